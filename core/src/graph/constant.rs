@@ -1,0 +1,57 @@
+//! The contents of constant operands.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Immutable contents with an identity. Graphs built from clones of one share it on the device.
+#[derive(Clone)]
+pub struct Constant {
+    id: u64,
+    data: ConstantData,
+}
+
+/// Where the contents of a [`Constant`] are.
+#[derive(Clone)]
+pub enum ConstantData {
+    /// Bytes in host memory, owned or borrowed. They need no alignment.
+    Host(Arc<dyn AsRef<[u8]> + Send + Sync>),
+    /// A constant tensor. Only the layer that made it knows its type.
+    Device(Arc<dyn Any + Send + Sync>),
+}
+
+impl Constant {
+    pub fn new(data: ConstantData) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), data }
+    }
+
+    /// Keeps `bytes` until no builder or build needs them.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self::new(ConstantData::Host(Arc::new(bytes)))
+    }
+
+    /// Unique in the process, and shared by clones.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn data(&self) -> &ConstantData {
+        &self.data
+    }
+
+    /// The contents, unless they are on the device.
+    pub fn host_bytes(&self) -> Option<&[u8]> {
+        match &self.data {
+            ConstantData::Host(bytes) => Some((**bytes).as_ref()),
+            ConstantData::Device(_) => None,
+        }
+    }
+}
+
+impl fmt::Debug for Constant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Constant({})", self.id)
+    }
+}

@@ -1,0 +1,28 @@
+//! What a generator produces.
+
+/// The name of every shader's entry point.
+pub const ENTRY_POINT: &str = "main";
+
+/// A compute shader. Equal shaders can share one pipeline.
+///
+/// Every index in it is proven or clamped to be in range, every loop is bounded, and no divisor is
+/// zero, so it needs no runtime checks. It writes workgroup memory before it reads it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shader {
+    /// WGSL.
+    pub source: String,
+    /// The buffers of bind group 0, by binding number.
+    pub bindings: Vec<Access>,
+}
+
+/// How a shader declares a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    /// `var<storage, read>`: weights.
+    Read,
+    /// `var<storage, read_write>`: all else, even if only read, because WebGPU lets two ranges of one
+    /// buffer meet in a kernel only if both are declared alike.
+    ReadWrite,
+    /// `var<uniform>`: the parameters of a step.
+    Uniform,
+}

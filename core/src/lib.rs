@@ -1,0 +1,15 @@
+//! W3C WebNN on wgpu-core.
+//!
+//! The modules are layers, listed from the bottom: each uses only those before it.
+
+#![deny(unsafe_code)]
+
+mod error;
+
+pub mod graph;
+
+pub mod kernel;
+
+pub mod compile;
+
+pub use error::{Error, ErrorKind, Result};
