@@ -83,3 +83,39 @@ impl fmt::Display for DataType {
         f.write_str(self.name())
     }
 }
+
+/// A set of data types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DataTypes(u16);
+
+impl DataTypes {
+    pub const fn of(types: &[DataType]) -> Self {
+        Self(0).with(types)
+    }
+
+    pub const fn with(self, types: &[DataType]) -> Self {
+        match types {
+            [] => self,
+            [first, rest @ ..] => Self(self.0 | 1 << *first as u16).with(rest),
+        }
+    }
+
+    pub const fn contains(self, data_type: DataType) -> bool {
+        self.0 >> data_type as u16 & 1 == 1
+    }
+
+    /// The members, in the order of [`DataType::ALL`].
+    pub fn iter(self) -> impl Iterator<Item = DataType> {
+        DataType::ALL.into_iter().filter(move |&data_type| self.contains(data_type))
+    }
+}
+
+impl fmt::Display for DataTypes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.iter().map(DataType::name).collect();
+        match names.as_slice() {
+            [rest @ .., last] if !rest.is_empty() => write!(f, "{} or {last}", rest.join(", ")),
+            _ => f.write_str(&names.concat()),
+        }
+    }
+}

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use super::DataType;
+use super::{DataType, Invalid};
 
 /// The highest rank of an operand or tensor.
 pub const MAX_RANK: usize = 8;
+
+/// The greatest size of a dimension, and the most elements of an operand or tensor.
+pub const MAX_DIMENSION: u32 = i32::MAX as u32;
 
 /// `MLOperandDescriptor`. Elements are row-major and tightly packed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +40,30 @@ impl Descriptor {
     /// The bytes that a tensor covers on the device, which works in whole words.
     pub fn padded_byte_length(&self) -> u64 {
         self.byte_length().div_ceil(4).saturating_mul(4)
+    }
+
+    /// The specification's "check dimensions".
+    pub fn validate(&self, max_byte_length: u64) -> Result<(), Invalid> {
+        checked_shape(self.shape.iter().copied())?;
+        if self.element_count() > MAX_DIMENSION.into() {
+            return Err(Invalid::TooManyElements { descriptor: self.clone() });
+        }
+        if self.byte_length() > max_byte_length {
+            return Err(Invalid::TooManyBytes { descriptor: self.clone(), limit: max_byte_length });
+        }
+        Ok(())
+    }
+}
+
+/// Narrows sizes that were computed with room to spare, if they make a valid shape.
+pub(super) fn checked_shape(sizes: impl ExactSizeIterator<Item: Into<i128>>) -> Result<Vec<u32>, Invalid> {
+    if sizes.len() > MAX_RANK {
+        return Err(Invalid::RankTooHigh { rank: sizes.len() });
+    }
+    let shape: Vec<i128> = sizes.map(Into::into).collect();
+    match shape.iter().position(|size| !(1..=MAX_DIMENSION.into()).contains(size)) {
+        Some(axis) => Err(Invalid::Dimension { shape, axis }),
+        None => Ok(shape.into_iter().map(|size| size as u32).collect()),
     }
 }
 

@@ -4,16 +4,27 @@
 
 #![forbid(unsafe_code)]
 
+mod builder;
 mod constant;
 mod data_type;
 mod descriptor;
+mod invalid;
+mod limits;
+mod names;
 mod network;
 mod number;
+mod operand;
 mod operator;
+mod options;
 
+pub use builder::Builder;
 pub use constant::{Constant, ConstantData};
-pub use data_type::DataType;
-pub use descriptor::{Descriptor, MAX_RANK};
+pub use data_type::{DataType, DataTypes};
+pub use descriptor::{Descriptor, MAX_DIMENSION, MAX_RANK};
+pub use invalid::Invalid;
+pub use limits::{GRAPH_OPERANDS, MAX_OPERATORS, MAX_TENSOR_COUNT, OPERATORS, OperandLimits, Signature};
 pub use network::{Network, Node, Port, Value};
 pub use number::Number;
+pub use operand::Operand;
 pub use operator::*;
+pub use options::*;

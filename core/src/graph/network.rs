@@ -35,6 +35,7 @@ pub struct Network {
     pub(crate) nodes: Vec<Node>,
     pub(crate) inputs: Vec<Port>,
     pub(crate) outputs: Vec<Port>,
+    pub(crate) states: Vec<(usize, usize)>,
 }
 
 impl Network {
@@ -42,7 +43,7 @@ impl Network {
         &self.values[value.index()]
     }
 
-    /// One more than the highest index of a value.
+    /// One more than the highest index of a value. Values that no node gives are counted too.
     pub fn value_count(&self) -> usize {
         self.values.len()
     }
@@ -51,7 +52,7 @@ impl Network {
         &self.nodes
     }
 
-    /// The inputs that some output depends on, in the order of their creation.
+    /// The inputs that some output depends on or that hold a state, in the order of their creation.
     pub fn inputs(&self) -> &[Port] {
         &self.inputs
     }
@@ -59,5 +60,11 @@ impl Network {
     /// The outputs, in the caller's order. Two may name one value.
     pub fn outputs(&self) -> &[Port] {
         &self.outputs
+    }
+
+    /// The pairs of an input and an output that may be one tensor, as indices into [`Self::inputs`] and
+    /// [`Self::outputs`]. Their descriptors are equal, and no index is in two pairs.
+    pub fn states(&self) -> &[(usize, usize)] {
+        &self.states
     }
 }

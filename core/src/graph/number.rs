@@ -1,5 +1,7 @@
 //! Scalar arguments.
 
+use std::fmt;
+
 use half::f16;
 
 use super::DataType;
@@ -67,6 +69,16 @@ fn round_to_f16(value: f64) -> f16 {
     let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).clamp(-14, 16);
     let step = 2f64.powi(exponent - 10);
     f16::from_f64((value / step).round_ties_even() * step)
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Int(value) => value.fmt(f),
+            Self::Uint(value) => value.fmt(f),
+        }
+    }
 }
 
 impl From<f64> for Number {

@@ -1,0 +1,97 @@
+//! The validation of `build`, and the removal of what no output needs.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+
+use super::Builder;
+use crate::Result;
+use crate::graph::invalid::Checked;
+use crate::graph::{Invalid, Network, Operand, Port, Value};
+
+impl Builder {
+    /// Ends the builder, unless this fails.
+    ///
+    /// Each of `states` names an input and an output that a dispatch may bind to one tensor.
+    pub fn finish(&mut self, outputs: &[(&str, &Operand)], states: &[(&str, &str)]) -> Result<Network> {
+        let check = || self.check_states(states, outputs, &self.check_outputs(outputs)?);
+        let states = check().map_err(|invalid| invalid.in_call("build", ""))?;
+        self.built = true;
+
+        let mut live = vec![false; self.values.len()];
+        for value in
+            outputs.iter().map(|(_, operand)| operand.value()).chain(states.iter().map(|state| state.0))
+        {
+            live[value.index()] = true;
+        }
+        // A node comes after all that it reads, so one backward sweep finds everything.
+        let mut nodes = Vec::new();
+        for node in mem::take(&mut self.nodes).into_iter().rev() {
+            if node.outputs.iter().any(|value| live[value.index()]) {
+                node.operator.operands().into_iter().for_each(|value| live[value.index()] = true);
+                nodes.push(node);
+            }
+        }
+        nodes.reverse();
+
+        let inputs = mem::take(&mut self.inputs).into_iter().map(|(name, value)| Port { name, value });
+        let mut inputs: Vec<_> = inputs.filter(|port| live[port.value.index()]).collect();
+        inputs.sort_unstable_by_key(|port| port.value);
+        let position = |value| inputs.partition_point(|port| port.value < value);
+        let states = states.into_iter().map(|(input, output)| (position(input), output)).collect();
+        let outputs =
+            outputs.iter().map(|&(name, operand)| Port { name: name.into(), value: operand.value() });
+        Ok(Network { values: mem::take(&mut self.values), nodes, inputs, outputs: outputs.collect(), states })
+    }
+
+    /// The position of each output.
+    fn check_outputs<'a>(&self, outputs: &[(&'a str, &Operand)]) -> Checked<HashMap<&'a str, usize>> {
+        self.check_unbuilt()?;
+        if outputs.is_empty() {
+            return Err(Invalid::NoOutputs);
+        }
+        let mut positions = HashMap::new();
+        for (position, &(name, operand)) in outputs.iter().enumerate() {
+            if name.is_empty() {
+                return Err(Invalid::EmptyName { port: "output" });
+            }
+            if !self.owns(operand) {
+                return Err(Invalid::OtherBuilder { operand: format!("output \"{name}\"") });
+            }
+            if !operand.is_computed() {
+                return Err(Invalid::OutputNotComputed { name: name.into() });
+            }
+            if positions.insert(name, position).is_some() {
+                return Err(Invalid::RepeatedName { port: "output", name: name.into() });
+            }
+        }
+        Ok(positions)
+    }
+
+    /// The input of each state, and the position of its output.
+    fn check_states(
+        &self,
+        states: &[(&str, &str)],
+        outputs: &[(&str, &Operand)],
+        positions: &HashMap<&str, usize>,
+    ) -> Checked<Vec<(Value, usize)>> {
+        let unknown = |port, name: &str| Invalid::UnknownState { port, name: name.into() };
+        let mut seen = HashSet::new();
+        let mut pairs = Vec::new();
+        for &(input, output) in states {
+            let value = *self.inputs.get(input).ok_or_else(|| unknown("input", input))?;
+            let position = *positions.get(output).ok_or_else(|| unknown("output", output))?;
+            for (port, name) in [("input", input), ("output", output)] {
+                if !seen.insert((port, name)) {
+                    return Err(Invalid::RepeatedState { port, name: name.into() });
+                }
+            }
+            let (from, to) = (&self.values[value.index()], outputs[position].1.descriptor());
+            if from != to {
+                let (input, output) = (input.into(), output.into());
+                return Err(Invalid::StateMismatch { input, from: from.clone(), output, to: to.clone() });
+            }
+            pairs.push((value, position));
+        }
+        Ok(pairs)
+    }
+}

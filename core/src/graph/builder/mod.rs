@@ -1,0 +1,242 @@
+//! `MLGraphBuilder`: validates each call and infers the descriptors of its results.
+//!
+//! A refused call changes nothing, so the builder stays usable.
+
+mod check;
+mod contraction;
+mod elementwise;
+mod finish;
+mod indexing;
+mod movement;
+mod normalization;
+mod recurrent;
+mod reduction;
+mod window;
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::invalid::Checked;
+use super::operand::Origin;
+use super::{
+    Constant, DataType, Descriptor, Invalid, MAX_OPERATORS, Node, Number, Operand, OperandLimits, Operator,
+    Signature, Value,
+};
+use crate::Result;
+
+/// Builds one [`Network`](super::Network). Its operators have the specification's names and arguments.
+#[derive(Debug)]
+pub struct Builder {
+    id: u64,
+    max_tensor_byte_length: u64,
+    built: bool,
+    values: Vec<Descriptor>,
+    nodes: Vec<Node>,
+    inputs: HashMap<String, Value>,
+    /// What counts against [`MAX_OPERATORS`] so far.
+    operator_count: u64,
+}
+
+impl Builder {
+    pub fn new(max_tensor_byte_length: u64) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            max_tensor_byte_length,
+            built: false,
+            values: Vec::new(),
+            nodes: Vec::new(),
+            inputs: HashMap::new(),
+            operator_count: 0,
+        }
+    }
+
+    pub fn max_tensor_byte_length(&self) -> u64 {
+        self.max_tensor_byte_length
+    }
+
+    /// Whether [`Self::finish`] has succeeded, after which every call is refused.
+    pub fn is_built(&self) -> bool {
+        self.built
+    }
+
+    /// Whether this builder made `operand`.
+    pub fn owns(&self, operand: &Operand) -> bool {
+        operand.builder() == self.id
+    }
+
+    pub fn input(&mut self, name: &str, descriptor: Descriptor) -> Result<Operand> {
+        self.check_input(name, &descriptor).map_err(|invalid| invalid.in_call("input", name))?;
+        let operand = self.push_leaf(Operator::Input, descriptor, Origin::Input(name.into()));
+        self.inputs.insert(name.into(), operand.value());
+        Ok(operand)
+    }
+
+    /// The caller vouches for the length of a constant that is on the device.
+    pub fn constant(&mut self, descriptor: Descriptor, constant: Constant) -> Result<Operand> {
+        self.check_constant(&descriptor, constant.host_bytes().map(<[u8]>::len))?;
+        Ok(self.push_leaf(Operator::Constant(constant), descriptor, Origin::Constant))
+    }
+
+    /// What [`Self::constant`] would say to data of `byte_length`, for a caller that has yet to copy it.
+    pub fn check_constant(&self, descriptor: &Descriptor, byte_length: Option<usize>) -> Result<()> {
+        let check = || {
+            self.check_unbuilt()?;
+            descriptor.validate(self.max_tensor_byte_length)?;
+            match byte_length {
+                Some(actual) if actual as u64 != descriptor.byte_length() => {
+                    Err(Invalid::ByteLength { descriptor: descriptor.clone(), actual })
+                }
+                _ => Ok(()),
+            }
+        };
+        check().map_err(|invalid| invalid.in_call("constant", ""))
+    }
+
+    /// A constant of rank 0 that holds `value`, cast to `data_type`.
+    pub fn scalar(&mut self, data_type: DataType, value: Number) -> Result<Operand> {
+        let descriptor = Descriptor::new(data_type, []);
+        let bytes = value.to_bits(data_type).to_le_bytes()[..descriptor.byte_length() as usize].to_vec();
+        self.constant(descriptor, Constant::from_bytes(bytes))
+    }
+
+    fn check_unbuilt(&self) -> Checked<()> {
+        if self.built { Err(Invalid::AlreadyBuilt) } else { Ok(()) }
+    }
+
+    fn check_input(&self, name: &str, descriptor: &Descriptor) -> Checked<()> {
+        self.check_unbuilt()?;
+        if name.is_empty() {
+            return Err(Invalid::EmptyName { port: "input" });
+        }
+        if self.inputs.contains_key(name) {
+            return Err(Invalid::RepeatedName { port: "input", name: name.into() });
+        }
+        descriptor.validate(self.max_tensor_byte_length)
+    }
+
+    /// Adds an operator with one result, whose operands are all required.
+    fn node(
+        &mut self,
+        name: &'static str,
+        label: &str,
+        operands: &[&Operand],
+        infer: impl FnOnce() -> Checked<(Operator, Descriptor)>,
+    ) -> Result<Operand> {
+        let operands: Vec<_> = operands.iter().copied().map(Some).collect();
+        self.node_with_optional(name, label, &operands, infer)
+    }
+
+    /// Adds an operator with one result.
+    fn node_with_optional(
+        &mut self,
+        name: &'static str,
+        label: &str,
+        operands: &[Option<&Operand>],
+        infer: impl FnOnce() -> Checked<(Operator, Descriptor)>,
+    ) -> Result<Operand> {
+        let infer = || infer().map(|(operator, result)| (operator, vec![result]));
+        Ok(self.node_with_results(name, label, operands, infer)?.swap_remove(0))
+    }
+
+    /// Adds an operator. `operands` are in the order of its [`Signature`], and `infer` runs only once
+    /// they have the data types and ranks listed there.
+    fn node_with_results(
+        &mut self,
+        name: &'static str,
+        label: &str,
+        operands: &[Option<&Operand>],
+        infer: impl FnOnce() -> Checked<(Operator, Vec<Descriptor>)>,
+    ) -> Result<Vec<Operand>> {
+        let signature = Signature::of(name).expect("every operator is in the table");
+        let check = || {
+            self.check_unbuilt()?;
+            self.check_operands(signature.inputs, operands)?;
+            let (operator, results) = infer()?;
+            for (position, result) in results.iter().enumerate() {
+                result.validate(self.max_tensor_byte_length)?;
+                check_limits(signature.outputs, position, result)?;
+            }
+            let count = self.operator_count + self.weight(&operator, &results);
+            if count > MAX_OPERATORS {
+                return Err(Invalid::TooManyOperators { count });
+            }
+            Ok((operator, results, count))
+        };
+        let (operator, results, count) = check().map_err(|invalid| invalid.in_call(name, label))?;
+        self.operator_count = count;
+        let results: Vec<_> =
+            results.into_iter().map(|each| self.push_value(each, Origin::Computed)).collect();
+        let outputs = results.iter().map(Operand::value).collect();
+        self.nodes.push(Node { operator, label: label.into(), outputs });
+        Ok(results)
+    }
+
+    fn check_operands(&self, limits: &[OperandLimits], operands: &[Option<&Operand>]) -> Checked<()> {
+        for (position, operand) in operands.iter().enumerate() {
+            let Some(operand) = operand else { continue };
+            if !self.owns(operand) {
+                return Err(Invalid::OtherBuilder { operand: operand_name(limits, position) });
+            }
+            check_limits(limits, position, operand.descriptor())?;
+            if let Some(other) = limits_at(limits, position).typed_as
+                && let Some(expected) = operands[other].map(Operand::data_type)
+                && operand.data_type() != expected
+            {
+                return Err(Invalid::MixedDataTypes {
+                    operand: operand_name(limits, position),
+                    actual: operand.data_type(),
+                    other: operand_name(limits, other),
+                    expected,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// How many operators `operator` counts as.
+    fn weight(&self, operator: &Operator, results: &[Descriptor]) -> u64 {
+        match operator {
+            Operator::Gru { cell, .. } | Operator::Lstm { cell, .. } => cell.sequence.map_or(1, |sequence| {
+                u64::from(self.values[cell.input.index()].shape[0] * sequence.direction.count())
+            }),
+            _ => results.len() as u64,
+        }
+    }
+
+    fn push_leaf(&mut self, operator: Operator, descriptor: Descriptor, origin: Origin) -> Operand {
+        let operand = self.push_value(descriptor, origin);
+        self.nodes.push(Node { operator, label: String::new(), outputs: vec![operand.value()] });
+        operand
+    }
+
+    fn push_value(&mut self, descriptor: Descriptor, origin: Origin) -> Operand {
+        let value = Value(self.values.len() as u32);
+        self.values.push(descriptor.clone());
+        Operand::new(self.id, value, descriptor, origin)
+    }
+}
+
+fn limits_at(limits: &[OperandLimits], position: usize) -> &OperandLimits {
+    &limits[position.min(limits.len() - 1)]
+}
+
+fn operand_name(limits: &[OperandLimits], position: usize) -> String {
+    match limits_at(limits, position).name {
+        "inputs" => format!("inputs[{position}]"),
+        name => name.into(),
+    }
+}
+
+fn check_limits(limits: &[OperandLimits], position: usize, descriptor: &Descriptor) -> Checked<()> {
+    let &OperandLimits { data_types: allowed, min_rank: min, max_rank: max, .. } =
+        limits_at(limits, position);
+    let name = || operand_name(limits, position);
+    if !allowed.contains(descriptor.data_type) {
+        return Err(Invalid::DataType { operand: name(), actual: descriptor.data_type, allowed });
+    }
+    if !(min..=max).contains(&descriptor.rank()) {
+        return Err(Invalid::Rank { operand: name(), actual: descriptor.rank(), min, max });
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The values that flow between the calls of a builder.
+
+use std::sync::Arc;
+
+use super::{DataType, Descriptor, Value};
+
+/// `MLOperand`. Cheap to clone, and keeps neither its builder nor any constant alive.
+#[derive(Clone, Debug)]
+pub struct Operand(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    builder: u64,
+    value: Value,
+    descriptor: Descriptor,
+    origin: Origin,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    Input(String),
+    Constant,
+    Computed,
+}
+
+impl Operand {
+    pub(super) fn new(builder: u64, value: Value, descriptor: Descriptor, origin: Origin) -> Self {
+        Self(Arc::new(Inner { builder, value, descriptor, origin }))
+    }
+
+    pub fn descriptor(&self) -> &Descriptor {
+        &self.0.descriptor
+    }
+
+    pub fn data_type(&self) -> DataType {
+        self.0.descriptor.data_type
+    }
+
+    pub fn shape(&self) -> &[u32] {
+        &self.0.descriptor.shape
+    }
+
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    /// The name, if this is an input of the graph.
+    pub fn input_name(&self) -> Option<&str> {
+        match &self.0.origin {
+            Origin::Input(name) => Some(name),
+            Origin::Constant | Origin::Computed => None,
+        }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.0.origin == Origin::Constant
+    }
+
+    /// What this operand is in the network that its builder finishes.
+    pub fn value(&self) -> Value {
+        self.0.value
+    }
+
+    pub(super) fn builder(&self) -> u64 {
+        self.0.builder
+    }
+
+    pub(super) fn is_computed(&self) -> bool {
+        self.0.origin == Origin::Computed
+    }
+
+    /// A descriptor of the same data type.
+    pub(super) fn with_shape(&self, shape: impl Into<Vec<u32>>) -> Descriptor {
+        Descriptor::new(self.data_type(), shape)
+    }
+}
