@@ -1,0 +1,46 @@
+# make          the optimised libraries and programs, in build/
+# make test     the Rust tests and the C tests
+# make lint     formatting, clippy, ruff and mypy
+# make header   refreshes the generated files after a change in ffi/
+
+BUILD ?= build
+BUILD_TYPE ?= Release
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+VENV ?= $(BUILD)/venv
+PYTHON = $(VENV)/bin/python
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all test lint header clean
+
+all:
+	@tools/setup.sh build
+	cmake -S . -B $(BUILD) -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+test:
+	@tools/setup.sh build run
+	@$(MAKE) all
+	cargo test --locked --workspace
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+lint: $(VENV)/installed
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	git ls-files '*.py' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy
+
+header:
+	@out=$$(cargo check --package webnn --message-format=json-render-diagnostics \
+	    | sed -n 's|.*"out_dir":"\([^"]*/webnn-[0-9a-f]*/out\)".*|\1|p') && cp -R "$${out:?}/committed/." .
+
+clean:
+	rm -rf $(BUILD) target
+
+$(VENV)/installed: tools/requirements.txt
+	@tools/setup.sh python
+	python3 -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --requirement $<
+	@touch $@

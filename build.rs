@@ -1,0 +1,46 @@
+//! Generates the header and the regular exports from the declarations in `ffi/`.
+
+mod codegen;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn main() -> codegen::Result<()> {
+    println!("cargo::rerun-if-changed=ffi");
+    println!("cargo::rerun-if-changed=codegen");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let api = codegen::read(Path::new("ffi"))?;
+    fs::write(out.join("exports.rs"), codegen::exports(&api))?;
+
+    // `make header` copies this tree over the repository, and a test compares the two.
+    let committed = [("include/webnn.h", codegen::header(&api, &out)?)];
+    for (path, text) in committed {
+        let path = out.join("committed").join(path);
+        fs::create_dir_all(path.parent().ok_or("a generated file has no folder")?)?;
+        fs::write(path, text)?;
+    }
+    name_shared_library(&out)
+}
+
+/// Gives the shared library the versioned name under which programs look for it.
+fn name_shared_library(out: &Path) -> codegen::Result<()> {
+    let major = env!("CARGO_PKG_VERSION_MAJOR");
+    let (flag, name, file) = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" {
+        ("-install_name,@rpath/", format!("libwebnn.{major}.dylib"), "libwebnn.dylib")
+    } else if env::var_os("CARGO_CFG_UNIX").is_some() {
+        ("-soname,", format!("libwebnn.so.{major}"), "libwebnn.so")
+    } else {
+        return Ok(());
+    };
+    println!("cargo::rustc-link-arg-cdylib=-Wl,{flag}{name}");
+
+    // Cargo makes no file of that name, without which a program linked in its folder cannot start.
+    // The link may exist already, and CMake makes its own, so a failure is of no consequence.
+    #[cfg(unix)]
+    if let Some(profile) = out.ancestors().nth(3) {
+        let _ = std::os::unix::fs::symlink(file, profile.join(name));
+    }
+    #[cfg(not(unix))]
+    let _ = (file, out);
+    Ok(())
+}

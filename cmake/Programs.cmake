@@ -1,0 +1,30 @@
+# How the project's own C and C++ programs are built. They see nothing of the library but include/.
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# The headers of imported targets would count as system headers, whose warnings are hidden.
+set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)
+# Programs find the library by a relative path, so that a copy of the build folder runs anywhere.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+find_package(Threads REQUIRED)
+
+option(WEBNN_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -pedantic $<$<BOOL:${WEBNN_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+# webnn_program(NAME SOURCE...)
+function(webnn_program name)
+  add_executable(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE _POSIX_C_SOURCE=200809L)
+  target_link_libraries(${name} PRIVATE webnn::webnn Threads::Threads $<$<BOOL:${UNIX}>:m>)
+endfunction()
+
+# webnn_test(NAME LABEL COMMAND...)
+function(webnn_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 600)
+endfunction()

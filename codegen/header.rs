@@ -1,0 +1,230 @@
+//! `webnn.h`. cbindgen writes the declarations, from a copy of them in plain Rust without our checked
+//! types. Constants, flags and `_INIT` macros, which it cannot express, are added to its text.
+
+use std::fs;
+use std::path::Path;
+
+use super::Result;
+use super::model::{Api, Doc, Enum, Function, Member, Struct, Type, camel_case, init_macro};
+
+/// cbindgen has no attribute for typedefs, so this one passes through it as part of a type's name.
+const NULLABLE: &str = "__NULLABLE";
+
+pub fn header(api: &Api, scratch: &Path) -> Result<String> {
+    let source = scratch.join("declarations.rs");
+    fs::write(&source, declarations(api))?;
+    let mut text = vec![];
+    cbindgen::Builder::new().with_config(config(api)).with_src(source).generate()?.write(&mut text);
+    let mut text = tidy(&String::from_utf8(text)?);
+
+    for item in &api.structs {
+        let end = format!("\n}} {};\n", item.name);
+        text = text.replacen(&end, &format!("{end}\n{}", initializer(api, item)), 1);
+    }
+    Ok(text)
+}
+
+/// Brings cbindgen's text into the form of `webgpu.h`.
+fn tidy(text: &str) -> String {
+    let lines = text.lines().map(|line| {
+        // Types go by their typedefs, but for their definitions and the link of a chain.
+        let needs_tag =
+            line.ends_with('{') || line.ends_with("ChainedStruct *next;") || line.contains("Impl *");
+        if needs_tag { line.into() } else { line.replace("struct WNN", "WNN").replace("enum WNN", "WNN") }
+    });
+    let mut lines: Vec<String> = lines.collect();
+    for start in (0..lines.len() - 2).rev() {
+        if lines[start].trim() == "/**" && lines.get(start + 2).is_some_and(|end| end.trim() == "*/") {
+            let line = format!("{}{} */", lines[start], &lines[start + 1].trim()[1..]);
+            lines.splice(start..start + 3, [line]);
+        }
+    }
+    (lines.join("\n") + "\n")
+        .replace(NULLABLE, " WNN_NULLABLE")
+        .replace("(*WNN_NULLABLE ", "(*")
+        .replace(&format!("Force32 = {},", i32::MAX), "Force32 = 0x7FFFFFFF")
+}
+
+fn config(api: &Api) -> cbindgen::Config {
+    let mut config = cbindgen::Config {
+        language: cbindgen::Language::C,
+        style: cbindgen::Style::Both,
+        header: Some(include_str!("overview.h").trim_end().into()),
+        include_guard: Some("WEBNN_H_".into()),
+        no_includes: true,
+        after_includes: Some(preamble(api)),
+        cpp_compat: true,
+        usize_is_size_t: true,
+        line_length: 110,
+        tab_width: 4,
+        documentation_style: cbindgen::DocumentationStyle::Doxy,
+        ..Default::default()
+    };
+    config.enumeration.prefix_with_name = true;
+    config.function.prefix = Some("WNN_EXPORT".into());
+    config.pointer.nullable_attribute = Some("WNN_NULLABLE".into());
+    let enums = api.enums.iter().filter(|item| !item.is_flags).map(|item| item.name.clone());
+    let structs = api.structs.iter().map(|item| item.name.clone());
+    let procedures = api.functions.iter().map(procedure_name);
+    config.export.include = enums.chain(structs).chain(procedures).collect();
+    config
+}
+
+fn preamble(api: &Api) -> String {
+    let mut text = include_str!("preamble.h")
+        .replace("@MAJOR@", env!("CARGO_PKG_VERSION_MAJOR"))
+        .replace("@MINOR@", env!("CARGO_PKG_VERSION_MINOR"))
+        .replace("@PATCH@", env!("CARGO_PKG_VERSION_PATCH"));
+    for item in &api.constants {
+        text += &format!("\n{}#define {} ({})\n", comment(&item.doc), item.name, item.value);
+    }
+    for item in &api.handles {
+        text += &format!("\n{}typedef struct {1}Impl *{1};\n", comment(&item.doc), item.name);
+    }
+    for Enum { name, doc, variants, .. } in api.enums.iter().filter(|item| item.is_flags) {
+        text += &format!("\n{}typedef WNNFlags {name};\n", comment(doc));
+        for flag in variants {
+            text += &comment(&flag.doc);
+            text += &format!("static const {name} {name}_{} = {:#018X};\n", flag.name, flag.value);
+        }
+    }
+    text.trim_end().into()
+}
+
+pub fn comment(doc: &[String]) -> String {
+    let lines: String = doc.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+    if doc.is_empty() { String::new() } else { format!("/**\n{lines} */\n") }
+}
+
+fn declarations(api: &Api) -> String {
+    let mut code = String::new();
+    for item in api.enums.iter().filter(|item| !item.is_flags) {
+        code += &format!("{}#[repr(C)] pub enum {} {{\n", rust_doc(&item.doc), item.name);
+        for variant in &item.variants {
+            code += &format!("{}{} = {},\n", rust_doc(&variant.doc), variant.name, variant.value);
+        }
+        code += &format!("Force32 = {} }}\n", i32::MAX);
+    }
+    for item in &api.structs {
+        code += &format!("{}#[repr(C)] pub struct {} {{\n", rust_doc(&item.doc), item.name);
+        code += &format!("{} }}\n", members(&item.fields));
+    }
+    for item in &api.callbacks {
+        code +=
+            &format!("{}pub type {} = extern \"C\" fn{};\n", rust_doc(&item.doc), item.name, signature(item));
+    }
+    for item in &api.functions {
+        code += &format!("pub type {} = extern \"C\" fn{};\n", procedure_name(item), signature(item));
+        code += &rust_doc(&contract(api, item));
+        code += &format!("#[no_mangle] pub extern \"C\" fn {}{} {{}}\n", item.name, signature(item));
+    }
+    code
+}
+
+fn procedure_name(function: &Function) -> String {
+    format!("WNNProc{}", &function.name[3..])
+}
+
+fn rust_doc(doc: &[String]) -> String {
+    doc.iter().map(|line| format!("/// {line}").trim_end().to_owned() + "\n").collect()
+}
+
+fn signature(function: &Function) -> String {
+    let result = match &function.result {
+        Type::Void => String::new(),
+        result => format!(" -> {}", rust_type(result)),
+    };
+    format!("({}){result}", members(&function.parameters))
+}
+
+fn members(members: &[Member]) -> String {
+    let declare = |member: Member| {
+        format!("{}r#{}: {},\n", rust_doc(&member.doc), camel_case(&member.name), rust_type(&member.ty))
+    };
+    members.iter().flat_map(Member::flatten).map(declare).collect()
+}
+
+fn rust_type(ty: &Type) -> String {
+    match ty {
+        Type::Void => "c_void".into(),
+        Type::Named(name) => name.clone(),
+        Type::Nullable(inner) if inner.name().is_some() => rust_type(inner) + NULLABLE,
+        Type::Nullable(inner) => format!("Option<{}>", rust_type(inner)),
+        Type::Pointer { to, mutable } | Type::Array { of: to, mutable, .. } => {
+            format!("&{}{}", if *mutable { "mut " } else { "" }, rust_type(to))
+        }
+    }
+}
+
+/// A function's comment, closed by a line each on ownership, errors and timeline. Where the comment
+/// has no line that starts with one of these words, the usual rule for such a signature is filled in.
+fn contract(api: &Api, function: &Function) -> Doc {
+    if function.module == "self" {
+        return function.doc.clone();
+    }
+    let result = function.result.name().unwrap_or_default();
+    let ownership = match result {
+        _ if api.is_handle(result) => "the caller releases the result",
+        "WNNStringView" | "WNNShape" => "the result is valid as long as the object",
+        _ => "unchanged",
+    };
+    let errors = match result {
+        "WNNStatus" => "returned as the status",
+        "WNNFuture" => "passed to the callback",
+        "WNNOperand" | "WNNOperandList" => "reported, and the result is invalid",
+        _ if api.is_handle(result) => "reported, and the result is `NULL`",
+        _ if function.parameters.is_empty() => "none",
+        "" => "reported",
+        _ => "reported, and the result is zero",
+    };
+    let topics = [("Ownership:", ownership), ("Errors:", errors), ("Timeline:", "content")];
+    let topic_of = |line: &str| topics.iter().position(|(topic, _)| line.starts_with(topic));
+
+    let mut sections: [Doc; 4] = Default::default();
+    let mut section = 0;
+    for line in &function.doc {
+        let line = match topic_of(line) {
+            Some(topic) => {
+                section = topic + 1;
+                format!("- {line}")
+            }
+            None if section > 0 && !line.is_empty() => format!("  {line}"),
+            None => line.clone(),
+        };
+        sections[section].push(line);
+    }
+    for section in &mut sections {
+        section.pop_if(|line| line.is_empty());
+    }
+    for (section, (topic, usual)) in sections[1..].iter_mut().zip(topics) {
+        if section.is_empty() {
+            section.push(format!("- {topic} {usual}."));
+        }
+    }
+    sections[0].push(String::new());
+    sections.concat()
+}
+
+fn initializer(api: &Api, item: &Struct) -> String {
+    let mut text = format!("/** The defaults of @ref {}. */\n", item.name);
+    text += &format!("#define {} WNN_MAKE_STRUCT_({}, {{ \\\n", init_macro(&item.name), item.name);
+    for field in item.fields.iter().flat_map(Member::flatten) {
+        let value = field.default().unwrap_or_else(|| zero(api, item, &field.ty));
+        text += &format!("    /*.{}=*/{value} WNN_COMMA_ \\\n", camel_case(&field.name));
+    }
+    text + "})\n"
+}
+
+/// The value of a field of `owner` whose comment gives no default.
+fn zero(api: &Api, owner: &Struct, ty: &Type) -> String {
+    let Some(name) = ty.name() else { return "NULL".into() };
+    match name {
+        "WNNBool" => "WNN_FALSE".into(),
+        "WNNChainedStruct" => {
+            format!("WNN_MAKE_STRUCT_({name}, {{NULL WNN_COMMA_ WNNSType_{}}})", &owner.name[3..])
+        }
+        _ if api.is_handle(name) || api.is_callback(name) => "NULL".into(),
+        _ if api.structure(name).is_some() => init_macro(name),
+        _ => api.enumeration(name).map_or("0".into(), |item| format!("{name}_{}", item.variants[0].name)),
+    }
+}

@@ -1,0 +1,12 @@
+//! Reads the declarations in `ffi/` into a [`model::Api`], and writes everything that follows from it.
+
+mod exports;
+mod header;
+mod model;
+mod read;
+
+pub use exports::exports;
+pub use header::header;
+pub use read::read;
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
