@@ -1,9 +1,90 @@
 //! WGSL generators, one per family of kernels, and their schedules.
+//!
+//! The compiler lowers operators to [`primitive`]s and cuts the result into [`Region`]s. Each region
+//! becomes one shader, with all shapes baked in.
 
 #![forbid(unsafe_code)]
 
+mod family;
+mod fused;
+pub(crate) mod primitive;
+pub(crate) mod schedule;
 mod shader;
 mod target;
+mod wgsl;
 
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
+
+use fused::Fused;
+use primitive::{Axis, Graph, Id, Op};
+use wgsl::Memory;
+
+/// The primitives that one kernel computes: `root`, and all between it and `leaves`.
+#[derive(Clone, Debug)]
+pub(crate) struct Region {
+    pub root: Id,
+    /// The node whose buffer is written: the root, or the `Assemble` that it is a part of.
+    pub result: Id,
+    /// The nodes that are read from buffers.
+    pub leaves: Vec<Id>,
+    pub heavy: Option<Id>,
+    /// The views on the way from `heavy` to `root`, all invertible.
+    pub epilogue_views: Vec<Id>,
+}
+
+/// A shader and how to dispatch it. It binds the region's leaves, its result, then any parameters.
+pub(crate) struct Kernel {
+    pub shader: Shader,
+    pub workgroups: [u32; 3],
+    pub parameters: Vec<u32>,
+}
+
+/// Why a region has no kernel.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(crate) enum Unsupported {
+    #[error("its coordinates do not fit in 32 bits")]
+    Index,
+    #[error("one invocation would loop {0} times")]
+    Loops(u64),
+}
+
+/// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
+pub(crate) fn generate(
+    graph: &Graph,
+    region: &Region,
+    target: &Target,
+    is_weight: impl Fn(Id) -> bool,
+) -> Result<Kernel, Unsupported> {
+    let buffer = |name, id: Id, access| Memory::new(name, graph[id].data_type, graph[id].bytes(), access);
+    let leaves = region.leaves.iter().enumerate().map(|(number, &id)| {
+        buffer(format!("operand{number}"), id, if is_weight(id) { Access::Read } else { Access::ReadWrite })
+    });
+    let mut result = buffer("result".into(), region.result, Access::ReadWrite);
+    result.contended = matches!(&graph[region.root].op,
+        Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
+
+    let write = |buffers| {
+        let mut kernel = Fused::new(graph, region, buffers);
+        family::write(&mut kernel, target);
+        (kernel.code, kernel.buffers)
+    };
+    let (mut code, mut buffers) = write(leaves.chain([result]).collect());
+    if buffers.iter_mut().fold(false, |changed, buffer| buffer.settle(target) | changed) {
+        (code, buffers) = write(buffers);
+    }
+    let body = code.finish()?;
+
+    let mut source: String = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
+    let mut bindings: Vec<Access> = buffers.iter().map(|buffer| buffer.access).collect();
+    let mut parameters = body.parameters;
+    if !parameters.is_empty() {
+        let (binding, vectors) = (bindings.len(), parameters.len().div_ceil(4));
+        source +=
+            &format!("@group(0) @binding({binding}) var<uniform> parameters: array<vec4<u32>, {vectors}>;\n");
+        bindings.push(Access::Uniform);
+        parameters.resize(vectors * 4, 0);
+    }
+    source += &body.source;
+    Ok(Kernel { shader: Shader { source, bindings }, workgroups: body.workgroups, parameters })
+}

@@ -15,6 +15,14 @@ pub struct Shader {
     pub bindings: Vec<Access>,
 }
 
+impl Shader {
+    /// Whether it uses subgroup operations. The source lacks `enable subgroups;`, which naga refuses
+    /// and Dawn demands.
+    pub fn uses_subgroups(&self) -> bool {
+        self.source.contains("subgroupShuffle")
+    }
+}
+
 /// How a shader declares a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {

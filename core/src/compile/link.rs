@@ -1,0 +1,205 @@
+//! Generates each region's kernel and gives every stored node a place.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use super::fuse::Fused;
+use super::lower::Lowered;
+use super::scratch::{self, Request};
+use super::{Binding, NamedDescriptor, Place, Program, Step, Weight, WeightSource};
+use crate::graph::{Constant, Network, Operator, Port};
+use crate::kernel::primitive::{Id, Op};
+use crate::kernel::{self, Region, Shader, Target, schedule};
+use crate::{Error, ErrorKind, Result};
+
+struct Linker<'a> {
+    network: &'a Network,
+    lowered: &'a Lowered,
+    target: &'a Target,
+    /// For each constant node, a hash of all that it is computed from.
+    keys: Vec<u128>,
+    /// The buffer of each stored node that has been met, and its offset there.
+    places: FxHashMap<Id, (Place, u64)>,
+    shaders: FxHashMap<Shader, usize>,
+    weights: Vec<Weight>,
+    parameters: FxHashMap<Vec<u32>, usize>,
+}
+
+pub(super) fn link(
+    network: &Network,
+    lowered: &Lowered,
+    regions: &[Fused],
+    ports: FxHashMap<Id, Place>,
+    target: &Target,
+) -> Result<Program> {
+    let places = ports.into_iter().map(|(id, place)| (id, (place, 0))).collect();
+    let (shaders, weights, parameters) = Default::default();
+    let mut linker =
+        Linker { network, lowered, target, keys: keys(lowered), places, shaders, weights, parameters };
+    let (once, each): (Vec<&Fused>, Vec<&Fused>) =
+        regions.iter().partition(|fused| lowered.is_constant(fused.region.result));
+    regions.iter().try_for_each(|fused| linker.check_size(fused))?;
+
+    for writers in once.chunk_by(|a, b| a.region.result == b.region.result) {
+        linker.compute_weight(writers)?;
+    }
+    let scratch_blocks = linker.place_scratch(&each);
+    let steps = each.iter().map(|fused| linker.step(fused)).collect::<Result<_>>()?;
+
+    let mut shaders = Vec::from_iter(linker.shaders);
+    shaders.sort_by_key(|&(_, index)| index);
+    let named = |port: &Port| NamedDescriptor {
+        name: port.name.clone(),
+        descriptor: network.descriptor(port.value).clone(),
+    };
+    Ok(Program {
+        inputs: network.inputs().iter().map(named).collect(),
+        outputs: network.outputs().iter().map(named).collect(),
+        shaders: shaders.into_iter().map(|(shader, _)| shader).collect(),
+        weights: linker.weights,
+        scratch_blocks,
+        steps,
+    })
+}
+
+fn wide_hash(value: impl Hash) -> u128 {
+    [0u8, 1].iter().fold(0, |wide, seed| {
+        let mut hasher = DefaultHasher::new();
+        (seed, &value).hash(&mut hasher);
+        wide << 64 | u128::from(hasher.finish())
+    })
+}
+
+fn keys(lowered: &Lowered) -> Vec<u128> {
+    let mut keys = Vec::new();
+    for id in lowered.graph.ids() {
+        let node = &lowered.graph[id];
+        let operands = || node.operands.iter().map(|id| keys[id.index()]).collect::<Vec<u128>>();
+        let key =
+            lowered.is_constant(id).then(|| wide_hash((&node.op, node.data_type, &node.shape, operands())));
+        keys.push(key.unwrap_or(0));
+    }
+    keys
+}
+
+impl Linker<'_> {
+    fn check_size(&self, fused: &Fused) -> Result<()> {
+        let (bytes, limit) = (self.lowered.graph[fused.region.result].bytes(), self.target.max_binding_bytes);
+        if bytes <= limit {
+            return Ok(());
+        }
+        Err(self.refusal(
+            fused,
+            format_args!("it needs an intermediate of {bytes} bytes, over the limit of {limit}"),
+        ))
+    }
+
+    fn refusal(&self, fused: &Fused, reason: impl std::fmt::Display) -> Error {
+        let operators = self.operators(fused).join(", ");
+        Error::new(ErrorKind::Operation, format_args!("{operators} cannot run on this device: {reason}"))
+    }
+
+    fn compute_weight(&mut self, writers: &[&Fused]) -> Result<()> {
+        // The weight's own index is known only once its steps have added the weights that they read.
+        const PENDING: Place = Place::Weight(usize::MAX);
+        let result = writers[0].region.result;
+        self.places.insert(result, (PENDING, 0));
+        let mut steps: Vec<Step> = writers.iter().map(|fused| self.step(fused)).collect::<Result<_>>()?;
+        let bindings = steps.iter_mut().flat_map(|step| &mut step.bindings);
+        bindings
+            .filter(|binding| binding.place == PENDING)
+            .for_each(|own| own.place = Place::Weight(self.weights.len()));
+        self.add_weight(result, WeightSource::Computed(steps));
+        Ok(())
+    }
+
+    fn add_weight(&mut self, id: Id, source: WeightSource) {
+        self.places.insert(id, (Place::Weight(self.weights.len()), 0));
+        self.weights.push(Weight {
+            byte_length: self.lowered.graph[id].bytes(),
+            key: self.keys[id.index()],
+            source,
+        });
+    }
+
+    fn place_scratch(&mut self, regions: &[&Fused]) -> Vec<u64> {
+        let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<Request>::new());
+        for (step, Fused { region, .. }) in regions.iter().enumerate() {
+            if !self.places.contains_key(&region.result) {
+                numbers.entry(region.result).or_insert_with(|| {
+                    requests.push(Request {
+                        bytes: self.lowered.graph[region.result].bytes(),
+                        steps: step..=step,
+                    });
+                    requests.len() - 1
+                });
+            }
+            for &number in region.leaves.iter().chain([&region.result]).filter_map(|id| numbers.get(id)) {
+                requests[number].steps = *requests[number].steps.start()..=step;
+            }
+        }
+        let plan = scratch::plan(&requests, self.target);
+        let place = |number: usize| (Place::Scratch(plan.places[number].0), plan.places[number].1);
+        self.places.extend(numbers.into_iter().map(|(id, number)| (id, place(number))));
+        plan.blocks
+    }
+
+    fn step(&mut self, fused: &Fused) -> Result<Step> {
+        let (lowered, region) = (self.lowered, &fused.region);
+        let kernel = kernel::generate(&lowered.graph, region, self.target, |id| lowered.is_constant(id))
+            .map_err(|reason| self.refusal(fused, reason))?;
+        let mut bindings: Vec<Binding> =
+            region.leaves.iter().chain([&region.result]).map(|&id| self.binding(id)).collect();
+        if !kernel.parameters.is_empty() {
+            bindings.push(self.parameter_binding(kernel.parameters));
+        }
+        let count = self.shaders.len();
+        Ok(Step {
+            shader: *self.shaders.entry(kernel.shader).or_insert(count),
+            workgroups: kernel.workgroups,
+            bindings,
+            operators: self.operators(fused),
+            cost: self.cost(region),
+        })
+    }
+
+    fn binding(&mut self, id: Id) -> Binding {
+        let node = &self.lowered.graph[id];
+        if let (Op::Constant(constant), false) = (&node.op, self.places.contains_key(&id)) {
+            self.add_weight(id, WeightSource::Constant(self.lowered.constants[constant].clone()));
+        }
+        let (place, offset) = self.places[&id];
+        Binding { place, offset, size: node.bytes() }
+    }
+
+    fn parameter_binding(&mut self, words: Vec<u32>) -> Binding {
+        let size = 4 * words.len() as u64;
+        let index = *self.parameters.entry(words).or_insert_with_key(|words| {
+            let source =
+                WeightSource::Constant(Constant::from_bytes(bytemuck::cast_slice::<u32, u8>(words).to_vec()));
+            self.weights.push(Weight { byte_length: size, key: wide_hash(words), source });
+            self.weights.len() - 1
+        });
+        Binding { place: Place::Weight(index), offset: 0, size }
+    }
+
+    fn operators(&self, fused: &Fused) -> Vec<String> {
+        let origins = fused.members.iter().map(|id| self.lowered.facts[id.index()].origin);
+        let absorbed =
+            origins.clone().filter_map(|origin| self.lowered.absorbed.get(&origin)).flatten().copied();
+        let origins = std::collections::BTreeSet::from_iter(origins.chain(absorbed));
+        let nodes = origins.into_iter().map(|origin| &self.network.nodes()[origin]);
+        nodes
+            .filter(|node| !matches!(node.operator, Operator::Input | Operator::Constant(_)))
+            .map(|node| match &node.label[..] {
+                "" => node.operator.name().to_owned(),
+                label => format!("{} [{label}]", node.operator.name()),
+            })
+            .collect()
+    }
+
+    fn cost(&self, region: &Region) -> u64 {
+        schedule::cost(&self.lowered.graph, region, self.target)
+    }
+}

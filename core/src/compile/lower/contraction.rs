@@ -1,0 +1,144 @@
+//! Matrix products, and the packing of their weights.
+
+use super::Lowering;
+use crate::graph::DataType;
+use crate::kernel::primitive::{Affine, Edge, Fold, Id, Node, Op, count};
+use crate::kernel::schedule::{Product, Tiling};
+
+impl Lowering<'_> {
+    pub(super) fn matmul(&mut self, a: Id, b: Id, shape: &[u32]) -> Id {
+        let (batch, &[m, n]) = shape.split_last_chunk().expect("a product has two axes");
+        let k = *self.shape(a).last().expect("an operand has two axes");
+        let batches = count(batch) as u32;
+        // With one matrix on the right, the batch is just more rows.
+        let shared = self.out.graph[b].count() == u64::from(k) * u64::from(n);
+        let (a, b) = if shared {
+            (self.reshape(a, &[1, batches * m, k]), self.reshape(b, &[1, k, n]))
+        } else {
+            let [a, b] = [(a, [m, k]), (b, [k, n])].map(|(operand, matrix)| {
+                let operand = self.broadcast(operand, &[batch, &matrix].concat());
+                self.reshape(operand, &[batches, matrix[0], matrix[1]])
+            });
+            (a, b)
+        };
+        let b = self.permute(b, &[0, 2, 1]);
+        let product = self.contract(a, b);
+        self.reshape(product, shape)
+    }
+
+    /// Each factor comes with whether it is transposed, and `c` with its weight.
+    pub(super) fn gemm(
+        &mut self,
+        [(a, a_flip), (b, b_flip)]: [(Id, bool); 2],
+        alpha: f32,
+        c: Option<(Id, f32)>,
+    ) -> Id {
+        let [a, b] =
+            [(a, a_flip), (b, !b_flip)].map(|(x, flip)| if flip { self.permute(x, &[1, 0]) } else { x });
+        let product = self.row_products(a, b);
+        let alpha = (alpha != 1.0).then(|| self.float(alpha));
+        let c = c.map(|(c, beta)| {
+            let (c, beta) =
+                (self.broadcast(c, &self.shape(product)), (beta != 1.0).then(|| self.float(beta)));
+            self.scale_and_shift(c, beta, None)
+        });
+        self.scale_and_shift(product, alpha, c)
+    }
+
+    /// `[m, n]` from `[m, k]` and `[n, k]`.
+    pub(super) fn row_products(&mut self, a: Id, b: Id) -> Id {
+        let shape = [a, b].map(|operand| self.shape(operand)[0]);
+        let [a, b] = [a, b].map(|operand| self.reshape(operand, &[&[1], &self.shape(operand)[..]].concat()));
+        let product = self.contract(a, b);
+        self.reshape(product, &shape)
+    }
+
+    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`.
+    pub(super) fn contract(&mut self, a: Id, b: Id) -> Id {
+        let (shape, n) = (self.shape(a), self.shape(b)[1]);
+        let (batch, m, k) = (shape[0], shape[1], count(&shape[2..]) as u32);
+        let parts = self.product(a, b).parts(self.target);
+        if parts == 1 {
+            return self.tiled(a, b);
+        }
+        let size = k.div_ceil(parts).next_multiple_of(16);
+        let parts = k.div_ceil(size);
+        let [a, b] = [(a, m), (b, n)].map(|(operand, rows)| {
+            let flat = self.reshape(operand, &[batch, rows, k]);
+            let pieces = self.chop(flat, 2, [parts, size], 0);
+            let pieces = self.permute(pieces, &[2, 0, 1, 3]);
+            self.reshape(pieces, &[parts * batch, rows, size])
+        });
+        let partial = self.tiled(a, b);
+        let partial = self.reshape(partial, &[parts, batch, m, n]);
+        let partial = self.permute(partial, &[1, 2, 3, 0]);
+        self.fold_last(Fold::Sum, &[partial], 1, false)
+    }
+
+    fn product(&self, a: Id, b: Id) -> Product {
+        let shape = self.shape(a);
+        let packed = [a, b].map(|operand| self.out.is_constant(operand));
+        let deep =
+            [0, 1].map(|side| !packed[side] && self.innermost_axis([a, b][side]) == Some(shape.len() - 1));
+        let (k, depth) = (count(&shape[2..]) as u32, shape[shape.len() - 1]);
+        Product { batch: shape[0], sizes: [shape[1], self.shape(b)[1]], k, depth, packed, deep }
+    }
+
+    fn tiled(&mut self, a: Id, b: Id) -> Id {
+        let (tiling, swap) = Tiling::choose(self.target, self.product(a, b));
+        let operands = if swap { [b, a] } else { [a, b] };
+        let shape = [self.shape(a)[0], self.shape(operands[0])[1], self.shape(operands[1])[1]];
+        // A product of two constants runs once, which would not repay packing.
+        let once = operands.iter().all(|&operand| self.out.is_constant(operand));
+        let operands = [0, 1].map(|side| match operands[side] {
+            weights if self.out.is_constant(weights) && !once => {
+                self.pack_sources(weights, tiling.extent(side), &[])
+            }
+            other => other,
+        });
+        let product = self.node(Op::Contract(tiling), &operands, DataType::Float32, &shape);
+        if swap { self.permute(product, &[0, 2, 1]) } else { product }
+    }
+
+    /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay
+    /// quantised: the views move below the arithmetic, and only the integers are packed.
+    fn pack_sources(&mut self, id: Id, extent: u32, views: &[Node]) -> Id {
+        let node = self.out.graph[id].clone();
+        if node.is_view() && !node.fills() {
+            return self.pack_sources(node.operands[0], extent, &[views, &[node]].concat());
+        }
+        if let Op::Map(_) = node.op
+            && self.out.is_derived(id)
+            && self.out.facts[id.index()].map_depth <= 6
+        {
+            let operands: Vec<Id> =
+                node.operands.iter().map(|&id| self.pack_sources(id, extent, views)).collect();
+            return self.node(node.op, &operands, node.data_type, &self.shape(operands[0]));
+        }
+        let viewed = views
+            .iter()
+            .rev()
+            .fold(id, |id, view| self.node(view.op.clone(), &[id], node.data_type, &view.shape));
+        let repeated = self.out.graph[viewed].count() >= 2 * node.count();
+        if repeated || matches!(node.op, Op::Literal(_) | Op::Iota(_)) {
+            viewed
+        } else {
+            self.pack(viewed, extent)
+        }
+    }
+
+    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile]`, which a workgroup reads in order.
+    fn pack(&mut self, weights: Id, extent: u32) -> Id {
+        let shape = self.shape(weights);
+        let tiles = self.chop(weights, 1, [shape[1].div_ceil(extent), extent], 0);
+        if self.out.graph[tiles].bytes() > self.target.max_binding_bytes {
+            return weights;
+        }
+        let order: Vec<usize> = [0, 1].into_iter().chain(3..=shape.len()).chain([2]).collect();
+        let packed = self.permute(tiles, &order);
+        let packed = self.pin(packed);
+        let leading = [Affine::of(0), Affine::of(1).divided(extent)];
+        let rules = leading.into_iter().chain((2..shape.len()).map(Affine::of));
+        self.view(packed, &shape, rules.chain([Affine::of(1).edge(Edge::Wrap)]))
+    }
+}

@@ -1,0 +1,146 @@
+//! Convolutions: contractions with a view of overlapping windows, which is never stored.
+
+use super::Lowering;
+use super::pooling::sliding;
+use crate::graph::{self, InputLayout, Window};
+use crate::kernel::primitive::{Affine, Edge, Fold, Id, Shape};
+
+/// A convolution seen as NCHW and OIHW, whatever its layouts.
+pub(super) struct Convolution {
+    pub input: Id,
+    pub filter: Id,
+    pub bias: Option<Id>,
+    pub window: Window,
+    pub groups: u32,
+    pub layout: InputLayout,
+    /// The result's batch, channels, height and width.
+    pub shape: [u32; 4],
+}
+
+impl Lowering<'_> {
+    pub(super) fn convolution<L>(
+        &mut self,
+        operator: &graph::Convolution<L>,
+        filter_axes: [usize; 4],
+        shape: &[u32],
+    ) -> Convolution {
+        let layout = operator.input_layout;
+        Convolution {
+            input: self.permute(self.id(operator.input), &layout.axes()),
+            filter: self.permute(self.id(operator.filter), &filter_axes),
+            bias: operator.bias.map(|bias| self.id(bias)),
+            window: operator.window,
+            groups: operator.groups,
+            layout,
+            shape: layout.axes().map(|axis| shape[axis]),
+        }
+    }
+
+    pub(super) fn convolve(&mut self, convolution: &Convolution) -> Id {
+        let Convolution { filter, window, groups, shape, .. } = *convolution;
+        let taps = self.shape(filter);
+        let result = if taps[1] == 1 && shape[1] / groups <= 2 {
+            self.depthwise(convolution)
+        } else if let Some(result) = self.winograd(convolution) {
+            result
+        } else {
+            let filter = self.reshape(filter, &[groups, shape[1] / groups, taps[1], taps[2], taps[3]]);
+            self.correlate(convolution, filter, [shape[2], shape[3]], |side, at, tap| {
+                sliding(&window, side, at, tap)
+            })
+        };
+        self.with_bias(convolution, result)
+    }
+
+    pub(super) fn convolve_transposed(&mut self, convolution: &Convolution) -> Id {
+        let Convolution { filter, window, groups, shape: [batch, channels, height, width], .. } =
+            *convolution;
+        let Window { padding, strides, dilations } = window;
+        let taps = self.shape(filter);
+        let filter = self.reshape(filter, &[taps[0], groups, taps[1] / groups, taps[2], taps[3]]);
+        let filter = self.permute(filter, &[1, 0, 2, 3, 4]);
+        if (0..2).any(|side| {
+            dilations[side] > 1 || strides[side] > taps[2 + side] || padding[2 * side] > taps[2 + side]
+        }) {
+            let result = self.correlate(convolution, filter, [height, width], |side, at, tap| {
+                let terms = [(at, 1), (tap, -i64::from(dilations[side]))];
+                Affine::new(&terms, padding[2 * side].into()).divided(strides[side]).edge(Edge::Fill)
+            });
+            return self.with_bias(convolution, result);
+        }
+
+        // Each phase of the stride meets only every stride-th tap, so it becomes a channel of its own.
+        let (inputs, [sy, sx]) = (taps[1] / groups, strides);
+        let [ty, tx] = [0, 1].map(|side| taps[2 + side].div_ceil(strides[side]));
+        let tap =
+            |side: usize| Affine::new(&[(2 + side, 1), (5 + side, strides[side].into())], 0).edge(Edge::Fill);
+        let rules = [Affine::of(0), Affine::of(1), Affine::of(4), tap(0), tap(1)];
+        let phases = self.view(filter, &[groups, taps[0], sy, sx, inputs, ty, tx], rules);
+        let phases = self.reshape(phases, &[groups, taps[0] * sy * sx, inputs, ty, tx]);
+        let [rows, columns] = [(height + padding[0]).div_ceil(sy), (width + padding[2]).div_ceil(sx)];
+        let result = self.correlate(convolution, phases, [rows, columns], |_, at, tap| {
+            Affine::new(&[(at, 1), (tap, -1)], 0).edge(Edge::Fill)
+        });
+        let result = self.reshape(result, &[batch, channels, sy, sx, rows, columns]);
+        let result = self.permute(result, &[0, 1, 4, 2, 5, 3]);
+        let result = self.reshape(result, &[batch, channels, rows * sy, columns * sx]);
+        let result = self.slice(result, &[0, 0, padding[0], padding[2]], &[1; 4], &convolution.shape);
+        self.with_bias(convolution, result)
+    }
+
+    /// `[batch, groups * outputs, height, width]` from a filter of `[groups, outputs, inputs, taps, taps]`.
+    /// `rule` gives an input coordinate from the side and the axes of the position and the tap.
+    fn correlate(
+        &mut self,
+        convolution: &Convolution,
+        filter: Id,
+        [height, width]: [u32; 2],
+        rule: impl Fn(usize, usize, usize) -> Affine,
+    ) -> Id {
+        let batch = convolution.shape[0];
+        let [groups, outputs, inputs, ty, tx] = self.shape(filter)[..] else {
+            unreachable!("a filter has five axes")
+        };
+        // With the channels innermost, a tap's address and padding are worked out once for them all.
+        let (k_order, k) =
+            if inputs >= tx { ([5, 6, 4], [ty, tx, inputs]) } else { ([4, 5, 6], [inputs, ty, tx]) };
+        let channel = Affine::new(&[(0, inputs.into()), (4, 1)], 0);
+        let rules = [Affine::of(1), channel, rule(0, 2, 5), rule(1, 3, 6)];
+        let windows = self.view(convolution.input, &[groups, batch, height, width, inputs, ty, tx], rules);
+        let windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
+        let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
+        let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
+        let product = match convolution.layout {
+            InputLayout::Nchw => self.contract(filter, windows),
+            InputLayout::Nhwc => {
+                let product = self.contract(windows, filter);
+                self.permute(product, &[0, 2, 1])
+            }
+        };
+        let product = self.reshape(product, &[groups * outputs, batch, height, width]);
+        self.permute(product, &[1, 0, 2, 3])
+    }
+
+    /// One input channel to a group leaves no matrix to tile: each result is a small dot product.
+    fn depthwise(&mut self, convolution: &Convolution) -> Id {
+        let Convolution { input, filter, window, groups, layout, shape, .. } = *convolution;
+        let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
+        let channel = Affine::of(1).divided(shape[1] / groups);
+        let rules = [Affine::of(0), channel, sliding(&window, 0, 2, 4), sliding(&window, 1, 3, 5)];
+        let operands = [self.view(input, &windows, rules), self.spread(filter, &windows, &[1, 0, 4, 5])];
+        let to_nchw = layout.axes();
+        let order =
+            self.window_order(layout).map(|axis| to_nchw.iter().position(|&own| own == axis).unwrap_or(0));
+        let operands = operands.map(|operand| self.permute(operand, &[&order[..], &[4, 5]].concat()));
+        let result = self.fold_last(Fold::Sum, &operands, 2, true);
+        self.unpermute(result, &order)
+    }
+
+    /// Returns an NCHW result to the operator's layout, and adds the bias.
+    fn with_bias(&mut self, convolution: &Convolution, result: Id) -> Id {
+        let axes = convolution.layout.axes();
+        let result = self.unpermute(result, &axes);
+        let bias = convolution.bias.map(|bias| self.spread(bias, &self.shape(result), &axes[1..2]));
+        self.scale_and_shift(result, None, bias)
+    }
+}

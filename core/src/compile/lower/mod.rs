@@ -1,0 +1,274 @@
+//! Operators to primitives. Layouts and schedules are chosen here, since they shape the primitives.
+//!
+//! Lowering may leave nodes that nothing reads, as when an operator is found to end a known pattern
+//! and is lowered again from the pattern's inputs. Fusion ignores them.
+
+mod contraction;
+mod convolution;
+mod elementwise;
+mod indexing;
+mod movement;
+mod nodes;
+mod normalization;
+mod patterns;
+mod pooling;
+mod recurrent;
+mod reduction;
+mod resample;
+mod views;
+mod winograd;
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{Constant, Network, Node, Operator, Value};
+use crate::kernel::Target;
+use crate::kernel::primitive::{self, Fold, Func, Graph, Id, Op};
+
+/// The longest chain of views that a kernel looks through.
+const MAX_VIEW_DEPTH: u32 = 16;
+
+#[derive(Default)]
+pub(super) struct Lowered {
+    pub graph: Graph,
+    pub facts: Vec<Facts>,
+    pub constants: FxHashMap<u64, Constant>,
+    /// For an operator that was lowered as the end of a pattern, the pattern's other operators.
+    pub absorbed: FxHashMap<usize, Vec<usize>>,
+    pub inputs: Vec<Id>,
+    /// Distinct nodes that are neither inputs nor constant.
+    pub outputs: Vec<Id>,
+    pub states: Vec<State>,
+}
+
+/// What is known of a node beyond its definition.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Facts {
+    /// The index of the operator that it was made for.
+    pub origin: usize,
+    /// If it depends on no input, the bytes of the constants that it is computed from.
+    pub footprint: Option<u64>,
+    /// The longest chain of views, and of element-wise nodes through any views, that ends in it.
+    view_depth: u32,
+    map_depth: u32,
+}
+
+/// An output that updates an input.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct State {
+    pub input: usize,
+    pub output: usize,
+    /// Copies the output over the input, after all else.
+    pub commit: Id,
+}
+
+impl Lowered {
+    pub fn is_constant(&self, id: Id) -> bool {
+        self.facts[id.index()].footprint.is_some()
+    }
+
+    /// Whether a constant is better computed where it is read than kept: it would outgrow what it is
+    /// made from, as dequantised weights do, or is made from next to nothing.
+    pub fn is_derived(&self, id: Id) -> bool {
+        let bytes = self.graph[id].bytes();
+        self.facts[id.index()]
+            .footprint
+            .is_some_and(|footprint| footprint <= 16 || bytes > footprint.max(16 << 10))
+    }
+}
+
+struct Lowering<'a> {
+    network: &'a Network,
+    target: &'a Target,
+    out: Lowered,
+    known: FxHashMap<primitive::Node, Id>,
+    /// For each value of the network, its node and the index of its operator.
+    values: Vec<Option<(Id, usize)>>,
+    readers: Vec<u32>,
+    origin: usize,
+}
+
+pub(super) fn lower(network: &Network, target: &Target) -> Lowered {
+    let mut readers = vec![0; network.value_count()];
+    let operands = network.nodes().iter().flat_map(|node| node.operator.operands());
+    operands
+        .chain(network.outputs().iter().map(|port| port.value))
+        .for_each(|value| readers[value.index()] += 1);
+    let values = vec![None; network.value_count()];
+    let mut lowering = Lowering {
+        network,
+        target,
+        out: Lowered::default(),
+        known: FxHashMap::default(),
+        values,
+        readers,
+        origin: 0,
+    };
+    for (index, port) in network.inputs().iter().enumerate() {
+        let descriptor = network.descriptor(port.value);
+        let id = lowering.node(Op::Input(index), &[], descriptor.data_type, &descriptor.shape);
+        lowering.values[port.value.index()] = Some((id, 0));
+        lowering.out.inputs.push(id);
+    }
+    for (index, node) in network.nodes().iter().enumerate() {
+        lowering.origin = index;
+        for (id, &value) in lowering.operator(node).into_iter().zip(&node.outputs) {
+            let mut id = lowering.retype(id, network.descriptor(value).data_type);
+            debug_assert_eq!(lowering.shape(id)[..], network.descriptor(value).shape, "{node:?}");
+            if lowering.out.facts[id.index()].view_depth > MAX_VIEW_DEPTH {
+                id = lowering.pin(id);
+            }
+            lowering.values[value.index()] = Some((id, index));
+        }
+    }
+    lowering.finish()
+}
+
+impl<'a> Lowering<'a> {
+    fn id(&self, value: Value) -> Id {
+        self.values[value.index()].expect("operands come before their readers").0
+    }
+
+    /// The operator that makes `value`, and its index.
+    fn producer(&self, value: Value) -> (&'a Operator, usize) {
+        let (_, index) = self.values[value.index()].expect("operands come before their readers");
+        (&self.network.nodes()[index].operator, index)
+    }
+
+    fn operator(&mut self, node: &Node) -> Vec<Id> {
+        let result = self.network.descriptor(node.outputs[0]);
+        if let Some(id) = self.end_of_pattern(node) {
+            return vec![id];
+        }
+        let (data_type, shape) = (result.data_type, &result.shape[..]);
+        let id = match node.operator {
+            Operator::Input => self.id(node.outputs[0]),
+            Operator::Constant(ref constant) => self.constant(constant, data_type, shape),
+
+            Operator::Unary { op, input } => self.unary(op, self.id(input)),
+            Operator::Binary { op, a, b } => self.binary(op, self.id(a), self.id(b)),
+            Operator::Where { condition, true_value, false_value } => {
+                self.map(Func::Select, [condition, true_value, false_value].map(|value| self.id(value)))
+            }
+            Operator::Cast { input } => self.cast(self.id(input), data_type),
+            Operator::Clamp { input, min, max } => self.clamp(self.id(input), min, max),
+            Operator::QuantizeLinear { input, scale, zero_point } => {
+                self.quantize(self.id(input), self.id(scale), self.id(zero_point))
+            }
+            Operator::DequantizeLinear { input, scale, zero_point } => {
+                self.dequantize(self.id(input), self.id(scale), self.id(zero_point))
+            }
+
+            Operator::Reshape { input } => self.reshape(self.id(input), shape),
+            Operator::Expand { input } => self.broadcast(self.id(input), shape),
+            Operator::Tile { input } => self.tile(self.id(input), shape),
+            Operator::Transpose { input, ref permutation } => {
+                self.permute(self.id(input), &axes(permutation))
+            }
+            Operator::Reverse { input, axes: ref list } => self.reverse(self.id(input), &axes(list)),
+            Operator::Slice { input, ref starts, ref strides } => {
+                self.slice(self.id(input), starts, strides, shape)
+            }
+            Operator::Split { input, axis } => {
+                return self.split(self.id(input), axis as usize, &node.outputs);
+            }
+            Operator::Concat { ref inputs, axis } => {
+                let pieces: Vec<Id> = inputs.iter().map(|&value| self.id(value)).collect();
+                self.concat(&pieces, axis as usize)
+            }
+            Operator::Pad { input, ref beginning, mode, value } => {
+                self.pad(self.id(input), beginning, mode, value, shape)
+            }
+            Operator::Triangular { input, upper, diagonal } => {
+                self.triangular(self.id(input), upper, diagonal)
+            }
+            Operator::Resample2d { input, mode, axes: list } => {
+                self.resample(self.id(input), mode, &axes(&list), shape)
+            }
+
+            Operator::Gather { input, indices, axis } => {
+                self.gather(self.id(input), self.id(indices), axis as usize)
+            }
+            Operator::GatherElements { input, indices, axis } => {
+                self.gather_elements(self.id(input), self.id(indices), axis as usize)
+            }
+            Operator::GatherNd { input, indices } => self.gather_nd(self.id(input), self.id(indices), shape),
+            Operator::ScatterElements { input, indices, updates, axis } => {
+                self.scatter_elements(self.id(input), self.id(indices), self.id(updates), axis as usize)
+            }
+            Operator::ScatterNd { input, indices, updates } => {
+                self.scatter_nd(self.id(input), self.id(indices), self.id(updates))
+            }
+
+            Operator::Reduce { op, input, axes: ref list } => {
+                let reduced = self.reduce(op, self.id(input), &axes(list));
+                self.reshape(reduced, shape)
+            }
+            Operator::ArgMin { input, axis } => self.arg(Fold::Min, self.id(input), axis as usize, result),
+            Operator::ArgMax { input, axis } => self.arg(Fold::Max, self.id(input), axis as usize, result),
+            Operator::CumulativeSum { input, axis, exclusive, reversed } => {
+                self.cumulative_sum(self.id(input), axis as usize, exclusive, reversed)
+            }
+            Operator::Pool2d { op, input, size, window, layout } => {
+                self.pool(op, self.id(input), size, window, layout, shape)
+            }
+
+            Operator::Softmax { input, axis } => self.softmax(self.id(input), axis as usize),
+            Operator::BatchNormalization { input, mean, variance, affine, axis, epsilon } => {
+                self.batch_normalization(input, [mean, variance], affine, axis as usize, epsilon)
+            }
+            Operator::InstanceNormalization { input, affine, layout, epsilon } => {
+                let [_, channels, height, width] = layout.axes();
+                self.standardize(self.id(input), &[height, width], epsilon, affine, &[channels])
+            }
+            Operator::LayerNormalization { input, affine, axes: ref list, epsilon } => {
+                self.standardize(self.id(input), &axes(list), epsilon, affine, &axes(list))
+            }
+
+            Operator::Matmul { a, b } => self.matmul(self.id(a), self.id(b), shape),
+            Operator::Gemm { a, b, c, alpha, beta, a_transpose, b_transpose } => {
+                let c = c.map(|c| (self.id(c), beta));
+                self.gemm([(self.id(a), a_transpose), (self.id(b), b_transpose)], alpha, c)
+            }
+            Operator::Conv2d(ref convolution) => {
+                let convolution = self.convolution(convolution, convolution.filter_layout.axes(), shape);
+                self.convolve(&convolution)
+            }
+            Operator::ConvTranspose2d(ref convolution) => {
+                let convolution = self.convolution(convolution, convolution.filter_layout.axes(), shape);
+                self.convolve_transposed(&convolution)
+            }
+
+            Operator::Gru { ref cell, reset_after, layout, activations } => {
+                return self.gru(cell, reset_after, layout, activations);
+            }
+            Operator::Lstm { ref cell, cell_state, peephole_weight, layout, activations } => {
+                return self.lstm(cell, cell_state, peephole_weight, layout, activations);
+            }
+        };
+        vec![id]
+    }
+
+    /// Gives each output a node of its own that a step can write.
+    fn finish(mut self) -> Lowered {
+        let mut taken = rustc_hash::FxHashSet::from_iter(self.out.inputs.iter().copied());
+        for port in self.network.outputs() {
+            let mut id;
+            (id, self.origin) = self.values[port.value.index()].expect("outputs are lowered");
+            if self.out.is_constant(id) || !taken.insert(id) {
+                id = self.copy(id);
+            }
+            self.out.outputs.push(id);
+        }
+        for &(input, output) in self.network.states() {
+            let result = self.out.outputs[output];
+            self.origin = self.out.facts[result.index()].origin;
+            let commit = self.copy(result);
+            self.out.states.push(State { input, output, commit });
+        }
+        self.out
+    }
+}
+
+fn axes(list: &[u32]) -> Vec<usize> {
+    list.iter().map(|&axis| axis as usize).collect()
+}

@@ -1,0 +1,108 @@
+//! The operators that only move elements.
+
+use super::Lowering;
+use crate::graph::{DataType, Number, PaddingMode, Value};
+use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op};
+
+/// With more pieces than this, their steps share a shader and differ in a parameter.
+const MAX_BAKED_PIECES: usize = 8;
+
+impl Lowering<'_> {
+    pub(super) fn tile(&mut self, x: Id, shape: &[u32]) -> Id {
+        self.view(x, shape, (0..shape.len()).map(|axis| Affine::of(axis).edge(Edge::Wrap)))
+    }
+
+    pub(super) fn reverse(&mut self, x: Id, axes: &[usize]) -> Id {
+        let shape = self.shape(x);
+        let rule = |(axis, &size): (usize, &u32)| match axes.contains(&axis) {
+            true => Affine::new(&[(axis, -1)], i64::from(size) - 1),
+            false => Affine::of(axis),
+        };
+        self.view(x, &shape, shape.iter().enumerate().map(rule))
+    }
+
+    pub(super) fn slice(&mut self, x: Id, starts: &[u32], strides: &[u32], shape: &[u32]) -> Id {
+        let rule = |axis: usize| Affine::new(&[(axis, strides[axis].into())], starts[axis].into());
+        self.view(x, shape, (0..shape.len()).map(rule))
+    }
+
+    pub(super) fn split(&mut self, x: Id, axis: usize, pieces: &[Value]) -> Vec<Id> {
+        let sizes: Vec<u32> =
+            pieces.iter().map(|&piece| self.network.descriptor(piece).shape[axis]).collect();
+        placements(axis, &sizes).zip(&sizes).map(|(rule, &size)| self.along(x, axis, size, rule, 0)).collect()
+    }
+
+    pub(super) fn concat(&mut self, pieces: &[Id], axis: usize) -> Id {
+        if let [only] = pieces {
+            return *only;
+        }
+        let sizes: Vec<u32> = pieces.iter().map(|&piece| self.shape(piece)[axis]).collect();
+        let mut shape = self.shape(pieces[0]);
+        shape[axis] = sizes.iter().sum();
+        let writes = placements(axis, &sizes).zip(pieces).map(|(rule, &piece)| {
+            let mut axes = own_axes(shape.len());
+            axes[axis] = Axis::Affine(rule);
+            (vec![piece], axes)
+        });
+        self.assemble(&shape, writes.collect())
+    }
+
+    /// A tensor of `shape` that is filled by writes in order. Each has its operands, the first being
+    /// what it writes, and a rule for each axis that says where.
+    pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<(Vec<Id>, Vec<Axis>)>) -> Id {
+        let data_type = self.data_type(writes[0].0[0]);
+        let write = |(operands, axes): (Vec<Id>, Vec<Axis>)| {
+            let (op, own) = (Op::Write { axes, target: shape.into() }, self.shape(operands[0]));
+            self.distinct(Node { op, operands: operands.into(), data_type, shape: own })
+        };
+        let operands = writes.into_iter().map(write).collect();
+        self.distinct(Node { op: Op::Assemble, operands, data_type, shape: shape.into() })
+    }
+
+    pub(super) fn pad(
+        &mut self,
+        x: Id,
+        beginning: &[u32],
+        mode: PaddingMode,
+        value: Number,
+        shape: &[u32],
+    ) -> Id {
+        let edge = match mode {
+            PaddingMode::Constant => Edge::Fill,
+            PaddingMode::Edge => Edge::Clamp,
+            PaddingMode::Reflection => Edge::Reflect,
+        };
+        let own = self.shape(x);
+        let rule = |axis: usize| match own[axis] == shape[axis] {
+            true => Affine::of(axis),
+            false => Affine::new(&[(axis, 1)], -i64::from(beginning[axis])).edge(edge),
+        };
+        self.filled_view(x, shape, (0..shape.len()).map(rule), value.to_bits(self.data_type(x)))
+    }
+
+    pub(super) fn triangular(&mut self, x: Id, upper: bool, diagonal: i32) -> Id {
+        let shape = self.shape(x);
+        let [row, column] =
+            [2, 1].map(|back| self.node(Op::Iota(shape.len() - back), &[], DataType::Int32, &shape));
+        let distance = self.map(Func::Sub, [column, row]);
+        let diagonal = self.literal(DataType::Int32, i64::from(diagonal));
+        let kept = self.map(Func::LessEqual, if upper { [diagonal, distance] } else { [distance, diagonal] });
+        let zero = self.literal(self.data_type(x), 0.0);
+        self.map(Func::Select, [kept, x, zero])
+    }
+}
+
+/// Rules under which every coordinate stays as it is.
+pub(super) fn own_axes(rank: usize) -> Vec<Axis> {
+    (0..rank).map(|axis| Axis::Affine(Affine::of(axis))).collect()
+}
+
+/// Where consecutive pieces of these sizes lie along `axis`.
+fn placements(axis: usize, sizes: &[u32]) -> impl Iterator<Item = Affine> {
+    let varying = sizes.len() > MAX_BAKED_PIECES;
+    sizes.iter().scan(0, move |start, &size| {
+        let rule = Affine { varying, ..Affine::new(&[(axis, 1)], *start) };
+        *start += i64::from(size);
+        Some(rule)
+    })
+}

@@ -1,0 +1,168 @@
+//! Making nodes. Equal nodes are made once.
+
+use super::{Facts, Lowering};
+use crate::graph::{Constant, DataType, Number};
+use crate::kernel::primitive::{Func, Id, Node, Op, Shape, count};
+
+impl Lowering<'_> {
+    pub(super) fn shape(&self, id: Id) -> Shape {
+        self.out.graph[id].shape.clone()
+    }
+
+    pub(super) fn data_type(&self, id: Id) -> DataType {
+        self.out.graph[id].data_type
+    }
+
+    /// The type that arithmetic on `id` gives: floats keep their precision until the operator ends.
+    pub(super) fn working_type(&self, id: Id) -> DataType {
+        if self.data_type(id).is_float() { DataType::Float32 } else { self.data_type(id) }
+    }
+
+    pub(super) fn node(&mut self, op: Op, operands: &[Id], data_type: DataType, shape: &[u32]) -> Id {
+        let node = Node { op, operands: operands.into(), data_type, shape: shape.into() };
+        if let Some(&id) = self.known.get(&node) {
+            return id;
+        }
+        let id = self.distinct(node.clone());
+        self.known.insert(node, id);
+        id
+    }
+
+    /// A node that is not merged with its equals.
+    pub(super) fn distinct(&mut self, node: Node) -> Id {
+        let facts = |id: &Id| self.out.facts[id.index()];
+        let sources =
+            node.operands.iter().try_fold(0u64, |sum, id| Some(sum.saturating_add(facts(id).footprint?)));
+        let footprint = match node.op {
+            Op::Input(_) => None,
+            Op::Literal(_) | Op::Iota(_) => Some(4),
+            Op::Constant(_) => Some(node.bytes()),
+            Op::Pin | Op::Assemble => sources.map(|_| node.bytes()),
+            _ if node.op.is_heavy() => sources.map(|_| node.bytes()),
+            _ => sources,
+        };
+        let view_depth = if node.is_view() { facts(&node.operands[0]).view_depth + 1 } else { 0 };
+        let deepest = node.operands.iter().map(|id| facts(id).map_depth).max().unwrap_or(0);
+        let map_depth = if node.is_view() {
+            deepest
+        } else if let Op::Map(_) = node.op {
+            deepest + 1
+        } else {
+            0
+        };
+        self.out.facts.push(Facts { origin: self.origin, footprint, view_depth, map_depth });
+        self.out.graph.push(node)
+    }
+
+    /// The same value in a node of its own, so that it is computed again rather than kept.
+    pub(super) fn recompute(&mut self, id: Id) -> Id {
+        self.distinct(self.out.graph[id].clone())
+    }
+
+    pub(super) fn pin(&mut self, id: Id) -> Id {
+        self.node(Op::Pin, &[id], self.data_type(id), &self.shape(id))
+    }
+
+    /// A copy that every dispatch makes, even of a constant.
+    pub(super) fn copy(&mut self, id: Id) -> Id {
+        let copy =
+            self.distinct(Node { op: Op::Pin, operands: [id][..].into(), ..self.out.graph[id].clone() });
+        self.out.facts[copy.index()].footprint = None;
+        copy
+    }
+
+    pub(super) fn constant(&mut self, constant: &Constant, data_type: DataType, shape: &[u32]) -> Id {
+        if let Some(bytes) = constant.host_bytes().filter(|_| count(shape) == 1) {
+            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            return self.node(
+                Op::Literal(bits & (u64::MAX >> (64 - data_type.bits()))),
+                &[],
+                data_type,
+                shape,
+            );
+        }
+        self.out.constants.insert(constant.id(), constant.clone());
+        self.node(Op::Constant(constant.id()), &[], data_type, shape)
+    }
+
+    /// A vector of 32-bit elements that the host has worked out.
+    pub(super) fn table(&mut self, data_type: DataType, words: &[u32]) -> Id {
+        let shape = [words.len() as u32];
+        if words.iter().all(|&word| word == words[0]) {
+            return self.node(Op::Literal(words[0].into()), &[], data_type, &shape);
+        }
+        self.constant(
+            &Constant::from_bytes(bytemuck::cast_slice::<u32, u8>(words).to_vec()),
+            data_type,
+            &shape,
+        )
+    }
+
+    pub(super) fn literal(&mut self, data_type: DataType, value: impl Into<Number>) -> Id {
+        self.node(Op::Literal(value.into().to_bits(data_type)), &[], data_type, &[])
+    }
+
+    pub(super) fn float(&mut self, value: f32) -> Id {
+        self.literal(DataType::Float32, f64::from(value))
+    }
+
+    /// The value of every element of `id`, if it is a literal.
+    pub(super) fn known_value(&self, id: Id) -> Option<f64> {
+        let Op::Literal(bits) = self.out.graph[id].op else { return None };
+        Some(Number::from_bits(bits, self.data_type(id)).to_f64())
+    }
+
+    /// `func` of operands that broadcast together.
+    pub(super) fn map<const N: usize>(&mut self, func: Func, operands: [Id; N]) -> Id {
+        let data_type = match func {
+            Func::Equal | Func::NotEqual | Func::Less | Func::LessEqual | Func::IsNan | Func::IsInfinite => {
+                DataType::Uint8
+            }
+            Func::Select if self.data_type(operands[1]) == self.data_type(operands[N - 1]) => {
+                self.data_type(operands[1])
+            }
+            _ => self.working_type(operands[N - 1]),
+        };
+        let mut shape = Shape::new();
+        for operand in operands {
+            let own = self.shape(operand);
+            shape.insert_many(0, std::iter::repeat_n(1, own.len().saturating_sub(shape.len())));
+            shape.iter_mut().rev().zip(own.iter().rev()).for_each(|(size, &own)| *size = own.max(*size));
+        }
+        let operands = operands.map(|operand| self.broadcast(operand, &shape));
+        self.node(Op::Map(func), &operands, data_type, &shape)
+    }
+
+    /// `func` of a float and a number.
+    pub(super) fn map_with(&mut self, func: Func, id: Id, value: f32) -> Id {
+        let value = self.float(value);
+        self.map(func, [id, value])
+    }
+
+    /// `id * scale + bias`, leaving out what is absent.
+    pub(super) fn scale_and_shift(&mut self, id: Id, scale: Option<Id>, bias: Option<Id>) -> Id {
+        match (scale, bias) {
+            (Some(scale), Some(bias)) => self.map(Func::Fma, [id, scale, bias]),
+            (Some(scale), None) => self.map(Func::Mul, [id, scale]),
+            (None, Some(bias)) => self.map(Func::Add, [id, bias]),
+            (None, None) => id,
+        }
+    }
+
+    pub(super) fn cast(&mut self, id: Id, data_type: DataType) -> Id {
+        if self.data_type(id) == data_type && data_type != DataType::Float16 {
+            return id;
+        }
+        self.node(Op::Map(Func::Cast), &[id], data_type, &self.shape(id))
+    }
+
+    /// The same float, to be stored as `data_type` if it is stored at all.
+    pub(super) fn retype(&mut self, id: Id, data_type: DataType) -> Id {
+        let node = self.out.graph[id].clone();
+        match node.op {
+            _ if node.data_type == data_type => id,
+            Op::Map(func) if func != Func::Cast => self.node(node.op, &node.operands, data_type, &node.shape),
+            _ => self.node(Op::Map(Func::Identity), &[id], data_type, &node.shape),
+        }
+    }
+}

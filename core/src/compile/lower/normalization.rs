@@ -1,0 +1,114 @@
+//! Softmax and the normalisations.
+
+use super::Lowering;
+use crate::graph::{Affine, DataType, Operator, ReduceOp, Value};
+use crate::kernel::primitive::{Func, Id, Norm, Op};
+use crate::kernel::schedule::Team;
+
+impl Lowering<'_> {
+    pub(super) fn softmax(&mut self, x: Id, axis: usize) -> Id {
+        self.normalize(Norm::Softmax, x, &[axis])
+    }
+
+    /// Normalises over `axes`, then applies a scale and a bias that lie along `affine_axes`.
+    pub(super) fn standardize(
+        &mut self,
+        x: Id,
+        axes: &[usize],
+        epsilon: f32,
+        affine: Affine,
+        affine_axes: &[usize],
+    ) -> Id {
+        let normal = self.normalize(Norm::Standard { epsilon: epsilon.to_bits() }, x, axes);
+        let shape = self.shape(x);
+        let [scale, bias] = [affine.scale, affine.bias]
+            .map(|operand| operand.map(|operand| self.spread(self.id(operand), &shape, affine_axes)));
+        self.scale_and_shift(normal, scale, bias)
+    }
+
+    pub(super) fn normalize(&mut self, norm: Norm, x: Id, axes: &[usize]) -> Id {
+        self.by_rows(x, axes, |this, x| {
+            let shape = this.shape(x);
+            let (rows, length) = (shape[0].into(), shape[1].into());
+            let team = Team::choose(this.target, rows, length, this.innermost_axis(x) == Some(1));
+            if team.parts(this.target, rows, length) <= 8 && team.can_walk(length) {
+                this.node(Op::Normalize { norm, team }, &[x], DataType::Float32, &shape)
+            } else {
+                this.normalize_in_stages(norm, x)
+            }
+        })
+    }
+
+    /// For rows too long for one team.
+    fn normalize_in_stages(&mut self, norm: Norm, x: Id) -> Id {
+        let minus = |this: &mut Self, op| {
+            let statistic = this.reduce(op, x, &[1]);
+            this.map(Func::Sub, [x, statistic])
+        };
+        let (epsilon, centred, again) = match norm {
+            Norm::Softmax => {
+                let shifted = minus(self, ReduceOp::Max);
+                let again = self.recompute(shifted);
+                let [weights, again] = [shifted, again].map(|shifted| self.map(Func::Exp, [shifted]));
+                let total = self.reduce(ReduceOp::Sum, weights, &[1]);
+                return self.map(Func::Div, [again, total]);
+            }
+            Norm::Standard { epsilon } => {
+                let centred = minus(self, ReduceOp::Mean);
+                (epsilon, centred, self.recompute(centred))
+            }
+            Norm::RootMeanSquare { epsilon } => (epsilon, x, x),
+        };
+        let squares = self.map(Func::Mul, [centred, centred]);
+        let variance = self.reduce(ReduceOp::Mean, squares, &[1]);
+        let deviation = self.deviation(variance, f32::from_bits(epsilon));
+        self.map(Func::Div, [again, deviation])
+    }
+
+    fn deviation(&mut self, variance: Id, epsilon: f32) -> Id {
+        let padded = self.map_with(Func::Add, variance, epsilon);
+        self.map(Func::Sqrt, [padded])
+    }
+
+    pub(super) fn batch_normalization(
+        &mut self,
+        input: Value,
+        statistics: [Value; 2],
+        affine: Affine,
+        axis: usize,
+        epsilon: f32,
+    ) -> Id {
+        let (x, [mean, variance]) = (self.id(input), statistics.map(|value| self.id(value)));
+        let (shape, bias) = (self.shape(x), affine.bias.map(|bias| self.id(bias)));
+        let scale = match affine.scale {
+            Some(scale) => self.id(scale),
+            None => self.float(1.0),
+        };
+        let deviation = self.deviation(variance, epsilon);
+        let factor = self.map(Func::Div, [scale, deviation]);
+
+        // Rescaled float16 weights would lose precision, so they keep the epilogue below.
+        if let (Operator::Conv2d(source), index) = self.producer(input)
+            && self.readers[input.index()] == 1
+            && source.input_layout.axes()[1] == axis
+            && self.data_type(x) == DataType::Float32
+            && [self.id(source.filter), factor].iter().all(|&id| self.out.is_constant(id))
+        {
+            let mut convolution = self.convolution(source, source.filter_layout.axes(), &shape);
+            let by_filter = self.spread(factor, &self.shape(convolution.filter), &[0]);
+            convolution.filter = self.map(Func::Mul, [convolution.filter, by_filter]);
+            let centred = match convolution.bias {
+                Some(own) => self.map(Func::Sub, [own, mean]),
+                None => self.map(Func::Neg, [mean]),
+            };
+            convolution.bias = Some(self.scale_and_shift(centred, Some(factor), bias));
+            self.out.absorbed.insert(self.origin, vec![index]);
+            return self.convolve(&convolution);
+        }
+
+        let [mean, factor] = [mean, factor].map(|vector| self.spread(vector, &shape, &[axis]));
+        let bias = bias.map(|bias| self.spread(bias, &shape, &[axis]));
+        let centred = self.map(Func::Sub, [x, mean]);
+        self.scale_and_shift(centred, Some(factor), bias)
+    }
+}

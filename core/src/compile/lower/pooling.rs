@@ -1,0 +1,89 @@
+//! Pooling: a reduction over a view of overlapping windows.
+
+use super::Lowering;
+use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Window};
+use crate::kernel::DeviceClass;
+use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Shape};
+
+/// The coordinate of a window's element along the height (`side` 0) or the width, from the axes that
+/// hold the window's position and the element's place in it.
+pub(super) fn sliding(window: &Window, side: usize, position: usize, tap: usize) -> Affine {
+    let terms = [(position, window.strides[side].into()), (tap, window.dilations[side].into())];
+    Affine::new(&terms, -i64::from(window.padding[2 * side])).edge(Edge::Fill)
+}
+
+/// The taps, out of `size`, of the window at `position` that fall on an axis of `length`.
+fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u32) -> std::ops::Range<u32> {
+    let start = i64::from(position) * i64::from(window.strides[side]) - i64::from(window.padding[2 * side]);
+    let reach =
+        |end: i64| ((end - start).max(0) as u64).div_ceil(window.dilations[side].into()).min(size.into());
+    reach(0) as u32..reach(length.into()) as u32
+}
+
+impl Lowering<'_> {
+    pub(super) fn pool(
+        &mut self,
+        op: PoolOp,
+        x: Id,
+        size: [u32; 2],
+        window: Window,
+        layout: InputLayout,
+        shape: &[u32],
+    ) -> Id {
+        let (own, spatial) = (self.shape(x), &layout.axes()[2..]);
+        let counts = [0, 1].map(|side| {
+            let taps =
+                |position| taps_inside(&window, side, position, size[side], own[spatial[side]]).len() as u32;
+            Vec::from_iter((0..shape[spatial[side]]).map(taps))
+        });
+        if (0..2).all(|side| counts[side] == [own[spatial[side]]]) {
+            let op = match op {
+                PoolOp::Average => ReduceOp::Mean,
+                PoolOp::L2 => ReduceOp::L2,
+                PoolOp::Max => ReduceOp::Max,
+            };
+            return self.reduce(op, x, spatial);
+        }
+
+        let fold = if op == PoolOp::Max { Fold::Max } else { Fold::Sum };
+        let order = self.window_order(layout);
+        let windows: Shape = order.iter().map(|&axis| shape[axis]).chain(size).collect();
+        let rules = (0..4).map(|axis| {
+            let position = order.iter().position(|&own| own == axis).expect("the order has every axis");
+            match spatial.iter().position(|&own| own == axis) {
+                Some(side) => sliding(&window, side, position, 4 + side),
+                None => Affine::of(position),
+            }
+        });
+        let windows = self.filled_view(x, &windows, rules, fold.neutral(self.data_type(x)));
+        let operands = if op == PoolOp::L2 { &[windows, windows][..] } else { &[windows] };
+        let folded = self.fold_last(fold, operands, 2, true);
+        let folded = self.unpermute(folded, &order);
+
+        let mut table = |data_type, side: usize, word: fn(u32) -> u32| {
+            let table = self.table(data_type, &Vec::from_iter(counts[side].iter().copied().map(word)));
+            self.spread(table, shape, &[spatial[side]])
+        };
+        match op {
+            PoolOp::L2 => self.map(Func::Sqrt, [folded]),
+            PoolOp::Average => {
+                let taps =
+                    [0, 1].map(|side| table(DataType::Float32, side, |taps| (taps.max(1) as f32).to_bits()));
+                let taps = self.map(Func::Mul, taps);
+                self.map(Func::Div, [folded, taps])
+            }
+            PoolOp::Max if counts.iter().any(|side| side.contains(&0)) => {
+                let taps = [0, 1].map(|side| table(DataType::Uint32, side, |taps| taps));
+                let (any, zero) = (self.map(Func::Min, taps), self.literal(self.data_type(folded), 0.0));
+                self.map(Func::Select, [any, folded, zero])
+            }
+            PoolOp::Max => folded,
+        }
+    }
+
+    /// The order in which a kernel goes through the axes of a window's result. A GPU needs neighbouring
+    /// invocations on neighbouring memory; a software driver gains more from sharing loads along a row.
+    pub(super) fn window_order(&self, layout: InputLayout) -> [usize; 4] {
+        if self.target.class == DeviceClass::Gpu { [0, 1, 2, 3] } else { layout.axes() }
+    }
+}

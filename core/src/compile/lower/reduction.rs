@@ -1,0 +1,154 @@
+//! Reductions and running sums.
+
+use super::Lowering;
+use super::views::moving_last;
+use crate::graph::{DataType, Descriptor, ReduceOp};
+use crate::kernel::primitive::{Fold, Func, Id, Op, count};
+use crate::kernel::schedule::{self, MAX_FOLD, Team};
+
+/// The length of the pieces that a long running sum is cut into.
+const SCAN_PIECE: u32 = 256;
+
+impl Lowering<'_> {
+    /// Keeps `axes`, with size 1.
+    pub(super) fn reduce(&mut self, op: ReduceOp, x: Id, axes: &[usize]) -> Id {
+        let shape = self.shape(x);
+        match op {
+            ReduceOp::Sum => self.fold(Fold::Sum, x, axes),
+            ReduceOp::Product => self.fold(Fold::Product, x, axes),
+            ReduceOp::Max => self.fold(Fold::Max, x, axes),
+            ReduceOp::Min => self.fold(Fold::Min, x, axes),
+            ReduceOp::L1 => {
+                let signed = self.data_type(x).is_float() || self.data_type(x).is_signed_integer();
+                let magnitude = if signed { self.map(Func::Abs, [x]) } else { x };
+                self.fold(Fold::Sum, magnitude, axes)
+            }
+            ReduceOp::SumSquare => {
+                let square = self.map(Func::Mul, [x, x]);
+                self.fold(Fold::Sum, square, axes)
+            }
+            ReduceOp::L2 => {
+                let squares = self.reduce(ReduceOp::SumSquare, x, axes);
+                self.map(Func::Sqrt, [squares])
+            }
+            ReduceOp::Mean => {
+                let total = self.fold(Fold::Sum, x, axes);
+                self.map_with(Func::Div, total, axes.iter().map(|&axis| shape[axis]).product::<u32>() as f32)
+            }
+            ReduceOp::LogSum => {
+                let total = self.fold(Fold::Sum, x, axes);
+                self.map(Func::Log, [total])
+            }
+            ReduceOp::LogSumExp => {
+                // A finite shift keeps the exponentials in range without making NaN of infinities.
+                let greatest = self.fold(Fold::Max, x, axes);
+                let limit = f64::from(f32::MAX);
+                let shift = self.clamp(greatest, Some((-limit).into()), Some(limit.into()));
+                let shifted = self.map(Func::Sub, [x, shift]);
+                let weights = self.map(Func::Exp, [shifted]);
+                let logarithm = self.reduce(ReduceOp::LogSum, weights, axes);
+                self.map(Func::Add, [logarithm, shift])
+            }
+        }
+    }
+
+    /// The lowest index at which the extreme is found. A NaN is the extreme.
+    pub(super) fn arg(&mut self, fold: Fold, x: Id, axis: usize, result: &Descriptor) -> Id {
+        let shape = self.shape(x);
+        let extreme = self.fold(fold, x, &[axis]);
+        let extreme = self.retype(extreme, self.working_type(x));
+        let mut found = self.map(Func::Equal, [x, extreme]);
+        if self.data_type(x).is_float() {
+            let nan = self.map(Func::IsNan, [x]);
+            found = self.map(Func::Max, [found, nan]);
+        }
+        let index = self.node(Op::Iota(axis), &[], DataType::Int32, &shape);
+        let last = self.literal(DataType::Int32, i64::from(shape[axis] - 1));
+        let candidates = self.map(Func::Select, [found, index, last]);
+        let first = self.fold(Fold::Min, candidates, &[axis]);
+        let first = self.cast(first, result.data_type);
+        self.reshape(first, &result.shape)
+    }
+
+    fn fold(&mut self, fold: Fold, x: Id, axes: &[usize]) -> Id {
+        let mut shape = self.shape(x);
+        let rows = self.permute(x, &moving_last(shape.len(), axes));
+        let folded = self.fold_last(fold, &[rows], axes.len(), false);
+        axes.iter().for_each(|&axis| shape[axis] = 1);
+        self.reshape(folded, &shape)
+    }
+
+    /// Folds away the last `axes` axes of one operand, or of the product of two floats. `window` says
+    /// that those axes overlap between neighbouring results, and are worth keeping apart.
+    pub(super) fn fold_last(&mut self, fold: Fold, operands: &[Id], axes: usize, window: bool) -> Id {
+        let (first, shape) = (operands[0], self.shape(operands[0]));
+        let (kept, folded) = shape.split_at(shape.len() - axes);
+        let (rows, length) = (count(kept), count(folded));
+        if length == 1 {
+            let term = if let [a, b] = *operands { self.map(Func::Mul, [a, b]) } else { first };
+            return self.reshape(term, kept);
+        }
+        let data_type = self.working_type(first);
+        if window && length <= MAX_FOLD {
+            let run = schedule::window_run(self.target, rows, kept.last().copied().unwrap_or(1));
+            return self.node(
+                Op::Reduce { fold, axes, team: Team::alone(4), run },
+                operands,
+                data_type,
+                kept,
+            );
+        }
+        let adjacent = self.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
+        let team = Team::choose(self.target, rows, length, adjacent);
+        let flat = [kept, &[length as u32]].concat();
+        let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
+        let parts = team.parts(self.target, rows, length);
+        if parts <= 1 {
+            return self.node(Op::Reduce { fold, axes: 1, team, run: 1 }, &operands, data_type, kept);
+        }
+        let size = length.div_ceil(parts).next_multiple_of(4);
+        let pieces = [length.div_ceil(size) as u32, size as u32];
+        let mut chop =
+            |operand| self.chop(operand, kept.len(), pieces, fold.neutral(self.data_type(operand)));
+        let operands: Vec<Id> = operands.into_iter().map(&mut chop).collect();
+        let op = Op::Reduce { fold, axes: 1, team, run: 1 };
+        let partial = self.node(op, &operands, data_type, &[kept, &pieces[..1]].concat());
+        self.fold_last(fold, &[partial], 1, false)
+    }
+
+    pub(super) fn cumulative_sum(&mut self, x: Id, axis: usize, exclusive: bool, reversed: bool) -> Id {
+        let flipped: &[usize] = if reversed { &[axis] } else { &[] };
+        let forward = self.reverse(x, flipped);
+        let sums = self.by_rows(forward, &[axis], |this, rows| this.scan(rows, exclusive));
+        let sums = self.retype(sums, self.data_type(x));
+        self.reverse(sums, flipped)
+    }
+
+    fn scan(&mut self, x: Id, exclusive: bool) -> Id {
+        let (rows, length) = (self.shape(x)[0], self.shape(x)[1]);
+        if length <= 4 * SCAN_PIECE {
+            return self.node(Op::Scan { exclusive }, &[x], self.working_type(x), &[rows, length]);
+        }
+        let parts = length.div_ceil(SCAN_PIECE);
+        let pieces = self.chop(x, 1, [parts, SCAN_PIECE], 0);
+        let totals = self.fold_last(Fold::Sum, &[pieces], 1, false);
+        let before = self.scan(totals, true);
+        let before = self.reshape(before, &[rows, parts, 1]);
+        let within = self.by_rows(pieces, &[2], |this, rows| this.scan(rows, exclusive));
+        let sums = self.map(Func::Add, [within, before]);
+        let sums = self.reshape(sums, &[rows, parts * SCAN_PIECE]);
+        self.narrow(sums, 1, 0, length)
+    }
+
+    /// Applies `rowwise` to `x` seen as `[rows, length]`, where a row spans `axes`.
+    pub(super) fn by_rows(&mut self, x: Id, axes: &[usize], rowwise: impl FnOnce(&mut Self, Id) -> Id) -> Id {
+        let order = moving_last(self.shape(x).len(), axes);
+        let moved = self.permute(x, &order);
+        let shape = self.shape(moved);
+        let (kept, spanned) = shape.split_at(shape.len() - axes.len());
+        let rows = self.reshape(moved, &[count(kept) as u32, count(spanned) as u32]);
+        let result = rowwise(self, rows);
+        let result = self.reshape(result, &shape);
+        self.unpermute(result, &order)
+    }
+}

@@ -1,0 +1,135 @@
+//! Views: nodes that only say where in another node each element is. They cost no step.
+
+use super::Lowering;
+use crate::kernel::primitive::{Affine, Axis, Edge, Id, Op, Reindex, Shape, count, matching_runs};
+
+impl Lowering<'_> {
+    /// The view of `shape` whose coordinates lead, by one rule for each axis, into `source`.
+    pub(super) fn view(&mut self, source: Id, shape: &[u32], axes: impl IntoIterator<Item = Affine>) -> Id {
+        self.filled_view(source, shape, axes, 0)
+    }
+
+    pub(super) fn filled_view(
+        &mut self,
+        source: Id,
+        shape: &[u32],
+        axes: impl IntoIterator<Item = Affine>,
+        fill: u64,
+    ) -> Id {
+        let axes: Vec<Affine> = axes.into_iter().collect();
+        let node = &self.out.graph[source];
+        let unchanged = |(axis, rule): (usize, &Affine)| *rule == Affine::of(axis).edge(rule.edge);
+        if node.shape[..] == *shape && axes.iter().enumerate().all(unchanged) {
+            return source;
+        }
+        if let Op::Literal(bits) = node.op
+            && (bits == fill || axes.iter().all(|axis| axis.edge != Edge::Fill))
+        {
+            return self.node(Op::Literal(bits), &[], node.data_type, shape);
+        }
+        let reindex = Reindex { axes: axes.into_iter().map(Axis::Affine).collect(), fill };
+        self.node(Op::Reindex(reindex), &[source], node.data_type, shape)
+    }
+
+    pub(super) fn reshape(&mut self, id: Id, shape: &[u32]) -> Id {
+        let node = &self.out.graph[id];
+        debug_assert_eq!(node.count(), count(shape));
+        match node.op {
+            _ if node.shape[..] == *shape => id,
+            Op::Reshape => self.reshape(node.operands[0], shape),
+            Op::Literal(bits) => self.node(Op::Literal(bits), &[], node.data_type, shape),
+            _ => self.node(Op::Reshape, &[id], node.data_type, shape),
+        }
+    }
+
+    /// Axis `i` of the result is axis `order[i]` of `id`.
+    pub(super) fn permute(&mut self, id: Id, order: &[usize]) -> Id {
+        let own = self.shape(id);
+        let shape: Shape = order.iter().map(|&axis| own[axis]).collect();
+        if order.iter().filter(|&&axis| own[axis] > 1).is_sorted() {
+            return self.reshape(id, &shape);
+        }
+        self.spread(id, &shape, &inverse(order))
+    }
+
+    /// Undoes [`Self::permute`].
+    pub(super) fn unpermute(&mut self, id: Id, order: &[usize]) -> Id {
+        self.permute(id, &inverse(order))
+    }
+
+    /// Lays the axes of `id` along `axes` of `shape`, and repeats it along the others and any of size 1.
+    pub(super) fn spread(&mut self, id: Id, shape: &[u32], axes: &[usize]) -> Id {
+        let rule = |(size, &axis): (u32, &usize)| {
+            if size == shape[axis] { Affine::of(axis) } else { Affine::fixed(0) }
+        };
+        let rules: Vec<Affine> = self.shape(id).into_iter().zip(axes).map(rule).collect();
+        self.view(id, shape, rules)
+    }
+
+    pub(super) fn broadcast(&mut self, id: Id, shape: &[u32]) -> Id {
+        let own = self.shape(id);
+        if count(&own) == count(shape) {
+            return self.reshape(id, shape);
+        }
+        self.spread(id, shape, &Vec::from_iter(shape.len() - own.len()..shape.len()))
+    }
+
+    /// Resizes one axis, whose coordinates follow `rule`.
+    pub(super) fn along(&mut self, id: Id, axis: usize, size: u32, rule: Affine, fill: u64) -> Id {
+        let mut shape = self.shape(id);
+        shape[axis] = size;
+        let mut rules: Vec<Affine> = (0..shape.len()).map(Affine::of).collect();
+        rules[axis] = rule;
+        self.filled_view(id, &shape, rules, fill)
+    }
+
+    /// `size` elements of an axis from `start`.
+    pub(super) fn narrow(&mut self, id: Id, axis: usize, start: u32, size: u32) -> Id {
+        self.along(id, axis, size, Affine::new(&[(axis, 1)], start.into()), 0)
+    }
+
+    /// Splits an axis into `[parts, size]`, filling the excess with the bits `fill`.
+    pub(super) fn chop(&mut self, id: Id, axis: usize, [parts, size]: [u32; 2], fill: u64) -> Id {
+        let mut shape = self.shape(id);
+        let padded = self.along(id, axis, parts * size, Affine::of(axis).edge(Edge::Fill), fill);
+        shape[axis] = size;
+        shape.insert(axis, parts);
+        self.reshape(padded, &shape)
+    }
+
+    /// The axis along which neighbours lie closest in the buffer that `id` is read from.
+    pub(super) fn innermost_axis(&self, id: Id) -> Option<usize> {
+        let graph = &self.out.graph;
+        let last = |shape: &[u32]| shape.iter().rposition(|&size| size > 1);
+        let node = &graph[id];
+        if !node.is_view() {
+            return last(&node.shape);
+        }
+        let source = node.operands[0];
+        let inner = self.innermost_axis(source)?;
+        match &node.op {
+            Op::Reindex(Reindex { axes, .. }) => {
+                let Axis::Affine(rule) = &axes[inner] else { return None };
+                let terms = rule.terms.iter().filter(|term| node.shape[term.0] > 1);
+                terms.min_by_key(|term| (term.1.abs(), u32::MAX - node.shape[term.0])).map(|term| term.0)
+            }
+            _ => {
+                let runs = matching_runs(&graph[source].shape, &node.shape);
+                runs.into_iter().find(|[before, _]| before.contains(&inner)).map(|[_, after]| after.end - 1)
+            }
+        }
+    }
+}
+
+fn inverse(order: &[usize]) -> Vec<usize> {
+    let mut inverse = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(position, &axis)| inverse[axis] = position);
+    inverse
+}
+
+/// The order of axes that puts `axes` last. Both parts keep their order in memory.
+pub(super) fn moving_last(rank: usize, axes: &[usize]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..rank);
+    order.sort_by_key(|axis| axes.contains(axis));
+    order
+}

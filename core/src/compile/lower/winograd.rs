@@ -1,0 +1,94 @@
+//! Winograd's minimal filtering (Lavin and Gray, 2015) for 3x3 convolutions with many channels.
+//!
+//! A tile of 4x4 results takes 36 multiplications rather than 144, and one of 2x2 takes 16 rather than
+//! 36. The price is larger weights and a little accuracy.
+
+use super::Lowering;
+use super::convolution::Convolution;
+use super::pooling::sliding;
+use crate::graph::{DataType, Window};
+use crate::kernel::primitive::{Affine, Id, Op, count};
+use crate::kernel::schedule;
+
+/// The matrices for the input, the filter and the result.
+type Transforms = [&'static [&'static [f32]]; 3];
+
+const TILE_2: Transforms = [
+    &[&[1., 0., -1., 0.], &[0., 1., 1., 0.], &[0., -1., 1., 0.], &[0., 1., 0., -1.]],
+    &[&[1., 0., 0.], &[0.5, 0.5, 0.5], &[0.5, -0.5, 0.5], &[0., 0., 1.]],
+    &[&[1., 1., 1., 0.], &[0., 1., -1., -1.]],
+];
+
+const TILE_4: Transforms = [
+    &[
+        &[4., 0., -5., 0., 1., 0.],
+        &[0., -4., -4., 1., 1., 0.],
+        &[0., 4., -4., -1., 1., 0.],
+        &[0., -2., -1., 2., 1., 0.],
+        &[0., 2., -1., -2., 1., 0.],
+        &[0., 4., 0., -5., 0., 1.],
+    ],
+    &[
+        &[1. / 4., 0., 0.],
+        &[-1. / 6., -1. / 6., -1. / 6.],
+        &[-1. / 6., 1. / 6., -1. / 6.],
+        &[1. / 24., 1. / 12., 1. / 6.],
+        &[1. / 24., -1. / 12., 1. / 6.],
+        &[0., 0., 1.],
+    ],
+    &[
+        &[1., 1., 1., 1., 1., 0.],
+        &[0., 1., -1., 2., -2., 0.],
+        &[0., 1., 1., 4., 4., 0.],
+        &[0., 1., -1., 8., -8., 1.],
+    ],
+];
+
+impl Lowering<'_> {
+    /// The NCHW result, or `None` if the direct method is better.
+    pub(super) fn winograd(&mut self, convolution: &Convolution) -> Option<Id> {
+        let Convolution { input, filter, window, groups, shape: [batch, outputs, height, width], .. } =
+            *convolution;
+        let taps = self.shape(filter);
+        let plain =
+            groups == 1 && taps[2..] == [3, 3] && window.strides == [1, 1] && window.dilations == [1, 1];
+        if !plain || !self.out.is_constant(filter) || self.out.is_constant(input) {
+            return None;
+        }
+        let inputs = taps[1];
+        let tile = schedule::winograd_tile(self.target, inputs, convolution.shape)?;
+        let [for_input, for_filter, for_result] = if tile == 4 { TILE_4 } else { TILE_2 };
+        let (side, rows, columns) = (tile + 2, height.div_ceil(tile), width.div_ceil(tile));
+        let tiles = batch * rows * columns;
+        let largest =
+            [[inputs, tiles], [outputs, tiles], [inputs, outputs]].iter().map(|pair| count(pair)).max()?;
+        if largest * u64::from(side * side) * 4 > self.target.max_binding_bytes {
+            return None;
+        }
+
+        let window = Window { strides: [tile, tile], ..window };
+        let rules = [Affine::of(3), Affine::of(2), sliding(&window, 0, 4, 0), sliding(&window, 1, 5, 1)];
+        let data = self.view(input, &[side, side, inputs, batch, rows, columns], rules);
+        let data = self.transform(data, for_input);
+        let data = self.reshape(data, &[side * side, inputs, tiles]);
+        let data = self.permute(data, &[0, 2, 1]);
+
+        let weights = self.permute(filter, &[2, 3, 0, 1]);
+        let weights = self.transform(weights, for_filter);
+        let weights = self.reshape(weights, &[side * side, outputs, inputs]);
+
+        let product = self.contract(weights, data);
+        let product = self.reshape(product, &[side, side, outputs, batch, rows, columns]);
+        let result = self.transform(product, for_result);
+        let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
+        let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
+        Some(self.slice(result, &[0; 4], &[1; 4], &convolution.shape))
+    }
+
+    fn transform(&mut self, tiles: Id, matrix: &[&[f32]]) -> Id {
+        let mut shape = self.shape(tiles);
+        shape[..2].fill(matrix.len() as u32);
+        let matrix = matrix.iter().map(|row| row.iter().map(|weight| weight.to_bits()).collect()).collect();
+        self.node(Op::Transform(matrix), &[tiles], DataType::Float32, &shape)
+    }
+}

@@ -1,0 +1,48 @@
+//! Binds inputs and outputs, and updates state in place where that cannot be told from a copy.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Place;
+use super::fuse::Fused;
+use super::lower::Lowered;
+use crate::kernel::Region;
+use crate::kernel::primitive::{Id, Op};
+
+/// The places of the nodes that live in the caller's tensors. Drops the regions that this makes idle.
+pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHashMap<Id, Place> {
+    let graph = &lowered.graph;
+    let inputs = lowered.inputs.iter().enumerate().map(|(index, &id)| (id, Place::Input(index)));
+    let outputs = lowered.outputs.iter().enumerate().map(|(index, &id)| (id, Place::Output(index)));
+    let mut places: FxHashMap<Id, Place> = inputs.chain(outputs).collect();
+
+    let (mut readers, mut writers) = <(FxHashMap<Id, Vec<&Region>>, FxHashMap<Id, Vec<&Region>>)>::default();
+    for Fused { region, .. } in regions.iter().filter(|_| !lowered.states.is_empty()) {
+        region.leaves.iter().for_each(|&leaf| readers.entry(leaf).or_default().push(region));
+        writers.entry(region.result).or_default().push(region);
+    }
+    let mut idle = FxHashSet::default();
+    for state in &lowered.states {
+        let (old, new, place) =
+            (lowered.inputs[state.input], lowered.outputs[state.output], Place::Input(state.input));
+        // A scatter starts by copying its input whole.
+        let copies_old = |region: &Region| {
+            let root = &graph[region.root];
+            matches!(root.op, Op::Write { .. })
+                && root.operands[..] == [old]
+                && root.shape == graph[new].shape
+        };
+        let (copies, writes): (Vec<&Region>, Vec<&Region>) =
+            writers[&new].iter().partition(|region| copies_old(region));
+        let is_copy = |region: &Region| copies.iter().any(|copy| copy.root == region.root);
+        let mut reads = readers.get(&old).into_iter().flatten().filter(|region| !is_copy(region));
+        if reads.all(|read| writes.iter().all(|write| read.root < write.root)) {
+            places.insert(new, place);
+            idle.extend(copies.iter().map(|copy| copy.root).chain([state.commit]));
+        } else {
+            places.remove(&new);
+            places.insert(state.commit, place);
+        }
+    }
+    regions.retain(|fused| !idle.contains(&fused.region.root));
+    places
+}

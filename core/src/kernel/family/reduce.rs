@@ -1,0 +1,99 @@
+//! Reductions, and the windows of pooling and depthwise convolution.
+
+use super::team::Member;
+use crate::kernel::fused::{Element, Fused};
+use crate::kernel::primitive::{Fold, Node, count};
+use crate::kernel::schedule::Team;
+use crate::kernel::wgsl::{Expr, Index, Scalar, Variable};
+
+/// A window of up to this many elements is written out, so that neighbouring results share loads.
+const UNROLLED_WINDOW: u64 = 25;
+
+pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, team: Team, run: u32) {
+    let shape = &kernel.graph[node.operands[0]].shape;
+    let reduced = &shape[shape.len() - axes..];
+    let mut runs = node.shape.clone();
+    if let Some(last) = runs.last_mut() {
+        *last = last.div_ceil(run);
+    }
+    let member = Member::launch(&mut kernel.code, count(&runs), team);
+    let first = kernel.code.unflatten(&member.row, &runs);
+    let neutral = Scalar::literal(node.data_type, fold.neutral(node.data_type));
+    let results: Vec<(Vec<Index>, Variable)> = (0..run.into())
+        .map(|offset: i64| {
+            let mut coordinates = first.clone();
+            if let Some(last) = coordinates.last_mut() {
+                *last = last.clone() * run.into() + offset;
+            }
+            (coordinates, kernel.code.variable(&neutral))
+        })
+        .collect();
+
+    let visit = |kernel: &mut Fused, inner: &[Index], valid: Option<&Expr>| {
+        for (outer, total) in &results {
+            let outer = outer.iter().zip(&node.shape).map(|(at, &size)| kernel.code.confine(at, size.into()));
+            let coordinates: Vec<Index> = outer.chain(inner.iter().cloned()).collect();
+            let mut load = |operand| {
+                let value = kernel.load(operand, &coordinates);
+                kernel.code.select(valid, &value, &neutral)
+            };
+            let values: Vec<Scalar> = node.operands.iter().map(|&operand| load(operand)).collect();
+            let code = &mut kernel.code;
+            if let [a, b] = &values[..] {
+                let pair = (code.value(a), code.value(b));
+                code.accumulate(total, [pair]);
+            } else {
+                let before = code.get(total);
+                let after = code.apply(fold.func(), node.data_type, &[before, values[0].clone()]);
+                code.set(total, &after);
+            }
+        }
+    };
+    if team.size == 1 && (reduced.len() > 1 || count(reduced) <= UNROLLED_WINDOW) {
+        nest(kernel, &member, reduced, &mut Vec::new(), &visit);
+    } else {
+        member.walk(kernel, count(reduced) as u32, |kernel, positions| {
+            for (position, valid) in positions {
+                let inner = kernel.code.unflatten(position, reduced);
+                visit(kernel, &inner, valid.as_ref());
+            }
+        });
+    }
+
+    let code = &mut kernel.code;
+    let guard = member.leads(code);
+    let elements = results.iter().map(|(coordinates, total)| {
+        let own = code.get(total);
+        let value = member.combine(code, own, |code, a, b| code.apply(fold.func(), node.data_type, &[a, b]));
+        Element { coordinates: coordinates.clone(), value, guard: guard.clone() }
+    });
+    let elements: Vec<_> = elements.collect();
+    kernel.store(elements);
+}
+
+/// Visits all of `shape` in one invocation, with a loop for each axis rather than divisions.
+fn nest(
+    kernel: &mut Fused,
+    member: &Member,
+    shape: &[u32],
+    prefix: &mut Vec<Index>,
+    visit: &impl Fn(&mut Fused, &[Index], Option<&Expr>),
+) {
+    let Some((&size, rest)) = shape.split_first() else { return visit(kernel, prefix, None) };
+    let mut descend = |kernel: &mut Fused, coordinate: Index| {
+        prefix.push(coordinate);
+        nest(kernel, member, rest, prefix, visit);
+        prefix.pop();
+    };
+    if count(shape) <= UNROLLED_WINDOW {
+        (0..size.into()).for_each(|coordinate: i64| descend(kernel, coordinate.into()));
+    } else if rest.is_empty() {
+        member.walk(kernel, size, |kernel, positions| {
+            positions.iter().for_each(|(position, _)| descend(kernel, position.clone()));
+        });
+    } else {
+        let (counter, open) = kernel.code.begin_loop(size);
+        descend(kernel, counter);
+        kernel.code.end_loop(open);
+    }
+}

@@ -1,0 +1,23 @@
+//! Running sums.
+
+use super::team::Member;
+use crate::kernel::fused::{Element, Fused};
+use crate::kernel::primitive::{Func, Node};
+use crate::kernel::schedule::Team;
+use crate::kernel::wgsl::Scalar;
+
+pub(super) fn write(kernel: &mut Fused, node: &Node, exclusive: bool) {
+    let member = Member::launch(&mut kernel.code, node.shape[0].into(), Team::alone(4));
+    let total = kernel.code.variable(&Scalar::literal(node.data_type, 0));
+    member.walk(kernel, node.shape[1], |kernel, positions| {
+        let elements = positions.iter().map(|(position, _)| {
+            let coordinates = vec![member.row.clone(), position.clone()];
+            let (before, term) = (kernel.code.get(&total), kernel.load(node.operands[0], &coordinates));
+            let after = kernel.code.apply(Func::Add, node.data_type, &[before.clone(), term]);
+            kernel.code.set(&total, &after);
+            Element { coordinates, value: if exclusive { before } else { after }, guard: None }
+        });
+        let elements: Vec<_> = elements.collect();
+        kernel.store(elements);
+    });
+}

@@ -1,0 +1,108 @@
+//! Invocations that walk along one row together and combine what they find.
+
+use super::WORKGROUP;
+use crate::kernel::fused::Fused;
+use crate::kernel::schedule::Team;
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit};
+
+/// A walk of up to this many elements per member is written out, so that a second walk reuses its values.
+const UNROLLED: u32 = 16;
+
+/// One invocation's place in its team.
+pub(super) struct Member {
+    team: Team,
+    local: Index,
+    seat: Index,
+    /// The team's row, always a real one.
+    pub row: Index,
+    /// False for the spare teams of the last workgroup, which must still reach every barrier.
+    pub active: Option<Expr>,
+}
+
+/// A position in a row, and whether it is a real one; if not, it still is safe to load.
+pub(super) type Position = (Index, Option<Expr>);
+
+impl Member {
+    pub fn launch(code: &mut Code, rows: u64, team: Team) -> Self {
+        if team.size == 1 {
+            let row = code.launch_each(rows, WORKGROUP);
+            return Self { team, local: Index::default(), seat: Index::default(), row, active: None };
+        }
+        let teams = (WORKGROUP / team.size).max(1);
+        let (group, local) = code.launch(rows.div_ceil(teams.into()), teams * team.size);
+        let (number, seat) = code.divide(&local, team.size.into());
+        let row = group * teams.into() + number;
+        Self { team, local, seat, active: code.within(&row, rows), row: code.confine(&row, rows) }
+    }
+
+    /// Whether this member writes what the whole team found.
+    pub fn leads(&self, code: &mut Code) -> Option<Expr> {
+        let first = code.within(&self.seat, 1);
+        code.both(self.active.clone(), first)
+    }
+
+    /// Visits this member's share of a row of `length`, a few neighbours at a time.
+    pub fn walk(&self, kernel: &mut Fused, length: u32, mut visit: impl FnMut(&mut Fused, &[Position])) {
+        let Team { size, run, .. } = self.team;
+        let stride = size * run;
+        let mut step = |kernel: &mut Fused, number: Index| {
+            let first = number * stride.into() + self.seat.clone() * run.into();
+            let positions = (0..run.into()).map(|offset: i64| first.clone() + offset);
+            let positions: Vec<Position> = positions
+                .filter(|position| kernel.code.range(position).0 < length.into())
+                .collect::<Vec<_>>()
+                .iter()
+                .map(|at| (kernel.code.confine(at, length.into()), kernel.code.within(at, length.into())))
+                .collect();
+            visit(kernel, &positions);
+        };
+        let looped = if length.div_ceil(size) <= UNROLLED { 0 } else { length / stride };
+        if looped > 0 {
+            let (number, open) = kernel.code.begin_loop(looped);
+            step(kernel, number);
+            kernel.code.end_loop(open);
+        }
+        for number in looped..length.div_ceil(stride) {
+            step(kernel, i64::from(number).into());
+        }
+    }
+
+    /// Merges the members' values, and gives the result to them all.
+    pub fn combine(
+        &self,
+        code: &mut Code,
+        mut value: Scalar,
+        merge: impl Fn(&mut Code, Scalar, Scalar) -> Scalar,
+    ) -> Scalar {
+        let Team { size, subgroup, .. } = self.team;
+        let mut distance = 1;
+        while distance < subgroup.min(size) {
+            let own = code.value(&value);
+            let other = code.capture(format_args!("subgroupShuffleXor({own}, {distance}u)"));
+            let other = Scalar::new(value.data_type, other);
+            value = merge(code, value, other);
+            distance *= 2;
+        }
+        if distance == size {
+            return value;
+        }
+        let slots = code.shared(value.type_name(), code.workgroup_size());
+        let local = code.render(&self.local);
+        while distance < size {
+            // Merging up to eight values in a round spares most of the barriers.
+            let radix = (size / distance).min(8);
+            let (own, digit) = (code.value(&value), distance * (radix - 1));
+            code.line(format!("{slots}[{local}] = {own};"));
+            code.barrier();
+            let first = emit!(code, "{} & ~{digit}u", local);
+            for other in 0..radix {
+                let other_value = code.capture(format_args!("{slots}[{first} + {}u]", other * distance));
+                let other_value = Scalar::new(value.data_type, other_value);
+                value = if other == 0 { other_value } else { merge(code, value, other_value) };
+            }
+            code.barrier();
+            distance *= radix;
+        }
+        value
+    }
+}

@@ -1,0 +1,209 @@
+//! Evaluates the light primitives around a kernel's loop: what it loads, and what it stores.
+
+use rustc_hash::FxHashMap;
+
+use super::Region;
+use super::primitive::{Affine, Axis, Edge, Func, Graph, Id, Op, matching_runs};
+use super::wgsl::{Code, Expr, Index, Memory, Scalar, Store, emit};
+use crate::graph::DataType;
+
+/// One element of a heavy primitive's result.
+pub(super) struct Element {
+    /// These may lie past the end, where a tile overhangs; such an element is dropped.
+    pub coordinates: Vec<Index>,
+    pub value: Scalar,
+    /// Absent if the element is always written.
+    pub guard: Option<Expr>,
+}
+
+/// A kernel being written.
+pub(super) struct Fused<'a> {
+    pub graph: &'a Graph,
+    pub region: &'a Region,
+    pub code: Code,
+    /// The buffers of the region's leaves, then that of its result.
+    pub buffers: Vec<Memory>,
+    loaded: FxHashMap<(Id, Vec<Index>), Scalar>,
+    offsets: FxHashMap<(Id, usize), Index>,
+    /// The element of the heavy primitive that is being stored.
+    current: Option<Scalar>,
+}
+
+impl<'a> Fused<'a> {
+    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>) -> Self {
+        let (loaded, offsets) = Default::default();
+        Self { graph, region, code: Code::new(), buffers, loaded, offsets, current: None }
+    }
+
+    /// The element of `id` at `coordinates`, which are within its shape.
+    pub fn load(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
+        let key = (id, coordinates.to_vec());
+        if let Some(known) = self.loaded.get(&key) {
+            return known.clone();
+        }
+        let value = self.evaluate(id, coordinates);
+        self.loaded.insert(key, value.clone());
+        value
+    }
+
+    /// [`Self::load`], as an `f32`.
+    pub fn load_float(&mut self, id: Id, coordinates: &[Index]) -> Expr {
+        let scalar = self.load(id, coordinates);
+        self.code.value(&scalar)
+    }
+
+    fn evaluate(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
+        let node = &self.graph[id];
+        if let Some(leaf) = self.region.leaves.iter().position(|&leaf| leaf == id) {
+            let index = self.code.flatten(coordinates, &node.shape);
+            return self.buffers[leaf].load(&mut self.code, &index);
+        }
+        match &node.op {
+            &Op::Literal(bits) => Scalar::literal(node.data_type, bits),
+            &Op::Iota(axis) => {
+                let coordinate = self.code.render(&coordinates[axis]);
+                let coordinate = Scalar::new(DataType::Uint32, emit!(self.code, "{}", coordinate));
+                self.code.apply(Func::Cast, node.data_type, &[coordinate])
+            }
+            &Op::Map(func) => {
+                let operands: Vec<_> = node.operands.iter().map(|&id| self.load(id, coordinates)).collect();
+                self.code.apply(func, node.data_type, &operands)
+            }
+            Op::Pin | Op::Write { .. } => self.load(node.operands[0], coordinates),
+            Op::Reshape => {
+                let source = node.operands[0];
+                let inner = self.reshape(coordinates, &node.shape, &self.graph[source].shape);
+                self.load(source, &inner)
+            }
+            Op::Reindex(reindex) => {
+                let source = node.operands[0];
+                let (inner, inside) = self.follow(id, &reindex.axes, coordinates, &self.graph[source].shape);
+                let value = self.load(source, &inner);
+                self.code.select(inside.as_ref(), &value, &Scalar::literal(node.data_type, reindex.fill))
+            }
+            _ => self.current.clone().expect("all else is a leaf, or the region's heavy primitive"),
+        }
+    }
+
+    fn reshape(&mut self, coordinates: &[Index], from: &[u32], to: &[u32]) -> Vec<Index> {
+        let mut result = vec![Index::default(); to.len()];
+        for [before, after] in matching_runs(from, to) {
+            let flat = self.code.flatten(&coordinates[before.clone()], &from[before]);
+            result[after.clone()].clone_from_slice(&self.code.unflatten(&flat, &to[after]));
+        }
+        result
+    }
+
+    /// The coordinates in `shape` that `axes` lead to, and whether they are inside it.
+    fn follow(
+        &mut self,
+        id: Id,
+        axes: &[Axis],
+        coordinates: &[Index],
+        shape: &[u32],
+    ) -> (Vec<Index>, Option<Expr>) {
+        let (mut result, mut inside) = (Vec::new(), None);
+        for (number, (axis, &size)) in axes.iter().zip(shape).enumerate() {
+            result.push(match axis {
+                &Axis::Lookup(operand) => {
+                    let index = self.load(self.graph[id].operands[operand], coordinates);
+                    self.code.coordinate(&index, size)
+                }
+                Axis::Affine(affine) => {
+                    let start = self.offset(id, number, affine, size);
+                    let terms = affine.terms.iter().map(|&(axis, factor)| coordinates[axis].clone() * factor);
+                    let (coordinate, valid) =
+                        self.edge(terms.fold(start, |sum, term| sum + term), affine, size);
+                    inside = self.code.both(inside, valid);
+                    coordinate
+                }
+            });
+        }
+        (result, inside)
+    }
+
+    fn offset(&mut self, id: Id, axis: usize, affine: &Affine, size: u32) -> Index {
+        if !affine.varying {
+            return affine.offset.into();
+        }
+        let shape = &self.graph[id].shape;
+        let reach: i64 = affine.terms.iter().map(|&(axis, factor)| factor * i64::from(shape[axis] - 1)).sum();
+        let parameter = || self.code.parameter(affine.offset as u32, (i64::from(size) - reach) as u64);
+        self.offsets.entry((id, axis)).or_insert_with(parameter).clone()
+    }
+
+    fn edge(&mut self, position: Index, affine: &Affine, size: u32) -> (Index, Option<Expr>) {
+        let code = &mut self.code;
+        let (position, remainder) = code.divide(&position, affine.divisor.into());
+        let last = size - 1;
+        match affine.edge {
+            Edge::Inside => (position, None),
+            Edge::Wrap => (code.divide(&position, size.into()).1, None),
+            Edge::Fill => {
+                let (exact, inside) = (code.within(&remainder, 1), code.within(&position, size.into()));
+                (code.confine(&position, size.into()), code.both(exact, inside))
+            }
+            Edge::Clamp | Edge::Reflect => {
+                let signed = code.signed(&position);
+                let coordinate = match affine.edge {
+                    Edge::Clamp => emit!(code, "u32(clamp({}, 0, {last}))", signed),
+                    _ => emit!(code, "u32({last} - abs({last} - abs({})))", signed),
+                };
+                (code.opaque(coordinate, size.into()), None)
+            }
+        }
+    }
+
+    /// Carries elements of the heavy primitive through the epilogue, and writes the results.
+    pub fn store(&mut self, elements: impl IntoIterator<Item = Element>) {
+        let (graph, region) = (self.graph, self.region);
+        let heavy = region.heavy.expect("only the families of heavy primitives store elements");
+        let mut stores = Vec::new();
+        for Element { mut coordinates, value, mut guard } in elements {
+            self.crop(&mut coordinates, &graph[heavy].shape, &mut guard);
+            for &view in &region.epilogue_views {
+                let (node, source) = (&graph[view], &graph[graph[view].operands[0]]);
+                coordinates = match &node.op {
+                    Op::Reindex(reindex) => {
+                        let origins = reindex.inverse(&source.shape, &node.shape).expect("fusion checked it");
+                        let origin = |(axis, start): (usize, i64)| coordinates[axis].clone() - start;
+                        origins.iter().map(|axis| axis.map(origin).unwrap_or_default()).collect()
+                    }
+                    _ => self.reshape(&coordinates, &source.shape, &node.shape),
+                };
+                self.crop(&mut coordinates, &node.shape, &mut guard);
+            }
+            // Two overhanging elements may end at the same coordinates.
+            self.loaded.clear();
+            self.current = Some(self.code.apply(Func::Identity, graph[heavy].data_type, &[value]));
+            let (index, value) = self.result(&coordinates);
+            stores.push(Store { index, value, guard });
+        }
+        self.write(&stores);
+    }
+
+    fn crop(&mut self, coordinates: &mut [Index], shape: &[u32], guard: &mut Option<Expr>) {
+        for (coordinate, &size) in coordinates.iter_mut().zip(shape) {
+            let inside = self.code.within(coordinate, size.into());
+            *guard = self.code.both(guard.take(), inside);
+            *coordinate = self.code.confine(coordinate, size.into());
+        }
+    }
+
+    /// The root's element at `coordinates`, and its position in the result's buffer.
+    pub fn result(&mut self, coordinates: &[Index]) -> (Index, Scalar) {
+        let (id, root) = (self.region.root, &self.graph[self.region.root]);
+        let index = match &root.op {
+            Op::Write { axes, target } => {
+                let (destination, _) = self.follow(id, axes, coordinates, target);
+                self.code.flatten(&destination, target)
+            }
+            _ => self.code.flatten(coordinates, &root.shape),
+        };
+        (index, self.load(id, coordinates))
+    }
+
+    pub fn write(&mut self, stores: &[Store]) {
+        self.buffers[self.region.leaves.len()].store(&mut self.code, stores);
+    }
+}

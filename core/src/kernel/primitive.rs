@@ -1,0 +1,360 @@
+//! The primitives that operators are lowered to, and that kernels are generated from.
+//!
+//! A *light* primitive says how to compute one element from a few others, so any kernel can evaluate
+//! it on the way in or out. A *heavy* one needs a loop of its own, and picks a kernel's family.
+
+use std::ops::Index;
+
+use smallvec::SmallVec;
+
+use super::schedule::{Team, Tiling};
+use crate::graph::DataType;
+
+pub(crate) type Shape = SmallVec<[u32; 6]>;
+
+/// Saturates: a window over a tensor may have far more elements than any buffer.
+pub(crate) fn count(shape: &[u32]) -> u64 {
+    shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
+}
+
+/// A node of a [`Graph`]. Operands have lower ids than their readers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Id(u32);
+
+impl Id {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Graph {
+    nodes: Vec<Node>,
+}
+
+impl Graph {
+    pub fn push(&mut self, node: Node) -> Id {
+        self.nodes.push(node);
+        Id(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Whether the node is a view in which each element of its source has at most one place.
+    pub fn is_invertible(&self, id: Id) -> bool {
+        let node = &self[id];
+        match &node.op {
+            Op::Reindex(reindex) => reindex.inverse(&self[node.operands[0]].shape, &node.shape).is_some(),
+            op => *op == Op::Reshape,
+        }
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + use<> {
+        (0..self.nodes.len() as u32).map(Id)
+    }
+}
+
+impl Index<Id> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub operands: SmallVec<[Id; 3]>,
+    /// Both float types are computed as float32 and may be mixed; this says how a result is stored.
+    pub data_type: DataType,
+    pub shape: Shape,
+}
+
+impl Node {
+    pub fn count(&self) -> u64 {
+        count(&self.shape)
+    }
+
+    /// Whether the node only says where in its one operand each element is.
+    pub fn is_view(&self) -> bool {
+        matches!(self.op, Op::Reshape | Op::Reindex(_)) && self.operands.len() == 1
+    }
+
+    /// Whether the node is a view that may give its fill value.
+    pub fn fills(&self) -> bool {
+        let fills = |axis: &Axis| matches!(axis, Axis::Affine(Affine { edge: Edge::Fill, .. }));
+        matches!(&self.op, Op::Reindex(reindex) if reindex.axes.iter().any(fills))
+    }
+
+    /// The size of the node in a buffer, in whole words.
+    pub fn bytes(&self) -> u64 {
+        self.count().saturating_mul(self.data_type.bits().into()).div_ceil(32).saturating_mul(4)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// The graph's input with this index.
+    Input(usize),
+    /// The constant with this id.
+    Constant(u64),
+    /// Every element has these bits.
+    Literal(u64),
+    /// Every element is its own coordinate on this axis.
+    Iota(usize),
+
+    /// Element by element. The operands have the node's shape.
+    Map(Func),
+    Reshape,
+    /// Reads the first operand at coordinates that follow from the node's.
+    Reindex(Reindex),
+    /// Like an identity, but always kept in a buffer of its own, which fixes a layout.
+    Pin,
+
+    /// Writes the first operand, which has the node's shape, into the `Assemble` that names it.
+    Write {
+        axes: Vec<Axis>,
+        target: Shape,
+    },
+    /// A buffer that its operands, all `Write`s, fill in turn.
+    Assemble,
+
+    /// Folds away the last `axes` axes of one operand, or of the product of two. An invocation, or a
+    /// team of them, computes `run` neighbours along the result's last axis.
+    Reduce {
+        fold: Fold,
+        axes: usize,
+        team: Team,
+        run: u32,
+    },
+    /// Running sums along the last axis of `[rows, length]`.
+    Scan {
+        exclusive: bool,
+    },
+    /// Along the last axis of `[rows, length]`.
+    Normalize {
+        norm: Norm,
+        team: Team,
+    },
+    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, whose `m` and `n` may be padded.
+    Contract(Tiling),
+    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`.
+    Transform(Matrix),
+}
+
+impl Op {
+    pub fn is_heavy(&self) -> bool {
+        matches!(
+            self,
+            Self::Reduce { .. }
+                | Self::Scan { .. }
+                | Self::Normalize { .. }
+                | Self::Contract(_)
+                | Self::Transform(_)
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Func {
+    /// Changes at most which float type a value is stored as.
+    Identity,
+    /// Rounds to float16, truncates and saturates from floats to integers, and wraps between integers.
+    Cast,
+    Abs,
+    Ceil,
+    Cos,
+    Erf,
+    Exp,
+    ExpM1,
+    Floor,
+    Gelu,
+    IsInfinite,
+    IsNan,
+    Log,
+    Neg,
+    RoundEven,
+    Sigmoid,
+    Sign,
+    Sin,
+    Softplus,
+    Sqrt,
+    Tan,
+    Tanh,
+    Add,
+    Div,
+    Equal,
+    Less,
+    LessEqual,
+    Max,
+    Min,
+    Mul,
+    NotEqual,
+    Pow,
+    Sub,
+    /// `a * b + c`, for floats.
+    Fma,
+    /// `if a != 0 { b } else { c }`.
+    Select,
+}
+
+impl Func {
+    /// Whether the function runs a loop, which must never be nested in a kernel's own.
+    pub fn loops(self, data_type: DataType) -> bool {
+        !data_type.is_float() && (self == Self::Pow || (self == Self::Div && data_type.bits() == 64))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fold {
+    Sum,
+    Product,
+    Max,
+    Min,
+}
+
+impl Fold {
+    pub fn func(self) -> Func {
+        match self {
+            Self::Sum => Func::Add,
+            Self::Product => Func::Mul,
+            Self::Max => Func::Max,
+            Self::Min => Func::Min,
+        }
+    }
+
+    /// The bits of the element that changes no result.
+    pub fn neutral(self, data_type: DataType) -> u64 {
+        let value = match self {
+            Self::Sum => 0.0,
+            Self::Product => 1.0,
+            Self::Max => f64::NEG_INFINITY,
+            Self::Min => f64::INFINITY,
+        };
+        crate::graph::Number::Float(value).to_bits(data_type)
+    }
+}
+
+/// Each `epsilon` is the bits of a float32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Norm {
+    Softmax,
+    /// `(x - mean) / sqrt(variance + epsilon)`.
+    Standard {
+        epsilon: u32,
+    },
+    /// `x / sqrt(mean(x²) + epsilon)`.
+    RootMeanSquare {
+        epsilon: u32,
+    },
+}
+
+/// The rows of a small matrix, as the bits of float32s.
+pub(crate) type Matrix = Vec<Vec<u32>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Reindex {
+    /// One for each axis of the source.
+    pub axes: Vec<Axis>,
+    /// The bits of the elements that fall outside an axis with [`Edge::Fill`].
+    pub fill: u64,
+}
+
+/// How one coordinate in another tensor follows from a node's own coordinates.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Axis {
+    Affine(Affine),
+    /// The value of this operand, clamped to the axis; a negative one counts from the end.
+    Lookup(usize),
+}
+
+/// `(offset + Σ factor * coordinate) / divisor`, then `edge`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Affine {
+    /// Pairs of one of the node's axes and its factor.
+    pub terms: SmallVec<[(usize, i64); 2]>,
+    pub offset: i64,
+    /// Passes the offset at run time, so that steps which differ only in it share a shader.
+    pub varying: bool,
+    pub divisor: u32,
+    pub edge: Edge,
+}
+
+/// What a coordinate outside the axis means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Edge {
+    /// There is none.
+    Inside,
+    Wrap,
+    Clamp,
+    Reflect,
+    /// The fill value, also where the division leaves a remainder.
+    Fill,
+}
+
+impl Affine {
+    pub fn new(terms: &[(usize, i64)], offset: i64) -> Self {
+        Self { terms: terms.into(), offset, varying: false, divisor: 1, edge: Edge::Inside }
+    }
+
+    /// The coordinate on the node's own `axis`.
+    pub fn of(axis: usize) -> Self {
+        Self::new(&[(axis, 1)], 0)
+    }
+
+    pub fn fixed(coordinate: i64) -> Self {
+        Self::new(&[], coordinate)
+    }
+
+    pub fn edge(self, edge: Edge) -> Self {
+        Self { edge, ..self }
+    }
+
+    pub fn divided(self, divisor: u32) -> Self {
+        Self { divisor, ..self }
+    }
+}
+
+impl Reindex {
+    /// If this only permutes and crops `source`: for each of the node's axes, the source's axis that it
+    /// is and where on that it starts, or `None` for one of size 1.
+    pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
+        let mut origins = vec![None; shape.len()];
+        for (index, axis) in self.axes.iter().enumerate() {
+            let Axis::Affine(Affine { terms, offset, varying: false, divisor: 1, edge: Edge::Inside }) = axis
+            else {
+                return None;
+            };
+            match terms[..] {
+                [] if source[index] == 1 => {}
+                [(own, 1)] if origins[own].is_none() => origins[own] = Some((index, *offset)),
+                _ => return None,
+            }
+        }
+        origins.iter().zip(shape).all(|(origin, &size)| origin.is_some() || size == 1).then_some(origins)
+    }
+}
+
+/// Splits two shapes with the same count into the shortest runs of axes that have the same count.
+/// Trailing axes of size 1 belong to no run.
+pub(crate) fn matching_runs(a: &[u32], b: &[u32]) -> Vec<[std::ops::Range<usize>; 2]> {
+    let (mut i, mut j, mut runs) = (0, 0, Vec::new());
+    while count(&a[i..]) > 1 {
+        let (from_i, from_j) = (i, j);
+        let (mut left, mut right) = (1u64, 1u64);
+        while left == 1 || left != right {
+            if left <= right {
+                left *= u64::from(a[i]);
+                i += 1;
+            } else {
+                right *= u64::from(b[j]);
+                j += 1;
+            }
+        }
+        runs.push([from_i..i, from_j..j]);
+    }
+    runs
+}

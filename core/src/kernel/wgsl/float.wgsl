@@ -1,0 +1,207 @@
+// Drivers differ in the accuracy of their built-in functions and may assume finite values, so these
+// use only basic arithmetic and decide special cases on bits. A blank line ends a function.
+
+fn magnitude_bits(x: f32) -> u32 {
+    return bitcast<u32>(x) & 0x7fffffffu;
+}
+
+fn is_nan(x: f32) -> bool {
+    return magnitude_bits(x) > 0x7f800000u;
+}
+
+fn is_infinite(x: f32) -> bool {
+    return magnitude_bits(x) == 0x7f800000u;
+}
+
+fn ordered(a: f32, b: f32) -> bool {
+    return max(magnitude_bits(a), magnitude_bits(b)) <= 0x7f800000u;
+}
+
+// WGSL refuses infinities and NaNs in constant expressions, but not in calls.
+fn from_bits(bits: u32) -> f32 {
+    return bitcast<f32>(bits);
+}
+
+fn keep_nan(x: f32, result: f32) -> f32 {
+    return select(result, x, is_nan(x));
+}
+
+fn with_sign(magnitude: f32, x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(magnitude) | (bitcast<u32>(x) & 0x80000000u));
+}
+
+fn max_f32(a: f32, b: f32) -> f32 {
+    return keep_nan(a, keep_nan(b, max(a, b)));
+}
+
+fn min_f32(a: f32, b: f32) -> f32 {
+    return keep_nan(a, keep_nan(b, min(a, b)));
+}
+
+// Rounds to nearest even, which `pack2x16float` does not promise.
+fn float16_bits(x: f32) -> u32 {
+    let bits = magnitude_bits(x);
+    let normal = min((bits - 0x37fff001u + ((bits >> 13u) & 1u)) >> 13u, 0x7c00u);
+    let subnormal = u32(round(bitcast<f32>(min(bits, 0x38800000u)) * 16777216.0));
+    let finite = select(normal, subnormal, bits < 0x38800000u);
+    return select(finite, 0x7e00u, is_nan(x)) | ((bitcast<u32>(x) >> 16u) & 0x8000u);
+}
+
+// e^r - 1 for |r| <= ln(2) / 2, by its Taylor series.
+fn expm1_near_zero(r: f32) -> f32 {
+    let tail = fma(fma(fma(1.0 / 5040.0, r, 1.0 / 720.0), r, 1.0 / 120.0), r, 1.0 / 24.0);
+    return fma(fma(fma(tail, r, 1.0 / 6.0), r, 0.5), r * r, r);
+}
+
+// e^r * 2^n for a whole |n| <= 250. Two factors reach both infinity and the subnormals.
+fn scaled_exp(r: f32, n: f32) -> f32 {
+    let first = i32(n) >> 1u;
+    let second = i32(n) - first;
+    return (expm1_near_zero(r) + 1.0) * bitcast<f32>((first + 127) << 23u) * bitcast<f32>((second + 127) << 23u);
+}
+
+// x + n * ln(2). The first part of ln(2) is short, so that its product is exact.
+fn add_ln2(x: f32, n: f32) -> f32 {
+    return fma(n, -2.1219444e-4, fma(n, 0.693359375, x));
+}
+
+fn exp_f32(x: f32) -> f32 {
+    let bounded = clamp(x, -110.0, 90.0);
+    let n = round(bounded * 1.442695);
+    return keep_nan(x, scaled_exp(add_ln2(bounded, -n), n));
+}
+
+fn expm1_f32(x: f32) -> f32 {
+    return select(exp_f32(x) - 1.0, expm1_near_zero(x), magnitude_bits(x) < 0x3eb17218u);
+}
+
+// (m - 1, e) such that |x| = m * 2^e and m is within a factor of sqrt(2) of 1.
+fn split_exponent(x: f32) -> vec2<f32> {
+    let raw = magnitude_bits(x);
+    let subnormal = raw < 0x800000u;
+    let bits = select(raw, bitcast<u32>(f32(raw)), subnormal);
+    let exponent = bitcast<i32>(bits - 0x3f3504f3u) >> 23u;
+    let mantissa = bitcast<f32>(bits - (bitcast<u32>(exponent) << 23u));
+    return vec2(mantissa - 1.0, f32(exponent - select(0, 149, subnormal)));
+}
+
+// ln((1 + s) / (1 - s)) - 2s for |s| <= 1/3.
+fn log_tail(s: f32) -> f32 {
+    let z = s * s;
+    let tail = fma(fma(fma(2.0 / 15.0, z, 2.0 / 13.0), z, 2.0 / 11.0), z, 2.0 / 9.0);
+    return fma(fma(fma(tail, z, 2.0 / 7.0), z, 2.0 / 5.0), z, 2.0 / 3.0) * z * s;
+}
+
+fn log_f32(x: f32) -> f32 {
+    let parts = split_exponent(x);
+    let s = parts.x / (parts.x + 2.0);
+    let finite = fma(parts.y, 0.693359375, fma(parts.y, -2.1219444e-4, fma(2.0, s, log_tail(s))));
+    let bits = bitcast<u32>(x);
+    let special = select(select(0x7fc00000u, bits, bits == 0x7f800000u), 0xff800000u, magnitude_bits(x) == 0u);
+    return select(from_bits(special), finite, bits - 1u < 0x7f7fffffu);
+}
+
+// y * ln|x| is carried with its rounding errors, since the exponential magnifies them.
+fn pow_f32(x: f32, y: f32) -> f32 {
+    let parts = split_exponent(x);
+    let s = parts.x / (parts.x + 2.0);
+    let log_rest = 2.0 * fma(-s, parts.x, fma(-2.0, s, parts.x)) / (parts.x + 2.0) + log_tail(s);
+    let power = clamp(y, -1e10, 1e10);
+    let twos = power * parts.y;
+    let rest = power * (2.0 * s);
+    let small = fma(fma(power, parts.y, -twos), 0.6931472, fma(power, log_rest, fma(power, 2.0 * s, -rest)));
+    let n = round(fma(rest + small, 1.442695, twos));
+    let regular = scaled_exp(add_ln2(rest, twos - n) + small, clamp(n, -200.0, 200.0));
+    let extreme = abs(n) > 200.0 || magnitude_bits(x) == 0u || is_infinite(x);
+    let grows = (magnitude_bits(x) > 0x3f800000u) == (y > 0.0);
+    let magnitude = select(regular, from_bits(select(0u, 0x7f800000u, grows)), extreme);
+    let whole = floor(power) == power;
+    let odd = whole && floor(power * 0.5) * 2.0 != power;
+    let undefined = !ordered(x, y) || (x < 0.0 && !whole && !is_infinite(x));
+    let result = select(select(magnitude, with_sign(magnitude, x), odd), from_bits(0x7fc00000u), undefined);
+    return select(result, 1.0, magnitude_bits(y) == 0u || bitcast<u32>(x) == 0x3f800000u);
+}
+
+fn sigmoid_f32(x: f32) -> f32 {
+    let e = exp_f32(-abs(x));
+    return select(1.0, e, x < 0.0) / (1.0 + e);
+}
+
+fn tanh_f32(x: f32) -> f32 {
+    let e = expm1_f32(2.0 * min(abs(x), 10.0));
+    return keep_nan(x, with_sign(e / (e + 2.0), x));
+}
+
+fn softplus_f32(x: f32) -> f32 {
+    let e = exp_f32(-abs(x));
+    let s = e / (e + 2.0);
+    return max(x, 0.0) + fma(2.0, s, log_tail(s));
+}
+
+// The normal distribution's mass beyond x, for x in [0, 15]: a fit with a relative error of 3e-8.
+fn normal_tail(x: f32) -> f32 {
+    let t = 1.0 / fma(0.25, x, 1.0);
+    let high = fma(fma(fma(0.017176813, t, -0.066116735), t, 0.059686124), t, 0.017395785);
+    let middle = fma(fma(fma(high, t, 0.022202322), t, 0.08137417), t, 0.07390003);
+    let fit = fma(fma(fma(middle, t, 0.09509025), t, 0.09954625), t, 0.099745) * t;
+    let halved = -0.5 * x;
+    let n = round(halved * x * 1.442695);
+    return fit * scaled_exp(fma(n, 2.1219444e-4, fma(halved, x, n * -0.693359375)), n);
+}
+
+fn gelu_f32(x: f32) -> f32 {
+    let distance = min(abs(x), 15.0);
+    return keep_nan(x, fma(-distance, normal_tail(distance), max(x, 0.0)));
+}
+
+fn erf_f32(x: f32) -> f32 {
+    let z = x * x;
+    let high = fma(fma(fma(8.005481e-5, z, -0.0008053385), z, 0.0051929224), z, -0.026856054);
+    let near = fma(fma(fma(high, z, 0.112836346), z, -0.3761263), z, 1.1283792) * x;
+    let far = with_sign(fma(-2.0, normal_tail(min(abs(x) * 1.4142135, 15.0)), 1.0), x);
+    return keep_nan(x, select(far, near, z < 1.0));
+}
+
+// The whole product of two words, low word first.
+fn wide_product(a: u32, b: u32) -> vec2<u32> {
+    let low = (a & 0xffffu) * (b & 0xffffu);
+    let first = (a >> 16u) * (b & 0xffffu) + (low >> 16u);
+    let second = (a & 0xffffu) * (b >> 16u) + (first & 0xffffu);
+    return vec2(a * b, (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u));
+}
+
+// |x| / 2π modulo 1 as a 32-bit fraction, for |x| >= 1, from the digits of 1 / 2π that matter.
+fn turns(x: f32) -> u32 {
+    var digits = array(0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u, 0x36d8a566u, 0x4f10e410u);
+    let position = max(magnitude_bits(x) >> 23u, 127u) - 118u;
+    let word = position / 32u;
+    let shift = position % 32u;
+    let high = (digits[word] << shift) | (digits[word + 1u] >> 1u >> (31u - shift));
+    let low = (digits[word + 1u] << shift) | (digits[word + 2u] >> 1u >> (31u - shift));
+    let mantissa = (bitcast<u32>(x) & 0x7fffffu) | 0x800000u;
+    return mantissa * high + wide_product(mantissa, low).y;
+}
+
+fn sine_cosine(x: f32) -> vec2<f32> {
+    let n = round(min(abs(x), 1024.0) * 0.63661975);
+    var quadrant = u32(n);
+    var r = fma(n, -7.549790126e-8, fma(n, -4.837512970e-4, fma(n, -1.5703125, abs(x))));
+    if (abs(x) > 1024.0) {
+        let fraction = turns(x);
+        quadrant = (fraction + 0x20000000u) >> 30u;
+        r = f32(bitcast<i32>(fraction - (quadrant << 30u))) * 1.4629181e-9;
+    }
+    let z = r * r;
+    let sine = fma(fma(fma(fma(1.0 / 362880.0, z, -1.0 / 5040.0), z, 1.0 / 120.0), z, -1.0 / 6.0), z * r, r);
+    let tail = fma(fma(-1.0 / 3628800.0, z, 1.0 / 40320.0), z, -1.0 / 720.0);
+    let cosine = fma(fma(fma(tail, z, 1.0 / 24.0), z, -0.5), z, 1.0);
+    let turned = select(vec2(sine, cosine), vec2(cosine, -sine), (quadrant & 1u) != 0u);
+    let result = select(turned, -turned, (quadrant & 2u) != 0u);
+    let mirrored = vec2(select(result.x, -result.x, bitcast<i32>(x) < 0), result.y);
+    return select(mirrored, vec2(from_bits(0x7fc00000u)), magnitude_bits(x) >= 0x7f800000u);
+}
+
+fn tan_f32(x: f32) -> f32 {
+    let both = sine_cosine(x);
+    return both.x / both.y;
+}

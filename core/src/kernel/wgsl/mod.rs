@@ -1,0 +1,17 @@
+//! Typed helpers that write WGSL.
+//!
+//! Generators describe one element at a time. Three things make the result fast: equal expressions
+//! are written once, each is placed in the outermost block that can hold it, and indices stay
+//! symbolic until they are needed, so that neighbouring accesses merge into wide ones.
+
+mod arithmetic;
+mod code;
+mod index;
+mod library;
+mod memory;
+mod scalar;
+
+pub(super) use code::{Code, Expr, emit};
+pub(super) use index::Index;
+pub(super) use memory::{Memory, Store};
+pub(super) use scalar::{Scalar, Variable};
