@@ -3,7 +3,7 @@
 /// The result of any call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The exception that the specification throws for an error, plus `OutOfMemory`.
+/// The exception that the specification throws for an error, plus the last three, which are ours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
     /// `TypeError`: an argument is wrong.
@@ -18,6 +18,10 @@ pub enum ErrorKind {
     Unknown,
     /// The device or the host has no room.
     OutOfMemory,
+    /// The future was cancelled, or its instance released.
+    Cancelled,
+    /// The queue is at its limit of work in flight. The same submit may succeed later.
+    Busy,
 }
 
 /// A refusal or a failure, with a message that names its cause.
@@ -40,4 +44,21 @@ impl Error {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
+
+/// Returns an error of the given kind, with a formatted message.
+macro_rules! refuse {
+    ($kind:ident, $($message:tt)+) => {
+        return Err($crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+)))
+    };
+}
+pub(crate) use refuse;
+
+/// Runs `work`, turning a panic into an error, for code whose caller cannot be unwound into.
+pub(crate) fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Error::new(ErrorKind::Unknown, format_args!("internal error: {text}"))
+    })
 }

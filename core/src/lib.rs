@@ -12,4 +12,16 @@ pub mod kernel;
 
 pub mod compile;
 
+mod gpu;
+
+mod resource;
+
+mod command;
+
+mod runtime;
+
+pub use command::*;
 pub use error::{Error, ErrorKind, Result};
+pub use gpu::*;
+pub use resource::*;
+pub use runtime::*;

@@ -1,0 +1,205 @@
+//! Records a pass.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::bindings::{Slot, Span};
+use super::pass::{Command, Pass, Run};
+use super::{Bindings, CommandBuffer, Execution};
+use crate::error::refuse;
+use crate::resource::{Buffer, Graph, Resource, Store, Tensor};
+use crate::{Error, ErrorKind, Result};
+
+/// Records a standalone pass on the calling thread, without touching the device.
+///
+/// The pass keeps alive all that it names. A call that fails records nothing and makes the finished
+/// command buffer invalid, so one check of the submit is enough.
+pub struct CommandEncoder {
+    pass: Pass,
+    /// The index of each object in its list, by address.
+    held: FxHashMap<usize, usize>,
+    open_groups: usize,
+}
+
+/// The index of an object in `list`, to which it is added the first time.
+fn hold<T: Clone>(
+    held: &mut FxHashMap<usize, usize>,
+    list: &mut Vec<T>,
+    address: usize,
+    object: &T,
+) -> usize {
+    *held.entry(address).or_insert_with(|| {
+        list.push(object.clone());
+        list.len() - 1
+    })
+}
+
+impl CommandEncoder {
+    pub(crate) fn new(store: &Arc<Store>, label: &str) -> Self {
+        let pass = Pass {
+            store: store.clone(),
+            label: label.to_owned(),
+            commands: Vec::new(),
+            slots: Vec::new(),
+            graphs: Vec::new(),
+            tensors: Vec::new(),
+            resources: Vec::new(),
+            executions: Vec::new(),
+            error: None,
+        };
+        Self { pass, held: FxHashMap::default(), open_groups: 0 }
+    }
+
+    pub fn label(&self) -> &str {
+        &self.pass.label
+    }
+
+    /// Runs a graph. Its inputs and outputs may be views of one buffer if no output overlaps another.
+    pub fn dispatch(
+        &mut self,
+        graph: &Graph,
+        inputs: &[(&str, &Tensor)],
+        outputs: &[(&str, &Tensor)],
+    ) -> Result<()> {
+        self.dispatch_with(graph, &Bindings { inputs, outputs, ..Default::default() })
+    }
+
+    /// Runs a graph, optionally in the caller's scratch memory.
+    pub fn dispatch_with(&mut self, graph: &Graph, bindings: &Bindings<'_>) -> Result<()> {
+        self.record(|this| {
+            let slots = bindings.resolve(&this.pass.store, graph)?;
+            let run = this.run(graph, bindings.tensors(), slots, 0..graph.steps().len());
+            Ok(Command::Run(run))
+        })
+    }
+
+    /// Runs the next `count` steps of an execution, or as many as remain.
+    pub fn dispatch_steps(&mut self, execution: &Execution, count: usize) -> Result<()> {
+        self.advance(execution, |next| {
+            if count == 0 {
+                refuse!(Type, "the number of steps is 0");
+            }
+            Ok(next.saturating_add(count))
+        })
+    }
+
+    /// Runs the next of the slices into which an execution is divided.
+    pub fn dispatch_slice(&mut self, execution: &Execution) -> Result<()> {
+        self.advance(execution, |next| Ok(execution.slice_end(next)))
+    }
+
+    /// Copies between tensors of one data type and number of elements.
+    pub fn copy_tensor(&mut self, source: &Tensor, destination: &Tensor) -> Result<()> {
+        self.record(|this| {
+            let (from, to) = (this.check_operand(source)?, this.check_operand(destination)?);
+            let (a, b) = (source.descriptor(), destination.descriptor());
+            if a.data_type != b.data_type || a.element_count() != b.element_count() {
+                refuse!(
+                    Type,
+                    "cannot copy {}, which is {a}, to {}, which is {b}",
+                    source.name(),
+                    destination.name()
+                );
+            }
+            if from.buffer == to.buffer && from.offset.abs_diff(to.offset) < from.size {
+                refuse!(Type, "cannot copy {} to {}, which overlaps it", source.name(), destination.name());
+            }
+            from.buffer.check_copies(true, false, "it is the source of a copy")?;
+            to.buffer.check_copies(false, true, "it is the destination of a copy")?;
+            Ok(Command::Copy { source: this.hold_span(source), destination: this.hold_span(destination) })
+        })
+    }
+
+    /// Sets every element to zero.
+    pub fn clear_tensor(&mut self, tensor: &Tensor) -> Result<()> {
+        self.record(|this| {
+            this.check_operand(tensor)?.buffer.check_copies(false, true, "it is cleared")?;
+            Ok(Command::Clear(this.hold_span(tensor)))
+        })
+    }
+
+    /// Opens a named group, which graphics debuggers show.
+    pub fn push_debug_group(&mut self, label: &str) -> Result<()> {
+        self.open_groups += 1;
+        self.record(|_| Ok(Command::PushDebugGroup(label.into())))
+    }
+
+    pub fn pop_debug_group(&mut self) -> Result<()> {
+        self.record(|this| {
+            let Some(open) = this.open_groups.checked_sub(1) else {
+                refuse!(InvalidState, "no debug group is open")
+            };
+            this.open_groups = open;
+            Ok(Command::PopDebugGroup)
+        })
+    }
+
+    /// Makes the pass invalid, for a binding whose own checks refused a command.
+    pub fn fail(&mut self, error: Error) {
+        self.pass.error.get_or_insert(error);
+    }
+
+    pub fn finish(mut self) -> CommandBuffer {
+        if self.open_groups > 0 {
+            let message = format!("{} debug groups are still open", self.open_groups);
+            self.fail(Error::new(ErrorKind::InvalidState, message));
+        }
+        CommandBuffer(Arc::new(self.pass))
+    }
+
+    fn record(&mut self, make: impl FnOnce(&mut Self) -> Result<Command>) -> Result<()> {
+        let command = make(self).inspect_err(|error| self.fail(error.clone()))?;
+        self.pass.commands.push(command);
+        Ok(())
+    }
+
+    /// Records the steps of `execution` up to the one that `end` picks, given the next.
+    fn advance(&mut self, execution: &Execution, end: impl FnOnce(usize) -> Result<usize>) -> Result<()> {
+        self.record(|this| {
+            execution.check(&this.pass.store)?;
+            let steps = execution.take_steps(end)?;
+            let run = this.run(execution.graph(), execution.tensors(), execution.slots(), steps);
+            let execution = hold(&mut this.held, &mut this.pass.executions, execution.address(), execution);
+            Ok(Command::Run(Run { execution: Some(execution), ..run }))
+        })
+    }
+
+    fn run<'a>(
+        &mut self,
+        graph: &Graph,
+        tensors: impl IntoIterator<Item = &'a Tensor>,
+        slots: impl IntoIterator<Item = Slot<&'a Buffer>>,
+        steps: Range<usize>,
+    ) -> Run {
+        for tensor in tensors {
+            hold(&mut self.held, &mut self.pass.tensors, tensor.address(), tensor);
+        }
+        let first = self.pass.slots.len();
+        for slot in slots {
+            let slot = slot.map(|buffer| self.hold_resource(&buffer.resource));
+            self.pass.slots.push(slot);
+        }
+        let graph = hold(&mut self.held, &mut self.pass.graphs, graph.address(), graph);
+        Run { graph, slots: first..self.pass.slots.len(), steps, execution: None }
+    }
+
+    fn check_operand<'a>(&self, tensor: &'a Tensor) -> Result<Span<&'a Buffer>> {
+        tensor.check(&self.pass.store)?;
+        if tensor.is_constant() {
+            refuse!(Type, "{} is a constant, which only a builder takes", tensor.name());
+        }
+        Ok(Span::of(tensor))
+    }
+
+    fn hold_span(&mut self, tensor: &Tensor) -> Span<usize> {
+        hold(&mut self.held, &mut self.pass.tensors, tensor.address(), tensor);
+        let Span { buffer, offset, size } = Span::of(tensor);
+        Span { buffer: self.hold_resource(&buffer.resource), offset, size }
+    }
+
+    fn hold_resource(&mut self, resource: &Arc<Resource>) -> usize {
+        hold(&mut self.held, &mut self.pass.resources, Arc::as_ptr(resource).addr(), resource)
+    }
+}

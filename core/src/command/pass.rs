@@ -1,0 +1,66 @@
+//! A recorded pass, as plain data.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Execution;
+use super::bindings::{Slot, Span};
+use crate::Error;
+use crate::resource::{Graph, Named, Resource, Store, Tensor};
+
+/// Commands name objects by their index in the lists of the [`Pass`].
+pub(super) enum Command {
+    Run(Run),
+    Copy { source: Span<usize>, destination: Span<usize> },
+    Clear(Span<usize>),
+    PushDebugGroup(Arc<str>),
+    PopDebugGroup,
+}
+
+/// Some steps of a graph, which are all of them unless there is an execution.
+pub(super) struct Run {
+    pub graph: usize,
+    pub slots: Range<usize>,
+    pub steps: Range<usize>,
+    pub execution: Option<usize>,
+}
+
+/// The commands, and one strong reference to each object that they name.
+pub(super) struct Pass {
+    pub store: Arc<Store>,
+    pub label: String,
+    pub commands: Vec<Command>,
+    pub slots: Vec<Slot<usize>>,
+    pub graphs: Vec<Graph>,
+    pub tensors: Vec<Tensor>,
+    pub resources: Vec<Arc<Resource>>,
+    pub executions: Vec<Execution>,
+    /// The first error of the recording, which makes the pass invalid.
+    pub error: Option<Error>,
+}
+
+/// A finished pass: immutable, reusable, and usable from any thread.
+#[derive(Clone)]
+pub struct CommandBuffer(pub(super) Arc<Pass>);
+
+impl CommandBuffer {
+    pub fn label(&self) -> &str {
+        &self.0.label
+    }
+
+    /// The first error of the recording. If there is one, every submit is refused with it.
+    pub fn error(&self) -> Option<&Error> {
+        self.0.error.as_ref()
+    }
+
+    pub(super) fn name(&self) -> Named<'_> {
+        Named("command buffer", self.label())
+    }
+}
+
+impl fmt::Debug for CommandBuffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} commands", self.name(), self.0.commands.len())
+    }
+}

@@ -1,0 +1,188 @@
+//! The one routine that lowers passes to the commands of the device.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use smallvec::SmallVec;
+
+use super::bindings::{Role, Route, Span};
+use super::pass::{Command, Pass, Run};
+use super::{CommandBuffer, Execution};
+use crate::error::refuse;
+use crate::gpu::{Op, Range};
+use crate::resource::{Block, Executable, Graph, Memory, Resource, Store};
+use crate::{Error, Result};
+
+/// What submitted work holds until it is done.
+#[derive(Default)]
+pub(crate) struct Pins {
+    pub memory: Vec<Arc<Memory>>,
+    executables: Vec<Arc<Executable>>,
+}
+
+impl Pins {
+    pub fn of(memory: Vec<Arc<Memory>>) -> Self {
+        Self { memory, ..Self::default() }
+    }
+}
+
+/// Passes, lowered for one queue. Until [`Self::commit`], nothing that the caller can see has changed.
+pub(crate) struct Replay<'a> {
+    store: &'a Arc<Store>,
+    queue: usize,
+    pub ops: Vec<Op>,
+    pub pins: Pins,
+    /// Each execution that advances, with the step at which it then stands.
+    executions: Vec<(&'a Execution, usize)>,
+}
+
+/// The pinned objects of one pass, in the order of its lists.
+struct Pinned {
+    memory: Vec<Arc<Memory>>,
+    executables: Vec<Arc<Executable>>,
+}
+
+impl Pinned {
+    fn range(&self, span: Span<usize>) -> Range {
+        self.memory[span.buffer].range(span.offset, span.size)
+    }
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(store: &'a Arc<Store>, queue: usize) -> Self {
+        Self { store, queue, ops: Vec::new(), pins: Pins::default(), executions: Vec::new() }
+    }
+
+    /// Appends a pass, if it is valid and `may_use` accepts each of its resources.
+    pub fn append(
+        &mut self,
+        commands: &'a CommandBuffer,
+        may_use: impl Fn(&Arc<Resource>) -> Result<()>,
+    ) -> Result<()> {
+        let pass = &*commands.0;
+        self.store.check_owns(&pass.store, commands.name())?;
+        if let Some(cause) = &pass.error {
+            return Err(Error::new(cause.kind(), format_args!("{} is invalid: {cause}", commands.name())));
+        }
+        let executables = pass.graphs.iter().map(Graph::pin).collect::<Result<_>>()?;
+        pass.tensors.iter().try_for_each(|tensor| tensor.check(self.store))?;
+        let memory = pass.resources.iter().map(|resource| resource.pin()).collect::<Result<_>>()?;
+        pass.resources.iter().try_for_each(may_use)?;
+
+        let pinned = Pinned { memory, executables };
+        for command in &pass.commands {
+            match command {
+                Command::Run(run) => self.run(pass, &pinned, run)?,
+                Command::Copy { source, destination } => {
+                    self.copy_anywhere(pinned.range(*source), pinned.range(*destination))?;
+                }
+                Command::Clear(span) => self.ops.push(Op::Clear(pinned.range(*span))),
+                Command::PushDebugGroup(label) => self.ops.push(Op::PushDebugGroup(label.clone())),
+                Command::PopDebugGroup => self.ops.push(Op::PopDebugGroup),
+            }
+        }
+        self.pins.memory.extend(pinned.memory);
+        self.pins.executables.extend(pinned.executables);
+        Ok(())
+    }
+
+    /// Notes that the device has taken the commands, and returns what they need kept alive.
+    pub fn commit(self) -> Pins {
+        for (execution, next) in self.executions {
+            execution.submitted().store(next, Relaxed);
+        }
+        self.pins
+    }
+
+    fn run(&mut self, pass: &'a Pass, pinned: &Pinned, run: &Run) -> Result<()> {
+        let graph = &pass.graphs[run.graph];
+        if let Some(execution) = run.execution {
+            self.advance(&pass.executions[execution], run)?;
+        }
+        let (is_first, is_last) = (run.steps.start == 0, run.steps.end == graph.steps().len());
+
+        let mut places = SmallVec::<[_; 8]>::new();
+        let (mut copies_back, mut staged) = (Vec::new(), 0);
+        for slot in &pass.slots[run.slots.clone()] {
+            let stand_in = match slot.route {
+                Route::Staged if slot.role != Role::Alias => {
+                    staged += 1;
+                    self.block(Block::Staging(staged - 1), slot.span.size)?
+                }
+                Route::StagedIn(buffer) => pinned.memory[buffer].clone(),
+                _ => {
+                    places.push((pinned.memory[slot.span.buffer].clone(), slot.span.offset));
+                    continue;
+                }
+            };
+            let (view, copy) = (pinned.range(slot.span), stand_in.range(0, slot.span.size));
+            if is_first && slot.role != Role::Output {
+                self.ops.push(copy_op(view.clone(), copy.clone()));
+            }
+            if is_last && slot.role != Role::Input {
+                copies_back.push(copy_op(copy, view));
+            }
+            places.push((stand_in, 0));
+        }
+        let port_count = graph.inputs().len() + graph.outputs().len();
+        if places.len() == port_count {
+            for (index, &size) in graph.scratch_blocks().iter().enumerate() {
+                places.push((self.block(Block::Scratch(index), size)?, 0));
+            }
+        }
+
+        let (ports, scratch) = places.split_at(port_count);
+        let lane = self.store.lane(self.queue);
+        let dispatches = pinned.executables[run.graph].dispatches(lane, run.steps.clone(), ports, scratch)?;
+        if self.store.debug_labels {
+            for (dispatch, step) in dispatches.zip(&graph.steps()[run.steps.clone()]) {
+                self.ops.extend([
+                    Op::PushDebugGroup(step.label.as_str().into()),
+                    dispatch,
+                    Op::PopDebugGroup,
+                ]);
+            }
+        } else {
+            self.ops.extend(dispatches);
+        }
+        self.ops.extend(copies_back);
+        Ok(())
+    }
+
+    fn advance(&mut self, execution: &'a Execution, run: &Run) -> Result<()> {
+        let earlier = self.executions.iter().rfind(|(other, _)| other.address() == execution.address());
+        let next = earlier.map_or_else(|| execution.submitted().load(Relaxed), |(_, next)| *next);
+        if run.steps.start != next {
+            refuse!(
+                InvalidState,
+                "{} is at step {next}, but the pass starts at step {}: submit its passes in the order of \
+                 their recording, or reset it",
+                execution.name(),
+                run.steps.start
+            );
+        }
+        self.executions.push((execution, execution.step_after(&run.steps)));
+        Ok(())
+    }
+
+    /// Copies, by way of a block if both ranges lie in one buffer, which devices refuse.
+    fn copy_anywhere(&mut self, mut source: Range, destination: Range) -> Result<()> {
+        if source.buffer.id() == destination.buffer.id() {
+            let detour = self.block(Block::Staging(0), source.size)?.range(0, source.size);
+            self.ops.push(copy_op(source, detour.clone()));
+            source = detour;
+        }
+        self.ops.push(copy_op(source, destination));
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block, size: u64) -> Result<Arc<Memory>> {
+        let memory = self.store.block(self.queue, block, size)?;
+        self.pins.memory.push(memory.clone());
+        Ok(memory)
+    }
+}
+
+fn copy_op(source: Range, destination: Range) -> Op {
+    Op::Copy { source, destination: destination.buffer, offset: destination.offset }
+}

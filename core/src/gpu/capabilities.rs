@@ -1,0 +1,145 @@
+//! What a device is, what it can do, and how it may be called.
+
+use crate::Result;
+use crate::error::refuse;
+use crate::kernel::{DeviceClass, Target};
+
+/// Describes a physical device and its driver.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AdapterInfo {
+    pub name: String,
+    pub driver: String,
+    pub vendor_id: u32,
+    pub device_id: u32,
+    pub kind: AdapterKind,
+    pub backend: Backend,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AdapterKind {
+    Discrete,
+    Integrated,
+    /// A driver that runs shaders on the CPU.
+    Software,
+    #[default]
+    Unknown,
+}
+
+impl AdapterKind {
+    pub(crate) fn class(self) -> DeviceClass {
+        if self == Self::Software { DeviceClass::Software } else { DeviceClass::Gpu }
+    }
+}
+
+/// The API through which the library reaches a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    Vulkan,
+    Metal,
+    D3d12,
+    WebGpu,
+    #[default]
+    Unknown,
+}
+
+/// The most that a context may use of its device, to reproduce a lesser one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ceiling {
+    pub subgroups: bool,
+    pub int64: bool,
+    pub float16: bool,
+    /// Whether writes and reads may skip staging on a device whose memory is the host's.
+    pub mapped_memory: bool,
+    pub max_binding_bytes: u64,
+    pub max_buffer_bytes: u64,
+    pub max_storage_buffers: u32,
+    pub max_workgroup_bytes: u32,
+    pub max_workgroup_invocations: u32,
+}
+
+impl Ceiling {
+    /// All that the device offers.
+    pub const NONE: Self = Self {
+        subgroups: true,
+        int64: true,
+        float16: true,
+        mapped_memory: true,
+        max_binding_bytes: u64::MAX,
+        max_buffer_bytes: u64::MAX,
+        max_storage_buffers: u32::MAX,
+        max_workgroup_bytes: u32::MAX,
+        max_workgroup_invocations: u32::MAX,
+    };
+
+    /// WebGPU's default limits and no optional feature.
+    pub const BASELINE: Self = {
+        let target = Target::baseline(DeviceClass::Gpu);
+        Self {
+            subgroups: false,
+            int64: false,
+            float16: false,
+            mapped_memory: false,
+            max_binding_bytes: target.max_binding_bytes,
+            max_buffer_bytes: target.max_buffer_bytes,
+            max_storage_buffers: target.max_storage_buffers,
+            max_workgroup_bytes: target.max_workgroup_bytes,
+            max_workgroup_invocations: target.max_workgroup_invocations,
+        }
+    };
+
+    /// What is left of `target` under this ceiling, if kernels can still run there.
+    pub(crate) fn apply(&self, target: &Target) -> Result<Target> {
+        let max_buffer_bytes = target.max_buffer_bytes.min(self.max_buffer_bytes) & !3;
+        let lowered = Target {
+            max_binding_bytes: target.max_binding_bytes.min(self.max_binding_bytes).min(max_buffer_bytes)
+                & !3,
+            max_buffer_bytes,
+            max_storage_buffers: target.max_storage_buffers.min(self.max_storage_buffers),
+            max_workgroup_bytes: target.max_workgroup_bytes.min(self.max_workgroup_bytes),
+            max_workgroup_invocations: target.max_workgroup_invocations.min(self.max_workgroup_invocations),
+            subgroup_sizes: target.subgroup_sizes.filter(|_| self.subgroups),
+            int64: target.int64 && self.int64,
+            float16: target.float16 && self.float16,
+            ..target.clone()
+        };
+        let least = Self::BASELINE;
+        let limits = [
+            ("storage buffers", lowered.max_storage_buffers.into(), least.max_storage_buffers),
+            ("bytes of workgroup memory", lowered.max_workgroup_bytes.into(), least.max_workgroup_bytes),
+            (
+                "workgroup invocations",
+                lowered.max_workgroup_invocations.into(),
+                least.max_workgroup_invocations,
+            ),
+            ("bytes in a binding", lowered.max_binding_bytes, 4096),
+        ];
+        for (what, has, needs) in limits {
+            if has < u64::from(needs) {
+                refuse!(NotSupported, "the context is limited to {has} {what}, but kernels need {needs}");
+            }
+        }
+        Ok(lowered)
+    }
+}
+
+impl Default for Ceiling {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// What a back end says of itself.
+#[derive(Clone, Debug)]
+pub(crate) struct Capabilities {
+    pub info: AdapterInfo,
+    pub target: Target,
+    pub lanes: usize,
+    /// Whether the host can read and write any idle storage buffer in place.
+    pub mapped_memory: bool,
+    /// Whether threads of the library's may call the device.
+    pub thread_safe: bool,
+    /// Whether the library may make the device report progress, which blocking calls need.
+    pub can_wait: bool,
+    /// Whether it may also do so from a thread of its own.
+    pub unaided: bool,
+}

@@ -1,0 +1,277 @@
+//! The gate through which every call reaches a device.
+//!
+//! The gate owns all of the back end's objects, and an [`Object`] is only a claim on one. That gives
+//! two guarantees. Once [`Gpu::close`] returns, nothing can reach the device, whatever handles remain.
+//! And an object is released, and its lender told, only on a thread that may call the device and
+//! holds none of the library's locks.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
+
+use super::{Capabilities, Device, Raw};
+use crate::error::{contain_panic, refuse};
+use crate::{Error, ErrorKind, Result};
+
+/// The longest stay inside the gate for a wait, and so the longest that a wait delays `close`.
+const WAIT_SLICE: Duration = Duration::from_millis(20);
+
+thread_local! {
+    /// How many sections that postpone releases this thread is in.
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+}
+
+/// Why a context can no longer be used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub reason: LossReason,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LossReason {
+    /// The caller destroyed the context.
+    Destroyed,
+    /// The device failed.
+    Failed,
+}
+
+impl Loss {
+    pub(crate) fn error(&self) -> Error {
+        Error::new(ErrorKind::InvalidState, format_args!("the context is lost: {}", self.message))
+    }
+}
+
+/// Tells the lender of an object that the library is done with it.
+pub(crate) type OnRelease = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+struct Objects {
+    next_id: u64,
+    live: FxHashMap<u64, (Raw, Option<OnRelease>)>,
+    unclaimed: Vec<u64>,
+}
+
+pub(crate) struct Gpu {
+    pub capabilities: Capabilities,
+    device: RwLock<Option<Box<dyn Device>>>,
+    objects: Mutex<Objects>,
+    has_unclaimed: AtomicBool,
+    loss: OnceLock<Loss>,
+}
+
+impl Gpu {
+    pub fn new(device: Box<dyn Device>, capabilities: Capabilities) -> Arc<Self> {
+        Arc::new(Self {
+            capabilities,
+            device: RwLock::new(Some(device)),
+            objects: Mutex::default(),
+            has_unclaimed: AtomicBool::new(false),
+            loss: OnceLock::new(),
+        })
+    }
+
+    pub fn loss(&self) -> Option<&Loss> {
+        self.loss.get()
+    }
+
+    /// Refuses all further calls. The first cause is the one that is kept.
+    pub fn lose(&self, reason: LossReason, message: impl ToString) {
+        self.loss.get_or_init(|| Loss { reason, message: message.to_string() });
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.loss().map_or(Ok(()), |loss| Err(loss.error()))
+    }
+
+    /// Calls the device, unless it is lost.
+    pub fn call<T>(&self, work: impl FnOnce(&dyn Device) -> Result<T>) -> Result<T> {
+        self.postpone_releases(|| {
+            let guard = self.device.read_recursive();
+            self.check()?;
+            let Some(device) = guard.as_deref() else { refuse!(InvalidState, "the context is destroyed") };
+            let result =
+                contain_panic(|| work(device)).inspect_err(|panic| self.lose(LossReason::Failed, panic))?;
+            if device.is_lost() {
+                let error =
+                    result.err().unwrap_or_else(|| Error::new(ErrorKind::Unknown, "the device was lost"));
+                self.lose(LossReason::Failed, &error);
+                return Err(error);
+            }
+            result
+        })
+    }
+
+    /// Calls the device for work whose failure leaves the contents of buffers unknown.
+    pub fn call_or_lose<T>(&self, work: impl FnOnce(&dyn Device) -> Result<T>) -> Result<T> {
+        self.call(work).inspect_err(|error| self.lose(LossReason::Failed, error))
+    }
+
+    pub fn create(self: &Arc<Self>, make: impl FnOnce(&dyn Device) -> Result<Raw>) -> Result<Object> {
+        self.borrow(None, make)
+    }
+
+    /// Creates an object over something of the caller's. A failure drops `on_release` uncalled.
+    pub fn borrow(
+        self: &Arc<Self>,
+        on_release: Option<OnRelease>,
+        make: impl FnOnce(&dyn Device) -> Result<Raw>,
+    ) -> Result<Object> {
+        self.call(|device| {
+            let raw = make(device)?;
+            if device.is_lost() {
+                refuse!(Unknown, "the device was lost");
+            }
+            let mut objects = self.objects.lock();
+            objects.next_id += 1;
+            let claim = Claim { gpu: self.clone(), id: objects.next_id, raw: Arc::downgrade(&raw) };
+            objects.live.insert(claim.id, (raw, on_release));
+            Ok(Object(Arc::new(claim)))
+        })
+    }
+
+    /// Whether a submission is done. It never blocks.
+    pub fn is_done(&self, lane: usize, serial: u64) -> Result<bool> {
+        self.call_or_lose(|device| device.wait(lane, serial, Duration::ZERO))
+    }
+
+    /// Whether a submission is done within `timeout`.
+    pub fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool> {
+        self.check_can_wait()?;
+        let start = Instant::now();
+        loop {
+            let slice = timeout.saturating_sub(start.elapsed()).clamp(Duration::from_nanos(1), WAIT_SLICE);
+            let done = self.call_or_lose(|device| device.wait(lane, serial, slice))?;
+            if done || start.elapsed() >= timeout {
+                return Ok(done);
+            }
+        }
+    }
+
+    pub fn check_can_wait(&self) -> Result<()> {
+        if !self.capabilities.can_wait {
+            refuse!(
+                NotSupported,
+                "a blocking call would have to pump the events of the WebGPU host: use its future form, or \
+                 allow pumping when creating the context"
+            );
+        }
+        Ok(())
+    }
+
+    /// Runs `work`, which may take locks, and only then releases the objects that were let go.
+    pub fn postpone_releases<T>(&self, work: impl FnOnce() -> T) -> T {
+        let result = nested(work);
+        self.release_unclaimed();
+        result
+    }
+
+    fn release_unclaimed(&self) {
+        if DEPTH.get() > 0 || !self.has_unclaimed.load(Ordering::Acquire) {
+            return;
+        }
+        let lenders = nested(|| {
+            let _open = self.device.read_recursive();
+            let mut objects = self.objects.lock();
+            self.has_unclaimed.store(false, Ordering::Release);
+            // Work may still be running on a lost device. `close` waits for it, then releases all.
+            if self.loss().is_some() {
+                return Vec::new();
+            }
+            let Objects { live, unclaimed, .. } = &mut *objects;
+            let released: Vec<_> = unclaimed.drain(..).filter_map(|id| live.remove(&id)).collect();
+            drop(objects);
+            release(released)
+        });
+        lenders.into_iter().for_each(|tell| tell());
+    }
+
+    /// Waits for the device, then releases it and all objects. The context must already be lost.
+    ///
+    /// Inside a callback that the device itself is making, that would wait forever, so it is left to
+    /// a later call or to the release of the last object.
+    pub fn close(&self) {
+        if DEPTH.get() > 0 {
+            return;
+        }
+        let lenders = nested(|| {
+            let mut guard = self.device.write();
+            let device = guard.take();
+            // A panic here has no one to go to: the context is lost already.
+            let _ = contain_panic(|| device.as_deref().map(Device::finish));
+            let live = std::mem::take(&mut self.objects.lock().live);
+            let lenders = release(live.into_values());
+            let _ = contain_panic(|| drop(device));
+            lenders
+        });
+        lenders.into_iter().for_each(|tell| tell());
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // Nobody else can be inside this gate, so the depth is that of other contexts.
+        let depth = DEPTH.replace(0);
+        self.close();
+        DEPTH.set(depth);
+    }
+}
+
+fn nested<T>(work: impl FnOnce() -> T) -> T {
+    struct Leave;
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            DEPTH.set(DEPTH.get() - 1);
+        }
+    }
+    DEPTH.set(DEPTH.get() + 1);
+    let _leave = Leave;
+    work()
+}
+
+/// Drops the back end's objects and returns the calls that are owed to their lenders.
+fn release(objects: impl IntoIterator<Item = (Raw, Option<OnRelease>)>) -> Vec<OnRelease> {
+    let drop_raw = |(raw, on_release)| {
+        let _ = contain_panic(|| drop::<Raw>(raw));
+        on_release
+    };
+    objects.into_iter().filter_map(drop_raw).collect()
+}
+
+/// A claim on a buffer, pipeline or other object of the device.
+#[derive(Clone)]
+pub(crate) struct Object(Arc<Claim>);
+
+struct Claim {
+    gpu: Arc<Gpu>,
+    id: u64,
+    raw: Weak<dyn Any + Send + Sync>,
+}
+
+impl Object {
+    /// Unique in its context, and never reused.
+    pub fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    /// The back end's object, for use inside [`Gpu::call`].
+    pub(super) fn get<T: Any + Send + Sync>(&self) -> Result<Arc<T>> {
+        let raw = self.0.raw.upgrade().and_then(|raw| raw.downcast().ok());
+        raw.ok_or_else(|| Error::new(ErrorKind::Unknown, "internal error: an object of another device"))
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.gpu.objects.lock().unclaimed.push(self.id);
+        self.gpu.has_unclaimed.store(true, Ordering::Release);
+        if self.gpu.capabilities.thread_safe {
+            self.gpu.release_unclaimed();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The one seam to a device.
+//!
+//! A back end implements [`Device`]. The layers above reach it only through [`Gpu`], which contains
+//! its panics, notices its loss, and can withdraw every object at once when the context is destroyed.
+//!
+//! A *lane* is a hardware queue. Buffers and pipelines serve all lanes; bind groups, staging memory
+//! and serial numbers belong to one.
+
+#![allow(unsafe_code)]
+
+mod capabilities;
+mod device;
+mod gate;
+mod recycler;
+pub(crate) mod wgpu;
+
+pub(crate) use capabilities::Capabilities;
+pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
+pub(crate) use device::{BufferKind, Device, Op, Range, Raw, Synchronization};
+pub(crate) use gate::{Gpu, Object};
+pub use gate::{Loss, LossReason};
+pub(crate) use recycler::Recycler;
+pub use wgpu::Adapter;

@@ -1,0 +1,155 @@
+//! Finds adapters and opens devices of the library's own.
+
+use std::fmt;
+use std::sync::Arc;
+
+use wgpu_types as wgt;
+
+use super::errors::Errors;
+use super::{Lane, WgpuDevice, label};
+use crate::gpu::{AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling};
+use crate::kernel::Target;
+use crate::{Error, ErrorKind, Result};
+
+/// A physical device on which the library can open a device of its own.
+#[derive(Clone)]
+pub struct Adapter {
+    raw: Arc<wgpu_core::instance::Adapter>,
+    info: AdapterInfo,
+}
+
+impl Adapter {
+    pub(crate) fn enumerate(debug_labels: bool) -> Vec<Self> {
+        let instance =
+            wgpu_core::instance::Instance::new("libwebnn", instance_descriptor(debug_labels), None);
+        let adapters = instance.enumerate_adapters(wgt::Backends::PRIMARY, false);
+        adapters.into_iter().map(|raw| Self { info: describe(&raw.get_info()), raw }).collect()
+    }
+
+    pub fn info(&self) -> &AdapterInfo {
+        &self.info
+    }
+
+    /// Opens a device with no more than `ceiling`, so that wgpu-core refuses a kernel that exceeds it.
+    pub(crate) fn open(&self, name: &str, ceiling: &Ceiling, debug_labels: bool) -> Result<WgpuDevice> {
+        // Labels reach the driver only through an instance that was created for debugging.
+        let twins = if debug_labels { Self::enumerate(true) } else { Vec::new() };
+        let raw = &twins.iter().find(|twin| twin.raw.get_info() == self.raw.get_info()).unwrap_or(self).raw;
+
+        let mut wanted = wanted_features(ceiling);
+        // Elsewhere, memory that the host can map is slow for the host to read or the device to use.
+        let mapped_memory = ceiling.mapped_memory && self.info.kind == AdapterKind::Software;
+        wanted.set(wgt::Features::MAPPABLE_PRIMARY_BUFFERS, mapped_memory);
+        let best = raw.limits();
+        let required_limits = wgt::Limits {
+            max_storage_buffers_per_shader_stage: (best.max_storage_buffers_per_shader_stage)
+                .min(ceiling.max_storage_buffers),
+            max_compute_workgroup_storage_size: (best.max_compute_workgroup_storage_size)
+                .min(ceiling.max_workgroup_bytes),
+            max_compute_invocations_per_workgroup: (best.max_compute_invocations_per_workgroup)
+                .min(ceiling.max_workgroup_invocations),
+            max_storage_buffer_binding_size: best
+                .max_storage_buffer_binding_size
+                .min(ceiling.max_binding_bytes),
+            max_compute_workgroups_per_dimension: wgt::Limits::defaults()
+                .max_compute_workgroups_per_dimension,
+            max_storage_buffers_in_vertex_stage: 0,
+            max_storage_buffers_in_fragment_stage: 0,
+            ..best
+        };
+        let descriptor = device_descriptor(name, raw.features() & wanted, required_limits);
+        let (device, queue) = raw.request_device(&descriptor).map_err(|error| {
+            Error::new(ErrorKind::NotSupported, format_args!("cannot open {}: {error}", self.info.name))
+        })?;
+        let mapped_memory = device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS);
+        let capabilities = Capabilities { mapped_memory, ..capabilities(&device) };
+        Ok(WgpuDevice { lanes: vec![Lane::new(Errors::owned(&device), device, queue)], capabilities })
+    }
+}
+
+impl fmt::Debug for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info.fmt(f)
+    }
+}
+
+pub(super) fn instance_descriptor(debug_labels: bool) -> wgt::InstanceDescriptor {
+    let flags = if debug_labels { wgt::InstanceFlags::DEBUG } else { wgt::InstanceFlags::DISCARD_HAL_LABELS };
+    wgt::InstanceDescriptor {
+        backends: wgt::Backends::PRIMARY,
+        flags,
+        ..wgt::InstanceDescriptor::new_without_display_handle()
+    }
+}
+
+pub(super) fn device_descriptor(
+    name: &str,
+    required_features: wgt::Features,
+    required_limits: wgt::Limits,
+) -> wgpu_core::device::DeviceDescriptor<'_> {
+    wgt::DeviceDescriptor {
+        label: label(name),
+        required_features,
+        required_limits,
+        memory_hints: wgt::MemoryHints::MemoryUsage,
+        ..Default::default()
+    }
+}
+
+pub(super) fn wanted_features(ceiling: &Ceiling) -> wgt::Features {
+    let mut features = wgt::Features::TIMESTAMP_QUERY;
+    features.set(wgt::Features::SUBGROUP, ceiling.subgroups);
+    features.set(wgt::Features::SHADER_INT64, ceiling.int64);
+    features.set(wgt::Features::SHADER_F16, ceiling.float16);
+    features
+}
+
+/// The capabilities of a device with one lane that the library may use as it likes.
+pub(super) fn capabilities(device: &wgpu_core::device::Device) -> Capabilities {
+    let (raw_info, features, limits) = (device.adapter_info(), device.features(), device.limits());
+    let info = describe(&raw_info);
+    let target = Target {
+        max_binding_bytes: limits.max_storage_buffer_binding_size,
+        max_buffer_bytes: limits.max_buffer_size,
+        offset_alignment: (limits.min_storage_buffer_offset_alignment)
+            .max(limits.min_uniform_buffer_offset_alignment),
+        max_storage_buffers: limits.max_storage_buffers_per_shader_stage,
+        max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        max_workgroup_invocations: limits.max_compute_invocations_per_workgroup,
+        subgroup_sizes: (features.contains(wgt::Features::SUBGROUP))
+            .then_some((raw_info.subgroup_min_size, raw_info.subgroup_max_size)),
+        int64: features.contains(wgt::Features::SHADER_INT64),
+        float16: features.contains(wgt::Features::SHADER_F16),
+        ..Target::baseline(info.kind.class())
+    };
+    Capabilities {
+        info,
+        target,
+        lanes: 1,
+        mapped_memory: false,
+        thread_safe: true,
+        can_wait: true,
+        unaided: true,
+    }
+}
+
+fn describe(info: &wgt::AdapterInfo) -> AdapterInfo {
+    AdapterInfo {
+        name: info.name.clone(),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        vendor_id: info.vendor,
+        device_id: info.device,
+        kind: match info.device_type {
+            wgt::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+            wgt::DeviceType::IntegratedGpu => AdapterKind::Integrated,
+            wgt::DeviceType::Cpu => AdapterKind::Software,
+            wgt::DeviceType::VirtualGpu | wgt::DeviceType::Other => AdapterKind::Unknown,
+        },
+        backend: match info.backend {
+            wgt::Backend::Vulkan => Backend::Vulkan,
+            wgt::Backend::Metal => Backend::Metal,
+            wgt::Backend::Dx12 => Backend::D3d12,
+            _ => Backend::Unknown,
+        },
+    }
+}

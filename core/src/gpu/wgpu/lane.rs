@@ -1,0 +1,162 @@
+//! One wgpu-core device and its queue: transfers, submission and waiting.
+//!
+//! Uploads use staging buffers of our own. `Queue::write_buffer` allocates one for each call, and
+//! loses the device, which may be the caller's, if that fails.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use wgpu_core::command::{CommandBuffer, CommandEncoder};
+use wgpu_core::device::queue::Queue;
+use wgpu_core::device::{Device, WaitIdleError};
+use wgpu_core::resource::{Buffer, BufferMapping};
+use wgpu_types as wgt;
+
+use super::errors::{self, Errors};
+use super::label;
+use crate::Result;
+use crate::error::refuse;
+use crate::gpu::Recycler;
+
+struct Upload {
+    staging: Arc<Buffer>,
+    destination: Arc<Buffer>,
+    offset: u64,
+    size: u64,
+}
+
+#[derive(Default)]
+struct Uploads {
+    pending: Vec<Upload>,
+    /// Staging buffers with the serial numbers of the submissions that read them.
+    in_flight: VecDeque<(u64, Arc<Buffer>)>,
+    idle: Recycler<Arc<Buffer>>,
+}
+
+pub(super) struct Lane {
+    uploads: Mutex<Uploads>,
+    pub errors: Errors,
+    pub queue: Arc<Queue>,
+    pub device: Arc<Device>,
+    submitted: AtomicU64,
+    completed: AtomicU64,
+}
+
+impl Lane {
+    pub fn new(errors: Errors, device: Arc<Device>, queue: Arc<Queue>) -> Self {
+        Self { uploads: Mutex::default(), errors, queue, device, submitted: 0.into(), completed: 0.into() }
+    }
+
+    pub fn create_buffer(&self, name: &str, size: u64, usage: wgt::BufferUsages) -> Result<Arc<Buffer>> {
+        let descriptor = wgt::BufferDescriptor { label: label(name), size, usage, mapped_at_creation: false };
+        self.device.create_buffer_inner(&descriptor).map_err(errors::convert)
+    }
+
+    pub fn write(&self, destination: Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
+        let size = (data.len() as u64).next_multiple_of(4);
+        let capacity = Recycler::<()>::size_for(size, self.device.limits().max_buffer_size);
+        let recycled = self.uploads.lock().idle.take(capacity);
+        let usage = wgt::BufferUsages::MAP_WRITE | wgt::BufferUsages::COPY_SRC;
+        let staging = recycled.map_or_else(|| self.create_buffer("upload", capacity, usage), Ok)?;
+        self.write_in_place(&staging, 0, data)?;
+        self.uploads.lock().pending.push(Upload { staging, destination, offset, size });
+        Ok(())
+    }
+
+    pub fn write_in_place(&self, buffer: &Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
+        self.map(buffer, wgt::MapMode::Write, offset, data.len(), |mapping, start| {
+            let (mut bytes, mut padding) = mapping.write_slice().into_slice(start..).split_at(data.len());
+            bytes.copy_from_slice(data);
+            padding.fill(0);
+        })
+    }
+
+    pub fn read_in_place(&self, buffer: &Arc<Buffer>, offset: u64, data: &mut [u8]) -> Result<()> {
+        let length = data.len();
+        self.map(buffer, wgt::MapMode::Read, offset, length, |mapping, start| {
+            data.copy_from_slice(&mapping.read_slice()[start..start + length]);
+        })
+    }
+
+    /// Maps an idle buffer for the length of `access`, which is told where `offset` lies in the mapping.
+    fn map(
+        &self,
+        buffer: &Arc<Buffer>,
+        mode: wgt::MapMode,
+        offset: u64,
+        length: usize,
+        access: impl FnOnce(&BufferMapping, usize),
+    ) -> Result<()> {
+        let start = offset - offset % wgt::MAP_ALIGNMENT;
+        let size = Some((offset + length as u64).next_multiple_of(4) - start);
+        self.errors.capture(|| {
+            buffer.map_async(mode, start, size, None);
+            // No submission uses the buffer, so one poll maps it.
+            self.device.poll(wgt::PollType::Poll).map_err(wait_error)?;
+            let mapped = buffer.get_mapped_range(start, size).map_err(errors::convert);
+            let result = mapped.map(|mapping| access(&mapping, (offset - start) as usize));
+            buffer.unmap();
+            result
+        })
+    }
+
+    /// Encodes the pending uploads and then `encode`'s commands, and has `send` submit them.
+    pub fn submit(
+        &self,
+        encode: impl FnOnce(&Arc<CommandEncoder>) -> Result<()>,
+        send: impl FnOnce(Arc<CommandBuffer>) -> Result<Option<u64>>,
+    ) -> Result<u64> {
+        let uploads = std::mem::take(&mut self.uploads.lock().pending);
+        let commands = self.errors.capture(|| {
+            let encoder = self.device.create_command_encoder(&wgt::CommandEncoderDescriptor { label: None });
+            for Upload { staging, destination, offset, size } in &uploads {
+                encoder.copy_buffer_to_buffer(staging.clone(), 0, destination.clone(), *offset, Some(*size));
+            }
+            encode(&encoder)?;
+            Ok(encoder.finish(&wgt::CommandBufferDescriptor { label: None }))
+        })?;
+        let serial = self.errors.capture(|| {
+            let Some(serial) = send(commands)? else {
+                refuse!(Unknown, "the device was lost during a submit")
+            };
+            self.submitted.store(serial, Ordering::Release);
+            Ok(serial)
+        })?;
+        self.uploads.lock().in_flight.extend(uploads.into_iter().map(|upload| (serial, upload.staging)));
+        Ok(serial)
+    }
+
+    pub fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<bool> {
+        if serial <= self.completed.load(Ordering::Acquire) {
+            return Ok(true);
+        }
+        match self.device.poll(wgt::PollType::Wait { submission_index: Some(serial), timeout }) {
+            Ok(_) => {}
+            Err(WaitIdleError::Timeout) => return Ok(false),
+            Err(error) => return Err(wait_error(error)),
+        }
+        self.completed.fetch_max(serial, Ordering::AcqRel);
+        let mut uploads = self.uploads.lock();
+        while let Some((_, staging)) = uploads.in_flight.pop_front_if(|(used, _)| *used <= serial) {
+            uploads.idle.give(staging.size(), staging);
+        }
+        Ok(true)
+    }
+
+    /// Waits for all that was submitted. A wait that fails for want of memory may succeed the next
+    /// time, and on a device that is really lost nothing runs any more.
+    pub fn finish(&self) {
+        let serial = self.submitted.load(Ordering::Acquire);
+        let _ = (0..3).any(|_| self.wait(serial, None).is_ok());
+    }
+}
+
+fn wait_error(error: WaitIdleError) -> crate::Error {
+    match error {
+        WaitIdleError::Device(error) => errors::convert(error),
+        other => errors::describe(false, &other),
+    }
+}

@@ -1,0 +1,317 @@
+//! A built graph: what the caller can ask of it, and what runs it.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::bind_groups::Key;
+use super::{Memory, Named, Store};
+use crate::compile::{NamedDescriptor, Place, Program, Step};
+use crate::error::refuse;
+use crate::gpu::{Object, Op};
+use crate::kernel::Shader;
+use crate::{Error, ErrorKind, Result};
+
+/// One dispatch of one shader.
+#[derive(Clone, Debug)]
+pub struct StepInfo {
+    /// A short name made from `operators`.
+    pub label: String,
+    /// The operators fused into the step, each as `name` or `name [label]`.
+    pub operators: Vec<String>,
+    /// An estimate of the running time, comparable among the steps of one graph.
+    pub cost: u64,
+    /// An index into [`Graph::shaders`].
+    pub shader: usize,
+    pub workgroups: [u32; 3],
+}
+
+/// `MLGraph`: compiled, initialised and immutable.
+#[derive(Clone)]
+pub struct Graph(Arc<Inner>);
+
+struct Inner {
+    store: Arc<Store>,
+    label: String,
+    inputs: Vec<NamedDescriptor>,
+    outputs: Vec<NamedDescriptor>,
+    /// The index of each input's name, then of each output's.
+    indices: [FxHashMap<String, usize>; 2],
+    states: Vec<(usize, usize)>,
+    steps: Vec<StepInfo>,
+    shaders: Vec<Arc<Shader>>,
+    weight_bytes: u64,
+    scratch_blocks: Vec<u64>,
+    executable: Mutex<Option<Arc<Executable>>>,
+    /// Mirrors an empty slot, so that recording takes no lock.
+    destroyed: AtomicBool,
+}
+
+impl Graph {
+    /// `pipelines` and `weights` have an entry for each one of the program's that its steps use.
+    pub(crate) fn new(
+        store: &Arc<Store>,
+        label: &str,
+        program: Program,
+        states: Vec<(usize, usize)>,
+        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+        weights: FxHashMap<usize, Arc<Memory>>,
+    ) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let Program { inputs, outputs, scratch_blocks, mut steps, .. } = program;
+
+        let mut shaders = Vec::new();
+        let mut numbers = FxHashMap::default();
+        let describe = |step: &mut Step| {
+            let shader = *numbers.entry(step.shader).or_insert_with(|| {
+                shaders.push(pipelines[&step.shader].shader.clone());
+                shaders.len() - 1
+            });
+            let operators = std::mem::take(&mut step.operators);
+            StepInfo {
+                label: step_label(&operators),
+                operators,
+                cost: step.cost,
+                shader,
+                workgroups: step.workgroups,
+            }
+        };
+        let infos = steps.iter_mut().map(describe).collect();
+
+        let weight_bytes = weights.values().map(|weight| weight.size).sum();
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        store.scratch.add_graph(id, &scratch_blocks);
+        let mut counts = [0; 2];
+        let ready = |step: Step| {
+            let outer = step.bindings.iter().any(|b| matches!(b.place, Place::Input(_) | Place::Output(_)));
+            counts[usize::from(outer)] += 1;
+            ReadyStep {
+                pipeline: pipelines[&step.shader].clone(),
+                step,
+                outer,
+                group: counts[usize::from(outer)] - 1,
+            }
+        };
+        let steps = steps.into_iter().map(ready).collect();
+        let executable = Executable { store: store.clone(), id, input_count: inputs.len(), steps, weights };
+
+        let index = |ports: &[NamedDescriptor]| ports.iter().map(|port| port.name.clone()).zip(0..).collect();
+        Self(Arc::new(Inner {
+            store: store.clone(),
+            label: label.to_owned(),
+            indices: [index(&inputs), index(&outputs)],
+            inputs,
+            outputs,
+            states,
+            steps: infos,
+            shaders,
+            weight_bytes,
+            scratch_blocks,
+            executable: Mutex::new(Some(Arc::new(executable))),
+            destroyed: false.into(),
+        }))
+    }
+
+    pub fn label(&self) -> &str {
+        &self.0.label
+    }
+
+    pub fn inputs(&self) -> &[NamedDescriptor] {
+        &self.0.inputs
+    }
+
+    pub fn outputs(&self) -> &[NamedDescriptor] {
+        &self.0.outputs
+    }
+
+    /// The indices of each input and of the output that updates it in place. One tensor serves both.
+    pub fn states(&self) -> &[(usize, usize)] {
+        &self.0.states
+    }
+
+    pub fn steps(&self) -> &[StepInfo] {
+        &self.0.steps
+    }
+
+    /// The distinct shaders of the steps.
+    pub fn shaders(&self) -> &[Arc<Shader>] {
+        &self.0.shaders
+    }
+
+    /// The device memory of its weights, some of which other graphs may share.
+    pub fn weight_bytes(&self) -> u64 {
+        self.0.weight_bytes
+    }
+
+    /// The size of each block of scratch memory that a dispatch needs.
+    pub fn scratch_blocks(&self) -> &[u64] {
+        &self.0.scratch_blocks
+    }
+
+    /// Frees its memory once submitted work is done. Any later dispatch is an error.
+    pub fn destroy(&self) {
+        self.0.destroyed.store(true, Ordering::Release);
+        let executable = self.0.executable.lock().take();
+        self.0.store.gpu.postpone_releases(|| drop(executable));
+    }
+
+    pub(crate) fn name(&self) -> Named<'_> {
+        Named("graph", self.label())
+    }
+
+    /// The same for all clones, and for nothing else that is alive.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn port_index(&self, output: bool, name: &str) -> Option<usize> {
+        self.0.indices[usize::from(output)].get(name).copied()
+    }
+
+    /// Checks that `store`'s context may use it now.
+    pub(crate) fn check(&self, store: &Store) -> Result<()> {
+        store.check_owns(&self.0.store, self.name())?;
+        if self.0.destroyed.load(Ordering::Acquire) {
+            refuse!(InvalidState, "{} is destroyed", self.name());
+        }
+        Ok(())
+    }
+
+    /// Takes hold of what runs the graph, which destroying the graph then cannot free.
+    pub(crate) fn pin(&self) -> Result<Arc<Executable>> {
+        let executable = self.0.executable.lock().clone();
+        let Some(executable) = executable else { refuse!(InvalidState, "{} is destroyed", self.name()) };
+        Ok(executable)
+    }
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} steps", self.name(), self.steps().len())
+    }
+}
+
+fn step_label(operators: &[String]) -> String {
+    const SHOWN: usize = 4;
+    match operators.len() {
+        0 => "copy".to_owned(),
+        1..=SHOWN => operators.join(" + "),
+        count => format!("{} + {} more", operators[..SHOWN].join(" + "), count - SHOWN),
+    }
+}
+
+/// A compiled shader, shared by the graphs of a context.
+pub(crate) struct Pipeline {
+    pub object: Object,
+    pub shader: Arc<Shader>,
+}
+
+struct ReadyStep {
+    step: Step,
+    pipeline: Arc<Pipeline>,
+    /// Whether it binds an input or output. The other steps keep their bind groups when tensors change.
+    outer: bool,
+    /// Its position among the steps that are outer, or not, like itself.
+    group: usize,
+}
+
+/// A graph's objects on the device.
+pub(crate) struct Executable {
+    store: Arc<Store>,
+    id: u64,
+    input_count: usize,
+    steps: Vec<ReadyStep>,
+    weights: FxHashMap<usize, Arc<Memory>>,
+}
+
+impl Executable {
+    /// Returns the dispatch of each of `steps`. `ports` gives the memory and offset of each input and
+    /// then of each output, and `scratch` those of each block.
+    pub fn dispatches(
+        &self,
+        lane: usize,
+        steps: Range<usize>,
+        ports: &[(Arc<Memory>, u64)],
+        scratch: &[(Arc<Memory>, u64)],
+    ) -> Result<impl Iterator<Item = Op>> {
+        let groups = [self.bind(lane, false, &[], scratch)?, self.bind(lane, true, ports, scratch)?];
+        Ok(self.steps[steps].iter().map(move |ready| Op::Dispatch {
+            pipeline: ready.pipeline.object.clone(),
+            bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
+            workgroups: ready.step.workgroups,
+        }))
+    }
+
+    fn bind(
+        &self,
+        lane: usize,
+        outer: bool,
+        ports: &[(Arc<Memory>, u64)],
+        scratch: &[(Arc<Memory>, u64)],
+    ) -> Result<Arc<[Object]>> {
+        let places = || ports.iter().chain(scratch);
+        let ids = places().map(|(memory, offset)| (memory.object.id(), *offset)).collect();
+        self.store.bind_groups.get_or_create(Key { graph: self.id, lane, outer, places: ids }, || {
+            places().for_each(|(memory, _)| memory.bound.store(true, Ordering::Relaxed));
+            let locate = |place| {
+                let (memory, offset) = match place {
+                    Place::Input(index) => &ports[index],
+                    Place::Output(index) => &ports[self.input_count + index],
+                    Place::Scratch(index) => &scratch[index],
+                    Place::Weight(index) => return (&*self.weights[&index], 0),
+                };
+                (&**memory, *offset)
+            };
+            let steps = self.steps.iter().filter(|ready| ready.outer == outer);
+            steps.map(|ready| self.store.bind_step(lane, &ready.pipeline, &ready.step, locate)).collect()
+        })
+    }
+}
+
+impl Store {
+    /// Compiles a shader, and offers the pipeline to later builds.
+    pub fn compile(&self, label: &str, shader: Arc<Shader>) -> Result<Arc<Pipeline>> {
+        let object = self.gpu.create(|device| device.create_pipeline(label, &shader)).map_err(|error| {
+            let kind = if error.kind() == ErrorKind::Unknown { ErrorKind::Operation } else { error.kind() };
+            Error::new(kind, format_args!("cannot compile the kernel of {label}: {error}"))
+        })?;
+        let pipeline = Arc::new(Pipeline { object, shader: shader.clone() });
+        self.pipelines.insert(shader, &pipeline);
+        Ok(pipeline)
+    }
+
+    /// Creates the bind group of `step`, given the memory and offset at which each place starts.
+    pub fn bind_step<'a>(
+        &self,
+        lane: usize,
+        pipeline: &Pipeline,
+        step: &Step,
+        locate: impl Fn(Place) -> (&'a Memory, u64),
+    ) -> Result<Object> {
+        let entries: Vec<_> = (step.bindings.iter())
+            .map(|binding| {
+                let (memory, start) = locate(binding.place);
+                memory.range(start + binding.offset, binding.size)
+            })
+            .collect();
+        // WebGPU forbids this, but wgpu-core does not check it.
+        debug_assert!(
+            !entries.iter().zip(&pipeline.shader.bindings).enumerate().any(|(index, (a, access))| {
+                *access == crate::kernel::Access::ReadWrite && entries[..index].iter().any(|b| a.overlaps(b))
+            }),
+            "writable bindings overlap"
+        );
+        self.gpu.create(|device| device.create_bind_group(lane, &pipeline.object, &entries))
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        self.store.bind_groups.forget_graph(self.id);
+        drop(self.store.scratch.remove_graph(self.id));
+    }
+}

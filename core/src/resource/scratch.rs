@@ -1,0 +1,66 @@
+//! The scratch memory of queues.
+//!
+//! Scratch carries nothing from one dispatch to the next, so all graphs on a queue share one set of
+//! blocks, each as large as the largest need. Blocks shrink again when graphs go.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::{Memory, Purpose, Store};
+use crate::Result;
+
+/// One of a queue's blocks.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Block {
+    /// The block of this number in a program.
+    Scratch(usize),
+    /// Stands in for a view that cannot be used in place.
+    Staging(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Scratch(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    blocks: FxHashMap<(usize, Block), Arc<Memory>>,
+    /// The block sizes of each live graph.
+    needs: FxHashMap<u64, Vec<u64>>,
+}
+
+impl Store {
+    /// A block of at least `size` bytes, for use on `queue` only.
+    pub fn block(self: &Arc<Self>, queue: usize, block: Block, size: u64) -> Result<Arc<Memory>> {
+        self.gpu.postpone_releases(|| {
+            let blocks = &mut self.scratch.0.lock().blocks;
+            if let Some(memory) = blocks.get(&(queue, block)).filter(|memory| memory.size >= size) {
+                return Ok(memory.clone());
+            }
+            let memory = Memory::allocate(self, "scratch", size, Purpose::Scratch, queue)?;
+            blocks.insert((queue, block), memory.clone());
+            Ok(memory)
+        })
+    }
+}
+
+impl Scratch {
+    pub fn add_graph(&self, graph: u64, sizes: &[u64]) {
+        self.0.lock().needs.insert(graph, sizes.to_vec());
+    }
+
+    /// Returns the blocks that are now larger than any graph needs, to be dropped outside the lock.
+    pub fn remove_graph(&self, graph: u64) -> Vec<Arc<Memory>> {
+        let State { blocks, needs } = &mut *self.0.lock();
+        needs.remove(&graph);
+        let needed = |block, size| match block {
+            Block::Scratch(index) => needs.values().any(|sizes| sizes.get(index).is_some_and(|&n| n >= size)),
+            Block::Staging(_) => false,
+        };
+        blocks
+            .extract_if(|&(_, block), memory| !needed(block, memory.size))
+            .map(|(_, memory)| memory)
+            .collect()
+    }
+}

@@ -1,0 +1,216 @@
+//! Builds a graph: compiles it, which needs no device, then initialises it on the device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::timeline::Timeline;
+use super::weights::{Constants, Plan};
+use super::{CallbackMode, Context, Future, threads};
+use crate::command::Pins;
+use crate::compile::{self, NamedDescriptor, Program};
+use crate::error::{contain_panic, refuse};
+use crate::gpu::{AdapterKind, Op, Synchronization};
+use crate::graph::{ConstantData, Network, Operator};
+use crate::kernel::Shader;
+use crate::resource::{Block, Graph, Memory, Pipeline, Purpose, Resource, Store};
+use crate::{Error, ErrorKind, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    pub label: String,
+    /// Says that the graph will run in scratch memory of the caller's or of an execution's, so that
+    /// the build reserves none for the default queue.
+    pub external_scratch: bool,
+}
+
+/// Says whether a build should stop. Any thread may ask.
+pub(super) type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+impl Context {
+    /// `MLGraphBuilder.build()`, blocking. Afterwards nothing is left to compile or upload.
+    pub fn build(&self, network: Network, options: &BuildOptions) -> Result<Graph> {
+        let build = Build::new(self, &network, options)?;
+        let compiled = build.compile(network);
+        self.settled(compiled.and_then(|program| build.initialize(program, &|| false)))
+    }
+
+    /// `MLGraphBuilder.build()`, on a thread of the library's. [`crate::Instance::cancel`] stops it.
+    pub fn build_async(
+        &self,
+        network: Network,
+        options: &BuildOptions,
+        mode: CallbackMode,
+        callback: impl FnOnce(Result<Graph>) + Send + 'static,
+    ) -> Future {
+        self.start(mode, callback, |promise| {
+            let build = Build::new(self, &network, options)?;
+            let (promise, timeline) = (promise.take(), self.timeline().clone());
+            let work = move || {
+                let compiled = build.compile(network);
+                let (hub, thread_safe) = (timeline.hub.clone(), timeline.store.gpu.capabilities.thread_safe);
+                let finish = move || {
+                    let initialize =
+                        || compiled.and_then(|program| build.initialize(program, &|| promise.is_cancelled()));
+                    let result = contain_panic(initialize).flatten();
+                    timeline.poll();
+                    promise.complete(result);
+                };
+                if thread_safe { finish() } else { hub.defer(Box::new(finish)) }
+            };
+            self.timeline().hub.threads.spawn("wnn-build", work).map(drop)
+        })
+    }
+}
+
+struct Build {
+    timeline: Arc<Timeline>,
+    options: BuildOptions,
+    states: Vec<(usize, usize)>,
+    constants: Constants,
+}
+
+impl Build {
+    /// Takes hold of the constant tensors, so that the caller may destroy them from now on.
+    fn new(context: &Context, network: &Network, options: &BuildOptions) -> Result<Self> {
+        context.store().gpu.check()?;
+        let mut constants = Constants::default();
+        for node in network.nodes() {
+            if let Operator::Constant(constant) = &node.operator
+                && let ConstantData::Device(contents) = constant.data()
+            {
+                let Some(resource) = contents.downcast_ref::<Resource>() else {
+                    refuse!(Type, "a constant on the device is not a constant tensor");
+                };
+                resource.check(context.store())?;
+                constants.insert(constant.id(), resource.pin()?);
+            }
+        }
+        let (timeline, states) = (context.timeline().clone(), network.states().to_vec());
+        Ok(Self { timeline, options: options.clone(), states, constants })
+    }
+
+    /// Consumes the network, so that the program alone holds its constants and can let go of each in turn.
+    fn compile(&self, network: Network) -> Result<Program> {
+        contain_panic(|| compile::compile(&network, self.timeline.store.target())).flatten()
+    }
+
+    fn initialize(self, mut program: Program, cancelled: Cancelled<'_>) -> Result<Graph> {
+        let Self { timeline, options, states, constants } = self;
+        let store = &timeline.store;
+        let plan = Plan::new(store, std::mem::take(&mut program.weights), &program.steps);
+
+        let mut names = FxHashMap::default();
+        for step in program.steps.iter().chain(plan.steps()) {
+            names.entry(step.shader).or_insert(step.operators.first().map_or("", String::as_str));
+        }
+        let shaders = std::mem::take(&mut program.shaders).into_iter().enumerate();
+        let shaders =
+            shaders.filter_map(|(index, shader)| Some((index, Arc::new(shader), *names.get(&index)?)));
+        let pipelines = create_pipelines(store, shaders.collect(), cancelled)?;
+        let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
+
+        let graph = Graph::new(store, &options.label, program, states, &pipelines, weights);
+        drop(pipelines);
+        if !options.external_scratch {
+            for (index, &size) in graph.scratch_blocks().iter().enumerate() {
+                store.block(0, Block::Scratch(index), size)?;
+            }
+        }
+        check_wanted(store, cancelled)?;
+        if store.gpu.capabilities.info.kind == AdapterKind::Software {
+            warm_up(&timeline, &graph, options.external_scratch)?;
+        }
+        finish_uploads(&timeline)?;
+        Ok(graph)
+    }
+}
+
+pub(super) fn check_wanted(store: &Store, cancelled: Cancelled<'_>) -> Result<()> {
+    if cancelled() {
+        refuse!(Cancelled, "the build was cancelled");
+    }
+    store.gpu.check()
+}
+
+/// Waits for the default queue. A host on which we cannot wait has one lane, whose order suffices.
+pub(super) fn finish_uploads(timeline: &Arc<Timeline>) -> Result<()> {
+    match timeline.lock(|state| state.flush(0))? {
+        Some(last) if timeline.store.gpu.capabilities.can_wait => {
+            timeline.wait(last, Duration::MAX).map(drop)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
+fn create_pipelines(
+    store: &Arc<Store>,
+    shaders: Vec<(usize, Arc<Shader>, &str)>,
+    cancelled: Cancelled<'_>,
+) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
+    let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
+    for (index, shader, name) in shaders {
+        match store.pipelines.get(&shader) {
+            Some(pipeline) => drop(pipelines.insert(index, pipeline)),
+            None => missing.push((index, shader, name)),
+        }
+    }
+    // The longest first, so that no core is left with one at the end.
+    missing.sort_by_key(|(_, shader, _)| std::cmp::Reverse(shader.source.len()));
+
+    let next = AtomicUsize::new(0);
+    let compile = |(index, shader, name): &(usize, Arc<Shader>, &str)| {
+        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, shader.clone()));
+        pipeline
+            .map(|pipeline| (*index, pipeline))
+            .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))
+    };
+    let work = || -> Result<Vec<_>> {
+        std::iter::from_fn(|| missing.get(next.fetch_add(1, Ordering::Relaxed))).map(compile).collect()
+    };
+    let cores = if store.gpu.capabilities.thread_safe {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    } else {
+        0
+    };
+    std::thread::scope(|scope| {
+        // The caller's thread, whose stack may be small, compiles only what no worker could.
+        let spawn = |_| threads::builder("wnn-compile").spawn_scoped(scope, work).ok();
+        let workers: Vec<_> = (0..cores.min(missing.len())).filter_map(spawn).collect();
+        let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
+        for result in results.into_iter().chain([Ok(work())]) {
+            pipelines
+                .extend(result.map_err(|_| Error::new(ErrorKind::Unknown, "a compiler thread panicked"))??);
+        }
+        Ok(pipelines)
+    })
+}
+
+/// Dispatches every step with no workgroups. A software driver generates machine code only on a
+/// pipeline's first dispatch, which would otherwise be the caller's.
+fn warm_up(timeline: &Arc<Timeline>, graph: &Graph, external_scratch: bool) -> Result<()> {
+    let store = &timeline.store;
+    let temporary = |size| Ok((Memory::allocate(store, "warm-up", size, Purpose::Scratch, 0)?, 0));
+    let port = |port: &NamedDescriptor| temporary(port.descriptor.padded_byte_length());
+    let block = |(index, &size)| match external_scratch {
+        true => temporary(size),
+        false => Ok((store.block(0, Block::Scratch(index), size)?, 0)),
+    };
+    let ports = graph.inputs().iter().chain(graph.outputs()).map(port).collect::<Result<Vec<_>>>()?;
+    let scratch = graph.scratch_blocks().iter().enumerate().map(block).collect::<Result<Vec<_>>>()?;
+
+    let mut seen = FxHashSet::default();
+    let executable = graph.pin()?;
+    let dispatches = executable.dispatches(0, 0..graph.steps().len(), &ports, &scratch)?.zip(graph.steps());
+    let mut ops: Vec<_> = dispatches.filter(|(_, step)| seen.insert(step.shader)).map(|(op, _)| op).collect();
+    for op in &mut ops {
+        if let Op::Dispatch { workgroups, .. } = op {
+            *workgroups = [0; 3];
+        }
+    }
+    let pins = || Pins::of(ports.into_iter().chain(scratch).map(|(memory, _)| memory).collect());
+    timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins)).map(drop)
+}

@@ -1,0 +1,195 @@
+//! The root object: adapters, futures, logging and threads.
+
+use std::io::Write;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::events::Events;
+use super::threads::Threads;
+use super::timeline::Timeline;
+use super::{CallbackMode, Context, ContextOptions, Future, PowerPreference};
+use crate::Result;
+use crate::error::{contain_panic, refuse};
+use crate::gpu::{Adapter, AdapterKind};
+
+/// How often `wait_any` looks at devices. It cannot rely on the thread that normally does, which a
+/// host may forbid, and which may be the very thread that is waiting.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LogLevel {
+    Error,
+    Warning,
+    Info,
+}
+
+/// Receives log lines, on any thread.
+pub type Logger = Arc<dyn Fn(LogLevel, &str) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub struct InstanceDescriptor {
+    /// Replaces the default, which writes errors and warnings to standard error.
+    pub log: Option<Logger>,
+}
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// The part of an instance that its contexts share, and that may outlive it.
+pub(super) struct Hub {
+    pub events: Arc<Events>,
+    pub threads: Threads,
+    log: Option<Logger>,
+    timelines: Mutex<Vec<Weak<Timeline>>>,
+    /// Work for a device that only the caller's threads may call.
+    jobs: Mutex<Vec<Job>>,
+}
+
+impl Hub {
+    pub fn log(&self, level: LogLevel, message: &str) {
+        match &self.log {
+            Some(log) => log(level, message),
+            // There is nowhere to report that standard error is closed.
+            None if level <= LogLevel::Warning => drop(writeln!(std::io::stderr(), "libwebnn: {message}")),
+            None => {}
+        }
+    }
+
+    pub fn register(&self, timeline: &Arc<Timeline>) {
+        let mut timelines = self.timelines.lock();
+        timelines.retain(|timeline| timeline.strong_count() > 0);
+        timelines.push(Arc::downgrade(timeline));
+    }
+
+    /// Has `job` run inside the caller's next `process_events` or `wait_any`.
+    pub fn defer(&self, job: Job) {
+        self.jobs.lock().push(job);
+    }
+
+    fn timelines(&self) -> Vec<Arc<Timeline>> {
+        self.timelines.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    fn make_progress(&self) {
+        let jobs = std::mem::take(&mut *self.jobs.lock());
+        jobs.into_iter().for_each(|job| job());
+        self.timelines().iter().for_each(|timeline| timeline.pump());
+    }
+}
+
+/// Creates contexts and delivers the callbacks of their futures.
+///
+/// Dropping the last clone cancels the pending futures and joins the library's threads. Contexts that
+/// remain go on working through their blocking calls.
+#[derive(Clone)]
+pub struct Instance(Arc<Inner>);
+
+struct Inner {
+    hub: Arc<Hub>,
+    /// Found on demand, so that an instance for the caller's devices loads no driver.
+    adapters: OnceLock<Vec<Adapter>>,
+}
+
+impl Instance {
+    pub fn new(descriptor: InstanceDescriptor) -> Self {
+        let hub = Hub {
+            events: Arc::default(),
+            threads: Threads::new(),
+            log: descriptor.log,
+            timelines: Mutex::default(),
+            jobs: Mutex::default(),
+        };
+        Self(Arc::new(Inner { hub: Arc::new(hub), adapters: OnceLock::new() }))
+    }
+
+    pub fn adapters(&self) -> Vec<Adapter> {
+        self.0.adapters.get_or_init(|| Adapter::enumerate(false)).clone()
+    }
+
+    /// Creates a context on a device of the library's own.
+    pub fn create_context(&self, options: &ContextOptions) -> Result<Context> {
+        options.check()?;
+        let adapter = options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok)?;
+        let device = contain_panic(|| adapter.open(&options.label, &options.ceiling, options.debug_labels))??;
+        Context::new(&self.0.hub, Box::new(device), options)
+    }
+
+    fn choose_adapter(&self, options: &ContextOptions) -> Result<Adapter> {
+        let low_power = !options.accelerated || options.power_preference == PowerPreference::LowPower;
+        let rank = |adapter: &Adapter| match adapter.info().kind {
+            AdapterKind::Software if !options.accelerated => 0,
+            AdapterKind::Integrated if low_power => 1,
+            AdapterKind::Discrete => 2,
+            AdapterKind::Integrated => 3,
+            AdapterKind::Unknown => 4,
+            AdapterKind::Software => 5,
+        };
+        let Some(adapter) = self.adapters().into_iter().min_by_key(rank) else {
+            refuse!(
+                NotSupported,
+                "no adapter was found: install a Vulkan, Metal or Direct3D 12 driver (without a GPU, \
+                 Mesa's software driver will do)"
+            );
+        };
+        Ok(adapter)
+    }
+
+    /// Waits until one of `futures` is complete, and runs the callbacks of all that are. Returns for
+    /// each whether it is complete: none is if `timeout` passed first.
+    pub fn wait_any(&self, futures: &[Future], timeout: Duration) -> Result<Vec<bool>> {
+        let hub = &self.0.hub;
+        hub.events.check(futures)?;
+        let start = Instant::now();
+        loop {
+            hub.make_progress();
+            let complete: Vec<_> = futures.iter().map(|future| hub.events.deliver(future.0)).collect();
+            let left = timeout.saturating_sub(start.elapsed());
+            if left.is_zero() || complete.is_empty() || complete.contains(&true) {
+                return Ok(complete);
+            }
+            hub.events.sleep(futures, left.min(POLL_INTERVAL));
+        }
+    }
+
+    /// Notices finished work and runs the callbacks whose mode allows it. It does not wait for a device.
+    pub fn process_events(&self) {
+        self.0.hub.make_progress();
+        self.0.hub.events.deliver_allowed();
+    }
+
+    /// Completes a future that has no result yet with [`crate::ErrorKind::Cancelled`]. A build stops soon after.
+    pub fn cancel(&self, future: Future) {
+        self.0.hub.events.cancel(future);
+    }
+
+    /// A future whose result is already known.
+    pub fn ready<T: Send + 'static>(
+        &self,
+        mode: CallbackMode,
+        result: Result<T>,
+        callback: impl FnOnce(Result<T>) + Send + 'static,
+    ) -> Future {
+        self.0.hub.events.ready(mode, result, callback)
+    }
+
+    pub fn log(&self, level: LogLevel, message: &str) {
+        self.0.hub.log(level, message);
+    }
+}
+
+impl Default for Instance {
+    fn default() -> Self {
+        Self::new(InstanceDescriptor::default())
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.hub.events.close();
+        self.hub.timelines().iter().for_each(|timeline| timeline.stop_progress());
+        self.hub.threads.close();
+        let jobs = std::mem::take(&mut *self.hub.jobs.lock());
+        drop(jobs);
+    }
+}

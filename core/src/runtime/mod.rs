@@ -1,0 +1,26 @@
+//! Instances, contexts, queues and futures.
+//!
+//! Locks nest in this order: a timeline's state, a store's scratch and caches, the gate of the device.
+//! A callback of the caller's never runs under any of them.
+
+#![forbid(unsafe_code)]
+
+mod build;
+mod context;
+mod error_scopes;
+mod events;
+mod instance;
+mod ownership;
+mod progress;
+mod queue;
+mod threads;
+mod timeline;
+mod transfer;
+mod weights;
+
+pub use build::BuildOptions;
+pub use context::{Context, ContextOptions, PowerPreference};
+pub use error_scopes::ErrorHandler;
+pub use events::{CallbackMode, Future};
+pub use instance::{Instance, InstanceDescriptor, LogLevel, Logger};
+pub use queue::{Queue, Submit, Transfer, Transferable, WhenFull};

@@ -1,0 +1,159 @@
+//! Decides which queue may use a resource, by following chains of signals and waits.
+//!
+//! Rather than a history of signals, each transfer that has not arrived keeps, for every queue that is
+//! ordered after it, the last value which that queue had signalled beforehand. A wait for any higher
+//! value of that queue is then ordered after the transfer too. The transfer arrives when its receiver is.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::error::refuse;
+use crate::resource::Resource;
+
+/// What one submit does besides its commands. It waits first and signals last.
+#[derive(Default)]
+pub(super) struct Order<'a> {
+    pub queue: usize,
+    pub waits: Vec<(usize, u64)>,
+    /// Each resource with its receiver.
+    pub transfers: Vec<(&'a Arc<Resource>, usize)>,
+    pub signal: Option<u64>,
+}
+
+struct Transit {
+    /// Keeps the address, which is the key, from being reused.
+    resource: Weak<Resource>,
+    from: usize,
+    to: usize,
+    /// For each queue that is ordered after the transfer, its last value that is not.
+    reached: Vec<Option<u64>>,
+}
+
+impl Transit {
+    fn is_carried_by(&self, waits: &[(usize, u64)]) -> bool {
+        waits.iter().any(|&(queue, value)| self.reached[queue].is_some_and(|before| value > before))
+    }
+}
+
+pub(super) struct Ownership {
+    signaled: Vec<u64>,
+    transits: FxHashMap<usize, Transit>,
+}
+
+fn address(resource: &Arc<Resource>) -> usize {
+    Arc::as_ptr(resource).addr()
+}
+
+impl Ownership {
+    pub fn new(queue_count: usize) -> Self {
+        Self { signaled: vec![0; queue_count], transits: FxHashMap::default() }
+    }
+
+    pub fn signaled(&self, queue: usize) -> u64 {
+        self.signaled[queue]
+    }
+
+    pub fn check_signaled(&self, queue: usize, value: u64) -> Result<()> {
+        let last = self.signaled[queue];
+        if value > last {
+            refuse!(
+                InvalidState,
+                "cannot wait for value {value} of queue {queue}, which has signalled only {last}: submit \
+                 the signal before the wait"
+            );
+        }
+        Ok(())
+    }
+
+    /// Checks the waits, transfers and signal of a submit.
+    pub fn check(&self, order: &Order<'_>) -> Result<()> {
+        let (queue, last) = (order.queue, self.signaled[order.queue]);
+        order.waits.iter().try_for_each(|&(other, value)| self.check_signaled(other, value))?;
+        if let Some(value) = order.signal.filter(|&value| value <= last) {
+            refuse!(
+                InvalidState,
+                "queue {queue} has signalled {last}, so {value} does not rise: signal a higher value"
+            );
+        }
+        let mut receivers = FxHashMap::default();
+        for &(resource, to) in &order.transfers {
+            let name = resource.name();
+            self.check_owner(order, resource, "transfer")?;
+            if to == queue {
+                refuse!(
+                    Type,
+                    "{name} is transferred to queue {to}, which already owns it: leave the transfer out"
+                );
+            }
+            if receivers.insert(address(resource), to).is_some() {
+                refuse!(Type, "{name} is transferred twice in one submit: list it once");
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that the queue of a submit owns `resource` once the submit's waits have passed.
+    pub fn check_owner(&self, order: &Order<'_>, resource: &Arc<Resource>, verb: &str) -> Result<()> {
+        let (name, queue, owner) = (resource.name(), order.queue, resource.queue.load(Relaxed));
+        if owner != queue {
+            refuse!(
+                InvalidState,
+                "queue {queue} cannot {verb} {name}, which belongs to queue {owner}: have queue {owner} \
+                 transfer it and signal, then wait for that value"
+            );
+        }
+        match self.transits.get(&address(resource)) {
+            Some(transit) if !transit.is_carried_by(&order.waits) => {
+                refuse!(InvalidState, "queue {queue} cannot {verb} {name} yet: {}", self.advice(transit));
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The queue on which the host's reads and writes of `resource` take place.
+    pub fn owner(&self, resource: &Arc<Resource>) -> Result<usize> {
+        if let Some(transit) = self.transits.get(&address(resource)) {
+            refuse!(InvalidState, "{} cannot be read or written: {}", resource.name(), self.advice(transit));
+        }
+        Ok(resource.queue.load(Relaxed))
+    }
+
+    fn advice(&self, transit: &Transit) -> String {
+        let Transit { from, to, .. } = *transit;
+        let before = transit.reached[from].unwrap_or_default();
+        let signal = match self.signaled[from] > before {
+            true => String::new(),
+            false => format!(", which queue {from} has yet to signal"),
+        };
+        format!(
+            "it is in transit from queue {from} to queue {to}, and no wait is ordered after the transfer: \
+             make queue {to} wait for a value of queue {from} above {before}{signal}"
+        )
+    }
+
+    /// Applies a submit that passed [`Self::check`] and that the device has taken.
+    pub fn commit(&mut self, order: &Order<'_>) {
+        let (queue, before) = (order.queue, self.signaled[order.queue]);
+        if !order.waits.is_empty() || self.transits.len() == self.transits.capacity() {
+            self.transits.retain(|_, transit| {
+                if transit.is_carried_by(&order.waits) {
+                    transit.reached[queue].get_or_insert(before);
+                }
+                transit.reached[transit.to].is_none() && transit.resource.strong_count() > 0
+            });
+        }
+        for &(resource, to) in &order.transfers {
+            let mut reached = vec![None; self.signaled.len()];
+            reached[queue] = Some(before);
+            resource.queue.store(to, Relaxed);
+            self.transits.insert(
+                address(resource),
+                Transit { resource: Arc::downgrade(resource), from: queue, to, reached },
+            );
+        }
+        self.signaled[queue] = order.signal.unwrap_or(before);
+    }
+}

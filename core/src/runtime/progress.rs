@@ -1,0 +1,103 @@
+//! The thread by which a context makes progress while the caller sleeps.
+//!
+//! It waits on the device only while a future does. Otherwise it ticks slowly, so that a loop of
+//! dispatches and blocking reads never has to wake it or compete with it.
+
+use std::sync::Arc;
+use std::thread::ThreadId;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::timeline::Timeline;
+
+const TICK: Duration = Duration::from_millis(20);
+/// How long a wait on one lane may keep the thread from noticing another.
+const LANE_SLICE: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Demand {
+    #[default]
+    None,
+    /// Work is in flight, and its memory should be freed before long.
+    Retire,
+    /// A future is waiting.
+    Notify,
+}
+
+#[derive(Default)]
+struct Control {
+    thread: Option<ThreadId>,
+    demand: Demand,
+    /// Whether the thread is asleep with no tick to come.
+    parked: bool,
+    /// Whether the thread is at work, and so possibly inside a callback.
+    busy: bool,
+    stopped: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    control: Mutex<Control>,
+    wake: Condvar,
+}
+
+impl Timeline {
+    pub fn demand_progress(self: &Arc<Self>, demand: Demand) {
+        if demand == Demand::None || !self.store.gpu.capabilities.unaided {
+            return;
+        }
+        let mut control = self.progress.control.lock();
+        control.demand = control.demand.max(demand);
+        if control.thread.is_none() && !control.stopped {
+            let timeline = self.clone();
+            // Without the thread, the caller's own calls still make progress.
+            control.thread = self.hub.threads.spawn("wnn-progress", move || timeline.run()).ok();
+        } else if control.parked || demand == Demand::Notify {
+            self.progress.wake.notify_one();
+        }
+    }
+
+    /// Ends the thread. One that may be in a callback, which could be waiting for our caller, is left
+    /// for the instance to join.
+    pub fn stop_progress(&self) {
+        let mut control = self.progress.control.lock();
+        control.stopped = true;
+        let idle_thread = control.thread.filter(|_| !control.busy);
+        drop(control);
+        self.progress.wake.notify_one();
+        self.hub.threads.join(|handle| Some(handle.thread().id()) == idle_thread);
+    }
+
+    fn run(self: Arc<Self>) {
+        let Progress { control, wake } = &self.progress;
+        let mut control = control.lock();
+        while !control.stopped {
+            if control.demand == Demand::None {
+                control.parked = true;
+                wake.wait(&mut control);
+                control.parked = false;
+                continue;
+            }
+            if control.demand == Demand::Retire {
+                wake.wait_for(&mut control, TICK);
+            }
+            if !control.stopped {
+                (control.demand, control.busy) = (Demand::None, true);
+                let left = MutexGuard::unlocked(&mut control, || self.advance());
+                (control.demand, control.busy) = (control.demand.max(left), false);
+            }
+        }
+    }
+
+    /// Retires what is done, waits a little if a future does, and returns what is left to do.
+    fn advance(self: &Arc<Self>) -> Demand {
+        let (demand, awaited) =
+            self.lock(|state| state.retire().map(|()| state.outlook())).unwrap_or_default();
+        if let Some(point) = awaited {
+            // A failure loses the context, which the next round finds.
+            let _ = self.wait(point, LANE_SLICE);
+        }
+        demand
+    }
+}

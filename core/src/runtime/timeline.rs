@@ -1,0 +1,321 @@
+//! The work that a context has in flight.
+//!
+//! One lock orders all of a context's writes and submissions. Whoever next looks at the device, on any
+//! thread, retires what is done: it lets go of the memory and then, outside the lock, tells the waiters.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::ReentrantMutex;
+
+use super::events::Promise;
+use super::instance::Hub;
+use super::ownership::Ownership;
+use super::progress::{Demand, Progress};
+use super::{LogLevel, WhenFull};
+use crate::Result;
+use crate::command::Pins;
+use crate::error::refuse;
+use crate::gpu::{Loss, LossReason, Op, Synchronization};
+use crate::resource::{Memory, Store};
+
+/// Writes are submitted on their own once they hold this much staging memory, or are this many.
+const MAX_STAGED: (usize, usize) = (16 << 20, 256);
+
+/// Is told when a submission is done, or that it never will be.
+pub(super) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
+
+/// A submission: its lane and its serial number there.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub lane: usize,
+    pub serial: u64,
+}
+
+struct Submission {
+    serial: u64,
+    queue: usize,
+    signal: Option<u64>,
+    _pins: Pins,
+    waiters: Vec<Waiter>,
+}
+
+#[derive(Default)]
+struct Lane {
+    in_flight: VecDeque<Submission>,
+    /// The destinations of the writes that the next submission will carry.
+    staged: Vec<Arc<Memory>>,
+    staged_bytes: usize,
+}
+
+#[derive(Clone, Default)]
+struct Fence {
+    in_flight: usize,
+    completed_value: u64,
+    /// The submission that signalled that value.
+    completed_serial: u64,
+}
+
+pub(super) struct State {
+    store: Arc<Store>,
+    pub ownership: Ownership,
+    lanes: Vec<Lane>,
+    fences: Vec<Fence>,
+    /// Waiters whose submissions are done.
+    due: Vec<Waiter>,
+    pub on_loss: Vec<Promise<Loss>>,
+    loss_is_known: bool,
+    demand: Demand,
+}
+
+pub(super) struct Timeline {
+    pub store: Arc<Store>,
+    pub hub: Arc<Hub>,
+    max_in_flight: usize,
+    /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
+    state: ReentrantMutex<RefCell<State>>,
+    pub progress: Progress,
+}
+
+impl Timeline {
+    pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Arc<Self> {
+        let state = State {
+            store: store.clone(),
+            ownership: Ownership::new(store.queue_count),
+            lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
+            fences: vec![Fence::default(); store.queue_count],
+            due: Vec::new(),
+            on_loss: Vec::new(),
+            loss_is_known: false,
+            demand: Demand::None,
+        };
+        let state = ReentrantMutex::new(RefCell::new(state));
+        Arc::new(Self { store, hub, max_in_flight, state, progress: Progress::default() })
+    }
+
+    /// Runs `work` under the lock, and afterwards the callbacks that became due.
+    pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        let gpu = &self.store.gpu;
+        let (result, due, demand, lost) = gpu.postpone_releases(|| {
+            let guard = self.state.lock();
+            let Ok(mut state) = guard.try_borrow_mut() else {
+                refuse!(
+                    InvalidState,
+                    "the context was called from a callback that its own call to the device made"
+                );
+            };
+            let result = work(&mut state);
+            let lost = gpu.loss().map(|loss| (loss, state.take_on_loss()));
+            Ok((result, std::mem::take(&mut state.due), std::mem::take(&mut state.demand), lost))
+        })?;
+        self.demand_progress(demand);
+        due.into_iter().for_each(|waiter| waiter(Ok(())));
+        if let Some((loss, (is_news, waiters, promises))) = lost {
+            if is_news && loss.reason == LossReason::Failed {
+                self.hub.log(LogLevel::Error, loss.error().message());
+            }
+            waiters.into_iter().for_each(|waiter| waiter(Err(loss.error())));
+            promises.into_iter().for_each(|promise| promise.complete(Ok(loss.clone())));
+        }
+        result
+    }
+
+    /// Like [`Self::lock`], once the queue that `queue` picks has room for one more submission.
+    pub fn lock_with_room<T>(
+        self: &Arc<Self>,
+        when_full: Option<WhenFull>,
+        queue: impl Fn(&State) -> Result<usize>,
+        mut work: impl FnMut(&mut State, usize) -> Result<T>,
+    ) -> Result<T> {
+        let can_wait = self.store.gpu.capabilities.can_wait;
+        loop {
+            let attempt = self.lock(|state| {
+                state.retire()?;
+                let queue = queue(state)?;
+                let full = state.fences[queue].in_flight >= self.max_in_flight;
+                match (state.find(queue, |_| true).filter(|_| full), when_full) {
+                    (Some(oldest), None | Some(WhenFull::Block)) if can_wait => Ok(Err(oldest)),
+                    // Writes, reads and builds have no way to be retried, so they may pass the limit.
+                    (None, _) | (_, None) => work(state, queue).map(Ok),
+                    (Some(_), Some(_)) => refuse!(
+                        Busy,
+                        "queue {queue} has {} submissions in flight, which is its limit: submit again once one is done",
+                        self.max_in_flight
+                    ),
+                }
+            })?;
+            match attempt {
+                Ok(value) => return Ok(value),
+                Err(oldest) => self.wait(oldest, Duration::MAX)?,
+            };
+        }
+    }
+
+    /// Retires what is done, and lets everyone know if the context is lost.
+    pub fn poll(self: &Arc<Self>) {
+        // A failure loses the context, which `lock` announces.
+        let _ = self.lock(State::retire);
+    }
+
+    /// Like [`Self::poll`], after giving a host that allows it the chance to report progress.
+    pub fn pump(self: &Arc<Self>) {
+        let capabilities = &self.store.gpu.capabilities;
+        if capabilities.can_wait
+            && !capabilities.unaided
+            && let Ok(Some(point)) = self.lock(|state| Ok(state.first(|_| true)))
+        {
+            let _ = self.store.gpu.wait(point.lane, point.serial, Duration::ZERO);
+        }
+        self.poll();
+    }
+
+    /// Whether a submission is done within `timeout`. The calling thread does the waiting itself.
+    pub fn wait(self: &Arc<Self>, point: Point, timeout: Duration) -> Result<bool> {
+        let done = self.store.gpu.wait(point.lane, point.serial, timeout);
+        self.poll();
+        done
+    }
+
+    /// Loses the context, waits for the device, and releases all that is on it.
+    pub fn destroy(self: &Arc<Self>) {
+        self.store.gpu.lose(LossReason::Destroyed, "it was destroyed");
+        self.poll();
+        self.stop_progress();
+        self.store.gpu.close();
+        let _ = self.lock(|state| {
+            state.lanes.fill_with(Lane::default);
+            Ok(())
+        });
+    }
+}
+
+impl State {
+    /// Makes one submission on `queue`, which carries the staged writes of its lane too.
+    pub fn submit(
+        &mut self,
+        queue: usize,
+        ops: &[Op],
+        synchronization: &Synchronization,
+        signal: Option<u64>,
+        pins: impl FnOnce() -> Pins,
+    ) -> Result<Point> {
+        let index = self.store.lane(queue);
+        let serial = self.store.gpu.call_or_lose(|device| device.submit(index, ops, synchronization))?;
+        let (lane, mut pins) = (&mut self.lanes[index], pins());
+        pins.memory.append(&mut lane.staged);
+        lane.staged_bytes = 0;
+        lane.in_flight.push_back(Submission { serial, queue, signal, _pins: pins, waiters: Vec::new() });
+        self.fences[queue].in_flight += 1;
+        self.demand = self.demand.max(Demand::Retire);
+        Ok(Point { lane: index, serial })
+    }
+
+    /// Writes in the order of `queue`. Returns whether that filled a batch, which has been submitted.
+    pub fn write(&mut self, queue: usize, memory: &Arc<Memory>, offset: u64, data: &[u8]) -> Result<bool> {
+        let (index, gpu) = (self.store.lane(queue), &self.store.gpu);
+        if self.can_map(queue) {
+            return gpu
+                .call(|device| device.write_in_place(index, &memory.object, offset, data))
+                .map(|()| false);
+        }
+        gpu.call(|device| device.write(index, &memory.object, offset, data))?;
+        let lane = &mut self.lanes[index];
+        lane.staged.push(memory.clone());
+        lane.staged_bytes += data.len();
+        let full = lane.staged_bytes >= MAX_STAGED.0 || lane.staged.len() >= MAX_STAGED.1;
+        if full {
+            self.flush(queue)?;
+        }
+        Ok(full)
+    }
+
+    /// Whether the host can now read and write, in place, the buffers that `queue` owns.
+    pub fn can_map(&self, queue: usize) -> bool {
+        let lane = &self.lanes[self.store.lane(queue)];
+        self.store.gpu.capabilities.mapped_memory && lane.in_flight.is_empty() && lane.staged.is_empty()
+    }
+
+    /// Submits any staged writes. Returns the submission after which all of `queue`'s work is done.
+    pub fn flush(&mut self, queue: usize) -> Result<Option<Point>> {
+        let lane = self.store.lane(queue);
+        if !self.lanes[lane].staged.is_empty() {
+            self.submit(queue, &[], &Synchronization::default(), None, Pins::default)?;
+        }
+        Ok(self.lanes[lane].in_flight.back().map(|last| Point { lane, serial: last.serial }))
+    }
+
+    /// Tells `waiter` when the submission at `point` is done, or at once if there is none.
+    pub fn notify(&mut self, point: Option<Point>, waiter: Waiter) {
+        let pending = point.and_then(|Point { lane, serial }| {
+            self.lanes[lane].in_flight.iter_mut().rfind(|submission| submission.serial == serial)
+        });
+        match pending {
+            Some(submission) => {
+                submission.waiters.push(waiter);
+                self.demand = Demand::Notify;
+            }
+            None => self.due.push(waiter),
+        }
+    }
+
+    pub fn completed_value(&self, queue: usize) -> u64 {
+        self.fences[queue].completed_value
+    }
+
+    /// A submission of `queue`, done or not, by which it has reached `value`, which it has signalled.
+    pub fn signal_point(&self, queue: usize, value: u64) -> Point {
+        let fence = &self.fences[queue];
+        let pending = self.find(queue, |submission| submission.signal >= Some(value));
+        let done = Point { lane: self.store.lane(queue), serial: fence.completed_serial };
+        pending.filter(|_| value > fence.completed_value).unwrap_or(done)
+    }
+
+    /// What the progress thread has to do, and the submission that it should wait for.
+    pub fn outlook(&self) -> (Demand, Option<Point>) {
+        match self.first(|submission| !submission.waiters.is_empty()) {
+            Some(point) => (Demand::Notify, Some(point)),
+            None if self.first(|_| true).is_some() => (Demand::Retire, None),
+            None => (Demand::None, None),
+        }
+    }
+
+    pub fn retire(&mut self) -> Result<()> {
+        self.store.gpu.check()?;
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            while let Some(oldest) = lane.in_flight.front()
+                && self.store.gpu.is_done(index, oldest.serial)?
+                && let Some(done) = lane.in_flight.pop_front()
+            {
+                let fence = &mut self.fences[done.queue];
+                fence.in_flight -= 1;
+                if let Some(value) = done.signal {
+                    (fence.completed_value, fence.completed_serial) = (value, done.serial);
+                }
+                self.due.extend(done.waiters);
+            }
+        }
+        Ok(())
+    }
+
+    fn first(&self, wanted: impl Fn(&Submission) -> bool) -> Option<Point> {
+        self.lanes.iter().enumerate().find_map(|(lane, Lane { in_flight, .. })| {
+            in_flight
+                .iter()
+                .find(|submission| wanted(submission))
+                .map(|found| Point { lane, serial: found.serial })
+        })
+    }
+
+    fn find(&self, queue: usize, wanted: impl Fn(&Submission) -> bool) -> Option<Point> {
+        self.first(|submission| submission.queue == queue && wanted(submission))
+    }
+
+    /// Whether this is the first call, and everyone who has yet to hear of the loss.
+    fn take_on_loss(&mut self) -> (bool, Vec<Waiter>, Vec<Promise<Loss>>) {
+        let submissions = self.lanes.iter_mut().flat_map(|lane| &mut lane.in_flight);
+        let waiters = submissions.flat_map(|submission| std::mem::take(&mut submission.waiters)).collect();
+        (!std::mem::replace(&mut self.loss_is_known, true), waiters, std::mem::take(&mut self.on_loss))
+    }
+}

@@ -1,0 +1,279 @@
+//! Writes and reads between the host and the device. Each takes place on the queue that owns the buffer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::timeline::{Point, State};
+use super::{CallbackMode, Context, Future};
+use crate::command::Pins;
+use crate::error::refuse;
+use crate::gpu::{BufferKind, Gpu, Object, Op, Recycler, Synchronization};
+use crate::graph::Descriptor;
+use crate::resource::{Buffer, Named, Tensor};
+use crate::{Error, ErrorKind, Result};
+
+/// The idle readback buffers of each lane.
+pub(super) struct Readbacks {
+    gpu: Arc<Gpu>,
+    idle: Vec<Mutex<Recycler<Object>>>,
+}
+
+/// A copy to a readback buffer that has been submitted.
+struct Download {
+    readbacks: Arc<Readbacks>,
+    readback: Object,
+    capacity: u64,
+    /// Where the wanted bytes start in it, since a copy covers whole words.
+    skip: u64,
+    point: Point,
+}
+
+impl Readbacks {
+    pub fn new(gpu: &Arc<Gpu>) -> Self {
+        Self { gpu: gpu.clone(), idle: (0..gpu.capabilities.lanes).map(|_| Mutex::default()).collect() }
+    }
+}
+
+impl Download {
+    fn finish(self, data: &mut [u8]) -> Result<()> {
+        let (Readbacks { gpu, idle }, lane) = (&*self.readbacks, self.point.lane);
+        gpu.call(|device| {
+            device.read_in_place(lane, &self.readback, self.skip, data)?;
+            idle[lane].lock().give(self.capacity, self.readback);
+            Ok(())
+        })
+    }
+}
+
+impl Context {
+    /// Creates a tensor that only builders can use, and that the graphs built from it share.
+    pub fn create_constant_tensor(
+        &self,
+        descriptor: &Descriptor,
+        data: &[u8],
+        label: &str,
+    ) -> Result<Tensor> {
+        let tensor = self.settled(Tensor::allocate_constant(self.store(), descriptor, label))?;
+        check_whole(&tensor, data.len())?;
+        self.write(tensor.buffer(), 0, data)?;
+        Ok(tensor)
+    }
+
+    /// Copies `data` before it returns. Its length and `offset` are multiples of 4.
+    pub fn write_buffer(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
+        self.check_buffer(buffer, offset, data.len() as u64, true)?;
+        if !offset.is_multiple_of(4) || !data.len().is_multiple_of(4) {
+            refuse!(Type, "a write of {} bytes at offset {offset}: both must be multiples of 4", data.len());
+        }
+        self.write(buffer, offset, data)
+    }
+
+    /// Waits for the earlier work of the buffer's queue and reads any range.
+    pub fn read_buffer(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
+        self.check_buffer(buffer, offset, data.len() as u64, false)?;
+        self.read(buffer, offset, data)
+    }
+
+    /// The future form of [`Self::read_buffer`]. Destroying the buffer before the callback fails it.
+    pub fn read_buffer_async(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        size: u64,
+        mode: CallbackMode,
+        callback: impl FnOnce(Result<Vec<u8>>) + Send + 'static,
+    ) -> Future {
+        let (checked, resource) = (self.check_buffer(buffer, offset, size, false), buffer.resource.clone());
+        let alive = move || resource.check(&resource.store);
+        self.read_async(checked.map(|()| (buffer, offset, size)), alive, mode, callback)
+    }
+
+    /// `writeTensor()`. It copies `data` before it returns.
+    pub fn write_tensor(&self, tensor: &Tensor, data: &[u8]) -> Result<()> {
+        self.check_tensor(tensor, 0, 0, true)?;
+        check_whole(tensor, data.len())?;
+        self.write(tensor.buffer(), tensor.offset(), data)
+    }
+
+    /// Writes from a multiple of 4 bytes into a tensor, up to another or to the tensor's end.
+    pub fn write_tensor_at(&self, tensor: &Tensor, offset: u64, data: &[u8]) -> Result<()> {
+        let size = data.len() as u64;
+        self.check_tensor(tensor, offset, size, true)?;
+        if !offset.is_multiple_of(4) || !(size.is_multiple_of(4) || offset + size == tensor.byte_length()) {
+            refuse!(
+                Type,
+                "a write of {size} bytes at offset {offset} must start at a multiple of 4, and end at one or \
+                 at the end of {}",
+                tensor.name()
+            );
+        }
+        self.write(tensor.buffer(), tensor.offset() + offset, data)
+    }
+
+    /// `readTensor()`, blocking.
+    pub fn read_tensor(&self, tensor: &Tensor, data: &mut [u8]) -> Result<()> {
+        self.check_tensor(tensor, 0, 0, false)?;
+        check_whole(tensor, data.len())?;
+        self.read(tensor.buffer(), tensor.offset(), data)
+    }
+
+    /// Reads any range of a tensor's bytes.
+    pub fn read_tensor_at(&self, tensor: &Tensor, offset: u64, data: &mut [u8]) -> Result<()> {
+        self.check_tensor(tensor, offset, data.len() as u64, false)?;
+        self.read(tensor.buffer(), tensor.offset() + offset, data)
+    }
+
+    /// `readTensor()`. Destroying the tensor before the callback fails it.
+    pub fn read_tensor_async(
+        &self,
+        tensor: &Tensor,
+        mode: CallbackMode,
+        callback: impl FnOnce(Result<Vec<u8>>) + Send + 'static,
+    ) -> Future {
+        let range = (tensor.buffer(), tensor.offset(), tensor.byte_length());
+        let (checked, tensor) = (self.check_tensor(tensor, 0, 0, false), tensor.clone());
+        let alive = move || tensor.check(&tensor.buffer().resource.store);
+        self.read_async(checked.map(|()| range), alive, mode, callback)
+    }
+
+    fn check_buffer(&self, buffer: &Buffer, offset: u64, size: u64, write: bool) -> Result<()> {
+        buffer.resource.check(self.store())?;
+        check_access(buffer, buffer.resource.name(), write)?;
+        buffer.check_range(offset, size)
+    }
+
+    fn check_tensor(&self, tensor: &Tensor, offset: u64, size: u64, write: bool) -> Result<()> {
+        tensor.check(self.store())?;
+        check_access(tensor.buffer(), tensor.name(), write)?;
+        let length = tensor.byte_length();
+        if offset.checked_add(size).is_none_or(|end| end > length) {
+            refuse!(
+                Type,
+                "{size} bytes at offset {offset} do not fit in {}, which has {length}",
+                tensor.name()
+            );
+        }
+        Ok(())
+    }
+
+    /// Runs `work` under the timeline's lock, given the queue that owns `buffer`.
+    fn on_owner<T>(&self, buffer: &Buffer, work: impl FnMut(&mut State, usize) -> Result<T>) -> Result<T> {
+        self.timeline().lock_with_room(None, |state| state.ownership.owner(&buffer.resource), work)
+    }
+
+    fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
+        self.on_owner(buffer, |state, queue| match data {
+            [] => Ok(()),
+            _ => state.write(queue, &buffer.resource.pin()?, offset, data).map(drop),
+        })
+    }
+
+    pub(super) fn read(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
+        let (store, timeline) = (self.store(), self.timeline());
+        store.gpu.check_can_wait()?;
+        // Waiting and then reading in place saves a submission and a copy, unless more work comes first.
+        if store.gpu.capabilities.mapped_memory
+            && let Some(last) = self.on_owner(buffer, State::flush)?
+        {
+            self.settled(store.gpu.wait(last.lane, last.serial, Duration::MAX))?;
+        }
+        let download = self.on_owner(buffer, |state, queue| {
+            if data.is_empty() {
+                Ok(None)
+            } else if state.can_map(queue) {
+                let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
+                store
+                    .gpu
+                    .call(|device| device.read_in_place(lane, &memory.object, offset, data))
+                    .map(|()| None)
+            } else {
+                self.download(state, queue, buffer, offset, data.len() as u64).map(Some)
+            }
+        })?;
+        let Some(download) = download else { return Ok(()) };
+        timeline.wait(download.point, Duration::MAX)?;
+        self.settled(download.finish(data))
+    }
+
+    /// Reads a buffer, an offset and a size. `alive` says at delivery whether the source still is.
+    pub(super) fn read_async(
+        &self,
+        range: Result<(&Buffer, u64, u64)>,
+        alive: impl FnOnce() -> Result<()> + Send + 'static,
+        mode: CallbackMode,
+        callback: impl FnOnce(Result<Vec<u8>>) + Send + 'static,
+    ) -> Future {
+        let interrupted = |cause| {
+            Error::new(ErrorKind::InvalidState, format_args!("the read was still pending when {cause}"))
+        };
+        let callback = move |result: Result<Vec<u8>>| {
+            callback(result.and_then(|data| alive().map(|()| data).map_err(interrupted)));
+        };
+        self.start(mode, callback, |promise| {
+            let (buffer, offset, size) = range?;
+            self.on_owner(buffer, |state, queue| {
+                let download =
+                    (size > 0).then(|| self.download(state, queue, buffer, offset, size)).transpose()?;
+                let (point, promise) = (download.as_ref().map(|download| download.point), promise.take());
+                let fetch = move |()| {
+                    let mut data = zeroed(size)?;
+                    download.map_or(Ok(()), |download| download.finish(&mut data)).map(|()| data)
+                };
+                state.notify(point, Box::new(|done| promise.complete(done.and_then(fetch))));
+                Ok(())
+            })
+        })
+    }
+
+    fn download(
+        &self,
+        state: &mut State,
+        queue: usize,
+        buffer: &Buffer,
+        offset: u64,
+        size: u64,
+    ) -> Result<Download> {
+        let (store, readbacks) = (self.store(), self.readbacks().clone());
+        let (lane, memory, skip) = (store.lane(queue), buffer.resource.pin()?, offset % 4);
+        let source = memory.range(offset - skip, (skip + size).next_multiple_of(4));
+        let capacity =
+            Recycler::<()>::size_for(source.size, store.target().max_buffer_bytes).max(source.size);
+        let recycled = readbacks.idle[lane].lock().take(capacity);
+        let create = || {
+            store.gpu.create(|device| device.create_buffer("readback", capacity, BufferKind::Readback, lane))
+        };
+        let readback = recycled.map_or_else(create, Ok)?;
+        let ops = [Op::Download { source, readback: readback.clone() }];
+        let point =
+            state.submit(queue, &ops, &Synchronization::default(), None, || Pins::of(vec![memory]))?;
+        Ok(Download { readbacks, readback, capacity, skip, point })
+    }
+}
+
+fn check_access(buffer: &Buffer, name: Named<'_>, write: bool) -> Result<()> {
+    let (allowed, flag) =
+        if write { (buffer.writable(), "writable") } else { (buffer.readable(), "readable") };
+    if !allowed {
+        refuse!(Type, "{name} was not created {flag}");
+    }
+    Ok(())
+}
+
+fn check_whole(tensor: &Tensor, length: usize) -> Result<()> {
+    if length as u64 != tensor.byte_length() {
+        let (name, descriptor, needs) = (tensor.name(), tensor.descriptor(), tensor.byte_length());
+        refuse!(Type, "{name} is {descriptor}, which has {needs} bytes, but the data has {length}");
+    }
+    Ok(())
+}
+
+fn zeroed(size: u64) -> Result<Vec<u8>> {
+    let mut data = Vec::new();
+    match usize::try_from(size) {
+        Ok(size) if data.try_reserve_exact(size).is_ok() => data.resize(size, 0),
+        _ => refuse!(OutOfMemory, "the host has no room for the {size} bytes of a read"),
+    }
+    Ok(data)
+}

@@ -1,0 +1,199 @@
+//! Puts the weights of a program on the device.
+//!
+//! A weight that another graph holds is shared, and nothing is done for what it was computed from. The
+//! others are made one by one, each constant just before its first use. Host data is let go once it is
+//! uploaded, and a weight that only serves to compute others once they are done.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::build::{Cancelled, check_wanted, finish_uploads};
+use super::timeline::Timeline;
+use crate::Result;
+use crate::command::Pins;
+use crate::compile::{Place, Step, Weight, WeightSource};
+use crate::gpu::{Op, Synchronization};
+use crate::graph::Constant;
+use crate::resource::{Memory, Pipeline, Purpose, Store};
+
+/// How much a build uploads or leaves to be freed before it waits for the device.
+const BATCH_BYTES: u64 = 8 << 20;
+const BATCH_STEPS: usize = 1024;
+
+/// The memory of each constant tensor, by the identity of its constant.
+pub(super) type Constants = FxHashMap<u64, Arc<Memory>>;
+
+struct Entry {
+    byte_length: u64,
+    key: u128,
+    /// Present while the weight is needed and yet to be made.
+    source: Option<WeightSource>,
+    memory: Option<Arc<Memory>>,
+    /// Whether the graph's own steps bind it.
+    kept: bool,
+    /// The last weight that is computed from it.
+    last_reader: Option<usize>,
+}
+
+/// What is left to do for the weights of a program.
+pub(super) struct Plan(Vec<Entry>);
+
+fn weights_of(steps: &[Step]) -> impl Iterator<Item = usize> {
+    steps.iter().flat_map(|step| &step.bindings).filter_map(|binding| match binding.place {
+        Place::Weight(index) => Some(index),
+        _ => None,
+    })
+}
+
+impl Plan {
+    pub fn new(store: &Store, weights: Vec<Weight>, steps: &[Step]) -> Self {
+        let entry = |Weight { byte_length, key, source }| Entry {
+            byte_length,
+            key,
+            source: Some(source),
+            memory: None,
+            kept: false,
+            last_reader: None,
+        };
+        let mut entries: Vec<_> = weights.into_iter().map(entry).collect();
+        weights_of(steps).for_each(|index| entries[index].kept = true);
+        for index in (0..entries.len()).rev() {
+            let (earlier, [entry, ..]) = entries.split_at_mut(index) else { continue };
+            let needed = entry.kept || entry.last_reader.is_some();
+            entry.memory = store.weights.get(&entry.key).filter(|_| needed);
+            entry.source.take_if(|_| !needed || entry.memory.is_some());
+            if let Some(WeightSource::Computed(steps)) = &entry.source {
+                for source in weights_of(steps).filter(|&source| source != index) {
+                    earlier[source].last_reader.get_or_insert(index);
+                }
+            }
+        }
+        Self(entries)
+    }
+
+    /// The steps that will run to compute weights.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.0.iter().flat_map(|entry| match &entry.source {
+            Some(WeightSource::Computed(steps)) => steps.as_slice(),
+            _ => &[],
+        })
+    }
+
+    /// Returns the weights that the graph binds, by index. Work for them may still be in flight.
+    pub fn run(
+        self,
+        timeline: &Arc<Timeline>,
+        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+        constants: Constants,
+        cancelled: Cancelled<'_>,
+    ) -> Result<FxHashMap<usize, Arc<Memory>>> {
+        let entries = self.0;
+        let mut loader = Loader { timeline, entries, constants, ops: Vec::new(), used: Vec::new(), bytes: 0 };
+        for index in 0..loader.entries.len() {
+            check_wanted(&timeline.store, cancelled)?;
+            let entry = &mut loader.entries[index];
+            match entry.source.take_if(|source| matches!(source, WeightSource::Computed(_))) {
+                Some(WeightSource::Computed(steps)) => loader.compute(index, &steps, pipelines)?,
+                _ if entry.kept => loader.upload(index)?,
+                _ => {}
+            }
+            if loader.bytes >= BATCH_BYTES || loader.ops.len() >= BATCH_STEPS {
+                loader.submit()?;
+                finish_uploads(timeline)?;
+            }
+        }
+        loader.submit()?;
+
+        // From here on, the order of the default queue protects any other build that shares them.
+        let kept = loader.entries.into_iter().enumerate().filter_map(|(index, entry)| {
+            let memory = entry.memory?;
+            timeline.store.weights.insert(entry.key, &memory);
+            Some((index, memory))
+        });
+        Ok(kept.collect())
+    }
+}
+
+struct Loader<'a> {
+    timeline: &'a Arc<Timeline>,
+    entries: Vec<Entry>,
+    constants: Constants,
+    /// The batch that has yet to be submitted, with the memory that it uses.
+    ops: Vec<Op>,
+    used: Vec<Arc<Memory>>,
+    /// What finishing the batch would free.
+    bytes: u64,
+}
+
+impl Loader<'_> {
+    fn allocate(&self, index: usize) -> Result<Arc<Memory>> {
+        Memory::allocate(&self.timeline.store, "weights", self.entries[index].byte_length, Purpose::Weight, 0)
+    }
+
+    /// Makes a weight if it is a constant that is not on the device yet.
+    fn upload(&mut self, index: usize) -> Result<()> {
+        if let Some(WeightSource::Constant(constant)) = self.entries[index].source.take() {
+            let tensor = self.constants.get(&constant.id()).cloned();
+            self.entries[index].memory =
+                Some(tensor.map_or_else(|| self.upload_bytes(index, &constant), Ok)?);
+        }
+        Ok(())
+    }
+
+    fn upload_bytes(&self, index: usize, constant: &Constant) -> Result<Arc<Memory>> {
+        let (memory, gpu) = (self.allocate(index)?, &self.timeline.store.gpu);
+        let bytes = constant.host_bytes().unwrap_or_default();
+        if gpu.capabilities.mapped_memory {
+            gpu.call(|device| device.write_in_place(0, &memory.object, 0, bytes))?;
+            return Ok(memory);
+        }
+        for (offset, chunk) in (0..).step_by(BATCH_BYTES as usize).zip(bytes.chunks(BATCH_BYTES as usize)) {
+            if self.timeline.lock(|state| state.write(0, &memory, offset, chunk))? {
+                finish_uploads(self.timeline)?;
+            }
+        }
+        Ok(memory)
+    }
+
+    fn compute(
+        &mut self,
+        index: usize,
+        steps: &[Step],
+        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+    ) -> Result<()> {
+        weights_of(steps).try_for_each(|source| self.upload(source))?;
+        self.entries[index].memory = Some(self.allocate(index)?);
+        let locate = |place| match place {
+            Place::Weight(weight) => (self.entries[weight].memory.as_deref().expect("it was made above"), 0),
+            _ => unreachable!("weights are computed from weights"),
+        };
+        for step in steps {
+            let pipeline = &pipelines[&step.shader];
+            let bind_group = self.timeline.store.bind_step(0, pipeline, step, locate)?;
+            self.ops.push(Op::Dispatch {
+                pipeline: pipeline.object.clone(),
+                bind_group,
+                workgroups: step.workgroups,
+            });
+        }
+        for source in weights_of(steps) {
+            let entry = &mut self.entries[source];
+            self.used.extend(entry.memory.clone());
+            if !entry.kept && entry.last_reader == Some(index) {
+                self.bytes += entry.memory.take().map_or(0, |memory| memory.size);
+            }
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let (ops, used) = (std::mem::take(&mut self.ops), std::mem::take(&mut self.used));
+        self.bytes = 0;
+        if !ops.is_empty() {
+            self.timeline
+                .lock(|state| state.submit(0, &ops, &Synchronization::default(), None, || Pins::of(used)))?;
+        }
+        Ok(())
+    }
+}
