@@ -19,7 +19,7 @@ impl Shader {
     /// Whether it uses subgroup operations. The source lacks `enable subgroups;`, which naga refuses
     /// and Dawn demands.
     pub fn uses_subgroups(&self) -> bool {
-        self.source.contains("subgroupShuffle")
+        self.source.contains("subgroup")
     }
 }
 

@@ -130,7 +130,7 @@ impl<'a> Tile<'a> {
             let row = |row: i64| {
                 let loaded = self.load(kernel, 0, lane.clone() * share + row % share, k, step.into());
                 let owner = row / share;
-                emit!(kernel.code, "subgroupShuffle({}, {owner}u)", loaded)
+                emit!(kernel.code, "subgroupBroadcast({}, {owner}u)", loaded)
             };
             (0..self.tiling.registers[0].into()).map(row).collect()
         };
