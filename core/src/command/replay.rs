@@ -9,7 +9,7 @@ use super::bindings::{Role, Route, Span};
 use super::pass::{Command, Pass, Run};
 use super::{CommandBuffer, Execution};
 use crate::error::refuse;
-use crate::gpu::{Op, Range};
+use crate::gpu::{self, Dispatch, Op, Range};
 use crate::resource::{Block, Executable, Graph, Memory, Resource, Store};
 use crate::{Error, Result};
 
@@ -31,6 +31,8 @@ pub(crate) struct Replay<'a> {
     store: &'a Arc<Store>,
     queue: usize,
     pub ops: Vec<Op>,
+    /// The debug groups that are open.
+    groups: Vec<Arc<str>>,
     pub pins: Pins,
     /// Each execution that advances, with the step at which it then stands.
     executions: Vec<(&'a Execution, usize)>,
@@ -50,7 +52,14 @@ impl Pinned {
 
 impl<'a> Replay<'a> {
     pub fn new(store: &'a Arc<Store>, queue: usize) -> Self {
-        Self { store, queue, ops: Vec::new(), pins: Pins::default(), executions: Vec::new() }
+        Self {
+            store,
+            queue,
+            ops: Vec::new(),
+            groups: Vec::new(),
+            pins: Pins::default(),
+            executions: Vec::new(),
+        }
     }
 
     /// Appends a pass, if it is valid and `may_use` accepts each of its resources.
@@ -76,9 +85,9 @@ impl<'a> Replay<'a> {
                 Command::Copy { source, destination } => {
                     self.copy_anywhere(pinned.range(*source), pinned.range(*destination))?;
                 }
-                Command::Clear(span) => self.ops.push(Op::Clear(pinned.range(*span))),
-                Command::PushDebugGroup(label) => self.ops.push(Op::PushDebugGroup(label.clone())),
-                Command::PopDebugGroup => self.ops.push(Op::PopDebugGroup),
+                Command::Clear(span) => self.transfer(Op::Clear(pinned.range(*span))),
+                Command::PushDebugGroup(label) => self.groups.push(label.clone()),
+                Command::PopDebugGroup => drop(self.groups.pop()),
             }
         }
         self.pins.memory.extend(pinned.memory);
@@ -117,7 +126,7 @@ impl<'a> Replay<'a> {
             };
             let (view, copy) = (pinned.range(slot.span), stand_in.range(0, slot.span.size));
             if is_first && slot.role != Role::Output {
-                self.ops.push(copy_op(view.clone(), copy.clone()));
+                self.transfer(copy_op(view.clone(), copy.clone()));
             }
             if is_last && slot.role != Role::Input {
                 copies_back.push(copy_op(copy, view));
@@ -134,18 +143,12 @@ impl<'a> Replay<'a> {
         let (ports, scratch) = places.split_at(port_count);
         let lane = self.store.lane(self.queue);
         let dispatches = pinned.executables[run.graph].dispatches(lane, run.steps.clone(), ports, scratch)?;
-        if self.store.debug_labels {
-            for (dispatch, step) in dispatches.zip(&graph.steps()[run.steps.clone()]) {
-                self.ops.extend([
-                    Op::PushDebugGroup(step.label.as_str().into()),
-                    dispatch,
-                    Op::PopDebugGroup,
-                ]);
-            }
-        } else {
-            self.ops.extend(dispatches);
-        }
-        self.ops.extend(copies_back);
+        let labelled = self.store.debug_labels;
+        self.compute(dispatches.zip(&graph.steps()[run.steps.clone()]).map(|(dispatch, step)| Dispatch {
+            label: labelled.then(|| step.label.as_str().into()),
+            ..dispatch
+        }));
+        copies_back.into_iter().for_each(|copy| self.transfer(copy));
         Ok(())
     }
 
@@ -169,11 +172,28 @@ impl<'a> Replay<'a> {
     fn copy_anywhere(&mut self, mut source: Range, destination: Range) -> Result<()> {
         if source.buffer.id() == destination.buffer.id() {
             let detour = self.block(Block::Staging(0), source.size)?.range(0, source.size);
-            self.ops.push(copy_op(source, detour.clone()));
+            self.transfer(copy_op(source, detour.clone()));
             source = detour;
         }
-        self.ops.push(copy_op(source, destination));
+        self.transfer(copy_op(source, destination));
         Ok(())
+    }
+
+    /// Adds dispatches to the pass that is open, or to a new one.
+    fn compute(&mut self, dispatches: impl Iterator<Item = Dispatch>) {
+        match self.ops.last_mut() {
+            Some(Op::Pass(open)) if open.groups == self.groups => open.dispatches.extend(dispatches),
+            _ => self
+                .ops
+                .push(Op::Pass(gpu::Pass { groups: self.groups.clone(), dispatches: dispatches.collect() })),
+        }
+    }
+
+    /// Adds a command that belongs in no pass.
+    fn transfer(&mut self, op: Op) {
+        self.ops.extend(self.groups.iter().cloned().map(Op::PushDebugGroup));
+        self.ops.push(op);
+        self.ops.extend(self.groups.iter().map(|_| Op::PopDebugGroup));
     }
 
     fn block(&mut self, block: Block, size: u64) -> Result<Arc<Memory>> {

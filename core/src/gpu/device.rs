@@ -38,13 +38,26 @@ impl Range {
     }
 }
 
+pub(crate) struct Dispatch {
+    pub pipeline: Object,
+    pub bind_group: Object,
+    pub workgroups: [u32; 3],
+    /// The name of a debug group around it.
+    pub label: Option<Arc<str>>,
+}
+
+/// A compute pass.
+#[derive(Default)]
+pub(crate) struct Pass {
+    /// The debug groups around the dispatches. They are opened inside the pass, because wgpu-core starts
+    /// a command buffer for each pass, and Mesa 22 crashes on a group that spans two.
+    pub groups: Vec<Arc<str>>,
+    pub dispatches: Vec<Dispatch>,
+}
+
 /// One command. The layers above have checked it, so a back end can encode it as it is.
 pub(crate) enum Op {
-    Dispatch {
-        pipeline: Object,
-        bind_group: Object,
-        workgroups: [u32; 3],
-    },
+    Pass(Pass),
     /// Copies between two distinct buffers.
     Copy {
         source: Range,
@@ -57,6 +70,7 @@ pub(crate) enum Op {
         readback: Object,
     },
     Clear(Range),
+    /// Such a group encloses no pass. See [`Pass::groups`].
     PushDebugGroup(Arc<str>),
     PopDebugGroup,
 }

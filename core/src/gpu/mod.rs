@@ -16,7 +16,7 @@ pub(crate) mod wgpu;
 
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
-pub(crate) use device::{BufferKind, Device, Op, Range, Raw, Synchronization};
+pub(crate) use device::{BufferKind, Device, Dispatch, Op, Pass, Range, Raw, Synchronization};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
 pub(crate) use recycler::Recycler;

@@ -12,7 +12,7 @@ use super::bind_groups::Key;
 use super::{Memory, Named, Store};
 use crate::compile::{NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
-use crate::gpu::{Object, Op};
+use crate::gpu::{Dispatch, Object};
 use crate::kernel::Shader;
 use crate::{Error, ErrorKind, Result};
 
@@ -237,12 +237,13 @@ impl Executable {
         steps: Range<usize>,
         ports: &[(Arc<Memory>, u64)],
         scratch: &[(Arc<Memory>, u64)],
-    ) -> Result<impl Iterator<Item = Op>> {
+    ) -> Result<impl Iterator<Item = Dispatch>> {
         let groups = [self.bind(lane, false, &[], scratch)?, self.bind(lane, true, ports, scratch)?];
-        Ok(self.steps[steps].iter().map(move |ready| Op::Dispatch {
+        Ok(self.steps[steps].iter().map(move |ready| Dispatch {
             pipeline: ready.pipeline.object.clone(),
             bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
             workgroups: ready.step.workgroups,
+            label: None,
         }))
     }
 

@@ -12,7 +12,7 @@ use super::{CallbackMode, Context, Future, threads};
 use crate::command::Pins;
 use crate::compile::{self, NamedDescriptor, Program};
 use crate::error::{contain_panic, refuse};
-use crate::gpu::{AdapterKind, Op, Synchronization};
+use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
 use crate::kernel::Shader;
 use crate::resource::{Block, Graph, Memory, Pipeline, Purpose, Resource, Store};
@@ -205,12 +205,9 @@ fn warm_up(timeline: &Arc<Timeline>, graph: &Graph, external_scratch: bool) -> R
     let mut seen = FxHashSet::default();
     let executable = graph.pin()?;
     let dispatches = executable.dispatches(0, 0..graph.steps().len(), &ports, &scratch)?.zip(graph.steps());
-    let mut ops: Vec<_> = dispatches.filter(|(_, step)| seen.insert(step.shader)).map(|(op, _)| op).collect();
-    for op in &mut ops {
-        if let Op::Dispatch { workgroups, .. } = op {
-            *workgroups = [0; 3];
-        }
-    }
+    let firsts = dispatches.filter(|(_, step)| seen.insert(step.shader));
+    let dispatches = firsts.map(|(dispatch, _)| Dispatch { workgroups: [0; 3], ..dispatch }).collect();
+    let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
     let pins = || Pins::of(ports.into_iter().chain(scratch).map(|(memory, _)| memory).collect());
     timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins)).map(drop)
 }

@@ -13,7 +13,7 @@ use super::timeline::Timeline;
 use crate::Result;
 use crate::command::Pins;
 use crate::compile::{Place, Step, Weight, WeightSource};
-use crate::gpu::{Op, Synchronization};
+use crate::gpu::{Dispatch, Op, Pass, Synchronization};
 use crate::graph::Constant;
 use crate::resource::{Memory, Pipeline, Purpose, Store};
 
@@ -89,7 +89,8 @@ impl Plan {
         cancelled: Cancelled<'_>,
     ) -> Result<FxHashMap<usize, Arc<Memory>>> {
         let entries = self.0;
-        let mut loader = Loader { timeline, entries, constants, ops: Vec::new(), used: Vec::new(), bytes: 0 };
+        let mut loader =
+            Loader { timeline, entries, constants, dispatches: Vec::new(), used: Vec::new(), bytes: 0 };
         for index in 0..loader.entries.len() {
             check_wanted(&timeline.store, cancelled)?;
             let entry = &mut loader.entries[index];
@@ -98,7 +99,7 @@ impl Plan {
                 _ if entry.kept => loader.upload(index)?,
                 _ => {}
             }
-            if loader.bytes >= BATCH_BYTES || loader.ops.len() >= BATCH_STEPS {
+            if loader.bytes >= BATCH_BYTES || loader.dispatches.len() >= BATCH_STEPS {
                 loader.submit()?;
                 finish_uploads(timeline)?;
             }
@@ -120,7 +121,7 @@ struct Loader<'a> {
     entries: Vec<Entry>,
     constants: Constants,
     /// The batch that has yet to be submitted, with the memory that it uses.
-    ops: Vec<Op>,
+    dispatches: Vec<Dispatch>,
     used: Vec<Arc<Memory>>,
     /// What finishing the batch would free.
     bytes: u64,
@@ -171,10 +172,11 @@ impl Loader<'_> {
         for step in steps {
             let pipeline = &pipelines[&step.shader];
             let bind_group = self.timeline.store.bind_step(0, pipeline, step, locate)?;
-            self.ops.push(Op::Dispatch {
+            self.dispatches.push(Dispatch {
                 pipeline: pipeline.object.clone(),
                 bind_group,
                 workgroups: step.workgroups,
+                label: None,
             });
         }
         for source in weights_of(steps) {
@@ -188,9 +190,10 @@ impl Loader<'_> {
     }
 
     fn submit(&mut self) -> Result<()> {
-        let (ops, used) = (std::mem::take(&mut self.ops), std::mem::take(&mut self.used));
+        let (dispatches, used) = (std::mem::take(&mut self.dispatches), std::mem::take(&mut self.used));
         self.bytes = 0;
-        if !ops.is_empty() {
+        if !dispatches.is_empty() {
+            let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
             self.timeline
                 .lock(|state| state.submit(0, &ops, &Synchronization::default(), None, || Pins::of(used)))?;
         }

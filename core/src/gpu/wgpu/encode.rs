@@ -7,7 +7,7 @@ use wgpu_core::command::{CommandEncoder, ComputePassDescriptor};
 
 use super::{Pipeline, buffer_on};
 use crate::Result;
-use crate::gpu::{Object, Op, Range};
+use crate::gpu::{Dispatch, Object, Op, Pass, Range};
 
 pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> Result<()> {
     let copy = |source: &Range, destination: &Object, offset| -> Result<()> {
@@ -15,9 +15,9 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
         encoder.copy_buffer_to_buffer(from, source.offset, to, offset, Some(source.size));
         Ok(())
     };
-    for run in ops.chunk_by(|a, b| matches!((a, b), (Op::Dispatch { .. }, Op::Dispatch { .. }))) {
-        match &run[0] {
-            Op::Dispatch { .. } => compute_pass(encoder, lane, run)?,
+    for op in ops {
+        match op {
+            Op::Pass(pass) => compute_pass(encoder, lane, pass)?,
             Op::Copy { source, destination, offset } => copy(source, destination, *offset)?,
             Op::Download { source, readback } => copy(source, readback, 0)?,
             Op::Clear(range) => {
@@ -30,17 +30,19 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
     Ok(())
 }
 
-/// Encodes consecutive dispatches as one pass.
-fn compute_pass(encoder: &Arc<CommandEncoder>, lane: usize, dispatches: &[Op]) -> Result<()> {
+fn compute_pass(encoder: &Arc<CommandEncoder>, lane: usize, commands: &Pass) -> Result<()> {
     let mut pass = encoder.begin_compute_pass(&ComputePassDescriptor { label: None, timestamp_writes: None });
-    let result = dispatches.iter().try_for_each(|op| {
-        if let Op::Dispatch { pipeline, bind_group, workgroups: [x, y, z] } = op {
-            pass.set_pipeline(pipeline.get::<Pipeline>()?.0[lane].0.clone());
-            pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?), &[]);
-            pass.dispatch_workgroups(*x, *y, *z);
-        }
+    commands.groups.iter().for_each(|group| pass.push_debug_group(group, 0));
+    let result = commands.dispatches.iter().try_for_each(|dispatch| {
+        let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;
+        pass.set_pipeline(pipeline.get::<Pipeline>()?.0[lane].0.clone());
+        pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?), &[]);
+        label.iter().for_each(|label| pass.push_debug_group(label, 0));
+        pass.dispatch_workgroups(*x, *y, *z);
+        label.iter().for_each(|_| pass.pop_debug_group());
         Ok(())
     });
+    commands.groups.iter().for_each(|_| pass.pop_debug_group());
     pass.end();
     result
 }

@@ -1,0 +1,10 @@
+//! Contexts, futures, passes and queues, on a real device.
+
+mod builds;
+mod common;
+mod executions;
+mod futures;
+mod passes;
+mod queue_model;
+mod queues;
+mod views;
