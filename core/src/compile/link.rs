@@ -7,11 +7,14 @@ use rustc_hash::FxHashMap;
 use super::fuse::Fused;
 use super::lower::Lowered;
 use super::scratch::{self, Request};
-use super::{Binding, NamedDescriptor, Place, Program, Step, Weight, WeightSource};
+use super::{Binding, NamedDescriptor, Options, Place, Program, Step, Weight, WeightSource};
 use crate::graph::{Constant, Network, Operator, Port};
 use crate::kernel::primitive::{Id, Op};
-use crate::kernel::{self, Region, Shader, Target, schedule};
+use crate::kernel::{self, Kernel, MAX_WORKGROUPS, Region, Shader, Target, schedule};
 use crate::{Error, ErrorKind, Result};
+
+/// Slices end between steps, so steps must be several times finer for slices to come out even.
+const STEPS_PER_SLICE: u64 = 4;
 
 struct Linker<'a> {
     network: &'a Network,
@@ -32,6 +35,7 @@ pub(super) fn link(
     regions: &[Fused],
     ports: FxHashMap<Id, Place>,
     target: &Target,
+    options: &Options,
 ) -> Result<Program> {
     let places = ports.into_iter().map(|(id, place)| (id, (place, 0))).collect();
     let (shaders, weights, parameters) = Default::default();
@@ -45,7 +49,14 @@ pub(super) fn link(
         linker.compute_weight(writers)?;
     }
     let scratch_blocks = linker.place_scratch(&each);
-    let steps = each.iter().map(|fused| linker.step(fused)).collect::<Result<_>>()?;
+    let total = each.iter().fold(0u64, |total, fused| total.saturating_add(linker.cost(&fused.region)));
+    let limit = match options.slice_count {
+        0 | 1 => u64::MAX,
+        slices => {
+            (total / (STEPS_PER_SLICE * u64::from(slices))).max(schedule::Machine::of(target).dispatch as u64)
+        }
+    };
+    let steps = linker.steps(&each, limit)?;
 
     let mut shaders = Vec::from_iter(linker.shaders);
     shaders.sort_by_key(|&(_, index)| index);
@@ -105,7 +116,7 @@ impl Linker<'_> {
         const PENDING: Place = Place::Weight(usize::MAX);
         let result = writers[0].region.result;
         self.places.insert(result, (PENDING, 0));
-        let mut steps: Vec<Step> = writers.iter().map(|fused| self.step(fused)).collect::<Result<_>>()?;
+        let mut steps = self.steps(writers, u64::MAX)?;
         let bindings = steps.iter_mut().flat_map(|step| &mut step.bindings);
         bindings
             .filter(|binding| binding.place == PENDING)
@@ -145,23 +156,38 @@ impl Linker<'_> {
         plan.blocks
     }
 
-    fn step(&mut self, fused: &Fused) -> Result<Step> {
-        let (lowered, region) = (self.lowered, &fused.region);
-        let kernel = kernel::generate(&lowered.graph, region, self.target, |id| lowered.is_constant(id))
-            .map_err(|reason| self.refusal(fused, reason))?;
-        let mut bindings: Vec<Binding> =
-            region.leaves.iter().chain([&region.result]).map(|&id| self.binding(id)).collect();
-        if !kernel.parameters.is_empty() {
-            bindings.push(self.parameter_binding(kernel.parameters));
+    /// The steps of `regions`, none of which costs much more than `limit` if it can be divided.
+    fn steps(&mut self, regions: &[&Fused], limit: u64) -> Result<Vec<Step>> {
+        let (lowered, mut steps) = (self.lowered, Vec::new());
+        for fused in regions {
+            let (region, cost) = (&fused.region, self.cost(&fused.region));
+            let sliced = cost > limit;
+            let Kernel { shader, mut workgroups, mut parameters } =
+                kernel::generate(&lowered.graph, region, self.target, sliced, |id| lowered.is_constant(id))
+                    .map_err(|reason| self.refusal(fused, reason))?;
+            let count = self.shaders.len();
+            let shader = *self.shaders.entry(shader).or_insert(count);
+            let groups = u64::from(workgroups[0]);
+            let parts = if sliced {
+                cost.div_ceil(limit).max(groups.div_ceil(MAX_WORKGROUPS)).min(groups)
+            } else {
+                1
+            };
+            for part in 0..parts {
+                if sliced {
+                    parameters[0] = (groups * part / parts) as u32;
+                    workgroups[0] = (groups * (part + 1) / parts) as u32 - parameters[0];
+                }
+                let buffers = region.leaves.iter().chain([&region.result]);
+                let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
+                if !parameters.is_empty() {
+                    bindings.push(self.parameter_binding(parameters.clone()));
+                }
+                let cost = (u128::from(cost) * u128::from(workgroups[0]) / u128::from(groups)) as u64;
+                steps.push(Step { shader, workgroups, bindings, operators: self.operators(fused), cost });
+            }
         }
-        let count = self.shaders.len();
-        Ok(Step {
-            shader: *self.shaders.entry(kernel.shader).or_insert(count),
-            workgroups: kernel.workgroups,
-            bindings,
-            operators: self.operators(fused),
-            cost: self.cost(region),
-        })
+        Ok(steps)
     }
 
     fn binding(&mut self, id: Id) -> Binding {
@@ -200,6 +226,6 @@ impl Linker<'_> {
     }
 
     fn cost(&self, region: &Region) -> u64 {
-        schedule::cost(&self.lowered.graph, region, self.target)
+        schedule::kernel_cost(&self.lowered.graph, region, self.target)
     }
 }

@@ -18,9 +18,21 @@ use crate::Result;
 use crate::graph::Network;
 use crate::kernel::Target;
 
+/// Choices that change a program's steps, but never its results.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Into how many slices of equal cost the steps will be divided. Costly kernels are dispatched in
+    /// parts to allow it.
+    pub slice_count: u32,
+}
+
 pub fn compile(network: &Network, target: &Target) -> Result<Program> {
+    compile_with(network, target, &Options::default())
+}
+
+pub fn compile_with(network: &Network, target: &Target, options: &Options) -> Result<Program> {
     let lowered = lower::lower(network, target);
     let mut regions = fuse::fuse(&lowered, target);
     let places = state::place_ports(&lowered, &mut regions);
-    link::link(network, &lowered, &regions, places, target)
+    link::link(network, &lowered, &regions, places, target, options)
 }

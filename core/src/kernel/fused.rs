@@ -30,9 +30,9 @@ pub(super) struct Fused<'a> {
 }
 
 impl<'a> Fused<'a> {
-    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>) -> Self {
+    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, sliced: bool) -> Self {
         let (loaded, offsets) = Default::default();
-        Self { graph, region, code: Code::new(), buffers, loaded, offsets, current: None }
+        Self { graph, region, code: Code::new(sliced), buffers, loaded, offsets, current: None }
     }
 
     /// The element of `id` at `coordinates`, which are within its shape.
@@ -179,7 +179,7 @@ impl<'a> Fused<'a> {
             let (index, value) = self.result(&coordinates);
             stores.push(Store { index, value, guard });
         }
-        self.write(&stores);
+        self.write(stores);
     }
 
     fn crop(&mut self, coordinates: &mut [Index], shape: &[u32], guard: &mut Option<Expr>) {
@@ -203,7 +203,7 @@ impl<'a> Fused<'a> {
         (index, self.load(id, coordinates))
     }
 
-    pub fn write(&mut self, stores: &[Store]) {
+    pub fn write(&mut self, stores: Vec<Store>) {
         self.buffers[self.region.leaves.len()].store(&mut self.code, stores);
     }
 }

@@ -20,6 +20,9 @@ use fused::Fused;
 use primitive::{Axis, Graph, Id, Op};
 use wgsl::Memory;
 
+/// WebGPU's default limit on the workgroups along one dimension of a dispatch.
+pub(crate) const MAX_WORKGROUPS: u64 = 65_535;
+
 /// The primitives that one kernel computes: `root`, and all between it and `leaves`.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
@@ -50,10 +53,14 @@ pub(crate) enum Unsupported {
 }
 
 /// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
+///
+/// A `sliced` kernel can be dispatched in parts: its workgroups lie along one dimension, however many
+/// they are, and its first parameter is the index of the first in a part.
 pub(crate) fn generate(
     graph: &Graph,
     region: &Region,
     target: &Target,
+    sliced: bool,
     is_weight: impl Fn(Id) -> bool,
 ) -> Result<Kernel, Unsupported> {
     let buffer = |name, id: Id, access| Memory::new(name, graph[id].data_type, graph[id].bytes(), access);
@@ -65,7 +72,7 @@ pub(crate) fn generate(
         Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
 
     let write = |buffers| {
-        let mut kernel = Fused::new(graph, region, buffers);
+        let mut kernel = Fused::new(graph, region, buffers, sliced);
         family::write(&mut kernel, target);
         (kernel.code, kernel.buffers)
     };

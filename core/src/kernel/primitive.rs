@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::schedule::{Team, Tiling};
+use super::schedule::{Patch, Team, Tiling};
 use crate::graph::DataType;
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -123,12 +123,12 @@ pub(crate) enum Op {
     Assemble,
 
     /// Folds away the last `axes` axes of one operand, or of the product of two. An invocation, or a
-    /// team of them, computes `run` neighbours along the result's last axis.
+    /// team of them, computes a patch of the result.
     Reduce {
         fold: Fold,
         axes: usize,
         team: Team,
-        run: u32,
+        patch: Patch,
     },
     /// Running sums along the last axis of `[rows, length]`.
     Scan {
@@ -141,8 +141,11 @@ pub(crate) enum Op {
     },
     /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, whose `m` and `n` may be padded.
     Contract(Tiling),
-    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`.
-    Transform(Matrix),
+    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`. An invocation takes `run` tiles.
+    Transform {
+        matrix: Matrix,
+        run: u32,
+    },
 }
 
 impl Op {
@@ -153,7 +156,7 @@ impl Op {
                 | Self::Scan { .. }
                 | Self::Normalize { .. }
                 | Self::Contract(_)
-                | Self::Transform(_)
+                | Self::Transform { .. }
         )
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Lowering;
 use crate::graph::DataType;
+use crate::kernel::DeviceClass;
 use crate::kernel::primitive::{Affine, Edge, Fold, Id, Node, Op, count};
-use crate::kernel::schedule::{Product, Tiling};
+use crate::kernel::schedule::{Order, Product, Tiling};
 
 impl Lowering<'_> {
     pub(super) fn matmul(&mut self, a: Id, b: Id, shape: &[u32]) -> Id {
@@ -55,49 +56,78 @@ impl Lowering<'_> {
 
     /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`.
     pub(super) fn contract(&mut self, a: Id, b: Id) -> Id {
-        let (shape, n) = (self.shape(a), self.shape(b)[1]);
-        let (batch, m, k) = (shape[0], shape[1], count(&shape[2..]) as u32);
-        let parts = self.product(a, b).parts(self.target);
+        self.contract_as([a, b], [a, b].map(|operand| self.order(operand)))
+    }
+
+    /// [`Self::contract`], for a caller that knows how the operands lie in memory.
+    pub(super) fn contract_as(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
+        let product = self.product(operands, orders);
+        let Product { batch, sizes: [m, n], k, .. } = product;
+        let parts = product.parts(self.target);
         if parts == 1 {
-            return self.tiled(a, b);
+            return self.tiled(operands, &product);
         }
-        let size = k.div_ceil(parts).next_multiple_of(16);
+        let size = (k.div_ceil(parts).next_multiple_of(16)..k).take(4).find(|&size| k.is_multiple_of(size));
+        let size = size.unwrap_or(k.div_ceil(parts).next_multiple_of(16));
         let parts = k.div_ceil(size);
-        let [a, b] = [(a, m), (b, n)].map(|(operand, rows)| {
-            let flat = self.reshape(operand, &[batch, rows, k]);
+        let operands = [0, 1].map(|side| {
+            let flat = self.reshape(operands[side], &[batch, product.sizes[side], k]);
             let pieces = self.chop(flat, 2, [parts, size], 0);
             let pieces = self.permute(pieces, &[2, 0, 1, 3]);
-            self.reshape(pieces, &[parts * batch, rows, size])
+            self.reshape(pieces, &[parts * batch, product.sizes[side], size])
         });
-        let partial = self.tiled(a, b);
+        let orders =
+            orders.map(|order| if let Order::Sliding { .. } = order { Order::Scattered } else { order });
+        let partial = self.tiled(operands, &self.product(operands, orders));
         let partial = self.reshape(partial, &[parts, batch, m, n]);
         let partial = self.permute(partial, &[1, 2, 3, 0]);
         self.fold_last(Fold::Sum, &[partial], 1, false)
     }
 
-    fn product(&self, a: Id, b: Id) -> Product {
-        let shape = self.shape(a);
-        let packed = [a, b].map(|operand| self.out.is_constant(operand));
-        let deep =
-            [0, 1].map(|side| !packed[side] && self.innermost_axis([a, b][side]) == Some(shape.len() - 1));
-        let (k, depth) = (count(&shape[2..]) as u32, shape[shape.len() - 1]);
-        Product { batch: shape[0], sizes: [shape[1], self.shape(b)[1]], k, depth, packed, deep }
+    pub(super) fn order(&self, operand: Id) -> Order {
+        let shape = self.shape(operand);
+        match self.innermost_axis(operand) {
+            _ if self.out.is_constant(operand) => Order::Packed,
+            Some(axis)
+                if axis == shape.len() - 1
+                    && (shape[axis].is_multiple_of(2) || self.target.class == DeviceClass::Gpu) =>
+            {
+                Order::AlongK
+            }
+            Some(1) if shape[1].is_multiple_of(2) => Order::AlongSide,
+            _ => Order::Scattered,
+        }
     }
 
-    fn tiled(&mut self, a: Id, b: Id) -> Id {
-        let (tiling, swap) = Tiling::choose(self.target, self.product(a, b));
-        let operands = if swap { [b, a] } else { [a, b] };
-        let shape = [self.shape(a)[0], self.shape(operands[0])[1], self.shape(operands[1])[1]];
+    fn product(&self, operands: [Id; 2], orders: [Order; 2]) -> Product {
+        let (shape, sizes) = (self.shape(operands[0]), operands.map(|operand| self.shape(operand)[1]));
+        Product {
+            batch: shape[0],
+            sizes,
+            k: count(&shape[2..]) as u32,
+            depth: shape[shape.len() - 1],
+            orders,
+        }
+    }
+
+    fn tiled(&mut self, mut operands: [Id; 2], product: &Product) -> Id {
+        let tiling = self.tiling(product).0;
+        let transposed = tiling.transposed;
+        operands.rotate_left(transposed.into());
+        let shape = [product.batch, self.shape(operands[0])[1], self.shape(operands[1])[1]];
         // A product of two constants runs once, which would not repay packing.
-        let once = operands.iter().all(|&operand| self.out.is_constant(operand));
-        let operands = [0, 1].map(|side| match operands[side] {
-            weights if self.out.is_constant(weights) && !once => {
-                self.pack_sources(weights, tiling.extent(side), &[])
-            }
-            other => other,
+        let once = product.orders == [Order::Packed; 2];
+        let operands = [0, 1].map(|side| match tiling.orders[side] {
+            Order::Packed if !once => self.pack_sources(operands[side], tiling.extent(side), &[]),
+            _ => operands[side],
         });
         let product = self.node(Op::Contract(tiling), &operands, DataType::Float32, &shape);
-        if swap { self.permute(product, &[0, 2, 1]) } else { product }
+        if transposed { self.permute(product, &[0, 2, 1]) } else { product }
+    }
+
+    /// The schedule for a product, and its estimated cost.
+    pub(super) fn tiling(&mut self, product: &Product) -> (Tiling, f64) {
+        self.tilings.entry(*product).or_insert_with(|| product.tilings(self.target).swap_remove(0)).clone()
     }
 
     /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay

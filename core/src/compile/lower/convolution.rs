@@ -3,7 +3,9 @@
 use super::Lowering;
 use super::pooling::sliding;
 use crate::graph::{self, InputLayout, Window};
+use crate::kernel::DeviceClass;
 use crate::kernel::primitive::{Affine, Edge, Fold, Id, Shape};
+use crate::kernel::schedule::Order;
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
@@ -102,23 +104,42 @@ impl Lowering<'_> {
             unreachable!("a filter has five axes")
         };
         // With the channels innermost, a tap's address and padding are worked out once for them all.
+        // With the taps innermost, neighbouring results share loads, which a software driver needs more.
+        let order = self.window_access(convolution, width, tx);
+        let taps_last = inputs < tx || matches!(order, Order::Sliding { .. });
         let (k_order, k) =
-            if inputs >= tx { ([5, 6, 4], [ty, tx, inputs]) } else { ([4, 5, 6], [inputs, ty, tx]) };
+            if taps_last { ([4, 5, 6], [inputs, ty, tx]) } else { ([5, 6, 4], [ty, tx, inputs]) };
         let channel = Affine::new(&[(0, inputs.into()), (4, 1)], 0);
         let rules = [Affine::of(1), channel, rule(0, 2, 5), rule(1, 3, 6)];
         let windows = self.view(convolution.input, &[groups, batch, height, width, inputs, ty, tx], rules);
         let windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
         let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
         let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
+        let plain = ty * tx == 1 && convolution.window.strides == [1, 1];
+        let orders = [
+            self.order(filter),
+            if plain || self.out.is_constant(windows) { self.order(windows) } else { order },
+        ];
         let product = match convolution.layout {
-            InputLayout::Nchw => self.contract(filter, windows),
+            InputLayout::Nchw => self.contract_as([filter, windows], orders),
             InputLayout::Nhwc => {
-                let product = self.contract(windows, filter);
+                let product = self.contract_as([windows, filter], [orders[1], orders[0]]);
                 self.permute(product, &[0, 2, 1])
             }
         };
         let product = self.reshape(product, &[groups * outputs, batch, height, width]);
         self.permute(product, &[1, 0, 2, 3])
+    }
+
+    /// How the windows for rows of `width` results lie in memory, if they are `taps` wide.
+    pub(super) fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
+        let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
+        let slides = self.target.class == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
+        match convolution.layout {
+            InputLayout::Nchw if slides && width.is_multiple_of(2) => Order::Sliding { stride, width },
+            InputLayout::Nchw => Order::Scattered,
+            InputLayout::Nhwc => Order::AlongK,
+        }
     }
 
     /// One input channel to a group leaves no matrix to tile: each result is a small dot product.

@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 use crate::graph::{Constant, Network, Node, Operator, Value};
 use crate::kernel::Target;
 use crate::kernel::primitive::{self, Fold, Func, Graph, Id, Op};
+use crate::kernel::schedule::{Product, Tiling};
 
 /// The longest chain of views that a kernel looks through.
 const MAX_VIEW_DEPTH: u32 = 16;
@@ -84,6 +85,7 @@ struct Lowering<'a> {
     /// For each value of the network, its node and the index of its operator.
     values: Vec<Option<(Id, usize)>>,
     readers: Vec<u32>,
+    tilings: FxHashMap<Product, (Tiling, f64)>,
     origin: usize,
 }
 
@@ -101,6 +103,7 @@ pub(super) fn lower(network: &Network, target: &Target) -> Lowered {
         known: FxHashMap::default(),
         values,
         readers,
+        tilings: FxHashMap::default(),
         origin: 0,
     };
     for (index, port) in network.inputs().iter().enumerate() {

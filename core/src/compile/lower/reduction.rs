@@ -90,9 +90,9 @@ impl Lowering<'_> {
         }
         let data_type = self.working_type(first);
         if window && length <= MAX_FOLD {
-            let run = schedule::window_run(self.target, rows, kept.last().copied().unwrap_or(1));
+            let patch = schedule::window_patch(self.target, kept, length);
             return self.node(
-                Op::Reduce { fold, axes, team: Team::alone(4), run },
+                Op::Reduce { fold, axes, team: Team::alone(4), patch },
                 operands,
                 data_type,
                 kept,
@@ -104,14 +104,14 @@ impl Lowering<'_> {
         let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
         let parts = team.parts(self.target, rows, length);
         if parts <= 1 {
-            return self.node(Op::Reduce { fold, axes: 1, team, run: 1 }, &operands, data_type, kept);
+            return self.node(Op::Reduce { fold, axes: 1, team, patch: [1, 1] }, &operands, data_type, kept);
         }
         let size = length.div_ceil(parts).next_multiple_of(4);
         let pieces = [length.div_ceil(size) as u32, size as u32];
         let mut chop =
             |operand| self.chop(operand, kept.len(), pieces, fold.neutral(self.data_type(operand)));
         let operands: Vec<Id> = operands.into_iter().map(&mut chop).collect();
-        let op = Op::Reduce { fold, axes: 1, team, run: 1 };
+        let op = Op::Reduce { fold, axes: 1, team, patch: [1, 1] };
         let partial = self.node(op, &operands, data_type, &[kept, &pieces[..1]].concat());
         self.fold_last(fold, &[partial], 1, false)
     }

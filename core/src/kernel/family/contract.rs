@@ -4,7 +4,7 @@
 
 use crate::kernel::fused::{Element, Fused};
 use crate::kernel::primitive::Node;
-use crate::kernel::schedule::{Sharing, Tiling};
+use crate::kernel::schedule::{Order, Sharing, Tiling};
 use crate::kernel::wgsl::{Expr, Index, Scalar, Variable, emit};
 
 /// One invocation's part of a contraction.
@@ -60,16 +60,14 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, tiling: &Tiling) {
     }
     loops.into_iter().rev().for_each(|open| kernel.code.end_loop(open));
 
-    // Neighbours in the result's buffer are stored one after the other, so that the stores can merge.
-    let mut order: Vec<usize> = (0..totals.len()).collect();
-    if tiling.rows_adjacent {
-        order.sort_by_key(|number| number % columns);
-    }
-    let elements = order.into_iter().map(|number| {
+    let elements = totals.iter().enumerate().map(|(number, total)| {
         let [row, column] =
             [(0, number / columns), (1, number % columns)].map(|(side, at)| tile.at(side, at));
-        let value = kernel.code.get(&totals[number]);
-        Element { coordinates: vec![tile.batch.clone(), row, column], value, guard: None }
+        Element {
+            coordinates: vec![tile.batch.clone(), row, column],
+            value: kernel.code.get(total),
+            guard: None,
+        }
     });
     let elements: Vec<_> = elements.collect();
     kernel.store(elements);
@@ -150,7 +148,8 @@ impl<'a> Tile<'a> {
         k: &[Index],
         depth: u32,
     ) -> [Factors; 2] {
-        let Tiling { threads, deep, depth: full_depth, .. } = *self.tiling;
+        let Tiling { threads, orders, depth: full_depth, .. } = *self.tiling;
+        let deep = orders.map(|order| order == Order::AlongK);
         let threads = threads[0] * threads[1];
         let mut writes = Vec::new();
         for side in [0, 1] {

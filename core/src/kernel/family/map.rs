@@ -23,6 +23,6 @@ pub(super) fn write(kernel: &mut Fused, target: &Target) {
         let value = kernel.code.select(inside.as_ref(), &value, &Scalar::literal(value.data_type, 0));
         Store { index: position, value, guard: None }
     });
-    let stores: Vec<_> = stores.collect();
-    kernel.write(&stores);
+    let stores = stores.collect();
+    kernel.write(stores);
 }

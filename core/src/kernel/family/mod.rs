@@ -20,11 +20,11 @@ pub(super) fn write(kernel: &mut Fused, target: &Target) {
     let Some(heavy) = kernel.region.heavy else { return map::write(kernel, target) };
     let node = &kernel.graph[heavy];
     match &node.op {
-        &Op::Reduce { fold, axes, team, run } => reduce::write(kernel, node, fold, axes, team, run),
+        &Op::Reduce { fold, axes, team, patch } => reduce::write(kernel, node, fold, axes, team, patch),
         &Op::Scan { exclusive } => scan::write(kernel, node, exclusive),
         &Op::Normalize { norm, team } => normalize::write(kernel, node, norm, team),
         Op::Contract(tiling) => contract::write(kernel, node, tiling),
-        Op::Transform(matrix) => transform::write(kernel, node, matrix),
+        Op::Transform { matrix, run } => transform::write(kernel, node, matrix, *run),
         light => unreachable!("{light:?} is not heavy"),
     }
 }

@@ -3,28 +3,28 @@
 use super::team::Member;
 use crate::kernel::fused::{Element, Fused};
 use crate::kernel::primitive::{Fold, Node, count};
-use crate::kernel::schedule::Team;
+use crate::kernel::schedule::{Patch, Team};
 use crate::kernel::wgsl::{Expr, Index, Scalar, Variable};
 
 /// A window of up to this many elements is written out, so that neighbouring results share loads.
 const UNROLLED_WINDOW: u64 = 25;
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, team: Team, run: u32) {
+pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, team: Team, patch: Patch) {
     let shape = &kernel.graph[node.operands[0]].shape;
     let reduced = &shape[shape.len() - axes..];
-    let mut runs = node.shape.clone();
-    if let Some(last) = runs.last_mut() {
-        *last = last.div_ceil(run);
-    }
-    let member = Member::launch(&mut kernel.code, count(&runs), team);
-    let first = kernel.code.unflatten(&member.row, &runs);
+    let mut extents = vec![1; node.shape.len()];
+    extents.iter_mut().rev().zip(patch.into_iter().rev()).for_each(|(extent, size)| *extent = size);
+    let patches: Vec<u32> =
+        node.shape.iter().zip(&extents).map(|(size, &extent)| size.div_ceil(extent)).collect();
+    let member = Member::launch(&mut kernel.code, count(&patches), team);
+    let first = kernel.code.unflatten(&member.row, &patches);
     let neutral = Scalar::literal(node.data_type, fold.neutral(node.data_type));
-    let results: Vec<(Vec<Index>, Variable)> = (0..run.into())
-        .map(|offset: i64| {
-            let mut coordinates = first.clone();
-            if let Some(last) = coordinates.last_mut() {
-                *last = last.clone() * run.into() + offset;
-            }
+    let results: Vec<(Vec<Index>, Variable)> = (0..count(&extents) as i64)
+        .map(|number| {
+            let offsets = kernel.code.unflatten(&number.into(), &extents);
+            let axes = first.iter().zip(&extents).zip(offsets);
+            let coordinates =
+                axes.map(|((at, &extent), offset)| at.clone() * extent.into() + offset).collect();
             (coordinates, kernel.code.variable(&neutral))
         })
         .collect();

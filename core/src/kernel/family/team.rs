@@ -6,7 +6,7 @@ use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit};
 
 /// A walk of up to this many elements per member is written out, so that a second walk reuses its values.
-const UNROLLED: u32 = 16;
+const UNROLLED: u32 = 64;
 
 /// One invocation's place in its team.
 pub(super) struct Member {
@@ -56,7 +56,11 @@ impl Member {
                 .collect();
             visit(kernel, &positions);
         };
-        let looped = if length.div_ceil(size) <= UNROLLED { 0 } else { length / stride };
+        let looped = if length.div_ceil(size) <= if size == 1 { UNROLLED / 4 } else { UNROLLED } {
+            0
+        } else {
+            length / stride
+        };
         if looped > 0 {
             let (number, open) = kernel.code.begin_loop(looped);
             step(kernel, number);

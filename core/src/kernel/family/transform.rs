@@ -5,13 +5,20 @@ use crate::kernel::fused::{Element, Fused};
 use crate::kernel::primitive::{Func, Matrix, Node, count};
 use crate::kernel::wgsl::{Code, Index, Scalar};
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix) {
+pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, run: u32) {
     let tiles = &node.shape[2..];
-    let invocation = kernel.code.launch_each(count(tiles), WORKGROUP);
-    let tile = kernel.code.unflatten(&invocation, tiles);
-    let at = |y: usize, x: usize| -> Vec<Index> {
-        [y, x].into_iter().map(|axis| Index::from(axis as i64)).chain(tile.iter().cloned()).collect()
-    };
+    let invocation = kernel.code.launch_each(count(tiles) / u64::from(run), WORKGROUP);
+    let results: Vec<Vec<Element>> = (0..run.into())
+        .map(|offset: i64| {
+            let tile = kernel.code.unflatten(&(invocation.clone() * run.into() + offset), tiles);
+            transform(kernel, node, matrix, &tile)
+        })
+        .collect();
+    kernel.store(results.into_iter().flatten());
+}
+
+fn transform(kernel: &mut Fused, node: &Node, matrix: &Matrix, tile: &[Index]) -> Vec<Element> {
+    let at = |y: usize, x: usize| [&[y, x].map(|axis| Index::from(axis as i64)), tile].concat();
     let side = matrix[0].len();
     let rows: Vec<Vec<Scalar>> = (0..side)
         .map(|y| {
@@ -26,7 +33,7 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix) {
             elements.push(Element { coordinates: at(y, x), value, guard: None });
         }
     }
-    kernel.store(elements);
+    elements
 }
 
 fn weighted_sum<'a>(code: &mut Code, weights: &[u32], values: impl Iterator<Item = &'a Scalar>) -> Scalar {

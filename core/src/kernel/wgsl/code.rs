@@ -7,13 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Atoms, Index};
 use super::library;
-use crate::kernel::{ENTRY_POINT, Unsupported};
+use crate::kernel::{ENTRY_POINT, MAX_WORKGROUPS, Unsupported};
 
 /// Mesa 22 silently leaves a shader's loops after 65,535 iterations in all, and GPUs have watchdogs.
 const MAX_ITERATIONS: u64 = 60_000;
-
-/// WebGPU's default limit on the workgroups along one dimension of a dispatch.
-const MAX_WORKGROUPS: u64 = 65_535;
 
 /// The name of a value, and the depth of the block that defines it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +47,7 @@ struct Block {
 }
 
 pub struct Code {
+    sliced: bool,
     blocks: Vec<Block>,
     names: u32,
     /// How often the innermost open block runs.
@@ -72,8 +70,10 @@ pub struct Body {
 }
 
 impl Code {
-    pub fn new() -> Self {
+    /// If `sliced`, the first parameter is the index of the first workgroup, and dispatches are flat.
+    pub fn new(sliced: bool) -> Self {
         Self {
+            sliced,
             blocks: vec![Block::default()],
             names: 0,
             trips: 1,
@@ -89,19 +89,26 @@ impl Code {
 
     /// Dispatches `groups` workgroups of `size`. Gives the workgroup's index and the invocation's in it.
     pub fn launch(&mut self, groups: u64, size: u32) -> (Index, Index) {
+        self.workgroup_size = size;
+        let local = self.opaque(Expr::global("local"), size.into());
+        if self.sliced {
+            self.workgroups = [groups as u32, 1, 1];
+            self.parameters.push(0);
+            let group = emit!(self, "parameters[0][0] + group.x");
+            return (self.opaque(group, groups), local);
+        }
         let height = groups.div_ceil(MAX_WORKGROUPS);
         let width = groups.div_ceil(height);
         if height > MAX_WORKGROUPS {
             self.fail(Unsupported::Index);
         }
-        self.workgroup_size = size;
         self.workgroups = [width as u32, height as u32, 1];
         let group =
             if height == 1 { Expr::global("group.x") } else { emit!(self, "group.y * {width}u + group.x") };
         if width * height > groups {
             self.line(format!("if ({group} >= {groups}u) {{ return; }}"));
         }
-        (self.opaque(group, groups), self.opaque(Expr::global("local"), size.into()))
+        (self.opaque(group, groups), local)
     }
 
     /// Dispatches `count` independent invocations, at most `size` to a workgroup, and gives their index.

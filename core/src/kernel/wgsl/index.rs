@@ -13,7 +13,8 @@ use super::{Code, Expr, emit};
 use crate::kernel::Unsupported;
 use crate::kernel::primitive::count;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// Indices that differ only in their constant are ordered by it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Index {
     /// Sorted by atom, with no zero factor.
     terms: SmallVec<[(usize, i64); 4]>,

@@ -143,9 +143,10 @@ impl Memory {
         }
     }
 
-    /// Writes elements. Those that follow each other here and in memory are written together.
-    pub fn store(&mut self, code: &mut Code, stores: &[Store]) {
-        let words = self.pack(code, stores);
+    /// Writes elements, neighbours together.
+    pub fn store(&mut self, code: &mut Code, mut stores: Vec<Store>) {
+        stores.sort_by(|a, b| a.index.cmp(&b.index));
+        let words = self.pack(code, &stores);
         let whole = |width: i64| {
             words.chunks(width as usize).all(|run| {
                 run.iter().all(|word| word.mask.is_none())

@@ -1,0 +1,47 @@
+//! Schedules for reductions and normalisations.
+
+use super::{GPU_INVOCATIONS, MAX_FOLD};
+use crate::kernel::{DeviceClass, Target};
+
+/// The invocations that share one row of a reduction or normalisation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Team {
+    /// A power of two.
+    pub size: u32,
+    /// How many neighbours along the row a member takes at a time.
+    pub run: u32,
+    /// How many neighbouring members can exchange values without workgroup memory.
+    pub subgroup: u32,
+}
+
+impl Team {
+    pub fn alone(run: u32) -> Self {
+        Self { size: 1, run, subgroup: 1 }
+    }
+
+    /// For `rows` rows of `length`. `adjacent` says that a row's elements are neighbours in memory.
+    pub fn choose(target: &Target, rows: u64, length: u64, adjacent: bool) -> Self {
+        let subgroup = target.subgroup_sizes.map_or(1, |(least, _)| least);
+        let wanted = match target.class {
+            DeviceClass::Software if length >= 64 && (adjacent || rows < 8) => subgroup.into(),
+            DeviceClass::Software => 1,
+            DeviceClass::Gpu if adjacent => length / 8,
+            DeviceClass::Gpu => (GPU_INVOCATIONS / rows).min(length / 16),
+        };
+        let size = if length < 32 { 1 } else { 1 << wanted.clamp(1, 256).ilog2() };
+        Self { size, run: if adjacent || size == 1 { 4 } else { 1 }, subgroup }
+    }
+
+    /// Whether a member's share of a row of `length` is short enough.
+    pub fn can_walk(self, length: u64) -> bool {
+        length.div_ceil(self.size.into()) <= MAX_FOLD
+    }
+
+    /// Into how many parts to cut rows of `length`, to be folded apart and then together.
+    pub fn parts(self, target: &Target, rows: u64, length: u64) -> u64 {
+        let share = length.div_ceil(self.size.into());
+        let busy = if target.class == DeviceClass::Gpu { GPU_INVOCATIONS } else { 256 };
+        let for_speed = (busy / rows.saturating_mul(self.size.into())).min(share / 128);
+        for_speed.max(share.div_ceil(MAX_FOLD))
+    }
+}
