@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::fuse::Fused;
 use super::lower::Lowered;
 use super::scratch::{self, Request};
-use super::{Binding, NamedDescriptor, Options, Place, Program, Step, Weight, WeightSource};
+use super::{Binding, NamedDescriptor, Options, Place, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Network, Operator, Port};
 use crate::kernel::primitive::{Id, Op};
 use crate::kernel::{self, Kernel, MAX_WORKGROUPS, Region, Shader, Target, schedule};
@@ -27,6 +27,7 @@ struct Linker<'a> {
     shaders: FxHashMap<Shader, usize>,
     weights: Vec<Weight>,
     parameters: FxHashMap<Vec<u32>, usize>,
+    trials: Vec<Trial>,
 }
 
 pub(super) fn link(
@@ -38,9 +39,18 @@ pub(super) fn link(
     options: &Options,
 ) -> Result<Program> {
     let places = ports.into_iter().map(|(id, place)| (id, (place, 0))).collect();
-    let (shaders, weights, parameters) = Default::default();
-    let mut linker =
-        Linker { network, lowered, target, keys: keys(lowered), places, shaders, weights, parameters };
+    let (shaders, weights, parameters, trials) = Default::default();
+    let mut linker = Linker {
+        network,
+        lowered,
+        target,
+        keys: keys(lowered),
+        places,
+        shaders,
+        weights,
+        parameters,
+        trials,
+    };
     let (once, each): (Vec<&Fused>, Vec<&Fused>) =
         regions.iter().partition(|fused| lowered.is_constant(fused.region.result));
     regions.iter().try_for_each(|fused| linker.check_size(fused))?;
@@ -71,6 +81,7 @@ pub(super) fn link(
         weights: linker.weights,
         scratch_blocks,
         steps,
+        trials: linker.trials,
     })
 }
 
@@ -184,6 +195,10 @@ impl Linker<'_> {
                     bindings.push(self.parameter_binding(parameters.clone()));
                 }
                 let cost = (u128::from(cost) * u128::from(workgroups[0]) / u128::from(groups)) as u64;
+                if let Some(&(problem, schedule)) = region.heavy.and_then(|heavy| lowered.trials.get(&heavy))
+                {
+                    self.trials.push(Trial { step: steps.len(), problem, schedule });
+                }
                 steps.push(Step { shader, workgroups, bindings, operators: self.operators(fused), cost });
             }
         }

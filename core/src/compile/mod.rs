@@ -11,8 +11,11 @@ mod lower;
 mod program;
 mod scratch;
 mod state;
+mod tuning;
 
 pub use program::{Binding, NamedDescriptor, Place, Program, Step, Weight, WeightSource};
+
+pub use tuning::{Trial, Tuning};
 
 use crate::Result;
 use crate::graph::Network;
@@ -24,6 +27,10 @@ pub struct Options {
     /// Into how many slices of equal cost the steps will be divided. Costly kernels are dispatched in
     /// parts to allow it.
     pub slice_count: u32,
+    pub tuning: Tuning,
+    /// Gives each problem that `tuning` lacks the schedule of this rank, where 0 is the one estimated
+    /// to be fastest, and lists in [`Program::trials`] those that have so many.
+    pub trial: Option<usize>,
 }
 
 pub fn compile(network: &Network, target: &Target) -> Result<Program> {
@@ -31,7 +38,7 @@ pub fn compile(network: &Network, target: &Target) -> Result<Program> {
 }
 
 pub fn compile_with(network: &Network, target: &Target, options: &Options) -> Result<Program> {
-    let lowered = lower::lower(network, target);
+    let lowered = lower::lower(network, target, options);
     let mut regions = fuse::fuse(&lowered, target);
     let places = state::place_ports(&lowered, &mut regions);
     link::link(network, &lowered, &regions, places, target, options)

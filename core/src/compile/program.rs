@@ -1,5 +1,6 @@
 //! A compiled graph: everything that a device needs to run it, as plain data.
 
+use super::Trial;
 use crate::graph::{Constant, Descriptor};
 use crate::kernel::Shader;
 
@@ -19,6 +20,8 @@ pub struct Program {
     /// The size of each block of scratch memory. A block is one buffer.
     pub scratch_blocks: Vec<u64>,
     pub steps: Vec<Step>,
+    /// Empty unless [`super::Options::trial`] is set.
+    pub trials: Vec<Trial>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

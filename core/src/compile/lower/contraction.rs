@@ -1,6 +1,7 @@
 //! Matrix products, and the packing of their weights.
 
 use super::Lowering;
+use crate::compile::tuning::fingerprint;
 use crate::graph::DataType;
 use crate::kernel::DeviceClass;
 use crate::kernel::primitive::{Affine, Edge, Fold, Id, Node, Op, count};
@@ -111,7 +112,15 @@ impl Lowering<'_> {
     }
 
     fn tiled(&mut self, mut operands: [Id; 2], product: &Product) -> Id {
-        let tiling = self.tiling(product).0;
+        let (problem, options) = (fingerprint(product), self.options);
+        let tilings = self.tilings(product);
+        let tuned = options
+            .tuning
+            .get(&problem)
+            .and_then(|&best| tilings.iter().find(|own| fingerprint(&own.0) == best));
+        let tried = options.trial.filter(|_| tuned.is_none()).and_then(|rank| tilings.get(rank));
+        let trial = tried.map(|(tiling, _)| (problem, fingerprint(tiling)));
+        let tiling = tuned.or(tried).unwrap_or(&tilings[0]).0.clone();
         let transposed = tiling.transposed;
         operands.rotate_left(transposed.into());
         let shape = [product.batch, self.shape(operands[0])[1], self.shape(operands[1])[1]];
@@ -122,12 +131,17 @@ impl Lowering<'_> {
             _ => operands[side],
         });
         let product = self.node(Op::Contract(tiling), &operands, DataType::Float32, &shape);
+        self.out.trials.extend(trial.filter(|_| !once).map(|trial| (product, trial)));
         if transposed { self.permute(product, &[0, 2, 1]) } else { product }
     }
 
-    /// The schedule for a product, and its estimated cost.
-    pub(super) fn tiling(&mut self, product: &Product) -> (Tiling, f64) {
-        self.tilings.entry(*product).or_insert_with(|| product.tilings(self.target).swap_remove(0)).clone()
+    fn tilings(&mut self, product: &Product) -> &[(Tiling, f64)] {
+        self.tilings.entry(*product).or_insert_with(|| product.tilings(self.target))
+    }
+
+    /// The estimated cost of a product's best schedule.
+    pub(super) fn product_cost(&mut self, product: &Product) -> f64 {
+        self.tilings(product)[0].1
     }
 
     /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay

@@ -20,6 +20,7 @@ mod winograd;
 
 use rustc_hash::FxHashMap;
 
+use super::Options;
 use crate::graph::{Constant, Network, Node, Operator, Value};
 use crate::kernel::Target;
 use crate::kernel::primitive::{self, Fold, Func, Graph, Id, Op};
@@ -39,6 +40,8 @@ pub(super) struct Lowered {
     /// Distinct nodes that are neither inputs nor constant.
     pub outputs: Vec<Id>,
     pub states: Vec<State>,
+    /// The fingerprints of the problem and the schedule of each contraction that is on trial.
+    pub trials: FxHashMap<Id, (u64, u64)>,
 }
 
 /// What is known of a node beyond its definition.
@@ -80,16 +83,17 @@ impl Lowered {
 struct Lowering<'a> {
     network: &'a Network,
     target: &'a Target,
+    options: &'a Options,
     out: Lowered,
     known: FxHashMap<primitive::Node, Id>,
     /// For each value of the network, its node and the index of its operator.
     values: Vec<Option<(Id, usize)>>,
     readers: Vec<u32>,
-    tilings: FxHashMap<Product, (Tiling, f64)>,
+    tilings: FxHashMap<Product, Vec<(Tiling, f64)>>,
     origin: usize,
 }
 
-pub(super) fn lower(network: &Network, target: &Target) -> Lowered {
+pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lowered {
     let mut readers = vec![0; network.value_count()];
     let operands = network.nodes().iter().flat_map(|node| node.operator.operands());
     operands
@@ -99,6 +103,7 @@ pub(super) fn lower(network: &Network, target: &Target) -> Lowered {
     let mut lowering = Lowering {
         network,
         target,
+        options,
         out: Lowered::default(),
         known: FxHashMap::default(),
         values,

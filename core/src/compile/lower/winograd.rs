@@ -71,7 +71,7 @@ impl Lowering<'_> {
         let inputs = taps[1];
         let (k, depth, sizes) = (9 * inputs, 3, [outputs, batch * height * width]);
         let orders = [Order::Packed, self.window_access(convolution, width, 3)];
-        let direct = self.tiling(&Product { batch: 1, sizes, k, depth, orders }).1;
+        let direct = self.product_cost(&Product { batch: 1, sizes, k, depth, orders });
         let plans = [2, 4].into_iter().filter_map(|tile| self.plan(tile, inputs, convolution.shape));
         let Plan { tile, rows, columns, run, .. } =
             plans.filter(|plan| plan.cost < 0.9 * direct).min_by(|a, b| a.cost.total_cmp(&b.cost))?;
@@ -107,7 +107,7 @@ impl Lowering<'_> {
             return None;
         }
         let (sizes, orders) = ([outputs, tiles as u32], [Order::Packed, Order::AlongSide]);
-        let product = self.tiling(&Product { batch: points, sizes, k: inputs, depth: inputs, orders }).1;
+        let product = self.product_cost(&Product { batch: points, sizes, k: inputs, depth: inputs, orders });
         let machine = Machine::of(self.target);
         let moved =
             tiles * (u64::from(inputs) * u64::from(2 * points) + count(&[outputs, points + tile * tile]));

@@ -4,6 +4,9 @@ use super::{GPU_INVOCATIONS, MAX_FOLD, Machine};
 use crate::kernel::primitive::count;
 use crate::kernel::{DeviceClass, Target};
 
+/// How many schedules of one problem the tuner may try.
+const MAX_CANDIDATES: usize = 8;
+
 /// Where an operand's neighbours in memory lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
@@ -92,6 +95,7 @@ impl Product {
         });
         let mut costed: Vec<_> = costed.collect();
         costed.sort_by(|a, b| a.1.total_cmp(&b.1));
+        costed.truncate(MAX_CANDIDATES);
         costed
     }
 
