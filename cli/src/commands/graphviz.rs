@@ -1,0 +1,50 @@
+//! Draws a compiled graph in Graphviz's language.
+
+use std::collections::HashMap;
+
+use webnn_core::compile::{Binding, NamedDescriptor, Place, Program};
+
+/// One box for each kernel, with an arrow from those that wrote what it reads.
+pub fn render(program: &Program) -> String {
+    let mut lines = vec!["digraph model {".into(), "  node [shape=box, fontname=\"sans-serif\"];".into()];
+    let port = |id: String, NamedDescriptor { name, descriptor }: &NamedDescriptor| {
+        format!("  {id} [shape=ellipse, label={}];", quoted(&format!("{name}\n{descriptor}")))
+    };
+    lines
+        .extend(program.inputs.iter().enumerate().map(|(index, input)| port(format!("input{index}"), input)));
+    lines.extend(
+        program.outputs.iter().enumerate().map(|(index, output)| port(format!("output{index}"), output)),
+    );
+
+    // For each range, the kernels that made its contents, and whether anything has read those.
+    let mut ranges: HashMap<(Place, u64), (Vec<usize>, bool)> = HashMap::new();
+    for (index, step) in program.steps.iter().enumerate() {
+        let label = quoted(&format!("kernel {index}\n{}", step.operators.join("\n")));
+        lines.push(format!("  kernel{index} [label={label}];"));
+        // Apart from weights, a kernel binds what it reads and then what it writes.
+        let values: Vec<&Binding> =
+            step.bindings.iter().filter(|each| !matches!(each.place, Place::Weight(_))).collect();
+        let Some((result, reads)) = values.split_last() else { continue };
+        for read in reads {
+            if let Place::Input(input) = read.place {
+                lines.push(format!("  input{input} -> kernel{index};"));
+            } else if let Some((writers, is_read)) = ranges.get_mut(&(read.place, read.offset)) {
+                lines.extend(writers.iter().map(|writer| format!("  kernel{writer} -> kernel{index};")));
+                *is_read = true;
+            }
+        }
+        let (writers, is_read) = ranges.entry((result.place, result.offset)).or_default();
+        if std::mem::take(is_read) {
+            writers.clear();
+        }
+        writers.push(index);
+        if let Place::Output(output) = result.place {
+            lines.push(format!("  kernel{index} -> output{output};"));
+        }
+    }
+    lines.join("\n") + "\n}\n"
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}

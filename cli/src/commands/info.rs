@@ -1,0 +1,138 @@
+//! `wnn info`.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use webnn_core::compile::{self, Place, Program};
+use webnn_core::kernel::Target;
+use webnn_core::{ContextOptions, ErrorKind, Instance};
+use webnn_onnx::Model;
+use wnn::files;
+
+use super::{Setup, dimension_flags, graphviz, progress, size, with_advice};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  wnn info
+  wnn info minilm.onnx --dim batch_size=1 --dim sequence_length=128
+  wnn info resnet18.onnx --graphviz resnet18.dot --wgsl shaders";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An .onnx file. Without one, the adapters are listed
+    model: Option<PathBuf>,
+    /// Write the compiled graph for Graphviz
+    #[arg(long, value_name = "FILE", requires = "model")]
+    graphviz: Option<PathBuf>,
+    /// Write each shader to FOLDER/NUMBER.wgsl
+    #[arg(long, value_name = "FOLDER", requires = "model")]
+    wgsl: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    match &arguments.model {
+        Some(path) => describe_model(path, arguments, out),
+        None => list_adapters(&arguments.setup, out),
+    }
+}
+
+fn list_adapters(setup: &Setup, out: &mut impl Write) -> Result<()> {
+    let instance = Instance::default();
+    let chosen = setup.context(&instance)?.adapter_info().clone();
+    for (number, adapter) in instance.adapters().into_iter().enumerate() {
+        let info = adapter.info().clone();
+        writeln!(out, "Adapter {number}: {}{}", info.name, if info == chosen { " (in use)" } else { "" })?;
+        writeln!(
+            out,
+            "  Kind      {:?}, through {:?}\n  Driver    {}",
+            info.kind, info.backend, info.driver
+        )?;
+        match instance.create_context(&ContextOptions { adapter: Some(adapter), ..setup.context_options() }) {
+            Ok(context) => describe_target(context.target(), out)?,
+            Err(error) => writeln!(out, "  Unusable  {error}")?,
+        }
+    }
+    Ok(())
+}
+
+fn describe_target(target: &Target, out: &mut impl Write) -> Result<()> {
+    let subgroups = target.subgroup_sizes.map(|(least, most)| match least == most {
+        true => format!("subgroups of {least}"),
+        false => format!("subgroups of {least} to {most}"),
+    });
+    let types = [(target.float16, "float16"), (target.int64, "int64")].into_iter().filter(|entry| entry.0);
+    let features: Vec<_> = types.map(|entry| entry.1.to_owned()).chain(subgroups).collect();
+    writeln!(out, "  Features  {}", if features.is_empty() { "none".into() } else { features.join(", ") })?;
+    let (tensor, buffer) = (size(target.max_binding_bytes), size(target.max_buffer_bytes));
+    let (bindings, workgroup) = (target.max_storage_buffers, size(target.max_workgroup_bytes.into()));
+    Ok(writeln!(
+        out,
+        "  Limits    {tensor} a tensor, {buffer} a buffer, {bindings} bindings, {workgroup} a workgroup"
+    )?)
+}
+
+fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    let (model, setup) = (Model::from_path(path)?, &arguments.setup);
+    let opset = model.opset().map_or(String::new(), |opset| format!(", opset {opset}"));
+    writeln!(out, "{}{opset}", path.display())?;
+    for (title, ports) in [("Inputs", model.inputs()), ("Outputs", model.outputs())] {
+        writeln!(out, "{title}")?;
+        ports.iter().try_for_each(|port| writeln!(out, "  {}: {port}", port.name))?;
+    }
+
+    let instance = Instance::default();
+    let context = setup.context(&instance)?;
+    let writes_files = arguments.graphviz.is_some() || arguments.wgsl.is_some();
+    let network = match setup.import(&context, &model, &setup.inputs(&model)?) {
+        Err(error)
+            if !error.unset_dimensions.is_empty()
+                && error.error.kind() == ErrorKind::Type
+                && !writes_files =>
+        {
+            return Ok(writeln!(out, "For its kernels and memory, add {}", dimension_flags(&error))?);
+        }
+        imported => imported.map_err(with_advice)?.network.context("no output has any elements")?,
+    };
+    let program = progress::during("compiling", || compile::compile(&network, context.target()))?;
+    if let Some(file) = &arguments.graphviz {
+        setup.check_spares_sources(path, file)?;
+        files::write_whole(file, graphviz::render(&program).as_bytes())?;
+    }
+    if let Some(folder) = &arguments.wgsl {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        for (number, shader) in program.shaders.iter().enumerate() {
+            files::write_whole(&folder.join(format!("{number}.wgsl")), shader.source.as_bytes())?;
+        }
+    }
+    writeln!(out, "Compiled for {}", context.adapter_info().name)?;
+    describe_program(&program, out)
+}
+
+fn describe_program(program: &Program, out: &mut impl Write) -> Result<()> {
+    let total: f64 = program.steps.iter().map(|step| step.cost as f64).sum();
+    writeln!(out, "  Kernel  Shader  Est. cost  Operators")?;
+    for (number, step) in program.steps.iter().enumerate() {
+        let share = 100.0 * step.cost as f64 / total.max(1.0);
+        writeln!(out, "  {number:6}  {:6}  {share:8.1}%  {}", step.shader, step.operators.join(", "))?;
+    }
+    for output in &program.outputs {
+        writeln!(out, "  Result   {}: {}", output.name, output.descriptor)?;
+    }
+    let places = program.steps.iter().flat_map(|step| &step.bindings).map(|binding| binding.place);
+    let weights: BTreeSet<_> = places
+        .filter_map(|place| if let Place::Weight(index) = place { Some(index) } else { None })
+        .collect();
+    let ports = program.inputs.iter().chain(&program.outputs);
+    writeln!(out, "  Kernels  {}", program.steps.len())?;
+    writeln!(
+        out,
+        "  Weights  {}",
+        size(weights.into_iter().map(|index| program.weights[index].byte_length).sum())
+    )?;
+    writeln!(out, "  Scratch  {}", size(program.scratch_blocks.iter().sum()))?;
+    Ok(writeln!(out, "  Tensors  {}", size(ports.map(|port| port.descriptor.byte_length()).sum()))?)
+}

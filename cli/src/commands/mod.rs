@@ -1,0 +1,98 @@
+//! The subcommands, and the options that they share.
+
+pub mod bench;
+mod graphviz;
+pub mod info;
+mod progress;
+pub mod run;
+
+use anyhow::{Context as _, Result, anyhow};
+use webnn_core::{Ceiling, Context, ContextOptions, Instance};
+use webnn_onnx::{ImportError, Model};
+use wnn::session::{Imported, Inputs};
+
+/// How to size a model and where to run it.
+#[derive(clap::Args)]
+pub struct Setup {
+    /// Arrays by name in an .npz file, or one as NAME=FILE.npy. Their shapes set the free dimensions
+    #[arg(short, long, value_name = "FILE")]
+    input: Vec<String>,
+    /// The size of a free dimension
+    #[arg(short, long, value_name = "NAME=N", value_parser = dimension)]
+    dim: Vec<(String, u32)>,
+    /// The adapter's number in `wnn info`, or a part of its name [default: the fastest]
+    #[arg(long)]
+    adapter: Option<String>,
+    /// Keep to WebGPU's default limits, with no optional feature
+    #[arg(long)]
+    baseline: bool,
+}
+
+fn dimension(text: &str) -> Result<(String, u32)> {
+    let (name, size) = text.rsplit_once('=').context("it must be NAME=N, as in batch=1")?;
+    Ok((name.into(), size.trim().parse().map_err(|_| anyhow!("{size:?} is not a size"))?))
+}
+
+impl Setup {
+    fn context(&self, instance: &Instance) -> Result<Context> {
+        let find = |wanted: &String| {
+            let adapters = instance.adapters();
+            let by_name = || {
+                adapters.iter().find(|each| each.info().name.to_lowercase().contains(&wanted.to_lowercase()))
+            };
+            let adapter = wanted.parse().ok().and_then(|number: usize| adapters.get(number));
+            // Only a long number, such as 4090, is likely to be a part of a name.
+            let adapter =
+                adapter.or_else(|| by_name().filter(|_| wanted.len() > 2 || wanted.parse::<u8>().is_err()));
+            adapter.cloned().with_context(|| format!("there is no adapter {wanted:?}; `wnn info` lists them"))
+        };
+        let adapter = self.adapter.as_ref().map(find).transpose()?;
+        Ok(instance.create_context(&ContextOptions { adapter, ..self.context_options() })?)
+    }
+
+    fn context_options(&self) -> ContextOptions {
+        ContextOptions {
+            ceiling: if self.baseline { Ceiling::BASELINE } else { Ceiling::NONE },
+            ..Default::default()
+        }
+    }
+
+    fn inputs(&self, model: &Model) -> Result<Inputs> {
+        let mut inputs = Inputs::default();
+        self.input.iter().try_for_each(|argument| inputs.add(model, argument))?;
+        Ok(inputs)
+    }
+
+    fn import(&self, context: &Context, model: &Model, inputs: &Inputs) -> Result<Imported, ImportError> {
+        Imported::new(context, model, &self.dim, inputs)
+    }
+}
+
+/// The flags that would set the free dimensions which `error` lists.
+fn dimension_flags(error: &ImportError) -> String {
+    let flag = |name: &String| match name.chars().all(|c| c.is_alphanumeric() || "_:.-/".contains(c)) {
+        true => format!("--dim {name}=N"),
+        false => format!("--dim '{name}=N'"),
+    };
+    error.unset_dimensions.iter().map(flag).collect::<Vec<_>>().join(" ")
+}
+
+/// Adds the flags that would help.
+fn with_advice(error: ImportError) -> anyhow::Error {
+    match (&error.unset_dimensions[..], &error.needed_values[..]) {
+        ([_, ..], _) => anyhow!("{error}\nUse {}, or --input.", dimension_flags(&error)),
+        (_, [_, ..]) => anyhow!(
+            "{error}\nAn input that is given with --input is built in as a constant if a shape needs it."
+        ),
+        _ => error.into(),
+    }
+}
+
+/// A number of bytes for people.
+fn size(bytes: u64) -> String {
+    match bytes {
+        ..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{:.1} KiB", bytes as f64 / 1024.0),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+    }
+}

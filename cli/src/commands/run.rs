@@ -1,0 +1,84 @@
+//! `wnn run`.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use webnn_core::Instance;
+use webnn_core::graph::Number;
+use webnn_onnx::Model;
+use wnn::array::{Array, Kind};
+use wnn::files;
+
+use super::{Setup, progress, with_advice};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  wnn run model.onnx --input in.npz --output out.npz
+  wnn run model.onnx --input image=cat.npy --input mask=mask.npy --output out.npz
+
+In Python, numpy.savez(\"in.npz\", image=array) writes the inputs and numpy.load(\"out.npz\") reads the outputs.";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// An .onnx file
+    model: PathBuf,
+    /// Where to write the outputs: an .npz file, or an .npy file if there is one output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    let Arguments { setup, output, .. } = arguments;
+    let model = Model::from_path(&arguments.model)?;
+    if let Some(path) = output {
+        files::check_destination(path, model.outputs().len())?;
+        setup.check_spares_sources(&arguments.model, path)?;
+    }
+    let inputs = setup.inputs(&model)?;
+    inputs.check_complete(&model)?;
+    let instance = Instance::default();
+    let context = setup.context(&instance)?;
+    let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
+    drop(model);
+    let session = progress::during("building", || imported.build(&context, &Default::default()))?;
+    let results = progress::during("running", || session.run(&inputs))?;
+    if let Some(path) = output {
+        files::write_arrays(path, &results)?;
+    }
+    for (name, array) in &results {
+        writeln!(out, "{name}: {array} = [{}]", preview(array))?;
+    }
+    Ok(())
+}
+
+impl Setup {
+    /// Refuses to write over the model or an input.
+    pub(super) fn check_spares_sources(&self, model: &Path, destination: &Path) -> Result<()> {
+        let Ok(target) = fs::canonicalize(destination) else { return Ok(()) };
+        let inputs =
+            self.input.iter().flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
+        let mut sources = inputs.map(Path::new).chain([model]).flat_map(fs::canonicalize);
+        ensure!(
+            sources.all(|source| source != target),
+            "{} is one of the files to read; write to another",
+            destination.display()
+        );
+        Ok(())
+    }
+}
+
+/// The first few elements.
+fn preview(array: &Array) -> String {
+    const SHOWN: usize = 6;
+    let text = |(position, element): (usize, Number)| match array.dtype.kind {
+        _ if position == SHOWN => "...".into(),
+        Kind::Bool => (element.to_f64() != 0.0).to_string(),
+        Kind::Float => format!("{:?}", element.to_f64() as f32),
+        Kind::Int | Kind::Uint => element.to_string(),
+    };
+    array.elements().take(SHOWN + 1).enumerate().map(text).collect::<Vec<_>>().join(", ")
+}

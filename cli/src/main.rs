@@ -1,0 +1,58 @@
+//! The `wnn` tool.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::{bench, info, run};
+
+const EXAMPLES: &str = "\
+Examples:
+  wnn info                                  list the adapters
+  wnn info model.onnx                       a model's inputs, outputs, kernels and memory
+  wnn run model.onnx --input in.npz --output out.npz
+  wnn bench model.onnx --dim batch=1 --json";
+
+/// Inspects, runs and times ONNX models on a GPU, through libwebnn.
+#[derive(Parser)]
+#[command(name = "wnn", version, after_help = EXAMPLES)]
+enum Command {
+    /// List the adapters, or describe a model and the kernels that it compiles to
+    #[command(after_help = info::EXAMPLES)]
+    Info(info::Arguments),
+    /// Run a model on NumPy arrays
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Arguments),
+    /// Time a model's build and its runs
+    #[command(after_help = bench::EXAMPLES)]
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let out = &mut io::stdout().lock();
+    let result = match Command::parse() {
+        Command::Info(arguments) => info::execute(&arguments, out),
+        Command::Run(arguments) => run::execute(&arguments, out),
+        Command::Bench(arguments) => bench::execute(&arguments, out),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // A reader such as `head` has seen enough.
+        Err(error)
+            if error
+                .downcast_ref()
+                .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            wnn::note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Adds a model to a builder.
+
+mod control;
+mod inputs;
+mod refusal;
+mod walk;
+
+use std::collections::BTreeMap;
+
+use webnn_core::graph::{Builder, Constant, DataType, Operand};
+use webnn_core::{Error, ErrorKind};
+
+use crate::fault::{Fault, Result, refuse};
+use crate::model::{Model, Port};
+use crate::ops::Value;
+use crate::tensor::{Emitter, unsigned};
+use walk::Walker;
+
+/// The latest version of ONNX's operators that the importer knows.
+pub const MAX_OPSET: i64 = 29;
+
+/// How one import sizes and connects a model.
+#[derive(Clone, Debug, Default)]
+pub struct ImportOptions {
+    /// The sizes of free dimensions. Those that `inputs` imply need not be here.
+    pub dimensions: BTreeMap<String, u32>,
+    /// By name. An input that is not here becomes an input of the graph, under the model's name.
+    pub inputs: BTreeMap<String, Input>,
+}
+
+/// What to use for one input of a model.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// An input of the graph with this shape. There is none if the shape has no elements.
+    Shape(Vec<u32>),
+    /// The caller's own operand, such as the result of preprocessing.
+    Operand(Operand),
+    /// Contents in host memory, in the input's data type. Shapes in the model may depend on them.
+    Value { shape: Vec<u32>, contents: Constant },
+}
+
+/// One output of an imported model.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub name: String,
+    pub data_type: DataType,
+    pub shape: Vec<u32>,
+    /// Absent if the shape has no elements, which WebNN cannot express.
+    pub operand: Option<Operand>,
+}
+
+/// Why a model was not imported.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{error}")]
+pub struct ImportError {
+    /// Its message lists every obstacle that was found.
+    pub error: Error,
+    /// The free dimensions that have no size.
+    pub unset_dimensions: Vec<String>,
+    /// The inputs that fix a shape, and so must be given as [`Input::Value`]. Giving them may reveal more.
+    pub needed_values: Vec<String>,
+}
+
+impl From<Error> for ImportError {
+    fn from(error: Error) -> Self {
+        Self { error, unset_dimensions: vec![], needed_values: vec![] }
+    }
+}
+
+impl From<ImportError> for Error {
+    fn from(error: ImportError) -> Self {
+        error.error
+    }
+}
+
+impl Model {
+    /// Adds the model's operators to `builder`, and returns its outputs in the model's order.
+    ///
+    /// After an error the builder is still usable, but the names of the model's inputs may be taken.
+    pub fn import(
+        &self,
+        builder: &mut Builder,
+        options: &ImportOptions,
+    ) -> std::result::Result<Vec<Output>, ImportError> {
+        if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
+            let message =
+                format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
+            return Err(Error::new(ErrorKind::NotSupported, message).into());
+        }
+        let sizes = inputs::Sizes::resolve(self, builder, options)?;
+        let emitter = Emitter::new(builder);
+        let mut walker = Walker::new(self, &emitter);
+        walker.refusals.unset_dimensions = sizes.unset(self);
+
+        let mut inputs = Vec::new();
+        for (index, port) in self.inputs().iter().enumerate() {
+            let input = sizes.tensor(&emitter, index, port, options.inputs.get(&port.name));
+            let input = input.map_err(|fault| walker.refusals.record("input", &port.name, fault));
+            inputs.push((port.name.as_str(), input.map(Value::Tensor)));
+        }
+        let values = walker.main(inputs);
+        let mut outputs = Vec::new();
+        for (port, value) in self.outputs().iter().zip(values) {
+            emitter.set_label(&port.name);
+            let output = value.and_then(|value| output(port, value));
+            outputs.push(output.map_err(|fault| walker.refusals.record("output", &port.name, fault)));
+        }
+        match outputs.into_iter().collect() {
+            Ok(outputs) if walker.refusals.unset_dimensions.is_empty() => Ok(outputs),
+            _ => Err(walker.refusals.into_error(self)),
+        }
+    }
+}
+
+fn output(port: &Port, value: Value) -> Result<Output> {
+    let Value::Tensor(tensor) = value else { refuse!("WebNN has only tensors, and this is none") };
+    let data_type = tensor.element_type().data_type()?;
+    let operand = (tensor.count() > 0).then(|| {
+        // WebNN's outputs are results of operators.
+        let operand = tensor.operand()?;
+        let is_leaf = operand.is_constant() || operand.input_name().is_some();
+        let tensor =
+            if is_leaf { tensor.map(|builder, x, label| builder.identity(x, &label))? } else { tensor };
+        Ok::<_, Fault>(tensor.operand()?.clone())
+    });
+    Ok(Output {
+        name: port.name.clone(),
+        data_type,
+        shape: unsigned(tensor.shape())?,
+        operand: operand.transpose()?,
+    })
+}

@@ -1,0 +1,36 @@
+//! Imports ONNX models into a WebNN graph builder.
+//!
+//! ```no_run
+//! # fn main() -> webnn_core::Result<()> {
+//! # let builder = &mut webnn_core::graph::Builder::new(1 << 27);
+//! let model = webnn_onnx::Model::from_path("model.onnx")?;
+//! let mut options = webnn_onnx::ImportOptions::default();
+//! options.dimensions.insert("batch".into(), 4);
+//! let outputs = model.import(builder, &options)?;
+//! # Ok(()) }
+//! ```
+//!
+//! The modules are layers, listed from the bottom: `model` decodes a file, `tensor` is an algebra
+//! that folds on the host what fixes shapes and calls the builder for the rest, `ops` writes each
+//! ONNX operator in that algebra, and `import` walks a model's graphs.
+
+#![forbid(unsafe_code)]
+
+mod fault;
+mod proto;
+
+mod model;
+
+mod tensor;
+
+mod ops;
+
+mod import;
+
+pub use import::{ImportError, ImportOptions, Input, MAX_OPSET, Output};
+pub use model::{Dimension, Model, Port};
+
+/// The start of a name from a file, for the places that repeat it.
+fn abridged(name: &str) -> &str {
+    &name[..name.floor_char_boundary(200)]
+}

@@ -1,0 +1,69 @@
+//! Says what a file is, when it is not an ONNX model.
+
+use prost::encoding::{WireType, decode_key, decode_varint};
+
+/// Where a format has its signature, the signature, and what to call the format.
+const SIGNATURES: &[(usize, &[u8], &str)] = &[
+    (0, b"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"),
+    (0, b"PK\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint or an .npz file"),
+    (0, b"\x1f\x8b", "a gzip archive"),
+    (257, b"ustar", "a tar archive"),
+    (0, b"GGUF", "a GGUF file"),
+    (4, b"TFL3", "a TensorFlow Lite model"),
+    (4, b"ORTM", "a model in ONNX Runtime's own .ort format"),
+    (0, b"\x89HDF", "an HDF5 file, such as a Keras model"),
+    (0, b"\x93NUMPY", "a NumPy array"),
+    (0, b"\x89PNG", "a PNG image"),
+    (0, b"\xff\xd8\xff", "a JPEG image"),
+    (0, b"\x80\x02", PICKLE),
+    (0, b"\x80\x04", PICKLE),
+    (5, b"\0\0\0{", "a safetensors file, which has weights but no graph"),
+    (0, b"7767517", "an ncnn model"),
+    (0, b"<!DOCTYPE", WEB_PAGE),
+    (0, b"<!doctype", WEB_PAGE),
+    (0, b"<html", WEB_PAGE),
+];
+const PICKLE: &str = "a Python pickle, such as a PyTorch checkpoint";
+const WEB_PAGE: &str = "a web page, perhaps from a failed download";
+
+/// The format that a signature gives away.
+pub fn identify(bytes: &[u8]) -> Option<&'static str> {
+    let has = |offset: usize, signature| bytes.get(offset..).is_some_and(|rest| rest.starts_with(signature));
+    SIGNATURES.iter().find(|&&(offset, signature, _)| has(offset, signature)).map(|entry| entry.2)
+}
+
+/// Completes "the file is ..." for bytes that did not decode as a model.
+pub fn diagnose(bytes: &[u8], cause: &str) -> String {
+    let is_text = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
+    if bytes.is_empty() {
+        "empty".into()
+    } else if let Some(format) = identify(bytes) {
+        format!("not an ONNX model but {format}")
+    } else if bytes.iter().take(512).all(is_text) {
+        "not a binary ONNX model but text".into()
+    } else if bytes[0] != IR_VERSION_KEY {
+        "not an ONNX model".into()
+    } else if let Some(needed) = promised_length(bytes) {
+        format!("truncated: it has {} bytes of at least {needed}", bytes.len())
+    } else {
+        format!("damaged or truncated, or not an ONNX model: {cause}")
+    }
+}
+
+/// The byte that every writer begins a model with.
+const IR_VERSION_KEY: u8 = 0x08;
+
+/// The length that the outermost fields call for, if the bytes end within one.
+fn promised_length(bytes: &[u8]) -> Option<u64> {
+    let mut rest = bytes;
+    loop {
+        let (_, wire_type) = decode_key(&mut rest).ok()?;
+        let value = decode_varint(&mut rest).ok()?;
+        match wire_type {
+            WireType::Varint => {}
+            WireType::LengthDelimited if value <= rest.len() as u64 => rest = &rest[value as usize..],
+            WireType::LengthDelimited => return value.checked_add((bytes.len() - rest.len()) as u64),
+            _ => return None,
+        }
+    }
+}

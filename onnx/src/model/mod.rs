@@ -1,0 +1,133 @@
+//! Loads a file into a [`Model`].
+
+mod element_type;
+mod external;
+mod format;
+mod graph;
+mod literal;
+mod order;
+mod port;
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, Read};
+use std::path::Path;
+
+use bytes::Bytes;
+use prost::Message;
+use webnn_core::{Error, ErrorKind, Result};
+
+pub(crate) use element_type::ElementType;
+use external::ExternalData;
+pub(crate) use graph::{Attribute, Function, Graph, Node, OperatorId};
+pub(crate) use literal::{Literal, MAX_ELEMENTS, element_count};
+pub use port::{Dimension, Port};
+
+use crate::fault::Fault;
+use crate::proto;
+
+/// Protobuf's limit. Larger models keep their weights in external data.
+const MAX_FILE_BYTES: u64 = i32::MAX as u64;
+
+/// A loaded ONNX model. It is immutable, and can be imported any number of times, at any size.
+/// The graphs built from it share its weights on the device.
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) graph: Graph,
+    pub(crate) functions: HashMap<OperatorId, Function>,
+    opset: Option<i64>,
+    inputs: Vec<Port>,
+    outputs: Vec<Port>,
+}
+
+impl Model {
+    /// Reads a file, and the external data that it names in its folder.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = read(path).map_err(|error| {
+            let out_of_memory = error.kind() == io::ErrorKind::OutOfMemory;
+            let kind = if out_of_memory { ErrorKind::OutOfMemory } else { ErrorKind::Type };
+            Error::new(kind, format!("cannot read {}: {error}", path.display()))
+        })?;
+        Self::decode(bytes.into(), ExternalData::beside(path), &path.display().to_string())
+    }
+
+    /// Keeps `bytes`, uncopied, for as long as its weights are in use. External data is refused
+    /// unless a folder is given for it.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static, folder: Option<&Path>) -> Result<Self> {
+        Self::decode(Bytes::from_owner(bytes), ExternalData::in_folder(folder), "the model")
+    }
+
+    /// The inputs that a caller must supply: those with no initializer.
+    pub fn inputs(&self) -> &[Port] {
+        &self.inputs
+    }
+
+    pub fn outputs(&self) -> &[Port] {
+        &self.outputs
+    }
+
+    /// The names of the inputs' free dimensions, each once.
+    pub fn free_dimensions(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let dimensions = self.inputs.iter().flat_map(|input| input.shape.iter().flatten());
+        let names = dimensions.filter_map(|dimension| match dimension {
+            Dimension::Free(name) => Some(name.as_str()),
+            Dimension::Fixed(_) => None,
+        });
+        names.filter(|name| seen.insert(*name)).collect()
+    }
+
+    /// The version of ONNX's own operators, unless the model uses only other domains.
+    pub fn opset(&self) -> Option<i64> {
+        self.opset
+    }
+
+    fn decode(bytes: Bytes, external: ExternalData, subject: &str) -> Result<Self> {
+        let unreadable = |cause: &str| {
+            Error::new(ErrorKind::Type, format!("{subject} is {}", format::diagnose(&bytes, cause)))
+        };
+        let model = proto::Model::decode(bytes.clone()).map_err(|error| {
+            // The message lists every enclosing field before the cause.
+            match error.to_string().rsplit(": ").next().unwrap_or_default() {
+                "recursion limit reached" => {
+                    Error::new(ErrorKind::NotSupported, format!("{subject} nests its graphs too deeply"))
+                }
+                cause => unreadable(cause),
+            }
+        })?;
+        let Some(main) = model.graph else { return Err(unreadable("it has no graph")) };
+        if model.opset_import.is_empty() {
+            return Err(unreadable("it names no opset"));
+        }
+
+        let initialized: HashSet<&str> = main.initializer.iter().map(|tensor| tensor.name.as_str()).collect();
+        let inputs = main.input.iter().filter(|input| !initialized.contains(input.name.as_str()));
+        let (inputs, outputs) =
+            (inputs.map(Port::new).collect(), main.output.iter().map(Port::new).collect());
+
+        let damaged = |fault| match fault {
+            Fault::Refused(cause) => Error::new(ErrorKind::Type, format!("cannot load {subject}: {cause}")),
+            _ => unreadable("a tensor is invalid"),
+        };
+        let mut decoder = graph::Decoder(external);
+        let graph = decoder.graph(main).map_err(damaged)?;
+        let functions = model.functions.into_iter().map(|function| decoder.function(function));
+        let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
+        Ok(Self { graph, functions, opset: graph::standard_opset(&model.opset_import), inputs, outputs })
+    }
+}
+
+/// Reads no more than a model can be, since the path may be an endless device or pipe.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let length = file.metadata()?.len();
+    let mut bytes = Vec::new();
+    if length <= MAX_FILE_BYTES {
+        bytes.try_reserve_exact(length as usize)?;
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    if length.max(bytes.len() as u64) > MAX_FILE_BYTES {
+        return Err(io::Error::other("an ONNX file is at most 2 GiB; larger models use external data"));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,82 @@
+//! Operators that make a tensor from a description.
+
+use webnn_core::graph::Number;
+
+use super::Call;
+use super::Operator::{self, One};
+use crate::fault::{Result, ensure, refuse};
+use crate::model::{Attribute, ElementType, MAX_ELEMENTS};
+use crate::tensor::Tensor;
+
+pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "Constant" => One(constant),
+        "ConstantOfShape" => One(constant_of_shape),
+        "EyeLike" => One(eye_like),
+        "Range" => One(range),
+        "Shape" => One(shape),
+        "Size" => One(|call| call.emitter.scalar(ElementType::Int64, call.input(0)?.count())),
+        _ => return None,
+    })
+}
+
+fn constant<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    if let Some(tensor) = call.tensor("value")? {
+        return Ok(tensor);
+    }
+    match call.attributes.iter().find(|(name, _)| name.starts_with("value_")).map(|(_, value)| value) {
+        Some(&&Attribute::Float(value)) => call.emitter.scalar(ElementType::Float32, f64::from(value)),
+        Some(&&Attribute::Int(value)) => call.emitter.scalar(ElementType::Int64, value),
+        Some(Attribute::Ints(values)) => call.emitter.vector(values),
+        Some(Attribute::Floats(values)) => {
+            call.emitter
+                .generate(ElementType::Float32, &[values.len() as i64], |n| f64::from(values[n as usize]))
+        }
+        _ => refuse!("only a dense tensor of numbers is supported"),
+    }
+}
+
+fn constant_of_shape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let shape = call.required_list("shape", 0)?;
+    match call.tensor("value")? {
+        Some(value) => value.reshape(&[])?.expand(&shape),
+        None => call.emitter.filled(ElementType::Float32, &shape, 0.0),
+    }
+}
+
+fn eye_like<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let x = call.input(0)?;
+    let [rows, columns] = x.sizes()?;
+    let diagonal = call.emitter.positions(columns, 1)?.sub(call.emitter.positions(rows, 2)?)?;
+    diagonal.equal(call.int("k", 0)?)?.cast(call.element_type("dtype")?.unwrap_or(x.element_type()))
+}
+
+fn range<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let element_type = call.input(0)?.element_type();
+    let number = |index, name| call.input(index)?.number(name);
+    let (start, limit, delta) = (number(0, "the start")?, number(1, "the limit")?, number(2, "the delta")?);
+    ensure!(delta.to_f64() != 0.0, "the delta is 0");
+    let count = |count: f64| match count.ceil().max(0.0) {
+        count if count <= MAX_ELEMENTS as f64 => Ok([count as i64]),
+        count => refuse!("a range of {count} elements is too long"),
+    };
+    if let (Number::Int(start), Number::Int(limit), Number::Int(delta)) = (start, limit, delta) {
+        let steps =
+            (i128::from(limit) - i128::from(start) + i128::from(delta - delta.signum())) / i128::from(delta);
+        return call
+            .emitter
+            .generate(element_type, &count(steps as f64)?, |n| start.wrapping_add(n.wrapping_mul(delta)));
+    }
+    let [start, limit, delta] = [start, limit, delta].map(Number::to_f64);
+    call.emitter.generate(element_type, &count((limit - start) / delta)?, |n| start + n as f64 * delta)
+}
+
+fn shape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let shape = call.input(0)?.shape();
+    let rank = shape.len() as i64;
+    let position = |name, default| match call.attributes.get(name) {
+        Some(&&Attribute::Int(axis)) => (if axis < 0 { axis + rank } else { axis }).clamp(0, rank) as usize,
+        _ => default,
+    };
+    call.emitter.vector(shape.get(position("start", 0)..position("end", shape.len())).unwrap_or_default())
+}

@@ -1,0 +1,182 @@
+//! Convolutions of any number of dimensions, on WebNN's of two.
+//!
+//! One dimension is an image of height 1. With more than two, the taps of the first become channels
+//! and its positions become part of the batch.
+
+use webnn_core::graph::{Conv2dOptions, ConvTranspose2dOptions, Number};
+
+use super::Call;
+use super::Operator::{self, Many, One};
+use super::activation::swish;
+use super::window::{self, Plane, Slide};
+use crate::fault::{Result, ensure};
+use crate::tensor::{Tensor, unsigned};
+
+const ZERO: Number = Number::Int(0);
+
+pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "CausalConvWithState" => Many(causal),
+        "Conv" => One(|call| as_declared(call, call.input(0)?, call.input(1)?, call.optional(2)?)),
+        "ConvTranspose" => One(transposed),
+        _ => return None,
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Filter<'g> {
+    weights: Tensor<'g>,
+    bias: Option<Tensor<'g>>,
+    groups: u32,
+}
+
+pub fn kernel<'g>(weights: Tensor<'g>) -> &'g [i64] {
+    weights.shape().get(2..).unwrap_or_default()
+}
+
+/// Convolves with the window and the groups that the attributes of `call` describe.
+pub fn as_declared<'g>(
+    call: &Call<'g>,
+    x: Tensor<'g>,
+    weights: Tensor<'g>,
+    bias: Option<Tensor<'g>>,
+) -> Result<Tensor<'g>> {
+    let groups = call.positive("group", Some(1))? as u32;
+    convolve(x, Filter { weights, bias, groups }, &Slide::padded(call, x, kernel(weights))?)
+}
+
+fn convolve<'g>(x: Tensor<'g>, filter: Filter<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
+    let Filter { weights, bias, groups } = filter;
+    if x.count() == 0 {
+        let positions = slides.iter().map(|slide| slide.count().max(0));
+        let shape: Vec<_> = [x.shape()[0], weights.shape()[0]].into_iter().chain(positions).collect();
+        let bias = bias.map(|bias| bias.along(1, x.rank())).transpose()?;
+        return x.emitter().filled(x.element_type(), &shape, ZERO)?.add_optional(bias);
+    }
+    match *slides {
+        [width] => {
+            let filter = Filter { weights: weights.unsqueeze(2)?, ..filter };
+            convolve(x.unsqueeze(2)?, filter, &[Slide::unit(1), width])?.squeeze(2)
+        }
+        [height, width] => {
+            let Plane { padding, strides, dilations, .. } = Plane::new(height, width)?;
+            let bias = bias.map(Tensor::operand).transpose()?.cloned();
+            Tensor::emit([x, weights], |builder, [x, weights], label| {
+                let options =
+                    Conv2dOptions { label, padding, strides, dilations, groups, bias, ..Default::default() };
+                builder.conv2d(x, weights, &options)
+            })
+        }
+        _ => by_planes(slides[0].unfold(x, 2, ZERO)?, |x| {
+            convolve(x, Filter { weights: weights.merge(1..3)?, ..filter }, &slides[1..])
+        }),
+    }
+}
+
+/// Applies `convolve` to each position of [batch, channels, taps, positions, ...].
+fn by_planes<'g>(
+    unfolded: Tensor<'g>,
+    convolve: impl FnOnce(Tensor<'g>) -> Result<Tensor<'g>>,
+) -> Result<Tensor<'g>> {
+    let planes = unfolded.merge(1..3)?.move_axis(2, 1)?;
+    convolve(planes.merge(0..2)?)?.regroup(0..1, &planes.shape()[..2])?.move_axis(1, 2)
+}
+
+fn transposed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let [x, weights] = call.first()?;
+    let mut slides = Slide::declared(call, x, kernel(weights))?;
+    let (count, auto_pad) = (slides.len(), window::auto_pad(call)?);
+    let extra = window::list(call, "output_padding", count, 0)?;
+    let sizes = call.ints("output_shape")?.filter(|sizes| !sizes.is_empty());
+    ensure!(sizes.as_ref().is_none_or(|sizes| sizes.len() >= count), "output_shape has too few values");
+    for (n, slide) in slides.iter_mut().enumerate() {
+        unsigned(&[slide.size * slide.stride, slide.extent()])?;
+        let same = auto_pad.starts_with("SAME").then_some(slide.size * slide.stride);
+        let full = spread(*slide) + extra[n];
+        if let Some(size) = sizes.as_ref().map(|sizes| sizes[sizes.len() - count + n]).or(same) {
+            let before = window::halves(full - size, auto_pad)[0];
+            slide.padding = [before, full - before - size];
+        }
+        slide.padding[1] -= extra[n];
+    }
+    let groups = call.positive("group", Some(1))? as u32;
+    convolve_transposed(x, Filter { weights, bias: call.optional(2)?, groups }, &slides)
+}
+
+/// The size of a transposed convolution's result, before its padding is taken off.
+fn spread(slide: Slide) -> i64 {
+    (slide.size - 1) * slide.stride + slide.extent()
+}
+
+/// Padding at the end of an axis is negative where the result reaches past the last window.
+fn convolve_transposed<'g>(x: Tensor<'g>, filter: Filter<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
+    let Filter { weights, bias, groups } = filter;
+    let beyond = |slide: Slide| (-slide.padding[1]).max(0);
+    let within = |slide: Slide| Slide { padding: [slide.padding[0], slide.padding[1].max(0)], ..slide };
+    match *slides {
+        [width] => {
+            let filter = Filter { weights: weights.unsqueeze(2)?, ..filter };
+            convolve_transposed(x.unsqueeze(2)?, filter, &[Slide::unit(1), width])?.squeeze(2)
+        }
+        [height, width] if beyond(height) < height.stride && beyond(width) < width.stride => {
+            let Plane { padding, strides, dilations, .. } = Plane::new(within(height), within(width))?;
+            let output_padding = Some(unsigned(&[beyond(height), beyond(width)])?);
+            let bias = bias.map(Tensor::operand).transpose()?.cloned();
+            let options = ConvTranspose2dOptions {
+                padding,
+                strides,
+                dilations,
+                output_padding,
+                groups,
+                bias,
+                ..Default::default()
+            };
+            Tensor::emit([x, weights], |builder, [x, weights], label| {
+                builder.conv_transpose2d(x, weights, &ConvTranspose2dOptions { label, ..options })
+            })
+        }
+        [height, width] => {
+            let y =
+                convolve_transposed(x, Filter { bias: None, ..filter }, &[within(height), within(width)])?;
+            let y = y.pad_axis(2, [0, beyond(height)], ZERO)?.pad_axis(3, [0, beyond(width)], ZERO)?;
+            y.add_optional(bias.map(|bias| bias.along(1, 4)).transpose()?)
+        }
+        _ => {
+            let depth @ Slide { kernel, stride, dilation, padding: [before, after], .. } = slides[0];
+            let source = |tap, position| {
+                let spread: i64 = position + before - tap * dilation;
+                (spread % stride == 0).then_some(spread / stride)
+            };
+            by_planes(window::taps(x, 2, [kernel, spread(depth) - before - after], ZERO, source)?, |x| {
+                convolve_transposed(
+                    x,
+                    Filter { weights: weights.move_axis(2, 1)?.merge(0..2)?, ..filter },
+                    &slides[1..],
+                )
+            })
+        }
+    }
+}
+
+fn causal<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let [x, weights] = call.first()?;
+    let ([batch, channels, length], [_, _, kernel]) = (x.sizes()?, weights.sizes()?);
+    // A single tap is not dilated, by however much.
+    let dilation = if kernel > 1 { call.positive("dilation", Some(1))? } else { 1 };
+    let history = (kernel - 1) * dilation;
+    let past = call
+        .optional(3)?
+        .map_or_else(|| call.emitter.filled(x.element_type(), &[batch, channels, history], ZERO), Ok)?;
+    let signal = Tensor::concat(&[past, x], 2)?;
+    let present = signal.narrow(2, length, history)?;
+    if x.count() == 0 {
+        return Ok(vec![x, present]);
+    }
+    let bias = call.optional(2)?.map(Tensor::widened).transpose()?;
+    let filter = Filter { weights: weights.widened()?, bias, groups: channels as u32 };
+    let y = signal.precisely(|signal| {
+        let y = convolve(signal, filter, &[Slide { kernel, dilation, ..Slide::unit(history + length) }])?;
+        if call.choice("activation", &["none", "silu", "swish"])? == "none" { Ok(y) } else { swish(y, 1.0) }
+    })?;
+    Ok(vec![y, present])
+}

@@ -1,0 +1,180 @@
+//! Normalisations.
+
+use webnn_core::graph::{
+    BatchNormalizationOptions, InstanceNormalizationOptions, LayerNormalizationOptions, Operand, ReduceOp,
+};
+
+use super::Call;
+use super::Operator::{self, Many, One};
+use crate::fault::{Result, ensure};
+use crate::model::ElementType::Float32;
+use crate::tensor::{Tensor, unsigned};
+
+pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "BatchNormalization" => Many(batch),
+        "GroupNormalization" => One(group),
+        "InstanceNormalization" => One(instance),
+        "LayerNormalization" => Many(layer),
+        "LpNormalization" => One(lp),
+        "MeanVarianceNormalization" => One(mean_variance),
+        // ONNX Runtime's name for it is in ONNX's own domain.
+        "RMSNormalization" | "SimplifiedLayerNormalization" => One(|call| {
+            let [x, scale] = call.first()?;
+            root_mean_square(x, call.axis(x, -1)?, scale, call.float("epsilon", 1e-5)?)
+        }),
+        _ => return None,
+    })
+}
+
+pub fn find_contributed<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "SkipLayerNormalization" => Many(|call| {
+            skip(call, 4, |x, epsilon| {
+                normalize(x, x.axis(-1)?, call.optional(2)?, call.optional(3)?, epsilon)
+            })
+        }),
+        "SkipSimplifiedLayerNormalization" => {
+            Many(|call| skip(call, 3, |x, epsilon| root_mean_square(x, x.axis(-1)?, call.input(2)?, epsilon)))
+        }
+        _ => return None,
+    })
+}
+
+fn axes_from(x: Tensor, first: usize) -> Vec<usize> {
+    (first..x.rank()).collect()
+}
+
+/// A parameter in the type of `x`, for the builder's options.
+fn parameter(x: Tensor, parameter: Option<Tensor>) -> Result<Option<Operand>> {
+    parameter.map(|parameter| parameter.cast(x.element_type())?.operand().cloned()).transpose()
+}
+
+/// The mean and the variance, with `axes` kept.
+fn moments<'g>(x: Tensor<'g>, axes: &[usize]) -> Result<[Tensor<'g>; 2]> {
+    let mean = x.mean(axes, true)?;
+    Ok([mean, x.sub(mean)?.square()?.mean(axes, true)?])
+}
+
+fn batch<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let [original, scale, bias, mut mean, mut variance] = call.first()?;
+    // Without `spatial`, each position of a channel has parameters of its own.
+    let x = if call.flag("spatial", true)? && original.rank() > 1 {
+        original
+    } else {
+        original.merge(1..original.rank())?
+    };
+    let mut running = Vec::new();
+    if call.flag("training_mode", false)? {
+        let momentum = call.float("momentum", 0.9)?;
+        let current = moments(x.widened()?, &[&[0], &axes_from(x, 2)[..]].concat())?;
+        for (old, new) in [&mut mean, &mut variance].into_iter().zip(current) {
+            let new = new.flatten()?.cast(old.element_type())?;
+            running.push(std::mem::replace(old, new).mul(momentum)?.add(new.mul(1.0 - momentum)?)?);
+        }
+    }
+    // A variance that float16 cannot hold is stored in float32.
+    let x = if variance.element_type() == Float32 { x.widened()? } else { x };
+    let [scale, bias, mean, variance] =
+        [scale, bias, mean, variance].map(|each| each.flatten()?.cast(x.element_type()));
+    let (scale, bias) = (parameter(x, Some(scale?))?, parameter(x, Some(bias?))?);
+    let (mean, variance, epsilon) = (mean?.operand()?, variance?.operand()?, call.float("epsilon", 1e-5)?);
+    let y = x.map(|builder, x, label| {
+        builder.batch_normalization(
+            x,
+            mean,
+            variance,
+            &BatchNormalizationOptions { label, scale, bias, axis: 1, epsilon },
+        )
+    })?;
+    running.insert(0, y.reshape(original.shape())?.cast(original.element_type())?);
+    Ok(running)
+}
+
+fn instance<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let (x, epsilon) = (call.input(0)?, call.float("epsilon", 1e-5)?);
+    let (scale, bias) = (parameter(x, call.optional(1)?)?, parameter(x, call.optional(2)?)?);
+    let images = if x.rank() == 4 { x } else { x.merge(2..x.rank())?.unsqueeze(2)? };
+    let options = InstanceNormalizationOptions { scale, bias, epsilon, ..Default::default() };
+    images
+        .map(|builder, x, label| {
+            builder.instance_normalization(x, &InstanceNormalizationOptions { label, ..options })
+        })?
+        .reshape(x.shape())
+}
+
+/// Layer normalisation over the axes from `axis` on.
+fn normalize<'g>(
+    x: Tensor<'g>,
+    axis: usize,
+    scale: Option<Tensor<'g>>,
+    bias: Option<Tensor<'g>>,
+    epsilon: f64,
+) -> Result<Tensor<'g>> {
+    // WebNN's scale and bias do not broadcast.
+    if [scale, bias].iter().flatten().any(|each| each.shape() != &x.shape()[axis..]) {
+        let y = normalize(x, axis, None, None, epsilon)?;
+        return scale.map_or(Ok(y), |scale| y.mul(scale))?.add_optional(bias);
+    }
+    let (scale, bias, axes) =
+        (parameter(x, scale)?, parameter(x, bias)?, Some(unsigned(&axes_from(x, axis))?));
+    x.map(|builder, x, label| {
+        builder.layer_normalization(x, &LayerNormalizationOptions { label, scale, bias, axes, epsilon })
+    })
+}
+
+fn layer<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (x, epsilon) = (call.input(0)?, call.float("epsilon", 1e-5)?);
+    let axis = call.axis(x, -1)?;
+    let mut outputs = vec![normalize(x, axis, call.optional(1)?, call.optional(2)?, epsilon)?];
+    if call.wants(1) || call.wants(2) {
+        let [mean, variance] = moments(x.widened()?, &axes_from(x, axis))?;
+        outputs.extend([mean, variance.add(epsilon)?.sqrt()?.reciprocal()?]);
+    }
+    Ok(outputs)
+}
+
+fn group<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let ([x, scale, bias], groups) = (call.first()?, call.positive("num_groups", None)?);
+    let channels = x.shape()[x.axis(1)?];
+    ensure!(channels % groups == 0, "{channels} channels do not make {groups} groups");
+    let grouped = x.regroup(1..2, &[groups, channels / groups])?.merge(2..x.rank() + 1)?;
+    let y = normalize(grouped, 2, None, None, call.float("epsilon", 1e-5)?)?;
+    // Before opset 21, the scale and the bias are for groups.
+    let y = if scale.count() == channels { y.reshape(x.shape())? } else { y };
+    y.mul(scale.along(1, y.rank())?)?.add(bias.along(1, y.rank())?)?.reshape(x.shape())
+}
+
+fn root_mean_square<'g>(x: Tensor<'g>, axis: usize, scale: Tensor<'g>, epsilon: f64) -> Result<Tensor<'g>> {
+    let x = x.widened()?;
+    let normalized = x.div(x.square()?.mean(&axes_from(x, axis), true)?.add(epsilon)?.sqrt()?)?;
+    normalized.cast(scale.element_type())?.mul(scale)
+}
+
+/// Normalises the sum of the first two inputs and the input `bias`.
+fn skip<'g>(
+    call: &Call<'g>,
+    bias: usize,
+    normalize: impl Fn(Tensor<'g>, f64) -> Result<Tensor<'g>>,
+) -> Result<Vec<Tensor<'g>>> {
+    let sum = call.input(0)?.add(call.input(1)?)?.add_optional(call.optional(bias)?)?;
+    ensure!(!call.wants(1) && !call.wants(2), "its statistics, which are for training, are not supported");
+    Ok(vec![normalize(sum, call.float("epsilon", 1e-12)?)?, sum, sum, sum])
+}
+
+fn lp<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let p = call.int("p", 2)?;
+    ensure!(p == 1 || p == 2, "p is {p}, and must be 1 or 2");
+    call.input(0)?.precisely(|x| {
+        let norm = x.reduce(if p == 1 { ReduceOp::L1 } else { ReduceOp::L2 }, &[call.axis(x, -1)?], true)?;
+        x.div(norm.replace(norm.equal(0.0)?, 1.0)?)
+    })
+}
+
+fn mean_variance<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    call.input(0)?.precisely(|x| {
+        let axes = x.axes(&call.ints("axes")?.unwrap_or(vec![0, 2, 3]))?;
+        let [mean, variance] = moments(x, &if axes.is_empty() { axes_from(x, 0) } else { axes })?;
+        x.sub(mean)?.div(variance.sqrt()?.add(call.float("epsilon", 1e-9)?)?)
+    })
+}

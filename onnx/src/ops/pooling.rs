@@ -1,0 +1,156 @@
+//! Pooling in any number of dimensions, with ONNX's rules for the edges.
+
+use webnn_core::graph::{Number, PaddingMode, Pool2dOptions, PoolOp, ReduceOp};
+
+use super::Operator::{self, Many, One};
+use super::call::{Call, required};
+use super::indexing::{gather_elements, scatter_along};
+use super::window::{self, Plane, Slide};
+use crate::fault::{Result, ensure};
+use crate::model::ElementType::{Int32, Int64};
+use crate::tensor::Tensor;
+
+pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "AveragePool" => One(average),
+        "GlobalAveragePool" => One(|call| global(call.input(0)?, ReduceOp::Mean)),
+        "GlobalLpPool" => One(|call| norm(call, |x| global(x, ReduceOp::Sum))),
+        "GlobalMaxPool" => One(|call| global(call.input(0)?, ReduceOp::Max)),
+        "LpPool" => One(|call| norm(call, |x| window_sums(x, &slides(call)?.1))),
+        "LRN" => One(local_response),
+        "MaxPool" => Many(max),
+        "MaxUnpool" => One(max_unpool),
+        _ => return None,
+    })
+}
+
+fn global(x: Tensor, op: ReduceOp) -> Result<Tensor> {
+    x.reduce(op, &(2..x.rank()).collect::<Vec<_>>(), true)
+}
+
+/// The windows as declared, and with the padding at the end that rounding up amounts to. Unlike
+/// WebNN, ONNX drops a last window that would start in the padding.
+fn slides(call: &Call) -> Result<(Vec<Slide>, Vec<Slide>)> {
+    let declared =
+        Slide::padded(call, call.input(0)?, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
+    let rounds_up = call.flag("ceil_mode", false)?;
+    let round = |&slide: &Slide| {
+        let missing = (-slide.room()).rem_euclid(slide.stride);
+        let starts_inside = slide.room() + missing < slide.padding[0] + slide.size;
+        Slide {
+            padding: [
+                slide.padding[0],
+                slide.padding[1] + if rounds_up && starts_inside { missing } else { 0 },
+            ],
+            ..slide
+        }
+    };
+    let rounded = declared.iter().map(round).collect();
+    Ok((declared, rounded))
+}
+
+/// A box is the product of its sides, so more than two axes are pooled one after another.
+fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
+    match *slides {
+        [width] => pool(x.unsqueeze(2)?, op, &[Slide::unit(1), width])?.squeeze(2),
+        [height, width] => {
+            let Plane { kernel: window_dimensions, padding, strides, dilations } = Plane::new(height, width)?;
+            let options =
+                Pool2dOptions { window_dimensions, padding, strides, dilations, ..Default::default() };
+            Tensor::emit([x], |builder, [x], label| {
+                builder.pool2d(op, x, &Pool2dOptions { label, ..options })
+            })
+        }
+        _ => {
+            let planes = pool(x.merge(1..3)?, op, &slides[1..])?.regroup(1..2, &x.shape()[1..3])?;
+            let columns = planes.merge(3..x.rank())?;
+            pool(columns, op, &[slides[0], Slide::unit(columns.shape()[3])])?
+                .regroup(3..4, &planes.shape()[3..])
+        }
+    }
+}
+
+/// Averages with the padding of `counted` as zeros that count, and any more in `slides` as absent.
+fn average_counting<'g>(x: Tensor<'g>, counted: &[Slide], slides: &[Slide]) -> Result<Tensor<'g>> {
+    let zeros: Vec<_> = [[0; 2]; 2].into_iter().chain(counted.iter().map(|slide| slide.padding)).collect();
+    let rest = |(counted, slide): (&Slide, &Slide)| Slide {
+        padding: [0, slide.padding[1] - counted.padding[1]],
+        ..*slide
+    };
+    let slides: Vec<_> = counted.iter().zip(slides).map(rest).collect();
+    pool(x.pad(&zeros, PaddingMode::Constant, Number::Int(0))?, PoolOp::Average, &slides)
+}
+
+fn window_sums<'g>(x: Tensor<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
+    average_counting(x, slides, slides)?.mul(slides.iter().map(|slide| slide.kernel as f64).product::<f64>())
+}
+
+fn average<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let (x, (declared, rounded)) = (call.input(0)?, slides(call)?);
+    match call.flag("count_include_pad", false)? {
+        true => average_counting(x, &declared, &rounded),
+        false => pool(x, PoolOp::Average, &rounded),
+    }
+}
+
+/// The p-norm of what `sum` adds up.
+fn norm<'g>(call: &Call<'g>, sum: impl Fn(Tensor<'g>) -> Result<Tensor<'g>>) -> Result<Tensor<'g>> {
+    let p = call.positive("p", Some(2))? as f64;
+    call.input(0)?.precisely(|x| match p {
+        2.0 => sum(x.square()?)?.sqrt(),
+        _ => sum(x.abs()?.pow(p)?)?.pow(p.recip()),
+    })
+}
+
+fn local_response<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let (alpha, beta, bias) =
+        (call.float("alpha", 1e-4)?, call.float("beta", 0.75)?, call.float("bias", 1.0)?);
+    let kernel = call.positive("size", None)?;
+    call.input(0)?.precisely(|x| {
+        let squares = x.square()?.merge(2..x.rank())?.unsqueeze(1)?;
+        let [_, _, channels, positions] = squares.sizes()?;
+        let slides = [
+            Slide { kernel, padding: [(kernel - 1) / 2, kernel / 2], ..Slide::unit(channels) },
+            Slide::unit(positions),
+        ];
+        x.div(
+            average_counting(squares, &slides, &slides)?
+                .reshape(x.shape())?
+                .mul(alpha)?
+                .add(bias)?
+                .pow(beta)?,
+        )
+    })
+}
+
+fn max<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (x, (_, slides)) = (call.input(0)?, slides(call)?);
+    let maxima = pool(x, PoolOp::Max, &slides)?;
+    if !call.wants(1) {
+        return Ok(vec![maxima]);
+    }
+    let mut axes: Vec<_> = (0..x.rank()).collect();
+    if call.flag("storage_order", false)? {
+        axes[2..].reverse();
+    }
+    let positions = axes.into_iter().try_fold(call.emitter.scalar(Int32, 0.0)?, |position, axis| {
+        position.mul(x.shape()[axis])?.add(call.emitter.positions(x.shape()[axis], x.rank() - axis)?)
+    })?;
+    let positions = window::patches(positions, &slides, Number::Int(-1))?;
+    let is_maximum = window::patches(x, &slides, Number::Int(0))?.equal(maxima.unsqueeze(2)?)?;
+    let taps = is_maximum.and(positions.greater_or_equal(0.0)?)?.arg_extreme(true, 2, true, Int32)?;
+    Ok(vec![maxima, gather_elements(positions, 2, taps)?.squeeze(2)?.cast(Int64)?])
+}
+
+fn max_unpool<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let [x, indices] = call.first()?;
+    let slides = Slide::declared(call, x, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
+    let sizes = slides
+        .iter()
+        .map(|slide| (slide.size - 1) * slide.stride + slide.kernel - slide.padding[0] - slide.padding[1]);
+    let shape =
+        call.list("output_shape", 2)?.unwrap_or(x.shape()[..2].iter().copied().chain(sizes).collect());
+    ensure!(indices.shape() == x.shape(), "the indices {indices} do not match {x}");
+    let zeros = call.emitter.filled(x.element_type(), &shape, 0.0)?;
+    scatter_along(zeros.flatten()?, 0, indices.flatten()?, x.flatten()?)?.reshape(&shape)
+}

@@ -1,0 +1,120 @@
+//! Reductions, scans and selection along axes.
+
+use webnn_core::graph::ReduceOp;
+
+use super::Call;
+use super::Operator::{self, Many, One};
+use super::indexing::{gather_elements, scatter_along};
+use super::transcendental::log1p;
+use crate::fault::{Result, ensure};
+use crate::model::ElementType::{Int32, Int64};
+use crate::tensor::Tensor;
+
+pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
+    Some(match name {
+        "ArgMax" => One(|call| arg_extreme(call, true)),
+        "ArgMin" => One(|call| arg_extreme(call, false)),
+        "CumProd" => One(|call| {
+            let (x, axis, exclusive, reversed) = cumulative(call)?;
+            x.precisely(|x| x.scan(axis, exclusive, reversed, 1.0, Tensor::mul))
+        }),
+        "CumSum" => One(|call| {
+            let (x, axis, exclusive, reversed) = cumulative(call)?;
+            x.cumulative_sum(axis, exclusive, reversed)
+        }),
+        "LogCumSumExp" => One(|call| {
+            call.input(0)?
+                .precisely(|x| x.scan(call.axis(x, 0)?, false, false, f64::NEG_INFINITY, log_add_exp))
+        }),
+        "ReduceL1" => One(|call| reduce(call, ReduceOp::L1)),
+        "ReduceL2" => One(|call| reduce(call, ReduceOp::L2)),
+        "ReduceLogSum" => One(|call| reduce(call, ReduceOp::LogSum)),
+        "ReduceLogSumExp" => One(|call| reduce(call, ReduceOp::LogSumExp)),
+        "ReduceMax" => One(|call| reduce(call, ReduceOp::Max)),
+        "ReduceMean" => One(|call| reduce(call, ReduceOp::Mean)),
+        "ReduceMin" => One(|call| reduce(call, ReduceOp::Min)),
+        "ReduceProd" => One(|call| reduce(call, ReduceOp::Product)),
+        "ReduceSum" => One(|call| reduce(call, ReduceOp::Sum)),
+        "ReduceSumSquare" => One(|call| reduce(call, ReduceOp::SumSquare)),
+        "TopK" => Many(top_k),
+        _ => return None,
+    })
+}
+
+fn reduce<'g>(call: &Call<'g>, op: ReduceOp) -> Result<Tensor<'g>> {
+    let x = call.input(0)?;
+    let mut axes = x.axes(&call.list("axes", 1)?.unwrap_or_default())?;
+    if axes.is_empty() && !call.flag("noop_with_empty_axes", false)? {
+        axes.extend(0..x.rank());
+    }
+    x.reduce(op, &axes, call.flag("keepdims", true)?)
+}
+
+fn arg_extreme<'g>(call: &Call<'g>, greatest: bool) -> Result<Tensor<'g>> {
+    let x = call.input(0)?;
+    let (axis, keep) = (call.axis(x, 0)?, call.flag("keepdims", true)?);
+    match call.flag("select_last_index", false)? {
+        true => x.reverse(axis)?.arg_extreme(greatest, axis, keep, Int64)?.subtract_from(x.shape()[axis] - 1),
+        false => x.arg_extreme(greatest, axis, keep, Int64),
+    }
+}
+
+/// The input, the axis, and whether the scan is exclusive and reversed.
+fn cumulative<'g>(call: &Call<'g>) -> Result<(Tensor<'g>, usize, bool, bool)> {
+    let x = call.input(0)?;
+    Ok((
+        x,
+        x.axis(call.required_size("axis", 1)?)?,
+        call.flag("exclusive", false)?,
+        call.flag("reverse", false)?,
+    ))
+}
+
+fn log_add_exp<'g>(a: Tensor<'g>, b: Tensor<'g>) -> Result<Tensor<'g>> {
+    // Equal infinities have no difference.
+    let gap = a.sub(b)?.abs()?.replace(a.equal(b)?, 0.0)?;
+    a.max(b)?.add(log1p(gap.neg()?.exp()?)?)
+}
+
+fn top_k<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (x, k) = (call.input(0)?, call.required_size("k", 1)?);
+    let (axis, last) = (call.axis(x, -1)?, x.rank() - 1);
+    ensure!((0..=x.shape()[axis]).contains(&k), "k is {k}, for axis {axis} of {x}");
+    if k == 0 || x.count() == 0 {
+        let empty = x.narrow(axis, 0, k)?;
+        return Ok(vec![empty, empty.cast(Int64)?]);
+    }
+    let rows = x.move_axis(axis, last)?;
+    let keys = if x.element_type().is_float() { rows.replace(rows.is_nan()?, f64::INFINITY)? } else { rows };
+    let indices = best(keys.merge(0..last)?, k, call.flag("largest", true)?)?;
+    let indices = indices.reshape(&rows.shape_with(last, k))?.move_axis(last, axis)?;
+    Ok(vec![gather_elements(x, axis, indices)?, indices.cast(Int64)?])
+}
+
+/// The positions of the `k` best of each row of a matrix, best first, and of equals the first first.
+///
+/// An element's place is the number of those that beat it. That costs the square of the length, so
+/// a long row is first thinned to the best of each of its blocks.
+fn best(keys: Tensor, k: i64, largest: bool) -> Result<Tensor> {
+    let ([rows, length], emitter) = (keys.sizes()?, keys.emitter());
+    if k == 1 {
+        return keys.arg_extreme(largest, 1, true, Int32);
+    }
+    let block = (2 * k).max(64);
+    if length > 2 * block {
+        let blocks = (length + block - 1) / block;
+        let (lowest, highest) = keys.element_type().extremes();
+        let padded =
+            keys.pad_axis(1, [0, blocks * block - length], if largest { lowest } else { highest })?;
+        let within =
+            best(padded.reshape(&[rows * blocks, block])?, k, largest)?.reshape(&[rows, blocks, k])?;
+        let candidates = within.add(emitter.positions(blocks, 2)?.mul(block)?)?.merge(1..3)?;
+        return gather_elements(candidates, 1, best(gather_elements(padded, 1, candidates)?, k, largest)?);
+    }
+    let (own, other) = (keys.unsqueeze(2)?, keys.unsqueeze(1)?);
+    let positions = emitter.positions(length, 1)?;
+    let ties = other.equal(own)?.and(positions.lesser(positions.unsqueeze(1)?)?)?;
+    let beaten = if largest { other.greater(own)? } else { other.lesser(own)? }.or(ties)?;
+    let positions = positions.expand(keys.shape())?;
+    scatter_along(positions, 1, beaten.cast(Int32)?.sum(&[2], false)?, positions)?.narrow(1, 0, k)
+}

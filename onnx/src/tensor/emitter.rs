@@ -1,0 +1,135 @@
+//! Owns the tensors of one import, and bounds its work.
+
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
+
+use typed_arena::Arena;
+use webnn_core::graph::{Builder, Number, Operand};
+
+use super::{Data, FOLD_LIMIT, Source, Tensor};
+use crate::fault::{Fault, Result};
+use crate::model::{ElementType, Literal, element_count};
+
+/// The most nodes, connections and tensors of one import, with functions and loops written out.
+const MAX_STEPS: i64 = 1 << 20;
+/// The most elements that one import reads or computes on the host.
+const MAX_HOST_ELEMENTS: i64 = 1 << 24;
+/// The most elements of a stored float or 8-bit tensor that may be part of a shape computation.
+const MAX_PARAMETERS: i64 = 32;
+
+pub struct Emitter<'g> {
+    builder: RefCell<&'g mut Builder>,
+    tensors: Arena<Data<'g>>,
+    label: Cell<&'g str>,
+    steps: Cell<i64>,
+    host_elements: Cell<i64>,
+}
+
+impl<'g> Emitter<'g> {
+    pub fn new(builder: &'g mut Builder) -> Self {
+        let (steps, host_elements, label) = Default::default();
+        Self { builder: RefCell::new(builder), tensors: Arena::new(), label, steps, host_elements }
+    }
+
+    pub fn builder(&self) -> RefMut<'_, &'g mut Builder> {
+        self.builder.borrow_mut()
+    }
+
+    /// Labels the operators that follow.
+    pub fn set_label(&self, label: &'g str) {
+        self.label.set(crate::abridged(label));
+    }
+
+    pub fn label(&self) -> &'g str {
+        self.label.get()
+    }
+
+    pub fn spend_steps(&self, count: usize) -> Result<()> {
+        spend(
+            &self.steps,
+            count as i64,
+            MAX_STEPS,
+            "nodes and values, with its functions and loops written out",
+        )
+    }
+
+    pub fn spend_elements(&self, count: i64) -> Result<()> {
+        spend(&self.host_elements, count, MAX_HOST_ELEMENTS, "elements to compute at import")
+    }
+
+    /// A tensor of the model's file.
+    pub fn stored(&'g self, literal: &Literal) -> Result<Tensor<'g>> {
+        let limit = match literal.element_type {
+            ElementType::Int64 | ElementType::Int32 | ElementType::Bool => FOLD_LIMIT,
+            _ => MAX_PARAMETERS,
+        };
+        self.known(literal.clone(), element_count(&literal.shape)? > limit)
+    }
+
+    /// Nothing is computed from a weight on the host.
+    pub fn known(&'g self, literal: Literal, is_weight: bool) -> Result<Tensor<'g>> {
+        let (element_type, shape) = (literal.element_type, literal.shape.clone());
+        self.add(element_type, shape, Source::Known { literal, is_weight, operand: OnceCell::new() })
+    }
+
+    pub fn device(
+        &'g self,
+        operand: Operand,
+        element_type: ElementType,
+        input: Option<usize>,
+    ) -> Result<Tensor<'g>> {
+        let shape = operand.shape().iter().map(|&size| size.into()).collect();
+        self.add(element_type, shape, Source::Device { operand, input })
+    }
+
+    /// A known tensor whose elements are a function of their row-major position.
+    pub fn generate<N: Into<Number>>(
+        &'g self,
+        element_type: ElementType,
+        shape: &[i64],
+        element: impl Fn(i64) -> N,
+    ) -> Result<Tensor<'g>> {
+        let count = element_count(shape)?;
+        self.spend_elements(count)?;
+        let elements = (0..count).map(|index| element(index).into());
+        self.known(Literal::from_elements(element_type, shape.into(), elements)?, false)
+    }
+
+    pub fn scalar(&'g self, element_type: ElementType, value: impl Into<Number>) -> Result<Tensor<'g>> {
+        let value = value.into();
+        self.generate(element_type, &[], |_| value)
+    }
+
+    pub fn filled(
+        &'g self,
+        element_type: ElementType,
+        shape: &[i64],
+        value: impl Into<Number>,
+    ) -> Result<Tensor<'g>> {
+        self.scalar(element_type, value)?.expand(shape)
+    }
+
+    pub fn vector(&'g self, values: &[i64]) -> Result<Tensor<'g>> {
+        self.generate(ElementType::Int64, &[values.len() as i64], |index| values[index as usize])
+    }
+
+    /// The int32 numbers from 0 to `count`, along the first of `rank` axes.
+    pub fn positions(&'g self, count: i64, rank: usize) -> Result<Tensor<'g>> {
+        let mut shape = vec![1; rank];
+        shape[0] = count;
+        self.generate(ElementType::Int32, &shape, |index| index)
+    }
+
+    fn add(&'g self, element_type: ElementType, shape: Vec<i64>, source: Source) -> Result<Tensor<'g>> {
+        element_count(&shape)?;
+        self.spend_steps(1)?;
+        Ok(Tensor(self.tensors.alloc(Data { emitter: self, element_type, shape, source })))
+    }
+}
+
+fn spend(spent: &Cell<i64>, count: i64, limit: i64, unit: &str) -> Result<()> {
+    spent.set(spent.get().saturating_add(count));
+    if spent.get() > limit {
+        return Err(Fault::Exhausted(format!("the model has more than {limit} {unit}")));
+    }
+    Ok(())
+}
