@@ -30,9 +30,8 @@ impl Code {
         let (a, b) = (&values[0], values.get(1).unwrap_or(&values[0]));
         let signed = first.data_type.is_signed_integer();
         let text = if first.data_type.is_float() {
-            let bounded =
-                operands.get(1).and_then(Scalar::known).is_some_and(|bound| !bound.to_f64().is_nan());
-            float_function(func, a, b, values.last().unwrap_or(a), bounded)
+            let known = [0, 1].map(|at| Some(operands.get(at)?.known()?.to_f64()));
+            float_function(func, a, b, values.last().unwrap_or(a), known)
         } else if first.data_type.bits() == 64 {
             long_function(func, a, b, signed)
         } else {
@@ -111,8 +110,9 @@ impl Code {
     }
 }
 
-/// `bounded` says that `b` is known not to be NaN.
-fn float_function(func: Func, a: &Expr, b: &Expr, c: &Expr, bounded: bool) -> String {
+/// `known` has the values of `a` and `b` if they are literals.
+fn float_function(func: Func, a: &Expr, b: &Expr, c: &Expr, known: [Option<f64>; 2]) -> String {
+    let bounded = known[1].is_some_and(|bound| !bound.is_nan());
     let compare = |operator: &str| format!("ordered({a}, {b}) & ({a} {operator} {b})");
     match func {
         Func::Abs => format!("bitcast<f32>(magnitude_bits({a}))"),
@@ -136,7 +136,10 @@ fn float_function(func: Func, a: &Expr, b: &Expr, c: &Expr, bounded: bool) -> St
         Func::Tan => format!("tan_f32({a})"),
         Func::Tanh => format!("tanh_f32({a})"),
         Func::Add => format!("{a} + {b}"),
+        Func::Sub if a == b => format!("zero_or_nan({a})"),
         Func::Sub => format!("{a} - {b}"),
+        Func::Mul if known[0] == Some(0.0) => format!("times_zero({b}, {a})"),
+        Func::Mul if known[1] == Some(0.0) => format!("times_zero({a}, {b})"),
         Func::Mul => format!("{a} * {b}"),
         Func::Div => format!("{a} / {b}"),
         Func::Pow => format!("pow_f32({a}, {b})"),

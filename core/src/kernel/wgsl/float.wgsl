@@ -30,6 +30,15 @@ fn with_sign(magnitude: f32, x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(magnitude) | (bitcast<u32>(x) & 0x80000000u));
 }
 
+// Drivers replace `x - x` and `x * 0.0` with zero, which holds only for a finite `x`.
+fn zero_or_nan(x: f32) -> f32 {
+    return from_bits(select(0u, 0x7fc00000u, magnitude_bits(x) >= 0x7f800000u));
+}
+
+fn times_zero(x: f32, zero: f32) -> f32 {
+    return with_sign(zero_or_nan(x), bitcast<f32>(bitcast<u32>(x) ^ bitcast<u32>(zero)));
+}
+
 fn max_f32(a: f32, b: f32) -> f32 {
     return keep_nan(a, keep_nan(b, max(a, b)));
 }
