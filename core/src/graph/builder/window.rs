@@ -55,6 +55,7 @@ impl Builder {
                 return Err(Invalid::FilterChannels { actual, expected: channels, channels, groups });
             }
             let image = transposed_image(window, [height, width], [rows, columns], options)?;
+            let window = with_short_strides(window, padded(window, image)?);
             let result =
                 image_like(input, input_layout, i128::from(group_outputs) * i128::from(groups), image)?;
             check::shape("bias", bias, &[group_outputs * groups])?;
@@ -98,6 +99,7 @@ impl Builder {
                 }
             };
             let result = image_like(input, layout, channels.into(), image)?;
+            let window = with_short_strides(window, slide.padded);
             Ok((Operator::Pool2d { op, input: input.value(), size, window, layout }, result))
         })
     }
@@ -165,6 +167,11 @@ fn padded(window: Window, image: [i128; 2]) -> Checked<[i128; 2]> {
     }
 }
 
+/// A stride past the padded image means the same as one to its end, but could overflow an index.
+fn with_short_strides(window: Window, padded: [i128; 2]) -> Window {
+    Window { strides: [0, 1].map(|side| padded[side].clamp(1, window.strides[side].into()) as u32), ..window }
+}
+
 fn dilated(window: Window, size: [u32; 2]) -> [i128; 2] {
     [0, 1].map(|side| i128::from(size[side] - 1) * i128::from(window.dilations[side]) + 1)
 }
@@ -192,7 +199,6 @@ fn transposed_image(
     if (0..2).any(|side| !(least[side]..=greatest[side]).contains(&result[side])) {
         return Err(refusal);
     }
-    padded(window, result)?;
     Ok(result)
 }
 
