@@ -1,0 +1,107 @@
+//! Runs problems on a device, under each set of schedules and limits.
+
+use std::collections::BTreeSet;
+use std::sync::{LazyLock, Mutex};
+
+use naga::back::{hlsl, msl};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use webnn_core::kernel::{DeviceClass, Shader};
+use webnn_core::{BuildOptions, Ceiling, Context, ContextOptions, Instance, Result, TensorOptions};
+
+use crate::case::{Problem, unpack};
+use crate::reference::Tensor;
+
+pub struct Device {
+    pub name: &'static str,
+    pub context: Context,
+}
+
+/// One adapter four ways, so that every schedule runs whatever the adapter is.
+pub static DEVICES: LazyLock<[Device; 4]> = LazyLock::new(|| {
+    static INSTANCE: LazyLock<Instance> = LazyLock::new(|| Instance::new(Default::default()));
+    [
+        ("software schedules", DeviceClass::Software, Ceiling::NONE),
+        ("GPU schedules", DeviceClass::Gpu, Ceiling::NONE),
+        ("software schedules at baseline", DeviceClass::Software, Ceiling::BASELINE),
+        ("GPU schedules at baseline", DeviceClass::Gpu, Ceiling::BASELINE),
+    ]
+    .map(|(name, class, ceiling)| {
+        let options = ContextOptions { device_class: Some(class), ceiling, ..Default::default() };
+        Device { name, context: INSTANCE.create_context(&options).unwrap() }
+    })
+});
+
+impl Device {
+    /// The bytes of each output.
+    pub fn run(&self, problem: &Problem) -> Result<Vec<Vec<u8>>> {
+        let context = &self.context;
+        let graph = context.build(problem.network.clone(), &BuildOptions::default())?;
+        graph.shaders().iter().for_each(|shader| translate(shader));
+        let options = TensorOptions { readable: true, writable: true, ..Default::default() };
+        let tensor = |descriptor, bytes: &[u8]| {
+            let tensor = context.create_tensor(descriptor, &options)?;
+            context.write_tensor(&tensor, bytes).map(|()| tensor)
+        };
+
+        let mut inputs = Vec::new();
+        for port in graph.inputs() {
+            inputs.push((&*port.name, tensor(&port.descriptor, &problem.inputs[&port.name])?));
+        }
+        // Outputs start dirty, so that an element that is never written cannot pass for a zero.
+        let mut contents: Vec<_> =
+            graph.outputs().iter().map(|port| vec![0x5a; port.descriptor.byte_length() as usize]).collect();
+        let mut outputs = Vec::new();
+        for (position, port) in graph.outputs().iter().enumerate() {
+            outputs.push(match graph.states().iter().find(|state| state.1 == position) {
+                Some(state) => (&*port.name, inputs[state.0].1.clone()),
+                None => (&*port.name, tensor(&port.descriptor, &contents[position])?),
+            });
+        }
+
+        let [bound_inputs, bound_outputs] = [&inputs, &outputs]
+            .map(|ports| ports.iter().map(|(name, tensor)| (*name, tensor)).collect::<Vec<_>>());
+        context.dispatch(&graph, &bound_inputs, &bound_outputs)?;
+        for ((_, tensor), bytes) in outputs.iter().zip(&mut contents) {
+            context.read_tensor(tensor, bytes)?;
+        }
+        Ok(contents)
+    }
+
+    /// Runs `problem` and describes the first output that `expected` does not accept.
+    pub fn check(&self, problem: &Problem, expected: &[Tensor]) -> Result<(), String> {
+        let report = |what: String| format!("with {}: {what}\n{}", self.name, problem.listing);
+        let results = self.run(problem).map_err(|error| report(error.to_string()))?;
+        for ((port, bytes), expected) in problem.network.outputs().iter().zip(results).zip(expected) {
+            let pairs = unpack(problem.network.descriptor(port.value), &bytes).zip(&expected.elements);
+            let mut wrong = pairs.enumerate().filter(|&(_, (actual, expected))| !expected.accepts(actual));
+            if let Some((index, (actual, expected))) = wrong.next() {
+                let (name, more) = (&port.name, wrong.count());
+                return Err(report(format!(
+                    "{name}[{index}] is {actual}, not {expected:?}; {more} more are wrong"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here.
+fn translate(shader: &Shader) {
+    static DONE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let source = &shader.source;
+    if !DONE.lock().unwrap().insert(source.clone()) {
+        return;
+    }
+    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_2, ..Default::default() };
+    let written = hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None);
+    let entry_points = written.unwrap_or_else(|error| panic!("HLSL: {error}\n{source}")).entry_point_names;
+    assert!(entry_points.iter().all(Result::is_ok), "HLSL: {entry_points:?}\n{source}");
+
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let written = msl::write_string(&module, &info, &options, &Default::default());
+    let entry_points = written.unwrap_or_else(|error| panic!("MSL: {error}\n{source}")).1.entry_point_names;
+    assert!(entry_points.iter().all(Result::is_ok), "MSL: {entry_points:?}\n{source}");
+}

@@ -1,0 +1,11 @@
+//! Tests of the builder, and of every operator on a device against a naive reference.
+
+mod builder;
+mod calls;
+mod case;
+mod device;
+mod page;
+mod properties;
+mod random;
+mod reference;
+mod traps;
