@@ -1,4 +1,5 @@
 # make          the optimised libraries and programs, in build/
+# make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
 # make test     the Rust tests and the C tests
 # make lint     formatting, clippy, ruff and mypy
 # make header   refreshes the generated files after a change in ffi/
@@ -10,14 +11,23 @@ CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV ?= $(BUILD)/venv
 PYTHON = $(VENV)/bin/python
+MESA ?= $(BUILD)/mesa
+MODELS ?= $(BUILD)/models
+IMAGE ?= $(MODELS)/chelsea.png
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all test lint header clean
+.PHONY: all demo test lint header venv mesa clean
 
 all:
 	@tools/setup.sh build
 	cmake -S . -B $(BUILD) -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) $(CMAKE_FLAGS)
 	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo:
+	@tools/setup.sh build run demo
+	@$(MAKE) all
+	@python3 tools/demo_files.py $(MODELS)
+	$(BUILD)/classify $(MODELS)/resnet18.safetensors $(MODELS)/imagenet-labels.txt "$(IMAGE)"
 
 test:
 	@tools/setup.sh build run
@@ -25,7 +35,7 @@ test:
 	cargo test --locked --workspace
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
-lint: $(VENV)/installed
+lint: venv
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(PYTHON) -m ruff check
@@ -38,6 +48,16 @@ header:
 
 clean:
 	rm -rf $(BUILD) target
+
+venv: $(VENV)/installed
+
+# A recent lavapipe beside the system's. Select it with VK_DRIVER_FILES=$(MESA)/icd.json.
+mesa: $(MESA)/icd.json
+
+$(MESA)/icd.json:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba: https://mamba.readthedocs.io"; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath $(MESA)) --channel conda-forge mesa-lavapipe=26
+	cp $(MESA)/share/vulkan/icd.d/lvp_icd.*.json $@
 
 $(VENV)/installed: tools/requirements.txt
 	@tools/setup.sh python

@@ -1,6 +1,28 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+add_library(harness STATIC harness.c)
+target_compile_definitions(harness PRIVATE _POSIX_C_SOURCE=200809L)
+target_include_directories(harness PUBLIC .)
+target_link_libraries(harness PUBLIC webnn::webnn Threads::Threads)
+
+# webnn_c_test(NAME LABEL SOURCE...) builds a program on the harness, and runs it.
+function(webnn_c_test name label)
+  webnn_program(test-${name} ${ARGN})
+  target_link_libraries(test-${name} PRIVATE harness)
+  webnn_test(${name} ${label} test-${name})
+endfunction()
+
+webnn_c_test(lifecycle api lifecycle.c)
+webnn_c_test(builder api builder.c)
+webnn_c_test(callbacks api callbacks.c)
+webnn_c_test(passes passes passes.c)
+webnn_c_test(views passes views.c)
+webnn_c_test(queues queues queues.c)
+
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  webnn_c_test(no-adapter api no_adapter.c)
+  set_tests_properties(no-adapter PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=/dev/null;VK_ICD_FILENAMES=/dev/null")
+
   webnn_test(header-compiles header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-compiles.sh"
              "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
   webnn_test(header-exports header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-exports.sh"

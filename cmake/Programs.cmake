@@ -11,6 +11,13 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 find_package(Threads REQUIRED)
 
+# What tests need beyond the checkout. Those that lack it are left out; .ci/run gives everything.
+set(WEBNN_WPT_DIR "" CACHE PATH "WebNN's Web Platform Tests as JSON")
+set(WEBNN_PYTHON "" CACHE FILEPATH "A Python that has tools/requirements.txt")
+set(WEBNN_MESA_ICD "" CACHE FILEPATH "The manifest of a second, recent lavapipe (make mesa)")
+set(WEBNN_MODEL_DIR "${PROJECT_BINARY_DIR}/models" CACHE PATH "Where downloaded models are kept")
+option(WEBNN_DOWNLOAD_TESTS "Run the tests that download models or packages. Needs WEBNN_PYTHON" OFF)
+
 option(WEBNN_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
 if(NOT MSVC)
   add_compile_options(-Wall -Wextra -pedantic $<$<BOOL:${WEBNN_WARNINGS_AS_ERRORS}>:-Werror>)

@@ -55,7 +55,7 @@ fn config(api: &Api) -> cbindgen::Config {
         after_includes: Some(preamble(api)),
         cpp_compat: true,
         usize_is_size_t: true,
-        line_length: 110,
+        line_length: usize::MAX / 2,
         tab_width: 4,
         documentation_style: cbindgen::DocumentationStyle::Doxy,
         ..Default::default()

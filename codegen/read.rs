@@ -52,12 +52,21 @@ fn read_item(api: &mut Api, item: Item, module: &str) -> Result<()> {
         }
         // A transparent struct is a typedef of the preamble.
         Item::Struct(item) if is_ours(&item.ident) && matches!(item.fields, syn::Fields::Named(_)) => {
+            if !item.attrs.iter().any(|attribute| attribute.path().is_ident("repr")) {
+                Err(format!("{} needs #[repr(C)]", item.ident))?;
+            }
             api.structs.push(structure(&item)?);
         }
         Item::Type(item) if is_ours(&item.ident) => read_alias(api, &item, module)?,
         Item::Enum(item) if is_ours(&item.ident) => Err(format!("declare {} with c_enum!", item.ident))?,
         Item::Macro(item) if item.mac.path.is_ident("c_enum") || item.mac.path.is_ident("c_flags") => {
             api.enums.push(enumeration(&item.mac.parse_body()?, item.mac.path.is_ident("c_flags"))?);
+        }
+        Item::Macro(item) if item.mac.path.is_ident("options") => {
+            for item in item.mac.parse_body::<syn::File>()?.items {
+                let Item::Struct(item) = item else { return Err("options! takes only structs".into()) };
+                api.structs.push(options(structure(&item)?));
+            }
         }
         Item::Macro(item) if item.mac.path.is_ident("operators") => {
             for (attributes, signature) in operator_entries.parse2(item.mac.tokens)? {
@@ -73,6 +82,10 @@ fn read_alias(api: &mut Api, item: &syn::ItemType, module: &str) -> Result<()> {
     let (name, doc, module) = (item.ident.to_string(), doc(&item.attrs), module.to_owned());
     match generic(&item.ty) {
         Some((outer, _)) if outer == "Handle" => api.handles.push(Handle { name, doc, module }),
+        Some((outer, Some(callback))) if outer == "CallbackInfo" || outer == "HandlerInfo" => {
+            let fields = callback_info(ty(callback, "callback")?, outer == "CallbackInfo");
+            api.structs.push(Struct { name, doc, fields });
+        }
         Some((_, Some(syn::Type::BareFn(callback)))) => {
             let parameters = callback.inputs.iter().map(|input| {
                 let (parameter, _) = input.name.as_ref().ok_or(format!("name the parameters of {name}"))?;
@@ -81,15 +94,41 @@ fn read_alias(api: &mut Api, item: &syn::ItemType, module: &str) -> Result<()> {
             let parameters = parameters.collect::<Result<_>>()?;
             api.callbacks.push(Function { name, doc, module, parameters, result: result(&callback.output)? });
         }
-        _ => Err(format!("{name} is neither a handle nor an optional function pointer"))?,
+        _ => Err(format!("{name} is no handle, callback or callback info"))?,
     }
     Ok(())
 }
 
+/// The fields of `CallbackInfo`, which has a mode, and of `HandlerInfo`.
+fn callback_info(callback: Type, has_mode: bool) -> Vec<Member> {
+    let mode = has_mode.then(|| Member::new("mode", Type::named("WNNCallbackMode")));
+    let userdata = ["userdata1", "userdata2"].map(|name| Member::new(name, userdata()));
+    let callback = Member::new("callback", callback);
+    [Member::new("next_in_chain", chain())]
+        .into_iter()
+        .chain(mode)
+        .chain([callback])
+        .chain(userdata)
+        .collect()
+}
+
+/// Completes a struct of `options!` as the macro does.
+fn options(mut item: Struct) -> Struct {
+    let doc = vec!["Names the operator in errors and in the steps of a graph.".into()];
+    let label = Member { doc, ..Member::new("label", Type::named("WNNStringView")) };
+    item.fields.splice(0..0, [Member::new("next_in_chain", chain()), label]);
+    item
+}
+
+fn chain() -> Type {
+    Type::Pointer { to: Type::named("WNNChainedStruct").into(), mutable: true }
+}
+
+fn userdata() -> Type {
+    Type::Pointer { to: Type::Void.into(), mutable: true }
+}
+
 fn structure(item: &syn::ItemStruct) -> Result<Struct> {
-    if !item.attrs.iter().any(|attribute| attribute.path().is_ident("repr")) {
-        Err(format!("{} needs #[repr(C)]", item.ident))?;
-    }
     let fields = item.fields.iter().map(|field| {
         let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default().replace("r#", "");
         Ok(Member { ty: ty(&field.ty, &name)?, doc: doc(&field.attrs), name })
@@ -213,8 +252,8 @@ fn ty(rust: &syn::Type, member: &str) -> Result<Type> {
         ("Array", Some(inner)) => {
             Ok(Type::Array { of: ty(inner, member)?.into(), mutable: false, count: count_name(member) })
         }
-        ("Chain", None) => Ok(Type::Pointer { to: Type::named("WNNChainedStruct").into(), mutable: true }),
-        ("Userdata", None) => Ok(Type::Pointer { to: Type::Void.into(), mutable: true }),
+        ("Chain", None) => Ok(chain()),
+        ("Userdata", None) => Ok(userdata()),
         ("c_void", None) => Ok(Type::Void),
         ("u8" | "u32" | "i32" | "u64" | "i64" | "usize" | "f32" | "f64" | "c_char", None) => {
             Ok(Type::Named(name))

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::io::Write;
 
-use webnn_core::{Error, ErrorKind};
+use webnn_core::{Error, ErrorKind, Result};
 
-use crate::abi::{Nullable, Out, Outcome, WNNStringView};
+use crate::abi::{Outcome, WNNStringView};
 
 c_enum! {
     /// How a call or a future ended. Errors have the names of the specification's exceptions.
@@ -23,22 +23,38 @@ c_enum! {
         UnknownError = 6,
         /// The device or the host has no room.
         OutOfMemory = 7,
+        /// The future was cancelled, or its instance released.
+        Cancelled = 8,
+        /// The queue is full, and the submit was told not to wait. It is not logged.
+        Busy = 9,
+        /// A wait ran out of time, which is no error.
+        TimedOut = 10,
     }
 }
 
+const ERROR_KINDS: [(WNNStatus, ErrorKind); 8] = [
+    (WNNStatus::TypeError, ErrorKind::Type),
+    (WNNStatus::InvalidStateError, ErrorKind::InvalidState),
+    (WNNStatus::NotSupportedError, ErrorKind::NotSupported),
+    (WNNStatus::OperationError, ErrorKind::Operation),
+    (WNNStatus::UnknownError, ErrorKind::Unknown),
+    (WNNStatus::OutOfMemory, ErrorKind::OutOfMemory),
+    (WNNStatus::Cancelled, ErrorKind::Cancelled),
+    (WNNStatus::Busy, ErrorKind::Busy),
+];
+
 impl WNNStatus {
-    /// The status and the message of `error`, or of success.
-    pub fn describe(error: Option<&Error>) -> (Self, WNNStringView) {
-        error.map_or((Self::Success, WNNStringView::default()), |error| {
-            (Self::failure(error), WNNStringView::new(error.message()))
-        })
+    pub fn error_kind(self) -> Option<ErrorKind> {
+        ERROR_KINDS.iter().find(|(status, _)| *status == self).map(|&(_, kind)| kind)
     }
 
-    /// The status of `error`, with its message stored for a caller that wants it.
-    pub fn with_message(error: Option<&Error>, message: Nullable<Out<WNNStringView>>) -> Self {
-        let (status, text) = Self::describe(error);
-        message.write(text);
-        status
+    /// The status of a wait, which `call` runs and tells whether it saw what it waited for.
+    pub fn of_wait(call: impl FnOnce(&mut bool) -> Self) -> Self {
+        let mut finished = false;
+        match call(&mut finished) {
+            Self::Success if !finished => Self::TimedOut,
+            status => status,
+        }
     }
 }
 
@@ -50,24 +66,55 @@ impl Outcome for WNNStatus {
     }
 
     fn failure(error: &Error) -> Self {
-        match error.kind() {
-            ErrorKind::Type => Self::TypeError,
-            ErrorKind::InvalidState => Self::InvalidStateError,
-            ErrorKind::NotSupported => Self::NotSupportedError,
-            ErrorKind::Operation => Self::OperationError,
-            ErrorKind::OutOfMemory => Self::OutOfMemory,
-            _ => Self::UnknownError,
-        }
+        let found = ERROR_KINDS.iter().find(|(_, kind)| *kind == error.kind());
+        found.map_or(Self::UnknownError, |&(status, _)| status)
     }
 }
 
-thread_local! {
-    static LAST_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
-    /// The error whose message the caller was last lent.
-    static LENT_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
+/// An error, or @ref WNNStatus_Success with an empty message where there is none.
+#[repr(C)]
+pub struct WNNError {
+    pub status: WNNStatus,
+    /// For people: its wording may change.
+    pub message: WNNStringView,
 }
 
-// Calls from the destructors of a thread may come after these are gone, hence `try_with`.
+impl WNNError {
+    /// Borrows the message of `error`.
+    pub fn new(error: Option<&Error>) -> Self {
+        let status = error.map_or(WNNStatus::Success, WNNStatus::failure);
+        Self { status, message: WNNStringView::new(error.map_or("", Error::message)) }
+    }
+
+    pub fn of<T>(result: &Result<T>) -> Self {
+        Self::new(result.as_ref().err())
+    }
+
+    /// Keeps the message of `error` until this thread is lent another.
+    pub fn lend(error: Option<Error>) -> Self {
+        let Self { status, message } = Self::new(error.as_ref());
+        let kept = LENT_ERROR.try_with(|lent| lent.replace(error)).is_ok();
+        Self { status, message: if kept { message } else { WNNStringView::default() } }
+    }
+}
+
+impl Outcome for WNNError {
+    type Value = Self;
+
+    fn success(value: Self) -> Self {
+        value
+    }
+
+    fn failure(error: &Error) -> Self {
+        Self::lend(Some(error.clone()))
+    }
+}
+
+// Calls from the destructors of a thread may come after these are gone, so every access may fail.
+thread_local! {
+    static LAST_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
+    static LENT_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
+}
 
 pub fn set_last_error(error: &Error) {
     let _ = LAST_ERROR.try_with(|last| last.replace(Some(error.clone())));
@@ -75,14 +122,6 @@ pub fn set_last_error(error: &Error) {
 
 pub fn take_last_error() -> Option<Error> {
     LAST_ERROR.try_with(RefCell::take).ok().flatten()
-}
-
-/// Returns `error` to C, and keeps its message until this thread is lent another.
-pub fn lend_error(error: Option<Error>, message: Nullable<Out<WNNStringView>>) -> WNNStatus {
-    let (status, text) = WNNStatus::describe(error.as_ref());
-    let kept = LENT_ERROR.try_with(|lent| lent.replace(error)).is_ok();
-    message.write(if kept { text } else { WNNStringView::default() });
-    status
 }
 
 /// For errors that belong to no instance.
@@ -93,8 +132,7 @@ pub fn log_to_stderr(error: &Error) {
 /// Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
 ///
 /// Ownership: the message is valid until this thread next takes an error or pops an error scope.
-/// Errors: none of its own. The result is @ref WNNStatus_Success if there is no error to take.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnGetLastError(message: Nullable<Out<WNNStringView>>) -> WNNStatus {
-    lend_error(take_last_error(), message)
+pub extern "C" fn wnnGetLastError() -> WNNError {
+    WNNError::lend(take_last_error())
 }

@@ -4,10 +4,30 @@
 //! for the C reader. The header lists objects in the order of the modules below.
 
 #![allow(non_snake_case)]
+#![allow(clippy::missing_safety_doc, reason = "the header states the contract of every export once")]
 
 #[macro_use]
 pub mod abi;
 
 pub mod error;
-
+pub mod future;
 pub mod library;
+
+pub mod instance;
+
+pub mod adapter;
+
+pub mod context;
+pub mod limits;
+
+pub mod builder;
+pub mod operand;
+pub mod operators;
+
+pub mod graph;
+
+pub mod buffer;
+pub mod tensor;
+
+pub mod encoder;
+pub mod queue;

@@ -92,6 +92,89 @@ typedef uint32_t WNNBool;
 /** The length of a @ref WNNStringView that ends at a null character. */
 #define WNN_STRLEN (SIZE_MAX)
 
+/** A timeout that never ends. */
+#define WNN_TIMEOUT_INFINITE (UINT64_MAX)
+
+/** A 32-bit limit that restricts nothing. */
+#define WNN_LIMIT_U32_UNDEFINED (UINT32_MAX)
+
+/** A 64-bit limit that restricts nothing. */
+#define WNN_LIMIT_U64_UNDEFINED (UINT64_MAX)
+
+/**
+ * The root object, which has the log, the adapters and the futures.
+ *
+ * Its last release cancels the futures that are pending and joins the library's threads. Contexts
+ * outlive it, and their blocking calls go on working.
+ */
+typedef struct WNNInstanceImpl *WNNInstance;
+
+/** A GPU or a software driver on which a context can be created. */
+typedef struct WNNAdapterImpl *WNNAdapter;
+
+/**
+ * One device with its queues. It lives until it is destroyed, or until it and all that was made from
+ * it are released.
+ */
+typedef struct WNNContextImpl *WNNContext;
+
+/** Builds one graph. It is for one thread at a time, and stays usable after a call that it refuses. */
+typedef struct WNNGraphBuilderImpl *WNNGraphBuilder;
+
+/** A value in a graph that is being built. It keeps neither its builder nor any data alive. */
+typedef struct WNNOperandImpl *WNNOperand;
+
+/** The results of an operator that has several. */
+typedef struct WNNOperandListImpl *WNNOperandList;
+
+/** A compiled graph with its weights on the device. It never changes, and every queue may run it. */
+typedef struct WNNGraphImpl *WNNGraph;
+
+/** Untyped bytes on the device. A buffer belongs to one queue at a time. */
+typedef struct WNNBufferImpl *WNNBuffer;
+
+/** A data type and a shape over a range of a buffer. Elements are row-major and tightly packed. */
+typedef struct WNNTensorImpl *WNNTensor;
+
+/**
+ * Records a pass. It is for one thread at a time, and different encoders record in parallel.
+ *
+ * Recording calls no driver. The pass keeps alive whatever it names, so the caller may release an
+ * object right after the call that recorded it. A call that is refused makes the whole pass invalid.
+ */
+typedef struct WNNCommandEncoderImpl *WNNCommandEncoder;
+
+/** A finished pass. It never changes, and can be submitted any number of times, from any thread. */
+typedef struct WNNCommandBufferImpl *WNNCommandBuffer;
+
+/**
+ * One timeline on the device, and its fence: a value that starts at 0 and rises with each signal.
+ *
+ * Nothing orders two queues but the caller's signals and waits.
+ */
+typedef struct WNNQueueImpl *WNNQueue;
+
+/** Optional features of a device. They make graphs faster, and no graph needs one. */
+typedef WNNFlags WNNFeatures;
+static const WNNFeatures WNNFeatures_None = 0x0000000000000000;
+static const WNNFeatures WNNFeatures_ShaderFloat16 = 0x0000000000000001;
+static const WNNFeatures WNNFeatures_ShaderInt64 = 0x0000000000000002;
+static const WNNFeatures WNNFeatures_Subgroups = 0x0000000000000004;
+
+/** A set of data types. The bit of a @ref WNNOperandDataType is 1 shifted left by its value. */
+typedef WNNFlags WNNOperandDataTypes;
+static const WNNOperandDataTypes WNNOperandDataTypes_None = 0x0000000000000000;
+static const WNNOperandDataTypes WNNOperandDataTypes_Float32 = 0x0000000000000002;
+static const WNNOperandDataTypes WNNOperandDataTypes_Float16 = 0x0000000000000004;
+static const WNNOperandDataTypes WNNOperandDataTypes_Int32 = 0x0000000000000008;
+static const WNNOperandDataTypes WNNOperandDataTypes_Uint32 = 0x0000000000000010;
+static const WNNOperandDataTypes WNNOperandDataTypes_Int64 = 0x0000000000000020;
+static const WNNOperandDataTypes WNNOperandDataTypes_Uint64 = 0x0000000000000040;
+static const WNNOperandDataTypes WNNOperandDataTypes_Int8 = 0x0000000000000080;
+static const WNNOperandDataTypes WNNOperandDataTypes_Uint8 = 0x0000000000000100;
+static const WNNOperandDataTypes WNNOperandDataTypes_Int4 = 0x0000000000000200;
+static const WNNOperandDataTypes WNNOperandDataTypes_Uint4 = 0x0000000000000400;
+
 /** How a call or a future ended. Errors have the names of the specification's exceptions. */
 typedef enum WNNStatus {
     WNNStatus_Undefined = 0,
@@ -108,15 +191,217 @@ typedef enum WNNStatus {
     WNNStatus_UnknownError = 6,
     /** The device or the host has no room. */
     WNNStatus_OutOfMemory = 7,
+    /** The future was cancelled, or its instance released. */
+    WNNStatus_Cancelled = 8,
+    /** The queue is full, and the submit was told not to wait. It is not logged. */
+    WNNStatus_Busy = 9,
+    /** A wait ran out of time, which is no error. */
+    WNNStatus_TimedOut = 10,
     WNNStatus_Force32 = 0x7FFFFFFF
 } WNNStatus;
 
 /** The type of an extension struct. The struct's `_INIT` macro sets it. */
 typedef enum WNNSType {
     WNNSType_Undefined = 0,
-    WNNSType_ContextLimits = 1,
+    WNNSType_ContextRestrictions = 1,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
+
+/** How much a line of the log matters. */
+typedef enum WNNLogLevel {
+    WNNLogLevel_Undefined = 0,
+    WNNLogLevel_Error = 1,
+    WNNLogLevel_Warning = 2,
+    WNNLogLevel_Info = 3,
+    WNNLogLevel_Force32 = 0x7FFFFFFF
+} WNNLogLevel;
+
+/** Which adapter to prefer. */
+typedef enum WNNPowerPreference {
+    WNNPowerPreference_Undefined = 0,
+    WNNPowerPreference_Default = 1,
+    WNNPowerPreference_HighPerformance = 2,
+    WNNPowerPreference_LowPower = 3,
+    WNNPowerPreference_Force32 = 0x7FFFFFFF
+} WNNPowerPreference;
+
+/** What an adapter runs on. */
+typedef enum WNNAdapterType {
+    WNNAdapterType_Undefined = 0,
+    WNNAdapterType_Discrete = 1,
+    WNNAdapterType_Integrated = 2,
+    /** A driver that runs shaders on the CPU. */
+    WNNAdapterType_Software = 3,
+    WNNAdapterType_Unknown = 4,
+    WNNAdapterType_Force32 = 0x7FFFFFFF
+} WNNAdapterType;
+
+/** The API through which an adapter is driven. */
+typedef enum WNNBackendType {
+    WNNBackendType_Undefined = 0,
+    WNNBackendType_Vulkan = 1,
+    WNNBackendType_Metal = 2,
+    WNNBackendType_D3d12 = 3,
+    WNNBackendType_WebGpu = 4,
+    WNNBackendType_Unknown = 5,
+    WNNBackendType_Force32 = 0x7FFFFFFF
+} WNNBackendType;
+
+/** Why a context was lost. */
+typedef enum WNNLostReason {
+    WNNLostReason_Undefined = 0,
+    /** The caller destroyed it. */
+    WNNLostReason_Destroyed = 1,
+    /** Its device failed. */
+    WNNLostReason_Failed = 2,
+    WNNLostReason_Force32 = 0x7FFFFFFF
+} WNNLostReason;
+
+/** When the callback of a future may run. It runs exactly once. */
+typedef enum WNNCallbackMode {
+    WNNCallbackMode_Undefined = 0,
+    /** In wnnInstanceWaitAny() on that future. */
+    WNNCallbackMode_WaitAnyOnly = 1,
+    /** There, or in wnnInstanceProcessEvents(). */
+    WNNCallbackMode_AllowProcessEvents = 2,
+    /** As soon as it can, on any thread, possibly before the call that starts the work returns. */
+    WNNCallbackMode_AllowSpontaneous = 3,
+    WNNCallbackMode_Force32 = 0x7FFFFFFF
+} WNNCallbackMode;
+
+/** The kind of device that kernels are scheduled for. */
+typedef enum WNNDeviceClass {
+    WNNDeviceClass_Undefined = 0,
+    WNNDeviceClass_Gpu = 1,
+    WNNDeviceClass_Software = 2,
+    WNNDeviceClass_Force32 = 0x7FFFFFFF
+} WNNDeviceClass;
+
+/** The order of the batch, channels, height and width of an image. */
+typedef enum WNNInputOperandLayout {
+    WNNInputOperandLayout_Undefined = 0,
+    WNNInputOperandLayout_Nchw = 1,
+    WNNInputOperandLayout_Nhwc = 2,
+    WNNInputOperandLayout_Force32 = 0x7FFFFFFF
+} WNNInputOperandLayout;
+
+/** The type of the elements of an operand or a tensor. */
+typedef enum WNNOperandDataType {
+    WNNOperandDataType_Undefined = 0,
+    WNNOperandDataType_Float32 = 1,
+    WNNOperandDataType_Float16 = 2,
+    WNNOperandDataType_Int32 = 3,
+    WNNOperandDataType_Uint32 = 4,
+    WNNOperandDataType_Int64 = 5,
+    WNNOperandDataType_Uint64 = 6,
+    WNNOperandDataType_Int8 = 7,
+    WNNOperandDataType_Uint8 = 8,
+    /** An extension. Two share a byte, the first in the low bits. */
+    WNNOperandDataType_Int4 = 9,
+    /** An extension. Two share a byte, the first in the low bits. */
+    WNNOperandDataType_Uint4 = 10,
+    WNNOperandDataType_Force32 = 0x7FFFFFFF
+} WNNOperandDataType;
+
+/** Which member of a @ref WNNNumber holds its value. */
+typedef enum WNNNumberType {
+    WNNNumberType_Undefined = 0,
+    WNNNumberType_Double = 1,
+    WNNNumberType_Int64 = 2,
+    WNNNumberType_Uint64 = 3,
+    WNNNumberType_Force32 = 0x7FFFFFFF
+} WNNNumberType;
+
+/** The order of the output channels, input channels, height and width of a convolution's filter. */
+typedef enum WNNConv2dFilterOperandLayout {
+    WNNConv2dFilterOperandLayout_Undefined = 0,
+    WNNConv2dFilterOperandLayout_Oihw = 1,
+    WNNConv2dFilterOperandLayout_Hwio = 2,
+    WNNConv2dFilterOperandLayout_Ohwi = 3,
+    WNNConv2dFilterOperandLayout_Ihwo = 4,
+    WNNConv2dFilterOperandLayout_Force32 = 0x7FFFFFFF
+} WNNConv2dFilterOperandLayout;
+
+/** The order of the dimensions of a transposed convolution's filter. */
+typedef enum WNNConvTranspose2dFilterOperandLayout {
+    WNNConvTranspose2dFilterOperandLayout_Undefined = 0,
+    WNNConvTranspose2dFilterOperandLayout_Iohw = 1,
+    WNNConvTranspose2dFilterOperandLayout_Hwoi = 2,
+    WNNConvTranspose2dFilterOperandLayout_Ohwi = 3,
+    WNNConvTranspose2dFilterOperandLayout_Force32 = 0x7FFFFFFF
+} WNNConvTranspose2dFilterOperandLayout;
+
+/** How the output size of a pooling is rounded. */
+typedef enum WNNRoundingType {
+    WNNRoundingType_Undefined = 0,
+    WNNRoundingType_Floor = 1,
+    WNNRoundingType_Ceil = 2,
+    WNNRoundingType_Force32 = 0x7FFFFFFF
+} WNNRoundingType;
+
+/** How a resampling computes its elements. */
+typedef enum WNNInterpolationMode {
+    WNNInterpolationMode_Undefined = 0,
+    WNNInterpolationMode_NearestNeighbor = 1,
+    WNNInterpolationMode_Linear = 2,
+    WNNInterpolationMode_Force32 = 0x7FFFFFFF
+} WNNInterpolationMode;
+
+/** What fills the padding. */
+typedef enum WNNPaddingMode {
+    WNNPaddingMode_Undefined = 0,
+    /** One value. */
+    WNNPaddingMode_Constant = 1,
+    /** The nearest element. */
+    WNNPaddingMode_Edge = 2,
+    /** The elements mirrored at the edge, which is not repeated. */
+    WNNPaddingMode_Reflection = 3,
+    WNNPaddingMode_Force32 = 0x7FFFFFFF
+} WNNPaddingMode;
+
+/** Which way a recurrent operator goes through its steps. */
+typedef enum WNNRecurrentNetworkDirection {
+    WNNRecurrentNetworkDirection_Undefined = 0,
+    WNNRecurrentNetworkDirection_Forward = 1,
+    WNNRecurrentNetworkDirection_Backward = 2,
+    WNNRecurrentNetworkDirection_Both = 3,
+    WNNRecurrentNetworkDirection_Force32 = 0x7FFFFFFF
+} WNNRecurrentNetworkDirection;
+
+/** The order of the update (z), reset (r) and new (n) gates in the weights of a GRU. */
+typedef enum WNNGruWeightLayout {
+    WNNGruWeightLayout_Undefined = 0,
+    WNNGruWeightLayout_Zrn = 1,
+    WNNGruWeightLayout_Rzn = 2,
+    WNNGruWeightLayout_Force32 = 0x7FFFFFFF
+} WNNGruWeightLayout;
+
+/** The function of a gate. */
+typedef enum WNNRecurrentNetworkActivation {
+    WNNRecurrentNetworkActivation_Undefined = 0,
+    WNNRecurrentNetworkActivation_Relu = 1,
+    WNNRecurrentNetworkActivation_Sigmoid = 2,
+    WNNRecurrentNetworkActivation_Tanh = 3,
+    WNNRecurrentNetworkActivation_Force32 = 0x7FFFFFFF
+} WNNRecurrentNetworkActivation;
+
+/** The order of the input, output, forget and cell (g) gates in the weights of an LSTM. */
+typedef enum WNNLstmWeightLayout {
+    WNNLstmWeightLayout_Undefined = 0,
+    WNNLstmWeightLayout_Iofg = 1,
+    WNNLstmWeightLayout_Ifgo = 2,
+    WNNLstmWeightLayout_Force32 = 0x7FFFFFFF
+} WNNLstmWeightLayout;
+
+/** What a submit does if its queue has `maxSubmitsInFlight` unfinished ones. */
+typedef enum WNNWhenFull {
+    WNNWhenFull_Undefined = 0,
+    /** It waits for room. */
+    WNNWhenFull_Block = 1,
+    /** It returns @ref WNNStatus_Busy. */
+    WNNWhenFull_Refuse = 2,
+    WNNWhenFull_Force32 = 0x7FFFFFFF
+} WNNWhenFull;
 
 /**
  * UTF-8 text. `{NULL, WNN_STRLEN}` and any view of length 0 are the empty string.
@@ -135,6 +420,19 @@ typedef struct WNNStringView {
     /*.length=*/WNN_STRLEN WNN_COMMA_ \
 })
 
+/** An error, or @ref WNNStatus_Success with an empty message where there is none. */
+typedef struct WNNError {
+    WNNStatus status;
+    /** For people: its wording may change. */
+    WNNStringView message;
+} WNNError;
+
+/** The defaults of @ref WNNError. */
+#define WNN_ERROR_INIT WNN_MAKE_STRUCT_(WNNError, { \
+    /*.status=*/WNNStatus_Undefined WNN_COMMA_ \
+    /*.message=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
 /** Any function of the library. Cast it to the function's own `WNNProc...` type to call it. */
 typedef void (*WNNProc)(void);
 
@@ -150,11 +448,1799 @@ typedef struct WNNChainedStruct {
     /*.sType=*/WNNSType_Undefined WNN_COMMA_ \
 })
 
-typedef WNNStatus (*WNNProcGetLastError)(WNNStringView *WNN_NULLABLE message);
+/** Receives a line of the log, on any thread. The message is valid during the call. */
+typedef void (*WNNLogCallback)(WNNLogLevel level, WNNStringView message, void *userdata1, void *userdata2);
+
+/** A log callback, which may run until the instance and all that came from it are released. */
+typedef struct WNNLogCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNLogCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNLogCallbackInfo;
+
+/** The defaults of @ref WNNLogCallbackInfo. */
+#define WNN_LOG_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNLogCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnCreateInstance(). */
+typedef struct WNNInstanceDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** Without a callback, the log goes to stderr. */
+    WNNLogCallbackInfo logCallbackInfo;
+} WNNInstanceDescriptor;
+
+/** The defaults of @ref WNNInstanceDescriptor. */
+#define WNN_INSTANCE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNInstanceDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.logCallbackInfo=*/WNN_LOG_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/**
+ * Work that ends later. It needs no release.
+ *
+ * A function given a `NULL` object or a wrong callback info reports the error and returns the id 0,
+ * and its callback never runs. Every other error goes to the callback.
+ */
+typedef struct WNNFuture {
+    uint64_t id;
+} WNNFuture;
+
+/** The defaults of @ref WNNFuture. */
+#define WNN_FUTURE_INIT WNN_MAKE_STRUCT_(WNNFuture, { \
+    /*.id=*/0 WNN_COMMA_ \
+})
+
+/** One future of wnnInstanceWaitAny(). */
+typedef struct WNNFutureWaitInfo {
+    WNNChainedStruct *nextInChain;
+    WNNFuture future;
+    /** Set by the call. */
+    WNNBool completed;
+} WNNFutureWaitInfo;
+
+/** The defaults of @ref WNNFutureWaitInfo. */
+#define WNN_FUTURE_WAIT_INFO_INIT WNN_MAKE_STRUCT_(WNNFutureWaitInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.future=*/WNN_FUTURE_INIT WNN_COMMA_ \
+    /*.completed=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/** Receives an error that no scope captured, on any thread. The message is valid during the call. */
+typedef void (*WNNUncapturedErrorCallback)(WNNStatus status, WNNStringView message, void *userdata1, void *userdata2);
+
+/** A callback for errors, which may run until the context and all that came from it are released. */
+typedef struct WNNUncapturedErrorCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNUncapturedErrorCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNUncapturedErrorCallbackInfo;
+
+/** The defaults of @ref WNNUncapturedErrorCallbackInfo. */
+#define WNN_UNCAPTURED_ERROR_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNUncapturedErrorCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions. */
+typedef struct WNNContextOptions {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /** Default: `WNNPowerPreference_Default`. */
+    WNNPowerPreference powerPreference;
+    /** Whether to prefer a GPU to a software driver. Default: `WNN_TRUE`. */
+    WNNBool accelerated;
+    /** Overrides `powerPreference` and `accelerated`. */
+    WNNAdapter WNN_NULLABLE adapter;
+    /** The number of queues, which cannot change later. Default: `1`. */
+    uint32_t queueCount;
+    /** How many submits each queue may have unfinished. Default: `64`. */
+    uint32_t maxSubmitsInFlight;
+    /** Whether steps and debug groups are named for GPU debuggers, which makes submits slower. */
+    WNNBool debugLabels;
+    /** Without a callback, errors that no scope captures go to the log. */
+    WNNUncapturedErrorCallbackInfo uncapturedErrorCallbackInfo;
+} WNNContextOptions;
+
+/** The defaults of @ref WNNContextOptions. */
+#define WNN_CONTEXT_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNContextOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.powerPreference=*/WNNPowerPreference_Default WNN_COMMA_ \
+    /*.accelerated=*/WNN_TRUE WNN_COMMA_ \
+    /*.adapter=*/NULL WNN_COMMA_ \
+    /*.queueCount=*/1 WNN_COMMA_ \
+    /*.maxSubmitsInFlight=*/64 WNN_COMMA_ \
+    /*.debugLabels=*/WNN_FALSE WNN_COMMA_ \
+    /*.uncapturedErrorCallbackInfo=*/WNN_UNCAPTURED_ERROR_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** What an adapter is. Its strings are valid as long as the object that was asked. */
+typedef struct WNNAdapterInfo {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    WNNStringView driver;
+    uint32_t vendorId;
+    uint32_t deviceId;
+    WNNAdapterType adapterType;
+    WNNBackendType backendType;
+} WNNAdapterInfo;
+
+/** The defaults of @ref WNNAdapterInfo. */
+#define WNN_ADAPTER_INFO_INIT WNN_MAKE_STRUCT_(WNNAdapterInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.driver=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.vendorId=*/0 WNN_COMMA_ \
+    /*.deviceId=*/0 WNN_COMMA_ \
+    /*.adapterType=*/WNNAdapterType_Undefined WNN_COMMA_ \
+    /*.backendType=*/WNNBackendType_Undefined WNN_COMMA_ \
+})
+
+/**
+ * Says that a context is lost, and why. The message is valid during the call. If the status is not
+ * @ref WNNStatus_Success, the future ended first and the reason is `Undefined`.
+ */
+typedef void (*WNNLostCallback)(WNNStatus status, WNNLostReason reason, WNNStringView message, void *userdata1, void *userdata2);
+
+/** The callback of wnnContextOnLost(). */
+typedef struct WNNLostCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNCallbackMode mode;
+    WNNLostCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNLostCallbackInfo;
+
+/** The defaults of @ref WNNLostCallbackInfo. */
+#define WNN_LOST_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNLostCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.mode=*/WNNCallbackMode_Undefined WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** The features and limits that a context works with. */
+typedef struct WNNLimits {
+    WNNChainedStruct *nextInChain;
+    WNNFeatures features;
+    /** The most bytes in one operand or tensor. */
+    uint64_t maxTensorByteLength;
+    uint64_t maxBufferSize;
+    /** How many buffers one kernel may bind. */
+    uint32_t maxStorageBuffers;
+    uint32_t maxWorkgroupStorageSize;
+    uint32_t maxWorkgroupInvocations;
+    /** A view at a multiple of this is bound in place. Any other costs a copy on the device. */
+    uint32_t viewOffsetAlignment;
+    WNNDeviceClass deviceClass;
+    WNNInputOperandLayout preferredInputLayout;
+} WNNLimits;
+
+/** The defaults of @ref WNNLimits. */
+#define WNN_LIMITS_INIT WNN_MAKE_STRUCT_(WNNLimits, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.features=*/WNNFeatures_None WNN_COMMA_ \
+    /*.maxTensorByteLength=*/0 WNN_COMMA_ \
+    /*.maxBufferSize=*/0 WNN_COMMA_ \
+    /*.maxStorageBuffers=*/0 WNN_COMMA_ \
+    /*.maxWorkgroupStorageSize=*/0 WNN_COMMA_ \
+    /*.maxWorkgroupInvocations=*/0 WNN_COMMA_ \
+    /*.viewOffsetAlignment=*/0 WNN_COMMA_ \
+    /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
+    /*.preferredInputLayout=*/WNNInputOperandLayout_Undefined WNN_COMMA_ \
+})
+
+/** `MLTensorLimits`: what one operand of one operator may be. The names are valid for ever. */
+typedef struct WNNTensorLimits {
+    WNNChainedStruct *nextInChain;
+    /** The specification's name, or empty for the graph's own `input`, `constant` and `output`. */
+    WNNStringView operatorName;
+    /** The specification's name. */
+    WNNStringView operandName;
+    WNNOperandDataTypes dataTypes;
+    uint32_t minRank;
+    uint32_t maxRank;
+} WNNTensorLimits;
+
+/** The defaults of @ref WNNTensorLimits. */
+#define WNN_TENSOR_LIMITS_INIT WNN_MAKE_STRUCT_(WNNTensorLimits, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.operatorName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.operandName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataTypes=*/WNNOperandDataTypes_None WNN_COMMA_ \
+    /*.minRank=*/0 WNN_COMMA_ \
+    /*.maxRank=*/0 WNN_COMMA_ \
+})
+
+/** The bytes of device memory that a context holds. */
+typedef struct WNNMemoryUsage {
+    WNNChainedStruct *nextInChain;
+    /** The buffers and tensors that the library allocated for the caller. */
+    uint64_t bufferSize;
+    uint64_t weightSize;
+    uint64_t scratchSize;
+} WNNMemoryUsage;
+
+/** The defaults of @ref WNNMemoryUsage. */
+#define WNN_MEMORY_USAGE_INIT WNN_MAKE_STRUCT_(WNNMemoryUsage, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.bufferSize=*/0 WNN_COMMA_ \
+    /*.weightSize=*/0 WNN_COMMA_ \
+    /*.scratchSize=*/0 WNN_COMMA_ \
+})
+
+/** The tensor for an input or an output of a graph. */
+typedef struct WNNNamedTensor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    WNNTensor tensor;
+} WNNNamedTensor;
+
+/** The defaults of @ref WNNNamedTensor. */
+#define WNN_NAMED_TENSOR_INIT WNN_MAKE_STRUCT_(WNNNamedTensor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.tensor=*/NULL WNN_COMMA_ \
+})
+
+/** The options of a dispatch, all of which are extensions. */
+typedef struct WNNDispatchOptions {
+    WNNChainedStruct *nextInChain;
+} WNNDispatchOptions;
+
+/** The defaults of @ref WNNDispatchOptions. */
+#define WNN_DISPATCH_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNDispatchOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateBuffer(). */
+typedef struct WNNBufferDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    uint64_t size;
+    /** Whether the host may read it. */
+    WNNBool readable;
+    /** Whether the host may write it. */
+    WNNBool writable;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+} WNNBufferDescriptor;
+
+/** The defaults of @ref WNNBufferDescriptor. */
+#define WNN_BUFFER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNBufferDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.readable=*/WNN_FALSE WNN_COMMA_ \
+    /*.writable=*/WNN_FALSE WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/**
+ * Receives the bytes that were read, or `NULL` after an error. They and the message are valid during
+ * the call.
+ */
+typedef void (*WNNReadCallback)(WNNStatus status, const void *data, size_t size, WNNStringView message, void *userdata1, void *userdata2);
+
+/** The callback of a read. */
+typedef struct WNNReadCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNCallbackMode mode;
+    WNNReadCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNReadCallbackInfo;
+
+/** The defaults of @ref WNNReadCallbackInfo. */
+#define WNN_READ_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNReadCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.mode=*/WNNCallbackMode_Undefined WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** `MLTensorDescriptor`, with a label and a queue. */
+typedef struct WNNTensorDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNOperandDataType dataType;
+    size_t rank;
+    const uint32_t *shape;
+    /** Whether the host may read it. */
+    WNNBool readable;
+    /** Whether the host may write it. */
+    WNNBool writable;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+} WNNTensorDescriptor;
+
+/** The defaults of @ref WNNTensorDescriptor. */
+#define WNN_TENSOR_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNTensorDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+    /*.readable=*/WNN_FALSE WNN_COMMA_ \
+    /*.writable=*/WNN_FALSE WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateConstantTensor(). */
+typedef struct WNNConstantTensorDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNOperandDataType dataType;
+    size_t rank;
+    const uint32_t *shape;
+} WNNConstantTensorDescriptor;
+
+/** The defaults of @ref WNNConstantTensorDescriptor. */
+#define WNN_CONSTANT_TENSOR_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNConstantTensorDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateCommandEncoder(). */
+typedef struct WNNCommandEncoderDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** The command buffer gets it too. */
+    WNNStringView label;
+} WNNCommandEncoderDescriptor;
+
+/** The defaults of @ref WNNCommandEncoderDescriptor. */
+#define WNN_COMMAND_ENCODER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNCommandEncoderDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** A data type and a shape. Elements are row-major and tightly packed. */
+typedef struct WNNOperandDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNOperandDataType dataType;
+    size_t rank;
+    /** From 0 to 8 sizes, none of which is 0. */
+    const uint32_t *shape;
+} WNNOperandDescriptor;
+
+/** The defaults of @ref WNNOperandDescriptor. */
+#define WNN_OPERAND_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNOperandDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+})
+
+/** Says that the library no longer uses something that it borrowed. It may run on any thread. */
+typedef void (*WNNReleaseCallback)(void *userdata1, void *userdata2);
+
+/** A callback that runs exactly once, even if the call that received it fails. */
+typedef struct WNNReleaseCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNReleaseCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNReleaseCallbackInfo;
+
+/** The defaults of @ref WNNReleaseCallbackInfo. */
+#define WNN_RELEASE_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNReleaseCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type that it
+ * meets, and may be infinite. With the type `Undefined` it is absent.
+ */
+typedef struct WNNNumber {
+    WNNNumberType type;
+    double asDouble;
+    int64_t asInt64;
+    uint64_t asUint64;
+} WNNNumber;
+
+/** The defaults of @ref WNNNumber. */
+#define WNN_NUMBER_INIT WNN_MAKE_STRUCT_(WNNNumber, { \
+    /*.type=*/WNNNumberType_Undefined WNN_COMMA_ \
+    /*.asDouble=*/0 WNN_COMMA_ \
+    /*.asInt64=*/0 WNN_COMMA_ \
+    /*.asUint64=*/0 WNN_COMMA_ \
+})
+
+/** An output of a graph. */
+typedef struct WNNNamedOperand {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    WNNOperand operand;
+} WNNNamedOperand;
+
+/** The defaults of @ref WNNNamedOperand. */
+#define WNN_NAMED_OPERAND_INIT WNN_MAKE_STRUCT_(WNNNamedOperand, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.operand=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
+ * such a state see its value from before the dispatch.
+ */
+typedef struct WNNState {
+    WNNChainedStruct *nextInChain;
+    WNNStringView inputName;
+    WNNStringView outputName;
+} WNNState;
+
+/** The defaults of @ref WNNState. */
+#define WNN_STATE_INIT WNN_MAKE_STRUCT_(WNNState, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.inputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderBuild(). */
+typedef struct WNNBuildOptions {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    size_t stateCount;
+    /** What the graph updates in place. */
+    const WNNState *states;
+} WNNBuildOptions;
+
+/** The defaults of @ref WNNBuildOptions. */
+#define WNN_BUILD_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNBuildOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.stateCount=*/0 WNN_COMMA_ \
+    /*.states=*/NULL WNN_COMMA_ \
+})
+
+/** Receives a graph to release, or `NULL` after an error. The message is valid during the call. */
+typedef void (*WNNBuildCallback)(WNNStatus status, WNNGraph WNN_NULLABLE graph, WNNStringView message, void *userdata1, void *userdata2);
+
+/** The callback of wnnGraphBuilderBuildAsync(). */
+typedef struct WNNBuildCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNCallbackMode mode;
+    WNNBuildCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNBuildCallbackInfo;
+
+/** The defaults of @ref WNNBuildCallbackInfo. */
+#define WNN_BUILD_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNBuildCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.mode=*/WNNCallbackMode_Undefined WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** The options of an operator that has no others. */
+typedef struct WNNOperatorOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+} WNNOperatorOptions;
+
+/** The defaults of @ref WNNOperatorOptions. */
+#define WNN_OPERATOR_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNOperatorOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderClamp(). */
+typedef struct WNNClampOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** No lower bound if absent. */
+    WNNNumber minValue;
+    /** No upper bound if absent. */
+    WNNNumber maxValue;
+} WNNClampOptions;
+
+/** The defaults of @ref WNNClampOptions. */
+#define WNN_CLAMP_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNClampOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.minValue=*/WNN_NUMBER_INIT WNN_COMMA_ \
+    /*.maxValue=*/WNN_NUMBER_INIT WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderElu(). */
+typedef struct WNNEluOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `1`. */
+    double alpha;
+} WNNEluOptions;
+
+/** The defaults of @ref WNNEluOptions. */
+#define WNN_ELU_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNEluOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.alpha=*/1 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderHardSigmoid(). */
+typedef struct WNNHardSigmoidOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `0.2`. */
+    double alpha;
+    /** Default: `0.5`. */
+    double beta;
+} WNNHardSigmoidOptions;
+
+/** The defaults of @ref WNNHardSigmoidOptions. */
+#define WNN_HARD_SIGMOID_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNHardSigmoidOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.alpha=*/0.2 WNN_COMMA_ \
+    /*.beta=*/0.5 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderLeakyRelu(). */
+typedef struct WNNLeakyReluOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `0.01`. */
+    double alpha;
+} WNNLeakyReluOptions;
+
+/** The defaults of @ref WNNLeakyReluOptions. */
+#define WNN_LEAKY_RELU_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNLeakyReluOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.alpha=*/0.01 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderLinear(). */
+typedef struct WNNLinearOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `1`. */
+    double alpha;
+    /** Default: `0`. */
+    double beta;
+} WNNLinearOptions;
+
+/** The defaults of @ref WNNLinearOptions. */
+#define WNN_LINEAR_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNLinearOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.alpha=*/1 WNN_COMMA_ \
+    /*.beta=*/0 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderGemm(). */
+typedef struct WNNGemmOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Broadcasts to the result. */
+    WNNOperand WNN_NULLABLE c;
+    /** Default: `1`. */
+    double alpha;
+    /** Default: `1`. */
+    double beta;
+    WNNBool aTranspose;
+    WNNBool bTranspose;
+} WNNGemmOptions;
+
+/** The defaults of @ref WNNGemmOptions. */
+#define WNN_GEMM_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNGemmOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.c=*/NULL WNN_COMMA_ \
+    /*.alpha=*/1 WNN_COMMA_ \
+    /*.beta=*/1 WNN_COMMA_ \
+    /*.aTranspose=*/WNN_FALSE WNN_COMMA_ \
+    /*.bTranspose=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderConv2d(). */
+typedef struct WNNConv2dOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t paddingCount;
+    /** Top, bottom, left and right. None if absent. */
+    const uint32_t *padding;
+    size_t strideCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *strides;
+    size_t dilationCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *dilations;
+    /** Default: `1`. */
+    uint32_t groups;
+    /** Default: `WNNInputOperandLayout_Nchw`. */
+    WNNInputOperandLayout inputLayout;
+    /** Default: `WNNConv2dFilterOperandLayout_Oihw`. */
+    WNNConv2dFilterOperandLayout filterLayout;
+    /** One for each output channel. */
+    WNNOperand WNN_NULLABLE bias;
+} WNNConv2dOptions;
+
+/** The defaults of @ref WNNConv2dOptions. */
+#define WNN_CONV2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNConv2dOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.paddingCount=*/0 WNN_COMMA_ \
+    /*.padding=*/NULL WNN_COMMA_ \
+    /*.strideCount=*/0 WNN_COMMA_ \
+    /*.strides=*/NULL WNN_COMMA_ \
+    /*.dilationCount=*/0 WNN_COMMA_ \
+    /*.dilations=*/NULL WNN_COMMA_ \
+    /*.groups=*/1 WNN_COMMA_ \
+    /*.inputLayout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
+    /*.filterLayout=*/WNNConv2dFilterOperandLayout_Oihw WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderConvTranspose2d(). */
+typedef struct WNNConvTranspose2dOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t paddingCount;
+    /** Top, bottom, left and right. None if absent. */
+    const uint32_t *padding;
+    size_t strideCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *strides;
+    size_t dilationCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *dilations;
+    size_t outputPaddingCount;
+    /** Added to the height and the width of the result. */
+    const uint32_t *outputPadding;
+    size_t outputSizeCount;
+    /** The height and the width of the result. Overrides `outputPadding`. */
+    const uint32_t *outputSizes;
+    /** Default: `1`. */
+    uint32_t groups;
+    /** Default: `WNNInputOperandLayout_Nchw`. */
+    WNNInputOperandLayout inputLayout;
+    /** Default: `WNNConvTranspose2dFilterOperandLayout_Iohw`. */
+    WNNConvTranspose2dFilterOperandLayout filterLayout;
+    /** One for each output channel. */
+    WNNOperand WNN_NULLABLE bias;
+} WNNConvTranspose2dOptions;
+
+/** The defaults of @ref WNNConvTranspose2dOptions. */
+#define WNN_CONV_TRANSPOSE2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNConvTranspose2dOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.paddingCount=*/0 WNN_COMMA_ \
+    /*.padding=*/NULL WNN_COMMA_ \
+    /*.strideCount=*/0 WNN_COMMA_ \
+    /*.strides=*/NULL WNN_COMMA_ \
+    /*.dilationCount=*/0 WNN_COMMA_ \
+    /*.dilations=*/NULL WNN_COMMA_ \
+    /*.outputPaddingCount=*/0 WNN_COMMA_ \
+    /*.outputPadding=*/NULL WNN_COMMA_ \
+    /*.outputSizeCount=*/0 WNN_COMMA_ \
+    /*.outputSizes=*/NULL WNN_COMMA_ \
+    /*.groups=*/1 WNN_COMMA_ \
+    /*.inputLayout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
+    /*.filterLayout=*/WNNConvTranspose2dFilterOperandLayout_Iohw WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+})
+
+/** The options of the poolings. */
+typedef struct WNNPool2dOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t windowDimensionCount;
+    /** Height and width. The whole image if absent. */
+    const uint32_t *windowDimensions;
+    size_t paddingCount;
+    /** Top, bottom, left and right. None if absent. */
+    const uint32_t *padding;
+    size_t strideCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *strides;
+    size_t dilationCount;
+    /** Height and width. 1 if absent. */
+    const uint32_t *dilations;
+    /** Default: `WNNInputOperandLayout_Nchw`. */
+    WNNInputOperandLayout layout;
+    /** Default: `WNNRoundingType_Floor`. */
+    WNNRoundingType outputShapeRounding;
+    size_t outputSizeCount;
+    /** The height and the width of the result. Overrides `outputShapeRounding`. */
+    const uint32_t *outputSizes;
+} WNNPool2dOptions;
+
+/** The defaults of @ref WNNPool2dOptions. */
+#define WNN_POOL2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNPool2dOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.windowDimensionCount=*/0 WNN_COMMA_ \
+    /*.windowDimensions=*/NULL WNN_COMMA_ \
+    /*.paddingCount=*/0 WNN_COMMA_ \
+    /*.padding=*/NULL WNN_COMMA_ \
+    /*.strideCount=*/0 WNN_COMMA_ \
+    /*.strides=*/NULL WNN_COMMA_ \
+    /*.dilationCount=*/0 WNN_COMMA_ \
+    /*.dilations=*/NULL WNN_COMMA_ \
+    /*.layout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
+    /*.outputShapeRounding=*/WNNRoundingType_Floor WNN_COMMA_ \
+    /*.outputSizeCount=*/0 WNN_COMMA_ \
+    /*.outputSizes=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderBatchNormalization(). */
+typedef struct WNNBatchNormalizationOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE scale;
+    WNNOperand WNN_NULLABLE bias;
+    /** The axis of the features. Default: `1`. */
+    uint32_t axis;
+    /** Added to the variance. Default: `1e-5`. */
+    double epsilon;
+} WNNBatchNormalizationOptions;
+
+/** The defaults of @ref WNNBatchNormalizationOptions. */
+#define WNN_BATCH_NORMALIZATION_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNBatchNormalizationOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.scale=*/NULL WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.axis=*/1 WNN_COMMA_ \
+    /*.epsilon=*/1e-5 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderInstanceNormalization(). */
+typedef struct WNNInstanceNormalizationOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE scale;
+    WNNOperand WNN_NULLABLE bias;
+    /** Added to the variance. Default: `1e-5`. */
+    double epsilon;
+    /** Default: `WNNInputOperandLayout_Nchw`. */
+    WNNInputOperandLayout layout;
+} WNNInstanceNormalizationOptions;
+
+/** The defaults of @ref WNNInstanceNormalizationOptions. */
+#define WNN_INSTANCE_NORMALIZATION_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNInstanceNormalizationOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.scale=*/NULL WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.epsilon=*/1e-5 WNN_COMMA_ \
+    /*.layout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderLayerNormalization(). */
+typedef struct WNNLayerNormalizationOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE scale;
+    WNNOperand WNN_NULLABLE bias;
+    size_t axisCount;
+    /** All but the first if absent. `scale` and `bias` have these dimensions, in this order. */
+    const uint32_t *axes;
+    /** Added to the variance. Default: `1e-5`. */
+    double epsilon;
+} WNNLayerNormalizationOptions;
+
+/** The defaults of @ref WNNLayerNormalizationOptions. */
+#define WNN_LAYER_NORMALIZATION_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNLayerNormalizationOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.scale=*/NULL WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.axisCount=*/0 WNN_COMMA_ \
+    /*.axes=*/NULL WNN_COMMA_ \
+    /*.epsilon=*/1e-5 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderGather() and wnnGraphBuilderGatherElements(). */
+typedef struct WNNGatherOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    uint32_t axis;
+} WNNGatherOptions;
+
+/** The defaults of @ref WNNGatherOptions. */
+#define WNN_GATHER_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNGatherOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.axis=*/0 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderScatterElements(). */
+typedef struct WNNScatterOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    uint32_t axis;
+} WNNScatterOptions;
+
+/** The defaults of @ref WNNScatterOptions. */
+#define WNN_SCATTER_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNScatterOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.axis=*/0 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderResample2d(). */
+typedef struct WNNResample2dOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `WNNInterpolationMode_NearestNeighbor`. */
+    WNNInterpolationMode mode;
+    size_t scaleCount;
+    /** The factor for each of the two axes. 1 if absent. */
+    const float *scales;
+    size_t sizeCount;
+    /** The new size of each of the two axes. Overrides `scales`. */
+    const uint32_t *sizes;
+    size_t axisCount;
+    /** 2 and 3 if absent. */
+    const uint32_t *axes;
+} WNNResample2dOptions;
+
+/** The defaults of @ref WNNResample2dOptions. */
+#define WNN_RESAMPLE2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNResample2dOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.mode=*/WNNInterpolationMode_NearestNeighbor WNN_COMMA_ \
+    /*.scaleCount=*/0 WNN_COMMA_ \
+    /*.scales=*/NULL WNN_COMMA_ \
+    /*.sizeCount=*/0 WNN_COMMA_ \
+    /*.sizes=*/NULL WNN_COMMA_ \
+    /*.axisCount=*/0 WNN_COMMA_ \
+    /*.axes=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderReverse(). */
+typedef struct WNNReverseOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t axisCount;
+    /** All if absent, and none if empty. */
+    const uint32_t *axes;
+} WNNReverseOptions;
+
+/** The defaults of @ref WNNReverseOptions. */
+#define WNN_REVERSE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNReverseOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.axisCount=*/0 WNN_COMMA_ \
+    /*.axes=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderTranspose(). */
+typedef struct WNNTransposeOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t permutationCount;
+    /** The input's axis for each axis of the result. If absent, the order is reversed. */
+    const uint32_t *permutation;
+} WNNTransposeOptions;
+
+/** The defaults of @ref WNNTransposeOptions. */
+#define WNN_TRANSPOSE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNTransposeOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.permutationCount=*/0 WNN_COMMA_ \
+    /*.permutation=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderTriangular(). */
+typedef struct WNNTriangularOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Whether to keep the upper or the lower part. Default: `WNN_TRUE`. */
+    WNNBool upper;
+    /** How far above the main diagonal the boundary is. */
+    int32_t diagonal;
+} WNNTriangularOptions;
+
+/** The defaults of @ref WNNTriangularOptions. */
+#define WNN_TRIANGULAR_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNTriangularOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.upper=*/WNN_TRUE WNN_COMMA_ \
+    /*.diagonal=*/0 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderSlice(). */
+typedef struct WNNSliceOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t strideCount;
+    /** One for each axis. 1 if absent. */
+    const uint32_t *strides;
+} WNNSliceOptions;
+
+/** The defaults of @ref WNNSliceOptions. */
+#define WNN_SLICE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNSliceOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.strideCount=*/0 WNN_COMMA_ \
+    /*.strides=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderPad(). */
+typedef struct WNNPadOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `WNNPaddingMode_Constant`. */
+    WNNPaddingMode mode;
+    /** For the constant mode. 0 if absent. */
+    WNNNumber value;
+} WNNPadOptions;
+
+/** The defaults of @ref WNNPadOptions. */
+#define WNN_PAD_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNPadOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.mode=*/WNNPaddingMode_Constant WNN_COMMA_ \
+    /*.value=*/WNN_NUMBER_INIT WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderSplit(). */
+typedef struct WNNSplitOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    uint32_t axis;
+} WNNSplitOptions;
+
+/** The defaults of @ref WNNSplitOptions. */
+#define WNN_SPLIT_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNSplitOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.axis=*/0 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderGru(). */
+typedef struct WNNGruOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE bias;
+    WNNOperand WNN_NULLABLE recurrentBias;
+    /** Zeros if absent. */
+    WNNOperand WNN_NULLABLE initialHiddenState;
+    /** Whether the reset gate applies after the matrix product. Default: `WNN_TRUE`. */
+    WNNBool resetAfter;
+    /** Whether to add a result with the hidden state of every step. */
+    WNNBool returnSequence;
+    /** Default: `WNNRecurrentNetworkDirection_Forward`. */
+    WNNRecurrentNetworkDirection direction;
+    /** Default: `WNNGruWeightLayout_Zrn`. */
+    WNNGruWeightLayout layout;
+    size_t activationCount;
+    /** Sigmoid and tanh if absent. */
+    const WNNRecurrentNetworkActivation *activations;
+} WNNGruOptions;
+
+/** The defaults of @ref WNNGruOptions. */
+#define WNN_GRU_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNGruOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.recurrentBias=*/NULL WNN_COMMA_ \
+    /*.initialHiddenState=*/NULL WNN_COMMA_ \
+    /*.resetAfter=*/WNN_TRUE WNN_COMMA_ \
+    /*.returnSequence=*/WNN_FALSE WNN_COMMA_ \
+    /*.direction=*/WNNRecurrentNetworkDirection_Forward WNN_COMMA_ \
+    /*.layout=*/WNNGruWeightLayout_Zrn WNN_COMMA_ \
+    /*.activationCount=*/0 WNN_COMMA_ \
+    /*.activations=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderGruCell(). */
+typedef struct WNNGruCellOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE bias;
+    WNNOperand WNN_NULLABLE recurrentBias;
+    /** Whether the reset gate applies after the matrix product. Default: `WNN_TRUE`. */
+    WNNBool resetAfter;
+    /** Default: `WNNGruWeightLayout_Zrn`. */
+    WNNGruWeightLayout layout;
+    size_t activationCount;
+    /** Sigmoid and tanh if absent. */
+    const WNNRecurrentNetworkActivation *activations;
+} WNNGruCellOptions;
+
+/** The defaults of @ref WNNGruCellOptions. */
+#define WNN_GRU_CELL_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNGruCellOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.recurrentBias=*/NULL WNN_COMMA_ \
+    /*.resetAfter=*/WNN_TRUE WNN_COMMA_ \
+    /*.layout=*/WNNGruWeightLayout_Zrn WNN_COMMA_ \
+    /*.activationCount=*/0 WNN_COMMA_ \
+    /*.activations=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderLstm(). */
+typedef struct WNNLstmOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE bias;
+    WNNOperand WNN_NULLABLE recurrentBias;
+    WNNOperand WNN_NULLABLE peepholeWeight;
+    /** Zeros if absent. */
+    WNNOperand WNN_NULLABLE initialHiddenState;
+    /** Zeros if absent. */
+    WNNOperand WNN_NULLABLE initialCellState;
+    /** Whether to add a result with the hidden state of every step. */
+    WNNBool returnSequence;
+    /** Default: `WNNRecurrentNetworkDirection_Forward`. */
+    WNNRecurrentNetworkDirection direction;
+    /** Default: `WNNLstmWeightLayout_Iofg`. */
+    WNNLstmWeightLayout layout;
+    size_t activationCount;
+    /** Sigmoid, tanh and tanh if absent. */
+    const WNNRecurrentNetworkActivation *activations;
+} WNNLstmOptions;
+
+/** The defaults of @ref WNNLstmOptions. */
+#define WNN_LSTM_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNLstmOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.recurrentBias=*/NULL WNN_COMMA_ \
+    /*.peepholeWeight=*/NULL WNN_COMMA_ \
+    /*.initialHiddenState=*/NULL WNN_COMMA_ \
+    /*.initialCellState=*/NULL WNN_COMMA_ \
+    /*.returnSequence=*/WNN_FALSE WNN_COMMA_ \
+    /*.direction=*/WNNRecurrentNetworkDirection_Forward WNN_COMMA_ \
+    /*.layout=*/WNNLstmWeightLayout_Iofg WNN_COMMA_ \
+    /*.activationCount=*/0 WNN_COMMA_ \
+    /*.activations=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderLstmCell(). */
+typedef struct WNNLstmCellOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    WNNOperand WNN_NULLABLE bias;
+    WNNOperand WNN_NULLABLE recurrentBias;
+    WNNOperand WNN_NULLABLE peepholeWeight;
+    /** Default: `WNNLstmWeightLayout_Iofg`. */
+    WNNLstmWeightLayout layout;
+    size_t activationCount;
+    /** Sigmoid, tanh and tanh if absent. */
+    const WNNRecurrentNetworkActivation *activations;
+} WNNLstmCellOptions;
+
+/** The defaults of @ref WNNLstmCellOptions. */
+#define WNN_LSTM_CELL_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNLstmCellOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.bias=*/NULL WNN_COMMA_ \
+    /*.recurrentBias=*/NULL WNN_COMMA_ \
+    /*.peepholeWeight=*/NULL WNN_COMMA_ \
+    /*.layout=*/WNNLstmWeightLayout_Iofg WNN_COMMA_ \
+    /*.activationCount=*/0 WNN_COMMA_ \
+    /*.activations=*/NULL WNN_COMMA_ \
+})
+
+/** The options of the reductions. */
+typedef struct WNNReduceOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t axisCount;
+    /** All if absent, and none if empty. */
+    const uint32_t *axes;
+    /** Whether the reduced axes stay, with the size 1. */
+    WNNBool keepDimensions;
+} WNNReduceOptions;
+
+/** The defaults of @ref WNNReduceOptions. */
+#define WNN_REDUCE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNReduceOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.axisCount=*/0 WNN_COMMA_ \
+    /*.axes=*/NULL WNN_COMMA_ \
+    /*.keepDimensions=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderArgMin() and wnnGraphBuilderArgMax(). */
+typedef struct WNNArgMinMaxOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Whether the reduced axes stay, with the size 1. */
+    WNNBool keepDimensions;
+    /** int32 or int64. Default: `WNNOperandDataType_Int32`. */
+    WNNOperandDataType outputDataType;
+} WNNArgMinMaxOptions;
+
+/** The defaults of @ref WNNArgMinMaxOptions. */
+#define WNN_ARG_MIN_MAX_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNArgMinMaxOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.keepDimensions=*/WNN_FALSE WNN_COMMA_ \
+    /*.outputDataType=*/WNNOperandDataType_Int32 WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderCumulativeSum(). */
+typedef struct WNNCumulativeSumOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Whether each sum leaves out its own element. */
+    WNNBool exclusive;
+    /** Whether the sums start from the end. */
+    WNNBool reversed;
+} WNNCumulativeSumOptions;
+
+/** The defaults of @ref WNNCumulativeSumOptions. */
+#define WNN_CUMULATIVE_SUM_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNCumulativeSumOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.exclusive=*/WNN_FALSE WNN_COMMA_ \
+    /*.reversed=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/** The shape of an object, which owns the sizes. */
+typedef struct WNNShape {
+    size_t rank;
+    const uint32_t *sizes;
+} WNNShape;
+
+/** The defaults of @ref WNNShape. */
+#define WNN_SHAPE_INIT WNN_MAKE_STRUCT_(WNNShape, { \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.sizes=*/NULL WNN_COMMA_ \
+})
+
+/** An input or an output of a graph. Its name and its shape are valid as long as the graph. */
+typedef struct WNNPortInfo {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    WNNOperandDataType dataType;
+    WNNShape shape;
+    uint64_t byteLength;
+    /** For either side of a state, the name of the other. Otherwise it is empty. */
+    WNNStringView stateName;
+} WNNPortInfo;
+
+/** The defaults of @ref WNNPortInfo. */
+#define WNN_PORT_INFO_INIT WNN_MAKE_STRUCT_(WNNPortInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.shape=*/WNN_SHAPE_INIT WNN_COMMA_ \
+    /*.byteLength=*/0 WNN_COMMA_ \
+    /*.stateName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** One kernel of a graph. Its label is valid as long as the graph. */
+typedef struct WNNStepInfo {
+    WNNChainedStruct *nextInChain;
+    /** The operators that were fused into the step, with their labels. */
+    WNNStringView label;
+    /** An estimate of its running time, comparable among the steps of one graph. */
+    uint64_t cost;
+} WNNStepInfo;
+
+/** The defaults of @ref WNNStepInfo. */
+#define WNN_STEP_INFO_INIT WNN_MAKE_STRUCT_(WNNStepInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.cost=*/0 WNN_COMMA_ \
+})
+
+/** The argument of wnnBufferCreateView(). */
+typedef struct WNNViewDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNOperandDataType dataType;
+    size_t rank;
+    const uint32_t *shape;
+    /** In bytes, and a multiple of 4. See `viewOffsetAlignment` in @ref WNNLimits. */
+    uint64_t offset;
+} WNNViewDescriptor;
+
+/** The defaults of @ref WNNViewDescriptor. */
+#define WNN_VIEW_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNViewDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+    /*.offset=*/0 WNN_COMMA_ \
+})
+
+/** A value of another queue that has to be reached first. Its signal must have been submitted already. */
+typedef struct WNNWait {
+    WNNChainedStruct *nextInChain;
+    WNNQueue queue;
+    uint64_t value;
+} WNNWait;
+
+/** The defaults of @ref WNNWait. */
+#define WNN_WAIT_INIT WNN_MAKE_STRUCT_(WNNWait, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.queue=*/NULL WNN_COMMA_ \
+    /*.value=*/0 WNN_COMMA_ \
+})
+
+/**
+ * Hands a buffer of the submitting queue to another. The destination may use it once a chain of signals
+ * and waits, through any queues, leads there from this submit. Until then nobody may.
+ */
+typedef struct WNNTransfer {
+    WNNChainedStruct *nextInChain;
+    WNNBuffer buffer;
+    WNNQueue destination;
+} WNNTransfer;
+
+/** The defaults of @ref WNNTransfer. */
+#define WNN_TRANSFER_INIT WNN_MAKE_STRUCT_(WNNTransfer, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.buffer=*/NULL WNN_COMMA_ \
+    /*.destination=*/NULL WNN_COMMA_ \
+})
+
+/** One submit. Its parts take effect in the order of the fields. */
+typedef struct WNNSubmitDescriptor {
+    WNNChainedStruct *nextInChain;
+    size_t waitCount;
+    const WNNWait *waits;
+    size_t commandBufferCount;
+    const WNNCommandBuffer *commandBuffers;
+    size_t transferCount;
+    const WNNTransfer *transfers;
+    /** The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal. */
+    uint64_t signalValue;
+    /** Default: `WNNWhenFull_Block`. */
+    WNNWhenFull whenFull;
+} WNNSubmitDescriptor;
+
+/** The defaults of @ref WNNSubmitDescriptor. */
+#define WNN_SUBMIT_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNSubmitDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.waitCount=*/0 WNN_COMMA_ \
+    /*.waits=*/NULL WNN_COMMA_ \
+    /*.commandBufferCount=*/0 WNN_COMMA_ \
+    /*.commandBuffers=*/NULL WNN_COMMA_ \
+    /*.transferCount=*/0 WNN_COMMA_ \
+    /*.transfers=*/NULL WNN_COMMA_ \
+    /*.signalValue=*/0 WNN_COMMA_ \
+    /*.whenFull=*/WNNWhenFull_Block WNN_COMMA_ \
+})
+
+/** Says how work without a result ended. The message is valid during the call. */
+typedef void (*WNNDoneCallback)(WNNStatus status, WNNStringView message, void *userdata1, void *userdata2);
+
+/** The callback of a future without a result. */
+typedef struct WNNDoneCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNCallbackMode mode;
+    WNNDoneCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNDoneCallbackInfo;
+
+/** The defaults of @ref WNNDoneCallbackInfo. */
+#define WNN_DONE_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNDoneCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.mode=*/WNNCallbackMode_Undefined WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * Chained to @ref WNNContextOptions, makes a context use less than its adapter has, to test how a program
+ * fares on another device. No limit can be raised by it.
+ */
+typedef struct WNNContextRestrictions {
+    WNNChainedStruct chain;
+    /** Whether to keep to WebGPU's default limits and no optional feature. */
+    WNNBool baseline;
+    WNNFeatures disabledFeatures;
+    /** Default: `WNN_LIMIT_U64_UNDEFINED`. */
+    uint64_t maxTensorByteLength;
+    /** Default: `WNN_LIMIT_U64_UNDEFINED`. */
+    uint64_t maxBufferSize;
+    /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
+    uint32_t maxStorageBuffers;
+    /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
+    uint32_t maxWorkgroupStorageSize;
+    /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
+    uint32_t maxWorkgroupInvocations;
+    /** The adapter's own if `Undefined`. */
+    WNNDeviceClass deviceClass;
+} WNNContextRestrictions;
+
+/** The defaults of @ref WNNContextRestrictions. */
+#define WNN_CONTEXT_RESTRICTIONS_INIT WNN_MAKE_STRUCT_(WNNContextRestrictions, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ContextRestrictions}) WNN_COMMA_ \
+    /*.baseline=*/WNN_FALSE WNN_COMMA_ \
+    /*.disabledFeatures=*/WNNFeatures_None WNN_COMMA_ \
+    /*.maxTensorByteLength=*/WNN_LIMIT_U64_UNDEFINED WNN_COMMA_ \
+    /*.maxBufferSize=*/WNN_LIMIT_U64_UNDEFINED WNN_COMMA_ \
+    /*.maxStorageBuffers=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.maxWorkgroupStorageSize=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.maxWorkgroupInvocations=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
+})
+
+typedef WNNError (*WNNProcGetLastError)(void);
 
 typedef WNNProc (*WNNProcGetProcAddress)(WNNStringView name);
 
 typedef uint32_t (*WNNProcGetVersion)(void);
+
+typedef WNNInstance (*WNNProcCreateInstance)(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
+
+typedef WNNStatus (*WNNProcInstanceWaitAny)(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNs);
+
+typedef WNNStatus (*WNNProcInstanceProcessEvents)(WNNInstance instance);
+
+typedef WNNStatus (*WNNProcInstanceCancelFuture)(WNNInstance instance, WNNFuture future);
+
+typedef size_t (*WNNProcInstanceGetAdapterCount)(WNNInstance instance);
+
+typedef WNNAdapter (*WNNProcInstanceGetAdapter)(WNNInstance instance, size_t index);
+
+typedef WNNContext (*WNNProcInstanceCreateContext)(WNNInstance instance, const WNNContextOptions *WNN_NULLABLE options);
+
+typedef void (*WNNProcInstanceAddRef)(WNNInstance instance);
+
+typedef void (*WNNProcInstanceRelease)(WNNInstance instance);
+
+typedef WNNStatus (*WNNProcAdapterGetInfo)(WNNAdapter adapter, WNNAdapterInfo *info);
+
+typedef void (*WNNProcAdapterAddRef)(WNNAdapter adapter);
+
+typedef void (*WNNProcAdapterRelease)(WNNAdapter adapter);
+
+typedef WNNStringView (*WNNProcContextGetLabel)(WNNContext context);
+
+typedef WNNStatus (*WNNProcContextGetAdapterInfo)(WNNContext context, WNNAdapterInfo *info);
+
+typedef WNNBool (*WNNProcContextIsAccelerated)(WNNContext context);
+
+typedef WNNStatus (*WNNProcContextPushErrorScope)(WNNContext context, WNNStatus filter);
+
+typedef WNNStatus (*WNNProcContextPopErrorScope)(WNNContext context, WNNError *WNN_NULLABLE error);
+
+typedef WNNStatus (*WNNProcContextDestroy)(WNNContext context);
+
+typedef WNNLostReason (*WNNProcContextGetLostReason)(WNNContext context);
+
+typedef WNNFuture (*WNNProcContextOnLost)(WNNContext context, WNNLostCallbackInfo callbackInfo);
+
+typedef WNNStatus (*WNNProcContextGetLimits)(WNNContext context, WNNLimits *limits);
+
+typedef WNNStatus (*WNNProcContextFindOpSupportLimit)(WNNContext context, WNNStringView operatorName, WNNStringView operandName, WNNTensorLimits *limits);
+
+typedef size_t (*WNNProcContextGetOpSupportLimitCount)(WNNContext context);
+
+typedef WNNStatus (*WNNProcContextGetOpSupportLimit)(WNNContext context, size_t index, WNNTensorLimits *limits);
+
+typedef WNNStatus (*WNNProcContextGetMemoryUsage)(WNNContext context, WNNMemoryUsage *usage);
+
+typedef WNNGraphBuilder (*WNNProcContextCreateGraphBuilder)(WNNContext context);
+
+typedef WNNStatus (*WNNProcContextDispatch)(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+typedef WNNBuffer (*WNNProcContextCreateBuffer)(WNNContext context, const WNNBufferDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcContextWriteBuffer)(WNNContext context, WNNBuffer buffer, uint64_t offset, const void *data, size_t size);
+
+typedef WNNStatus (*WNNProcContextReadBuffer)(WNNContext context, WNNBuffer buffer, uint64_t offset, void *data, size_t size);
+
+typedef WNNFuture (*WNNProcContextReadBufferAsync)(WNNContext context, WNNBuffer buffer, uint64_t offset, uint64_t size, WNNReadCallbackInfo callbackInfo);
+
+typedef WNNTensor (*WNNProcContextCreateTensor)(WNNContext context, const WNNTensorDescriptor *descriptor);
+
+typedef WNNTensor (*WNNProcContextCreateConstantTensor)(WNNContext context, const WNNConstantTensorDescriptor *descriptor, const void *data, size_t size);
+
+typedef WNNStatus (*WNNProcContextWriteTensor)(WNNContext context, WNNTensor tensor, const void *data, size_t size);
+
+typedef WNNStatus (*WNNProcContextReadTensor)(WNNContext context, WNNTensor tensor, void *data, size_t size);
+
+typedef WNNFuture (*WNNProcContextReadTensorAsync)(WNNContext context, WNNTensor tensor, WNNReadCallbackInfo callbackInfo);
+
+typedef WNNCommandEncoder (*WNNProcContextCreateCommandEncoder)(WNNContext context, const WNNCommandEncoderDescriptor *WNN_NULLABLE descriptor);
+
+typedef uint32_t (*WNNProcContextGetQueueCount)(WNNContext context);
+
+typedef WNNQueue (*WNNProcContextGetQueue)(WNNContext context, uint32_t index);
+
+typedef void (*WNNProcContextAddRef)(WNNContext context);
+
+typedef void (*WNNProcContextRelease)(WNNContext context);
+
+typedef WNNOperand (*WNNProcGraphBuilderInput)(WNNGraphBuilder builder, WNNStringView name, const WNNOperandDescriptor *descriptor);
+
+typedef WNNOperand (*WNNProcGraphBuilderConstant)(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size);
+
+typedef WNNOperand (*WNNProcGraphBuilderConstantBorrowed)(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo callbackInfo);
+
+typedef WNNOperand (*WNNProcGraphBuilderConstantScalar)(WNNGraphBuilder builder, WNNOperandDataType dataType, WNNNumber value);
+
+typedef WNNOperand (*WNNProcGraphBuilderConstantTensor)(WNNGraphBuilder builder, WNNTensor tensor);
+
+typedef WNNGraph (*WNNProcGraphBuilderBuild)(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options);
+
+typedef WNNFuture (*WNNProcGraphBuilderBuildAsync)(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options, WNNBuildCallbackInfo callbackInfo);
+
+typedef WNNOperand (*WNNProcGraphBuilderAdd)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSub)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderMul)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDiv)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderMax)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderMin)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderPow)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderEqual)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderNotEqual)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGreater)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGreaterOrEqual)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLesser)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLesserOrEqual)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLogicalNot)(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLogicalAnd)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLogicalOr)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLogicalXor)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderIsNaN)(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderIsInfinite)(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderWhere)(WNNGraphBuilder builder, WNNOperand condition, WNNOperand trueValue, WNNOperand falseValue, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderAbs)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderCeil)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderCos)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderErf)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderExp)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderFloor)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderIdentity)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLog)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderNeg)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReciprocal)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderRoundEven)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSign)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSin)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSqrt)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderTan)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderClamp)(WNNGraphBuilder builder, WNNOperand input, const WNNClampOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderElu)(WNNGraphBuilder builder, WNNOperand input, const WNNEluOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGelu)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderHardSigmoid)(WNNGraphBuilder builder, WNNOperand input, const WNNHardSigmoidOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderHardSwish)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLeakyRelu)(WNNGraphBuilder builder, WNNOperand input, const WNNLeakyReluOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLinear)(WNNGraphBuilder builder, WNNOperand input, const WNNLinearOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderPrelu)(WNNGraphBuilder builder, WNNOperand input, WNNOperand slope, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderRelu)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSigmoid)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSoftplus)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSoftsign)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderTanh)(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderCast)(WNNGraphBuilder builder, WNNOperand input, WNNOperandDataType dataType, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderQuantizeLinear)(WNNGraphBuilder builder, WNNOperand input, WNNOperand scale, WNNOperand zeroPoint, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDequantizeLinear)(WNNGraphBuilder builder, WNNOperand input, WNNOperand scale, WNNOperand zeroPoint, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderMatmul)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGemm)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNGemmOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderConv2d)(WNNGraphBuilder builder, WNNOperand input, WNNOperand filter, const WNNConv2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderConvTranspose2d)(WNNGraphBuilder builder, WNNOperand input, WNNOperand filter, const WNNConvTranspose2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderAveragePool2d)(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderL2Pool2d)(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderMaxPool2d)(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderBatchNormalization)(WNNGraphBuilder builder, WNNOperand input, WNNOperand mean, WNNOperand variance, const WNNBatchNormalizationOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderInstanceNormalization)(WNNGraphBuilder builder, WNNOperand input, const WNNInstanceNormalizationOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderLayerNormalization)(WNNGraphBuilder builder, WNNOperand input, const WNNLayerNormalizationOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGather)(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNGatherOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGatherElements)(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNGatherOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGatherND)(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderScatterElements)(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, WNNOperand updates, const WNNScatterOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderScatterND)(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, WNNOperand updates, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderResample2d)(WNNGraphBuilder builder, WNNOperand input, const WNNResample2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReverse)(WNNGraphBuilder builder, WNNOperand input, const WNNReverseOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderTranspose)(WNNGraphBuilder builder, WNNOperand input, const WNNTransposeOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderTriangular)(WNNGraphBuilder builder, WNNOperand input, const WNNTriangularOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReshape)(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const uint32_t *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderExpand)(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const uint32_t *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderTile)(WNNGraphBuilder builder, WNNOperand input, size_t repetitionCount, const uint32_t *repetitions, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSlice)(WNNGraphBuilder builder, WNNOperand input, size_t startCount, const uint32_t *starts, size_t sizeCount, const uint32_t *sizes, const WNNSliceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderPad)(WNNGraphBuilder builder, WNNOperand input, size_t beginningPaddingCount, const uint32_t *beginningPadding, size_t endingPaddingCount, const uint32_t *endingPadding, const WNNPadOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderConcat)(WNNGraphBuilder builder, size_t inputCount, const WNNOperand *inputs, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperandList (*WNNProcGraphBuilderSplit)(WNNGraphBuilder builder, WNNOperand input, size_t splitCount, const uint32_t *splits, const WNNSplitOptions *WNN_NULLABLE options);
+
+typedef WNNOperandList (*WNNProcGraphBuilderGru)(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, uint32_t steps, uint32_t hiddenSize, const WNNGruOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderGruCell)(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, WNNOperand hiddenState, uint32_t hiddenSize, const WNNGruCellOptions *WNN_NULLABLE options);
+
+typedef WNNOperandList (*WNNProcGraphBuilderLstm)(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, uint32_t steps, uint32_t hiddenSize, const WNNLstmOptions *WNN_NULLABLE options);
+
+typedef WNNOperandList (*WNNProcGraphBuilderLstmCell)(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, WNNOperand hiddenState, WNNOperand cellState, uint32_t hiddenSize, const WNNLstmCellOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceL1)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceL2)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceLogSum)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceLogSumExp)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceMax)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceMean)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceMin)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceProduct)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceSum)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderReduceSumSquare)(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderArgMin)(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNArgMinMaxOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderArgMax)(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNArgMinMaxOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderCumulativeSum)(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNCumulativeSumOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderSoftmax)(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef void (*WNNProcGraphBuilderAddRef)(WNNGraphBuilder graphBuilder);
+
+typedef void (*WNNProcGraphBuilderRelease)(WNNGraphBuilder graphBuilder);
+
+typedef WNNError (*WNNProcOperandGetError)(WNNOperand operand);
+
+typedef WNNOperandDataType (*WNNProcOperandGetDataType)(WNNOperand operand);
+
+typedef WNNShape (*WNNProcOperandGetShape)(WNNOperand operand);
+
+typedef WNNStringView (*WNNProcOperandGetName)(WNNOperand operand);
+
+typedef WNNBool (*WNNProcOperandIsConstant)(WNNOperand operand);
+
+typedef void (*WNNProcOperandAddRef)(WNNOperand operand);
+
+typedef void (*WNNProcOperandRelease)(WNNOperand operand);
+
+typedef WNNError (*WNNProcOperandListGetError)(WNNOperandList operandList);
+
+typedef size_t (*WNNProcOperandListGetCount)(WNNOperandList operandList);
+
+typedef WNNOperand (*WNNProcOperandListGetOperand)(WNNOperandList operandList, size_t index);
+
+typedef void (*WNNProcOperandListAddRef)(WNNOperandList operandList);
+
+typedef void (*WNNProcOperandListRelease)(WNNOperandList operandList);
+
+typedef WNNStringView (*WNNProcGraphGetLabel)(WNNGraph graph);
+
+typedef size_t (*WNNProcGraphGetInputCount)(WNNGraph graph);
+
+typedef WNNStatus (*WNNProcGraphGetInput)(WNNGraph graph, size_t index, WNNPortInfo *info);
+
+typedef size_t (*WNNProcGraphGetOutputCount)(WNNGraph graph);
+
+typedef WNNStatus (*WNNProcGraphGetOutput)(WNNGraph graph, size_t index, WNNPortInfo *info);
+
+typedef size_t (*WNNProcGraphGetStepCount)(WNNGraph graph);
+
+typedef WNNStatus (*WNNProcGraphGetStep)(WNNGraph graph, size_t index, WNNStepInfo *info);
+
+typedef uint64_t (*WNNProcGraphGetWeightSize)(WNNGraph graph);
+
+typedef uint64_t (*WNNProcGraphGetScratchSize)(WNNGraph graph);
+
+typedef WNNStatus (*WNNProcGraphDestroy)(WNNGraph graph);
+
+typedef void (*WNNProcGraphAddRef)(WNNGraph graph);
+
+typedef void (*WNNProcGraphRelease)(WNNGraph graph);
+
+typedef WNNStringView (*WNNProcBufferGetLabel)(WNNBuffer buffer);
+
+typedef uint64_t (*WNNProcBufferGetSize)(WNNBuffer buffer);
+
+typedef WNNBool (*WNNProcBufferIsReadable)(WNNBuffer buffer);
+
+typedef WNNBool (*WNNProcBufferIsWritable)(WNNBuffer buffer);
+
+typedef WNNStatus (*WNNProcBufferDestroy)(WNNBuffer buffer);
+
+typedef WNNTensor (*WNNProcBufferCreateView)(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
+
+typedef void (*WNNProcBufferAddRef)(WNNBuffer buffer);
+
+typedef void (*WNNProcBufferRelease)(WNNBuffer buffer);
+
+typedef WNNStringView (*WNNProcTensorGetLabel)(WNNTensor tensor);
+
+typedef WNNOperandDataType (*WNNProcTensorGetDataType)(WNNTensor tensor);
+
+typedef WNNShape (*WNNProcTensorGetShape)(WNNTensor tensor);
+
+typedef uint64_t (*WNNProcTensorGetByteLength)(WNNTensor tensor);
+
+typedef WNNBuffer (*WNNProcTensorGetBuffer)(WNNTensor tensor);
+
+typedef uint64_t (*WNNProcTensorGetOffset)(WNNTensor tensor);
+
+typedef WNNBool (*WNNProcTensorIsReadable)(WNNTensor tensor);
+
+typedef WNNBool (*WNNProcTensorIsWritable)(WNNTensor tensor);
+
+typedef WNNBool (*WNNProcTensorIsConstant)(WNNTensor tensor);
+
+typedef WNNStatus (*WNNProcTensorDestroy)(WNNTensor tensor);
+
+typedef void (*WNNProcTensorAddRef)(WNNTensor tensor);
+
+typedef void (*WNNProcTensorRelease)(WNNTensor tensor);
+
+typedef WNNStatus (*WNNProcCommandEncoderDispatch)(WNNCommandEncoder encoder, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+typedef WNNStatus (*WNNProcCommandEncoderCopyTensor)(WNNCommandEncoder encoder, WNNTensor source, WNNTensor destination);
+
+typedef WNNStatus (*WNNProcCommandEncoderClearTensor)(WNNCommandEncoder encoder, WNNTensor tensor);
+
+typedef WNNStatus (*WNNProcCommandEncoderPushDebugGroup)(WNNCommandEncoder encoder, WNNStringView label);
+
+typedef WNNStatus (*WNNProcCommandEncoderPopDebugGroup)(WNNCommandEncoder encoder);
+
+typedef WNNCommandBuffer (*WNNProcCommandEncoderFinish)(WNNCommandEncoder encoder);
+
+typedef void (*WNNProcCommandEncoderAddRef)(WNNCommandEncoder commandEncoder);
+
+typedef void (*WNNProcCommandEncoderRelease)(WNNCommandEncoder commandEncoder);
+
+typedef WNNStringView (*WNNProcCommandBufferGetLabel)(WNNCommandBuffer commandBuffer);
+
+typedef WNNError (*WNNProcCommandBufferGetError)(WNNCommandBuffer commandBuffer);
+
+typedef void (*WNNProcCommandBufferAddRef)(WNNCommandBuffer commandBuffer);
+
+typedef void (*WNNProcCommandBufferRelease)(WNNCommandBuffer commandBuffer);
+
+typedef uint32_t (*WNNProcQueueGetIndex)(WNNQueue queue);
+
+typedef uint32_t (*WNNProcQueueGetHardwareIndex)(WNNQueue queue);
+
+typedef WNNStatus (*WNNProcQueueSubmit)(WNNQueue queue, const WNNSubmitDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcQueueSignal)(WNNQueue queue, uint64_t value);
+
+typedef WNNStatus (*WNNProcQueueWait)(WNNQueue queue, WNNQueue other, uint64_t value);
+
+typedef uint64_t (*WNNProcQueueGetSignaledValue)(WNNQueue queue);
+
+typedef uint64_t (*WNNProcQueueGetCompletedValue)(WNNQueue queue);
+
+typedef WNNStatus (*WNNProcQueueAwaitValue)(WNNQueue queue, uint64_t value, uint64_t timeoutNs);
+
+typedef WNNFuture (*WNNProcQueueAwaitValueAsync)(WNNQueue queue, uint64_t value, WNNDoneCallbackInfo callbackInfo);
+
+typedef WNNStatus (*WNNProcQueueAwaitWorkDone)(WNNQueue queue);
+
+typedef WNNFuture (*WNNProcQueueAwaitWorkDoneAsync)(WNNQueue queue, WNNDoneCallbackInfo callbackInfo);
+
+typedef void (*WNNProcQueueAddRef)(WNNQueue queue);
+
+typedef void (*WNNProcQueueRelease)(WNNQueue queue);
 
 #ifdef __cplusplus
 extern "C" {
@@ -164,10 +2250,10 @@ extern "C" {
  * Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
  *
  * - Ownership: the message is valid until this thread next takes an error or pops an error scope.
- * - Errors: none of its own. The result is @ref WNNStatus_Success if there is no error to take.
+ * - Errors: none.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStatus wnnGetLastError(WNNStringView *WNN_NULLABLE message);
+WNN_EXPORT WNNError wnnGetLastError(void);
 
 /**
  * The function of this header that has the name, or `NULL` if there is none.
@@ -186,6 +2272,1812 @@ WNN_EXPORT WNNProc wnnGetProcAddress(WNNStringView name);
  * - Timeline: content.
  */
 WNN_EXPORT uint32_t wnnGetVersion(void);
+
+/**
+ * Creates an instance. This opens no device, and succeeds on a machine that has none.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
+
+/**
+ * Waits until one of the futures is complete, runs the callbacks of those that are, and marks them.
+ * They may come from any contexts and queues of the instance. A timeout of 0 polls.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if none completed.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnInstanceWaitAny(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNs);
+
+/**
+ * Runs the callbacks of the complete futures whose mode allows it. It does not wait.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnInstanceProcessEvents(WNNInstance instance);
+
+/**
+ * Completes a future with @ref WNNStatus_Cancelled, unless it is complete already. A build stops early.
+ * Work that was submitted to a queue still runs.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnInstanceCancelFuture(WNNInstance instance, WNNFuture future);
+
+/**
+ * The number of adapters, which is 0 on a machine with no driver. The list is made on first use.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnInstanceGetAdapterCount(WNNInstance instance);
+
+/**
+ * An adapter of the list.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNAdapter wnnInstanceGetAdapter(WNNInstance instance, size_t index);
+
+/**
+ * Opens a device of the library's own: a GPU, or a software driver if there is none.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. With no adapter at all it is a
+ *   @ref WNNStatus_NotSupportedError.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNContext wnnInstanceCreateContext(WNNInstance instance, const WNNContextOptions *WNN_NULLABLE options);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnInstanceAddRef(WNNInstance instance);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnInstanceRelease(WNNInstance instance);
+
+/**
+ * Describes the adapter.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnAdapterGetInfo(WNNAdapter adapter, WNNAdapterInfo *info);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnAdapterAddRef(WNNAdapter adapter);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnAdapterRelease(WNNAdapter adapter);
+
+/**
+ * The label from the context's options.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnContextGetLabel(WNNContext context);
+
+/**
+ * Describes the adapter that the context runs on.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextGetAdapterInfo(WNNContext context, WNNAdapterInfo *info);
+
+/**
+ * Whether the context runs on a GPU.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnContextIsAccelerated(WNNContext context);
+
+/**
+ * Opens a scope that captures the first error of the type `filter` (of any type, for `Undefined`) that
+ * this thread causes on the context and its objects. Scopes nest, and each thread has its own.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextPushErrorScope(WNNContext context, WNNStatus filter);
+
+/**
+ * Closes this thread's innermost scope, and stores what it captured in `error`.
+ *
+ * - Ownership: the message is valid until this thread next takes an error or pops an error scope.
+ * - Errors: returned as the status. It is an error to have no scope, and none to have captured one.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextPopErrorScope(WNNContext context, WNNError *WNN_NULLABLE error);
+
+/**
+ * Loses the context and frees its memory. Pending reads and builds fail. Once this returns, the
+ * library makes no further call on the device, and the remaining handles refuse all work.
+ *
+ * - Ownership: unchanged. The handles still have to be released.
+ * - Errors: returned as the status.
+ * - Timeline: context. The call waits for the work that was submitted.
+ */
+WNN_EXPORT WNNStatus wnnContextDestroy(WNNContext context);
+
+/**
+ * Why the context is lost, or `Undefined` while it is not.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNLostReason wnnContextGetLostReason(WNNContext context);
+
+/**
+ * A future that completes when the context is lost or destroyed, or at once if it already is.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNFuture wnnContextOnLost(WNNContext context, WNNLostCallbackInfo callbackInfo);
+
+/**
+ * Gives the features and limits of the context.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextGetLimits(WNNContext context, WNNLimits *limits);
+
+/**
+ * `opSupportLimits` for one operand, by the specification's names, such as `conv2d` and `filter`. With
+ * no operator, the operands are the graph's own `input`, `constant` and `output`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextFindOpSupportLimit(WNNContext context, WNNStringView operatorName, WNNStringView operandName, WNNTensorLimits *limits);
+
+/**
+ * The number of entries in `opSupportLimits`: one for each operand of each operator.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnContextGetOpSupportLimitCount(WNNContext context);
+
+/**
+ * Gives one entry of `opSupportLimits`. Those of an operator are adjacent.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextGetOpSupportLimit(WNNContext context, size_t index, WNNTensorLimits *limits);
+
+/**
+ * Gives the device memory that the context holds now.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextGetMemoryUsage(WNNContext context, WNNMemoryUsage *usage);
+
+/**
+ * Creates a builder for a graph that will run on the context.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNGraphBuilder wnnContextCreateGraphBuilder(WNNContext context);
+
+/**
+ * Runs a graph: wnnCommandEncoderDispatch() and a submit on the default queue, in one call.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: the default queue. The call waits only if that queue is full.
+ */
+WNN_EXPORT WNNStatus wnnContextDispatch(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+/**
+ * Creates a buffer of zeros.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNBuffer wnnContextCreateBuffer(WNNContext context, const WNNBufferDescriptor *descriptor);
+
+/**
+ * Copies `data` into a writable buffer, from the byte at `offset`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: the queue that owns the buffer. The data is copied before the call returns.
+ */
+WNN_EXPORT WNNStatus wnnContextWriteBuffer(WNNContext context, WNNBuffer buffer, uint64_t offset, const void *data, size_t size);
+
+/**
+ * Copies bytes of a readable buffer into `data`, from the one at `offset`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. They include a failure of earlier work on the queue.
+ * - Timeline: the queue that owns the buffer. The call waits for it.
+ */
+WNN_EXPORT WNNStatus wnnContextReadBuffer(WNNContext context, WNNBuffer buffer, uint64_t offset, void *data, size_t size);
+
+/**
+ * wnnContextReadBuffer() without the wait.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: the queue that owns the buffer.
+ */
+WNN_EXPORT WNNFuture wnnContextReadBufferAsync(WNNContext context, WNNBuffer buffer, uint64_t offset, uint64_t size, WNNReadCallbackInfo callbackInfo);
+
+/**
+ * Creates a tensor of zeros, with a buffer of its own.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNTensor wnnContextCreateTensor(WNNContext context, const WNNTensorDescriptor *descriptor);
+
+/**
+ * Creates a tensor with a copy of `data`, for wnnGraphBuilderConstantTensor(). It cannot be read,
+ * written or bound to a dispatch.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNTensor wnnContextCreateConstantTensor(WNNContext context, const WNNConstantTensorDescriptor *descriptor, const void *data, size_t size);
+
+/**
+ * Copies `data`, whose size must be the tensor's byte length, into a writable tensor.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: the queue that owns the tensor. The data is copied before the call returns.
+ */
+WNN_EXPORT WNNStatus wnnContextWriteTensor(WNNContext context, WNNTensor tensor, const void *data, size_t size);
+
+/**
+ * Copies a readable tensor into `data`, whose size must be the tensor's byte length.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. They include a failure of earlier work on the queue.
+ * - Timeline: the queue that owns the tensor. The call waits for it.
+ */
+WNN_EXPORT WNNStatus wnnContextReadTensor(WNNContext context, WNNTensor tensor, void *data, size_t size);
+
+/**
+ * wnnContextReadTensor() without the wait.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: the queue that owns the tensor.
+ */
+WNN_EXPORT WNNFuture wnnContextReadTensorAsync(WNNContext context, WNNTensor tensor, WNNReadCallbackInfo callbackInfo);
+
+/**
+ * Creates an encoder. Its pass belongs to no queue until it is submitted.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNCommandEncoder wnnContextCreateCommandEncoder(WNNContext context, const WNNCommandEncoderDescriptor *WNN_NULLABLE descriptor);
+
+/**
+ * The number of queues, from the context's options.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint32_t wnnContextGetQueueCount(WNNContext context);
+
+/**
+ * A queue of the context. The one at index 0 is the default queue. Each call gives a new handle to the
+ * same queue.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNQueue wnnContextGetQueue(WNNContext context, uint32_t index);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnContextAddRef(WNNContext context);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnContextRelease(WNNContext context);
+
+/**
+ * An input of the graph, with a name that is not empty and that no other input has.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderInput(WNNGraphBuilder builder, WNNStringView name, const WNNOperandDescriptor *descriptor);
+
+/**
+ * A constant with a copy of `data`, whose size must be the descriptor's byte length.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConstant(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size);
+
+/**
+ * A constant that reads `data` in place, so that a large model is not held twice.
+ *
+ * - Ownership: the caller releases the result. `data` must stay valid and unchanged until the callback
+ *   runs, which is at the latest when the builder is released and its build has ended.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConstantBorrowed(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo callbackInfo);
+
+/**
+ * A constant of rank 0 that holds `value`, cast to the data type.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConstantScalar(WNNGraphBuilder builder, WNNOperandDataType dataType, WNNNumber value);
+
+/**
+ * A constant with the contents of a tensor from wnnContextCreateConstantTensor(). Graphs built from one
+ * such tensor share it on the device.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConstantTensor(WNNGraphBuilder builder, WNNTensor tensor);
+
+/**
+ * Compiles the operators that the outputs depend on, and uploads their weights. Once its arguments
+ * have been accepted, the builder refuses every further call.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. An invalid output gives the error that first caused it.
+ * - Timeline: context. The call waits until the graph is ready to be dispatched.
+ */
+WNN_EXPORT WNNGraph wnnGraphBuilderBuild(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options);
+
+/**
+ * wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
+ *
+ * - Ownership: the callback releases the graph.
+ * - Errors: passed to the callback.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNFuture wnnGraphBuilderBuildAsync(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options, WNNBuildCallbackInfo callbackInfo);
+
+/**
+ * `a + b`. The operands of this and every other binary operator broadcast together.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderAdd(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a - b`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSub(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a * b`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderMul(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a / b`. Integers round toward zero.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDiv(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The greater of `a` and `b`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderMax(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The lesser of `a` and `b`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderMin(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a` to the power of `b`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderPow(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a == b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderEqual(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a != b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderNotEqual(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a > b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGreater(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a >= b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGreaterOrEqual(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a < b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLesser(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `a <= b`, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLesserOrEqual(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * 1 where the uint8 `a` is 0, and 0 elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLogicalNot(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * 1 where neither uint8 operand is 0, and 0 elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLogicalAnd(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * 1 where either uint8 operand is not 0, and 0 elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLogicalOr(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * 1 where exactly one uint8 operand is not 0, and 0 elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLogicalXor(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Whether each element is NaN, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderIsNaN(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Whether each element is infinite, as uint8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderIsInfinite(WNNGraphBuilder builder, WNNOperand a, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `condition ? trueValue : falseValue`. The condition is uint8, and all three broadcast together.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderWhere(WNNGraphBuilder builder, WNNOperand condition, WNNOperand trueValue, WNNOperand falseValue, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The absolute value.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderAbs(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Rounds up.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderCeil(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The cosine.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderCos(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The error function.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderErf(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * e to the power of `input`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderExp(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Rounds down.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderFloor(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * A copy, through which an input or a constant can be an output.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderIdentity(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The natural logarithm.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLog(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `-input`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderNeg(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `1 / input`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReciprocal(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Rounds to the nearest integer, and ties to the even one.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderRoundEven(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * -1, 0 or 1, by the sign of `input`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSign(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The sine.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSin(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The square root.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSqrt(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The tangent.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderTan(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Limits each element to the bounds in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderClamp(WNNGraphBuilder builder, WNNOperand input, const WNNClampOptions *WNN_NULLABLE options);
+
+/**
+ * `x` where it is positive, and `alpha * (exp(x) - 1)` elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderElu(WNNGraphBuilder builder, WNNOperand input, const WNNEluOptions *WNN_NULLABLE options);
+
+/**
+ * `x * (1 + erf(x / sqrt(2))) / 2`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGelu(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `alpha * x + beta`, limited to 0 and 1.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderHardSigmoid(WNNGraphBuilder builder, WNNOperand input, const WNNHardSigmoidOptions *WNN_NULLABLE options);
+
+/**
+ * `x * max(0, min(6, x + 3)) / 6`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderHardSwish(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `x` where it is positive, and `alpha * x` elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLeakyRelu(WNNGraphBuilder builder, WNNOperand input, const WNNLeakyReluOptions *WNN_NULLABLE options);
+
+/**
+ * `alpha * x + beta`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLinear(WNNGraphBuilder builder, WNNOperand input, const WNNLinearOptions *WNN_NULLABLE options);
+
+/**
+ * `input` where it is positive, and `slope * input` elsewhere.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderPrelu(WNNGraphBuilder builder, WNNOperand input, WNNOperand slope, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `max(0, x)`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderRelu(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `1 / (1 + exp(-x))`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSigmoid(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `log(1 + exp(x))`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSoftplus(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `x / (1 + abs(x))`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSoftsign(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The hyperbolic tangent.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderTanh(WNNGraphBuilder builder, WNNOperand input, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Converts each element to the data type.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderCast(WNNGraphBuilder builder, WNNOperand input, WNNOperandDataType dataType, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `roundEven(input / scale) + zeroPoint`, saturated to the data type of `zeroPoint`. Each element of
+ * `scale` and `zeroPoint` serves one block of the input.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderQuantizeLinear(WNNGraphBuilder builder, WNNOperand input, WNNOperand scale, WNNOperand zeroPoint, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `(input - zeroPoint) * scale`, in the data type of `scale`. Each element of `scale` and `zeroPoint`
+ * serves one block of the input.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDequantizeLinear(WNNGraphBuilder builder, WNNOperand input, WNNOperand scale, WNNOperand zeroPoint, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The matrix product over the last two axes. The other axes broadcast together.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderMatmul(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `alpha * a * b + beta * c`, for matrices that may be transposed first.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGemm(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNGemmOptions *WNN_NULLABLE options);
+
+/**
+ * A two-dimensional convolution.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConv2d(WNNGraphBuilder builder, WNNOperand input, WNNOperand filter, const WNNConv2dOptions *WNN_NULLABLE options);
+
+/**
+ * A transposed two-dimensional convolution.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConvTranspose2d(WNNGraphBuilder builder, WNNOperand input, WNNOperand filter, const WNNConvTranspose2dOptions *WNN_NULLABLE options);
+
+/**
+ * The mean of each window, in which padding does not count.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderAveragePool2d(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+/**
+ * The root of the sum of the squares of each window.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderL2Pool2d(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+/**
+ * The maximum of each window.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderMaxPool2d(WNNGraphBuilder builder, WNNOperand input, const WNNPool2dOptions *WNN_NULLABLE options);
+
+/**
+ * Normalises each feature by the given mean and variance.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderBatchNormalization(WNNGraphBuilder builder, WNNOperand input, WNNOperand mean, WNNOperand variance, const WNNBatchNormalizationOptions *WNN_NULLABLE options);
+
+/**
+ * Normalises each channel of each image by its own mean and variance.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderInstanceNormalization(WNNGraphBuilder builder, WNNOperand input, const WNNInstanceNormalizationOptions *WNN_NULLABLE options);
+
+/**
+ * Normalises by the mean and the variance over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderLayerNormalization(WNNGraphBuilder builder, WNNOperand input, const WNNLayerNormalizationOptions *WNN_NULLABLE options);
+
+/**
+ * The slices along an axis that the indices name. In every gather and scatter, a negative index counts
+ * from the end, and one that is out of range is clamped.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGather(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNGatherOptions *WNN_NULLABLE options);
+
+/**
+ * For each index, the element whose position differs from the index's own only along the axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGatherElements(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNGatherOptions *WNN_NULLABLE options);
+
+/**
+ * The slices whose leading coordinates are in the last axis of `indices`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGatherND(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * `input`, with `updates` in the places that wnnGraphBuilderGatherElements() would read.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderScatterElements(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, WNNOperand updates, const WNNScatterOptions *WNN_NULLABLE options);
+
+/**
+ * `input`, with `updates` in the places that wnnGraphBuilderGatherND() would read.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderScatterND(WNNGraphBuilder builder, WNNOperand input, WNNOperand indices, WNNOperand updates, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Resizes two axes of an operand of rank 4.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderResample2d(WNNGraphBuilder builder, WNNOperand input, const WNNResample2dOptions *WNN_NULLABLE options);
+
+/**
+ * Reverses the elements along axes.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReverse(WNNGraphBuilder builder, WNNOperand input, const WNNReverseOptions *WNN_NULLABLE options);
+
+/**
+ * Reorders the axes.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderTranspose(WNNGraphBuilder builder, WNNOperand input, const WNNTransposeOptions *WNN_NULLABLE options);
+
+/**
+ * Keeps one triangle of the last two axes, and sets the rest to zero.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderTriangular(WNNGraphBuilder builder, WNNOperand input, const WNNTriangularOptions *WNN_NULLABLE options);
+
+/**
+ * The same elements in a new shape.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReshape(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const uint32_t *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Broadcasts to a new shape.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderExpand(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const uint32_t *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Repeats the input along each axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderTile(WNNGraphBuilder builder, WNNOperand input, size_t repetitionCount, const uint32_t *repetitions, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * The range of each axis that has the given start and size, at the strides in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSlice(WNNGraphBuilder builder, WNNOperand input, size_t startCount, const uint32_t *starts, size_t sizeCount, const uint32_t *sizes, const WNNSliceOptions *WNN_NULLABLE options);
+
+/**
+ * Adds elements at the beginning and the end of each axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderPad(WNNGraphBuilder builder, WNNOperand input, size_t beginningPaddingCount, const uint32_t *beginningPadding, size_t endingPaddingCount, const uint32_t *endingPadding, const WNNPadOptions *WNN_NULLABLE options);
+
+/**
+ * Joins operands along the axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderConcat(WNNGraphBuilder builder, size_t inputCount, const WNNOperand *inputs, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Cuts an axis into `splitCount` parts of the sizes in `splits`, or of equal size if that is `NULL`.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandList wnnGraphBuilderSplit(WNNGraphBuilder builder, WNNOperand input, size_t splitCount, const uint32_t *splits, const WNNSplitOptions *WNN_NULLABLE options);
+
+/**
+ * A gated recurrent unit over a sequence. The results are the last hidden state and, if asked for, all of
+ * them.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandList wnnGraphBuilderGru(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, uint32_t steps, uint32_t hiddenSize, const WNNGruOptions *WNN_NULLABLE options);
+
+/**
+ * One step of a gated recurrent unit, which gives the next hidden state.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderGruCell(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, WNNOperand hiddenState, uint32_t hiddenSize, const WNNGruCellOptions *WNN_NULLABLE options);
+
+/**
+ * A long short-term memory over a sequence. The results are the last hidden state, the last cell state and,
+ * if asked for, all hidden states.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandList wnnGraphBuilderLstm(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, uint32_t steps, uint32_t hiddenSize, const WNNLstmOptions *WNN_NULLABLE options);
+
+/**
+ * One step of a long short-term memory. The results are the next hidden state and the next cell state.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandList wnnGraphBuilderLstmCell(WNNGraphBuilder builder, WNNOperand input, WNNOperand weight, WNNOperand recurrentWeight, WNNOperand hiddenState, WNNOperand cellState, uint32_t hiddenSize, const WNNLstmCellOptions *WNN_NULLABLE options);
+
+/**
+ * The sum of the absolute values over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceL1(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The root of the sum of the squares over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceL2(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The logarithm of the sum over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceLogSum(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The logarithm of the sum of the exponentials over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceLogSumExp(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The maximum over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceMax(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The mean over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceMean(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The minimum over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceMin(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The product over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceProduct(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The sum over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceSum(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The sum of the squares over the axes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderReduceSumSquare(WNNGraphBuilder builder, WNNOperand input, const WNNReduceOptions *WNN_NULLABLE options);
+
+/**
+ * The index of the least element along the axis, and of the first if several are.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderArgMin(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNArgMinMaxOptions *WNN_NULLABLE options);
+
+/**
+ * The index of the greatest element along the axis, and of the first if several are.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderArgMax(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNArgMinMaxOptions *WNN_NULLABLE options);
+
+/**
+ * The running sum along the axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderCumulativeSum(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNCumulativeSumOptions *WNN_NULLABLE options);
+
+/**
+ * The exponentials, divided by their sum along the axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderSoftmax(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnGraphBuilderAddRef(WNNGraphBuilder graphBuilder);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnGraphBuilderRelease(WNNGraphBuilder graphBuilder);
+
+/**
+ * The error that made the operand invalid, if it is.
+ *
+ * - Ownership: the message is valid as long as the operand.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNError wnnOperandGetError(WNNOperand operand);
+
+/**
+ * The data type, which is `Undefined` for an invalid operand.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandDataType wnnOperandGetDataType(WNNOperand operand);
+
+/**
+ * The shape, which is empty for an invalid operand.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNShape wnnOperandGetShape(WNNOperand operand);
+
+/**
+ * The name of an input of the graph. It is empty for any other operand.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnOperandGetName(WNNOperand operand);
+
+/**
+ * Whether the operand was made as a constant.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnOperandIsConstant(WNNOperand operand);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnOperandAddRef(WNNOperand operand);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnOperandRelease(WNNOperand operand);
+
+/**
+ * The error that made the list invalid, if it is.
+ *
+ * - Ownership: the message is valid as long as the list.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNError wnnOperandListGetError(WNNOperandList operandList);
+
+/**
+ * The number of operands, which is 0 for an invalid list.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnOperandListGetCount(WNNOperandList operandList);
+
+/**
+ * An operand of the list. An invalid list gives an invalid operand for any index, without a report.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnOperandListGetOperand(WNNOperandList operandList, size_t index);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnOperandListAddRef(WNNOperandList operandList);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnOperandListRelease(WNNOperandList operandList);
+
+/**
+ * The label from the options of the build.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnGraphGetLabel(WNNGraph graph);
+
+/**
+ * The number of inputs. One that no output depends on is not among them.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnGraphGetInputCount(WNNGraph graph);
+
+/**
+ * Describes an input. They are in the order of their creation.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGraphGetInput(WNNGraph graph, size_t index, WNNPortInfo *info);
+
+/**
+ * The number of outputs.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnGraphGetOutputCount(WNNGraph graph);
+
+/**
+ * Describes an output. They are in the order given to the build.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGraphGetOutput(WNNGraph graph, size_t index, WNNPortInfo *info);
+
+/**
+ * The number of kernels that one dispatch runs.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnGraphGetStepCount(WNNGraph graph);
+
+/**
+ * Describes a step. They are in the order in which they run.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGraphGetStep(WNNGraph graph, size_t index, WNNStepInfo *info);
+
+/**
+ * The bytes of the graph's weights on the device, including those that it shares with other graphs.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnGraphGetWeightSize(WNNGraph graph);
+
+/**
+ * The bytes of scratch memory that one dispatch needs, in all its blocks.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnGraphGetScratchSize(WNNGraph graph);
+
+/**
+ * Frees the graph's memory once the work that was submitted is done. A later submit that uses the graph
+ * is refused. Destroying it twice is no error.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNStatus wnnGraphDestroy(WNNGraph graph);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnGraphAddRef(WNNGraph graph);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnGraphRelease(WNNGraph graph);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnBufferGetLabel(WNNBuffer buffer);
+
+/**
+ * The size in bytes.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnBufferGetSize(WNNBuffer buffer);
+
+/**
+ * Whether the host may read the buffer.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnBufferIsReadable(WNNBuffer buffer);
+
+/**
+ * Whether the host may write the buffer.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnBufferIsWritable(WNNBuffer buffer);
+
+/**
+ * Frees the buffer's memory once the work that was submitted is done. Pending reads fail, and a later
+ * use of the buffer or of a view of it is refused. Destroying it twice is no error.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
+
+/**
+ * Creates a tensor over part of the buffer, which covers its byte length rounded up to 4. No use of it
+ * changes a byte outside that range. It is readable and writable if the buffer is.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnBufferAddRef(WNNBuffer buffer);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnBufferRelease(WNNBuffer buffer);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnTensorGetLabel(WNNTensor tensor);
+
+/**
+ * The type of the elements.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandDataType wnnTensorGetDataType(WNNTensor tensor);
+
+/**
+ * The size of each dimension.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNShape wnnTensorGetShape(WNNTensor tensor);
+
+/**
+ * The number of bytes that a read or a write takes.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnTensorGetByteLength(WNNTensor tensor);
+
+/**
+ * The buffer that the tensor is in. Each call gives a new handle to the same buffer.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBuffer wnnTensorGetBuffer(WNNTensor tensor);
+
+/**
+ * Where the tensor starts in its buffer, in bytes.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnTensorGetOffset(WNNTensor tensor);
+
+/**
+ * Whether the host may read the tensor.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnTensorIsReadable(WNNTensor tensor);
+
+/**
+ * Whether the host may write the tensor.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnTensorIsWritable(WNNTensor tensor);
+
+/**
+ * Whether the tensor is from wnnContextCreateConstantTensor().
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnTensorIsConstant(WNNTensor tensor);
+
+/**
+ * Ends the tensor: pending reads fail, and a later use is refused. A buffer of its own is freed once the
+ * work that was submitted is done, while that of a view stays. Destroying it twice is no error.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNStatus wnnTensorDestroy(WNNTensor tensor);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTensorAddRef(WNNTensor tensor);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTensorRelease(WNNTensor tensor);
+
+/**
+ * Records a run of a graph, with one tensor of the right data type and shape for each of its inputs and
+ * outputs. No tensor may be bound twice and no output may overlap another tensor, except that the two
+ * sides of a state may be one tensor.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderDispatch(WNNCommandEncoder encoder, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+/**
+ * Records a copy of the bytes of one tensor to another of the same byte length, which it must not overlap.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderCopyTensor(WNNCommandEncoder encoder, WNNTensor source, WNNTensor destination);
+
+/**
+ * Records the filling of a tensor with zeros.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderClearTensor(WNNCommandEncoder encoder, WNNTensor tensor);
+
+/**
+ * Opens a group of commands, which GPU debuggers show by its label. Groups nest, and must all be closed.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderPushDebugGroup(WNNCommandEncoder encoder, WNNStringView label);
+
+/**
+ * Closes the innermost debug group.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderPopDebugGroup(WNNCommandEncoder encoder);
+
+/**
+ * Ends the encoder, and gives its pass.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: after an error in recording the result is invalid, and every submit of it is refused with
+ *   that cause. If the encoder is `NULL` or already finished, that is reported and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNCommandBuffer wnnCommandEncoderFinish(WNNCommandEncoder encoder);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnCommandEncoderAddRef(WNNCommandEncoder commandEncoder);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnCommandEncoderRelease(WNNCommandEncoder commandEncoder);
+
+/**
+ * The label of the encoder that recorded the pass.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnCommandBufferGetLabel(WNNCommandBuffer commandBuffer);
+
+/**
+ * The error that made the command buffer invalid, if it is.
+ *
+ * - Ownership: the message is valid as long as the command buffer.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNError wnnCommandBufferGetError(WNNCommandBuffer commandBuffer);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnCommandBufferAddRef(WNNCommandBuffer commandBuffer);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnCommandBufferRelease(WNNCommandBuffer commandBuffer);
+
+/**
+ * The index of the queue in its context.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint32_t wnnQueueGetIndex(WNNQueue queue);
+
+/**
+ * Which hardware queue runs this one. Queues that share one take turns, and are validated all the same.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint32_t wnnQueueGetHardwareIndex(WNNQueue queue);
+
+/**
+ * Submits passes, with their waits, transfers and signal. The queue must own every buffer that they use.
+ *
+ * - Ownership: unchanged. What the passes name stays alive until they are done.
+ * - Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNStatus wnnQueueSubmit(WNNQueue queue, const WNNSubmitDescriptor *descriptor);
+
+/**
+ * Makes the queue reach `value` once its earlier work is done. Values must rise.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNStatus wnnQueueSignal(WNNQueue queue, uint64_t value);
+
+/**
+ * Holds back the later work of the queue until `other` reaches `value`, whose signal must have been
+ * submitted already. The calling thread does not wait.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNStatus wnnQueueWait(WNNQueue queue, WNNQueue other, uint64_t value);
+
+/**
+ * The highest value whose signal has been submitted.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnQueueGetSignaledValue(WNNQueue queue);
+
+/**
+ * The highest value that the queue has reached.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnQueueGetCompletedValue(WNNQueue queue);
+
+/**
+ * Blocks until the queue reaches `value`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNStatus wnnQueueAwaitValue(WNNQueue queue, uint64_t value, uint64_t timeoutNs);
+
+/**
+ * A future that completes when the queue reaches `value`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNFuture wnnQueueAwaitValueAsync(WNNQueue queue, uint64_t value, WNNDoneCallbackInfo callbackInfo);
+
+/**
+ * Blocks until all that was submitted to the queue so far is done.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNStatus wnnQueueAwaitWorkDone(WNNQueue queue);
+
+/**
+ * A future that completes when all that was submitted to the queue so far is done.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: this queue.
+ */
+WNN_EXPORT WNNFuture wnnQueueAwaitWorkDoneAsync(WNNQueue queue, WNNDoneCallbackInfo callbackInfo);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnQueueAddRef(WNNQueue queue);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnQueueRelease(WNNQueue queue);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -8,7 +8,10 @@ for group in "$@"; do
     case $group in
     build) packages="$packages build-essential cmake pkg-config" ;;
     run) packages="$packages libvulkan1 mesa-vulkan-drivers" ;;
-    demo) packages="$packages ca-certificates curl libstb-dev unzip" ;;
+    demo)
+        packages="$packages ca-certificates libstb-dev"
+        python3 -c 'import pip' 2>/dev/null || packages="$packages python3-pip"
+        ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv" ;;
     *) echo "setup.sh: there is no group '$group'" >&2 && exit 2 ;;
     esac

@@ -9,7 +9,7 @@ use super::{Unchecked, type_error};
 c_enum! {
     /// The type of an extension struct. The struct's `_INIT` macro sets it.
     pub enum WNNSType {
-        ContextLimits = 0x1,
+        ContextRestrictions = 0x1,
     }
 }
 

@@ -21,6 +21,7 @@ pub fn guard<R: Outcome>(body: impl FnOnce() -> Result<R::Value>) -> R {
     guard_reporting(export_name(&body), log_to_stderr, body)
 }
 
+/// `export` names the call in front of a message, unless the messages of `body` name it themselves.
 pub fn guard_reporting<R: Outcome>(
     export: impl FnOnce() -> &'static str,
     report: impl FnOnce(&Error),
@@ -28,11 +29,17 @@ pub fn guard_reporting<R: Outcome>(
 ) -> R {
     let error = match catch(body) {
         Ok(value) => return R::success(value),
-        Err(error) => Error::new(error.kind(), format!("{}: {error}", export())),
+        Err(error) => match export() {
+            "" => error,
+            export => Error::new(error.kind(), format!("{export}: {error}")),
+        },
     };
     // The last error is set second, since a callback that hears of this one may cause another.
     let _ = catch(|| {
-        report(&error);
+        // A caller that asked not to wait expects this answer, and its log should not fill with it.
+        if error.kind() != ErrorKind::Busy {
+            report(&error);
+        }
         Ok(())
     });
     set_last_error(&error);

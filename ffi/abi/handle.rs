@@ -16,7 +16,9 @@ pub trait Object: Send + Sync + Sized {
     const NAME: &str;
 
     /// Sends the error of a call on this object to where the caller asked for errors.
-    fn report(&self, error: &Error);
+    fn report(&self, error: &Error) {
+        log_to_stderr(error);
+    }
 
     /// What a function that failed returns in place of `NULL`.
     fn invalid(_cause: &Error) -> Option<Self> {
@@ -45,22 +47,24 @@ impl<T: Object> Handle<T> {
         self.object().ok_or_else(|| null_error(name))
     }
 
-    /// Runs the body of a method of this object under the guard.
-    pub fn call<R: Outcome>(&self, body: impl FnOnce(&T) -> Result<R::Value>) -> R {
-        let report =
-            |error: &Error| self.object().map_or_else(|| log_to_stderr(error), |it| it.report(error));
-        guard_reporting(export_name(&body), report, || body(self.get(T::NAME)?))
+    /// Reports to this object, or to stderr if there is none.
+    pub fn report(&self, error: &Error) {
+        self.object().map_or_else(|| log_to_stderr(error), |object| object.report(error));
     }
 
-    pub fn add_ref(self) {
+    /// Runs the body of a method of this object under the guard.
+    pub fn call<R: Outcome>(&self, body: impl FnOnce(&T) -> Result<R::Value>) -> R {
+        guard_reporting(export_name(&body), |error| self.report(error), || body(self.get(T::NAME)?))
+    }
+
+    pub(crate) fn add_ref(self) {
         if !self.0.is_null() {
             // SAFETY: the pointer is from an `Arc<T>` to which the caller holds a reference.
             unsafe { Arc::increment_strong_count(self.0) }
         }
     }
 
-    /// Only for the export that gives up a reference of the caller.
-    pub fn release(self) {
+    pub(crate) fn release(self) {
         guard(|| {
             if !self.0.is_null() {
                 // SAFETY: the pointer is from an `Arc<T>`, and the caller gives up its reference.

@@ -15,12 +15,12 @@ mod pointer;
 mod string;
 
 pub use chain::{Chain, Extension, WNNChainedStruct, WNNSType};
-pub use guard::{Outcome, catch, guard, guard_reporting};
+pub use guard::{Outcome, catch, export_name, guard, guard_reporting};
 pub use handle::{Handle, Object};
 pub use pointer::{Array, In, Out, Userdata, bytes, bytes_mut};
 pub use scalar::{CEnum, CFlags, Flags, Unchecked, WNNBool};
 pub use string::WNNStringView;
-use webnn_core::{Error, ErrorKind};
+use webnn_core::{Error, ErrorKind, Result};
 
 /// A handle or an [`Out`] for which null is a meaningful value.
 #[repr(transparent)]
@@ -32,4 +32,10 @@ pub fn type_error(message: impl ToString) -> Error {
 
 fn null_error(name: &str) -> Error {
     type_error(format!("{name} is NULL"))
+}
+
+/// The entry of a list that the caller asked for by its index.
+pub fn item<'a, T>(list: &'a [T], index: usize, plural: &str) -> Result<&'a T> {
+    list.get(index)
+        .ok_or_else(|| type_error(format!("index is {index}, but there are {} {plural}", list.len())))
 }

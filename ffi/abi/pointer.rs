@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
-use webnn_core::Result;
+use webnn_core::{Error, Result};
 
 use super::{Nullable, null_error, type_error};
 
@@ -87,6 +87,13 @@ impl<T> Array<T> {
 
     pub fn get(&self, name: &str) -> Result<&[T]> {
         Ok(self.optional(name)?.unwrap_or_default())
+    }
+
+    /// Converts each item. An error says which one is wrong.
+    pub fn convert<'a, U>(&'a self, name: &str, convert: impl Fn(&'a T) -> Result<U>) -> Result<Vec<U>> {
+        let items = self.get(name)?.iter().enumerate();
+        let at = |index, error: Error| Error::new(error.kind(), format!("{name}[{index}]: {error}"));
+        items.map(|(index, item)| convert(item).map_err(|error| at(index, error))).collect()
     }
 }
 

@@ -47,7 +47,6 @@ macro_rules! c_enum {
 }
 
 /// Declares the bits of a mask of the header, which adds `None = 0`.
-#[allow(unused_macros)]
 macro_rules! c_flags {
     ($(#[doc = $doc:literal])* pub enum $name:ident {
         $($(#[doc = $variant_doc:literal])* $variant:ident = $value:literal),* $(,)?

@@ -1,0 +1,29 @@
+webnn_program(hello hello.c)
+webnn_test(example-hello examples hello)
+set_tests_properties(example-hello PROPERTIES PASS_REGULAR_EXPRESSION "0 2 0 4\n")
+
+webnn_program(two-queues two_queues.c)
+webnn_test(example-two-queues queues two-queues)
+
+find_path(WEBNN_STB_DIR stb_image.h PATH_SUFFIXES stb)
+if(WEBNN_STB_DIR AND UNIX)
+  add_library(resnet18 STATIC resnet/photo.c resnet/resnet18.c resnet/safetensors.c)
+  target_include_directories(resnet18 PUBLIC resnet)
+  target_include_directories(resnet18 SYSTEM PUBLIC "${WEBNN_STB_DIR}")
+  target_link_libraries(resnet18 PUBLIC webnn::webnn m)
+
+  webnn_program(classify resnet/classify.c)
+  target_link_libraries(classify PRIVATE resnet18)
+elseif(WEBNN_DOWNLOAD_TESTS)
+  message(FATAL_ERROR "The ResNet-18 example needs stb_image.h")
+else()
+  message(STATUS "stb_image.h was not found, so the ResNet-18 example is left out")
+endif()
+
+if(WEBNN_DOWNLOAD_TESTS)
+  webnn_test(demo-files demo "${WEBNN_PYTHON}" "${PROJECT_SOURCE_DIR}/tools/demo_files.py" "${WEBNN_MODEL_DIR}")
+  set_tests_properties(demo-files PROPERTIES FIXTURES_SETUP demo_files)
+  webnn_test(demo-logits demo "${WEBNN_PYTHON}" "${PROJECT_SOURCE_DIR}/tools/check_demo.py"
+             $<TARGET_FILE:classify> "${WEBNN_MODEL_DIR}")
+  set_tests_properties(demo-logits PROPERTIES FIXTURES_REQUIRED demo_files)
+endif()

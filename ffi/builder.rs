@@ -1,0 +1,314 @@
+//! The graph builder: its inputs and constants, and `build`.
+
+use std::ffi::c_void;
+
+use parking_lot::{Mutex, MutexGuard};
+use webnn_core::graph::{Builder, Constant, Network};
+use webnn_core::{BuildOptions, Error, ErrorKind, Result};
+
+use crate::abi::{
+    Array, Chain, Handle, In, Nullable, Object, Unchecked, Userdata, WNNStringView, bytes, export_name,
+    guard_reporting, type_error,
+};
+use crate::context::{Child, Named, WNNContext};
+use crate::error::{WNNError, WNNStatus};
+use crate::future::{CallbackInfo, Loan, WNNFuture, WNNReleaseCallbackInfo};
+use crate::graph::WNNGraph;
+use crate::operand::{Cause, Validity, WNNNumber, WNNOperand, WNNOperandDataType, WNNOperandDescriptor};
+use crate::tensor::WNNTensor;
+
+/// Builds one graph. It is for one thread at a time, and stays usable after a call that it refuses.
+pub type WNNGraphBuilder = Handle<GraphBuilder>;
+
+pub type GraphBuilder = Child<Mutex<Builder>>;
+
+impl Named for Mutex<Builder> {
+    const NAME: &str = "builder";
+}
+
+impl GraphBuilder {
+    /// The builder, unless its context is lost or another call has it.
+    pub fn open(&self) -> Result<MutexGuard<'_, Builder>> {
+        match self.context.loss() {
+            Some(loss) => {
+                Err(Error::new(ErrorKind::InvalidState, format!("the context is lost: {}", loss.message)))
+            }
+            None => self.exclusive(),
+        }
+    }
+}
+
+impl WNNGraphBuilder {
+    /// Runs a call that makes operands. `convert` checks the arguments, and returns the step that gives
+    /// them to the builder. With a `cause`, which is that of an invalid argument, neither runs.
+    pub fn add<T, F: FnOnce(&mut Builder) -> Result<T>>(
+        &self,
+        label: Option<&WNNStringView>,
+        cause: Option<&Cause>,
+        convert: impl FnOnce(&GraphBuilder) -> Result<F>,
+    ) -> Handle<Validity<T>>
+    where
+        Validity<T>: Object,
+    {
+        let export = export_name(&convert);
+        // The builder names the call in its own errors. Those of the conversion get the same form.
+        let in_call = |error: Error| {
+            let name = export().trim_start_matches("wnnGraphBuilder");
+            let (first, rest) = name.split_at(name.len().min(1));
+            let label = label.and_then(|label| label.get("").ok()).filter(|label| !label.is_empty());
+            let label = label.map(|label| format!(" [{label}]")).unwrap_or_default();
+            Error::new(error.kind(), format!("{}{rest}{label}: {error}", first.to_lowercase()))
+        };
+        let body = || {
+            if let Some(cause) = cause {
+                return Ok(Validity(Err(cause.clone())));
+            }
+            let prepare = || {
+                let builder = self.get("builder")?;
+                Ok((convert(builder)?, builder.open()?))
+            };
+            let (add, mut builder) = prepare().map_err(in_call)?;
+            Ok(Validity(Ok(add(&mut builder)?)))
+        };
+        guard_reporting(|| "", |error| self.report(error), body)
+    }
+}
+
+/// An output of a graph.
+#[repr(C)]
+pub struct WNNNamedOperand {
+    next_in_chain: Chain,
+    name: WNNStringView,
+    operand: WNNOperand,
+}
+
+/// An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
+/// such a state see its value from before the dispatch.
+#[repr(C)]
+pub struct WNNState {
+    next_in_chain: Chain,
+    input_name: WNNStringView,
+    output_name: WNNStringView,
+}
+
+/// The options of wnnGraphBuilderBuild().
+#[repr(C)]
+pub struct WNNBuildOptions {
+    next_in_chain: Chain,
+    label: WNNStringView,
+    /// What the graph updates in place.
+    states: Array<WNNState>,
+}
+
+/// Receives a graph to release, or `NULL` after an error. The message is valid during the call.
+pub type WNNBuildCallback = Option<
+    extern "C" fn(
+        status: WNNStatus,
+        graph: Nullable<WNNGraph>,
+        message: WNNStringView,
+        userdata1: Userdata,
+        userdata2: Userdata,
+    ),
+>;
+
+/// The callback of wnnGraphBuilderBuildAsync().
+pub type WNNBuildCallbackInfo = CallbackInfo<WNNBuildCallback>;
+
+/// Validates the arguments of a build, and ends the builder if they are right.
+fn finish(
+    builder: &GraphBuilder,
+    outputs: &Array<WNNNamedOperand>,
+    options: Option<&WNNBuildOptions>,
+) -> Result<(Network, BuildOptions)> {
+    let outputs = outputs.convert("outputs", |output| {
+        output.next_in_chain.expect_empty("WNNNamedOperand")?;
+        Ok((output.name.get("name")?, output.operand.get("operand")?))
+    })?;
+    if let Some(cause) = Cause::earliest(outputs.iter().map(|(_, operand)| operand.cause())) {
+        let error = cause.error();
+        return Err(Error::new(error.kind(), format!("an output depends on a call that failed: {error}")));
+    }
+    let outputs = outputs.into_iter().map(|(name, operand)| Ok((name, operand.valid()?)));
+    let outputs = outputs.collect::<Result<Vec<_>>>()?;
+
+    let (mut converted, mut states) = (BuildOptions::default(), vec![]);
+    if let Some(options) = options {
+        options.next_in_chain.expect_empty("WNNBuildOptions")?;
+        converted.label = options.label.get("label")?.into();
+        states = options.states.convert("states", |state| {
+            state.next_in_chain.expect_empty("WNNState")?;
+            Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))
+        })?;
+    }
+    Ok((builder.open()?.finish(&outputs, &states)?, converted))
+}
+
+/// The caller's bytes, which stay valid and unchanged until the loan ends.
+struct Borrowed {
+    bytes: &'static [u8],
+    _loan: Loan,
+}
+
+impl AsRef<[u8]> for Borrowed {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes
+    }
+}
+
+/// A copy that fails, rather than aborts, if there is no room for it.
+pub fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(bytes.len()).map_err(|_| {
+        Error::new(
+            ErrorKind::OutOfMemory,
+            format!("there is no host memory for a copy of {} bytes", bytes.len()),
+        )
+    })?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+/// Creates a builder for a graph that will run on the context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextCreateGraphBuilder(context: WNNContext) -> WNNGraphBuilder {
+    context.call(|context| {
+        let builder = Child::new(context, Mutex::new(Builder::new(context.target().max_binding_bytes)));
+        drop(builder.open()?);
+        Ok(builder)
+    })
+}
+
+/// An input of the graph, with a name that is not empty and that no other input has.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphBuilderInput(
+    builder: WNNGraphBuilder,
+    name: WNNStringView,
+    descriptor: In<WNNOperandDescriptor>,
+) -> WNNOperand {
+    builder.add(Some(&name), None, |_| {
+        let (name, descriptor) = (name.get("name")?, descriptor.get("descriptor")?.convert()?);
+        Ok(move |builder: &mut Builder| builder.input(name, descriptor))
+    })
+}
+
+/// A constant with a copy of `data`, whose size must be the descriptor's byte length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnGraphBuilderConstant(
+    builder: WNNGraphBuilder,
+    descriptor: In<WNNOperandDescriptor>,
+    data: *const c_void,
+    size: usize,
+) -> WNNOperand {
+    builder.add(None, None, |_| {
+        // SAFETY: the caller gives that many bytes.
+        let (descriptor, data) = (descriptor.get("descriptor")?.convert()?, unsafe { bytes(data, size) }?);
+        Ok(move |builder: &mut Builder| {
+            builder.check_constant(&descriptor, Some(data.len()))?;
+            builder.constant(descriptor, Constant::from_bytes(copy(data)?))
+        })
+    })
+}
+
+/// A constant that reads `data` in place, so that a large model is not held twice.
+///
+/// Ownership: the caller releases the result. `data` must stay valid and unchanged until the callback
+/// runs, which is at the latest when the builder is released and its build has ended.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnGraphBuilderConstantBorrowed(
+    builder: WNNGraphBuilder,
+    descriptor: In<WNNOperandDescriptor>,
+    data: *const c_void,
+    size: usize,
+    callback_info: WNNReleaseCallbackInfo,
+) -> WNNOperand {
+    let loan = Loan::new(&callback_info);
+    builder.add(None, None, |_| {
+        callback_info.get("callbackInfo")?;
+        let descriptor = descriptor.get("descriptor")?.convert()?;
+        // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
+        let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };
+        Ok(move |builder: &mut Builder| builder.constant(descriptor, Constant::from_bytes(borrowed)))
+    })
+}
+
+/// A constant of rank 0 that holds `value`, cast to the data type.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphBuilderConstantScalar(
+    builder: WNNGraphBuilder,
+    data_type: Unchecked<WNNOperandDataType>,
+    value: WNNNumber,
+) -> WNNOperand {
+    builder.add(None, None, |_| {
+        let data_type = data_type.get("dataType")?;
+        let value = value.optional("value")?.ok_or_else(|| type_error("the type of value is Undefined"))?;
+        Ok(move |builder: &mut Builder| builder.scalar(data_type, value))
+    })
+}
+
+/// A constant with the contents of a tensor from wnnContextCreateConstantTensor(). Graphs built from one
+/// such tensor share it on the device.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphBuilderConstantTensor(builder: WNNGraphBuilder, tensor: WNNTensor) -> WNNOperand {
+    builder.add(None, None, |builder| {
+        let tensor = tensor.get("tensor")?;
+        let (descriptor, constant) = (tensor.descriptor().clone(), builder.context.constant_of(tensor)?);
+        Ok(move |builder: &mut Builder| builder.constant(descriptor, constant))
+    })
+}
+
+/// Compiles the operators that the outputs depend on, and uploads their weights. Once its arguments
+/// have been accepted, the builder refuses every further call.
+///
+/// Errors: reported, and the result is `NULL`. An invalid output gives the error that first caused it.
+/// Timeline: context. The call waits until the graph is ready to be dispatched.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnGraphBuilderBuild(
+    builder: WNNGraphBuilder,
+    output_count: usize,
+    outputs: *const WNNNamedOperand,
+    options: Option<&WNNBuildOptions>,
+) -> WNNGraph {
+    // SAFETY: the caller gives that many outputs.
+    let outputs = unsafe { Array::from_raw(output_count, outputs) };
+    builder.call(|builder| {
+        let (network, options) = finish(builder, &outputs, options)?;
+        Ok(Child::new(&builder.context, builder.context.build(network, &options)?))
+    })
+}
+
+/// wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
+///
+/// Ownership: the callback releases the graph.
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnGraphBuilderBuildAsync(
+    builder: WNNGraphBuilder,
+    output_count: usize,
+    outputs: *const WNNNamedOperand,
+    options: Option<&WNNBuildOptions>,
+    callback_info: WNNBuildCallbackInfo,
+) -> WNNFuture {
+    // SAFETY: the caller gives that many outputs.
+    let outputs = unsafe { Array::from_raw(output_count, outputs) };
+    builder.call(|builder| {
+        callback_info.start(
+            &builder.context,
+            |callback, graph, userdata1, userdata2| match graph {
+                Ok(graph) => {
+                    let WNNError { status, message } = WNNError::new(None);
+                    callback(status, Handle::new(graph).into(), message, userdata1, userdata2);
+                }
+                Err(error) => {
+                    let WNNError { status, message } = WNNError::new(Some(&error));
+                    callback(status, Handle::NULL.into(), message, userdata1, userdata2);
+                }
+            },
+            |mode, complete| {
+                let (network, options) = finish(builder, &outputs, options)?;
+                let context = builder.context.clone();
+                let complete = move |graph: Result<_>| complete(graph.map(|core| Child { context, core }));
+                Ok(builder.context.build_async(network, &options, mode, complete))
+            },
+        )
+    })
+}

@@ -1,0 +1,146 @@
+//! Command encoders, and the command buffers that they finish into.
+
+use parking_lot::Mutex;
+use webnn_core::{CommandBuffer, CommandEncoder, Error, ErrorKind, Result};
+
+use crate::abi::{Array, Chain, Handle, WNNStringView, export_name, guard_reporting};
+use crate::context::{Child, Named, WNNContext};
+use crate::error::{WNNError, WNNStatus};
+use crate::graph::{WNNDispatchOptions, WNNGraph, WNNNamedTensor, bindings, check_dispatch_options};
+use crate::tensor::WNNTensor;
+
+/// Records a pass. It is for one thread at a time, and different encoders record in parallel.
+///
+/// Recording calls no driver. The pass keeps alive whatever it names, so the caller may release an
+/// object right after the call that recorded it. A call that is refused makes the whole pass invalid.
+pub type WNNCommandEncoder = Handle<Child<Mutex<Option<CommandEncoder>>>>;
+
+/// A finished pass. It never changes, and can be submitted any number of times, from any thread.
+pub type WNNCommandBuffer = Handle<Child<CommandBuffer>>;
+
+impl Named for Mutex<Option<CommandEncoder>> {
+    const NAME: &str = "encoder";
+}
+
+impl Named for CommandBuffer {
+    const NAME: &str = "commandBuffer";
+}
+
+fn finished() -> Error {
+    Error::new(ErrorKind::InvalidState, "the encoder is already finished")
+}
+
+impl WNNCommandEncoder {
+    /// Runs an export that records. Any error of `record` makes the pass invalid.
+    pub fn record(&self, record: impl FnOnce(&mut CommandEncoder) -> Result<()>) -> WNNStatus {
+        let export = export_name(&record);
+        let body = || {
+            let mut encoder = self.get("encoder")?.exclusive()?;
+            let encoder = encoder.as_mut().ok_or_else(finished)?;
+            record(encoder).inspect_err(|error| encoder.fail(error.clone()))
+        };
+        guard_reporting(export, |error| self.report(error), body)
+    }
+}
+
+/// The argument of wnnContextCreateCommandEncoder().
+#[repr(C)]
+pub struct WNNCommandEncoderDescriptor {
+    next_in_chain: Chain,
+    /// The command buffer gets it too.
+    label: WNNStringView,
+}
+
+/// Creates an encoder. Its pass belongs to no queue until it is submitted.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextCreateCommandEncoder(
+    context: WNNContext,
+    descriptor: Option<&WNNCommandEncoderDescriptor>,
+) -> WNNCommandEncoder {
+    context.call(|context| {
+        let label = descriptor.map_or(Ok(""), |descriptor| {
+            descriptor.next_in_chain.expect_empty("WNNCommandEncoderDescriptor")?;
+            descriptor.label.get("label")
+        })?;
+        Ok(Child::new(context, Mutex::new(Some(context.create_command_encoder(label)))))
+    })
+}
+
+/// Records a run of a graph, with one tensor of the right data type and shape for each of its inputs and
+/// outputs. No tensor may be bound twice and no output may overlap another tensor, except that the two
+/// sides of a state may be one tensor.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnCommandEncoderDispatch(
+    encoder: WNNCommandEncoder,
+    graph: WNNGraph,
+    input_count: usize,
+    inputs: *const WNNNamedTensor,
+    output_count: usize,
+    outputs: *const WNNNamedTensor,
+    options: Option<&WNNDispatchOptions>,
+) -> WNNStatus {
+    // SAFETY: the caller gives that many of each.
+    let (inputs, outputs) =
+        unsafe { (Array::from_raw(input_count, inputs), Array::from_raw(output_count, outputs)) };
+    encoder.record(|encoder| {
+        check_dispatch_options(options)?;
+        encoder.dispatch(graph.get("graph")?, &bindings(&inputs, "inputs")?, &bindings(&outputs, "outputs")?)
+    })
+}
+
+/// Records a copy of the bytes of one tensor to another of the same byte length, which it must not overlap.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderCopyTensor(
+    encoder: WNNCommandEncoder,
+    source: WNNTensor,
+    destination: WNNTensor,
+) -> WNNStatus {
+    encoder.record(|encoder| encoder.copy_tensor(source.get("source")?, destination.get("destination")?))
+}
+
+/// Records the filling of a tensor with zeros.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderClearTensor(encoder: WNNCommandEncoder, tensor: WNNTensor) -> WNNStatus {
+    encoder.record(|encoder| encoder.clear_tensor(tensor.get("tensor")?))
+}
+
+/// Opens a group of commands, which GPU debuggers show by its label. Groups nest, and must all be closed.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderPushDebugGroup(
+    encoder: WNNCommandEncoder,
+    label: WNNStringView,
+) -> WNNStatus {
+    encoder.record(|encoder| encoder.push_debug_group(label.get("label")?))
+}
+
+/// Closes the innermost debug group.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderPopDebugGroup(encoder: WNNCommandEncoder) -> WNNStatus {
+    encoder.record(|encoder| encoder.pop_debug_group())
+}
+
+/// Ends the encoder, and gives its pass.
+///
+/// Errors: after an error in recording the result is invalid, and every submit of it is refused with
+/// that cause. If the encoder is `NULL` or already finished, that is reported and the result is `NULL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderFinish(encoder: WNNCommandEncoder) -> WNNCommandBuffer {
+    encoder.call(|encoder| {
+        let recorded = encoder.exclusive()?.take().ok_or_else(finished)?;
+        Ok(Child::new(&encoder.context, recorded.finish()))
+    })
+}
+
+/// The label of the encoder that recorded the pass.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandBufferGetLabel(command_buffer: WNNCommandBuffer) -> WNNStringView {
+    command_buffer.call(|command_buffer| Ok(WNNStringView::new(command_buffer.label())))
+}
+
+/// The error that made the command buffer invalid, if it is.
+///
+/// Ownership: the message is valid as long as the command buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandBufferGetError(command_buffer: WNNCommandBuffer) -> WNNError {
+    command_buffer.call(|command_buffer| Ok(WNNError::new(command_buffer.error())))
+}

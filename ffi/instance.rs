@@ -1,0 +1,155 @@
+//! The instance: its log and its futures.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use webnn_core::{self as core, Error, Future, InstanceDescriptor, LogLevel};
+
+use crate::abi::{Array, Chain, Handle, Object, Userdata, WNNBool, WNNStringView, guard};
+use crate::error::{WNNStatus, log_to_stderr};
+use crate::future::{HandlerInfo, WNNFuture};
+
+/// The root object, which has the log, the adapters and the futures.
+///
+/// Its last release cancels the futures that are pending and joins the library's threads. Contexts
+/// outlive it, and their blocking calls go on working.
+pub type WNNInstance = Handle<Instance>;
+
+pub struct Instance {
+    pub core: core::Instance,
+    pub log: Log,
+    adapters: OnceLock<Vec<core::Adapter>>,
+}
+
+impl Instance {
+    /// Listed once, so that an index keeps its meaning.
+    pub fn adapters(&self) -> &[core::Adapter] {
+        self.adapters.get_or_init(|| self.core.adapters())
+    }
+}
+
+impl Object for Instance {
+    const NAME: &str = "instance";
+
+    fn report(&self, error: &Error) {
+        self.log.report(error);
+    }
+}
+
+type LogFunction = dyn Fn(LogLevel, &str) + Send + Sync;
+
+/// The log of an instance, for objects that must not keep the instance alive.
+#[derive(Clone)]
+pub struct Log(Option<Arc<LogFunction>>);
+
+impl Log {
+    pub fn report(&self, error: &Error) {
+        self.0.as_ref().map_or_else(|| log_to_stderr(error), |log| log(LogLevel::Error, error.message()));
+    }
+}
+
+/// A timeout that never ends.
+pub const WNN_TIMEOUT_INFINITE: u64 = u64::MAX;
+
+c_enum! {
+    /// How much a line of the log matters.
+    #[mirrors(LogLevel)]
+    pub enum WNNLogLevel {
+        Error = 1,
+        Warning = 2,
+        Info = 3,
+    }
+}
+
+/// Receives a line of the log, on any thread. The message is valid during the call.
+pub type WNNLogCallback = Option<
+    extern "C" fn(level: WNNLogLevel, message: WNNStringView, userdata1: Userdata, userdata2: Userdata),
+>;
+
+/// A log callback, which may run until the instance and all that came from it are released.
+pub type WNNLogCallbackInfo = HandlerInfo<WNNLogCallback>;
+
+/// The argument of wnnCreateInstance().
+#[repr(C)]
+pub struct WNNInstanceDescriptor {
+    next_in_chain: Chain,
+    /// Without a callback, the log goes to stderr.
+    log_callback_info: WNNLogCallbackInfo,
+}
+
+/// One future of wnnInstanceWaitAny().
+#[repr(C)]
+pub struct WNNFutureWaitInfo {
+    next_in_chain: Chain,
+    future: WNNFuture,
+    /// Set by the call.
+    completed: WNNBool,
+}
+
+/// Creates an instance. This opens no device, and succeeds on a machine that has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCreateInstance(descriptor: Option<&WNNInstanceDescriptor>) -> WNNInstance {
+    guard(|| {
+        let mut log: Option<Arc<LogFunction>> = None;
+        if let Some(descriptor) = descriptor {
+            descriptor.next_in_chain.expect_empty("WNNInstanceDescriptor")?;
+            if let Some((callback, userdata1, userdata2)) =
+                descriptor.log_callback_info.get("logCallbackInfo")?
+            {
+                log = Some(Arc::new(move |level, text| {
+                    callback(level.into(), WNNStringView::new(text), userdata1, userdata2);
+                }));
+            }
+        }
+        let core = core::Instance::new(InstanceDescriptor { log: log.clone() });
+        Ok(Instance { core, log: Log(log), adapters: OnceLock::new() })
+    })
+}
+
+/// Waits until one of the futures is complete, runs the callbacks of those that are, and marks them.
+/// They may come from any contexts and queues of the instance. A timeout of 0 polls.
+///
+/// Errors: returned as the status, which is @ref WNNStatus_TimedOut if none completed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnInstanceWaitAny(
+    instance: WNNInstance,
+    future_count: usize,
+    futures: *mut WNNFutureWaitInfo,
+    timeout_ns: u64,
+) -> WNNStatus {
+    // SAFETY: the caller gives that many entries.
+    let entries = unsafe { Array::from_raw(future_count, futures) };
+    WNNStatus::of_wait(|finished| {
+        instance.call(|instance| {
+            let ids = entries.convert("futures", |entry| {
+                entry.next_in_chain.expect_empty("WNNFutureWaitInfo").map(|()| Future(entry.future.id))
+            })?;
+            let completed = instance.core.wait_any(&ids, Duration::from_nanos(timeout_ns))?;
+            *finished = ids.is_empty() || completed.contains(&true);
+            for (index, completed) in completed.into_iter().take(future_count).enumerate() {
+                // SAFETY: the entry is writable, and nothing borrows the array any more.
+                unsafe { (*futures.add(index)).completed = completed.into() };
+            }
+            Ok(())
+        })
+    })
+}
+
+/// Runs the callbacks of the complete futures whose mode allows it. It does not wait.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnInstanceProcessEvents(instance: WNNInstance) -> WNNStatus {
+    instance.call(|instance| {
+        instance.core.process_events();
+        Ok(())
+    })
+}
+
+/// Completes a future with @ref WNNStatus_Cancelled, unless it is complete already. A build stops early.
+/// Work that was submitted to a queue still runs.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnInstanceCancelFuture(instance: WNNInstance, future: WNNFuture) -> WNNStatus {
+    instance.call(|instance| {
+        instance.core.cancel(Future(future.id));
+        Ok(())
+    })
+}

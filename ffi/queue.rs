@@ -1,0 +1,200 @@
+//! Queues: submits, and the signals and waits between them.
+
+use std::time::Duration;
+
+use webnn_core::{Queue, Result, Submit, Transfer, Transferable, WhenFull};
+
+use crate::abi::{Array, Chain, Handle, In, Unchecked};
+use crate::buffer::WNNBuffer;
+use crate::context::{Child, Named, WNNContext};
+use crate::encoder::WNNCommandBuffer;
+use crate::error::WNNStatus;
+use crate::future::{WNNDoneCallbackInfo, WNNFuture};
+
+/// One timeline on the device, and its fence: a value that starts at 0 and rises with each signal.
+///
+/// Nothing orders two queues but the caller's signals and waits.
+pub type WNNQueue = Handle<Child<Queue>>;
+
+impl Named for Queue {
+    const NAME: &str = "queue";
+}
+
+c_enum! {
+    /// What a submit does if its queue has `maxSubmitsInFlight` unfinished ones.
+    #[mirrors(WhenFull)]
+    pub enum WNNWhenFull {
+        /// It waits for room.
+        Block = 1,
+        /// It returns @ref WNNStatus_Busy.
+        Refuse = 2,
+    }
+}
+
+/// A value of another queue that has to be reached first. Its signal must have been submitted already.
+#[repr(C)]
+pub struct WNNWait {
+    next_in_chain: Chain,
+    queue: WNNQueue,
+    value: u64,
+}
+
+/// Hands a buffer of the submitting queue to another. The destination may use it once a chain of signals
+/// and waits, through any queues, leads there from this submit. Until then nobody may.
+#[repr(C)]
+pub struct WNNTransfer {
+    next_in_chain: Chain,
+    buffer: WNNBuffer,
+    destination: WNNQueue,
+}
+
+impl WNNTransfer {
+    fn convert(&self) -> Result<Transfer<'_>> {
+        self.next_in_chain.expect_empty("WNNTransfer")?;
+        let resource = Transferable::Buffer(self.buffer.get("buffer")?);
+        Ok(Transfer { resource, to: self.destination.get("destination")? })
+    }
+}
+
+/// One submit. Its parts take effect in the order of the fields.
+#[repr(C)]
+pub struct WNNSubmitDescriptor {
+    next_in_chain: Chain,
+    waits: Array<WNNWait>,
+    command_buffers: Array<WNNCommandBuffer>,
+    transfers: Array<WNNTransfer>,
+    /// The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal.
+    signal_value: u64,
+    /// Default: `WNNWhenFull_Block`.
+    when_full: Unchecked<WNNWhenFull>,
+}
+
+/// The number of queues, from the context's options.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextGetQueueCount(context: WNNContext) -> u32 {
+    context.call(|context| Ok(context.queue_count() as u32))
+}
+
+/// A queue of the context. The one at index 0 is the default queue. Each call gives a new handle to the
+/// same queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextGetQueue(context: WNNContext, index: u32) -> WNNQueue {
+    context.call(|context| Ok(Child::new(context, context.queue(index as usize)?)))
+}
+
+/// The index of the queue in its context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueGetIndex(queue: WNNQueue) -> u32 {
+    queue.call(|queue| Ok(queue.index() as u32))
+}
+
+/// Which hardware queue runs this one. Queues that share one take turns, and are validated all the same.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
+    queue.call(|queue| Ok(queue.hardware_queue() as u32))
+}
+
+/// Submits passes, with their waits, transfers and signal. The queue must own every buffer that they use.
+///
+/// Ownership: unchanged. What the passes name stays alive until they are done.
+/// Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescriptor>) -> WNNStatus {
+    queue.call(|queue| {
+        let submit = descriptor.get("descriptor")?;
+        submit.next_in_chain.expect_empty("WNNSubmitDescriptor")?;
+        let waits = submit.waits.convert("waits", |wait| {
+            wait.next_in_chain.expect_empty("WNNWait")?;
+            Ok((&wait.queue.get("queue")?.core, wait.value))
+        })?;
+        let passes =
+            submit.command_buffers.convert("commandBuffers", |pass| Ok(&pass.get("the entry")?.core))?;
+        queue.submit(&Submit {
+            waits: &waits,
+            command_buffers: &passes,
+            transfers: &submit.transfers.convert("transfers", WNNTransfer::convert)?,
+            signal: (submit.signal_value != 0).then_some(submit.signal_value),
+            when_full: submit.when_full.or_default("whenFull")?,
+        })
+    })
+}
+
+/// Makes the queue reach `value` once its earlier work is done. Values must rise.
+///
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueSignal(queue: WNNQueue, value: u64) -> WNNStatus {
+    queue.call(|queue| queue.signal(value))
+}
+
+/// Holds back the later work of the queue until `other` reaches `value`, whose signal must have been
+/// submitted already. The calling thread does not wait.
+///
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueWait(queue: WNNQueue, other: WNNQueue, value: u64) -> WNNStatus {
+    queue.call(|queue| queue.wait(other.get("other")?, value))
+}
+
+/// The highest value whose signal has been submitted.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueGetSignaledValue(queue: WNNQueue) -> u64 {
+    queue.call(|queue| Ok(queue.signaled_value()))
+}
+
+/// The highest value that the queue has reached.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueGetCompletedValue(queue: WNNQueue) -> u64 {
+    queue.call(|queue| Ok(queue.completed_value()))
+}
+
+/// Blocks until the queue reaches `value`.
+///
+/// Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first.
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueAwaitValue(queue: WNNQueue, value: u64, timeout_ns: u64) -> WNNStatus {
+    WNNStatus::of_wait(|finished| {
+        queue.call(|queue| {
+            *finished = queue.wait_for_value(value, Duration::from_nanos(timeout_ns))?;
+            Ok(())
+        })
+    })
+}
+
+/// A future that completes when the queue reaches `value`.
+///
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueAwaitValueAsync(
+    queue: WNNQueue,
+    value: u64,
+    callback_info: WNNDoneCallbackInfo,
+) -> WNNFuture {
+    queue.call(|queue| {
+        callback_info
+            .start_work(&queue.context, |mode, complete| Ok(queue.value_async(value, mode, complete)))
+    })
+}
+
+/// Blocks until all that was submitted to the queue so far is done.
+///
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueAwaitWorkDone(queue: WNNQueue) -> WNNStatus {
+    queue.call(|queue| queue.wait_idle())
+}
+
+/// A future that completes when all that was submitted to the queue so far is done.
+///
+/// Timeline: this queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnQueueAwaitWorkDoneAsync(
+    queue: WNNQueue,
+    callback_info: WNNDoneCallbackInfo,
+) -> WNNFuture {
+    queue.call(|queue| {
+        callback_info.start_work(&queue.context, |mode, complete| Ok(queue.work_done_async(mode, complete)))
+    })
+}
