@@ -1,6 +1,7 @@
 # make          the optimised libraries and programs, in build/
 # make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
 # make test     the Rust tests and the C tests
+# make bench    measures the library beside its peers; BENCH=--help lists the options
 # make lint     formatting, clippy, ruff and mypy
 # make header   refreshes the generated files after a change in ffi/
 
@@ -14,9 +15,14 @@ PYTHON = $(VENV)/bin/python
 MESA ?= $(BUILD)/mesa
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
+BENCH ?=
+# What `make bench` runs on: `system` or `mesa` (see `make mesa`). The default is `mesa` on a Linux machine
+# that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
+DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
+    $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint header venv mesa clean
+.PHONY: all demo test bench lint header venv mesa clean
 
 all:
 	@tools/setup.sh build
@@ -34,6 +40,12 @@ test:
 	@$(MAKE) all
 	cargo test --locked --workspace
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+bench: $(VENV)/peers $(filter mesa,$(DRIVER))
+	@tools/setup.sh build run
+	@$(MAKE) all
+	$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) $(PYTHON) -m bench \
+	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
 
 lint: venv
 	cargo fmt --all --check
@@ -63,4 +75,8 @@ $(VENV)/installed: tools/requirements.txt
 	@tools/setup.sh python
 	python3 -m venv $(VENV)
 	$(PYTHON) -m pip install --quiet --requirement $<
+	@touch $@
+
+$(VENV)/peers: bench/requirements.txt $(VENV)/installed
+	$(PYTHON) -m pip install --quiet --no-deps --requirement $<
 	@touch $@

@@ -1,0 +1,99 @@
+"""The method: the same files, the same driver, and turns.
+
+**Time.** A run writes the inputs from host memory, computes in float32, and reads the outputs back. A
+machine's speed drifts, so the engines take turns on a workload, in an order that rotates from round to round.
+A turn is at least three runs after the first result, and yields their median. The figure is the median of the
+rounds. Ratios are against whichever peer is faster on that workload, at the settings that `tuning` found.
+
+**Checks.** Outputs are compared with those of ONNX Runtime's CPU provider. An engine whose outputs are wrong,
+or that fell back to the CPU, gets no figures. Operators that a peer leaves on the host are reported.
+
+**Cold start and peak memory**, for the networks, run from a model file to the first result in a new process,
+with the driver's shader cache off (on Mesa and NVIDIA; others keep theirs). Memory is the peak resident size,
+which includes device memory only on a software driver. Our figures are those of a whole `wnn run` process.
+The peers' leave out Python, as `peer` describes, and ncnn's leave out the conversion of its model.
+
+**First dispatch** is the first run after `build`, with the driver's cache off, over the median of the later
+runs in that process.
+
+**Off-tile sizes** take turns with their round neighbour, and are compared per multiply-add of the direct
+algorithm.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench import ncnn_model
+from bench.engines import Engine, EngineError, Peer, Wnn
+from bench.results import NCNN, OURS, Measurement, OffTile, Row, ratio
+from bench.tuning import Tuner
+from bench.workloads import NETWORKS, OFF_TILE, Workload, prepare
+
+
+@dataclass
+class Benchmark:
+    wnn: Path
+    cache: Path
+    tuner: Tuner
+    rounds: int
+    turn_seconds: float
+
+    def compare(self, workload: Workload, names: list[str]) -> Row:
+        """Measures the engines `names` on `workload`."""
+        row, engines = Row(workload.title, {}), []
+        for name in names:
+            try:
+                engines.append(self._engine(name, workload))
+                row.engines[name] = engines[-1].measurement
+            except (EngineError, ncnn_model.ConversionError) as error:
+                row.engines[name] = Measurement(failure=str(error))
+        self._interleave(engines, cold=workload in NETWORKS)
+        return row
+
+    def off_tile(self, workloads: list[Workload]) -> dict[str, OffTile]:
+        """Measures each of `workloads` and its neighbour in `OFF_TILE`."""
+        pairs = {}
+        for neighbour in dict.fromkeys(OFF_TILE[workload] for workload in workloads):
+            group = [workload for workload in workloads if OFF_TILE[workload] == neighbour]
+            engines = [self._engine(OURS, workload) for workload in [neighbour, *group]]
+            self._interleave(engines, cold=False)
+            round_size, *others = (engine.measurement for engine in engines)
+            for workload, found in zip(group, others, strict=True):
+                cost = ratio(
+                    ratio(found.median_ms, workload.operations),
+                    ratio(round_size.median_ms, neighbour.operations),
+                )
+                pairs[workload.name] = OffTile(workload.title, neighbour.title, found, round_size, cost)
+        return pairs
+
+    def _engine(self, name: str, workload: Workload) -> Engine:
+        files = prepare(workload, self.cache)
+        if name == OURS:
+            return Wnn(self.wnn, files)
+        if name == NCNN:
+            files = ncnn_model.convert(workload, files)
+        return Peer(name, files, self.tuner.settings(name, workload, files))
+
+    def _interleave(self, engines: list[Engine], cold: bool) -> None:
+        with ExitStack() as stack:
+            for engine in engines:
+                stack.enter_context(closing(engine))
+                with _recording_failure(engine.measurement):
+                    engine.start(cold)
+            for number in range(self.rounds if engines else 0):
+                first = number % len(engines)
+                for engine in engines[first:] + engines[:first]:
+                    if not engine.measurement.failure:
+                        with _recording_failure(engine.measurement):
+                            engine.take_turn(self.turn_seconds)
+
+
+@contextmanager
+def _recording_failure(measurement: Measurement) -> Iterator[None]:
+    """An engine that fails loses its figures on this workload, and the others go on."""
+    try:
+        yield
+    except EngineError as error:
+        vars(measurement).update(vars(Measurement(failure=str(error), settings=measurement.settings)))

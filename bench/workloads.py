@@ -1,0 +1,111 @@
+"""What is measured: three networks, nine small workloads, and sizes that fit no tile.
+
+Every engine gets the same ONNX file and the same seeded inputs. The expected outputs come from ONNX
+Runtime's CPU provider. All three are kept in a cache folder: NAME.onnx, NAME.in.npz, NAME.expected.npz.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import models
+import numpy as np
+import onnx
+import onnxruntime
+
+from bench import synthetic
+from bench.results import Array
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    title: str
+    #: Makes the model. The networks have none: tools/models.py supplies them.
+    build: Callable[[], onnx.ModelProto] | None = None
+    #: Multiply-adds of the direct algorithm, where sizes are compared per operation.
+    operations: int = 0
+    convolves: bool = False
+    #: The sizes that the inputs give to the model's free dimensions.
+    dimensions: tuple[tuple[str, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class Files:
+    model: Path
+    inputs: Path
+    expected: Path
+
+
+def _matmul(name: str, rows: int, depth: int, columns: int) -> Workload:
+    build = partial(synthetic.matmul, rows, depth, columns)
+    return Workload(name, f"matmul {rows}x{depth}x{columns}", build, rows * depth * columns)
+
+
+def _convolution(name: str, channels: int, side: int, depthwise: bool = False) -> Workload:
+    groups = channels if depthwise else 1
+    title = f"{'depthwise' if depthwise else 'conv'} 3x3, {channels}x{side}x{side}"
+    build = partial(synthetic.convolution, channels, side, groups)
+    return Workload(name, title, build, 9 * (channels * side) ** 2 // groups, convolves=True)
+
+
+NETWORKS = [
+    Workload("resnet18", "ResNet-18, 224x224", convolves=True),
+    Workload("mobilenetv2", "MobileNetV2, 224x224", convolves=True),
+    Workload("minilm", "MiniLM-L6, 128 tokens", dimensions=(("batch_size", 1), ("sequence_length", 128))),
+]
+
+_MATMUL = _matmul("matmul512", 512, 512, 512)
+_CONVOLUTION = _convolution("conv3x3", 64, 56)
+
+SMALL = [
+    _MATMUL,
+    _matmul("matmul1024", 1024, 1024, 1024),
+    _matmul("matvec", 1, 4096, 4096),
+    _CONVOLUTION,
+    _convolution("depthwise", 144, 56, depthwise=True),
+    Workload("softmax", "softmax 12x128x128", partial(synthetic.softmax, 12, 128, 128)),
+    Workload("layernorm", "layer norm 128x384", partial(synthetic.layer_norm, 128, 384)),
+    Workload("elementwise", "8 operators on 1M floats", partial(synthetic.elementwise, 1024, 1024)),
+    Workload("chain100", "100 operators on 64 floats", partial(synthetic.long_chain, 100, 64)),
+]
+
+#: Sizes that fit no tile, each with its round neighbour: just short of it, and just past it.
+OFF_TILE = {
+    _matmul("matmul509", 509, 509, 509): _MATMUL,
+    _matmul("matmul521", 521, 521, 521): _MATMUL,
+    _convolution("conv61x53", 61, 53): _CONVOLUTION,
+    _convolution("conv67x59", 67, 59): _CONVOLUTION,
+}
+
+
+def prepare(workload: Workload, cache: Path) -> Files:
+    """The files of `workload` in `cache`, written on first use."""
+    files = Files(*(cache / f"{workload.name}.{suffix}" for suffix in ("onnx", "in.npz", "expected.npz")))
+    if all(path.exists() for path in vars(files).values()):
+        return files
+    cache.mkdir(parents=True, exist_ok=True)
+    if workload.build is None:
+        models.model_path(workload.name, cache)
+        inputs = models.sample_inputs(workload.name)
+    else:
+        model = workload.build()
+        onnx.save(model, files.model)
+        inputs = synthetic.sample_inputs(model)
+    save_arrays(files.inputs, inputs)
+    save_arrays(files.expected, evaluate(files.model.read_bytes(), inputs))
+    return files
+
+
+def evaluate(model: bytes, inputs: dict[str, Array]) -> dict[str, Array]:
+    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return dict(zip(names, session.run(names, inputs), strict=True))
+
+
+def save_arrays(path: Path, arrays: dict[str, Array]) -> None:
+    """Writes an .npz file that is whole or absent, so that an interrupted run leaves the cache usable."""
+    partial_path = path.with_suffix(".partial.npz")
+    np.savez(partial_path, allow_pickle=False, **arrays)
+    partial_path.replace(path)
