@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use webnn_core::graph::DataType::{self, Float16, Float32, Int4, Int8, Int32, Int64};
 use webnn_core::graph::{
-    Builder, Constant, ConstantData, Descriptor, MAX_OPERATORS, MAX_TENSOR_COUNT, Number, OPERATORS, Operand,
-    Operator, UnaryOp,
+    Builder, Constant, ConstantData, ConvTranspose2dOptions, Descriptor, MAX_OPERATORS, MAX_TENSOR_COUNT,
+    Number, OPERATORS, Operand, Operator, UnaryOp,
 };
 use webnn_core::{ErrorKind, Result};
 
@@ -63,10 +63,6 @@ fn messages_name_the_operator_its_label_and_the_numbers() {
     assert_refused(
         call("conv2d", Float32, &[&[1, 1, 5, 5], &[1, 1, 3, 3]], json!([{ "dilations": [1, 3] }])),
         "conv2d: the dilated window's width is 7, but the padded input's is only 5",
-    );
-    assert_refused(
-        call("convTranspose2d", Float32, &[&[1, 3, 2, 2], &[3, 1, 1, 1]], json!([{ "groups": 2 }])),
-        "convTranspose2d: the number of input channels (3) is not divisible by groups (2)",
     );
     assert_refused(
         call("expand", Float32, &[&[1]], json!([[8193, 4096]])),
@@ -165,6 +161,20 @@ fn a_builder_survives_refusals_and_ends_with_its_graph() {
     assert_eq!(builder.finish(&[("y", &y), ("z", &y)], &[]).unwrap().nodes().len(), 2);
     assert_eq!(builder.neg(&x, "").unwrap_err().kind(), ErrorKind::InvalidState);
     assert_eq!(builder.finish(&[("y", &y)], &[]).unwrap_err().kind(), ErrorKind::InvalidState);
+}
+
+#[test]
+fn groups_that_have_no_meaning_are_refused_by_the_build() {
+    let mut builder = builder();
+    let x = builder.input("x", Descriptor::new(Float32, [1, 1, 3, 3])).unwrap();
+    let options = ConvTranspose2dOptions { label: "up".into(), groups: 3, ..Default::default() };
+    let y = builder.conv_transpose2d(&x, &x, &options).unwrap();
+    assert_refused(
+        builder.finish(&[("y", &y)], &[]),
+        "convTranspose2d [up]: the number of input channels (1) is not divisible by groups (3)",
+    );
+    let z = builder.neg(&x, "").unwrap();
+    assert!(builder.finish(&[("z", &z)], &[]).is_ok());
 }
 
 #[test]

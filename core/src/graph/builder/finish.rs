@@ -6,7 +6,7 @@ use std::mem;
 use super::Builder;
 use crate::Result;
 use crate::graph::invalid::Checked;
-use crate::graph::{Invalid, Network, Operand, Port, Value};
+use crate::graph::{Invalid, Network, Node, Operand, Port, Value};
 
 impl Builder {
     /// Ends the builder, unless this fails.
@@ -15,7 +15,6 @@ impl Builder {
     pub fn finish(&mut self, outputs: &[(&str, &Operand)], states: &[(&str, &str)]) -> Result<Network> {
         let check = || self.check_states(states, outputs, &self.check_outputs(outputs)?);
         let states = check().map_err(|invalid| invalid.in_call("build", ""))?;
-        self.built = true;
 
         let mut live = vec![false; self.values.len()];
         for value in
@@ -24,15 +23,18 @@ impl Builder {
             live[value.index()] = true;
         }
         // A node comes after all that it reads, so one backward sweep finds everything.
-        let mut nodes = Vec::new();
-        for node in mem::take(&mut self.nodes).into_iter().rev() {
-            if node.outputs.iter().any(|value| live[value.index()]) {
+        let needed = |node: &Node, live: &[bool]| node.outputs.iter().any(|value| live[value.index()]);
+        for node in self.nodes.iter().rev() {
+            if needed(node, &live) {
+                self.check_groups(&node.operator)
+                    .map_err(|invalid| invalid.in_call(node.operator.name(), &node.label))?;
                 node.operator.operands().into_iter().for_each(|value| live[value.index()] = true);
-                nodes.push(node);
             }
         }
-        nodes.reverse();
 
+        self.built = true;
+        let mut nodes = mem::take(&mut self.nodes);
+        nodes.retain(|node| needed(node, &live));
         let inputs = mem::take(&mut self.inputs).into_iter().map(|(name, value)| Port { name, value });
         let mut inputs: Vec<_> = inputs.filter(|port| live[port.value.index()]).collect();
         inputs.sort_unstable_by_key(|port| port.value);

@@ -50,7 +50,9 @@ impl Builder {
             let window = window(&options.padding, &options.strides, &options.dilations)?;
             let [_, channels, height, width] = sizes(input, input_layout.axes());
             let [group_outputs, actual, rows, columns] = sizes(filter, filter_layout.axes());
-            check::divisible("the number of input channels", channels, "groups", groups)?;
+            if groups == 0 {
+                return Err(Invalid::Zero { name: "groups" });
+            }
             if actual != channels {
                 return Err(Invalid::FilterChannels { actual, expected: channels, channels, groups });
             }
@@ -64,6 +66,16 @@ impl Builder {
                 Convolution { input, filter, bias, window, groups, input_layout, filter_layout };
             Ok((Operator::ConvTranspose2d(convolution), result))
         })
+    }
+
+    /// The specification lets `convTranspose2d` take groups that do not divide its input channels, but
+    /// gives that no meaning. So the call succeeds, and a graph that needs its result is refused.
+    pub(super) fn check_groups(&self, operator: &Operator) -> Checked<()> {
+        if let Operator::ConvTranspose2d(Convolution { input, input_layout, groups, .. }) = *operator {
+            let channels = self.values[input.index()].shape[input_layout.axes()[1]];
+            check::divisible("the number of input channels", channels, "groups", groups)?;
+        }
+        Ok(())
     }
 
     pub fn average_pool2d(&mut self, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
