@@ -6,7 +6,7 @@ set -eu
 packages=
 for group in "$@"; do
     case $group in
-    build) packages="$packages build-essential cmake pkg-config" ;;
+    build) packages="$packages build-essential cmake pkg-config nlohmann-json3-dev" ;;
     run) packages="$packages libvulkan1 mesa-vulkan-drivers" ;;
     demo)
         packages="$packages ca-certificates libstb-dev"
