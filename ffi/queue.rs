@@ -116,6 +116,7 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
             transfers: &submit.transfers.convert("transfers", WNNTransfer::convert)?,
             signal: (submit.signal_value != 0).then_some(submit.signal_value),
             when_full: submit.when_full.or_default("whenFull")?,
+            ..Submit::default()
         })
     })
 }

@@ -59,8 +59,10 @@ impl Setup {
     /// Refuses to write over the model or an input.
     pub(super) fn check_spares_sources(&self, model: &Path, destination: &Path) -> Result<()> {
         let Ok(target) = fs::canonicalize(destination) else { return Ok(()) };
-        let inputs =
-            self.input.iter().flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
+        let inputs = self
+            .input
+            .iter()
+            .flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
         let mut sources = inputs.map(Path::new).chain([model]).flat_map(fs::canonicalize);
         ensure!(
             sources.all(|source| source != target),

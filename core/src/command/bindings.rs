@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, Graph, Store, Tensor};
+use crate::resource::{Buffer, Graph, Profile, Store, Tensor};
 
 /// What a graph runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +16,8 @@ pub struct Bindings<'a> {
     /// A buffer and an aligned offset for each of [`Graph::scratch_blocks`], or nothing for the
     /// library's own scratch memory. Graphs that do not run at the same time can share it.
     pub scratch: &'a [(&'a Buffer, u64)],
+    /// Receives the time of each step, which makes the steps run further apart.
+    pub profile: Option<&'a Profile>,
 }
 
 /// What a dispatch does with a range.
@@ -85,6 +87,9 @@ impl<'a> Bindings<'a> {
     /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given.
     pub(super) fn resolve(&self, store: &Store, graph: &Graph) -> Result<List<Slot<&'a Buffer>>> {
         graph.check(store)?;
+        if let Some(profile) = self.profile.filter(|profile| profile.graph().address() != graph.address()) {
+            refuse!(Type, "{} was created for another graph than {}", profile.name(), graph.name());
+        }
         let mut tensors = in_port_order(store, graph, false, self.inputs)?;
         tensors.extend(in_port_order(store, graph, true, self.outputs)?);
 

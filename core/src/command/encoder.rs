@@ -9,7 +9,7 @@ use super::bindings::{Slot, Span};
 use super::pass::{Command, Pass, Run};
 use super::{Bindings, CommandBuffer, Execution};
 use crate::error::refuse;
-use crate::resource::{Buffer, Graph, Resource, Store, Tensor};
+use crate::resource::{Buffer, Conversion, Graph, Profile, Resource, Store, Tensor};
 use crate::{Error, ErrorKind, Result};
 
 /// Records a standalone pass on the calling thread, without touching the device.
@@ -47,6 +47,8 @@ impl CommandEncoder {
             tensors: Vec::new(),
             resources: Vec::new(),
             executions: Vec::new(),
+            conversions: Vec::new(),
+            profiles: Vec::new(),
             error: None,
         };
         Self { pass, held: FxHashMap::default(), open_groups: 0 }
@@ -66,11 +68,11 @@ impl CommandEncoder {
         self.dispatch_with(graph, &Bindings { inputs, outputs, ..Default::default() })
     }
 
-    /// Runs a graph, optionally in the caller's scratch memory.
+    /// Runs a graph, optionally in the caller's scratch memory or with a profile.
     pub fn dispatch_with(&mut self, graph: &Graph, bindings: &Bindings<'_>) -> Result<()> {
         self.record(|this| {
             let slots = bindings.resolve(&this.pass.store, graph)?;
-            let run = this.run(graph, bindings.tensors(), slots, 0..graph.steps().len());
+            let run = this.run(graph, bindings.tensors(), slots, 0..graph.steps().len(), bindings.profile);
             Ok(Command::Run(run))
         })
     }
@@ -120,6 +122,19 @@ impl CommandEncoder {
         })
     }
 
+    /// Converts a texture to a tensor, or a tensor to a texture.
+    pub fn convert(&mut self, conversion: &Conversion) -> Result<()> {
+        self.record(|this| {
+            let texture = &conversion.texture().resource;
+            texture.check(&this.pass.store)?;
+            this.check_operand(conversion.tensor())?;
+            let (buffer, texture) = (this.hold_span(conversion.tensor()).buffer, this.hold_resource(texture));
+            let conversion =
+                hold(&mut this.held, &mut this.pass.conversions, conversion.address(), conversion);
+            Ok(Command::Convert { conversion, buffer, texture })
+        })
+    }
+
     /// Opens a named group, which graphics debuggers show.
     pub fn push_debug_group(&mut self, label: &str) -> Result<()> {
         self.open_groups += 1;
@@ -160,7 +175,13 @@ impl CommandEncoder {
         self.record(|this| {
             execution.check(&this.pass.store)?;
             let steps = execution.take_steps(end)?;
-            let run = this.run(execution.graph(), execution.tensors(), execution.slots(), steps);
+            let run = this.run(
+                execution.graph(),
+                execution.tensors(),
+                execution.slots(),
+                steps,
+                execution.profile(),
+            );
             let execution = hold(&mut this.held, &mut this.pass.executions, execution.address(), execution);
             Ok(Command::Run(Run { execution: Some(execution), ..run }))
         })
@@ -172,6 +193,7 @@ impl CommandEncoder {
         tensors: impl IntoIterator<Item = &'a Tensor>,
         slots: impl IntoIterator<Item = Slot<&'a Buffer>>,
         steps: Range<usize>,
+        profile: Option<&Profile>,
     ) -> Run {
         for tensor in tensors {
             hold(&mut self.held, &mut self.pass.tensors, tensor.address(), tensor);
@@ -182,7 +204,11 @@ impl CommandEncoder {
             self.pass.slots.push(slot);
         }
         let graph = hold(&mut self.held, &mut self.pass.graphs, graph.address(), graph);
-        Run { graph, slots: first..self.pass.slots.len(), steps, execution: None }
+        let profile = profile.map(|profile| {
+            let ticks = self.hold_resource(&profile.ticks().resource);
+            (hold(&mut self.held, &mut self.pass.profiles, profile.address(), profile), ticks)
+        });
+        Run { graph, slots: first..self.pass.slots.len(), steps, execution: None, profile }
     }
 
     fn check_operand<'a>(&self, tensor: &'a Tensor) -> Result<Span<&'a Buffer>> {

@@ -12,7 +12,7 @@ use super::Bindings;
 use super::bindings::{Role, Route, Slot, Span};
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, BufferDescriptor, Graph, Named, Purpose, Store, Tensor};
+use crate::resource::{Buffer, BufferDescriptor, Graph, Named, Profile, Purpose, Store, Tensor};
 
 /// Describes a new [`Execution`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,6 +37,7 @@ struct Inner {
     graph: Graph,
     tensors: Vec<Tensor>,
     slots: Vec<Slot<Buffer>>,
+    profile: Option<Profile>,
     slice_ends: Mutex<Vec<usize>>,
     /// The next step to record.
     recorded: Mutex<usize>,
@@ -77,6 +78,7 @@ impl Execution {
             graph: graph.clone(),
             tensors: bindings.tensors().cloned().collect(),
             slots,
+            profile: bindings.profile.cloned(),
             slice_ends: Mutex::new(vec![graph.steps().len()]),
             recorded: Mutex::new(0),
             submitted: AtomicUsize::new(0),
@@ -145,6 +147,10 @@ impl Execution {
 
     pub(super) fn slots(&self) -> impl Iterator<Item = Slot<&Buffer>> {
         self.0.slots.iter().map(|slot| slot.map(|buffer| buffer))
+    }
+
+    pub(super) fn profile(&self) -> Option<&Profile> {
+        self.0.profile.as_ref()
     }
 
     pub(super) fn slice_end(&self, step: usize) -> usize {

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use super::Execution;
 use super::bindings::{Slot, Span};
 use crate::Error;
-use crate::resource::{Graph, Named, Resource, Store, Tensor};
+use crate::resource::{Conversion, Graph, Named, Profile, Resource, Store, Tensor};
 
 /// Commands name objects by their index in the lists of the [`Pass`].
 pub(super) enum Command {
     Run(Run),
     Copy { source: Span<usize>, destination: Span<usize> },
     Clear(Span<usize>),
+    Convert { conversion: usize, buffer: usize, texture: usize },
     PushDebugGroup(Arc<str>),
     PopDebugGroup,
 }
@@ -24,6 +25,8 @@ pub(super) struct Run {
     pub slots: Range<usize>,
     pub steps: Range<usize>,
     pub execution: Option<usize>,
+    /// A profile, and the resource that holds its times.
+    pub profile: Option<(usize, usize)>,
 }
 
 /// The commands, and one strong reference to each object that they name.
@@ -36,6 +39,8 @@ pub(super) struct Pass {
     pub tensors: Vec<Tensor>,
     pub resources: Vec<Arc<Resource>>,
     pub executions: Vec<Execution>,
+    pub conversions: Vec<Conversion>,
+    pub profiles: Vec<Profile>,
     /// The first error of the recording, which makes the pass invalid.
     pub error: Option<Error>,
 }

@@ -9,8 +9,8 @@ use super::bindings::{Role, Route, Span};
 use super::pass::{Command, Pass, Run};
 use super::{CommandBuffer, Execution};
 use crate::error::refuse;
-use crate::gpu::{self, Dispatch, Op, Range};
-use crate::resource::{Block, Executable, Graph, Memory, Resource, Store};
+use crate::gpu::{self, Dispatch, Object, Op, Range};
+use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store};
 use crate::{Error, Result};
 
 /// What submitted work holds until it is done.
@@ -33,7 +33,9 @@ pub(crate) struct Replay<'a> {
     pub ops: Vec<Op>,
     /// The debug groups that are open.
     groups: Vec<Arc<str>>,
-    pub pins: Pins,
+    /// Each texture that they use, once.
+    pub textures: Vec<Object>,
+    pins: Pins,
     /// Each execution that advances, with the step at which it then stands.
     executions: Vec<(&'a Execution, usize)>,
 }
@@ -57,6 +59,7 @@ impl<'a> Replay<'a> {
             queue,
             ops: Vec::new(),
             groups: Vec::new(),
+            textures: Vec::new(),
             pins: Pins::default(),
             executions: Vec::new(),
         }
@@ -66,7 +69,7 @@ impl<'a> Replay<'a> {
     pub fn append(
         &mut self,
         commands: &'a CommandBuffer,
-        may_use: impl Fn(&Arc<Resource>) -> Result<()>,
+        may_use: impl FnMut(&Arc<Resource>) -> Result<()>,
     ) -> Result<()> {
         let pass = &*commands.0;
         self.store.check_owns(&pass.store, commands.name())?;
@@ -86,6 +89,13 @@ impl<'a> Replay<'a> {
                     self.copy_anywhere(pinned.range(*source), pinned.range(*destination))?;
                 }
                 Command::Clear(span) => self.transfer(Op::Clear(pinned.range(*span))),
+                &Command::Convert { conversion, buffer, texture } => {
+                    self.convert(
+                        &pass.conversions[conversion],
+                        &pinned.memory[buffer],
+                        &pinned.memory[texture],
+                    )?;
+                }
                 Command::PushDebugGroup(label) => self.groups.push(label.clone()),
                 Command::PopDebugGroup => drop(self.groups.pop()),
             }
@@ -93,6 +103,11 @@ impl<'a> Replay<'a> {
         self.pins.memory.extend(pinned.memory);
         self.pins.executables.extend(pinned.executables);
         Ok(())
+    }
+
+    /// The executions that the passes advance.
+    pub fn executions(&self) -> impl Iterator<Item = &Execution> {
+        self.executions.iter().map(|(execution, _)| *execution)
     }
 
     /// Notes that the device has taken the commands, and returns what they need kept alive.
@@ -144,11 +159,37 @@ impl<'a> Replay<'a> {
         let lane = self.store.lane(self.queue);
         let dispatches = pinned.executables[run.graph].dispatches(lane, run.steps.clone(), ports, scratch)?;
         let labelled = self.store.debug_labels;
-        self.compute(dispatches.zip(&graph.steps()[run.steps.clone()]).map(|(dispatch, step)| Dispatch {
+        let dispatches = dispatches.zip(&graph.steps()[run.steps.clone()]).map(|(dispatch, step)| Dispatch {
             label: labelled.then(|| step.label.as_str().into()),
             ..dispatch
-        }));
+        });
+        if let Some((profile, ticks)) = run.profile {
+            let profile = &pass.profiles[profile];
+            // WebGPU has timestamps only at the ends of passes.
+            self.ops.extend(dispatches.zip(run.steps.clone()).map(|(dispatch, step)| {
+                let timestamps = Some(profile.queries(step));
+                Op::Pass(gpu::Pass { groups: self.groups.clone(), dispatches: vec![dispatch], timestamps })
+            }));
+            self.ops.extend(profile.resolve(run.steps.clone(), &pinned.memory[ticks]));
+        } else {
+            self.compute(dispatches);
+        }
         copies_back.into_iter().for_each(|copy| self.transfer(copy));
+        Ok(())
+    }
+
+    fn convert(&mut self, conversion: &Conversion, data: &Memory, texture: &Memory) -> Result<()> {
+        let rows = conversion.rows_size().map(|size| self.block(Block::Staging(0), size)).transpose()?;
+        let dispatch =
+            conversion.dispatch(self.store.lane(self.queue), data, rows.as_deref().unwrap_or(texture))?;
+        self.compute([dispatch].into_iter());
+        if let Some(rows) = rows {
+            self.transfer(conversion.copy(&rows, texture));
+        }
+        self.pins.memory.push(conversion.uniforms().0.clone());
+        if self.textures.iter().all(|other| other.id() != texture.object.id()) {
+            self.textures.push(texture.object.clone());
+        }
         Ok(())
     }
 
@@ -183,9 +224,11 @@ impl<'a> Replay<'a> {
     fn compute(&mut self, dispatches: impl Iterator<Item = Dispatch>) {
         match self.ops.last_mut() {
             Some(Op::Pass(open)) if open.groups == self.groups => open.dispatches.extend(dispatches),
-            _ => self
-                .ops
-                .push(Op::Pass(gpu::Pass { groups: self.groups.clone(), dispatches: dispatches.collect() })),
+            _ => self.ops.push(Op::Pass(gpu::Pass {
+                groups: self.groups.clone(),
+                dispatches: dispatches.collect(),
+                timestamps: None,
+            })),
         }
     }
 

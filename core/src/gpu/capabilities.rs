@@ -136,6 +136,10 @@ pub(crate) struct Capabilities {
     pub lanes: usize,
     /// Whether the host can read and write any idle storage buffer in place.
     pub mapped_memory: bool,
+    /// Nanoseconds per tick, if the device has timestamp queries.
+    pub timestamp_period: Option<f32>,
+    /// Whether it is a `VkDevice` of the caller's, whose semaphores a submission can use.
+    pub vulkan: bool,
     /// Whether threads of the library's may call the device.
     pub thread_safe: bool,
     /// Whether the library may make the device report progress, which blocking calls need.

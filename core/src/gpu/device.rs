@@ -4,9 +4,9 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Capabilities, Object};
-use crate::Result;
+use super::{Capabilities, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, VulkanSemaphore};
 use crate::kernel::Shader;
+use crate::{Error, ErrorKind, Result};
 
 /// A back end's own object. Dropping it releases it, and the back end keeps what work still uses.
 pub(crate) type Raw = Arc<dyn Any + Send + Sync>;
@@ -20,6 +20,8 @@ pub(crate) enum BufferKind {
     Internal,
     /// The destination of [`Op::Download`].
     Readback,
+    /// The destination of [`Op::ResolveTimestamps`], and a source of copies.
+    Timestamps,
 }
 
 /// Bytes of a buffer. The offset and the size are multiples of 4.
@@ -38,6 +40,12 @@ impl Range {
     }
 }
 
+/// One binding of a bind group.
+pub(crate) enum Entry {
+    Buffer(Range),
+    Texture(Object),
+}
+
 pub(crate) struct Dispatch {
     pub pipeline: Object,
     pub bind_group: Object,
@@ -53,6 +61,8 @@ pub(crate) struct Pass {
     /// a command buffer for each pass, and Mesa 22 crashes on a group that spans two.
     pub groups: Vec<Arc<str>>,
     pub dispatches: Vec<Dispatch>,
+    /// A query set, and the first of two queries for when the pass starts and ends.
+    pub timestamps: Option<(Object, u32)>,
 }
 
 /// One command. The layers above have checked it, so a back end can encode it as it is.
@@ -69,6 +79,21 @@ pub(crate) enum Op {
         source: Range,
         readback: Object,
     },
+    /// Copies rows of texels from the start of a buffer to a rectangle.
+    CopyToTexture {
+        source: Object,
+        row_bytes: u32,
+        texture: Object,
+        origin: [u32; 2],
+        size: [u32; 2],
+    },
+    /// Stores queries at the start of a buffer.
+    ResolveTimestamps {
+        query_set: Object,
+        first: u32,
+        count: u32,
+        destination: Object,
+    },
     Clear(Range),
     /// Such a group encloses no pass. See [`Pass::groups`].
     PushDebugGroup(Arc<str>),
@@ -77,9 +102,22 @@ pub(crate) enum Op {
 
 /// What a submission is ordered with, besides the earlier ones of its lane.
 #[derive(Default)]
-pub(crate) struct Synchronization {
+pub(crate) struct Synchronization<'a> {
     /// Submissions of other lanes to wait for, as lane and serial number.
     pub lanes: Vec<(usize, u64)>,
+    pub waits: &'a [VulkanSemaphore],
+    pub signals: &'a [VulkanSemaphore],
+    /// Each texture that the commands use, once.
+    pub textures: Vec<Object>,
+}
+
+/// Marks the failure of an encoding as one that has left the device and its pending writes as they were.
+/// The layers above check all that they can, so its cause is an object that the caller has spoilt.
+pub(super) fn refusal(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::OutOfMemory => error,
+        _ => Error::new(ErrorKind::Type, format_args!("the commands cannot be encoded: {error}")),
+    }
 }
 
 /// A device. No method panics or aborts on an error of the driver's.
@@ -88,15 +126,27 @@ pub(crate) struct Synchronization {
 pub(crate) trait Device: Any + Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
-    /// Whether the device can take no more work.
-    fn is_lost(&self) -> bool;
+    /// Why the device can take no more work, if so.
+    fn loss(&self) -> Option<Error>;
 
     /// Creates a buffer whose first use is on `lane`. Running out of memory leaves the device usable.
     fn create_buffer(&self, label: &str, size: u64, kind: BufferKind, lane: usize) -> Result<Raw>;
 
     fn create_pipeline(&self, label: &str, shader: &Shader) -> Result<Raw>;
 
-    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Range]) -> Result<Raw>;
+    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw>;
+
+    /// Creates a set of timestamp queries.
+    fn create_query_set(&self, lane: usize, count: u32) -> Result<Raw>;
+
+    fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw>;
+
+    fn import_texture(&self, texture: &HostTexture) -> Result<Raw>;
+
+    fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer>;
+
+    /// Encodes into an encoder of the caller's, for lane 0.
+    fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()>;
 
     /// Writes `data`, padded with zeros to whole words, at the start of the lane's next submission.
     fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()>;
@@ -108,11 +158,12 @@ pub(crate) trait Device: Any + Send + Sync {
     fn read_in_place(&self, lane: usize, buffer: &Object, offset: u64, data: &mut [u8]) -> Result<()>;
 
     /// Makes one submission and returns its serial number, which is positive and rises on each lane.
-    fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization) -> Result<u64>;
+    /// Only a [`refusal`] leaves the contents of buffers known.
+    fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64>;
 
     /// Whether a submission is done within `timeout`. A zero timeout pumps no events of a host's.
     fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool>;
 
-    /// Waits until the objects can be dropped, even if the device is lost. It is the last call.
-    fn finish(&self);
+    /// Waits until the objects can be dropped, even if the context has `failed`. It is the last call.
+    fn finish(&self, failed: bool);
 }

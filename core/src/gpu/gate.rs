@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
-use super::{Capabilities, Device, Raw};
+use super::{Capabilities, Device, Loan, Raw};
 use crate::error::{contain_panic, refuse};
 use crate::{Error, ErrorKind, Result};
 
@@ -47,13 +47,10 @@ impl Loss {
     }
 }
 
-/// Tells the lender of an object that the library is done with it.
-pub(crate) type OnRelease = Box<dyn FnOnce() + Send>;
-
 #[derive(Default)]
 struct Objects {
     next_id: u64,
-    live: FxHashMap<u64, (Raw, Option<OnRelease>)>,
+    live: FxHashMap<u64, (Raw, Option<Loan>)>,
     unclaimed: Vec<u64>,
 }
 
@@ -97,9 +94,8 @@ impl Gpu {
             let Some(device) = guard.as_deref() else { refuse!(InvalidState, "the context is destroyed") };
             let result =
                 contain_panic(|| work(device)).inspect_err(|panic| self.lose(LossReason::Failed, panic))?;
-            if device.is_lost() {
-                let error =
-                    result.err().unwrap_or_else(|| Error::new(ErrorKind::Unknown, "the device was lost"));
+            if let Some(loss) = device.loss() {
+                let error = result.err().unwrap_or(loss);
                 self.lose(LossReason::Failed, &error);
                 return Err(error);
             }
@@ -107,30 +103,32 @@ impl Gpu {
         })
     }
 
-    /// Calls the device for work whose failure leaves the contents of buffers unknown.
+    /// Calls the device for work whose failure, unless it is a refusal, leaves the contents of buffers unknown.
     pub fn call_or_lose<T>(&self, work: impl FnOnce(&dyn Device) -> Result<T>) -> Result<T> {
-        self.call(work).inspect_err(|error| self.lose(LossReason::Failed, error))
+        self.call(work).inspect_err(|error| {
+            if error.kind() != ErrorKind::Type {
+                self.lose(LossReason::Failed, error);
+            }
+        })
     }
 
     pub fn create(self: &Arc<Self>, make: impl FnOnce(&dyn Device) -> Result<Raw>) -> Result<Object> {
         self.borrow(None, make)
     }
 
-    /// Creates an object over something of the caller's. A failure drops `on_release` uncalled.
+    /// Creates an object over something of the caller's. `loan` is dropped after the object.
     pub fn borrow(
         self: &Arc<Self>,
-        on_release: Option<OnRelease>,
+        mut loan: Option<Loan>,
         make: impl FnOnce(&dyn Device) -> Result<Raw>,
     ) -> Result<Object> {
         self.call(|device| {
             let raw = make(device)?;
-            if device.is_lost() {
-                refuse!(Unknown, "the device was lost");
-            }
+            device.loss().map_or(Ok(()), Err)?;
             let mut objects = self.objects.lock();
             objects.next_id += 1;
             let claim = Claim { gpu: self.clone(), id: objects.next_id, raw: Arc::downgrade(&raw) };
-            objects.live.insert(claim.id, (raw, on_release));
+            objects.live.insert(claim.id, (raw, loan.take()));
             Ok(Object(Arc::new(claim)))
         })
     }
@@ -175,7 +173,7 @@ impl Gpu {
         if DEPTH.get() > 0 || !self.has_unclaimed.load(Ordering::Acquire) {
             return;
         }
-        let lenders = nested(|| {
+        let loans = nested(|| {
             let _open = self.device.read_recursive();
             let mut objects = self.objects.lock();
             self.has_unclaimed.store(false, Ordering::Release);
@@ -188,7 +186,7 @@ impl Gpu {
             drop(objects);
             release(released)
         });
-        lenders.into_iter().for_each(|tell| tell());
+        drop(loans);
     }
 
     /// Waits for the device, then releases it and all objects. The context must already be lost.
@@ -199,17 +197,18 @@ impl Gpu {
         if DEPTH.get() > 0 {
             return;
         }
-        let lenders = nested(|| {
+        let loans = nested(|| {
             let mut guard = self.device.write();
             let device = guard.take();
+            let failed = self.loss().is_some_and(|loss| loss.reason == LossReason::Failed);
             // A panic here has no one to go to: the context is lost already.
-            let _ = contain_panic(|| device.as_deref().map(Device::finish));
+            let _ = contain_panic(|| device.as_deref().map(|device| device.finish(failed)));
             let live = std::mem::take(&mut self.objects.lock().live);
-            let lenders = release(live.into_values());
+            let loans = release(live.into_values());
             let _ = contain_panic(|| drop(device));
-            lenders
+            loans
         });
-        lenders.into_iter().for_each(|tell| tell());
+        drop(loans);
     }
 }
 
@@ -234,11 +233,11 @@ fn nested<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Drops the back end's objects and returns the calls that are owed to their lenders.
-fn release(objects: impl IntoIterator<Item = (Raw, Option<OnRelease>)>) -> Vec<OnRelease> {
-    let drop_raw = |(raw, on_release)| {
+/// Drops the back end's objects and returns their loans, whose ends may call the caller.
+fn release(objects: impl IntoIterator<Item = (Raw, Option<Loan>)>) -> Vec<Loan> {
+    let drop_raw = |(raw, loan)| {
         let _ = contain_panic(|| drop::<Raw>(raw));
-        on_release
+        loan
     };
     objects.into_iter().filter_map(drop_raw).collect()
 }

@@ -11,13 +11,25 @@
 mod capabilities;
 mod device;
 mod gate;
+mod host;
 mod recycler;
-pub(crate) mod wgpu;
+mod vulkan;
+mod webgpu;
+mod wgpu;
 
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
-pub(crate) use device::{BufferKind, Device, Dispatch, Op, Pass, Range, Raw, Synchronization};
+pub(crate) use device::{BufferKind, Device, Dispatch, Entry, Op, Pass, Range, Raw, Synchronization};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
+pub(crate) use host::{DeviceOptions, Loan};
+pub use host::{HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo};
 pub(crate) use recycler::Recycler;
+pub use vulkan::{
+    GetInstanceProcAddr, QueueLock, VulkanAdapter, VulkanDevice, VulkanFeatures, VulkanImage, VulkanQueue,
+    VulkanRequirements, VulkanSemaphore,
+};
+pub use webgpu::{
+    BindingResource, ErrorFilter, Handle, HandleKind, Reply, TextureRegion, WebGpu, WebGpuDevice,
+};
 pub use wgpu::Adapter;

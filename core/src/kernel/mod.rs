@@ -11,10 +11,12 @@ pub(crate) mod primitive;
 pub(crate) mod schedule;
 mod shader;
 mod target;
+pub(crate) mod texture;
 mod wgsl;
 
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
+pub use texture::TextureFormat;
 
 use fused::Fused;
 use primitive::{Axis, Graph, Id, Op};

@@ -33,4 +33,6 @@ pub enum Access {
     ReadWrite,
     /// `var<uniform>`: the parameters of a step.
     Uniform,
+    /// `texture_2d<f32>`, which is loaded from and never filtered.
+    Texture,
 }

@@ -17,7 +17,8 @@ const MAX_ENTRIES: usize = 512;
 /// Identifies the bind groups of some of a graph's steps.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    pub graph: u64,
+    /// `None` for a conversion, which its uniform buffer identifies.
+    pub graph: Option<u64>,
     pub lane: usize,
     /// Whether these are the steps that bind an input or an output, or all the others.
     pub outer: bool,
@@ -67,7 +68,7 @@ impl BindGroups {
     }
 
     pub fn forget_graph(&self, graph: u64) {
-        self.forget(|key, _| key.graph == graph);
+        self.forget(|key, _| key.graph == Some(graph));
     }
 
     fn forget(&self, stale: impl Fn(&Key, u64) -> bool) {

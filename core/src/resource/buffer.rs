@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Memory, Named, Purpose, Resource, Store, Tensor};
 use crate::Result;
 use crate::error::refuse;
+use crate::gpu::{HostBuffer, Loan};
 use crate::graph::Descriptor;
 
 /// Describes a new [`Buffer`].
@@ -18,6 +19,14 @@ pub struct BufferDescriptor<'a> {
     pub readable: bool,
     /// Whether the host may write it and its views.
     pub writable: bool,
+    /// The queue that owns it at first.
+    pub queue: usize,
+}
+
+/// Describes a buffer or a texture of the caller's, beyond its handle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ImportOptions<'a> {
+    pub label: &'a str,
     /// The queue that owns it at first.
     pub queue: usize,
 }
@@ -35,6 +44,7 @@ pub struct Buffer {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Origin {
     Allocated(Purpose),
+    Imported,
 }
 
 impl Buffer {
@@ -45,15 +55,7 @@ impl Buffer {
     ) -> Result<Self> {
         let BufferDescriptor { label, size, readable, writable, queue } = *descriptor;
         let name = Named("buffer", label);
-        store.gpu.check()?;
-        store.check_queue(queue)?;
-        if size == 0 || !size.is_multiple_of(4) {
-            refuse!(Type, "the size of {name} is {size}, but must be a positive multiple of 4");
-        }
-        let limit = store.target().max_buffer_bytes;
-        if size > limit {
-            refuse!(Type, "the size of {name} is {size}, but the device's limit is {limit}");
-        }
+        check_new(store, name, size, queue)?;
         let memory = Memory::allocate(store, label, size, purpose, queue)?;
         Ok(Self {
             resource: Resource::new(store, name, memory, queue),
@@ -61,6 +63,29 @@ impl Buffer {
             readable,
             writable,
             origin: Origin::Allocated(purpose),
+        })
+    }
+
+    pub(crate) fn import(
+        store: &Arc<Store>,
+        buffer: &HostBuffer,
+        options: &ImportOptions<'_>,
+        loan: Loan,
+    ) -> Result<Self> {
+        // The library works in whole words, so bytes after the last are out of its reach.
+        let (name, size, usage) = (Named("buffer", options.label), buffer.size & !3, buffer.usage);
+        check_new(store, name, size, options.queue)?;
+        if !usage.storage {
+            refuse!(Type, "{name} needs the usage of a storage buffer");
+        }
+        let object = store.gpu.borrow(Some(loan), |device| device.import_buffer(buffer))?;
+        let resource = Resource::new(store, name, Memory::borrowed(store, object, size), options.queue);
+        Ok(Self {
+            resource,
+            size,
+            readable: usage.copy_source,
+            writable: usage.copy_destination,
+            origin: Origin::Imported,
         })
     }
 
@@ -99,7 +124,7 @@ impl Buffer {
 
     /// Checks that the device can copy from it and to it, as asked. Only an imported buffer may not.
     pub(crate) fn check_copies(&self, from: bool, to: bool, why: &str) -> Result<()> {
-        if !matches!(self.origin, Origin::Allocated(_)) && (from && !self.readable || to && !self.writable) {
+        if self.origin == Origin::Imported && (from && !self.readable || to && !self.writable) {
             let usage = if from && !self.readable { "source" } else { "destination" };
             refuse!(Type, "{} needs the usage of a copy {usage}, because {why}", self.resource.name());
         }
@@ -114,6 +139,19 @@ impl Buffer {
         }
         Ok(())
     }
+}
+
+fn check_new(store: &Store, name: Named<'_>, size: u64, queue: usize) -> Result<()> {
+    store.gpu.check()?;
+    store.check_queue(queue)?;
+    if size == 0 || !size.is_multiple_of(4) {
+        refuse!(Type, "the size of {name} is {size}, but must be a positive multiple of 4");
+    }
+    let limit = store.target().max_buffer_bytes;
+    if size > limit {
+        refuse!(Type, "the size of {name} is {size}, but the device's limit is {limit}");
+    }
+    Ok(())
 }
 
 impl PartialEq for Buffer {

@@ -12,7 +12,7 @@ use super::bind_groups::Key;
 use super::{Memory, Named, Store};
 use crate::compile::{NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
-use crate::gpu::{Dispatch, Object};
+use crate::gpu::{Dispatch, Entry, Object};
 use crate::kernel::Shader;
 use crate::{Error, ErrorKind, Result};
 
@@ -254,10 +254,8 @@ impl Executable {
         ports: &[(Arc<Memory>, u64)],
         scratch: &[(Arc<Memory>, u64)],
     ) -> Result<Arc<[Object]>> {
-        let places = || ports.iter().chain(scratch);
-        let ids = places().map(|(memory, offset)| (memory.object.id(), *offset)).collect();
-        self.store.bind_groups.get_or_create(Key { graph: self.id, lane, outer, places: ids }, || {
-            places().for_each(|(memory, _)| memory.bound.store(true, Ordering::Relaxed));
+        let places = ports.iter().chain(scratch).map(|(memory, offset)| memory.cache_as(*offset)).collect();
+        self.store.bind_groups.get_or_create(Key { graph: Some(self.id), lane, outer, places }, || {
             let locate = |place| {
                 let (memory, offset) = match place {
                     Place::Input(index) => &ports[index],
@@ -306,6 +304,7 @@ impl Store {
             }),
             "writable bindings overlap"
         );
+        let entries: Vec<_> = entries.into_iter().map(Entry::Buffer).collect();
         self.gpu.create(|device| device.create_bind_group(lane, &pipeline.object, &entries))
     }
 }

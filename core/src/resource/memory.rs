@@ -38,7 +38,7 @@ pub(crate) struct Memory {
     purpose: Option<Purpose>,
     store: Weak<Store>,
     /// Whether a cached bind group may refer to it.
-    pub(super) bound: AtomicBool,
+    bound: AtomicBool,
 }
 
 impl Memory {
@@ -63,6 +63,17 @@ impl Memory {
             store: Arc::downgrade(store),
             bound: false.into(),
         }))
+    }
+
+    /// Memory of the caller's.
+    pub fn borrowed(store: &Arc<Store>, object: Object, size: u64) -> Arc<Self> {
+        Arc::new(Self { object, size, purpose: None, store: Arc::downgrade(store), bound: false.into() })
+    }
+
+    /// What stands for a place in it in the key of a cached bind group.
+    pub(super) fn cache_as(&self, offset: u64) -> (u64, u64) {
+        self.bound.store(true, Relaxed);
+        (self.object.id(), offset)
     }
 
     pub fn range(&self, offset: u64, size: u64) -> Range {
@@ -99,6 +110,10 @@ pub(crate) struct Resource {
     destroyed: AtomicBool,
     /// The queue that owns it or that it is on its way to. It changes under the timeline's lock.
     pub queue: AtomicUsize,
+    /// Whether the host has its handle, and so may use it without the library's knowledge.
+    pub shared: AtomicBool,
+    /// How often encoders of the caller's that have yet to be submitted use it.
+    pub tickets: AtomicUsize,
 }
 
 impl Resource {
@@ -107,6 +122,8 @@ impl Resource {
             store: store.clone(),
             kind: name.0,
             label: name.1.to_owned(),
+            shared: memory.purpose.is_none().into(),
+            tickets: 0.into(),
             memory: Mutex::new(Some(memory)),
             destroyed: false.into(),
             queue: queue.into(),
@@ -121,6 +138,11 @@ impl Resource {
         self.destroyed.store(true, Release);
         let memory = self.memory.lock().take();
         self.store.gpu.postpone_releases(|| drop(memory));
+    }
+
+    /// Whether work that the library does not submit may be next to use it.
+    pub fn is_exposed(&self) -> bool {
+        self.shared.load(Relaxed) || self.tickets.load(Relaxed) > 0
     }
 
     pub fn is_destroyed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! What lives on a device: buffers, tensors and built graphs.
+//! What lives on a device: buffers, tensors, textures and built graphs.
 //!
 //! A handle holds its device memory in a slot. Submitted work holds the memory itself, so destroying
 //! a handle only empties the slot, and the memory goes when the last submission that uses it is done.
@@ -7,17 +7,25 @@
 
 mod bind_groups;
 mod buffer;
+mod conversion;
 mod graph;
 mod memory;
+mod profile;
 mod scratch;
 mod store;
 mod tensor;
+mod texture;
 
-pub use buffer::{Buffer, BufferDescriptor};
+pub use buffer::{Buffer, BufferDescriptor, ImportOptions};
+pub use conversion::{
+    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, Filter, Region, Srgb,
+};
 pub(crate) use graph::{Executable, Pipeline};
 pub use graph::{Graph, StepInfo};
 pub use memory::MemoryTotals;
 pub(crate) use memory::{Memory, Named, Purpose, Resource};
+pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
 pub(crate) use store::Store;
 pub use tensor::{Tensor, TensorOptions};
+pub use texture::Texture;

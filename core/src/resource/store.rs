@@ -14,6 +14,7 @@ use super::{Memory, Named, Pipeline};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::Gpu;
+use crate::kernel::texture::Converter;
 use crate::kernel::{Shader, Target};
 
 pub(crate) struct Store {
@@ -22,6 +23,7 @@ pub(crate) struct Store {
     pub debug_labels: bool,
     pub weights: WeakCache<u128, Memory>,
     pub pipelines: WeakCache<Arc<Shader>, Pipeline>,
+    pub(super) converters: Mutex<FxHashMap<Converter, Arc<Pipeline>>>,
     pub(super) bind_groups: BindGroups,
     pub(super) scratch: Scratch,
     /// Bytes in use, by `Purpose`.
@@ -36,6 +38,7 @@ impl Store {
             debug_labels,
             weights: WeakCache::new(),
             pipelines: WeakCache::new(),
+            converters: Mutex::default(),
             bind_groups: BindGroups::default(),
             scratch: Scratch::default(),
             totals: Default::default(),

@@ -9,9 +9,9 @@ use super::timeline::Timeline;
 use super::transfer::Readbacks;
 use super::{CallbackMode, Future, LogLevel, Queue};
 use crate::Result;
-use crate::command::{CommandEncoder, Execution, ExecutionDescriptor};
-use crate::error::refuse;
-use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, Gpu, Loss, LossReason};
+use crate::command::CommandEncoder;
+use crate::error::{contain_panic, refuse};
+use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
 use crate::graph::{Builder, Constant, Descriptor};
 use crate::kernel::{DeviceClass, Target};
 use crate::resource::{Buffer, BufferDescriptor, Graph, MemoryTotals, Purpose, Store, Tensor, TensorOptions};
@@ -64,7 +64,7 @@ impl Default for ContextOptions {
 }
 
 impl ContextOptions {
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         if !(1..=MAX_QUEUES).contains(&self.queue_count) {
             refuse!(Type, "the number of queues is {}, but must be from 1 to {MAX_QUEUES}", self.queue_count);
         }
@@ -102,7 +102,14 @@ impl<T> Offer<T> {
 }
 
 impl Context {
-    pub(super) fn new(hub: &Arc<Hub>, device: Box<dyn Device>, options: &ContextOptions) -> Result<Self> {
+    pub(super) fn new(
+        hub: &Arc<Hub>,
+        options: &ContextOptions,
+        open: impl FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>,
+    ) -> Result<Self> {
+        options.check()?;
+        let &ContextOptions { ref label, ref ceiling, debug_labels, queue_count, .. } = options;
+        let device = contain_panic(|| open(&DeviceOptions { label, ceiling, debug_labels, queue_count }))??;
         let mut capabilities = device.capabilities();
         capabilities.target = options.ceiling.apply(&capabilities.target)?;
         capabilities.target.class = options.device_class.unwrap_or(capabilities.target.class);
@@ -180,11 +187,6 @@ impl Context {
 
     pub fn create_command_encoder(&self, label: &str) -> CommandEncoder {
         CommandEncoder::new(self.store(), label)
-    }
-
-    /// Prepares an inference whose steps can be recorded a few at a time.
-    pub fn create_execution(&self, graph: &Graph, descriptor: &ExecutionDescriptor<'_>) -> Result<Execution> {
-        self.settled(Execution::new(self.store(), graph, descriptor))
     }
 
     /// Records one dispatch and submits it to the default queue.

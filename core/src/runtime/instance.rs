@@ -11,8 +11,8 @@ use super::threads::Threads;
 use super::timeline::Timeline;
 use super::{CallbackMode, Context, ContextOptions, Future, PowerPreference};
 use crate::Result;
-use crate::error::{contain_panic, refuse};
-use crate::gpu::{Adapter, AdapterKind};
+use crate::error::refuse;
+use crate::gpu::{Adapter, AdapterKind, HostDevice};
 
 /// How often `wait_any` looks at devices. It cannot rely on the thread that normally does, which a
 /// host may forbid, and which may be the very thread that is waiting.
@@ -109,10 +109,13 @@ impl Instance {
 
     /// Creates a context on a device of the library's own.
     pub fn create_context(&self, options: &ContextOptions) -> Result<Context> {
-        options.check()?;
-        let adapter = options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok)?;
-        let device = contain_panic(|| adapter.open(&options.label, &options.ceiling, options.debug_labels))??;
-        Context::new(&self.0.hub, Box::new(device), options)
+        let choose = || options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok);
+        Context::new(&self.0.hub, options, |device| choose()?.open(device))
+    }
+
+    /// Creates a context on a device of the caller's. The options that choose an adapter have no effect.
+    pub fn create_context_on(&self, device: HostDevice, options: &ContextOptions) -> Result<Context> {
+        Context::new(&self.0.hub, options, device.0)
     }
 
     fn choose_adapter(&self, options: &ContextOptions) -> Result<Adapter> {

@@ -88,6 +88,12 @@ impl Ownership {
                     "{name} is transferred to queue {to}, which already owns it: leave the transfer out"
                 );
             }
+            if resource.tickets.load(Relaxed) > 0 {
+                refuse!(
+                    InvalidState,
+                    "{name} is used by an encoder of the caller's: retire its ticket before the transfer"
+                );
+            }
             if receivers.insert(address(resource), to).is_some() {
                 refuse!(Type, "{name} is transferred twice in one submit: list it once");
             }

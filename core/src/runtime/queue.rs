@@ -9,8 +9,8 @@ use super::{CallbackMode, Context, Future};
 use crate::Result;
 use crate::command::{CommandBuffer, Replay};
 use crate::error::refuse;
-use crate::gpu::Synchronization;
-use crate::resource::{Buffer, Named, Resource};
+use crate::gpu::{Synchronization, VulkanSemaphore};
+use crate::resource::{Buffer, Named, Resource, Texture};
 
 /// One timeline on the device, and its own fence.
 #[derive(Clone)]
@@ -24,10 +24,13 @@ pub struct Queue {
 pub struct Submit<'a> {
     /// Each a value that the given queue has already signalled.
     pub waits: &'a [(&'a Queue, u64)],
+    /// For a context on a `VkDevice` of the caller's.
+    pub wait_semaphores: &'a [VulkanSemaphore],
     pub command_buffers: &'a [&'a CommandBuffer],
     pub transfers: &'a [Transfer<'a>],
     /// A value above all that the queue has signalled.
     pub signal: Option<u64>,
+    pub signal_semaphores: &'a [VulkanSemaphore],
     pub when_full: WhenFull,
 }
 
@@ -44,12 +47,14 @@ pub struct Transfer<'a> {
 pub enum Transferable<'a> {
     /// A buffer with all its views.
     Buffer(&'a Buffer),
+    Texture(&'a Texture),
 }
 
 impl<'a> Transferable<'a> {
     fn resource(self) -> &'a Arc<Resource> {
         match self {
             Self::Buffer(buffer) => &buffer.resource,
+            Self::Texture(texture) => &texture.resource,
         }
     }
 }
@@ -90,7 +95,12 @@ impl Queue {
             }
             let points = order.waits.iter().map(|&(other, value)| state.signal_point(other, value));
             let elsewhere = points.filter(|point| point.lane != self.hardware_queue() && point.serial > 0);
-            let synchronization = Synchronization { lanes: elsewhere.map(|p| (p.lane, p.serial)).collect() };
+            let synchronization = Synchronization {
+                lanes: elsewhere.map(|point| (point.lane, point.serial)).collect(),
+                waits: submit.wait_semaphores,
+                signals: submit.signal_semaphores,
+                textures: std::mem::take(&mut replay.textures),
+            };
             let ops = std::mem::take(&mut replay.ops);
             state.submit(queue, &ops, &synchronization, order.signal, || replay.commit())?;
             state.ownership.commit(&order);
@@ -157,6 +167,10 @@ impl Queue {
 
     fn order<'a>(&self, submit: &Submit<'a>) -> Result<Order<'a>> {
         let store = self.context.store();
+        if !store.gpu.capabilities.vulkan && submit.wait_semaphores.len() + submit.signal_semaphores.len() > 0
+        {
+            refuse!(Type, "semaphores need a context on a VkDevice of the caller's");
+        }
         let index =
             |other: &Queue| store.check_owns(other.context.store(), Named("queue", "")).map(|()| other.index);
         let transfer = |transfer: &Transfer<'a>| {

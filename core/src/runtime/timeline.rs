@@ -197,7 +197,7 @@ impl State {
         &mut self,
         queue: usize,
         ops: &[Op],
-        synchronization: &Synchronization,
+        synchronization: &Synchronization<'_>,
         signal: Option<u64>,
         pins: impl FnOnce() -> Pins,
     ) -> Result<Point> {

@@ -164,9 +164,14 @@ impl Context {
     }
 
     fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        self.on_owner(buffer, |state, queue| match data {
-            [] => Ok(()),
-            _ => state.write(queue, &buffer.resource.pin()?, offset, data).map(drop),
+        self.on_owner(buffer, |state, queue| {
+            if !data.is_empty() {
+                state.write(queue, &buffer.resource.pin()?, offset, data)?;
+            }
+            if buffer.resource.is_exposed() {
+                state.flush(queue)?;
+            }
+            Ok(())
         })
     }
 
@@ -256,6 +261,7 @@ fn check_access(buffer: &Buffer, name: Named<'_>, write: bool) -> Result<()> {
     let (allowed, flag) =
         if write { (buffer.writable(), "writable") } else { (buffer.readable(), "readable") };
     if !allowed {
+        buffer.check_copies(!write, write, "the host transfers data by copying")?;
         refuse!(Type, "{name} was not created {flag}");
     }
     Ok(())

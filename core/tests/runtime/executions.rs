@@ -13,7 +13,8 @@ fn execution(
     [a, b, out]: [&Tensor; 3],
     scratch: &[(&Buffer, u64)],
 ) -> Result<Execution> {
-    let bindings = Bindings { inputs: &[("a", a), ("b", b)], outputs: &[("out", out)], scratch };
+    let bindings =
+        Bindings { inputs: &[("a", a), ("b", b)], outputs: &[("out", out)], scratch, profile: None };
     context.create_execution(graph, &ExecutionDescriptor { label: "slow", bindings, ..Default::default() })
 }
 
@@ -88,8 +89,12 @@ fn the_caller_can_supply_all_scratch_memory() {
     write(&context, &a, &A);
     write(&context, &b, &B);
 
-    let bindings =
-        Bindings { inputs: &[("a", &a), ("b", &b)], outputs: &[("out", &out)], scratch: &[(&arena, 256)] };
+    let bindings = Bindings {
+        inputs: &[("a", &a), ("b", &b)],
+        outputs: &[("out", &out)],
+        scratch: &[(&arena, 256)],
+        profile: None,
+    };
     let mut encoder = context.create_command_encoder("");
     encoder.dispatch_with(&graph, &bindings).unwrap();
     context.default_queue().run(&encoder.finish()).unwrap();

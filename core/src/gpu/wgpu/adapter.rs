@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use wgpu_types as wgt;
 
-use super::errors::Errors;
+use super::errors::{Errors, from_request};
+use super::interop::Private;
 use super::{Lane, WgpuDevice, label};
-use crate::gpu::{AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling};
+use crate::Result;
+use crate::gpu::{AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling, Device, DeviceOptions};
 use crate::kernel::Target;
-use crate::{Error, ErrorKind, Result};
 
 /// A physical device on which the library can open a device of its own.
 #[derive(Clone)]
@@ -31,7 +32,8 @@ impl Adapter {
     }
 
     /// Opens a device with no more than `ceiling`, so that wgpu-core refuses a kernel that exceeds it.
-    pub(crate) fn open(&self, name: &str, ceiling: &Ceiling, debug_labels: bool) -> Result<WgpuDevice> {
+    pub(crate) fn open(&self, options: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
+        let DeviceOptions { label: name, ceiling, debug_labels, .. } = *options;
         // Labels reach the driver only through an instance that was created for debugging.
         let twins = if debug_labels { Self::enumerate(true) } else { Vec::new() };
         let raw = &twins.iter().find(|twin| twin.raw.get_info() == self.raw.get_info()).unwrap_or(self).raw;
@@ -58,12 +60,11 @@ impl Adapter {
             ..best
         };
         let descriptor = device_descriptor(name, raw.features() & wanted, required_limits);
-        let (device, queue) = raw.request_device(&descriptor).map_err(|error| {
-            Error::new(ErrorKind::NotSupported, format_args!("cannot open {}: {error}", self.info.name))
-        })?;
+        let (device, queue) = raw.request_device(&descriptor).map_err(from_request)?;
         let mapped_memory = device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS);
-        let capabilities = Capabilities { mapped_memory, ..capabilities(&device) };
-        Ok(WgpuDevice { lanes: vec![Lane::new(Errors::owned(&device), device, queue)], capabilities })
+        let capabilities = Capabilities { mapped_memory, ..capabilities(&device, &queue) };
+        let lanes = vec![Lane::new(Errors::owned(&device), device, queue)];
+        Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Private) }))
     }
 }
 
@@ -105,7 +106,10 @@ pub(super) fn wanted_features(ceiling: &Ceiling) -> wgt::Features {
 }
 
 /// The capabilities of a device with one lane that the library may use as it likes.
-pub(super) fn capabilities(device: &wgpu_core::device::Device) -> Capabilities {
+pub(super) fn capabilities(
+    device: &wgpu_core::device::Device,
+    queue: &wgpu_core::device::queue::Queue,
+) -> Capabilities {
     let (raw_info, features, limits) = (device.adapter_info(), device.features(), device.limits());
     let info = describe(&raw_info);
     let target = Target {
@@ -127,6 +131,10 @@ pub(super) fn capabilities(device: &wgpu_core::device::Device) -> Capabilities {
         target,
         lanes: 1,
         mapped_memory: false,
+        timestamp_period: features
+            .contains(wgt::Features::TIMESTAMP_QUERY)
+            .then(|| queue.get_timestamp_period()),
+        vulkan: false,
         thread_safe: true,
         can_wait: true,
         unaided: true,

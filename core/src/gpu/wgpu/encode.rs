@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use wgpu_core::binding_model::BindGroup;
-use wgpu_core::command::{CommandEncoder, ComputePassDescriptor};
+use wgpu_core::command::{CommandEncoder, ComputePassDescriptor, PassTimestampWrites};
+use wgpu_types as wgt;
 
-use super::{Pipeline, buffer_on};
+use super::{Pipeline, Texture, buffer_on};
 use crate::Result;
 use crate::gpu::{Dispatch, Object, Op, Pass, Range};
 
@@ -20,6 +21,30 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
             Op::Pass(pass) => compute_pass(encoder, lane, pass)?,
             Op::Copy { source, destination, offset } => copy(source, destination, *offset)?,
             Op::Download { source, readback } => copy(source, readback, 0)?,
+            &Op::CopyToTexture {
+                ref source,
+                row_bytes,
+                ref texture,
+                origin: [x, y],
+                size: [width, height],
+            } => {
+                let texture = texture.get::<Texture>()?;
+                let layout =
+                    wgt::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+                encoder.copy_buffer_to_texture(
+                    &wgt::TexelCopyBufferInfo { buffer: buffer_on(lane, source)?, layout },
+                    &wgt::TexelCopyTextureInfo {
+                        texture: texture.lanes[lane].0.clone(),
+                        mip_level: texture.subresource.mip_level,
+                        origin: wgt::Origin3d { x, y, z: texture.subresource.array_layer },
+                        aspect: wgt::TextureAspect::All,
+                    },
+                    &wgt::Extent3d { width, height, depth_or_array_layers: 1 },
+                );
+            }
+            Op::ResolveTimestamps { query_set, first, count, destination } => {
+                encoder.resolve_query_set(query_set.get()?, *first, *count, buffer_on(lane, destination)?, 0);
+            }
             Op::Clear(range) => {
                 encoder.clear_buffer(buffer_on(lane, &range.buffer)?, range.offset, Some(range.size));
             }
@@ -31,7 +56,15 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
 }
 
 fn compute_pass(encoder: &Arc<CommandEncoder>, lane: usize, commands: &Pass) -> Result<()> {
-    let mut pass = encoder.begin_compute_pass(&ComputePassDescriptor { label: None, timestamp_writes: None });
+    let timestamp_writes = match &commands.timestamps {
+        Some((query_set, first)) => Some(PassTimestampWrites {
+            query_set: query_set.get()?,
+            beginning_of_pass_write_index: Some(*first),
+            end_of_pass_write_index: Some(first + 1),
+        }),
+        None => None,
+    };
+    let mut pass = encoder.begin_compute_pass(&ComputePassDescriptor { label: None, timestamp_writes });
     commands.groups.iter().for_each(|group| pass.push_debug_group(group, 0));
     let result = commands.dispatches.iter().try_for_each(|dispatch| {
         let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;

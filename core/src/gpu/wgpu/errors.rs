@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
-use wgpu_core::device::Device;
+use wgpu_core::device::{Device, DeviceError};
+use wgpu_core::instance::RequestDeviceError;
 use wgpu_types::error::{self as wgpu, ErrorFilter, ErrorType, WebGpuError};
 
 use crate::{Error, ErrorKind, Result};
@@ -50,6 +51,17 @@ impl Errors {
 pub(super) fn convert(error: impl WebGpuError) -> Error {
     let out_of_memory = error.webgpu_error_type() == ErrorType::OutOfMemory;
     describe(out_of_memory, &error)
+}
+
+pub(super) fn from_hal(error: wgpu_hal::DeviceError) -> Error {
+    convert(DeviceError::from_hal(error))
+}
+
+pub(super) fn from_request(error: RequestDeviceError) -> Error {
+    match error {
+        RequestDeviceError::Device(error) => convert(error),
+        other => Error::new(ErrorKind::NotSupported, format_args!("cannot open the device: {other}")),
+    }
 }
 
 fn from_sink(error: wgpu::Error) -> Error {

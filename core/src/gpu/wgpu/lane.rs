@@ -4,15 +4,15 @@
 //! loses the device, which may be the caller's, if that fails.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use wgpu_core::command::{CommandBuffer, CommandEncoder};
 use wgpu_core::device::queue::Queue;
 use wgpu_core::device::{Device, WaitIdleError};
-use wgpu_core::resource::{Buffer, BufferMapping};
+use wgpu_core::resource::{Buffer, BufferDescriptor, BufferMapping};
 use wgpu_types as wgt;
 
 use super::errors::{self, Errors};
@@ -20,6 +20,7 @@ use super::label;
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::Recycler;
+use crate::gpu::device::refusal;
 
 struct Upload {
     staging: Arc<Buffer>,
@@ -30,6 +31,8 @@ struct Upload {
 
 #[derive(Default)]
 struct Uploads {
+    /// New buffers that are to be zeroed, if they are still there.
+    clears: Vec<Weak<Buffer>>,
     pending: Vec<Upload>,
     /// Staging buffers with the serial numbers of the submissions that read them.
     in_flight: VecDeque<(u64, Arc<Buffer>)>,
@@ -50,9 +53,19 @@ impl Lane {
         Self { uploads: Mutex::default(), errors, queue, device, submitted: 0.into(), completed: 0.into() }
     }
 
-    pub fn create_buffer(&self, name: &str, size: u64, usage: wgt::BufferUsages) -> Result<Arc<Buffer>> {
-        let descriptor = wgt::BufferDescriptor { label: label(name), size, usage, mapped_at_creation: false };
-        self.device.create_buffer_inner(&descriptor).map_err(errors::convert)
+    pub fn create_buffer(&self, descriptor: &BufferDescriptor<'_>) -> Result<Arc<Buffer>> {
+        self.device.create_buffer_inner(descriptor).map_err(errors::convert)
+    }
+
+    /// Zeroes a new buffer at the start of the next submission.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    pub fn clear(&self, buffer: &Arc<Buffer>) {
+        let clears = &mut self.uploads.lock().clears;
+        if clears.len() == clears.capacity() {
+            clears.retain(|buffer| buffer.strong_count() > 0);
+            clears.reserve(clears.len());
+        }
+        clears.push(Arc::downgrade(buffer));
     }
 
     pub fn write(&self, destination: Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
@@ -60,7 +73,9 @@ impl Lane {
         let capacity = Recycler::<()>::size_for(size, self.device.limits().max_buffer_size);
         let recycled = self.uploads.lock().idle.take(capacity);
         let usage = wgt::BufferUsages::MAP_WRITE | wgt::BufferUsages::COPY_SRC;
-        let staging = recycled.map_or_else(|| self.create_buffer("upload", capacity, usage), Ok)?;
+        let descriptor =
+            BufferDescriptor { label: label("upload"), size: capacity, usage, mapped_at_creation: false };
+        let staging = recycled.map_or_else(|| self.create_buffer(&descriptor), Ok)?;
         self.write_in_place(&staging, 0, data)?;
         self.uploads.lock().pending.push(Upload { staging, destination, offset, size });
         Ok(())
@@ -103,21 +118,37 @@ impl Lane {
         })
     }
 
+    /// Makes a command buffer of what `work` encodes.
+    pub fn encode(
+        &self,
+        work: impl FnOnce(&Arc<CommandEncoder>) -> Result<()>,
+    ) -> Result<Arc<CommandBuffer>> {
+        self.errors.capture(|| {
+            let encoder = self.device.create_command_encoder(&wgt::CommandEncoderDescriptor { label: None });
+            work(&encoder)?;
+            Ok(encoder.finish(&wgt::CommandBufferDescriptor { label: None }))
+        })
+    }
+
     /// Encodes the pending uploads and then `encode`'s commands, and has `send` submit them.
     pub fn submit(
         &self,
         encode: impl FnOnce(&Arc<CommandEncoder>) -> Result<()>,
         send: impl FnOnce(Arc<CommandBuffer>) -> Result<Option<u64>>,
     ) -> Result<u64> {
-        let uploads = std::mem::take(&mut self.uploads.lock().pending);
-        let commands = self.errors.capture(|| {
-            let encoder = self.device.create_command_encoder(&wgt::CommandEncoderDescriptor { label: None });
-            for Upload { staging, destination, offset, size } in &uploads {
+        let mut state = self.uploads.lock();
+        let Uploads { clears, pending, .. } = &mut *state;
+        let commands = self.encode(|encoder| {
+            clears.iter().filter_map(Weak::upgrade).for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+            for Upload { staging, destination, offset, size } in &*pending {
                 encoder.copy_buffer_to_buffer(staging.clone(), 0, destination.clone(), *offset, Some(*size));
             }
-            encode(&encoder)?;
-            Ok(encoder.finish(&wgt::CommandBufferDescriptor { label: None }))
-        })?;
+            encode(encoder)
+        });
+        let commands = commands.map_err(refusal)?;
+        clears.clear();
+        let uploads = std::mem::take(pending);
+        drop(state);
         let serial = self.errors.capture(|| {
             let Some(serial) = send(commands)? else {
                 refuse!(Unknown, "the device was lost during a submit")
@@ -146,11 +177,10 @@ impl Lane {
         Ok(true)
     }
 
-    /// Waits for all that was submitted. A wait that fails for want of memory may succeed the next
-    /// time, and on a device that is really lost nothing runs any more.
-    pub fn finish(&self) {
+    /// Whether all that was submitted is done. A wait that fails for want of memory may succeed later.
+    pub fn finish(&self) -> bool {
         let serial = self.submitted.load(Ordering::Acquire);
-        let _ = (0..3).any(|_| self.wait(serial, None).is_ok());
+        (0..3).any(|_| self.wait(serial, None).is_ok())
     }
 }
 

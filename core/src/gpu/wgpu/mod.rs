@@ -1,9 +1,13 @@
 //! The back end on wgpu-core, with one wgpu-core device for each lane.
 
 mod adapter;
+#[cfg_attr(target_vendor = "apple", path = "adopted/absent.rs")]
+pub(super) mod adopted;
 mod encode;
 mod errors;
+mod interop;
 mod lane;
+mod shared;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -14,17 +18,31 @@ use wgpu_core::{pipeline, resource};
 use wgpu_types as wgt;
 
 pub use adapter::Adapter;
+use interop::Interop;
 use lane::Lane;
 
-use super::{BufferKind, Capabilities, Device, Object, Op, Range, Raw, Synchronization};
-use crate::Result;
+use super::{
+    BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Op,
+    Raw, Subresource, Synchronization, VulkanImage,
+};
+use crate::error::refuse;
 use crate::kernel::{Access, ENTRY_POINT, Shader};
+use crate::{Error, ErrorKind, Result};
 
-/// One handle for each lane. A readback buffer has only that of its own lane.
+/// One handle for each lane. A buffer that cannot be bound has only that of its own lane.
 struct Buffer(Vec<Arc<resource::Buffer>>);
 
 /// One for each lane.
 struct Pipeline(Vec<(Arc<pipeline::ComputePipeline>, Arc<binding::BindGroupLayout>)>);
+
+struct Texture {
+    /// For each lane, the texture and the view through which kernels read it.
+    lanes: Vec<(Arc<resource::Texture>, Option<Arc<resource::TextureView>>)>,
+    subresource: Subresource,
+    /// What it was imported as, on an adopted device.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    image: Option<VulkanImage>,
+}
 
 fn buffer_on(lane: usize, buffer: &Object) -> Result<Arc<resource::Buffer>> {
     let handles = &buffer.get::<Buffer>()?.0;
@@ -38,6 +56,7 @@ fn label(text: &str) -> wgpu_core::Label<'_> {
 pub(crate) struct WgpuDevice {
     lanes: Vec<Lane>,
     capabilities: Capabilities,
+    interop: Box<dyn Interop>,
 }
 
 impl Device for WgpuDevice {
@@ -45,19 +64,25 @@ impl Device for WgpuDevice {
         self.capabilities.clone()
     }
 
-    fn is_lost(&self) -> bool {
-        self.lanes.iter().any(|lane| !lane.device.is_valid())
+    fn loss(&self) -> Option<Error> {
+        let lost = self.lanes.iter().any(|lane| !lane.device.is_valid());
+        lost.then(|| Error::new(ErrorKind::Unknown, "the device was lost"))
     }
 
     fn create_buffer(&self, name: &str, size: u64, kind: BufferKind, lane: usize) -> Result<Raw> {
         use wgt::BufferUsages as Usage;
-        let mut usage = Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST;
-        if kind == BufferKind::Readback {
-            usage = Usage::MAP_READ | Usage::COPY_DST;
-        } else if self.capabilities.mapped_memory {
-            usage |= Usage::MAP_READ | Usage::MAP_WRITE;
-        }
-        Ok(Arc::new(Buffer(vec![self.lanes[lane].create_buffer(name, size, usage)?])))
+        let describe =
+            |usage| wgt::BufferDescriptor { label: label(name), size, usage, mapped_at_creation: false };
+        let on_lane = |usage| Ok(Buffer(vec![self.lanes[lane].create_buffer(&describe(usage))?]));
+        let mut storage = Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST;
+        storage.set(Usage::MAP_READ | Usage::MAP_WRITE, self.capabilities.mapped_memory);
+        Ok(Arc::new(match kind {
+            BufferKind::Readback => on_lane(Usage::MAP_READ | Usage::COPY_DST),
+            BufferKind::Timestamps => on_lane(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
+            BufferKind::Data | BufferKind::Internal => {
+                self.interop.create_buffer(&self.lanes, lane, kind, &describe(storage))
+            }
+        }?))
     }
 
     fn create_pipeline(&self, name: &str, shader: &Shader) -> Result<Raw> {
@@ -65,11 +90,20 @@ impl Device for WgpuDevice {
         Ok(Arc::new(Pipeline(self.lanes.iter().map(create).collect::<Result<_>>()?)))
     }
 
-    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Range]) -> Result<Raw> {
-        let entry = |(binding, range): (u32, &Range)| {
-            let buffer = buffer_on(lane, &range.buffer)?;
-            let range = binding::BufferBinding { buffer, offset: range.offset, size: Some(range.size) };
-            Ok(binding::BindGroupEntry { binding, resource: binding::BindingResource::Buffer(range) })
+    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
+        let entry = |(binding, entry): (u32, &Entry)| {
+            let resource = match entry {
+                Entry::Buffer(range) => binding::BindingResource::Buffer(binding::BufferBinding {
+                    buffer: buffer_on(lane, &range.buffer)?,
+                    offset: range.offset,
+                    size: Some(range.size),
+                }),
+                Entry::Texture(texture) => match &texture.get::<Texture>()?.lanes[lane].1 {
+                    Some(view) => binding::BindingResource::TextureView(view.clone()),
+                    None => refuse!(Type, "the texture cannot be sampled"),
+                },
+            };
+            Ok(binding::BindGroupEntry { binding, resource })
         };
         let descriptor = binding::BindGroupDescriptor {
             label: None,
@@ -77,6 +111,29 @@ impl Device for WgpuDevice {
             entries: (0..).zip(entries).map(entry).collect::<Result<Vec<_>>>()?.into(),
         };
         Ok(self.lanes[lane].device.create_bind_group_inner(&descriptor).map_err(errors::convert)?)
+    }
+
+    fn create_query_set(&self, lane: usize, count: u32) -> Result<Raw> {
+        let Lane { errors, device, .. } = &self.lanes[lane];
+        let descriptor = wgt::QuerySetDescriptor { label: None, ty: wgt::QueryType::Timestamp, count };
+        Ok(errors.capture(|| Ok(device.create_query_set(&descriptor)))?)
+    }
+
+    fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw> {
+        Ok(Arc::new(self.interop.import_buffer(&self.lanes, buffer)?))
+    }
+
+    fn import_texture(&self, texture: &HostTexture) -> Result<Raw> {
+        Ok(Arc::new(self.interop.import_texture(&self.lanes, texture)?))
+    }
+
+    fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer> {
+        self.interop.export_buffer(buffer_on(0, buffer)?)
+    }
+
+    fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {
+        let encoder = self.interop.encoder(encoder)?;
+        self.lanes[0].errors.capture(|| encode::encode(encoder, 0, ops))
     }
 
     fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()> {
@@ -91,11 +148,10 @@ impl Device for WgpuDevice {
         self.lanes[lane].read_in_place(&buffer_on(lane, buffer)?, offset, data)
     }
 
-    fn submit(&self, index: usize, ops: &[Op], _: &Synchronization) -> Result<u64> {
-        let lane = &self.lanes[index];
-        lane.submit(
-            |encoder| encode::encode(encoder, index, ops),
-            |commands| Ok(lane.queue.submit(&[commands])),
+    fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64> {
+        self.lanes[lane].submit(
+            |encoder| encode::encode(encoder, lane, ops),
+            |commands| self.interop.send(&self.lanes, lane, commands, synchronization),
         )
     }
 
@@ -103,8 +159,12 @@ impl Device for WgpuDevice {
         self.lanes[lane].wait(serial, Some(timeout))
     }
 
-    fn finish(&self) {
-        self.lanes.iter().for_each(Lane::finish);
+    fn finish(&self, _: bool) {
+        for (index, lane) in self.lanes.iter().enumerate() {
+            if !lane.finish() {
+                self.interop.wait_idle(index);
+            }
+        }
     }
 }
 
@@ -114,12 +174,17 @@ fn create_pipeline(
     shader: &Shader,
 ) -> Result<(Arc<pipeline::ComputePipeline>, Arc<binding::BindGroupLayout>)> {
     let entry = |(binding, access): (u32, &Access)| {
+        let buffer = |ty| wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let ty = match access {
-            Access::Read => wgt::BufferBindingType::Storage { read_only: true },
-            Access::ReadWrite => wgt::BufferBindingType::Storage { read_only: false },
-            Access::Uniform => wgt::BufferBindingType::Uniform,
+            Access::Read => buffer(wgt::BufferBindingType::Storage { read_only: true }),
+            Access::ReadWrite => buffer(wgt::BufferBindingType::Storage { read_only: false }),
+            Access::Uniform => buffer(wgt::BufferBindingType::Uniform),
+            Access::Texture => wgt::BindingType::Texture {
+                sample_type: wgt::TextureSampleType::Float { filterable: false },
+                view_dimension: wgt::TextureViewDimension::D2,
+                multisampled: false,
+            },
         };
-        let ty = wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         wgt::BindGroupLayoutEntry { binding, visibility: wgt::ShaderStages::COMPUTE, ty, count: None }
     };
     let entries: Vec<_> = (0..).zip(&shader.bindings).map(entry).collect();

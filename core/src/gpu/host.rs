@@ -1,0 +1,110 @@
+//! Objects of a host: an engine that owns the device and lends it to the library.
+//!
+//! Each kind of host has constructors for these, which are unsafe where nothing can check the handles.
+//! From there on they are plain values.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Ceiling, Device, Handle};
+use crate::kernel::TextureFormat;
+use crate::{Error, ErrorKind, Result};
+
+/// Something to drop once the library is done with what it borrowed.
+pub(crate) type Loan = Box<dyn Send>;
+
+/// The choices of a context that its device has to know.
+pub(crate) struct DeviceOptions<'a> {
+    pub label: &'a str,
+    pub ceiling: &'a Ceiling,
+    pub debug_labels: bool,
+    pub queue_count: usize,
+}
+
+type Open = dyn FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>;
+
+/// A device of the caller's, for [`crate::Instance::create_context_on`].
+pub struct HostDevice(pub(crate) Box<Open>);
+
+/// A buffer of the caller's, for [`crate::Context::import_buffer`].
+pub struct HostBuffer {
+    pub(crate) native: Native,
+    pub(crate) size: u64,
+    pub(crate) usage: BufferUsage,
+}
+
+/// What a buffer of the caller's was created for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BufferUsage {
+    pub storage: bool,
+    pub copy_source: bool,
+    pub copy_destination: bool,
+}
+
+/// One mip level of one layer of a texture of the caller's, for [`crate::Context::import_texture`].
+pub struct HostTexture {
+    pub(crate) native: Native,
+    pub(crate) info: TextureInfo,
+}
+
+/// What the library knows of a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TextureInfo {
+    /// The width and height of the mip level.
+    pub size: [u32; 2],
+    pub subresource: Subresource,
+    /// `None` for a format that can only be read.
+    pub format: Option<TextureFormat>,
+    pub sampled: bool,
+    pub copy_destination: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Subresource {
+    pub mip_level: u32,
+    pub array_layer: u32,
+}
+
+impl Subresource {
+    /// The size of the mip level, given that of level 0.
+    pub(super) fn size(self, base: [u32; 2]) -> Result<[u32; 2]> {
+        let size = base.map(|size| size.checked_shr(self.mip_level).unwrap_or(0));
+        if base.contains(&0) || size == [0, 0] || self.array_layer == u32::MAX {
+            let ([width, height], Self { mip_level, array_layer }) = (base, self);
+            let message =
+                format!("a texture of {width}x{height} has no mip level {mip_level} of layer {array_layer}");
+            return Err(Error::new(ErrorKind::Type, message));
+        }
+        Ok(size.map(|size| size.max(1)))
+    }
+}
+
+/// A command encoder of the caller's, for [`crate::Context::replay`].
+pub struct HostEncoder(pub(crate) Native);
+
+/// The handle of one of the library's buffers in the host's own API. It is valid as long as the buffer.
+#[derive(Clone, Debug)]
+pub enum NativeBuffer {
+    /// A `VkBuffer`.
+    Vulkan(u64),
+    /// A `WGPUBuffer`.
+    WebGpu(Handle),
+    Wgpu(Arc<wgpu_core::resource::Buffer>),
+}
+
+/// A value whose type only one back end knows.
+pub(crate) struct Native(Box<dyn Any>);
+
+impl Native {
+    pub(super) fn new(value: impl Any) -> Self {
+        Self(Box::new(value))
+    }
+
+    pub(super) fn get<T: Any>(&self) -> Result<&T> {
+        self.0.downcast_ref().ok_or_else(foreign)
+    }
+}
+
+pub(crate) fn foreign() -> Error {
+    Error::new(ErrorKind::Type, "the context was not created on a device of the caller's with this API")
+}

@@ -1,0 +1,173 @@
+//! Describes a Vulkan device of the caller's and its objects. Handles are plain integers and pointers.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Arc;
+
+use super::host::{BufferUsage, Native};
+use super::wgpu::adopted;
+use super::{HostBuffer, HostDevice, HostTexture, Subresource, TextureInfo};
+use crate::Result;
+
+/// `PFN_vkGetInstanceProcAddr`.
+pub type GetInstanceProcAddr = unsafe extern "system" fn(
+    instance: *mut c_void,
+    name: *const c_char,
+) -> Option<unsafe extern "system" fn()>;
+
+/// The parts of Vulkan that the library can use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct VulkanFeatures {
+    /// `timelineSemaphore`.
+    pub timeline_semaphore: bool,
+    /// `subgroupSizeControl`, which before Vulkan 1.3 needs `VK_EXT_subgroup_size_control`.
+    pub subgroup_size_control: bool,
+    /// `shaderInt64`.
+    pub shader_int64: bool,
+    /// `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`.
+    pub shader_float16: bool,
+    /// The instance extension `VK_EXT_debug_utils`, for debug labels.
+    pub debug_utils: bool,
+}
+
+/// What to enable on a device that is to be lent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct VulkanRequirements {
+    pub min_api_version: u32,
+    pub required: VulkanFeatures,
+    /// What makes graphs faster and the physical device supports.
+    pub preferred: VulkanFeatures,
+    /// The device extensions that the preferred features need. The required ones need none.
+    pub preferred_extensions: &'static [&'static CStr],
+}
+
+/// A physical device of the caller's instance.
+#[derive(Clone, Copy)]
+pub struct VulkanAdapter {
+    pub get_instance_proc_addr: GetInstanceProcAddr,
+    pub instance: *mut c_void,
+    /// The `apiVersion` with which the instance was created.
+    pub api_version: u32,
+    pub physical_device: *mut c_void,
+}
+
+impl VulkanAdapter {
+    /// # Safety
+    /// The handles are valid.
+    pub unsafe fn requirements(&self) -> Result<VulkanRequirements> {
+        // SAFETY: by the contract of this function.
+        unsafe { adopted::requirements(self) }
+    }
+}
+
+/// A queue that supports compute, as `vkGetDeviceQueue` names it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct VulkanQueue {
+    pub family: u32,
+    pub index: u32,
+}
+
+/// Surrounds every use that the library makes of a `VkQueue`. It must not call the library.
+pub trait QueueLock: Send + Sync {
+    fn lock(&self, queue: *mut c_void);
+    fn unlock(&self, queue: *mut c_void);
+}
+
+#[derive(Clone)]
+pub struct VulkanDevice {
+    pub adapter: VulkanAdapter,
+    pub device: *mut c_void,
+    /// The library uses nothing else.
+    pub enabled: VulkanFeatures,
+    /// Queue `i` of the context runs on entry `i` modulo their number.
+    pub queues: Vec<VulkanQueue>,
+    /// Further families that will use the library's buffers.
+    pub shared_families: Vec<u32>,
+    pub queue_lock: Option<Arc<dyn QueueLock>>,
+}
+
+impl HostDevice {
+    /// # Safety
+    /// The description is true, and the device outlives the destruction of the context.
+    pub unsafe fn vulkan(device: VulkanDevice) -> Self {
+        // SAFETY: by the contract of this function.
+        Self(Box::new(move |options| unsafe { adopted::open(&device, options) }))
+    }
+}
+
+pub(super) struct VulkanBuffer(pub u64);
+
+impl HostBuffer {
+    /// A `VkBuffer` with the size and the `VkBufferUsageFlags` that it was created with.
+    ///
+    /// # Safety
+    /// That is true of a buffer of the context's device, which is bound to memory, is shared with the
+    /// families of the queues that use it, and stays valid until the library lets go of it.
+    pub unsafe fn vulkan(buffer: u64, size: u64, usage: u32) -> Self {
+        let has = |bit: ash::vk::BufferUsageFlags| usage & bit.as_raw() != 0;
+        let usage = BufferUsage {
+            storage: has(ash::vk::BufferUsageFlags::STORAGE_BUFFER),
+            copy_source: has(ash::vk::BufferUsageFlags::TRANSFER_SRC),
+            copy_destination: has(ash::vk::BufferUsageFlags::TRANSFER_DST),
+        };
+        Self { native: Native::new(VulkanBuffer(buffer)), size, usage }
+    }
+}
+
+/// A two-dimensional `VkImage` with one sample. Enums and flags have Vulkan's values.
+#[derive(Clone, Copy, Debug)]
+pub struct VulkanImage {
+    pub image: u64,
+    pub format: u32,
+    /// The width and height of mip level 0.
+    pub size: [u32; 2],
+    pub usage: u32,
+    pub subresource: Subresource,
+    /// Its layout when a submit that uses it starts.
+    pub layout_before: u32,
+    /// The layout in which such a submit leaves it.
+    pub layout_after: u32,
+}
+
+impl HostTexture {
+    /// # Safety
+    /// As for [`HostBuffer::vulkan`], and the image is in the stated layout whenever it is used.
+    pub unsafe fn vulkan(image: VulkanImage) -> Result<Self> {
+        use ash::vk::{Format, ImageUsageFlags};
+
+        use crate::kernel::TextureFormat::*;
+        let info = TextureInfo {
+            size: image.subresource.size(image.size)?,
+            subresource: image.subresource,
+            format: match Format::from_raw(image.format.cast_signed()) {
+                Format::R8G8B8A8_UNORM => Some(Rgba8Unorm),
+                Format::R8G8B8A8_SRGB => Some(Rgba8UnormSrgb),
+                Format::B8G8R8A8_UNORM => Some(Bgra8Unorm),
+                Format::B8G8R8A8_SRGB => Some(Bgra8UnormSrgb),
+                Format::R16G16B16A16_SFLOAT => Some(Rgba16Float),
+                Format::R32G32B32A32_SFLOAT => Some(Rgba32Float),
+                Format::R8_UNORM => Some(R8Unorm),
+                Format::R32_SFLOAT => Some(R32Float),
+                _ => None,
+            },
+            sampled: image.usage & ImageUsageFlags::SAMPLED.as_raw() != 0,
+            copy_destination: image.usage & ImageUsageFlags::TRANSFER_DST.as_raw() != 0,
+        };
+        Ok(Self { native: Native::new(image), info })
+    }
+}
+
+/// A value of a timeline semaphore of the caller's.
+#[derive(Clone, Copy, Debug)]
+pub struct VulkanSemaphore {
+    pub(super) semaphore: u64,
+    pub(super) value: u64,
+}
+
+impl VulkanSemaphore {
+    /// # Safety
+    /// It is a timeline semaphore of the context's device that outlives the submit which names it, and
+    /// Vulkan allows the wait or the signal.
+    pub unsafe fn new(semaphore: u64, value: u64) -> Self {
+        Self { semaphore, value }
+    }
+}

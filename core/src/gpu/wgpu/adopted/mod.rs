@@ -1,0 +1,223 @@
+//! Adopts a `VkDevice` of the caller's through wgpu-hal, with one wgpu-core device for each queue.
+
+mod image;
+mod intercept;
+mod submit;
+
+use std::ffi::CStr;
+use std::sync::Arc;
+
+use ash::vk::{self, Handle as _};
+use wgpu_core::instance::InstanceBuilder;
+use wgpu_hal::api::Vulkan;
+use wgpu_hal::vulkan as hal;
+use wgpu_types as wgt;
+
+use super::adapter::{capabilities, device_descriptor, instance_descriptor, wanted_features};
+use super::errors::{Errors, describe};
+use super::{Lane, WgpuDevice};
+use crate::error::refuse;
+use crate::gpu::{
+    Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFeatures,
+    VulkanRequirements,
+};
+use crate::{Error, ErrorKind, Result};
+use intercept::Disguise;
+use submit::Adopted;
+
+const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;
+const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
+
+/// Loads the caller's instance, and returns it with the version that applies to the physical device.
+///
+/// # Safety
+/// The handles are valid or null.
+unsafe fn load(adapter: &VulkanAdapter) -> Result<(ash::Instance, vk::PhysicalDevice, u32)> {
+    if adapter.instance.is_null() || adapter.physical_device.is_null() {
+        refuse!(Type, "the VkInstance or the VkPhysicalDevice is null");
+    }
+    let physical = vk::PhysicalDevice::from_raw(adapter.physical_device as u64);
+    let mut version = adapter.api_version;
+    if version >= MIN_API_VERSION {
+        // SAFETY: the handles are valid.
+        let instance = unsafe { intercept::real_instance(adapter) }?;
+        // SAFETY: the same.
+        version = version.min(unsafe { instance.get_physical_device_properties(physical) }.api_version);
+        if version >= MIN_API_VERSION {
+            return Ok((instance, physical, version));
+        }
+    }
+    let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
+    refuse!(NotSupported, "the instance or the device has Vulkan {major}.{minor}, but the library needs 1.2")
+}
+
+/// # Safety
+/// The handles are valid or null.
+pub unsafe fn requirements(adapter: &VulkanAdapter) -> Result<VulkanRequirements> {
+    // SAFETY: by the contract of this function.
+    let (instance, physical, version) = unsafe { load(adapter) }?;
+    // SAFETY: the handle is valid.
+    let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
+    let extensions = extensions.map_err(|error| describe(true, &error))?;
+    let has_extension =
+        extensions.iter().any(|one| one.extension_name_as_c_str() == Ok(SUBGROUP_SIZE_CONTROL));
+    let is_core = version >= vk::API_VERSION_1_3;
+
+    let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
+    let mut arithmetic = vk::PhysicalDeviceShaderFloat16Int8Features::default();
+    let mut subgroups = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage).push_next(&mut arithmetic);
+    if is_core || has_extension {
+        all = all.push_next(&mut subgroups);
+    }
+    // SAFETY: the handle is valid, and the device knows each struct of the chain.
+    unsafe { instance.get_physical_device_features2(physical, &mut all) };
+    let shader_int64 = all.features.shader_int64 != 0;
+    let float16 = [
+        arithmetic.shader_float16,
+        storage.storage_buffer16_bit_access,
+        storage.uniform_and_storage_buffer16_bit_access,
+    ];
+    let preferred = VulkanFeatures {
+        subgroup_size_control: subgroups.subgroup_size_control != 0,
+        shader_int64,
+        shader_float16: !float16.contains(&0),
+        ..VulkanFeatures::default()
+    };
+    Ok(VulkanRequirements {
+        min_api_version: MIN_API_VERSION,
+        required: VulkanFeatures { timeline_semaphore: true, ..VulkanFeatures::default() },
+        preferred,
+        preferred_extensions: if preferred.subgroup_size_control && !is_core {
+            &[SUBGROUP_SIZE_CONTROL]
+        } else {
+            &[]
+        },
+    })
+}
+
+/// Checks the queues and families, and says whether every queue has timestamps.
+fn check_queues(device: &VulkanDevice, families: &[vk::QueueFamilyProperties]) -> Result<bool> {
+    if device.queues.is_empty() {
+        refuse!(Type, "no VkQueue was given");
+    }
+    let named = device.queues.iter().map(|queue| &queue.family).chain(&device.shared_families);
+    if let Some(family) = named.into_iter().find(|&&family| family as usize >= families.len()) {
+        refuse!(Type, "there is no queue family {family}: the physical device has {}", families.len());
+    }
+    for queue in &device.queues {
+        let family = &families[queue.family as usize];
+        if queue.index >= family.queue_count || !family.queue_flags.contains(vk::QueueFlags::COMPUTE) {
+            refuse!(Type, "family {} has no queue {} that supports compute", queue.family, queue.index);
+        }
+    }
+    Ok(device.queues.iter().all(|queue| families[queue.family as usize].timestamp_valid_bits > 0))
+}
+
+/// # Safety
+/// The description is true, and the device outlives the result.
+pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
+    // SAFETY: by the contract of this function.
+    let ((real, physical, _), wishes) = unsafe { (load(&device.adapter)?, requirements(&device.adapter)?) };
+    if device.device.is_null() {
+        refuse!(Type, "the VkDevice is null");
+    }
+    if !device.enabled.timeline_semaphore {
+        refuse!(NotSupported, "the device must be created with the feature timelineSemaphore");
+    }
+    // SAFETY: the handle is valid.
+    let timestamps =
+        check_queues(device, &unsafe { real.get_physical_device_queue_family_properties(physical) })?;
+    let (enabled, supported) = (device.enabled, wishes.preferred);
+    let ceiling = Ceiling {
+        subgroups: options.ceiling.subgroups
+            && enabled.subgroup_size_control
+            && supported.subgroup_size_control,
+        int64: options.ceiling.int64 && enabled.shader_int64,
+        float16: options.ceiling.float16 && enabled.shader_float16,
+        ..*options.ceiling
+    };
+    let mut features = wanted_features(&ceiling);
+    features.set(wgt::Features::TIMESTAMP_QUERY, timestamps);
+    let debug_labels = options.debug_labels && enabled.debug_utils;
+
+    // SAFETY: the handle is valid.
+    let raw = unsafe { ash::Device::load(real.fp_v1_0(), vk::Device::from_raw(device.device as u64)) };
+    let queues = &device.queues[..device.queues.len().min(options.queue_count)];
+    let disguise = Disguise { adapter: device.adapter, real, subgroups: ceiling.subgroups };
+    let lanes = disguise.wear(|entry, instance| {
+        let descriptor = instance_descriptor(debug_labels);
+        let mut extensions = vec![ash::khr::get_physical_device_properties2::NAME];
+        extensions.extend(debug_labels.then_some(ash::ext::debug_utils::NAME));
+        // SAFETY: the instance is valid, and the callback keeps hal from destroying it.
+        let hal_instance = unsafe {
+            hal::Instance::from_raw(
+                entry,
+                instance.clone(),
+                MIN_API_VERSION,
+                0,
+                None,
+                extensions,
+                // The caller has chosen the driver, conformant or not. `DEBUG` would put source in shaders.
+                wgt::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER,
+                descriptor.memory_budget_thresholds,
+                false,
+                wgt::VulkanSwapchainKind::Native,
+                None,
+                Some(Box::new(|| {})),
+            )
+        };
+        let mut builder = InstanceBuilder::new("libwebnn", descriptor, None);
+        builder.try_add_custom_hal(Vulkan, |_| hal_instance);
+        let core = builder.build();
+        // SAFETY: the description is true.
+        let open_lane =
+            |queue| unsafe { open_lane(&core, &instance, device, queue, features, options.label) };
+        queues.iter().map(open_lane).collect::<Result<Vec<_>>>()
+    })?;
+
+    let capabilities =
+        Capabilities { lanes: lanes.len(), vulkan: true, ..capabilities(&lanes[0].device, &lanes[0].queue) };
+    // SAFETY: the description is true.
+    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes) }?);
+    Ok(Box::new(WgpuDevice { lanes, capabilities, interop }))
+}
+
+/// # Safety
+/// As for [`open`], and `core` was made from `instance` under the disguise that is being worn.
+unsafe fn open_lane(
+    core: &Arc<wgpu_core::instance::Instance>,
+    instance: &ash::Instance,
+    device: &VulkanDevice,
+    queue: &crate::gpu::VulkanQueue,
+    wanted: wgt::Features,
+    label: &str,
+) -> Result<Lane> {
+    let physical = vk::PhysicalDevice::from_raw(device.adapter.physical_device as u64);
+    // SAFETY: the hal instance is only read.
+    let exposed = unsafe { core.as_hal::<Vulkan>() }.and_then(|hal| hal.expose_adapter(physical));
+    let exposed =
+        exposed.ok_or_else(|| Error::new(ErrorKind::NotSupported, "wgpu cannot use this physical device"))?;
+    let descriptor = device_descriptor(label, exposed.features & wanted, exposed.capabilities.limits.clone());
+    // SAFETY: the device has the features, the queue exists, and the callback keeps hal from destroying it.
+    let opened = unsafe {
+        exposed.adapter.device_from_raw(
+            intercept::load_device(instance, vk::Device::from_raw(device.device as u64)),
+            Some(Box::new(|| {})),
+            &[],
+            descriptor.required_features,
+            &descriptor.required_limits,
+            &descriptor.memory_hints,
+            queue.family,
+            queue.index,
+        )
+    };
+    let opened = opened.map_err(super::errors::from_hal)?;
+    // SAFETY: the adapter is of this instance, and the device was opened from it as `descriptor` says.
+    let created = unsafe {
+        core.create_adapter_from_hal(exposed.into())
+            .create_device_and_queue_from_hal(opened.into(), &descriptor)
+    };
+    let (device, queue) = created.map_err(super::errors::from_request)?;
+    Ok(Lane::new(Errors::owned(&device), device, queue))
+}

@@ -1,0 +1,107 @@
+//! Shares the wgpu-core device of a Rust program. `wgpu`'s objects give theirs through `as_core()`.
+
+use std::sync::Arc;
+
+use wgpu_core::command::CommandEncoder;
+use wgpu_core::device::Device;
+use wgpu_core::device::queue::Queue;
+use wgpu_core::resource;
+use wgpu_types as wgt;
+
+use super::adapter::capabilities;
+use super::errors::Errors;
+use super::interop::{FORMATS, Interop, sampled_view};
+use super::{Buffer, Lane, Texture, WgpuDevice};
+use crate::error::refuse;
+use crate::gpu::host::{BufferUsage, Native};
+use crate::gpu::{
+    Capabilities, HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo,
+};
+use crate::{Error, ErrorKind, Result};
+
+impl HostDevice {
+    /// The library polls the device only inside its blocking calls, its builds and the event functions
+    /// of its instance, and sends no error to the device's handler.
+    pub fn wgpu(device: Arc<Device>, queue: Arc<Queue>) -> Self {
+        Self(Box::new(move |_| {
+            if !device.get_queue().is_some_and(|own| Arc::ptr_eq(&own, &queue)) {
+                refuse!(Type, "the queue belongs to another device");
+            }
+            let capabilities = Capabilities { unaided: false, ..capabilities(&device, &queue) };
+            let lanes = vec![Lane::new(Errors::Shared(device.clone()), device, queue)];
+            Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Shared) }))
+        }))
+    }
+}
+
+impl HostBuffer {
+    pub fn wgpu(buffer: Arc<resource::Buffer>) -> Self {
+        let usage = BufferUsage {
+            storage: buffer.usage().contains(wgt::BufferUsages::STORAGE),
+            copy_source: buffer.usage().contains(wgt::BufferUsages::COPY_SRC),
+            copy_destination: buffer.usage().contains(wgt::BufferUsages::COPY_DST),
+        };
+        Self { size: buffer.size(), usage, native: Native::new(buffer) }
+    }
+}
+
+impl HostTexture {
+    pub fn wgpu(texture: Arc<resource::Texture>, subresource: Subresource) -> Result<Self> {
+        let &wgt::TextureDescriptor { size, mip_level_count, sample_count, dimension, format, usage, .. } =
+            texture.descriptor();
+        if dimension != wgt::TextureDimension::D2 || sample_count != 1 {
+            refuse!(Type, "a texture must have two dimensions and one sample");
+        }
+        if subresource.mip_level >= mip_level_count || subresource.array_layer >= size.depth_or_array_layers {
+            refuse!(Type, "the texture has no {subresource:?}");
+        }
+        let info = TextureInfo {
+            size: subresource.size([size.width, size.height])?,
+            subresource,
+            format: FORMATS.iter().find(|(_, theirs)| *theirs == format).map(|(ours, _)| *ours),
+            sampled: usage.contains(wgt::TextureUsages::TEXTURE_BINDING),
+            copy_destination: usage.contains(wgt::TextureUsages::COPY_DST),
+        };
+        Ok(Self { native: Native::new(texture), info })
+    }
+}
+
+impl HostEncoder {
+    pub fn wgpu(encoder: Arc<CommandEncoder>) -> Self {
+        Self(Native::new(encoder))
+    }
+}
+
+struct Shared;
+
+impl Interop for Shared {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Buffer> {
+        let buffer = buffer.native.get::<Arc<resource::Buffer>>()?;
+        // An encoder that is never submitted finds a buffer that is invalid or of another device.
+        let transition =
+            wgt::BufferTransition { buffer: buffer.clone(), state: wgt::BufferUses::STORAGE_READ_WRITE };
+        let trial = lanes[0].encode(|encoder| {
+            encoder.transition_resources([transition].into_iter(), [].into_iter());
+            Ok(())
+        });
+        trial.map_err(|error| {
+            Error::new(ErrorKind::Type, format_args!("the buffer cannot be used: {error}"))
+        })?;
+        Ok(Buffer(vec![buffer.clone()]))
+    }
+
+    fn import_texture(&self, lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
+        let (raw, info) = (texture.native.get::<Arc<resource::Texture>>()?, texture.info);
+        let view =
+            lanes[0].errors.capture(|| Ok(info.sampled.then(|| sampled_view(raw, info.subresource))))?;
+        Ok(Texture { lanes: vec![(raw.clone(), view)], subresource: info.subresource, image: None })
+    }
+
+    fn export_buffer(&self, buffer: Arc<resource::Buffer>) -> Result<NativeBuffer> {
+        Ok(NativeBuffer::Wgpu(buffer))
+    }
+
+    fn encoder<'a>(&self, encoder: &'a HostEncoder) -> Result<&'a Arc<CommandEncoder>> {
+        encoder.0.get()
+    }
+}

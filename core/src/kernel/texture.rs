@@ -1,0 +1,254 @@
+//! The kernels that convert between a texture and a tensor.
+//!
+//! Sizes and options arrive in a uniform buffer, so one pipeline serves every resolution and region.
+
+use super::{Access, ENTRY_POINT, MAX_WORKGROUPS, Shader};
+use crate::graph::DataType;
+
+const WORKGROUP_SIZE: u32 = 64;
+
+/// The formats that a conversion can write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureFormat {
+    Rgba8Unorm,
+    Rgba8UnormSrgb,
+    Bgra8Unorm,
+    Bgra8UnormSrgb,
+    Rgba16Float,
+    Rgba32Float,
+    R8Unorm,
+    R32Float,
+}
+
+impl TextureFormat {
+    pub(crate) fn texel_bytes(self) -> u32 {
+        match self {
+            Self::R8Unorm => 1,
+            Self::Rgba16Float => 8,
+            Self::Rgba32Float => 16,
+            _ => 4,
+        }
+    }
+
+    /// Statements that store what `texel(x, y)` gives, from the word at `at`.
+    fn store(self) -> &'static str {
+        match self {
+            Self::Rgba8Unorm => "rows[at] = pack4x8unorm(texel(x, y));",
+            Self::Rgba8UnormSrgb => "rows[at] = pack4x8unorm(encode_srgb(texel(x, y)));",
+            Self::Bgra8Unorm => "rows[at] = pack4x8unorm(texel(x, y).bgra);",
+            Self::Bgra8UnormSrgb => "rows[at] = pack4x8unorm(encode_srgb(texel(x, y)).bgra);",
+            Self::Rgba16Float => {
+                "let color = texel(x, y);
+    rows[at] = half_bits(color.r) | (half_bits(color.g) << 16u);
+    rows[at + 1u] = half_bits(color.b) | (half_bits(color.a) << 16u);"
+            }
+            Self::Rgba32Float => {
+                "let color = bitcast<vec4<u32>>(texel(x, y));
+    for (var channel = 0u; channel < 4u; channel++) { rows[at + channel] = color[channel]; }"
+            }
+            Self::R8Unorm => {
+                "let color = vec4(texel(x, y).r, texel(x + 1u, y).r, texel(x + 2u, y).r, texel(x + 3u, y).r);
+    rows[at] = pack4x8unorm(color);"
+            }
+            Self::R32Float => "rows[at] = bitcast<u32>(texel(x, y).r);",
+        }
+    }
+}
+
+/// The uniform buffer of both kernels, as `PRELUDE` declares it.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Parameters {
+    /// Row by row.
+    pub matrix: [[f32; 4]; 4],
+    pub bias: [f32; 4],
+    pub region_origin: [u32; 2],
+    pub region_size: [u32; 2],
+    /// The width and height of the image in the tensor.
+    pub image_size: [u32; 2],
+    /// Where that image starts in the binding, in elements.
+    pub first_element: u32,
+    pub channels: u32,
+    pub first_channel: u32,
+    pub channel_count: u32,
+    pub channel_stride: u32,
+    pub pixel_stride: u32,
+    /// The first word of the tensor to write, or the words from one row of texels to the next.
+    pub words: u32,
+    pub invocations: u32,
+    /// 1 encodes and 2 decodes.
+    pub srgb: u32,
+    pub nearest: u32,
+}
+
+const PRELUDE: &str = "struct Parameters {
+    matrix: mat4x4<f32>,
+    bias: vec4<f32>,
+    region_origin: vec2<u32>,
+    region_size: vec2<u32>,
+    image_size: vec2<u32>,
+    first_element: u32,
+    channels: u32,
+    first_channel: u32,
+    channel_count: u32,
+    channel_stride: u32,
+    pixel_stride: u32,
+    words: u32,
+    invocations: u32,
+    srgb: u32,
+    nearest: u32,
+}
+@group(0) @binding(0) var<uniform> p: Parameters;
+@group(0) @binding(1) var<storage, read_write> tensor: array<u32>;
+
+fn encode_srgb(color: vec4<f32>) -> vec4<f32> {
+    let curve = 1.055 * pow(max(color.rgb, vec3(0.003)), vec3(1.0 / 2.4)) - 0.055;
+    return vec4(select(curve, color.rgb * 12.92, color.rgb <= vec3(0.0031308)), color.a);
+}
+
+fn apply_srgb(color: vec4<f32>) -> vec4<f32> {
+    if p.srgb == 0u { return color; }
+    if p.srgb == 1u { return encode_srgb(color); }
+    let curve = pow((max(color.rgb, vec3(0.04)) + 0.055) / 1.055, vec3(2.4));
+    return vec4(select(curve, color.rgb / 12.92, color.rgb <= vec3(0.04045)), color.a);
+}
+
+// A weight of zero must not turn an infinite colour into NaN.
+fn apply_row(row: u32, color: vec4<f32>) -> f32 {
+    return dot(p.matrix[row], select(color, vec4(0.0), p.matrix[row] == vec4(0.0))) + p.bias[row];
+}
+
+fn blend(a: vec4<f32>, b: vec4<f32>, weight: f32) -> vec4<f32> {
+    return select(mix(a, b, weight), a, weight == 0.0);
+}
+
+// Saturates, since what packing does beyond the range of float16 is not defined.
+fn half_bits(value: f32) -> u32 {
+    return pack2x16float(vec2(clamp(value, -65504.0, 65504.0), 0.0));
+}
+
+// The colour at `pixel` of an image of `size` that covers one of `source_size`, which `load` reads.
+// The position is found in integers, in units of half a pixel of the result, so that it is exact.
+fn resample(pixel: vec2<u32>, size: vec2<u32>, source_size: vec2<u32>) -> vec4<f32> {
+    let unit = max(2u * size, vec2(1u));
+    let center = (2u * min(pixel, size - 1u) + 1u) * source_size;
+    if p.nearest != 0u || all(size == source_size) { return load(center / unit); }
+    let position = max(center, size) - size;
+    let low = position / unit;
+    let high = min(low + 1u, source_size - 1u);
+    let weight = vec2<f32>(position % unit) / vec2<f32>(unit);
+    let top = blend(load(low), load(vec2(high.x, low.y)), weight.x);
+    let bottom = blend(load(vec2(low.x, high.y)), load(high), weight.x);
+    return blend(top, bottom, weight.y);
+}
+";
+
+/// The longest side of a region or an image for which `resample` cannot overflow.
+pub(crate) const MAX_SIDE: u32 = 1 << 15;
+
+/// One of the kernels, for tensors of float32, float16 or uint8.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Converter {
+    pub data_type: DataType,
+    /// The format that it writes, or `None` if it reads a texture.
+    pub output: Option<TextureFormat>,
+}
+
+impl Converter {
+    pub fn workgroups(invocations: u32) -> [u32; 3] {
+        let count = invocations.div_ceil(WORKGROUP_SIZE);
+        let rows = count.div_ceil(MAX_WORKGROUPS as u32);
+        [count.div_ceil(rows), rows, 1]
+    }
+
+    /// It binds the parameters, the tensor, then the texture or the buffer of rows to be copied to it.
+    pub fn shader(self) -> Shader {
+        let (declarations, body, last) = match self.output {
+            None => self.reader(),
+            Some(format) => self.writer(format),
+        };
+        let source = format!(
+            "{PRELUDE}
+{declarations}
+
+@compute @workgroup_size({WORKGROUP_SIZE})
+fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) count: vec3<u32>) {{
+    let index = id.y * count.x * {WORKGROUP_SIZE}u + id.x;
+    if index >= p.invocations {{ return; }}
+    {body}
+}}
+"
+        );
+        Shader { source, bindings: vec![Access::Uniform, Access::ReadWrite, last] }
+    }
+
+    /// Each invocation owns one word of the tensor, and keeps the elements in it that are of other channels.
+    fn reader(self) -> (String, String, Access) {
+        let (bits, per_word) = (self.data_type.bits(), 32 / self.data_type.bits());
+        let encoded = match self.data_type {
+            DataType::Float32 => "bitcast<u32>(value)",
+            DataType::Float16 => "half_bits(value)",
+            _ => "pack4x8unorm(vec4(value, 0.0, 0.0, 0.0))",
+        };
+        let declarations = "@group(0) @binding(2) var image: texture_2d<f32>;
+
+fn load(pixel: vec2<u32>) -> vec4<f32> {
+    return textureLoad(image, p.region_origin + pixel, 0);
+}";
+        let mask = u32::MAX >> (32 - bits);
+        let body = format!(
+            "let at = p.words + index;
+    let pixels = p.image_size.x * p.image_size.y;
+    var word = tensor[at];
+    for (var part = 0u; part < {per_word}u; part++) {{
+        // Both differences wrap to something large where they would be negative.
+        let element = at * {per_word}u + part - p.first_element;
+        let channel = element / p.channel_stride % p.channels - p.first_channel;
+        if element >= pixels * p.channels || channel >= p.channel_count {{ continue; }}
+        let pixel = element / p.pixel_stride % pixels;
+        let color = resample(vec2(pixel % p.image_size.x, pixel / p.image_size.x), p.image_size, p.region_size);
+        let value = apply_row(channel, apply_srgb(color));
+        word = (word & ~({mask}u << (part * {bits}u))) | ({encoded} << (part * {bits}u));
+    }}
+    tensor[at] = word;"
+        );
+        (declarations.into(), body, Access::Texture)
+    }
+
+    /// Each invocation stores one texel, or one word of them.
+    fn writer(self, format: TextureFormat) -> (String, String, Access) {
+        let decoded = match self.data_type {
+            DataType::Float32 => "bitcast<f32>(tensor[element])",
+            DataType::Float16 => "unpack2x16float(tensor[element / 2u])[element % 2u]",
+            _ => "unpack4x8unorm(tensor[element / 4u])[element % 4u]",
+        };
+        let declarations = format!(
+            "@group(0) @binding(2) var<storage, read_write> rows: array<u32>;
+
+fn load(pixel: vec2<u32>) -> vec4<f32> {{
+    let first = p.first_element + (pixel.y * p.image_size.x + pixel.x) * p.pixel_stride;
+    var color = vec4(0.0, 0.0, 0.0, 1.0);
+    for (var channel = 0u; channel < p.channel_count; channel++) {{
+        let element = first + (p.first_channel + channel) * p.channel_stride;
+        color[channel] = {decoded};
+    }}
+    return color;
+}}
+
+fn texel(x: u32, y: u32) -> vec4<f32> {{
+    let color = resample(vec2(x, y), p.region_size, p.image_size);
+    return apply_srgb(vec4(apply_row(0u, color), apply_row(1u, color), apply_row(2u, color), apply_row(3u, color)));
+}}"
+        );
+        let (texels, words) = (4u32.div_ceil(format.texel_bytes()), format.texel_bytes().div_ceil(4));
+        let body = format!(
+            "let per_row = p.invocations / p.region_size.y;
+    let x = index % per_row * {texels}u;
+    let y = index / per_row;
+    let at = y * p.words + index % per_row * {words}u;
+    {}",
+            format.store()
+        );
+        (declarations, body, Access::ReadWrite)
+    }
+}

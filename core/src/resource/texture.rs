@@ -1,0 +1,55 @@
+//! A texture of the caller's.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{ImportOptions, Memory, Named, Resource, Store};
+use crate::Result;
+use crate::error::refuse;
+use crate::gpu::{HostTexture, Loan, TextureInfo};
+
+/// One mip level of one layer of a texture of the caller's, which conversions read or write.
+#[derive(Clone)]
+pub struct Texture {
+    pub(crate) resource: Arc<Resource>,
+    info: TextureInfo,
+}
+
+impl Texture {
+    pub(crate) fn import(
+        store: &Arc<Store>,
+        texture: &HostTexture,
+        options: &ImportOptions<'_>,
+        loan: Loan,
+    ) -> Result<Self> {
+        let (name, info) = (Named("texture", options.label), texture.info);
+        store.check_queue(options.queue)?;
+        if !info.sampled && !info.copy_destination {
+            refuse!(Type, "{name} needs the usage of a sampled texture or of a copy destination");
+        }
+        let object = store.gpu.borrow(Some(loan), |device| device.import_texture(texture))?;
+        Ok(Self {
+            resource: Resource::new(store, name, Memory::borrowed(store, object, 0), options.queue),
+            info,
+        })
+    }
+
+    pub fn label(&self) -> &str {
+        &self.resource.label
+    }
+
+    pub fn info(&self) -> &TextureInfo {
+        &self.info
+    }
+
+    /// Lets go of the caller's texture once submitted work is done. Any later use is an error.
+    pub fn destroy(&self) {
+        self.resource.destroy();
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}x{}", self.resource.name(), self.info.size[0], self.info.size[1])
+    }
+}
