@@ -3,6 +3,7 @@
 # make test     the Rust tests and the C tests
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make lint     formatting, clippy, ruff and mypy
+# make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
 
 BUILD ?= build
@@ -13,6 +14,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV ?= $(BUILD)/venv
 PYTHON = $(VENV)/bin/python
 MESA ?= $(BUILD)/mesa
+CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
 BENCH ?=
@@ -20,9 +22,11 @@ BENCH ?=
 # that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
 DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
     $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
+CROSS_TARGETS = x86_64-pc-windows-msvc aarch64-apple-darwin
+RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint header venv mesa clean
+.PHONY: all demo test bench lint cross header venv mesa micromamba clean
 
 all:
 	@tools/setup.sh build
@@ -54,6 +58,11 @@ lint: venv
 	$(PYTHON) -m ruff format --check
 	git ls-files '*.py' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy
 
+# With the oldest supported Rust, which this also checks. Nothing is linked, so it needs no SDK.
+cross: $(CROSS)/installed
+	RUSTC=$(abspath $(CROSS))/bin/rustc $(CROSS)/bin/cargo check --locked --workspace --target-dir target/cross \
+	    $(addprefix --target ,$(CROSS_TARGETS))
+
 header:
 	@out=$$(cargo check --package webnn --message-format=json-render-diagnostics \
 	    | sed -n 's|.*"out_dir":"\([^"]*/webnn-[0-9a-f]*/out\)".*|\1|p') && cp -R "$${out:?}/committed/." .
@@ -66,10 +75,17 @@ venv: $(VENV)/installed
 # A recent lavapipe beside the system's. Select it with VK_DRIVER_FILES=$(MESA)/icd.json.
 mesa: $(MESA)/icd.json
 
-$(MESA)/icd.json:
-	@command -v micromamba >/dev/null || { echo "This needs micromamba: https://mamba.readthedocs.io"; exit 1; }
+$(MESA)/icd.json: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(MESA)) --channel conda-forge mesa-lavapipe=26
 	cp $(MESA)/share/vulkan/icd.d/lvp_icd.*.json $@
+
+$(CROSS)/installed: | micromamba
+	micromamba create --yes --quiet --prefix $(abspath $(CROSS)) --channel conda-forge \
+	    $(addsuffix =$(RUST_VERSION),rust $(addprefix rust-std-,$(CROSS_TARGETS)))
+	@touch $@
+
+micromamba:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba: https://mamba.readthedocs.io"; exit 1; }
 
 $(VENV)/installed: tools/requirements.txt
 	@tools/setup.sh python
