@@ -69,9 +69,14 @@ fn scaled_exp(r: f32, n: f32) -> f32 {
     return (expm1_near_zero(r) + 1.0) * bitcast<f32>((first + 127) << 23u) * bitcast<f32>((second + 127) << 23u);
 }
 
+// The same number, but a driver cannot regroup a sum across it and so undo an exact cancellation.
+fn sealed(x: f32) -> f32 {
+    return max(x, -1e30);
+}
+
 // x + n * ln(2). The first part of ln(2) is short, so that its product is exact.
 fn add_ln2(x: f32, n: f32) -> f32 {
-    return fma(n, -2.1219444e-4, fma(n, 0.693359375, x));
+    return fma(n, -2.1219444e-4, sealed(fma(n, 0.693359375, x)));
 }
 
 fn exp_f32(x: f32) -> f32 {
@@ -153,9 +158,11 @@ fn normal_tail(x: f32) -> f32 {
     let high = fma(fma(fma(0.017176813, t, -0.066116735), t, 0.059686124), t, 0.017395785);
     let middle = fma(fma(fma(high, t, 0.022202322), t, 0.08137417), t, 0.07390003);
     let fit = fma(fma(fma(middle, t, 0.09509025), t, 0.09954625), t, 0.099745) * t;
-    let halved = -0.5 * x;
-    let n = round(halved * x * 1.442695);
-    return fit * scaled_exp(fma(n, 2.1219444e-4, fma(halved, x, n * -0.693359375)), n);
+    // The square of 12 bits is exact, even where `fma` rounds twice.
+    let head = bitcast<f32>(bitcast<u32>(x) & 0xfffff000u);
+    let exponent = -0.5 * head * head;
+    let n = round(exponent * 1.442695);
+    return fit * scaled_exp(fma(0.5 * (head - x), head + x, add_ln2(exponent, -n)), n);
 }
 
 fn gelu_f32(x: f32) -> f32 {
@@ -194,7 +201,7 @@ fn turns(x: f32) -> u32 {
 fn sine_cosine(x: f32) -> vec2<f32> {
     let n = round(min(abs(x), 1024.0) * 0.63661975);
     var quadrant = u32(n);
-    var r = fma(n, -7.549790126e-8, fma(n, -4.837512970e-4, fma(n, -1.5703125, abs(x))));
+    var r = fma(n, -7.549790126e-8, sealed(fma(n, -4.837512970e-4, sealed(fma(n, -1.5703125, abs(x))))));
     if (abs(x) > 1024.0) {
         let fraction = turns(x);
         quadrant = (fraction + 0x20000000u) >> 30u;

@@ -34,12 +34,11 @@ fn tails_keep_their_precision() {
 
 #[test]
 fn functions_keep_their_relative_precision_over_the_whole_range() {
-    let sizes = [
-        0.0, 1e-30, 1e-9, 1e-4, 0.02, 0.3, 0.9, 1.0, 1.1, 2.2, 4.0, 9.0, 17.0, 44.0, 80.0, 100.0, 1e20, 1e37,
-    ];
-    let values: Vec<_> = sizes.into_iter().flat_map(|size| [size, -size]).chain([NAN]).collect();
-    let operators =
-        "elu erf exp gelu hardSigmoid hardSwish log reciprocal sigmoid softplus softsign sqrt tanh";
+    let sizes =
+        [0.0, 1e-30, 1e-9, 1e-4, 0.02, 0.3, 0.9, 1.0, 1.1, 2.2, 4.0, 8.2, 11.6, 17.0, 44.0, 72.1, 100.0];
+    let values: Vec<_> =
+        sizes.into_iter().chain([1e20, 1e37]).flat_map(|size| [size, -size]).chain([NAN]).collect();
+    let operators = "cos elu erf exp gelu hardSigmoid hardSwish log reciprocal sigmoid sin softplus softsign sqrt tan tanh";
     let operators: Vec<_> = operators.split(' ').collect();
     let build = |t: &mut Trap| {
         let x = t.floats(&values);
@@ -56,7 +55,7 @@ fn functions_keep_their_relative_precision_over_the_whole_range() {
                 let expected = Number::Float(expected.real().value).cast(Float32);
                 let flushed =
                     [actual, expected].iter().all(|each| each.to_f64().abs() < f32::MIN_POSITIVE.into());
-                if !flushed && !is_near(actual, expected, 2e-5) {
+                if !flushed && !is_near(actual, expected, 1e-6) {
                     failures.push(format!("{operator}({x:e}) is {actual}, not {expected}"));
                 }
             }
