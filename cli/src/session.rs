@@ -1,12 +1,12 @@
 //! A model with its inputs, from import to results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use webnn_core::graph::{Constant, Descriptor, Network};
 use webnn_core::{BuildOptions, Context, Graph, Tensor, TensorOptions};
-use webnn_onnx::{ImportError, ImportOptions, Input, Model, Port};
+use webnn_onnx::{ImportError, ImportOptions, Input, Model, Output, Port};
 
 use crate::array::{Array, Dtype};
 use crate::files::{self, Arrays};
@@ -89,13 +89,6 @@ impl Inputs {
     }
 }
 
-/// One output of a model. It is not in the graph if it has no elements.
-struct Output {
-    name: String,
-    descriptor: Descriptor,
-    is_bool: bool,
-}
-
 /// A model at one size, ready to build.
 pub struct Imported {
     /// Absent if no output has elements.
@@ -114,10 +107,10 @@ impl Imported {
         let shapes = inputs.0.iter().map(|(name, (shape, _))| (name.clone(), Input::Shape(shape.clone())));
         let mut options =
             ImportOptions { dimensions: dimensions.iter().cloned().collect(), inputs: shapes.collect() };
-        let (mut builder, results) = loop {
+        let (mut builder, mut outputs) = loop {
             let mut builder = context.create_builder();
             let error = match model.import(&mut builder, &options) {
-                Ok(results) => break (builder, results),
+                Ok(outputs) => break (builder, outputs),
                 Err(error) => error,
             };
             let is_open = |name: &&String| matches!(options.inputs.get(*name), Some(Input::Shape(_)));
@@ -131,16 +124,10 @@ impl Imported {
             note(format_args!("the input {name:?} fixes a shape, so it is built in as a constant"));
         }
 
-        let (mut outputs, mut operands) = (Vec::<Output>::new(), Vec::new());
-        let mut seen = std::collections::HashSet::new();
-        for (result, port) in
-            results.iter().zip(model.outputs()).filter(|(result, _)| seen.insert(&result.name))
-        {
-            let descriptor = Descriptor::new(result.data_type, result.shape.clone());
-            outputs.push(Output { name: result.name.clone(), descriptor, is_bool: port.is_bool() });
-            operands.extend(result.operand.as_ref().map(|operand| (result.name.as_str(), operand)));
-        }
+        let operands = Output::named_operands(&outputs);
         let network = if operands.is_empty() { None } else { Some(builder.finish(&operands, &[])?) };
+        let mut seen = HashSet::new();
+        outputs.retain(|output| seen.insert(output.name.clone()));
         Ok(Self { network, outputs })
     }
 
@@ -182,7 +169,8 @@ impl Session {
             self.context.dispatch(graph, &bindings(&self.input_tensors), &bindings(&self.output_tensors))?;
         }
         let mut tensors = self.output_tensors.iter().peekable();
-        let read = |Output { name, descriptor, is_bool }: &Output| {
+        let read = |Output { name, data_type, is_bool, shape, .. }: &Output| {
+            let descriptor = &Descriptor::new(*data_type, shape.clone());
             let mut bytes = vec![0; descriptor.byte_length() as usize];
             if let Some(tensor) = tensors.next_if(|tensor| tensor.label() == name) {
                 self.context.read_tensor(tensor, &mut bytes)?;

@@ -54,6 +54,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     add_random(&mut inputs, &session, &ports);
 
     let (first_ms, mut times) = progress::during("running", || measure(&session, &inputs, arguments.runs))?;
+    let samples_ms = times.clone();
     times.sort_by(f64::total_cmp);
     let (runs, min_ms, max_ms) = (times.len(), times[0], times[times.len() - 1]);
     let median_ms = times[(runs - 1) / 2].midpoint(times[runs / 2]);
@@ -64,7 +65,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         let report = json!({
             "adapter": adapter.name, "driver": adapter.driver,
             "context_ms": context_ms, "load_ms": load_ms, "build_ms": build_ms, "first_ms": first_ms,
-            "median_ms": median_ms, "min_ms": min_ms, "max_ms": max_ms, "runs": runs,
+            "median_ms": median_ms, "min_ms": min_ms, "max_ms": max_ms, "runs": runs, "samples_ms": samples_ms,
             "kernels": kernels, "weight_bytes": weight_bytes, "scratch_bytes": scratch_bytes,
         });
         return Ok(writeln!(out, "{report}")?);

@@ -1,9 +1,9 @@
-//! Branches and loops. WebNN has neither, so they are resolved or written out at import.
+//! Operators with subgraphs. WebNN has no branch and no loop, so they are resolved or written out at import.
 
 use super::walk::{Scope, Walker};
 use crate::fault::{Result, ensure, refuse};
 use crate::model::{ElementType, OperatorId};
-use crate::ops::{Call, Value};
+use crate::ops::{self, Call, Value};
 use crate::tensor::{Tensor, resolve_axis};
 
 type Control<'g> = fn(&mut Walker<'g>, &Call<'g>, &Scope<'g, '_>) -> Result<Vec<Value<'g>>>;
@@ -13,6 +13,7 @@ pub fn find<'g>(id: &OperatorId) -> Option<Control<'g>> {
         ("", "If") => Some(branch),
         ("", "Loop") => Some(repeat),
         ("", "Scan") => Some(scan),
+        ("ai.onnx.preview", "FlexAttention") => Some(flex_attention),
         _ => None,
     }
 }
@@ -96,6 +97,26 @@ fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> 
         states.push(Value::Tensor(stack(&slices, axis?)?));
     }
     Ok(states)
+}
+
+fn flex_attention<'g>(
+    walker: &mut Walker<'g>,
+    call: &Call<'g>,
+    scope: &Scope<'g, '_>,
+) -> Result<Vec<Value<'g>>> {
+    let mut modified = |name, x: Tensor<'g>| {
+        if !call.attributes.contains_key(name) {
+            return Ok(x);
+        }
+        let argument =
+            Value::Tensor(x.cast(call.element_type("softmax_precision")?.unwrap_or(x.element_type()))?);
+        let results = walker.subgraph(call.graph(name)?, scope, vec![argument])?;
+        results.first().unwrap_or(&Value::Absent).tensor()?.cast(x.element_type())?.expand(x.shape())
+    };
+    let [scores, values] = ops::scores(call, call.first()?)?;
+    let weights = modified("score_mod", scores)?.softmax(3)?;
+    let result = modified("prob_mod", weights)?.matmul(values)?;
+    Ok(vec![Value::Tensor(result.cast(call.input(2)?.element_type())?)])
 }
 
 fn append<'g>(outputs: &mut [Vec<Tensor<'g>>], slices: Vec<Value<'g>>) -> Result<()> {

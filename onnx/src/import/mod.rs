@@ -5,13 +5,13 @@ mod inputs;
 mod refusal;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use webnn_core::graph::{Builder, Constant, DataType, Operand};
 use webnn_core::{Error, ErrorKind};
 
 use crate::fault::{Fault, Result, refuse};
-use crate::model::{Model, Port};
+use crate::model::{ElementType, Model, Port};
 use crate::ops::Value;
 use crate::tensor::{Emitter, unsigned};
 use walk::Walker;
@@ -44,9 +44,20 @@ pub enum Input {
 pub struct Output {
     pub name: String,
     pub data_type: DataType,
+    /// Whether it is a `bool` in the model, and so a `uint8` that is 0 or 1.
+    pub is_bool: bool,
     pub shape: Vec<u32>,
     /// Absent if the shape has no elements, which WebNN cannot express.
     pub operand: Option<Operand>,
+}
+
+impl Output {
+    /// What [`Builder::finish`] takes: the outputs that have elements, each name once.
+    pub fn named_operands(outputs: &[Self]) -> Vec<(&str, &Operand)> {
+        let mut seen = HashSet::new();
+        let distinct = outputs.iter().filter(|output| seen.insert(&output.name));
+        distinct.filter_map(|output| Some((output.name.as_str(), output.operand.as_ref()?))).collect()
+    }
 }
 
 /// Why a model was not imported.
@@ -126,6 +137,7 @@ fn output(port: &Port, value: Value) -> Result<Output> {
     Ok(Output {
         name: port.name.clone(),
         data_type,
+        is_bool: tensor.element_type() == ElementType::Bool,
         shape: unsigned(tensor.shape())?,
         operand: operand.transpose()?,
     })

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
 
+use super::format;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::proto::Entry;
 
@@ -42,13 +43,15 @@ impl ExternalData {
         let (offset, length) = (number("offset", 0)?, number("length", default_length)?);
         let file = self.file(location)?;
         let end = offset.saturating_add(length);
+        let size = file.len();
         ensure!(
-            end <= file.len() as u64,
-            "its external data ends at byte {end}, but {location:?} {}",
-            match super::format::identify(file) {
-                Some(format) => format!("is {format}"),
-                None => format!("is truncated at {} bytes", file.len()),
-            }
+            !file.starts_with(format::LFS_SIGNATURE),
+            "its external data {location:?} is {}",
+            format::LFS_POINTER
+        );
+        ensure!(
+            end <= size as u64,
+            "its external data ends at byte {end}, but {location:?} is truncated at {size} bytes"
         );
         Ok(file.slice(offset as usize..end as usize))
     }

@@ -4,7 +4,7 @@ use prost::encoding::{WireType, decode_key, decode_varint};
 
 /// Where a format has its signature, the signature, and what to call the format.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[
-    (0, b"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`"),
+    (0, LFS_SIGNATURE, LFS_POINTER),
     (0, b"PK\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint or an .npz file"),
     (0, b"\x1f\x8b", "a gzip archive"),
     (257, b"ustar", "a tar archive"),
@@ -23,11 +23,13 @@ const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (0, b"<!doctype", WEB_PAGE),
     (0, b"<html", WEB_PAGE),
 ];
+pub const LFS_SIGNATURE: &[u8] = b"version https://git-lfs";
+pub const LFS_POINTER: &str = "a Git LFS pointer; fetch the real file with `git lfs pull`";
 const PICKLE: &str = "a Python pickle, such as a PyTorch checkpoint";
 const WEB_PAGE: &str = "a web page, perhaps from a failed download";
 
 /// The format that a signature gives away.
-pub fn identify(bytes: &[u8]) -> Option<&'static str> {
+fn identify(bytes: &[u8]) -> Option<&'static str> {
     let has = |offset: usize, signature| bytes.get(offset..).is_some_and(|rest| rest.starts_with(signature));
     SIGNATURES.iter().find(|&&(offset, signature, _)| has(offset, signature)).map(|entry| entry.2)
 }

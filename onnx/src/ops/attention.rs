@@ -4,9 +4,9 @@
 
 use webnn_core::graph::ReduceOp;
 
-use super::Call;
 use super::Operator::{self, Many, One};
 use super::indexing::scatter_along;
+use super::{Call, linear_attention};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Bool, Float32, Int32};
 use crate::tensor::{Span, Tensor};
@@ -14,6 +14,7 @@ use crate::tensor::{Span, Tensor};
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
         "Attention" => Many(attention),
+        "LinearAttention" => Many(linear_attention::import),
         "RotaryEmbedding" => One(rotary_embedding),
         _ => return None,
     })
@@ -33,7 +34,7 @@ fn heads<'g>(call: &Call<'g>, x: Tensor<'g>, attribute: &str) -> Result<Tensor<'
     if x.rank() == 4 { Ok(x) } else { split_heads(x, call.positive(attribute, None)?) }
 }
 
-fn split_heads(x: Tensor, count: i64) -> Result<Tensor> {
+pub fn split_heads(x: Tensor, count: i64) -> Result<Tensor> {
     let [_, _, hidden] = x.sizes()?;
     x.regroup(2..3, &[count, hidden / count.max(1)])?.move_axis(2, 1)
 }
@@ -66,27 +67,37 @@ impl<'g> Bias<'g> {
 
 const NEVER: f64 = f64::NEG_INFINITY;
 
+/// The scaled products of the queries and the keys, and the values for each head of the queries.
+pub fn scores<'g>(call: &Call<'g>, [query, key, value]: [Tensor<'g>; 3]) -> Result<[Tensor<'g>; 2]> {
+    let ([_, count, _, size], [_, shared, _, _], [_, _, _, _]) =
+        (query.sizes()?, key.sizes()?, value.sizes()?);
+    ensure!(shared > 0 && count % shared == 0, "{count} heads of queries cannot share {shared} of keys");
+    let for_each_head = |x: Tensor<'g>| x.widened()?.repeat(1, count / shared);
+    Ok([
+        query.widened()?.matmul(for_each_head(key)?.transposed()?)?.mul(scale(call, size)?)?,
+        for_each_head(value)?,
+    ])
+}
+
+/// The attribute `scale`, whose default goes by the size of a head.
+pub fn scale(call: &Call, size: i64) -> Result<f64> {
+    let scale = call.float("scale", 0.0)?;
+    Ok(if scale == 0.0 { (size as f64).sqrt().recip() } else { scale })
+}
+
 /// The result, and the scores after each stage: scaled, capped, biased and normalised.
 fn attend<'g>(
     call: &Call<'g>,
-    [query, key, value]: [Tensor<'g>; 3],
+    inputs: [Tensor<'g>; 3],
     bias: &Bias<'g>,
 ) -> Result<(Tensor<'g>, [Tensor<'g>; 4])> {
-    let ([_, count, _, size], shared) = (query.sizes()?, key.shape()[1]);
-    ensure!(shared > 0 && count % shared == 0, "{count} heads of queries cannot share {shared} of keys");
-    let for_each_head = |x: Tensor<'g>| x.widened()?.repeat(1, count / shared);
-    let scale =
-        Some(call.float("scale", 0.0)?).filter(|&scale| scale != 0.0).unwrap_or((size as f64).sqrt().recip());
-    let scaled = query.widened()?.matmul(for_each_head(key)?.transposed()?)?.mul(scale)?;
+    let [scaled, values] = scores(call, inputs)?;
     let cap = call.float("softcap", 0.0)?;
     let capped = if cap > 0.0 { scaled.div(cap)?.tanh()?.mul(cap)? } else { scaled };
     let biased = capped.add_optional(bias.0)?;
     ensure!(biased.shape() == scaled.shape(), "the mask does not broadcast to the scores {scaled}");
     let weights = biased.softmax(3)?;
-    Ok((
-        weights.matmul(for_each_head(value)?)?.cast(query.element_type())?,
-        [scaled, capped, biased, weights],
-    ))
+    Ok((weights.matmul(values)?.cast(inputs[0].element_type())?, [scaled, capped, biased, weights]))
 }
 
 fn attention<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {

@@ -10,6 +10,7 @@ use super::Operator::{self, Many, One};
 use super::activation::swish;
 use super::window::{self, Plane, Slide};
 use crate::fault::{Result, ensure};
+use crate::model::element_count;
 use crate::tensor::{Tensor, unsigned};
 
 const ZERO: Number = Number::Int(0);
@@ -17,6 +18,7 @@ const ZERO: Number = Number::Int(0);
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
         "CausalConvWithState" => Many(causal),
+        "Col2Im" => One(columns_to_image),
         "Conv" => One(|call| as_declared(call, call.input(0)?, call.input(1)?, call.optional(2)?)),
         "ConvTranspose" => One(transposed),
         _ => return None,
@@ -84,7 +86,7 @@ fn by_planes<'g>(
 
 fn transposed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, weights] = call.first()?;
-    let mut slides = Slide::declared(call, x, kernel(weights))?;
+    let mut slides = Slide::declared(call, x.shape(), kernel(weights))?;
     let (count, auto_pad) = (slides.len(), window::auto_pad(call)?);
     let extra = window::list(call, "output_padding", count, 0)?;
     let sizes = call.ints("output_shape")?.filter(|sizes| !sizes.is_empty());
@@ -142,11 +144,8 @@ fn convolve_transposed<'g>(x: Tensor<'g>, filter: Filter<'g>, slides: &[Slide]) 
             y.add_optional(bias.map(|bias| bias.along(1, 4)).transpose()?)
         }
         _ => {
-            let depth @ Slide { kernel, stride, dilation, padding: [before, after], .. } = slides[0];
-            let source = |tap, position| {
-                let spread: i64 = position + before - tap * dilation;
-                (spread % stride == 0).then_some(spread / stride)
-            };
+            let depth @ Slide { kernel, padding: [before, after], .. } = slides[0];
+            let source = |tap, position| depth.window_reaching(tap, position);
             by_planes(window::taps(x, 2, [kernel, spread(depth) - before - after], ZERO, source)?, |x| {
                 convolve_transposed(
                     x,
@@ -156,6 +155,27 @@ fn convolve_transposed<'g>(x: Tensor<'g>, filter: Filter<'g>, slides: &[Slide]) 
             })
         }
     }
+}
+
+/// Adds overlapping blocks, one axis after another.
+fn columns_to_image<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let (x, image, block) =
+        (call.input(0)?, call.required_list("image_shape", 1)?, call.required_list("block_shape", 2)?);
+    let slides = Slide::declared(call, &[&[0, 0], &image[..]].concat(), &block)?;
+    let ([_, depth, _], counts) = (x.sizes()?, slides.iter().map(|slide| slide.count()).collect::<Vec<_>>());
+    let mut y = x.regroup(1..3, &[&[depth / element_count(&block)?], &block[..], &counts].concat())?;
+    for (done, slide) in slides.iter().enumerate() {
+        // The axes are the batch, the channels, the taps that are left, and one for each of the image's.
+        let axis = 1 + slides.len();
+        let pairs = y.move_axis(2, axis)?.merge(axis..axis + 2)?;
+        let source = |tap, position| {
+            let start =
+                slide.window_reaching(tap, position).filter(|start| (0..counts[done]).contains(start));
+            start.map(|start| tap * counts[done] + start)
+        };
+        y = window::taps(pairs, axis, [slide.kernel, slide.size], ZERO, source)?.sum(&[axis], false)?;
+    }
+    Ok(y)
 }
 
 fn causal<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {

@@ -9,6 +9,7 @@ mod einsum;
 mod elementwise;
 mod indexing;
 mod linear;
+mod linear_attention;
 mod loss;
 mod normalization;
 mod pooling;
@@ -23,6 +24,7 @@ mod signal;
 mod transcendental;
 mod window;
 
+pub use attention::scores;
 pub use call::{Call, Value};
 
 use crate::fault::Result;

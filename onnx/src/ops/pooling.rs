@@ -6,7 +6,7 @@ use super::Operator::{self, Many, One};
 use super::call::{Call, required};
 use super::indexing::{gather_elements, scatter_along};
 use super::window::{self, Plane, Slide};
-use crate::fault::{Result, ensure};
+use crate::fault::{Result, ensure, refuse};
 use crate::model::ElementType::{Int32, Int64};
 use crate::tensor::Tensor;
 
@@ -87,7 +87,16 @@ fn window_sums<'g>(x: Tensor<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
 
 fn average<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, (declared, rounded)) = (call.input(0)?, slides(call)?);
+    let overhangs =
+        |(declared, slide): (&Slide, &Slide)| slide.dilation > 1 && slide.padding != declared.padding;
     match call.flag("count_include_pad", false)? {
+        // ONNX's tests count the taps that rounding up adds, and ONNX Runtime does not. Without
+        // dilation, PyTorch settles it: they do not count.
+        true if declared.iter().zip(&rounded).any(overhangs) => {
+            refuse!(
+                "count_include_pad is ambiguous for a dilated window that ceil_mode moves past the padding"
+            )
+        }
         true => average_counting(x, &declared, &rounded),
         false => pool(x, PoolOp::Average, &rounded),
     }
@@ -144,7 +153,7 @@ fn max<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
 
 fn max_unpool<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, indices] = call.first()?;
-    let slides = Slide::declared(call, x, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
+    let slides = Slide::declared(call, x.shape(), &required("kernel_shape", call.ints("kernel_shape")?)?)?;
     let sizes = slides
         .iter()
         .map(|slide| (slide.size - 1) * slide.stride + slide.kernel - slide.padding[0] - slide.padding[1]);

@@ -93,7 +93,7 @@ fn dynamic_quantize<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let axes: Vec<_> = (0..x.rank()).collect();
     let (low, high) =
         (x.reduce(ReduceOp::Min, &axes, true)?.min(0.0)?, x.reduce(ReduceOp::Max, &axes, true)?.max(0.0)?);
-    let scale = high.sub(low)?.replace(high.equal(low)?, 1.0)?.div(255.0)?;
+    let scale = high.sub(low)?.div(255.0)?.replace(high.equal(low)?, 1.0)?;
     let zero_point = low.neg()?.quantize(scale, uniform(scale, Uint8, 0.0)?)?;
     Ok(vec![x.quantize(scale, zero_point)?, scale.reshape(&[])?, zero_point.reshape(&[])?])
 }

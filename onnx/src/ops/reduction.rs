@@ -5,7 +5,7 @@ use webnn_core::graph::ReduceOp;
 use super::Call;
 use super::Operator::{self, Many, One};
 use super::indexing::{gather_elements, scatter_along};
-use super::transcendental::log1p;
+
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Int32, Int64};
 use crate::tensor::Tensor;
@@ -73,7 +73,7 @@ fn cumulative<'g>(call: &Call<'g>) -> Result<(Tensor<'g>, usize, bool, bool)> {
 fn log_add_exp<'g>(a: Tensor<'g>, b: Tensor<'g>) -> Result<Tensor<'g>> {
     // Equal infinities have no difference.
     let gap = a.sub(b)?.abs()?.replace(a.equal(b)?, 0.0)?;
-    a.max(b)?.add(log1p(gap.neg()?.exp()?)?)
+    a.max(b)?.add(gap.neg()?.exp()?.log1p()?)
 }
 
 fn top_k<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {

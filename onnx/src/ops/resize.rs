@@ -163,7 +163,7 @@ impl Method<'_> {
             ("tf_half_pixel_for_nn", _) => unscaled(x + 0.5),
             ("tf_crop_and_resize", 1) => (start + end) / 2.0 * (from - 1.0),
             ("tf_crop_and_resize", _) => start * (from - 1.0) + x * (end - start) * (from - 1.0) / (to - 1.0),
-            ("half_pixel_symmetric", _) => (from - unscaled(to)) / 2.0 + unscaled(x + 0.5) - 0.5,
+            ("half_pixel_symmetric", _) => (from - 1.0) / 2.0 + unscaled(x - (to - 1.0) / 2.0),
             _ => unscaled(x + 0.5) - 0.5,
         }
     }

@@ -2,7 +2,9 @@
 
 use super::Call;
 use super::Operator::{self, One};
+use super::convolution::kernel;
 use super::indexing::gather_elements;
+use super::window::Slide;
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Float32, Int32};
 use crate::model::element_count;
@@ -11,6 +13,7 @@ use crate::tensor::Tensor;
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
         "AffineGrid" => One(affine_grid),
+        "DeformConv" => One(|call| call.input(0)?.precisely(|x| deformable_convolution(call, x))),
         "GridSample" => One(|call| call.input(0)?.precisely(|x| grid_sample(call, x))),
         _ => return None,
     })
@@ -32,61 +35,117 @@ fn affine_grid<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     })
 }
 
+fn grid_sample<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
+    let (grid, rank) = (call.input(1)?.cast(Float32)?, x.rank());
+    ensure!(rank > 2 && grid.rank() == rank, "the grid {grid} does not fit {x}");
+    let sampler = Sampler {
+        mode: call
+            .choice("mode", &["linear", "bilinear", "nearest", "cubic", "bicubic"])?
+            .trim_start_matches("bi"),
+        padding: call.choice("padding_mode", &["zeros", "border", "reflection"])?,
+        aligned: call.flag("align_corners", false)?,
+    };
+    let points = grid.merge(1..rank - 1)?.unsqueeze(1)?;
+    let place = |axis: usize| {
+        let (low, length) = sampler.bounds(x.shape()[axis]);
+        points.at(3, (rank - 1 - axis) as i64)?.add(1.0)?.mul(length / 2.0)?.add(low)
+    };
+    let samples = sampler.sample(x.cast(Float32)?, &(2..rank).map(place).collect::<Result<Vec<_>>>()?)?;
+    samples.regroup(2..3, &grid.shape()[1..rank - 1])?.cast(x.element_type())
+}
+
+/// Samples each window at its displaced taps, then multiplies by the filters.
+fn deformable_convolution<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
+    let (weights, offsets) = (call.input(1)?.widened()?, call.input(2)?.widened()?);
+    let (groups, offset_groups) = (call.positive("group", Some(1))?, call.positive("offset_group", Some(1))?);
+    let slides = Slide::padded(call, x, kernel(weights))?;
+    let counts: Vec<_> = slides.iter().map(|slide| slide.count()).collect();
+    let (batch, channels, taps, windows) =
+        (x.shape()[0], x.shape()[1], element_count(kernel(weights))?, element_count(&counts)?);
+    let offsets = offsets.reshape(&[batch * offset_groups, 1, taps, slides.len() as i64, windows])?;
+    let place = |(axis, slide): (usize, &Slide)| {
+        let along = |sizes: &[i64], step: i64| {
+            let inner: i64 = sizes[axis + 1..].iter().product();
+            call.emitter.generate(Float32, &[sizes.iter().product()], |n| n / inner % sizes[axis] * step)
+        };
+        let starts = along(&counts, slide.stride)?.sub(slide.padding[0])?;
+        offsets
+            .at(3, axis as i64)?
+            .add(along(kernel(weights), slide.dilation)?.unsqueeze(1)?.add(starts)?)?
+            .merge(2..4)
+    };
+    let places = slides.iter().enumerate().map(place).collect::<Result<Vec<_>>>()?;
+    let images = x.regroup(0..2, &[batch * offset_groups, channels / offset_groups])?;
+    let mut samples = Sampler { mode: "linear", padding: "zeros", aligned: true }.sample(images, &places)?;
+    if let Some(mask) = call.optional(4)? {
+        samples = samples.mul(mask.widened()?.reshape(places[0].shape())?)?;
+    }
+    let filters = weights.merge(1..weights.rank())?.regroup(0..1, &[groups, weights.shape()[0] / groups])?;
+    let y = filters.matmul(samples.reshape(&[batch, groups, filters.shape()[2], windows])?)?.merge(1..3)?;
+    y.add_optional(call.optional(3)?.map(|bias| bias.widened()?.along(0, 2)).transpose()?)?
+        .regroup(2..3, &counts)
+}
+
 /// The positions that one sample reads, and their shares.
 type Taps<'g> = Vec<(Tensor<'g>, Tensor<'g>)>;
 
-fn grid_sample<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
-    let (grid, rank) = (call.input(1)?.cast(Float32)?, x.rank());
-    ensure!((3..=5).contains(&rank) && grid.rank() == rank, "the grid {grid} does not fit {x}");
-    let points = grid.merge(1..rank - 1)?.unsqueeze(1)?;
-    let mut taps: Taps = vec![(call.emitter.scalar(Int32, 0.0)?, call.emitter.scalar(Float32, 1.0)?)];
-    for axis in 2..rank {
-        let along = axis_taps(call, points.at(3, (rank - 1 - axis) as i64)?, x.shape()[axis])?;
-        let pairs = taps.iter().flat_map(|outer| along.iter().map(move |inner| (outer, inner)));
-        let join = |(outer, inner): (&(Tensor<'g>, Tensor<'g>), &(Tensor<'g>, Tensor<'g>))| {
-            Ok((outer.0.mul(x.shape()[axis])?.add(inner.0)?, outer.1.mul(inner.1)?))
-        };
-        taps = pairs.map(join).collect::<Result<_>>()?;
-    }
-    let pixels = x.cast(Float32)?.merge(2..rank)?;
-    let mut sum = None;
-    for (position, share) in taps {
-        let values = gather_elements(pixels, 2, position.expand(&pixels.shape_with(2, points.shape()[2]))?)?;
-        sum = Some(values.mul(share)?.add_optional(sum)?);
-    }
-    sum.unwrap_or(pixels).regroup(2..3, &grid.shape()[1..rank - 1])?.cast(x.element_type())
+/// GridSample's attributes.
+struct Sampler<'a> {
+    mode: &'a str,
+    padding: &'a str,
+    aligned: bool,
 }
 
-/// The taps along an axis of `size` for coordinates that run from -1 to 1.
-fn axis_taps<'g>(call: &Call<'g>, coordinate: Tensor<'g>, size: i64) -> Result<Taps<'g>> {
-    let mode =
-        call.choice("mode", &["linear", "bilinear", "nearest", "cubic", "bicubic"])?.trim_start_matches("bi");
-    let padding = call.choice("padding_mode", &["zeros", "border", "reflection"])?;
-    let last = (size - 1) as f64;
-    let (low, length) = if call.flag("align_corners", false)? { (0.0, last) } else { (-0.5, size as f64) };
-    let place = coordinate.add(1.0)?.mul(length / 2.0)?.add(low)?;
+impl Sampler<'_> {
+    /// Where an axis of `size` begins, and its length.
+    fn bounds(&self, size: i64) -> (f64, f64) {
+        if self.aligned { (0.0, (size - 1) as f64) } else { (-0.5, size as f64) }
+    }
 
-    let (floor, one) = (place.floor()?, call.emitter.scalar(Float32, 1.0)?);
-    let after = place.sub(floor)?;
-    let before = after.subtract_from(1.0)?;
-    // Keys' kernel with a = -0.75, at distances below 1, and at 1 more than those.
-    let near = |t: Tensor<'g>| t.mul(1.25)?.sub(2.25)?.mul(t.square()?)?.add(1.0);
-    let far = |t: Tensor<'g>| t.sub(1.0)?.square()?.mul(t)?.mul(-0.75);
-    let (first, shares) = match mode {
-        "nearest" => (place.round_even()?, vec![one]),
-        "linear" => (floor, vec![before, after]),
-        _ => (floor.sub(1.0)?, vec![far(after)?, near(after)?, near(before)?, far(before)?]),
-    };
-    let tap = |(share, offset): (Tensor<'g>, i64)| {
-        let mut at = first.add(offset)?;
-        if padding == "reflection" && length > 0.0 {
-            at = at.sub(low)?.modulo(2.0 * length)?.sub(length)?.abs()?.subtract_from(low + length)?;
+    /// Gives [batch, channels, points]. `places` are in pixels, and [batch, 1, points] for each axis.
+    fn sample<'g>(&self, x: Tensor<'g>, places: &[Tensor<'g>]) -> Result<Tensor<'g>> {
+        ensure!(places.len() <= 3, "{x} has more than three spatial axes");
+        let mut taps: Taps = vec![(x.emitter().scalar(Int32, 0.0)?, x.emitter().scalar(Float32, 1.0)?)];
+        for (&place, &size) in places.iter().zip(&x.shape()[2..]) {
+            let (along, mut joined) = (self.taps(place, size)?, Vec::new());
+            for (outer, inner) in taps.iter().flat_map(|outer| along.iter().map(move |inner| (outer, inner)))
+            {
+                joined.push((outer.0.mul(size)?.add(inner.0)?, outer.1.mul(inner.1)?));
+            }
+            taps = joined;
         }
-        let inside = at.max(0.0)?.min(last)?;
-        Ok((
-            inside.cast(Int32)?,
-            if padding == "zeros" { inside.equal(at)?.select(share, 0.0)? } else { share },
-        ))
-    };
-    shares.into_iter().zip(0..).map(tap).collect()
+        let pixels = x.merge(2..x.rank())?;
+        let term = |&(position, share): &(Tensor<'g>, Tensor<'g>)| {
+            gather_elements(pixels, 2, position.expand(&pixels.shape_with(2, places[0].shape()[2]))?)?
+                .mul(share)
+        };
+        taps[1..].iter().try_fold(term(&taps[0])?, |sum, tap| sum.add(term(tap)?))
+    }
+
+    fn taps<'g>(&self, place: Tensor<'g>, size: i64) -> Result<Taps<'g>> {
+        let (&Self { mode, padding, .. }, (low, length), last) = (self, self.bounds(size), (size - 1) as f64);
+        let (floor, one) = (place.floor()?, place.emitter().scalar(Float32, 1.0)?);
+        let after = place.sub(floor)?;
+        let before = after.subtract_from(1.0)?;
+        // Keys' kernel with a = -0.75, at distances below 1, and at 1 more than those.
+        let near = |t: Tensor<'g>| t.mul(1.25)?.sub(2.25)?.mul(t.square()?)?.add(1.0);
+        let far = |t: Tensor<'g>| t.sub(1.0)?.square()?.mul(t)?.mul(-0.75);
+        let (first, shares) = match mode {
+            "nearest" => (place.round_even()?, vec![one]),
+            "linear" => (floor, vec![before, after]),
+            _ => (floor.sub(1.0)?, vec![far(after)?, near(after)?, near(before)?, far(before)?]),
+        };
+        let tap = |(share, offset): (Tensor<'g>, i64)| {
+            let mut at = first.add(offset)?;
+            if padding == "reflection" && length > 0.0 {
+                at = at.sub(low)?.modulo(2.0 * length)?.sub(length)?.abs()?.subtract_from(low + length)?;
+            }
+            let inside = at.max(0.0)?.min(last)?;
+            Ok((
+                inside.cast(Int32)?,
+                if padding == "zeros" { inside.equal(at)?.select(share, 0.0)? } else { share },
+            ))
+        };
+        shares.into_iter().zip(0..).map(tap).collect()
+    }
 }

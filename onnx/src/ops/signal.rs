@@ -67,6 +67,7 @@ fn dft<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
         (call.flag("inverse", false)?, call.flag("onesided", false)?, x.shape()[axis]);
     let length =
         call.size("dft_length", 1)?.unwrap_or(if inverse && one_sided { 2 * (size - 1) } else { size });
+    ensure!(one_sided || !inverse, "the inverse is supported only for a one-sided spectrum");
     let time = x.axis(-2)?;
     transform(x.move_axis(axis, time)?, length, inverse, one_sided)?.move_axis(time, axis)
 }

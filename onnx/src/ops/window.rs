@@ -22,15 +22,18 @@ impl Slide {
         Self { size, kernel: 1, stride: 1, dilation: 1, padding: [0; 2] }
     }
 
-    /// The attributes as they are written, for each spatial axis of `x`.
-    pub fn declared(call: &Call, x: Tensor, kernel: &[i64]) -> Result<Vec<Self>> {
+    /// The attributes as they are written, for each spatial axis of `shape`.
+    pub fn declared(call: &Call, shape: &[i64], kernel: &[i64]) -> Result<Vec<Self>> {
         let count = kernel.len();
-        ensure!(count > 0 && x.rank() == count + 2, "a kernel of {count} dimensions does not fit {x}");
+        ensure!(
+            count > 0 && shape.len() == count + 2,
+            "a kernel of {count} dimensions does not fit {shape:?}"
+        );
         ensure!(kernel.iter().all(|&size| size > 0), "the kernel {kernel:?} has no elements");
         let (strides, dilations) = (list(call, "strides", count, 1)?, list(call, "dilations", count, 1)?);
         let pads = list(call, "pads", 2 * count, 0)?;
         let slide = |n: usize| Self {
-            size: x.shape()[n + 2],
+            size: shape[n + 2],
             kernel: kernel[n],
             stride: strides[n],
             dilation: dilations[n],
@@ -41,7 +44,7 @@ impl Slide {
 
     /// With `auto_pad` applied.
     pub fn padded(call: &Call, x: Tensor, kernel: &[i64]) -> Result<Vec<Self>> {
-        let (mut slides, auto_pad) = (Self::declared(call, x, kernel)?, auto_pad(call)?);
+        let (mut slides, auto_pad) = (Self::declared(call, x.shape(), kernel)?, auto_pad(call)?);
         for slide in &mut slides {
             let covered = (slide.size - 1).div_euclid(slide.stride) * slide.stride + slide.extent();
             match auto_pad {
@@ -67,6 +70,12 @@ impl Slide {
     /// How many positions the window takes.
     pub fn count(self) -> i64 {
         self.room().div_euclid(self.stride) + 1
+    }
+
+    /// The position of the window whose `tap` falls on the element `at`, if there is one.
+    pub fn window_reaching(self, tap: i64, at: i64) -> Option<i64> {
+        let distance = at + self.padding[0] - tap * self.dilation;
+        (distance % self.stride == 0).then_some(distance / self.stride)
     }
 
     /// Replaces `axis` by the taps and the positions of the window. Padding reads as `fill`.

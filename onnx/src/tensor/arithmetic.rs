@@ -44,8 +44,16 @@ impl<'g> Tensor<'g> {
 
     float_functions! {
         ceil: f64::ceil, floor: f64::floor, round_even: f64::round_ties_even, sqrt: f64::sqrt,
-        reciprocal: f64::recip, exp: f64::exp, log: f64::ln, sin: f64::sin, cos: f64::cos, tan: f64::tan,
+        reciprocal: f64::recip,  sin: f64::sin, cos: f64::cos, tan: f64::tan,
         tanh: f64::tanh
+    }
+
+    pub(super) fn plain_exp(self) -> Result<Self> {
+        self.float_function(f64::exp, Builder::exp)
+    }
+
+    pub(super) fn plain_log(self) -> Result<Self> {
+        self.float_function(f64::ln, Builder::log)
     }
 
     pub fn binary(self, op: BinaryOp, other: Self) -> Result<Self> {
@@ -66,6 +74,9 @@ impl<'g> Tensor<'g> {
     pub fn select(self, if_true: Self, if_false: impl Argument<'g>) -> Result<Self> {
         let if_false = if_false.like(if_true)?;
         if_true.check_same_type(if_false)?;
+        if if_true.is_rounded() || if_false.is_rounded() {
+            return if_true.precisely_for_later(|if_true| self.select(if_true, if_false.widened()?));
+        }
         let inputs = [if_true, if_false, self];
         let pick = |[a, b, condition]: [Number; 3]| if condition.to_f64() != 0.0 { a } else { b };
         if let Some(folded) = Self::fold_elementwise(inputs, if_true.element_type(), pick)? {
@@ -146,6 +157,12 @@ impl<'g> Tensor<'g> {
         if from == to || (from, to) == (Bool, Uint8) {
             return self.retyped(to);
         }
+        if from.is_float() && to.bits() == 4 {
+            // ONNX leaves a float that is out of range undefined, and its reference makes it 0.
+            let (least, greatest) = to.extremes();
+            let fits = self.greater(least.to_f64() - 1.0)?.and(self.lesser(greatest.to_f64() + 1.0)?)?;
+            return fits.select(self, 0.0)?.cast(Int32)?.cast(to);
+        }
         if let Some(folded) = Self::fold_elementwise([self], to, |[x]| x)? {
             return Ok(folded);
         }
@@ -165,16 +182,6 @@ impl<'g> Tensor<'g> {
                 Self::emit([self], |builder, [x], label| builder.cast(x, data_type, &label))
             }
         }
-    }
-
-    /// float16 as float32, and any other type as it is.
-    pub fn widened(self) -> Result<Self> {
-        if self.element_type() == ElementType::Float16 { self.cast(ElementType::Float32) } else { Ok(self) }
-    }
-
-    /// Computes a formula of several steps in float32, so that float16 is rounded once.
-    pub fn precisely(self, formula: impl FnOnce(Self) -> Result<Self>) -> Result<Self> {
-        formula(self.widened()?)?.cast(self.element_type())
     }
 
     /// The remainder with the sign of the dividend.
@@ -219,6 +226,10 @@ impl<'g> Tensor<'g> {
     /// NumPy's `matmul`.
     pub fn matmul(self, other: Self) -> Result<Self> {
         ensure!(self.rank() > 0 && other.rank() > 0, "{self} and {other} cannot be multiplied as matrices");
+        self.check_same_type(other)?;
+        if self.is_rounded() {
+            return self.precisely(|wide| wide.matmul(other.widened()?));
+        }
         if other.rank() == 1 {
             let product = self.matmul(other.unsqueeze(1)?)?;
             return product.squeeze(product.rank() - 1);

@@ -122,7 +122,13 @@ impl<'g> Emitter<'g> {
     fn add(&'g self, element_type: ElementType, shape: Vec<i64>, source: Source) -> Result<Tensor<'g>> {
         element_count(&shape)?;
         self.spend_steps(1)?;
-        Ok(Tensor(self.tensors.alloc(Data { emitter: self, element_type, shape, source })))
+        Ok(Tensor(self.tensors.alloc(Data {
+            emitter: self,
+            element_type,
+            shape,
+            source,
+            origin: Cell::new(None),
+        })))
     }
 }
 

@@ -242,13 +242,15 @@ impl<'g> Tensor<'g> {
 
     /// Adds elements before and after each axis. Negative amounts remove them.
     pub fn pad(self, amounts: &[[i64; 2]], mode: PaddingMode, value: Number) -> Result<Self> {
+        let size = |(size, [before, after]): (&i64, &[i64; 2])| size + before + after;
+        let shape: Vec<_> = self.shape().iter().zip(amounts).map(size).collect();
+        element_count(&shape)?;
         let kept = |(&size, [before, after]): (&i64, &[i64; 2])| {
-            Span::new(-before.min(&0), size + before.min(&0) + after.min(&0))
+            Span::new(-before.min(&0), (size + before.min(&0) + after.min(&0)).max(0))
         };
         let x = self.slice(&self.shape().iter().zip(amounts).map(kept).collect::<Vec<_>>())?;
         let [before, after] =
             [0, 1].map(|side| amounts.iter().map(|pair| pair[side].max(0)).collect::<Vec<_>>());
-        let shape: Vec<_> = (0..x.rank()).map(|axis| before[axis] + x.shape()[axis] + after[axis]).collect();
         if shape == x.shape() {
             return Ok(x);
         }
@@ -256,7 +258,6 @@ impl<'g> Tensor<'g> {
             if x.count() == 0 {
                 return x.emitter().filled(x.element_type(), &shape, value);
             }
-            element_count(&shape)?;
             let strides = fold::strides(&shape);
             let element = |literals: &[&Literal], index: usize| {
                 let source = (0..x.rank()).try_fold(0, |source, axis| {

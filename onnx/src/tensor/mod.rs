@@ -10,9 +10,10 @@ mod arithmetic;
 mod emitter;
 mod fold;
 mod layout;
+mod precision;
 mod reduction;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 
 use webnn_core::graph::{Builder, Descriptor, Number, Operand};
@@ -36,12 +37,14 @@ struct Data<'g> {
     element_type: ElementType,
     shape: Vec<i64>,
     source: Source,
+    origin: Cell<Option<precision::Origin<'g>>>,
 }
 
 enum Source {
     /// It becomes a constant of the builder when an operator first needs it there.
     Known { literal: Literal, is_weight: bool, operand: OnceCell<Operand> },
-    /// `input` is one of the model's inputs that it depends on.
+    /// `input` is one of the model's inputs that it depends on, unless weights are involved too, in
+    /// which case the input's value would not make it known.
     Device { operand: Operand, input: Option<usize> },
 }
 
@@ -192,7 +195,12 @@ impl<'g> Tensor<'g> {
             (ElementType::Bool, ElementType::Uint8) => ElementType::Bool,
             (_, element_type) => element_type,
         };
-        let input = inputs.iter().find_map(|input| input.model_input());
+        let could_be_known = |input: &Self| match input.0.source {
+            Source::Known { is_weight, .. } => !is_weight,
+            Source::Device { input, .. } => input.is_some(),
+        };
+        let input =
+            inputs.iter().find_map(|input| input.model_input()).filter(|_| inputs.iter().all(could_be_known));
         inputs[0].emitter().device(operand, element_type, input)
     }
 

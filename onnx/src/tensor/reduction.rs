@@ -2,6 +2,7 @@
 
 use webnn_core::graph::{ArgMinMaxOptions, BinaryOp, CumulativeSumOptions, Number, ReduceOp, ReduceOptions};
 
+use super::precision::Origin;
 use super::{FOLD_LIMIT, Tensor, fold, unsigned};
 use crate::fault::Result;
 use crate::model::{ElementType, Literal};
@@ -48,9 +49,15 @@ impl<'g> Tensor<'g> {
             ReduceOp::Mean => return self.sum(axes, keep)?.div(length),
             _ => {}
         }
-        let axes = Some(unsigned(axes)?);
-        self.map(|builder, x, label| {
-            builder.reduce(op, x, &ReduceOptions { label, axes, keep_dimensions: keep })
+        let listed = unsigned(axes)?;
+        let result = self.map(|builder, x, label| {
+            builder.reduce(op, x, &ReduceOptions { label, axes: Some(listed), keep_dimensions: keep })
+        })?;
+        Ok(match (op, self.origin()) {
+            (ReduceOp::Sum, Some(Origin::Exp(x))) => {
+                result.with_origin(Origin::SumOfExp(x, axes.iter().map(|axis| 1 << axis).sum()))
+            }
+            _ => result,
         })
     }
 
@@ -94,17 +101,6 @@ impl<'g> Tensor<'g> {
             distance *= 2;
         }
         Ok(x)
-    }
-
-    pub fn softmax(self, axis: usize) -> Result<Self> {
-        self.map(|builder, x, label| builder.softmax(x, axis as u32, &label))
-    }
-
-    pub fn log_softmax(self, axis: usize) -> Result<Self> {
-        self.precisely(|x| {
-            let shifted = x.sub(x.reduce(ReduceOp::Max, &[axis], true)?)?;
-            shifted.sub(shifted.exp()?.reduce(ReduceOp::LogSum, &[axis], true)?)
-        })
     }
 
     fn fold_reduction(
