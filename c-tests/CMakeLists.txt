@@ -18,6 +18,7 @@ webnn_c_test(callbacks api callbacks.c)
 webnn_c_test(passes passes passes.c)
 webnn_c_test(views passes views.c)
 webnn_c_test(queues queues queues.c)
+webnn_c_test(model onnx model.c)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   webnn_c_test(no-adapter api no_adapter.c)

@@ -5,6 +5,8 @@ set_tests_properties(example-hello PROPERTIES PASS_REGULAR_EXPRESSION "0 2 0 4\n
 webnn_program(two-queues two_queues.c)
 webnn_test(example-two-queues queues two-queues)
 
+webnn_program(run-onnx run_onnx.c)
+
 find_path(WEBNN_STB_DIR stb_image.h PATH_SUFFIXES stb)
 if(WEBNN_STB_DIR AND UNIX)
   add_library(resnet18 STATIC resnet/photo.c resnet/resnet18.c resnet/safetensors.c)

@@ -100,6 +100,22 @@ pub struct WNNBuildOptions {
     states: Array<WNNState>,
 }
 
+impl WNNBuildOptions {
+    /// The options, and the input and the output of each state.
+    pub fn convert(options: Option<&Self>) -> Result<(BuildOptions, Vec<(&str, &str)>)> {
+        let (mut converted, mut states) = (BuildOptions::default(), vec![]);
+        if let Some(options) = options {
+            options.next_in_chain.expect_empty("WNNBuildOptions")?;
+            converted.label = options.label.get("label")?.into();
+            states = options.states.convert("states", |state| {
+                state.next_in_chain.expect_empty("WNNState")?;
+                Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))
+            })?;
+        }
+        Ok((converted, states))
+    }
+}
+
 /// Receives a graph to release, or `NULL` after an error. The message is valid during the call.
 pub type WNNBuildCallback = Option<
     extern "C" fn(
@@ -131,22 +147,14 @@ fn finish(
     let outputs = outputs.into_iter().map(|(name, operand)| Ok((name, operand.valid()?)));
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
 
-    let (mut converted, mut states) = (BuildOptions::default(), vec![]);
-    if let Some(options) = options {
-        options.next_in_chain.expect_empty("WNNBuildOptions")?;
-        converted.label = options.label.get("label")?.into();
-        states = options.states.convert("states", |state| {
-            state.next_in_chain.expect_empty("WNNState")?;
-            Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))
-        })?;
-    }
+    let (converted, states) = WNNBuildOptions::convert(options)?;
     Ok((builder.open()?.finish(&outputs, &states)?, converted))
 }
 
 /// The caller's bytes, which stay valid and unchanged until the loan ends.
-struct Borrowed {
-    bytes: &'static [u8],
-    _loan: Loan,
+pub struct Borrowed {
+    pub bytes: &'static [u8],
+    pub _loan: Loan,
 }
 
 impl AsRef<[u8]> for Borrowed {

@@ -25,6 +25,7 @@ pub mod operand;
 pub mod operators;
 
 pub mod graph;
+pub mod model;
 
 pub mod buffer;
 pub mod tensor;

@@ -130,6 +130,12 @@ typedef struct WNNOperandListImpl *WNNOperandList;
 /** A compiled graph with its weights on the device. It never changes, and every queue may run it. */
 typedef struct WNNGraphImpl *WNNGraph;
 
+/**
+ * A loaded ONNX model. It belongs to no context and never changes, so any thread may import it, at any
+ * size. The graphs that one context builds from it share its weights on the device.
+ */
+typedef struct WNNModelImpl *WNNModel;
+
 /** Untyped bytes on the device. A buffer belongs to one queue at a time. */
 typedef struct WNNBufferImpl *WNNBuffer;
 
@@ -562,6 +568,41 @@ typedef struct WNNContextOptions {
     /*.uncapturedErrorCallbackInfo=*/WNN_UNCAPTURED_ERROR_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
+/** The options of loading a model. */
+typedef struct WNNModelOptions {
+    WNNChainedStruct *nextInChain;
+    /**
+     * Where a model in memory has its external data, which is refused if this is empty. A model from a file
+     * has it beside that file, and this must be empty.
+     */
+    WNNStringView externalDataFolder;
+} WNNModelOptions;
+
+/** The defaults of @ref WNNModelOptions. */
+#define WNN_MODEL_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNModelOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.externalDataFolder=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** Says that the library no longer uses something that it borrowed. It may run on any thread. */
+typedef void (*WNNReleaseCallback)(void *userdata1, void *userdata2);
+
+/** A callback that runs exactly once, even if the call that received it fails. */
+typedef struct WNNReleaseCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNReleaseCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNReleaseCallbackInfo;
+
+/** The defaults of @ref WNNReleaseCallbackInfo. */
+#define WNN_RELEASE_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNReleaseCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
 /** What an adapter is. Its strings are valid as long as the object that was asked. */
 typedef struct WNNAdapterInfo {
     WNNChainedStruct *nextInChain;
@@ -702,6 +743,103 @@ typedef struct WNNDispatchOptions {
     /*.nextInChain=*/NULL WNN_COMMA_ \
 })
 
+/** The size of a free dimension of a model. */
+typedef struct WNNNamedDimension {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    /** An input that a size of 0 leaves without elements, such as an empty cache, is left out of the graph. */
+    uint32_t size;
+} WNNNamedDimension;
+
+/** The defaults of @ref WNNNamedDimension. */
+#define WNN_NAMED_DIMENSION_INIT WNN_MAKE_STRUCT_(WNNNamedDimension, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+})
+
+/**
+ * What to use for one input of a model: an operand, a value, or else an input of the graph with a given
+ * shape. The shape sets the free dimensions that it has.
+ */
+typedef struct WNNModelInput {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    /** The caller's own operand, such as the result of preprocessing. The members below must then be empty. */
+    WNNOperand WNN_NULLABLE operand;
+    size_t rank;
+    const uint32_t *shape;
+    /** If not `NULL`, the input's elements, which are copied. Shapes in the model may depend on them. */
+    const void *data;
+    /** The size of `data` in bytes. */
+    size_t size;
+} WNNModelInput;
+
+/** The defaults of @ref WNNModelInput. */
+#define WNN_MODEL_INPUT_INIT WNN_MAKE_STRUCT_(WNNModelInput, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.operand=*/NULL WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+    /*.data=*/NULL WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+})
+
+/** How one import sizes and connects a model. */
+typedef struct WNNImportOptions {
+    WNNChainedStruct *nextInChain;
+    size_t dimensionCount;
+    /** Those that `inputs` imply need not be here. */
+    const WNNNamedDimension *dimensions;
+    size_t inputCount;
+    /** An input that is not here becomes an input of the graph, under the model's name for it. */
+    const WNNModelInput *inputs;
+} WNNImportOptions;
+
+/** The defaults of @ref WNNImportOptions. */
+#define WNN_IMPORT_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNImportOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.dimensionCount=*/0 WNN_COMMA_ \
+    /*.dimensions=*/NULL WNN_COMMA_ \
+    /*.inputCount=*/0 WNN_COMMA_ \
+    /*.inputs=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
+ * such a state see its value from before the dispatch.
+ */
+typedef struct WNNState {
+    WNNChainedStruct *nextInChain;
+    WNNStringView inputName;
+    WNNStringView outputName;
+} WNNState;
+
+/** The defaults of @ref WNNState. */
+#define WNN_STATE_INIT WNN_MAKE_STRUCT_(WNNState, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.inputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderBuild(). */
+typedef struct WNNBuildOptions {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    size_t stateCount;
+    /** What the graph updates in place. */
+    const WNNState *states;
+} WNNBuildOptions;
+
+/** The defaults of @ref WNNBuildOptions. */
+#define WNN_BUILD_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNBuildOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.stateCount=*/0 WNN_COMMA_ \
+    /*.states=*/NULL WNN_COMMA_ \
+})
+
 /** The argument of wnnContextCreateBuffer(). */
 typedef struct WNNBufferDescriptor {
     WNNChainedStruct *nextInChain;
@@ -824,25 +962,6 @@ typedef struct WNNOperandDescriptor {
     /*.shape=*/NULL WNN_COMMA_ \
 })
 
-/** Says that the library no longer uses something that it borrowed. It may run on any thread. */
-typedef void (*WNNReleaseCallback)(void *userdata1, void *userdata2);
-
-/** A callback that runs exactly once, even if the call that received it fails. */
-typedef struct WNNReleaseCallbackInfo {
-    WNNChainedStruct *nextInChain;
-    WNNReleaseCallback callback;
-    void *userdata1;
-    void *userdata2;
-} WNNReleaseCallbackInfo;
-
-/** The defaults of @ref WNNReleaseCallbackInfo. */
-#define WNN_RELEASE_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNReleaseCallbackInfo, { \
-    /*.nextInChain=*/NULL WNN_COMMA_ \
-    /*.callback=*/NULL WNN_COMMA_ \
-    /*.userdata1=*/NULL WNN_COMMA_ \
-    /*.userdata2=*/NULL WNN_COMMA_ \
-})
-
 /**
  * `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type that it
  * meets, and may be infinite. With the type `Undefined` it is absent.
@@ -874,40 +993,6 @@ typedef struct WNNNamedOperand {
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.operand=*/NULL WNN_COMMA_ \
-})
-
-/**
- * An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
- * such a state see its value from before the dispatch.
- */
-typedef struct WNNState {
-    WNNChainedStruct *nextInChain;
-    WNNStringView inputName;
-    WNNStringView outputName;
-} WNNState;
-
-/** The defaults of @ref WNNState. */
-#define WNN_STATE_INIT WNN_MAKE_STRUCT_(WNNState, { \
-    /*.nextInChain=*/NULL WNN_COMMA_ \
-    /*.inputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-    /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-})
-
-/** The options of wnnGraphBuilderBuild(). */
-typedef struct WNNBuildOptions {
-    WNNChainedStruct *nextInChain;
-    WNNStringView label;
-    size_t stateCount;
-    /** What the graph updates in place. */
-    const WNNState *states;
-} WNNBuildOptions;
-
-/** The defaults of @ref WNNBuildOptions. */
-#define WNN_BUILD_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNBuildOptions, { \
-    /*.nextInChain=*/NULL WNN_COMMA_ \
-    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-    /*.stateCount=*/0 WNN_COMMA_ \
-    /*.states=*/NULL WNN_COMMA_ \
 })
 
 /** Receives a graph to release, or `NULL` after an error. The message is valid during the call. */
@@ -1671,6 +1756,30 @@ typedef struct WNNStepInfo {
     /*.cost=*/0 WNN_COMMA_ \
 })
 
+/** An input or an output as a model declares it. Its strings and its shape are valid as long as the model. */
+typedef struct WNNModelPortInfo {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    /** `Undefined` if WebNN has no such type. A bool is a `Uint8` that is 0 or 1. */
+    WNNOperandDataType dataType;
+    /** The type in the model, such as "float32", "bool", "bfloat16" or "sequence". */
+    WNNStringView typeName;
+    /** False if the model does not even give the rank. */
+    WNNBool hasShape;
+    /** A free dimension is 0 here, and has a name. */
+    WNNShape shape;
+} WNNModelPortInfo;
+
+/** The defaults of @ref WNNModelPortInfo. */
+#define WNN_MODEL_PORT_INFO_INIT WNN_MAKE_STRUCT_(WNNModelPortInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.typeName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.hasShape=*/WNN_FALSE WNN_COMMA_ \
+    /*.shape=*/WNN_SHAPE_INIT WNN_COMMA_ \
+})
+
 /** The argument of wnnBufferCreateView(). */
 typedef struct WNNViewDescriptor {
     WNNChainedStruct *nextInChain;
@@ -1828,6 +1937,12 @@ typedef WNNAdapter (*WNNProcInstanceGetAdapter)(WNNInstance instance, size_t ind
 
 typedef WNNContext (*WNNProcInstanceCreateContext)(WNNInstance instance, const WNNContextOptions *WNN_NULLABLE options);
 
+typedef WNNModel (*WNNProcInstanceLoadOnnxFile)(WNNInstance instance, WNNStringView path, const WNNModelOptions *WNN_NULLABLE options);
+
+typedef WNNModel (*WNNProcInstanceLoadOnnx)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options);
+
+typedef WNNModel (*WNNProcInstanceLoadOnnxBorrowed)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+
 typedef void (*WNNProcInstanceAddRef)(WNNInstance instance);
 
 typedef void (*WNNProcInstanceRelease)(WNNInstance instance);
@@ -1867,6 +1982,8 @@ typedef WNNStatus (*WNNProcContextGetMemoryUsage)(WNNContext context, WNNMemoryU
 typedef WNNGraphBuilder (*WNNProcContextCreateGraphBuilder)(WNNContext context);
 
 typedef WNNStatus (*WNNProcContextDispatch)(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+typedef WNNGraph (*WNNProcContextBuildModel)(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 typedef WNNBuffer (*WNNProcContextCreateBuffer)(WNNContext context, const WNNBufferDescriptor *descriptor);
 
@@ -2100,6 +2217,8 @@ typedef WNNOperand (*WNNProcGraphBuilderCumulativeSum)(WNNGraphBuilder builder, 
 
 typedef WNNOperand (*WNNProcGraphBuilderSoftmax)(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
 
+typedef WNNOperandList (*WNNProcGraphBuilderImportModel)(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
+
 typedef void (*WNNProcGraphBuilderAddRef)(WNNGraphBuilder graphBuilder);
 
 typedef void (*WNNProcGraphBuilderRelease)(WNNGraphBuilder graphBuilder);
@@ -2151,6 +2270,26 @@ typedef WNNStatus (*WNNProcGraphDestroy)(WNNGraph graph);
 typedef void (*WNNProcGraphAddRef)(WNNGraph graph);
 
 typedef void (*WNNProcGraphRelease)(WNNGraph graph);
+
+typedef size_t (*WNNProcModelGetInputCount)(WNNModel model);
+
+typedef WNNStatus (*WNNProcModelGetInput)(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+typedef WNNStringView (*WNNProcModelGetInputDimensionName)(WNNModel model, size_t index, size_t axis);
+
+typedef size_t (*WNNProcModelGetOutputCount)(WNNModel model);
+
+typedef WNNStatus (*WNNProcModelGetOutput)(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+typedef WNNStringView (*WNNProcModelGetOutputDimensionName)(WNNModel model, size_t index, size_t axis);
+
+typedef size_t (*WNNProcModelGetFreeDimensionCount)(WNNModel model);
+
+typedef WNNStringView (*WNNProcModelGetFreeDimensionName)(WNNModel model, size_t index);
+
+typedef void (*WNNProcModelAddRef)(WNNModel model);
+
+typedef void (*WNNProcModelRelease)(WNNModel model);
 
 typedef WNNStringView (*WNNProcBufferGetLabel)(WNNBuffer buffer);
 
@@ -2339,6 +2478,36 @@ WNN_EXPORT WNNAdapter wnnInstanceGetAdapter(WNNInstance instance, size_t index);
  */
 WNN_EXPORT WNNContext wnnInstanceCreateContext(WNNInstance instance, const WNNContextOptions *WNN_NULLABLE options);
 
+/**
+ * Loads an ONNX file, and the external data that it names in its folder. The path is UTF-8.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: logged, and the result is `NULL`. The message says so if the file is truncated, a Git LFS pointer
+ *   or of another format. Operators are not looked at until the model is imported.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNModel wnnInstanceLoadOnnxFile(WNNInstance instance, WNNStringView path, const WNNModelOptions *WNN_NULLABLE options);
+
+/**
+ * Loads a copy of the bytes of an ONNX file.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: as for wnnInstanceLoadOnnxFile().
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNModel wnnInstanceLoadOnnx(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options);
+
+/**
+ * Loads the bytes of an ONNX file in place, so that a mapped or embedded model is not held twice.
+ *
+ * - Ownership: the caller releases the result. `data` must stay valid and unchanged until the callback runs,
+ *   which is at the latest when the model and the builders that imported it are released and their builds
+ *   have ended.
+ * - Errors: as for wnnInstanceLoadOnnxFile().
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnInstanceAddRef(WNNInstance instance);
 
@@ -2497,6 +2666,16 @@ WNN_EXPORT WNNGraphBuilder wnnContextCreateGraphBuilder(WNNContext context);
  * - Timeline: the default queue. The call waits only if that queue is full.
  */
 WNN_EXPORT WNNStatus wnnContextDispatch(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
+
+/**
+ * Builds a model as it is: a builder, an import and a build in one call. The graph has the model's names for
+ * its inputs and outputs, and lacks any that has no elements.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context. The call waits until the graph is ready to be dispatched.
+ */
+WNN_EXPORT WNNGraph wnnContextBuildModel(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 /**
  * Creates a buffer of zeros.
@@ -3540,6 +3719,18 @@ WNN_EXPORT WNNOperand wnnGraphBuilderCumulativeSum(WNNGraphBuilder builder, WNNO
  */
 WNN_EXPORT WNNOperand wnnGraphBuilderSoftmax(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
 
+/**
+ * Adds a model's operators to the builder. Operand `i` of the result is the output that
+ * wnnModelGetOutput() names for `i`, to be built or to be processed further.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
+ *   every node that cannot be imported. The builder stays usable, but the names of the model's inputs may be
+ *   taken.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperandList wnnGraphBuilderImportModel(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnGraphBuilderAddRef(WNNGraphBuilder graphBuilder);
 
@@ -3726,6 +3917,84 @@ WNN_EXPORT void wnnGraphAddRef(WNNGraph graph);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnGraphRelease(WNNGraph graph);
+
+/**
+ * The number of inputs. Those that the model gives a value are not among them.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelGetInputCount(WNNModel model);
+
+/**
+ * Describes an input.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelGetInput(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+/**
+ * The name of a free dimension of an input. It is empty for a fixed one.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnModelGetInputDimensionName(WNNModel model, size_t index, size_t axis);
+
+/**
+ * The number of outputs.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelGetOutputCount(WNNModel model);
+
+/**
+ * Describes an output. Its operand, after an import, has the actual shape.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelGetOutput(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+/**
+ * The name of a free dimension of an output. It is empty for a fixed one.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnModelGetOutputDimensionName(WNNModel model, size_t index, size_t axis);
+
+/**
+ * The number of distinct free dimensions of the inputs, each of which needs a size for an import.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelGetFreeDimensionCount(WNNModel model);
+
+/**
+ * The name of a free dimension. One that the model leaves unnamed is called `INPUT:AXIS`, as in "image:0".
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnModelGetFreeDimensionName(WNNModel model, size_t index);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnModelAddRef(WNNModel model);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnModelRelease(WNNModel model);
 
 /**
  * The label from the descriptor.

@@ -1,0 +1,369 @@
+//! Loaded ONNX models, and their import into a builder.
+//!
+//! Without the `onnx` feature the exports remain, so that the ABI is one, and refuse every call.
+
+#![cfg_attr(not(feature = "onnx"), allow(unused))]
+
+use std::ffi::c_void;
+use std::path::Path;
+
+use webnn_core::graph::{Builder, Constant};
+use webnn_core::{Error, ErrorKind, Result};
+#[cfg(feature = "onnx")]
+use webnn_onnx as onnx;
+
+use crate::abi::{
+    Array, Chain, Handle, Nullable, Object, Out, Unchecked, WNNBool, WNNStringView, bytes, item, type_error,
+};
+use crate::builder::{Borrowed, WNNBuildOptions, WNNGraphBuilder, copy};
+use crate::context::{Child, WNNContext};
+use crate::error::WNNStatus;
+use crate::future::{Loan, WNNReleaseCallbackInfo};
+use crate::graph::WNNGraph;
+use crate::instance::{Instance, Log, WNNInstance};
+use crate::operand::{Cause, WNNOperand, WNNOperandDataType, WNNOperandList, WNNShape};
+
+/// The body of an export that needs the importer.
+macro_rules! with_importer {
+    ($($body:tt)*) => {{
+        #[cfg(feature = "onnx")]
+        { $($body)* }
+        #[cfg(not(feature = "onnx"))]
+        Err(Error::new(ErrorKind::NotSupported, "libwebnn was built without its onnx feature"))
+    }};
+}
+
+/// A loaded ONNX model. It belongs to no context and never changes, so any thread may import it, at any
+/// size. The graphs that one context builds from it share its weights on the device.
+pub type WNNModel = Handle<Model>;
+
+pub struct Model {
+    #[cfg(feature = "onnx")]
+    core: onnx::Model,
+    /// The sizes of each input, then of each output, for [`WNNModelPortInfo`] to point to.
+    shapes: [Vec<Vec<u32>>; 2],
+    free_dimensions: Vec<String>,
+    log: Log,
+}
+
+impl Object for Model {
+    const NAME: &str = "model";
+
+    fn report(&self, error: &Error) {
+        self.log.report(error);
+    }
+}
+
+/// The options of loading a model.
+#[repr(C)]
+pub struct WNNModelOptions {
+    next_in_chain: Chain,
+    /// Where a model in memory has its external data, which is refused if this is empty. A model from a file
+    /// has it beside that file, and this must be empty.
+    external_data_folder: WNNStringView,
+}
+
+/// An input or an output as a model declares it. Its strings and its shape are valid as long as the model.
+#[repr(C)]
+pub struct WNNModelPortInfo {
+    next_in_chain: Chain,
+    name: WNNStringView,
+    /// `Undefined` if WebNN has no such type. A bool is a `Uint8` that is 0 or 1.
+    data_type: Unchecked<WNNOperandDataType>,
+    /// The type in the model, such as "float32", "bool", "bfloat16" or "sequence".
+    type_name: WNNStringView,
+    /// False if the model does not even give the rank.
+    has_shape: WNNBool,
+    /// A free dimension is 0 here, and has a name.
+    shape: WNNShape,
+}
+
+/// The size of a free dimension of a model.
+#[repr(C)]
+pub struct WNNNamedDimension {
+    next_in_chain: Chain,
+    name: WNNStringView,
+    /// An input that a size of 0 leaves without elements, such as an empty cache, is left out of the graph.
+    size: u32,
+}
+
+/// What to use for one input of a model: an operand, a value, or else an input of the graph with a given
+/// shape. The shape sets the free dimensions that it has.
+#[repr(C)]
+pub struct WNNModelInput {
+    next_in_chain: Chain,
+    name: WNNStringView,
+    /// The caller's own operand, such as the result of preprocessing. The members below must then be empty.
+    operand: Nullable<WNNOperand>,
+    shape: Array<u32>,
+    /// If not `NULL`, the input's elements, which are copied. Shapes in the model may depend on them.
+    data: *const c_void,
+    /// The size of `data` in bytes.
+    size: usize,
+}
+
+/// How one import sizes and connects a model.
+#[repr(C)]
+pub struct WNNImportOptions {
+    next_in_chain: Chain,
+    /// Those that `inputs` imply need not be here.
+    dimensions: Array<WNNNamedDimension>,
+    /// An input that is not here becomes an input of the graph, under the model's name for it.
+    inputs: Array<WNNModelInput>,
+}
+
+impl WNNModelOptions {
+    fn folder(options: Option<&Self>) -> Result<Option<&Path>> {
+        let Some(options) = options else { return Ok(None) };
+        options.next_in_chain.expect_empty("WNNModelOptions")?;
+        let folder = options.external_data_folder.get("externalDataFolder")?;
+        Ok((!folder.is_empty()).then_some(Path::new(folder)))
+    }
+}
+
+#[cfg(feature = "onnx")]
+impl Model {
+    fn new(instance: &Instance, core: onnx::Model) -> Self {
+        let size = |dimension: &_| if let onnx::Dimension::Fixed(size) = dimension { *size } else { 0 };
+        let sizes = |port: &onnx::Port| port.shape.iter().flatten().map(size).collect();
+        let shapes = [core.inputs(), core.outputs()].map(|ports| ports.iter().map(sizes).collect());
+        let free_dimensions = core.free_dimensions().into_iter().map(Into::into).collect();
+        Self { core, shapes, free_dimensions, log: instance.log.clone() }
+    }
+
+    fn port(&self, is_output: bool, index: usize) -> Result<&onnx::Port> {
+        match is_output {
+            true => item(self.core.outputs(), index, "outputs"),
+            false => item(self.core.inputs(), index, "inputs"),
+        }
+    }
+
+    fn describe(&self, is_output: bool, index: usize, info: &mut WNNModelPortInfo) -> Result<()> {
+        info.next_in_chain.expect_empty("WNNModelPortInfo")?;
+        let port = self.port(is_output, index)?;
+        info.name = WNNStringView::new(&port.name);
+        info.data_type = port.data_type.map(Unchecked::new).unwrap_or_default();
+        info.type_name = WNNStringView::new(port.type_name);
+        info.has_shape = port.shape.is_some().into();
+        info.shape = WNNShape::new(&self.shapes[usize::from(is_output)][index]);
+        Ok(())
+    }
+
+    fn dimension_name(&self, is_output: bool, index: usize, axis: usize) -> Result<WNNStringView> {
+        let shape = self.port(is_output, index)?.shape.as_deref().unwrap_or_default();
+        Ok(match item(shape, axis, "dimensions")? {
+            onnx::Dimension::Free(name) => WNNStringView::new(name),
+            onnx::Dimension::Fixed(_) => WNNStringView::default(),
+        })
+    }
+}
+
+impl WNNImportOptions {
+    /// The first error behind an invalid operand among the inputs.
+    fn cause(options: Option<&Self>) -> Option<&Cause> {
+        let inputs = options?.inputs.get("inputs").ok()?;
+        Cause::earliest(inputs.iter().map(|input| input.operand.get()?.cause()))
+    }
+
+    #[cfg(feature = "onnx")]
+    fn convert(options: Option<&Self>) -> Result<onnx::ImportOptions> {
+        let Some(options) = options else { return Ok(Default::default()) };
+        options.next_in_chain.expect_empty("WNNImportOptions")?;
+        let dimensions = options.dimensions.convert("dimensions", |dimension| {
+            dimension.next_in_chain.expect_empty("WNNNamedDimension")?;
+            Ok((dimension.name.get("name")?, dimension.size))
+        })?;
+        let inputs =
+            options.inputs.convert("inputs", |input| Ok((input.name.get("name")?, input.convert()?)))?;
+        Ok(onnx::ImportOptions {
+            dimensions: by_name(dimensions, "dimensions")?,
+            inputs: by_name(inputs, "inputs")?,
+        })
+    }
+}
+
+fn by_name<T>(entries: Vec<(&str, T)>, list: &str) -> Result<std::collections::BTreeMap<String, T>> {
+    let mut map = std::collections::BTreeMap::new();
+    for (name, value) in entries {
+        if map.insert(name.to_owned(), value).is_some() {
+            return Err(type_error(format!("{list} has {name:?} twice")));
+        }
+    }
+    Ok(map)
+}
+
+#[cfg(feature = "onnx")]
+impl WNNModelInput {
+    fn convert(&self) -> Result<onnx::Input> {
+        self.next_in_chain.expect_empty("WNNModelInput")?;
+        // SAFETY: the caller gives that many bytes.
+        let (shape, data) = (self.shape.get("shape")?.to_vec(), unsafe { bytes(self.data, self.size) }?);
+        match (self.operand.get(), self.data.is_null()) {
+            (Some(operand), true) if shape.is_empty() => Ok(onnx::Input::Operand(operand.valid()?.clone())),
+            (Some(_), _) => Err(type_error("an input with an operand takes no shape and no data")),
+            (None, true) => Ok(onnx::Input::Shape(shape)),
+            (None, false) => Ok(onnx::Input::Value { shape, contents: Constant::from_bytes(copy(data)?) }),
+        }
+    }
+}
+
+/// Loads an ONNX file, and the external data that it names in its folder. The path is UTF-8.
+///
+/// Errors: logged, and the result is `NULL`. The message says so if the file is truncated, a Git LFS pointer
+/// or of another format. Operators are not looked at until the model is imported.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnInstanceLoadOnnxFile(
+    instance: WNNInstance,
+    path: WNNStringView,
+    options: Option<&WNNModelOptions>,
+) -> WNNModel {
+    instance.call(|instance| {
+        if WNNModelOptions::folder(options)?.is_some() {
+            return Err(type_error("externalDataFolder is only for a model in memory"));
+        }
+        with_importer!(Ok(Model::new(instance, onnx::Model::from_path(path.get("path")?)?)))
+    })
+}
+
+/// Loads a copy of the bytes of an ONNX file.
+///
+/// Errors: as for wnnInstanceLoadOnnxFile().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnInstanceLoadOnnx(
+    instance: WNNInstance,
+    data: *const c_void,
+    size: usize,
+    options: Option<&WNNModelOptions>,
+) -> WNNModel {
+    instance.call(|instance| {
+        // SAFETY: the caller gives that many bytes.
+        let (folder, data) = (WNNModelOptions::folder(options)?, unsafe { bytes(data, size) }?);
+        with_importer!(Ok(Model::new(instance, onnx::Model::from_bytes(copy(data)?, folder)?)))
+    })
+}
+
+/// Loads the bytes of an ONNX file in place, so that a mapped or embedded model is not held twice.
+///
+/// Ownership: the caller releases the result. `data` must stay valid and unchanged until the callback runs,
+/// which is at the latest when the model and the builders that imported it are released and their builds
+/// have ended.
+/// Errors: as for wnnInstanceLoadOnnxFile().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
+    instance: WNNInstance,
+    data: *const c_void,
+    size: usize,
+    options: Option<&WNNModelOptions>,
+    callback_info: WNNReleaseCallbackInfo,
+) -> WNNModel {
+    let loan = Loan::new(&callback_info);
+    instance.call(|instance| {
+        callback_info.get("callbackInfo")?;
+        // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
+        let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };
+        let folder = WNNModelOptions::folder(options)?;
+        with_importer!(Ok(Model::new(instance, onnx::Model::from_bytes(borrowed, folder)?)))
+    })
+}
+
+/// The number of inputs. Those that the model gives a value are not among them.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetInputCount(model: WNNModel) -> usize {
+    model.call(|model| Ok(model.shapes[0].len()))
+}
+
+/// Describes an input.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetInput(model: WNNModel, index: usize, info: Out<WNNModelPortInfo>) -> WNNStatus {
+    model.call(|model| with_importer!(model.describe(false, index, info.get("info")?)))
+}
+
+/// The name of a free dimension of an input. It is empty for a fixed one.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetInputDimensionName(model: WNNModel, index: usize, axis: usize) -> WNNStringView {
+    model.call(|model| with_importer!(model.dimension_name(false, index, axis)))
+}
+
+/// The number of outputs.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOutputCount(model: WNNModel) -> usize {
+    model.call(|model| Ok(model.shapes[1].len()))
+}
+
+/// Describes an output. Its operand, after an import, has the actual shape.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOutput(model: WNNModel, index: usize, info: Out<WNNModelPortInfo>) -> WNNStatus {
+    model.call(|model| with_importer!(model.describe(true, index, info.get("info")?)))
+}
+
+/// The name of a free dimension of an output. It is empty for a fixed one.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOutputDimensionName(
+    model: WNNModel,
+    index: usize,
+    axis: usize,
+) -> WNNStringView {
+    model.call(|model| with_importer!(model.dimension_name(true, index, axis)))
+}
+
+/// The number of distinct free dimensions of the inputs, each of which needs a size for an import.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetFreeDimensionCount(model: WNNModel) -> usize {
+    model.call(|model| Ok(model.free_dimensions.len()))
+}
+
+/// The name of a free dimension. One that the model leaves unnamed is called `INPUT:AXIS`, as in "image:0".
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetFreeDimensionName(model: WNNModel, index: usize) -> WNNStringView {
+    model.call(|model| Ok(WNNStringView::new(item(&model.free_dimensions, index, "free dimensions")?)))
+}
+
+/// Adds a model's operators to the builder. Operand `i` of the result is the output that
+/// wnnModelGetOutput() names for `i`, to be built or to be processed further.
+///
+/// Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
+/// every node that cannot be imported. The builder stays usable, but the names of the model's inputs may be
+/// taken.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphBuilderImportModel(
+    builder: WNNGraphBuilder,
+    model: WNNModel,
+    options: Option<&WNNImportOptions>,
+) -> WNNOperandList {
+    builder.add(None, WNNImportOptions::cause(options), |_| {
+        let model = model.get("model")?;
+        Ok(move |builder: &mut Builder| {
+            with_importer! {
+                let operand = |output: onnx::Output| {
+                    let message = format!("the output {:?} has no elements, so it is no operand", output.name);
+                    output.operand.ok_or_else(|| Error::new(ErrorKind::NotSupported, message))
+                };
+                let outputs = model.core.import(builder, &WNNImportOptions::convert(options)?)?;
+                outputs.into_iter().map(operand).collect()
+            }
+        })
+    })
+}
+
+/// Builds a model as it is: a builder, an import and a build in one call. The graph has the model's names for
+/// its inputs and outputs, and lacks any that has no elements.
+///
+/// Errors: reported, and the result is `NULL`.
+/// Timeline: context. The call waits until the graph is ready to be dispatched.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextBuildModel(
+    context: WNNContext,
+    model: WNNModel,
+    import_options: Option<&WNNImportOptions>,
+    build_options: Option<&WNNBuildOptions>,
+) -> WNNGraph {
+    context.call(|context| {
+        let (model, mut builder) = (model.get("model")?, context.create_builder());
+        let (options, states) = WNNBuildOptions::convert(build_options)?;
+        with_importer! {
+            let outputs = model.core.import(&mut builder, &WNNImportOptions::convert(import_options)?)?;
+            let network = builder.finish(&onnx::Output::named_operands(&outputs), &states)?;
+            Ok(Child::new(context, context.build(network, &options)?))
+        }
+    })
+}
