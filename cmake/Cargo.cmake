@@ -29,8 +29,10 @@ function(webnn_cargo_build target)
     list(APPEND copies COMMAND "${CMAKE_COMMAND}" -E copy_if_different
          "${WEBNN_CARGO_OUTPUT}/${from}" "${PROJECT_BINARY_DIR}/${to}")
   endwhile()
+  # Packages that are built apart differ in the features of their dependencies, which would compile twice.
+  set(packages "$<IF:$<BOOL:${WEBNN_BUILD_PROGRAMS}>,--workspace,--package=${arg_PACKAGE}>")
   add_custom_target(${target} ALL
-    COMMAND "${WEBNN_CARGO}" build --locked --package ${arg_PACKAGE}
+    COMMAND "${WEBNN_CARGO}" build --locked ${packages}
             --profile $<IF:$<CONFIG:Debug>,dev,release> --target-dir "${WEBNN_CARGO_TARGET_DIR}"
     ${copies}
     BYPRODUCTS ${products}

@@ -1,0 +1,16 @@
+set(suffix "${CMAKE_EXECUTABLE_SUFFIX}")
+webnn_cargo_build(wnn-tool PACKAGE wnn COPY wnn${suffix} wnn${suffix} run-cases${suffix} run-cases${suffix})
+
+if(WEBNN_PYTHON)
+  set(tests "${CMAKE_CURRENT_SOURCE_DIR}/tests")
+  set(pytest "${WEBNN_PYTHON}" -m pytest -q -p no:cacheprovider "--programs=${PROJECT_BINARY_DIR}")
+  webnn_test(onnx-tool onnx ${pytest} "${tests}/test_tool.py")
+  webnn_test(onnx-operators onnx ${pytest} "${tests}/test_operators.py")
+  webnn_test(onnx-node-tests onnx "${WEBNN_PYTHON}" "${tests}/node_tests.py" "${PROJECT_BINARY_DIR}/run-cases${suffix}")
+  webnn_test(bench-harness bench "${WEBNN_PYTHON}" -m unittest bench/tests/test_bench.py)
+  set_tests_properties(bench-harness PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                       ENVIRONMENT "WNN=${PROJECT_BINARY_DIR}/wnn${suffix}")
+  if(WEBNN_DOWNLOAD_TESTS)
+    webnn_test(onnx-models onnx ${pytest} "--models=${WEBNN_MODEL_DIR}" "${tests}/test_models.py")
+  endif()
+endif()

@@ -1,0 +1,177 @@
+"""The `wnn` tool as its users run it."""
+
+import json
+import os
+import subprocess
+
+import numpy as np
+import onnx
+import pytest
+from onnx import numpy_helper, parser
+
+WEIGHT = np.float32([[1, 2], [3, 4], [5, 6]])
+X = np.float32([[0, 1, 2], [3, 4, 5]])
+MODELS = {
+    "dense": "(float[batch, 3] x) => (float[batch, 2] y) { h = MatMul(x, w)\n y = Relu(h) }",
+    "mixed": """(int32[n, 2, m] a, bool[m] keep, float16[1] scale) => (int32 picked, bool others, float16 s) {
+        negative = Neg(a)\n picked = Where(keep, a, negative)\n others = Not(keep)\n s = Identity(scale) }""",
+    "reshape": "(float[2, 3] x, int64[2] shape) => (float y, float none) { y = Reshape(x, shape)\n"
+    "zero = Constant <value_ints = [0]> ()\n none = Slice(x, zero, zero) }",
+    "random": "(float[2, 3] x) => (float y) { y = RandomNormalLike(x) }",
+}
+
+
+@pytest.fixture
+def wnn(programs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in MODELS.items():
+        model = parser.parse_model(f'<opset_import: ["": 21]> main {text}')
+        model.graph.initializer.append(numpy_helper.from_array(WEIGHT, "w"))
+        onnx.save(model, f"{name}.onnx")
+    np.savez("in.npz", x=X)
+
+    def wnn(arguments, status=0):
+        result = subprocess.run([programs / "wnn", *arguments.split()], capture_output=True, text=True)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return wnn
+
+
+def test_run_takes_dimensions_from_its_inputs(wnn):
+    result = wnn("run dense.onnx --input in.npz --output out.npz")
+    assert result.stdout == "y: float32[2, 2] = [13.0, 16.0, 40.0, 52.0]\n"
+    np.testing.assert_array_equal(np.load("out.npz")["y"], X @ WEIGHT, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["<f4", ">f4", "<f8", ">f8", "<f2", ">i2", "u1"])
+@pytest.mark.parametrize("order", "CF")
+def test_run_reads_every_layout(wnn, dtype, order):
+    np.savez_compressed("in.npz", x=X.astype(dtype, order))
+    result = wnn("run dense.onnx -i in.npz -o out.npy")
+    np.testing.assert_array_equal(np.load("out.npy"), X @ WEIGHT)
+    assert (f"from {np.dtype(dtype).name} to float32" in result.stderr) == (dtype[1:] != "f4")
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_run_reads_every_version_of_npy(wnn, version):
+    with open("x.npy", "wb") as file:
+        np.lib.format.write_array(file, X, version)
+    assert wnn("run dense.onnx -i x=x.npy").stdout == wnn("run dense.onnx -i x.npy").stdout
+    assert "52.0" in wnn("run dense.onnx -i x.npy").stdout
+
+
+def test_run_takes_an_unnamed_array_for_the_only_input(wnn):
+    np.savez("in.npz", X)
+    assert "52.0" in wnn("run dense.onnx -i in.npz").stdout
+
+
+def test_run_combines_files_and_keeps_types(wnn):
+    a, keep = np.asfortranarray(np.arange(24).reshape(4, 2, 3)), np.array([True, False, True])
+    np.savez("in.npz", a=a, scale=[0.5], labels=["cat"])
+    np.save("keep.npy", keep)
+    notes = wnn("run mixed.onnx -i in.npz -i keep=keep.npy -o out.npz").stderr
+    assert 'converted the input "a" from int64 to int32' in notes and 'ignoring "labels"' in notes
+    outputs = np.load("out.npz")
+    np.testing.assert_array_equal(outputs["picked"], np.where(keep, a, -a).astype(np.int32), strict=True)
+    np.testing.assert_array_equal(outputs["others"], ~keep, strict=True)
+    np.testing.assert_array_equal(outputs["s"], np.float16([0.5]), strict=True)
+
+
+def test_an_input_that_fixes_a_shape_is_built_in(wnn):
+    np.savez("in.npz", x=X, shape=[3, 2])
+    assert '"shape" fixes a shape' in wnn("run reshape.onnx -i in.npz -o out.npz").stderr
+    np.testing.assert_array_equal(np.load("out.npz")["y"], X.reshape(3, 2))
+    assert np.load("out.npz")["none"].shape == (0, 3)
+    assert "--input" in wnn("bench reshape.onnx", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "arrays", "message"),
+    [
+        ("dense.onnx", {"z": X}, 'no array was given for "x" (float32[batch, 3])'),
+        ("dense.onnx", {"x": X.T}, "was given the shape [3, 2]"),
+        ("dense.onnx", {"x": X + 1j}, "complex numbers"),
+        ("dense.onnx", {"x": X.astype(object)}, "pickled"),
+        ("dense.onnx", {"x": np.full((1, 3), 1e300)}, "float32 cannot hold"),
+        ("dense.onnx -i in.npz", {"x": X}, "given twice"),
+        ("dense.onnx -d batch=3", {"x": X}, "while batch is set to 3"),
+        ("dense.onnx --adapter nonesuch", {"x": X}, "no adapter"),
+        ("mixed.onnx", {"a": [0, 2**31]}, "element 1 is 2147483648, which int32 cannot hold"),
+        ("mixed.onnx", {"a": [1.5]}, "element 0 is 1.5"),
+        ("mixed.onnx", {"keep": [2]}, "bool cannot hold"),
+        ("random.onnx", {"x": X}, 'RandomNormalLike "y": unsupported operator'),
+        ("in.npz", {"x": X}, "not an ONNX model but a zip archive"),
+        ("absent.onnx", {"x": X}, "cannot read absent.onnx"),
+    ],
+)
+def test_a_failed_run_says_why_and_leaves_the_output_alone(wnn, tmp_path, arguments, arrays, message):
+    np.savez("in.npz", **arrays)
+    (tmp_path / "out.npz").write_text("earlier")
+    before = set(os.listdir())
+    result = wnn(f"run {arguments} -i in.npz -o out.npz", status=1)
+    assert message in result.stderr and result.stdout == ""
+    assert (tmp_path / "out.npz").read_text() == "earlier" and set(os.listdir()) == before
+
+
+def test_damaged_arrays_are_refused(wnn, tmp_path):
+    np.save("x.npy", X)
+    npy, npz = (tmp_path / "x.npy").read_bytes(), (tmp_path / "in.npz").read_bytes()
+    for contents, message in [
+        (b"", "empty"),
+        (b"0,1,2\n", "neither an .npy nor an .npz"),
+        (npy[:-5], "truncated by 5 bytes"),
+        (npy + npy, "more data follows"),
+        (npy.replace(b"(2, 3), }         ", b"(99999, 999999), }"), "larger than any tensor"),
+        (npz[:-30], "truncated or damaged"),
+        (npz.replace(X.tobytes(), (X + 1).tobytes()), "checksum"),
+    ]:
+        (tmp_path / "bad").write_bytes(contents)
+        assert message in wnn("run dense.onnx -i bad", status=1).stderr
+
+
+def test_a_bad_destination_is_refused(wnn):
+    assert "no folder absent" in wnn("run dense.onnx -i in.npz -o absent/out.npz", status=1).stderr
+    assert "files to read" in wnn("run dense.onnx -i in.npz -o ./in.npz", status=1).stderr
+    assert "files to read" in wnn("run dense.onnx -i in.npz -o dense.onnx", status=1).stderr
+    assert "3 outputs" in wnn("run mixed.onnx -o out.npy", status=1).stderr
+
+
+def test_external_data(wnn):
+    onnx.save(onnx.load("dense.onnx"), "split.onnx", save_as_external_data=True, size_threshold=0)
+    assert "52.0" in wnn("run split.onnx -i in.npz").stdout
+
+
+def test_bench(wnn):
+    report = json.loads(wnn("bench dense.onnx --dim batch=4 --runs 3 --json").stdout)
+    assert report["median_ms"] == sorted(report["samples_ms"])[1] and report["runs"] == 3
+    assert min(report["build_ms"], report["first_ms"], report["median_ms"]) > 0
+    assert "Median" in wnn("bench mixed.onnx -d n=2 -d m=5 --runs 1").stdout
+    assert "Use --dim n=N --dim m=N" in wnn("bench mixed.onnx", status=1).stderr
+    assert "NAME=N" in wnn("bench dense.onnx --dim 4", status=2).stderr
+
+
+def test_info(wnn, tmp_path):
+    assert "(in use)" in wnn("info").stdout
+    assert "Features  none" in wnn("info --baseline --adapter 0").stdout
+    unsized = wnn("info dense.onnx").stdout
+    assert "x: float32[batch, 3]" in unsized and "add --dim batch=N" in unsized
+    assert "matmul [h], relu [y]" in wnn("info dense.onnx -d batch=2 --graphviz g.dot --wgsl shaders").stdout
+    drawing = (tmp_path / "g.dot").read_text()
+    assert "input0 -> kernel0;" in drawing and "-> output0;" in drawing
+    assert "@compute" in (tmp_path / "shaders" / "0.wgsl").read_text()
+    assert "unsupported operator" in wnn("info random.onnx", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["", "info", "run", "bench"])
+def test_help_has_examples(wnn, command):
+    assert f"Examples:\n  wnn {command}" in wnn(f"{command} --help").stdout
+
+
+def test_the_c_example_runs_a_file(wnn, programs):
+    model = parser.parse_model(
+        '<opset_import: ["": 21]> main (float[n, 2] x) => (float y) { y = Sigmoid(x) }'
+    )
+    onnx.save(model, "sigmoid.onnx")
+    assert subprocess.check_output([programs / "run-onnx", "sigmoid.onnx"], text=True) == "y: 0.5 0.5\n"
+    assert subprocess.run([programs / "run-onnx", "random.onnx"], capture_output=True).returncode == 1
