@@ -120,14 +120,14 @@ def table(header, rows):
 
 def page(cases, results):
     """The report, and the share of the expressible cases that pass."""
-    groups, imported, refusals = defaultdict(Counter), set(), defaultdict(Counter)
+    groups, unsupported, refusals = defaultdict(Counter), set(), defaultdict(Counter)
     for case in cases:
         verdict, reason = results[case.name]
         groups[obstacle(case)][verdict] += 1
-        if verdict == "passed":
-            imported.update(map(operator_of, nodes_of(case.model.graph)))
-        elif obstacle(case) is None:
-            for operator, cause in set(re.findall(r'^  (\S+) ".*?: (.*)', reason, re.MULTILINE)):
+        for operator, cause in set(re.findall(r'^  (\S+) ".*?: (.*)', reason, re.MULTILINE)):
+            if cause == "unsupported operator":
+                unsupported.add(operator)
+            if obstacle(case) is None:
                 refusals[operator][cause] += 1
     tested = {operator_of(node) for case in cases for node in nodes_of(case.model.graph)}
     share = groups[None]["passed"] / groups[None].total()
@@ -153,13 +153,13 @@ This page is generated: `python cli/tests/node_tests.py build/run-cases --write`
 
 {table(["Operator", "Message", "Cases"], causes)}
 
-## Operators that pass
+## Operators that are imported
 
-{", ".join(sorted(imported))}.
+{", ".join(sorted(tested - unsupported))}.
 
 ## Operators that are not supported
 
-{", ".join(sorted(tested - imported))}.
+{", ".join(sorted(unsupported))}.
 """
     return text, share
 
