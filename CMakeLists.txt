@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(webnn VERSION ${version} DESCRIPTION "W3C WebNN as a C library" LANGUAGES C)
 
 option(WEBNN_BUILD_PROGRAMS "Build the tools, examples and tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEBNN_INSTALL "Add the rules that install and package the library" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
@@ -21,4 +22,8 @@ if(WEBNN_BUILD_PROGRAMS)
   add_subdirectory(c-tests)
   add_subdirectory(conformance)
   add_subdirectory(examples-c)
+endif()
+
+if(WEBNN_INSTALL)
+  include(cmake/Install.cmake)
 endif()

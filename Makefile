@@ -2,6 +2,8 @@
 # make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
 # make test     the Rust tests and the C tests
 # make bench    measures the library beside its peers; BENCH=--help lists the options
+# make package  a relocatable archive of the headers, libraries and tools, in build/
+# make wheel    the Python package, in build/
 # make lint     formatting, clippy, ruff and mypy
 # make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
@@ -22,11 +24,14 @@ BENCH ?=
 # that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
 DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
     $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
+ON_DRIVER = $(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json)
 CROSS_TARGETS = x86_64-pc-windows-msvc aarch64-apple-darwin
 RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+# Without one, as in a container, Mesa prints an error of no consequence.
+export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench lint cross header venv mesa micromamba clean
+.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean
 
 all:
 	@tools/setup.sh build
@@ -37,7 +42,7 @@ demo:
 	@tools/setup.sh build run demo
 	@$(MAKE) all
 	@python3 tools/demo_files.py $(MODELS)
-	$(BUILD)/classify $(MODELS)/resnet18.safetensors $(MODELS)/imagenet-labels.txt "$(IMAGE)"
+	@$(BUILD)/classify $(MODELS)/resnet18.safetensors $(MODELS)/imagenet-labels.txt "$(IMAGE)"
 
 test:
 	@tools/setup.sh build run
@@ -48,15 +53,28 @@ test:
 bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run
 	@$(MAKE) all
-	$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) $(PYTHON) -m bench \
+	$(ON_DRIVER) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
+	$(if $(BENCH),,@$(MAKE) bench-chat)
+
+# The part of `make bench` that measures the language model.
+bench-chat: wheel $(filter mesa,$(DRIVER))
+	$(PYTHON) -m pip install --quiet --no-deps --upgrade --target $(BUILD)/python/site $(BUILD)/wnn-*.whl
+	$(ON_DRIVER) PYTHONPATH=$(BUILD)/python/site $(PYTHON) bindings/python/examples/measure.py
+
+package: all
+	cd $(BUILD) && cpack
+
+wheel: all venv
+	WEBNN_LIBRARY=$(abspath $(BUILD))/libwebnn.$(if $(filter Darwin,$(shell uname)),dylib,so) \
+	    $(PYTHON) -m pip wheel --no-deps --wheel-dir $(BUILD) bindings/python
 
 lint: venv
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
-	git ls-files '*.py' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy
+	git ls-files '*.py' '*.pyi' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy
 
 # With the oldest supported Rust, which this also checks. Nothing is linked, so it needs no SDK.
 cross: $(CROSS)/installed
@@ -64,7 +82,7 @@ cross: $(CROSS)/installed
 	    $(addprefix --target ,$(CROSS_TARGETS))
 
 header:
-	@out=$$(cargo check --package webnn --message-format=json-render-diagnostics \
+	@out=$$(cargo check --workspace --lib --message-format=json-render-diagnostics \
 	    | sed -n 's|.*"out_dir":"\([^"]*/webnn-[0-9a-f]*/out\)".*|\1|p') && cp -R "$${out:?}/committed/." .
 
 clean:

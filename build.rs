@@ -1,4 +1,4 @@
-//! Generates the header and the regular exports from the declarations in `ffi/`.
+//! Generates the headers, the Python operators and the regular exports from the declarations in `ffi/`.
 
 mod codegen;
 
@@ -13,7 +13,9 @@ fn main() -> codegen::Result<()> {
     fs::write(out.join("exports.rs"), codegen::exports(&api))?;
 
     // `make header` copies this tree over the repository, and a test compares the two.
-    let committed = [("include/webnn.h", codegen::header(&api, &out)?)];
+    let mut committed = codegen::python(&api);
+    committed.push(("include/webnn.h".into(), codegen::header(&api, &out)?));
+    committed.push(("include/webnn.hpp".into(), codegen::cpp(&api)));
     for (path, text) in committed {
         let path = out.join("committed").join(path);
         fs::create_dir_all(path.parent().ok_or("a generated file has no folder")?)?;

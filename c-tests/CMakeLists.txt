@@ -19,6 +19,8 @@ webnn_c_test(passes passes passes.c)
 webnn_c_test(views passes views.c)
 webnn_c_test(queues queues queues.c)
 webnn_c_test(model onnx model.c)
+webnn_c_test(cpp api cpp.cpp)
+target_compile_options(test-cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti -Wshadow -Wconversion>)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   webnn_c_test(no-adapter api no_adapter.c)
@@ -28,4 +30,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
              "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
   webnn_test(header-exports header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-exports.sh"
              "${WEBNN_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}" "${CMAKE_C_COMPILER}")
+  add_subdirectory(package)
+
+  add_custom_command(OUTPUT calls.inc
+    COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/calls.awk" "${WEBNN_INCLUDE_DIR}/webnn.h" > calls.inc
+    DEPENDS calls.awk "${WEBNN_INCLUDE_DIR}/webnn.h" VERBATIM)
+  webnn_c_test(zero-arguments faults zero_arguments.c calls.inc)
+  target_include_directories(test-zero-arguments PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endif()

@@ -8,6 +8,10 @@
 #include <string.h>
 #include <webnn.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)
@@ -104,5 +108,9 @@ WNNReadCallbackInfo on_read(WNNCallbackMode mode, Completion *completion);
 
 /* Safe against a callback on another thread. */
 int calls(const Completion *completion);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

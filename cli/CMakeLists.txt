@@ -1,5 +1,6 @@
 set(suffix "${CMAKE_EXECUTABLE_SUFFIX}")
-webnn_cargo_build(wnn-tool PACKAGE wnn COPY wnn${suffix} wnn${suffix} run-cases${suffix} run-cases${suffix})
+webnn_cargo_build(wnn-tool bins COPY wnn${suffix} wnn${suffix} run-cases${suffix} run-cases${suffix})
+add_dependencies(wnn-tool webnn_shared_build)
 
 if(WEBNN_PYTHON)
   set(tests "${CMAKE_CURRENT_SOURCE_DIR}/tests")

@@ -16,11 +16,13 @@ endif()
 set(WEBNN_CARGO_TARGET_DIR "${default_target_dir}" CACHE PATH "Where Cargo builds")
 set(WEBNN_CARGO_OUTPUT "${WEBNN_CARGO_TARGET_DIR}/$<IF:$<CONFIG:Debug>,debug,release>")
 
-# webnn_cargo_build(TARGET PACKAGE name COPY from to [from to ...])
-# Builds a package on every run, since only Cargo knows whether that is needed. `from` is a file that
+# webnn_cargo_build(TARGET lib|bins COPY from to [from to ...])
+# Runs Cargo in every build, since only Cargo knows whether that is needed. `from` is a file that
 # Cargo makes and `to` its name in the build folder, where it is touched only if it changed.
-function(webnn_cargo_build target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" PACKAGE COPY)
+# Every build names the whole workspace, so that all use the same features of the dependencies and
+# compile them once.
+function(webnn_cargo_build target kind)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" COPY)
   set(products)
   set(copies)
   while(arg_COPY)
@@ -29,10 +31,8 @@ function(webnn_cargo_build target)
     list(APPEND copies COMMAND "${CMAKE_COMMAND}" -E copy_if_different
          "${WEBNN_CARGO_OUTPUT}/${from}" "${PROJECT_BINARY_DIR}/${to}")
   endwhile()
-  # Packages that are built apart differ in the features of their dependencies, which would compile twice.
-  set(packages "$<IF:$<BOOL:${WEBNN_BUILD_PROGRAMS}>,--workspace,--package=${arg_PACKAGE}>")
   add_custom_target(${target} ALL
-    COMMAND "${WEBNN_CARGO}" build --locked ${packages}
+    COMMAND "${WEBNN_CARGO}" build --locked --workspace --${kind}
             --profile $<IF:$<CONFIG:Debug>,dev,release> --target-dir "${WEBNN_CARGO_TARGET_DIR}"
     ${copies}
     BYPRODUCTS ${products}

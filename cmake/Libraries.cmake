@@ -21,7 +21,7 @@ else()
   set(copies libwebnn.so ${WEBNN_SHARED_FILE})
 endif()
 
-webnn_cargo_build(webnn_shared_build PACKAGE webnn COPY ${copies})
+webnn_cargo_build(webnn_shared_build lib COPY ${copies})
 foreach(link IN LISTS WEBNN_SHARED_LINKS)
   file(CREATE_LINK ${WEBNN_SHARED_FILE} "${PROJECT_BINARY_DIR}/${link}" SYMBOLIC)
 endforeach()

@@ -91,7 +91,7 @@ fn preamble(api: &Api) -> String {
     text.trim_end().into()
 }
 
-pub fn comment(doc: &[String]) -> String {
+fn comment(doc: &[String]) -> String {
     let lines: String = doc.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
     if doc.is_empty() { String::new() } else { format!("/**\n{lines} */\n") }
 }
@@ -159,7 +159,7 @@ fn rust_type(ty: &Type) -> String {
 /// A function's comment, closed by a line each on ownership, errors and timeline. Where the comment
 /// has no line that starts with one of these words, the usual rule for such a signature is filled in.
 fn contract(api: &Api, function: &Function) -> Doc {
-    if function.module == "self" {
+    if function.counts_references() {
         return function.doc.clone();
     }
     let result = function.result.name().unwrap_or_default();

@@ -107,6 +107,13 @@ impl Api {
     }
 }
 
+impl Function {
+    /// Whether this is an `AddRef` or a `Release`, which are generated.
+    pub fn counts_references(&self) -> bool {
+        self.module == "self"
+    }
+}
+
 impl Member {
     pub fn new(name: &str, ty: Type) -> Self {
         Self { name: name.into(), doc: Doc::new(), ty }
@@ -130,6 +137,21 @@ impl Type {
         Self::Named(name.into())
     }
 
+    /// The type, less its being nullable.
+    pub fn required(&self) -> &Self {
+        if let Self::Nullable(inner) = self { inner } else { self }
+    }
+
+    /// What is behind any pointers and arrays.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Nullable(inner) | Self::Pointer { to: inner, .. } | Self::Array { of: inner, .. } => {
+                inner.innermost()
+            }
+            _ => self,
+        }
+    }
+
     /// The name of a type that is passed by value.
     pub fn name(&self) -> Option<&str> {
         match self {
@@ -149,7 +171,7 @@ pub fn camel_case(name: &str) -> String {
 
 /// `ConvTranspose2d` to `conv_transpose2d`, `GatherND` to `gather_nd` and `IsNaN` to `is_nan`.
 pub fn snake_case(name: &str) -> String {
-    let letters: Vec<char> = name.replace("NaN", "Nan").replace("WebGPU", "Webgpu").chars().collect();
+    let letters: Vec<char> = name.replace("NaN", "Nan").chars().collect();
     let mut snake = String::new();
     for (index, letter) in letters.iter().enumerate() {
         let ends_acronym = letters.get(index + 1).is_some_and(char::is_ascii_lowercase);

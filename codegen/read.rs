@@ -87,11 +87,11 @@ fn read_alias(api: &mut Api, item: &syn::ItemType, module: &str) -> Result<()> {
             api.structs.push(Struct { name, doc, fields });
         }
         Some((_, Some(syn::Type::BareFn(callback)))) => {
-            let parameters = callback.inputs.iter().map(|input| {
+            let mut parameters = vec![];
+            for input in &callback.inputs {
                 let (parameter, _) = input.name.as_ref().ok_or(format!("name the parameters of {name}"))?;
-                Ok(Member::new(&parameter.to_string(), ty(&input.ty, "")?))
-            });
-            let parameters = parameters.collect::<Result<_>>()?;
+                add_parameter(&mut parameters, parameter, &input.ty)?;
+            }
             api.callbacks.push(Function { name, doc, module, parameters, result: result(&callback.output)? });
         }
         _ => Err(format!("{name} is no handle, callback or callback info"))?,
@@ -171,23 +171,27 @@ fn function(attributes: &[Attribute], signature: &Signature, module: &str) -> Re
     for input in &signature.inputs {
         let FnArg::Typed(input) = input else { return Err(format!("{name} is a method").into()) };
         let Pat::Ident(pattern) = &*input.pat else { return Err(format!("{name} has a pattern").into()) };
-        let parameter = pattern.ident.to_string().replace("r#", "");
-        let mut ty = ty(&input.ty, &parameter).map_err(|error| format!("{name}: {error}"))?;
-
-        // A count and the raw pointer after it are one array.
-        if let (syn::Type::Ptr(_), Type::Pointer { to, mutable }) = (&*input.ty, &ty)
-            && let Some(count) =
-                parameters.pop_if(|last| last.ty.name() == Some("usize") && **to != Type::Void)
-        {
-            ty = Type::Array { of: to.clone(), mutable: *mutable, count: count.name };
-        }
-        parameters.push(Member::new(&parameter, ty));
+        add_parameter(&mut parameters, &pattern.ident, &input.ty)
+            .map_err(|error| format!("{name}: {error}"))?;
     }
     let doc = doc(attributes);
     if doc.is_empty() {
         Err(format!("{name} has no comment"))?;
     }
     Ok(Function { name, doc, module: module.into(), parameters, result: result(&signature.output)? })
+}
+
+fn add_parameter(parameters: &mut Vec<Member>, name: &syn::Ident, rust: &syn::Type) -> Result<()> {
+    let name = name.to_string().replace("r#", "");
+    let mut ty = ty(rust, &name)?;
+    // A count and the raw pointer after it are one array.
+    if let (syn::Type::Ptr(_), Type::Pointer { to, mutable }) = (rust, &ty)
+        && let Some(count) = parameters.pop_if(|last| last.ty.name() == Some("usize") && **to != Type::Void)
+    {
+        ty = Type::Array { of: to.clone(), mutable: *mutable, count: count.name };
+    }
+    parameters.push(Member::new(&name, ty));
+    Ok(())
 }
 
 /// The entries of `operators!`: `fn export(arguments, options: Options) = method;`.

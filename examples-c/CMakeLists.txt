@@ -1,6 +1,8 @@
 webnn_program(hello hello.c)
 webnn_test(example-hello examples hello)
-set_tests_properties(example-hello PROPERTIES PASS_REGULAR_EXPRESSION "0 2 0 4\n")
+webnn_program(hello-cpp hello.cpp)
+webnn_test(example-hello-cpp examples hello-cpp)
+set_tests_properties(example-hello example-hello-cpp PROPERTIES PASS_REGULAR_EXPRESSION "0 2 0 4\n")
 
 webnn_program(two-queues two_queues.c)
 webnn_test(example-two-queues queues two-queues)

@@ -82,7 +82,7 @@ pub struct WNNNamedOperand {
     operand: WNNOperand,
 }
 
-/// An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
+/// An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
 /// such a state see its value from before the dispatch.
 #[repr(C)]
 pub struct WNNState {

@@ -68,7 +68,7 @@ pub extern "C" fn wnnContextCreateCommandEncoder(
 
 /// Records a run of a graph, with one tensor of the right data type and shape for each of its inputs and
 /// outputs. No tensor may be bound twice and no output may overlap another tensor, except that the two
-/// sides of a state may be one tensor.
+/// sides of a state are one tensor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnCommandEncoderDispatch(
     encoder: WNNCommandEncoder,

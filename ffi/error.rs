@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::Write;
 
-use webnn_core::{Error, ErrorKind, Result};
+use webnn_core::{Error, ErrorKind, LogLevel, Result};
 
 use crate::abi::{Outcome, WNNStringView};
 
@@ -126,7 +126,14 @@ pub fn take_last_error() -> Option<Error> {
 
 /// For errors that belong to no instance.
 pub fn log_to_stderr(error: &Error) {
-    let _ = writeln!(std::io::stderr(), "libwebnn: error: {error}");
+    write_to_stderr(LogLevel::Error, error.message());
+}
+
+/// The log of a caller that has given none.
+pub fn write_to_stderr(level: LogLevel, text: &str) {
+    if level <= LogLevel::Warning {
+        let _ = writeln!(std::io::stderr(), "libwebnn: {text}");
+    }
 }
 
 /// Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use webnn_core::{self as core, Error, Future, InstanceDescriptor, LogLevel};
+use webnn_core::{self as core, Error, Future, InstanceDescriptor, LogLevel, Result};
 
 use crate::abi::{Array, Chain, Handle, Object, Userdata, WNNBool, WNNStringView, guard};
-use crate::error::{WNNStatus, log_to_stderr};
+use crate::error::{WNNStatus, write_to_stderr};
 use crate::future::{HandlerInfo, WNNFuture};
 
 /// The root object, which has the log, the adapters and the futures.
@@ -40,11 +40,25 @@ type LogFunction = dyn Fn(LogLevel, &str) + Send + Sync;
 
 /// The log of an instance, for objects that must not keep the instance alive.
 #[derive(Clone)]
-pub struct Log(Option<Arc<LogFunction>>);
+pub struct Log(Arc<LogFunction>);
 
 impl Log {
+    fn new(descriptor: Option<&WNNInstanceDescriptor>) -> Result<Self> {
+        let Some(descriptor) = descriptor else { return Ok(Self(Arc::new(write_to_stderr))) };
+        descriptor.next_in_chain.expect_empty("WNNInstanceDescriptor")?;
+        let handler = descriptor.log_callback_info.get("logCallbackInfo")?;
+        let quiet_errors = descriptor.quiet_errors.get("quietErrors")?;
+        Ok(Self(Arc::new(move |level, text| match handler {
+            _ if quiet_errors && level == LogLevel::Error => {}
+            Some((callback, userdata1, userdata2)) => {
+                callback(level.into(), WNNStringView::new(text), userdata1, userdata2)
+            }
+            None => write_to_stderr(level, text),
+        })))
+    }
+
     pub fn report(&self, error: &Error) {
-        self.0.as_ref().map_or_else(|| log_to_stderr(error), |log| log(LogLevel::Error, error.message()));
+        self.0(LogLevel::Error, error.message());
     }
 }
 
@@ -73,8 +87,10 @@ pub type WNNLogCallbackInfo = HandlerInfo<WNNLogCallback>;
 #[repr(C)]
 pub struct WNNInstanceDescriptor {
     next_in_chain: Chain,
-    /// Without a callback, the log goes to stderr.
+    /// Without a callback, errors and warnings go to stderr.
     log_callback_info: WNNLogCallbackInfo,
+    /// Whether to keep errors out of the log, for a caller that checks every call.
+    quiet_errors: WNNBool,
 }
 
 /// One future of wnnInstanceWaitAny().
@@ -90,19 +106,9 @@ pub struct WNNFutureWaitInfo {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnCreateInstance(descriptor: Option<&WNNInstanceDescriptor>) -> WNNInstance {
     guard(|| {
-        let mut log: Option<Arc<LogFunction>> = None;
-        if let Some(descriptor) = descriptor {
-            descriptor.next_in_chain.expect_empty("WNNInstanceDescriptor")?;
-            if let Some((callback, userdata1, userdata2)) =
-                descriptor.log_callback_info.get("logCallbackInfo")?
-            {
-                log = Some(Arc::new(move |level, text| {
-                    callback(level.into(), WNNStringView::new(text), userdata1, userdata2);
-                }));
-            }
-        }
-        let core = core::Instance::new(InstanceDescriptor { log: log.clone() });
-        Ok(Instance { core, log: Log(log), adapters: OnceLock::new() })
+        let log = Log::new(descriptor)?;
+        let core = core::Instance::new(InstanceDescriptor { log: Some(log.0.clone()) });
+        Ok(Instance { core, log, adapters: OnceLock::new() })
     })
 }
 

@@ -476,14 +476,17 @@ typedef struct WNNLogCallbackInfo {
 /** The argument of wnnCreateInstance(). */
 typedef struct WNNInstanceDescriptor {
     WNNChainedStruct *nextInChain;
-    /** Without a callback, the log goes to stderr. */
+    /** Without a callback, errors and warnings go to stderr. */
     WNNLogCallbackInfo logCallbackInfo;
+    /** Whether to keep errors out of the log, for a caller that checks every call. */
+    WNNBool quietErrors;
 } WNNInstanceDescriptor;
 
 /** The defaults of @ref WNNInstanceDescriptor. */
 #define WNN_INSTANCE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNInstanceDescriptor, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.logCallbackInfo=*/WNN_LOG_CALLBACK_INFO_INIT WNN_COMMA_ \
+    /*.quietErrors=*/WNN_FALSE WNN_COMMA_ \
 })
 
 /**
@@ -807,7 +810,7 @@ typedef struct WNNImportOptions {
 })
 
 /**
- * An input and an output, alike in data type and shape, to which a dispatch may bind one tensor. Reads of
+ * An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
  * such a state see its value from before the dispatch.
  */
 typedef struct WNNState {
@@ -4158,7 +4161,7 @@ WNN_EXPORT void wnnTensorRelease(WNNTensor tensor);
 /**
  * Records a run of a graph, with one tensor of the right data type and shape for each of its inputs and
  * outputs. No tensor may be bound twice and no output may overlap another tensor, except that the two
- * sides of a state may be one tensor.
+ * sides of a state are one tensor.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.

@@ -1,0 +1,60 @@
+"""Puts the library into the wheel, with the declarations of webnn.h in cffi's form.
+
+Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import cffi
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+
+
+def declarations() -> str:
+    """webnn.h without what needs a preprocessor."""
+    header = (REPOSITORY / "include/webnn.h").read_text()
+    header = re.sub(r"#ifdef __cplusplus.*?#endif.*?\n", "", header, flags=re.DOTALL)
+    return re.sub(r"(?m)^#(.*\\\n)*.*|\bWNN_(EXPORT|NULLABLE)\b", "", header)
+
+
+def build_library() -> Path:
+    if shutil.which("cargo") is None:
+        raise RuntimeError("wnn is built with Rust, and cargo is not on the PATH: see https://rustup.rs")
+    command = "cargo build --locked --release --workspace --lib --message-format=json-render-diagnostics"
+    output = subprocess.run(command.split(), cwd=REPOSITORY, check=True, stdout=subprocess.PIPE).stdout
+    artifacts = [json.loads(line) for line in output.splitlines()]
+    files = next(
+        item["filenames"] for item in artifacts if "cdylib" in item.get("target", {}).get("kind", [])
+    )
+    return next(Path(file) for file in files if file.endswith((".so", ".dylib", ".dll")))
+
+
+class Hook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self.folder = tempfile.TemporaryDirectory()
+        module = Path(self.folder.name, "_ffi.py")
+        builder = cffi.FFI()
+        builder.cdef(declarations())
+        builder.set_source("wnn._ffi", None)
+        builder.emit_python_code(str(module))
+
+        library = Path(os.environ.get("WEBNN_LIBRARY") or build_library())
+        name = {".dll": "webnn.dll", ".dylib": "libwebnn.dylib"}.get(library.suffix, "libwebnn.so")
+        build_data["force_include"] = {str(module): "wnn/_ffi.py", str(library.resolve()): f"wnn/{name}"}
+        build_data["extra_metadata"] = {
+            str(path): f"licenses/{path.name}" for path in REPOSITORY.glob("LICENSE-*")
+        }
+        build_data["pure_python"] = False
+        build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.folder.cleanup()

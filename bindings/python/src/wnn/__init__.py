@@ -1,0 +1,67 @@
+"""W3C WebNN for Python, on libwebnn.
+
+>>> import wnn
+>>> builder = wnn.GraphBuilder(wnn.create_context())
+>>> x = builder.input("x", "float32", [2])
+>>> builder.build({"y": builder.relu(x) * 2})(x=[-1, 3])["y"]
+array([0., 6.], dtype=float32)
+"""
+
+from ._builder import GraphBuilder
+from ._commands import CommandBuffer, CommandEncoder, Queue
+from ._context import Context, create_context
+from ._device import Adapter, AdapterInfo, Limits, MemoryUsage, TensorLimits, adapters
+from ._errors import (
+    ArgumentError,
+    BusyError,
+    CancelledError,
+    Error,
+    InvalidStateError,
+    NotSupportedError,
+    OperationError,
+    OutOfMemoryError,
+    UnknownError,
+)
+from ._generated.enums import OperandDataType
+from ._graph import Graph, Port, Profile, Step, StepTime
+from ._library import version
+from ._model import Model, load_onnx
+from ._operand import Operand
+from ._tensor import Buffer, Tensor
+
+__version__ = version()
+
+__all__ = [
+    "Adapter",
+    "AdapterInfo",
+    "ArgumentError",
+    "Buffer",
+    "BusyError",
+    "CancelledError",
+    "CommandBuffer",
+    "CommandEncoder",
+    "Context",
+    "Error",
+    "Graph",
+    "GraphBuilder",
+    "InvalidStateError",
+    "Limits",
+    "MemoryUsage",
+    "Model",
+    "NotSupportedError",
+    "Operand",
+    "OperandDataType",
+    "OperationError",
+    "OutOfMemoryError",
+    "Port",
+    "Profile",
+    "Queue",
+    "Step",
+    "StepTime",
+    "Tensor",
+    "TensorLimits",
+    "UnknownError",
+    "adapters",
+    "create_context",
+    "load_onnx",
+]

@@ -1,0 +1,57 @@
+"""The graph builder. Its operators are generated."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import data_type_of, encode, memory
+from ._context import Context
+from ._generated import Operators
+from ._generated.enums import OperandDataType
+from ._graph import Graph, build_options
+from ._library import call
+from ._model import Model, import_options
+from ._operand import Operand
+from ._tensor import Tensor
+
+
+class GraphBuilder(Operators):
+    """Builds one graph. A call that raises leaves it usable."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(call("wnnContextCreateGraphBuilder", context))
+        self.context = context
+
+    def input(self, name: str, data_type: OperandDataType, shape: Sequence[int]) -> Operand:
+        """An input of the graph."""
+        return self._adopt(call("wnnGraphBuilderInput", self, name, {"data_type": data_type, "shape": shape}))
+
+    def constant(self, value: Tensor | ArrayLike, data_type: OperandDataType | None = None) -> Operand:
+        """A copy of a number or an array, or else a constant tensor, which graphs share on the device."""
+        if isinstance(value, Tensor):
+            return self._adopt(call("wnnGraphBuilderConstantTensor", self, value))
+        descriptor: dict[str, Any] = {"data_type": data_type or data_type_of(value), "shape": np.shape(value)}
+        data = encode(value, what="the constant", **descriptor)
+        return self._adopt(call("wnnGraphBuilderConstant", self, descriptor, *memory(data)))
+
+    def import_model(
+        self,
+        model: Model,
+        *,
+        dims: Mapping[str, int] | None = None,
+        inputs: Mapping[str, Operand] | None = None,
+    ) -> dict[str, Operand]:
+        """Adds a model and returns its outputs. An input that is not in `inputs` becomes one of the graph."""
+        outputs = self._adopt_list(
+            call("wnnGraphBuilderImportModel", self, model, import_options(dims, inputs))
+        )
+        return dict(zip(model.outputs, outputs, strict=True))
+
+    def build(
+        self, outputs: Mapping[str, Operand], *, states: Mapping[str, str] | None = None, label: str = ""
+    ) -> Graph:
+        """Compiles the graph. `states` maps each input to the output that updates it in place."""
+        named = [{"name": name, "operand": operand} for name, operand in outputs.items()]
+        return Graph(call("wnnGraphBuilderBuild", self, named, build_options(states, label)), self.context)

@@ -1,0 +1,200 @@
+"""Contexts."""
+
+import atexit
+import os
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Array, data_type_of, decode, encode, memory
+from ._commands import CommandEncoder, Queue, dispatch_arguments
+from ._device import Adapter, AdapterInfo, Limits, MemoryUsage, TensorLimits, instance
+from ._errors import ArgumentError
+from ._generated.enums import OperandDataType, PowerPreference
+from ._graph import Graph, Profile
+from ._library import Object, call, extension, flag_names, query
+from ._tensor import Buffer, Tensor
+
+_contexts: "weakref.WeakSet[Context]" = weakref.WeakSet()
+
+
+@atexit.register
+def _destroy_contexts() -> None:
+    """A driver may crash if the process exits while the device is still working."""
+    for context in list(_contexts):
+        context.destroy()
+
+
+if hasattr(os, "register_at_fork"):
+    # A forked child has none of the threads that destroying would wait for.
+    os.register_at_fork(after_in_child=_contexts.clear)
+
+
+class Context(Object):
+    """One device with its queues, from `create_context`. `with` destroys it at the end of the block."""
+
+    def __init__(self, handle: Any) -> None:
+        super().__init__(handle)
+        _contexts.add(self)
+
+    def __enter__(self) -> "Context":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.destroy()
+
+    @property
+    def accelerated(self) -> bool:
+        """Whether the device is a GPU."""
+        return bool(call("wnnContextIsAccelerated", self))
+
+    @property
+    def lost(self) -> bool:
+        """Whether the context is destroyed, or its device has failed."""
+        return call("wnnContextGetLostReason", self) is not None
+
+    @property
+    def adapter_info(self) -> AdapterInfo:
+        return AdapterInfo(**query("wnnContextGetAdapterInfo", self))
+
+    @property
+    def limits(self) -> Limits:
+        fields = query("wnnContextGetLimits", self)
+        return Limits(features=flag_names("WNNFeatures", fields.pop("features")), **fields)
+
+    @property
+    def memory_usage(self) -> MemoryUsage:
+        return MemoryUsage(**query("wnnContextGetMemoryUsage", self))
+
+    @property
+    def queues(self) -> list[Queue]:
+        """The first is the default queue."""
+        count = call("wnnContextGetQueueCount", self)
+        return [Queue(call("wnnContextGetQueue", self, index), self) for index in range(count)]
+
+    def op_support_limits(self) -> dict[str, dict[str, TensorLimits]]:
+        """By the specification's names of operator and operand. The graph's own operands are under ""."""
+        table: dict[str, dict[str, TensorLimits]] = {}
+        for index in range(call("wnnContextGetOpSupportLimitCount", self)):
+            entry = query("wnnContextGetOpSupportLimit", self, index)
+            data_types = flag_names("WNNOperandDataTypes", entry["data_types"])
+            limits = TensorLimits(data_types, entry["min_rank"], entry["max_rank"])
+            table.setdefault(entry["operator_name"], {})[entry["operand_name"]] = limits
+        return table
+
+    def create_tensor(
+        self,
+        data_type: OperandDataType,
+        shape: Sequence[int],
+        *,
+        readable: bool = False,
+        writable: bool = False,
+        queue_index: int = 0,
+        label: str = "",
+    ) -> Tensor:
+        """A tensor of zeros. `readable` and `writable` say what the host may do with it."""
+        descriptor = {"label": label, "readable": readable, "writable": writable, "queue_index": queue_index}
+        return Tensor(
+            call("wnnContextCreateTensor", self, {"data_type": data_type, "shape": shape, **descriptor}), self
+        )
+
+    def create_constant_tensor(
+        self, value: ArrayLike, data_type: OperandDataType | None = None, *, label: str = ""
+    ) -> Tensor:
+        """A tensor for `GraphBuilder.constant`, which the graphs that use it share on the device."""
+        descriptor: dict[str, Any] = {"data_type": data_type or data_type_of(value), "shape": np.shape(value)}
+        data = encode(value, what="the constant", **descriptor)
+        return Tensor(
+            call("wnnContextCreateConstantTensor", self, {**descriptor, "label": label}, *memory(data)), self
+        )
+
+    def create_buffer(
+        self,
+        size: int,
+        *,
+        readable: bool = False,
+        writable: bool = False,
+        queue_index: int = 0,
+        label: str = "",
+    ) -> Buffer:
+        """A buffer of `size` zero bytes."""
+        descriptor = {"label": label, "readable": readable, "writable": writable, "queue_index": queue_index}
+        return Buffer(call("wnnContextCreateBuffer", self, {"size": size, **descriptor}), self)
+
+    def create_command_encoder(self, *, label: str = "") -> CommandEncoder:
+        return CommandEncoder(call("wnnContextCreateCommandEncoder", self, {"label": label}), self)
+
+    def write_tensor(self, tensor: Tensor, value: ArrayLike) -> None:
+        """Copies an array of the tensor's shape into it."""
+        data = encode(value, tensor.data_type, tensor.shape, f"the data for {tensor!r}")
+        call("wnnContextWriteTensor", self, tensor, *memory(data))
+
+    def read_tensor(self, tensor: Tensor) -> Array:
+        """Waits for the tensor's queue, and returns a copy."""
+        data = np.empty(tensor.byte_length, np.uint8)
+        call("wnnContextReadTensor", self, tensor, *memory(data))
+        return decode(data, tensor.data_type, tensor.shape)
+
+    def write_buffer(
+        self, buffer: Buffer, data: bytes | bytearray | memoryview | Array, offset: int = 0
+    ) -> None:
+        """Copies bytes, or those of an array, into the buffer."""
+        array = np.ascontiguousarray(data) if isinstance(data, np.ndarray) else np.frombuffer(data, np.uint8)
+        call("wnnContextWriteBuffer", self, buffer, offset, *memory(array))
+
+    def read_buffer(self, buffer: Buffer, offset: int = 0, size: int | None = None) -> bytes:
+        """Waits for the buffer's queue, and returns `size` bytes, or all from `offset` on."""
+        size = buffer.size - offset if size is None else size
+        if not 0 <= size <= buffer.size:
+            raise ArgumentError(f"{size} bytes cannot be read from a buffer of {buffer.size}")
+        data = np.empty(size, np.uint8)
+        call("wnnContextReadBuffer", self, buffer, offset, *memory(data))
+        return data.tobytes()
+
+    def dispatch(
+        self,
+        graph: Graph,
+        inputs: Mapping[str, Tensor],
+        outputs: Mapping[str, Tensor],
+        *,
+        profile: Profile | None = None,
+    ) -> None:
+        """Runs a graph on the default queue, without waiting for it."""
+        call("wnnContextDispatch", self, *dispatch_arguments(graph, inputs, outputs, profile))
+
+    def destroy(self) -> None:
+        """Frees the device. The context's objects then refuse all work."""
+        call("wnnContextDestroy", self)
+
+
+def create_context(
+    *,
+    power_preference: PowerPreference = "default",
+    accelerated: bool = True,
+    adapter: Adapter | None = None,
+    queue_count: int = 1,
+    max_submits_in_flight: int = 64,
+    baseline: bool = False,
+    label: str = "",
+) -> Context:
+    """Opens a GPU, or a software driver if there is none or `accelerated` is false.
+
+    `baseline` keeps it to WebGPU's default limits and no optional feature, to test portability.
+    """
+    sizes = dict.fromkeys(["max_tensor_byte_length", "max_buffer_size"], 2**64 - 1)
+    counts = dict.fromkeys(
+        ["max_storage_buffers", "max_workgroup_storage_size", "max_workgroup_invocations"], 2**32 - 1
+    )
+    options = {
+        "next_in_chain": extension("WNNContextRestrictions", baseline=baseline, **sizes, **counts),
+        "label": label,
+        "power_preference": power_preference,
+        "accelerated": accelerated,
+        "adapter": adapter,
+        "queue_count": queue_count,
+        "max_submits_in_flight": max_submits_in_flight,
+    }
+    return Context(call("wnnInstanceCreateContext", instance(), options))

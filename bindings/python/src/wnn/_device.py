@@ -1,0 +1,67 @@
+"""The instance, its adapters, and what describes a device."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+from ._generated import enums
+from ._library import Object, call, query
+
+
+@dataclass(frozen=True)
+class AdapterInfo:
+    name: str
+    driver: str
+    vendor_id: int
+    device_id: int
+    adapter_type: enums.AdapterType
+    backend_type: enums.BackendType
+
+
+@dataclass(frozen=True)
+class Limits:
+    features: tuple[str, ...]
+    max_tensor_byte_length: int
+    max_buffer_size: int
+    max_storage_buffers: int
+    max_workgroup_storage_size: int
+    max_workgroup_invocations: int
+    view_offset_alignment: int
+    device_class: enums.DeviceClass
+    preferred_input_layout: enums.InputOperandLayout
+
+
+@dataclass(frozen=True)
+class TensorLimits:
+    data_types: tuple[str, ...]
+    min_rank: int
+    max_rank: int
+
+
+@dataclass(frozen=True)
+class MemoryUsage:
+    """Bytes on the device."""
+
+    buffer_size: int
+    weight_size: int
+    scratch_size: int
+
+
+class Adapter(Object):
+    """A GPU or a software driver."""
+
+    @property
+    def info(self) -> AdapterInfo:
+        return AdapterInfo(**query("wnnAdapterGetInfo", self))
+
+
+@functools.cache
+def instance() -> Any:
+    """The one instance of this process. Errors are raised, so they are not logged as well."""
+    return call("wnnCreateInstance", {"quiet_errors": True})
+
+
+def adapters() -> list[Adapter]:
+    """The adapters that `create_context` can be given."""
+    count = call("wnnInstanceGetAdapterCount", instance())
+    return [Adapter(call("wnnInstanceGetAdapter", instance(), index)) for index in range(count)]

@@ -1,0 +1,11 @@
+"""Generated from the sources in ffi/ by `make header`."""
+
+from .elementwise import Elementwise
+from .layers import Layers
+from .movement import Movement
+from .recurrent import Recurrent
+from .reduction import Reduction
+
+
+class Operators(Elementwise, Layers, Movement, Recurrent, Reduction):
+    """Every operator."""

@@ -1,0 +1,122 @@
+"""Generated from the sources in ffi/ by `make header`."""
+
+from typing import Literal
+
+SType = Literal[
+    "context-restrictions",
+]
+Status = Literal[
+    "success",
+    "type-error",
+    "invalid-state-error",
+    "not-supported-error",
+    "operation-error",
+    "unknown-error",
+    "out-of-memory",
+    "cancelled",
+    "busy",
+    "timed-out",
+]
+CallbackMode = Literal[
+    "wait-any-only",
+    "allow-process-events",
+    "allow-spontaneous",
+]
+LogLevel = Literal[
+    "error",
+    "warning",
+    "info",
+]
+AdapterType = Literal[
+    "discrete",
+    "integrated",
+    "software",
+    "unknown",
+]
+BackendType = Literal[
+    "vulkan",
+    "metal",
+    "d3d12",
+    "web-gpu",
+    "unknown",
+]
+PowerPreference = Literal[
+    "default",
+    "high-performance",
+    "low-power",
+]
+LostReason = Literal[
+    "destroyed",
+    "failed",
+]
+DeviceClass = Literal[
+    "gpu",
+    "software",
+]
+OperandDataType = Literal[
+    "float32",
+    "float16",
+    "int32",
+    "uint32",
+    "int64",
+    "uint64",
+    "int8",
+    "uint8",
+    "int4",
+    "uint4",
+]
+NumberType = Literal[
+    "double",
+    "int64",
+    "uint64",
+]
+InputOperandLayout = Literal[
+    "nchw",
+    "nhwc",
+]
+Conv2dFilterOperandLayout = Literal[
+    "oihw",
+    "hwio",
+    "ohwi",
+    "ihwo",
+]
+ConvTranspose2dFilterOperandLayout = Literal[
+    "iohw",
+    "hwoi",
+    "ohwi",
+]
+RoundingType = Literal[
+    "floor",
+    "ceil",
+]
+PaddingMode = Literal[
+    "constant",
+    "edge",
+    "reflection",
+]
+InterpolationMode = Literal[
+    "nearest-neighbor",
+    "linear",
+]
+GruWeightLayout = Literal[
+    "zrn",
+    "rzn",
+]
+LstmWeightLayout = Literal[
+    "iofg",
+    "ifgo",
+]
+RecurrentNetworkActivation = Literal[
+    "relu",
+    "sigmoid",
+    "tanh",
+]
+RecurrentNetworkDirection = Literal[
+    "forward",
+    "backward",
+    "both",
+]
+WhenFull = Literal[
+    "block",
+    "refuse",
+]

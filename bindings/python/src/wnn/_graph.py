@@ -1,0 +1,145 @@
+"""Built graphs."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from ._arrays import Array
+from ._errors import ArgumentError
+from ._generated.enums import OperandDataType
+from ._library import call, ffi, query
+from ._tensor import Child, Tensor
+
+if TYPE_CHECKING:
+    from ._context import Context
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. For either side of a state, `state_name` is the name of the other."""
+
+    name: str
+    data_type: OperandDataType
+    shape: tuple[int, ...]
+    byte_length: int
+    state_name: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One kernel: the operators fused into it, and an estimate of its time relative to the others."""
+
+    label: str
+    cost: int
+
+
+@dataclass(frozen=True)
+class StepTime:
+    """When a step started and ended, in nanoseconds on the device's clock."""
+
+    label: str
+    start_ns: int
+    end_ns: int
+
+
+def build_options(states: Mapping[str, str] | None, label: str) -> dict[str, Any]:
+    pairs = [{"input_name": name, "output_name": output} for name, output in (states or {}).items()]
+    return {"label": label, "states": pairs}
+
+
+class Graph(Child):
+    """A compiled graph. Call it with arrays, or dispatch it on tensors."""
+
+    def __init__(self, handle: Any, context: "Context") -> None:
+        super().__init__(handle, context)
+        self.inputs = {fields["name"]: Port(**fields) for fields in self._list("Input")}
+        self.outputs = {fields["name"]: Port(**fields) for fields in self._list("Output")}
+        self._lock = threading.Lock()
+        self._tensors: dict[tuple[bool, str], Tensor] = {}
+
+    def _list(self, kind: str) -> list[dict[str, Any]]:
+        return [
+            query(f"wnnGraphGet{kind}", self, index) for index in range(call(f"wnnGraphGet{kind}Count", self))
+        ]
+
+    @property
+    def label(self) -> str:
+        return str(call("wnnGraphGetLabel", self))
+
+    @property
+    def steps(self) -> list[Step]:
+        return [Step(fields["label"], fields["cost"]) for fields in self._list("Step")]
+
+    @property
+    def weight_size(self) -> int:
+        """The bytes of its weights on the device, including those shared with other graphs."""
+        return int(call("wnnGraphGetWeightSize", self))
+
+    @property
+    def scratch_size(self) -> int:
+        return int(call("wnnGraphGetScratchSize", self))
+
+    def __call__(
+        self, inputs: Mapping[str, ArrayLike | Tensor] | None = None, /, **named: ArrayLike | Tensor
+    ) -> dict[str, Array]:
+        """Runs the graph and waits for its outputs. Inputs come in a mapping, as keywords, or both.
+
+        A state that is given as a tensor is updated on the device, and left out of the result.
+        """
+        given = {**(inputs or {}), **named}
+        if given.keys() != self.inputs.keys():
+            raise ArgumentError(f"the graph's inputs are {list(self.inputs)}, not {list(given)}")
+        with self._lock:
+            tensors = {name: self._upload(self.inputs[name], value) for name, value in given.items()}
+            outputs = {
+                name: tensors[port.state_name] if port.state_name else self._tensor(port, is_output=True)
+                for name, port in self.outputs.items()
+            }
+            self.context.dispatch(self, tensors, outputs)
+            wanted = (
+                port.name
+                for port in self.outputs.values()
+                if not isinstance(given.get(port.state_name), Tensor)
+            )
+            return {name: self.context.read_tensor(outputs[name]) for name in wanted}
+
+    def _tensor(self, port: Port, is_output: bool) -> Tensor:
+        key = (is_output, port.name)
+        if key not in self._tensors:
+            self._tensors[key] = self.context.create_tensor(
+                port.data_type, port.shape, readable=True, writable=True, label=port.name
+            )
+        return self._tensors[key]
+
+    def _upload(self, port: Port, value: ArrayLike | Tensor) -> Tensor:
+        if isinstance(value, Tensor):
+            return value
+        tensor = self._tensor(port, is_output=False)
+        self.context.write_tensor(tensor, value)
+        return tensor
+
+    def destroy(self) -> None:
+        """Frees the graph's memory once the work that was submitted is done."""
+        call("wnnGraphDestroy", self)
+        self._tensors.clear()
+
+
+class Profile(Child):
+    """The device time of each step of a graph, in the latest dispatch that was given this."""
+
+    def __init__(self, graph: Graph, *, queue_index: int = 0, label: str = "") -> None:
+        descriptor = {"label": label, "graph": graph, "queue_index": queue_index}
+        super().__init__(call("wnnContextCreateProfile", graph.context, descriptor), graph.context)
+        self._steps = graph.steps
+
+    def read(self) -> list[StepTime]:
+        """Waits for the queue. A step that has not run starts and ends at 0."""
+        times = ffi.new("WNNStepTime[]", len(self._steps))
+        call("wnnContextReadProfile", self.context, self, len(times), times)
+        return [
+            StepTime(step.label, time.startNs, time.endNs)
+            for step, time in zip(self._steps, times, strict=True)
+        ]
