@@ -98,11 +98,36 @@ fn keys(lowered: &Lowered) -> Vec<u128> {
     for id in lowered.graph.ids() {
         let node = &lowered.graph[id];
         let operands = || node.operands.iter().map(|id| keys[id.index()]).collect::<Vec<u128>>();
-        let key =
-            lowered.is_constant(id).then(|| wide_hash((&node.op, node.data_type, &node.shape, operands())));
+        // Small constants are often made anew for each graph, and must not keep the large from being shared.
+        let contents = match &node.op {
+            Op::Constant(constant) => {
+                lowered.constants[constant].host_bytes().filter(|bytes| bytes.len() <= 4096)
+            }
+            _ => None,
+        };
+        let op = contents.is_none().then_some(&node.op);
+        let key = lowered
+            .is_constant(id)
+            .then(|| wide_hash((op, contents, node.data_type, &node.shape, operands())));
         keys.push(key.unwrap_or(0));
     }
     keys
+}
+
+fn is_view(operator: &Operator) -> bool {
+    use Operator::*;
+    matches!(
+        operator,
+        Reshape { .. }
+            | Expand { .. }
+            | Tile { .. }
+            | Transpose { .. }
+            | Reverse { .. }
+            | Slice { .. }
+            | Split { .. }
+            | Pad { .. }
+            | Resample2d { .. }
+    )
 }
 
 impl Linker<'_> {
@@ -226,7 +251,12 @@ impl Linker<'_> {
     }
 
     fn operators(&self, fused: &Fused) -> Vec<String> {
-        let origins = fused.members.iter().map(|id| self.lowered.facts[id.index()].origin);
+        let origin = |id: &Id| self.lowered.facts[id.index()].origin;
+        // Several operators may share the views that they make of their operands.
+        let telling = |id: &&Id| {
+            !self.lowered.graph[**id].is_view() || is_view(&self.network.nodes()[origin(id)].operator)
+        };
+        let origins = fused.members.iter().filter(telling).map(origin);
         let absorbed =
             origins.clone().filter_map(|origin| self.lowered.absorbed.get(&origin)).flatten().copied();
         let origins = std::collections::BTreeSet::from_iter(origins.chain(absorbed));

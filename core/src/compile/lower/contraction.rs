@@ -1,10 +1,10 @@
-//! Matrix products, and the packing of their weights.
+//! Matrix products.
 
 use super::Lowering;
 use crate::compile::tuning::fingerprint;
 use crate::graph::DataType;
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Affine, Edge, Fold, Id, Node, Op, count};
+use crate::kernel::primitive::{Fold, Id, Op, count};
 use crate::kernel::schedule::{Order, Product, Tiling};
 
 impl Lowering<'_> {
@@ -62,6 +62,12 @@ impl Lowering<'_> {
 
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
     pub(super) fn contract_as(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
+        // A product of two constants runs once, which would not repay packing.
+        let operands = if orders == [Order::Packed; 2] {
+            operands
+        } else {
+            operands.map(|operand| self.packed(operand))
+        };
         let product = self.product(operands, orders);
         let Product { batch, sizes: [m, n], k, .. } = product;
         let parts = product.parts(self.target);
@@ -124,65 +130,14 @@ impl Lowering<'_> {
         let transposed = tiling.transposed;
         operands.rotate_left(transposed.into());
         let shape = [product.batch, self.shape(operands[0])[1], self.shape(operands[1])[1]];
-        // A product of two constants runs once, which would not repay packing.
-        let once = product.orders == [Order::Packed; 2];
-        let operands = [0, 1].map(|side| match tiling.orders[side] {
-            Order::Packed if !once => self.pack_sources(operands[side], tiling.extent(side), &[]),
-            _ => operands[side],
-        });
         let product = self.node(Op::Contract(tiling), &operands, DataType::Float32, &shape);
-        self.out.trials.extend(trial.filter(|_| !once).map(|trial| (product, trial)));
+        if let Some(trial) = trial.filter(|_| !self.out.is_constant(product)) {
+            self.out.trials.insert(product, trial);
+        }
         if transposed { self.permute(product, &[0, 2, 1]) } else { product }
     }
 
     fn tilings(&mut self, product: &Product) -> &[(Tiling, f64)] {
         self.tilings.entry(*product).or_insert_with(|| product.tilings(self.target))
-    }
-
-    /// The estimated cost of a product's best schedule.
-    pub(super) fn product_cost(&mut self, product: &Product) -> f64 {
-        self.tilings(product)[0].1
-    }
-
-    /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay
-    /// quantised: the views move below the arithmetic, and only the integers are packed.
-    fn pack_sources(&mut self, id: Id, extent: u32, views: &[Node]) -> Id {
-        let node = self.out.graph[id].clone();
-        if node.is_view() && !node.fills() {
-            return self.pack_sources(node.operands[0], extent, &[views, &[node]].concat());
-        }
-        if let Op::Map(_) = node.op
-            && self.out.is_derived(id)
-            && self.out.facts[id.index()].map_depth <= 6
-        {
-            let operands: Vec<Id> =
-                node.operands.iter().map(|&id| self.pack_sources(id, extent, views)).collect();
-            return self.node(node.op, &operands, node.data_type, &self.shape(operands[0]));
-        }
-        let viewed = views
-            .iter()
-            .rev()
-            .fold(id, |id, view| self.node(view.op.clone(), &[id], node.data_type, &view.shape));
-        let repeated = self.out.graph[viewed].count() >= 2 * node.count();
-        if repeated || matches!(node.op, Op::Literal(_) | Op::Iota(_)) {
-            viewed
-        } else {
-            self.pack(viewed, extent)
-        }
-    }
-
-    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile]`, which a workgroup reads in order.
-    fn pack(&mut self, weights: Id, extent: u32) -> Id {
-        let shape = self.shape(weights);
-        let tiles = self.chop(weights, 1, [shape[1].div_ceil(extent), extent], 0);
-        if self.out.graph[tiles].bytes() > self.target.max_binding_bytes {
-            return weights;
-        }
-        let order: Vec<usize> = [0, 1].into_iter().chain(3..=shape.len()).chain([2]).collect();
-        let packed = self.permute(tiles, &order);
-        let packed = self.pin(packed);
-        let leading = [Affine::of(0), Affine::of(1).divided(extent)];
-        let rules = leading.into_iter().chain((2..shape.len()).map(Affine::of));
-        self.view(packed, &shape, rules.chain([Affine::of(1).edge(Edge::Wrap)]))
     }
 }

@@ -114,6 +114,7 @@ impl Lowering<'_> {
         let windows = self.view(convolution.input, &[groups, batch, height, width, inputs, ty, tx], rules);
         let windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
         let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
+        let filter = if self.out.is_constant(windows) { filter } else { self.packed(filter) };
         let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
         let plain = ty * tx == 1 && convolution.window.strides == [1, 1];
         let orders = [
@@ -132,7 +133,7 @@ impl Lowering<'_> {
     }
 
     /// How the windows for rows of `width` results lie in memory, if they are `taps` wide.
-    pub(super) fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
+    fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
         let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
         let slides = self.target.class == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
         match convolution.layout {

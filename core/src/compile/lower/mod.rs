@@ -10,6 +10,7 @@ mod indexing;
 mod movement;
 mod nodes;
 mod normalization;
+mod packing;
 mod patterns;
 mod pooling;
 mod recurrent;

@@ -8,7 +8,7 @@ use super::convolution::Convolution;
 use super::pooling::sliding;
 use crate::graph::{DataType, Window};
 use crate::kernel::primitive::{Affine, Id, Op, count};
-use crate::kernel::schedule::{self, Machine, Order, Product};
+use crate::kernel::schedule;
 
 /// The matrices for the input, the filter and the result.
 type Transforms = [&'static [&'static [f32]]; 3];
@@ -44,19 +44,6 @@ const TILE_4: Transforms = [
     ],
 ];
 
-/// With fewer channels, too few terms are summed for the transforms' rounding errors to go unnoticed.
-const MIN_CHANNELS: u32 = 32;
-
-/// One way to cover the result with tiles.
-struct Plan {
-    tile: u32,
-    rows: u32,
-    columns: u32,
-    /// The tiles that one invocation transforms; it divides `columns`.
-    run: u32,
-    cost: f64,
-}
-
 impl Lowering<'_> {
     /// The NCHW result, or `None` if the direct method is better.
     pub(super) fn winograd(&mut self, convolution: &Convolution) -> Option<Id> {
@@ -69,14 +56,16 @@ impl Lowering<'_> {
             return None;
         }
         let inputs = taps[1];
-        let (k, depth, sizes) = (9 * inputs, 3, [outputs, batch * height * width]);
-        let orders = [Order::Packed, self.window_access(convolution, width, 3)];
-        let direct = self.product_cost(&Product { batch: 1, sizes, k, depth, orders });
-        let plans = [2, 4].into_iter().filter_map(|tile| self.plan(tile, inputs, convolution.shape));
-        let Plan { tile, rows, columns, run, .. } =
-            plans.filter(|plan| plan.cost < 0.9 * direct).min_by(|a, b| a.cost.total_cmp(&b.cost))?;
+        let tile = schedule::winograd_tile(self.target, inputs, outputs)?;
         let [for_input, for_filter, for_result] = if tile == 4 { TILE_4 } else { TILE_2 };
-        let (side, tiles) = (tile + 2, batch * rows * columns);
+        let run = schedule::transform_run(self.target, width.div_ceil(tile));
+        let (side, rows, columns) =
+            (tile + 2, height.div_ceil(tile), width.div_ceil(tile).next_multiple_of(run));
+        let largest = count(&[batch, rows, columns, inputs.max(outputs)]).max(count(&[inputs, outputs]));
+        if largest.saturating_mul((4 * side * side).into()) > self.target.max_binding_bytes {
+            return None;
+        }
+        let tiles = batch * rows * columns;
 
         let window = Window { strides: [tile, tile], ..window };
         let rules = [Affine::of(3), Affine::of(2), sliding(&window, 0, 4, 0), sliding(&window, 1, 5, 1)];
@@ -95,26 +84,6 @@ impl Lowering<'_> {
         let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
         let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
         Some(self.slice(result, &[0; 4], &[1; 4], &convolution.shape))
-    }
-
-    fn plan(&mut self, tile: u32, inputs: u32, [batch, outputs, height, width]: [u32; 4]) -> Option<Plan> {
-        let run = schedule::transform_run(self.target, width.div_ceil(tile));
-        let (rows, columns) = (height.div_ceil(tile), width.div_ceil(tile).next_multiple_of(run));
-        let (points, tiles) = ((tile + 2).pow(2), count(&[batch, rows, columns]));
-        let widest = u64::from(inputs.max(outputs));
-        let largest = (tiles * widest).max(count(&[inputs, outputs])).saturating_mul(u64::from(points) * 4);
-        if inputs.min(outputs) < MIN_CHANNELS || largest > self.target.max_binding_bytes {
-            return None;
-        }
-        let (sizes, orders) = ([outputs, tiles as u32], [Order::Packed, Order::AlongSide]);
-        let product = self.product_cost(&Product { batch: points, sizes, k: inputs, depth: inputs, orders });
-        let machine = Machine::of(self.target);
-        let moved =
-            tiles * (u64::from(inputs) * u64::from(2 * points) + count(&[outputs, points + tile * tile]));
-        // Weights are read from memory once in each dispatch, which the tiling's cost leaves out.
-        let weights = count(&[points - 9, inputs, outputs]) as f64 * machine.stream;
-        let cost = product + moved as f64 * machine.element(run > 1) + weights + 2.0 * machine.dispatch;
-        Some(Plan { tile, rows, columns, run, cost })
     }
 
     fn transform(&mut self, tiles: Id, matrix: &[&[f32]], run: u32) -> Id {

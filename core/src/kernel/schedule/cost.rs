@@ -12,8 +12,7 @@ pub(crate) struct Machine {
     pub access: f64,
     /// Whether two neighbouring elements cost no more than one.
     pub pairs: bool,
-    /// One element that no cache holds.
-    pub stream: f64,
+
     /// A dispatch that does nothing.
     pub dispatch: f64,
 }
@@ -22,10 +21,8 @@ impl Machine {
     pub fn of(target: &Target) -> Self {
         let class = target.class;
         match class {
-            DeviceClass::Software => {
-                Self { class, access: 70.0, pairs: target.int64, stream: 12.0, dispatch: 1e6 }
-            }
-            DeviceClass::Gpu => Self { class, access: 24.0, pairs: false, stream: 60.0, dispatch: 1e7 },
+            DeviceClass::Software => Self { class, access: 70.0, pairs: target.int64, dispatch: 1e6 },
+            DeviceClass::Gpu => Self { class, access: 24.0, pairs: false, dispatch: 1e7 },
         }
     }
 
@@ -49,8 +46,13 @@ pub(crate) fn kernel_cost(graph: &Graph, region: &Region, target: &Target) -> u6
                 tiling
                     .cost(machine, &Product { batch: node.shape[0], sizes, k, depth, orders: tiling.orders })
             }
-            Op::Transform { .. } => (results + operand.count() as f64) * machine.element(true) * 1.2,
-            _ => (results + 2.0 * traffic(f64::MAX)) * machine.element(true) + 2.0 * operand.count() as f64,
+            Op::Transform { .. } => {
+                (results + operand.count() as f64 + traffic(results) / 2.0) * machine.element(true)
+            }
+            _ => {
+                let terms = operand.count() as f64;
+                (results + 2.0 * traffic(terms)) * machine.element(true) + 2.0 * terms
+            }
         },
     };
     (cost + machine.dispatch) as u64

@@ -24,6 +24,10 @@ const GPU_INVOCATIONS: u64 = 32 << 10;
 /// Below this many results, a kernel's compile time matters more than its schedule.
 const SMALL: u64 = 1024;
 
+/// What a software driver takes to compile the code for one of an invocation's results, spread over a
+/// few thousand dispatches. It keeps small layers from getting large shaders.
+const COMPILING: f64 = 20_000.0;
+
 /// The results that one invocation computes along the last two axes.
 pub(crate) type Patch = [u32; 2];
 
@@ -48,14 +52,17 @@ pub(crate) fn window_patch(target: &Target, shape: &[u32], taps: u64) -> Patch {
         DeviceClass::Gpu => [1, width.min(4)],
         DeviceClass::Software => {
             // Pairs of neighbours are one access, and a patch also loads a border of two.
-            let accesses = |&[rows, columns]: &Patch| {
+            let cost = |&[rows, columns]: &Patch| {
                 let row = if (width | columns) % 2 == 0 { columns / 2 } else { columns };
                 let each = (rows + 2) * (row + 2) + rows * row + taps.min(25) as u32;
-                count(&[height.div_ceil(rows), width.div_ceil(columns), each])
+                let planes = results / count(&[height, width]);
+                let accesses = planes * count(&[height.div_ceil(rows), width.div_ceil(columns), each]);
+                (accesses as f64 * Machine::of(target).access + f64::from(rows * columns) * 4.0 * COMPILING)
+                    as u64
             };
             let patches =
                 (1..=height.min(8)).flat_map(|rows| (1..=width.min(14)).map(move |columns| [rows, columns]));
-            patches.filter(|patch| count(patch) * taps.min(25) <= 512).min_by_key(accesses).unwrap_or([1, 1])
+            patches.filter(|patch| count(patch) * taps.min(25) <= 512).min_by_key(cost).unwrap_or([1, 1])
         }
     }
 }
@@ -63,4 +70,17 @@ pub(crate) fn window_patch(target: &Target, shape: &[u32], taps: u64) -> Patch {
 /// How many neighbouring tiles, out of a row of `columns`, one invocation of a transform takes.
 pub(crate) fn transform_run(target: &Target, columns: u32) -> u32 {
     if Machine::of(target).pairs && columns > 1 { 2 } else { 1 }
+}
+
+/// The side of the tiles for a 3x3 convolution by Winograd's method, if it has channels enough to repay
+/// the transforms. It ignores the image's size, so that every size can share the transformed weights.
+pub(crate) fn winograd_tile(target: &Target, inputs: u32, outputs: u32) -> Option<u32> {
+    let least = if target.class == DeviceClass::Software { 32 } else { 64 };
+    // Larger tiles make weights four times their size, too dear in the wide layers of a network.
+    (inputs.min(outputs) >= least).then_some(if count(&[inputs, outputs]) <= 128 * 128 { 4 } else { 2 })
+}
+
+/// How many rows of a contraction's weights lie side by side.
+pub(crate) fn packed_rows(target: &Target) -> u32 {
+    if target.class == DeviceClass::Software { 16 } else { 32 }
 }

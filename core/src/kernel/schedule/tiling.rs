@@ -1,6 +1,6 @@
 //! Schedules for contractions. Each pair is for the rows and the columns.
 
-use super::{GPU_INVOCATIONS, MAX_FOLD, Machine};
+use super::{COMPILING, GPU_INVOCATIONS, MAX_FOLD, Machine};
 use crate::kernel::primitive::count;
 use crate::kernel::{DeviceClass, Target};
 
@@ -180,7 +180,7 @@ impl Tiling {
         let step = rows * per_row + columns * element(1, self.registers[1]) + results + 8.0;
         let along = usize::from(!self.transposed);
         let store = machine.element((self.registers[along] | product.sizes[along]).is_multiple_of(2));
-        // A lone workgroup leaves a core idle, and each multiply-add in the shader's text is compiled.
-        (groups + 0.5) * invocations * (k * step + results * store) + results * f64::from(self.depth) * 500.0
+        // A lone workgroup leaves a core idle.
+        (groups + 0.5) * invocations * (k * step + results * store) + results * COMPILING
     }
 }

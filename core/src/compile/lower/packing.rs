@@ -1,0 +1,57 @@
+//! Lays the weights of contractions out in the order in which kernels read them.
+//!
+//! The layout depends on the weights and the device alone, never on the other operand or the schedule,
+//! so that graphs of different sizes share one copy.
+
+use super::Lowering;
+use crate::kernel::primitive::{Affine, Edge, Id, Node, Op};
+use crate::kernel::schedule;
+
+impl Lowering<'_> {
+    /// The same `[batch, rows, k..]`, read from packed data if it is constant.
+    pub(super) fn packed(&mut self, operand: Id) -> Id {
+        if self.out.is_constant(operand) { self.pack_sources(operand, &[]) } else { operand }
+    }
+
+    /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay
+    /// quantised: the views move below the arithmetic, and only the integers are packed.
+    fn pack_sources(&mut self, id: Id, views: &[Node]) -> Id {
+        let node = self.out.graph[id].clone();
+        if node.is_view() && !node.fills() {
+            return self.pack_sources(node.operands[0], &[views, &[node]].concat());
+        }
+        if let Op::Map(_) = node.op
+            && self.out.is_derived(id)
+            && self.out.facts[id.index()].map_depth <= 6
+        {
+            let operands: Vec<Id> = node.operands.iter().map(|&id| self.pack_sources(id, views)).collect();
+            return self.node(node.op, &operands, node.data_type, &self.shape(operands[0]));
+        }
+        let viewed = views
+            .iter()
+            .rev()
+            .fold(id, |id, view| self.node(view.op.clone(), &[id], node.data_type, &view.shape));
+        let repeated = self.out.graph[viewed].count() >= 2 * node.count();
+        if repeated || matches!(node.op, Op::Literal(_) | Op::Iota(_) | Op::Pin) {
+            viewed
+        } else {
+            self.pack(viewed)
+        }
+    }
+
+    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile]`, which a workgroup reads in order.
+    fn pack(&mut self, weights: Id) -> Id {
+        let shape = self.shape(weights);
+        let extent = schedule::packed_rows(self.target).min(shape[1].next_power_of_two());
+        let tiles = self.chop(weights, 1, [shape[1].div_ceil(extent), extent], 0);
+        if self.out.graph[tiles].bytes() > self.target.max_binding_bytes {
+            return weights;
+        }
+        let order: Vec<usize> = [0, 1].into_iter().chain(3..=shape.len()).chain([2]).collect();
+        let packed = self.permute(tiles, &order);
+        let packed = self.pin(packed);
+        let leading = [Affine::of(0), Affine::of(1).divided(extent)];
+        let rules = leading.into_iter().chain((2..shape.len()).map(Affine::of));
+        self.view(packed, &shape, rules.chain([Affine::of(1).edge(Edge::Wrap)]))
+    }
+}

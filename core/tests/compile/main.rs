@@ -1,0 +1,7 @@
+//! What the compiler makes of typical networks. No device is needed; results are tested elsewhere.
+
+mod fusion;
+mod memory;
+mod nets;
+mod shaders;
+mod steps;

@@ -1,0 +1,83 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use webnn_core::compile::{Binding, Place, Program};
+use webnn_core::graph::*;
+
+use crate::nets::Net;
+
+/// The most bytes of scratch that hold live values at once. Each value here has one writer, which binds it last.
+fn live_bytes(program: &Program) -> u64 {
+    let in_scratch = |binding: &&Binding| matches!(binding.place, Place::Scratch(_));
+    let (mut live, mut most) = (BTreeMap::new(), 0);
+    for step in program.steps.iter().rev() {
+        live.extend(step.bindings.iter().filter(in_scratch).map(|binding| (binding.offset, binding.size)));
+        most = most.max(live.values().sum());
+        if let Some(result) = step.bindings.last().filter(in_scratch) {
+            live.remove(&result.offset);
+        }
+    }
+    most
+}
+
+/// The weights that a dispatch binds.
+fn kept(program: &Program) -> BTreeSet<(u128, u64)> {
+    let places = program.steps.iter().flat_map(|step| &step.bindings).map(|binding| binding.place);
+    let weights = places.filter_map(|place| {
+        if let Place::Weight(index) = place { Some(&program.weights[index]) } else { None }
+    });
+    weights.map(|weight| (weight.key, weight.byte_length)).collect()
+}
+
+#[test]
+fn scratch_is_close_to_what_is_alive_at_once() {
+    let networks: [fn(&mut Net) -> Operand; 3] = [
+        |net| net.residual(224),
+        Net::mobile,
+        |net| {
+            let x = net.input("x", &[128, 384]);
+            (0..6).fold(x, |x, _| net.encode(&x))
+        },
+    ];
+    for network in networks {
+        let mut net = Net::new();
+        let y = network(&mut net);
+        for program in net.programs(&y) {
+            let (scratch, live) = (program.scratch_blocks.iter().sum::<u64>(), live_bytes(&program));
+            assert!(live <= scratch && scratch * 5 <= live * 6, "{scratch} bytes for {live}");
+        }
+    }
+}
+
+#[test]
+fn quantised_weights_stay_quantised() {
+    for (data_type, rows) in [(DataType::Int8, 1), (DataType::Uint4, 1), (DataType::Uint4, 64)] {
+        let mut net = Net::new();
+        let x = net.input("x", &[rows, 512]);
+        let (weight, zero) =
+            (net.typed_weight(data_type, &[512, 1024]), net.typed_weight(data_type, &[16, 1024]));
+        let scale = net.weight(&[16, 1024]);
+        let given: u64 =
+            [&weight, &zero, &scale].iter().map(|operand| operand.descriptor().byte_length()).sum();
+        let weight = net.0.dequantize_linear(&weight, &scale, &zero, "").unwrap();
+        let y = net.0.matmul(&x, &weight, "").unwrap();
+        for program in net.programs(&y) {
+            let bytes: u64 = kept(&program).iter().map(|weight| weight.1).sum();
+            assert!(bytes * 10 <= given * 11, "{bytes} bytes for {given}");
+            assert!(program.scratch_blocks.iter().sum::<u64>() < 512 * 1024 * 4);
+        }
+    }
+}
+
+#[test]
+fn graphs_of_other_sizes_share_packed_weights() {
+    let descriptor = Descriptor::new(DataType::Float32, [384, 1536]);
+    let constant = Constant::from_bytes(vec![0u8; descriptor.byte_length() as usize]);
+    let weights = [1, 7, 49, 128, 1000].map(|rows| {
+        let mut net = Net::new();
+        let x = net.input("x", &[rows, 384]);
+        let weight = net.0.constant(descriptor.clone(), constant.clone()).unwrap();
+        let y = net.0.matmul(&x, &weight, "").unwrap();
+        net.programs(&y).map(|program| kept(&program))
+    });
+    assert!(weights.iter().all(|own| *own == weights[0]), "{weights:?}");
+}
