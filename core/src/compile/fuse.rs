@@ -10,13 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
 use crate::kernel::primitive::{Func, Graph, Id, Op};
-use crate::kernel::{Region, Target};
+use crate::kernel::{Region, Target, schedule};
 
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
 const MAX_WORK: u32 = 128;
-
-/// The most work after a heavy primitive, where it is repeated for each element of a tile.
-const MAX_EPILOGUE_WORK: u32 = 32;
 
 /// A region, and what is known of it beyond its kernel.
 pub(super) struct Fused {
@@ -54,6 +51,7 @@ fn weight(op: &Op) -> u32 {
 struct Fusion<'a> {
     lowered: &'a Lowered,
     graph: &'a Graph,
+    target: &'a Target,
     max_leaves: usize,
     stored: Vec<bool>,
     /// How many operands of live nodes, and outputs, are this node.
@@ -90,7 +88,7 @@ struct Growth {
 }
 
 impl<'a> Fusion<'a> {
-    fn new(lowered: &'a Lowered, target: &Target) -> Self {
+    fn new(lowered: &'a Lowered, target: &'a Target) -> Self {
         let graph = &lowered.graph;
         let (mut stored, mut readers) = (vec![false; graph.len()], vec![0; graph.len()]);
         for &id in lowered.outputs.iter().chain(lowered.states.iter().map(|state| &state.commit)) {
@@ -124,7 +122,7 @@ impl<'a> Fusion<'a> {
             });
         }
         let max_leaves = target.max_storage_buffers.min(16) as usize - 1;
-        Self { lowered, graph, max_leaves, stored, readers, base, carried }
+        Self { lowered, graph, target, max_leaves, stored, readers, base, carried }
     }
 
     fn grow(&mut self, root: Id, result: Id) -> Fused {
@@ -170,7 +168,9 @@ impl<'a> Fusion<'a> {
         }
         // Work that can follow a heavy node in its kernel goes there, rather than into the next one's.
         let Some(heavy) = self.carried[id.index()] else { return true };
-        let free = growth.claim.is_none() && usage.invertible && growth.work <= MAX_EPILOGUE_WORK;
+        let free = growth.claim.is_none()
+            && usage.invertible
+            && growth.work <= schedule::max_epilogue_work(self.target, &self.graph[heavy].op);
         if free {
             growth.claim = Some(heavy);
         }
@@ -209,7 +209,7 @@ impl<'a> Fusion<'a> {
                 next.frame = Some(id);
                 next.invertible &= self.graph.is_invertible(id);
                 next.repeated |= match node.op {
-                    Op::Reindex(_) => node.count() > source + source / 2,
+                    Op::Reindex(_) => node.count() > (source + source / 2).max(schedule::TINY),
                     _ => matches!(node.op, Op::Contract(_)),
                 };
             }

@@ -1,20 +1,18 @@
-//! Generates each region's kernel and gives every stored node a place.
+//! Gives every stored node a place, and makes steps of the dispatches.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
+use super::dispatches::{self, Dispatch};
 use super::fuse::Fused;
 use super::lower::Lowered;
 use super::scratch::{self, Request};
 use super::{Binding, NamedDescriptor, Options, Place, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Network, Operator, Port};
+use crate::kernel::Target;
 use crate::kernel::primitive::{Id, Op};
-use crate::kernel::{self, Kernel, MAX_WORKGROUPS, Region, Shader, Target, schedule};
 use crate::{Error, ErrorKind, Result};
-
-/// Slices end between steps, so steps must be several times finer for slices to come out even.
-const STEPS_PER_SLICE: u64 = 4;
 
 struct Linker<'a> {
     network: &'a Network,
@@ -24,10 +22,9 @@ struct Linker<'a> {
     keys: Vec<u128>,
     /// The buffer of each stored node that has been met, and its offset there.
     places: FxHashMap<Id, (Place, u64)>,
-    shaders: FxHashMap<Shader, usize>,
+
     weights: Vec<Weight>,
     parameters: FxHashMap<Vec<u32>, usize>,
-    trials: Vec<Trial>,
 }
 
 pub(super) fn link(
@@ -39,37 +36,24 @@ pub(super) fn link(
     options: &Options,
 ) -> Result<Program> {
     let places = ports.into_iter().map(|(id, place)| (id, (place, 0))).collect();
-    let (shaders, weights, parameters, trials) = Default::default();
-    let mut linker = Linker {
-        network,
-        lowered,
-        target,
-        keys: keys(lowered),
-        places,
-        shaders,
-        weights,
-        parameters,
-        trials,
-    };
-    let (once, each): (Vec<&Fused>, Vec<&Fused>) =
-        regions.iter().partition(|fused| lowered.is_constant(fused.region.result));
+    let (weights, parameters) = Default::default();
+    let mut linker = Linker { network, lowered, target, keys: keys(lowered), places, weights, parameters };
     regions.iter().try_for_each(|fused| linker.check_size(fused))?;
+    let (dispatches, shaders) = dispatches::generate(lowered, regions, target, options)
+        .map_err(|(fused, reason)| linker.refusal(fused, reason))?;
+    let (once, each): (Vec<&Dispatch>, Vec<&Dispatch>) =
+        dispatches.iter().partition(|dispatch| lowered.is_constant(dispatch.fused.region.result));
 
-    for writers in once.chunk_by(|a, b| a.region.result == b.region.result) {
-        linker.compute_weight(writers)?;
+    for writers in once.chunk_by(|a, b| a.fused.region.result == b.fused.region.result) {
+        linker.compute_weight(writers);
     }
     let scratch_blocks = linker.place_scratch(&each);
-    let total = each.iter().fold(0u64, |total, fused| total.saturating_add(linker.cost(&fused.region)));
-    let limit = match options.slice_count {
-        0 | 1 => u64::MAX,
-        slices => {
-            (total / (STEPS_PER_SLICE * u64::from(slices))).max(schedule::Machine::of(target).dispatch as u64)
-        }
-    };
-    let steps = linker.steps(&each, limit)?;
+    let steps = each.iter().map(|dispatch| linker.step(dispatch)).collect();
+    let trials = each.iter().enumerate().filter_map(|(step, dispatch)| {
+        let &(problem, schedule) = lowered.trials.get(&dispatch.fused.region.heavy?)?;
+        Some(Trial { step, problem, schedule })
+    });
 
-    let mut shaders = Vec::from_iter(linker.shaders);
-    shaders.sort_by_key(|&(_, index)| index);
     let named = |port: &Port| NamedDescriptor {
         name: port.name.clone(),
         descriptor: network.descriptor(port.value).clone(),
@@ -77,11 +61,11 @@ pub(super) fn link(
     Ok(Program {
         inputs: network.inputs().iter().map(named).collect(),
         outputs: network.outputs().iter().map(named).collect(),
-        shaders: shaders.into_iter().map(|(shader, _)| shader).collect(),
+        shaders,
         weights: linker.weights,
         scratch_blocks,
         steps,
-        trials: linker.trials,
+        trials: trials.collect(),
     })
 }
 
@@ -147,18 +131,17 @@ impl Linker<'_> {
         Error::new(ErrorKind::Operation, format_args!("{operators} cannot run on this device: {reason}"))
     }
 
-    fn compute_weight(&mut self, writers: &[&Fused]) -> Result<()> {
+    fn compute_weight(&mut self, writers: &[&Dispatch]) {
         // The weight's own index is known only once its steps have added the weights that they read.
         const PENDING: Place = Place::Weight(usize::MAX);
-        let result = writers[0].region.result;
+        let result = writers[0].fused.region.result;
         self.places.insert(result, (PENDING, 0));
-        let mut steps = self.steps(writers, u64::MAX)?;
+        let mut steps: Vec<Step> = writers.iter().map(|dispatch| self.step(dispatch)).collect();
         let bindings = steps.iter_mut().flat_map(|step| &mut step.bindings);
         bindings
             .filter(|binding| binding.place == PENDING)
             .for_each(|own| own.place = Place::Weight(self.weights.len()));
         self.add_weight(result, WeightSource::Computed(steps));
-        Ok(())
     }
 
     fn add_weight(&mut self, id: Id, source: WeightSource) {
@@ -170,9 +153,9 @@ impl Linker<'_> {
         });
     }
 
-    fn place_scratch(&mut self, regions: &[&Fused]) -> Vec<u64> {
+    fn place_scratch(&mut self, dispatches: &[&Dispatch]) -> Vec<u64> {
         let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<Request>::new());
-        for (step, Fused { region, .. }) in regions.iter().enumerate() {
+        for (step, region) in dispatches.iter().map(|dispatch| &dispatch.fused.region).enumerate() {
             if !self.places.contains_key(&region.result) {
                 numbers.entry(region.result).or_insert_with(|| {
                     requests.push(Request {
@@ -192,42 +175,14 @@ impl Linker<'_> {
         plan.blocks
     }
 
-    /// The steps of `regions`, none of which costs much more than `limit` if it can be divided.
-    fn steps(&mut self, regions: &[&Fused], limit: u64) -> Result<Vec<Step>> {
-        let (lowered, mut steps) = (self.lowered, Vec::new());
-        for fused in regions {
-            let (region, cost) = (&fused.region, self.cost(&fused.region));
-            let sliced = cost > limit;
-            let Kernel { shader, mut workgroups, mut parameters } =
-                kernel::generate(&lowered.graph, region, self.target, sliced, |id| lowered.is_constant(id))
-                    .map_err(|reason| self.refusal(fused, reason))?;
-            let count = self.shaders.len();
-            let shader = *self.shaders.entry(shader).or_insert(count);
-            let groups = u64::from(workgroups[0]);
-            let parts = if sliced {
-                cost.div_ceil(limit).max(groups.div_ceil(MAX_WORKGROUPS)).min(groups)
-            } else {
-                1
-            };
-            for part in 0..parts {
-                if sliced {
-                    parameters[0] = (groups * part / parts) as u32;
-                    workgroups[0] = (groups * (part + 1) / parts) as u32 - parameters[0];
-                }
-                let buffers = region.leaves.iter().chain([&region.result]);
-                let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
-                if !parameters.is_empty() {
-                    bindings.push(self.parameter_binding(parameters.clone()));
-                }
-                let cost = (u128::from(cost) * u128::from(workgroups[0]) / u128::from(groups)) as u64;
-                if let Some(&(problem, schedule)) = region.heavy.and_then(|heavy| lowered.trials.get(&heavy))
-                {
-                    self.trials.push(Trial { step: steps.len(), problem, schedule });
-                }
-                steps.push(Step { shader, workgroups, bindings, operators: self.operators(fused), cost });
-            }
+    fn step(&mut self, dispatch: &Dispatch) -> Step {
+        let Dispatch { fused, shader, workgroups, cost, ref parameters } = *dispatch;
+        let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
+        let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
+        if !parameters.is_empty() {
+            bindings.push(self.parameter_binding(parameters.clone()));
         }
-        Ok(steps)
+        Step { shader, workgroups, bindings, operators: self.operators(fused), cost }
     }
 
     fn binding(&mut self, id: Id) -> Binding {
@@ -268,9 +223,5 @@ impl Linker<'_> {
                 label => format!("{} [{label}]", node.operator.name()),
             })
             .collect()
-    }
-
-    fn cost(&self, region: &Region) -> u64 {
-        schedule::kernel_cost(&self.lowered.graph, region, self.target)
     }
 }

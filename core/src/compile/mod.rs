@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod dispatches;
 mod fuse;
 mod link;
 mod lower;

@@ -24,15 +24,14 @@ pub(super) struct Fused<'a> {
     /// The buffers of the region's leaves, then that of its result.
     pub buffers: Vec<Memory>,
     loaded: FxHashMap<(Id, Vec<Index>), Scalar>,
-    offsets: FxHashMap<(Id, usize), Index>,
+
     /// The element of the heavy primitive that is being stored.
     current: Option<Scalar>,
 }
 
 impl<'a> Fused<'a> {
     pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, sliced: bool) -> Self {
-        let (loaded, offsets) = Default::default();
-        Self { graph, region, code: Code::new(sliced), buffers, loaded, offsets, current: None }
+        Self { graph, region, code: Code::new(sliced), buffers, loaded: FxHashMap::default(), current: None }
     }
 
     /// The element of `id` at `coordinates`, which are within its shape.
@@ -103,14 +102,14 @@ impl<'a> Fused<'a> {
         shape: &[u32],
     ) -> (Vec<Index>, Option<Expr>) {
         let (mut result, mut inside) = (Vec::new(), None);
-        for (number, (axis, &size)) in axes.iter().zip(shape).enumerate() {
+        for (axis, &size) in axes.iter().zip(shape) {
             result.push(match axis {
                 &Axis::Lookup(operand) => {
                     let index = self.load(self.graph[id].operands[operand], coordinates);
                     self.code.coordinate(&index, size)
                 }
                 Axis::Affine(affine) => {
-                    let start = self.offset(id, number, affine, size);
+                    let start = Index::from(affine.offset);
                     let terms = affine.terms.iter().map(|&(axis, factor)| coordinates[axis].clone() * factor);
                     let (coordinate, valid) =
                         self.edge(terms.fold(start, |sum, term| sum + term), affine, size);
@@ -120,16 +119,6 @@ impl<'a> Fused<'a> {
             });
         }
         (result, inside)
-    }
-
-    fn offset(&mut self, id: Id, axis: usize, affine: &Affine, size: u32) -> Index {
-        if !affine.varying {
-            return affine.offset.into();
-        }
-        let shape = &self.graph[id].shape;
-        let reach: i64 = affine.terms.iter().map(|&(axis, factor)| factor * i64::from(shape[axis] - 1)).sum();
-        let parameter = || self.code.parameter(affine.offset as u32, (i64::from(size) - reach) as u64);
-        self.offsets.entry((id, axis)).or_insert_with(parameter).clone()
     }
 
     fn edge(&mut self, position: Index, affine: &Affine, size: u32) -> (Index, Option<Expr>) {

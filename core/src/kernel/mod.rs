@@ -1,7 +1,7 @@
 //! WGSL generators, one per family of kernels, and their schedules.
 //!
 //! The compiler lowers operators to [`primitive`]s and cuts the result into [`Region`]s. Each region
-//! becomes one shader, with all shapes baked in.
+//! becomes one kernel, written for its exact shapes.
 
 #![forbid(unsafe_code)]
 
@@ -11,12 +11,15 @@ pub(crate) mod primitive;
 pub(crate) mod schedule;
 mod shader;
 mod target;
+mod template;
 pub(crate) mod texture;
 mod wgsl;
 
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
 pub use texture::TextureFormat;
+
+pub(crate) use template::Template;
 
 use fused::Fused;
 use primitive::{Axis, Graph, Id, Op};
@@ -38,11 +41,12 @@ pub(crate) struct Region {
     pub epilogue_views: Vec<Id>,
 }
 
-/// A shader and how to dispatch it. It binds the region's leaves, its result, then any parameters.
+/// A shader and how to dispatch it. It binds the region's leaves, then its result.
 pub(crate) struct Kernel {
-    pub shader: Shader,
+    pub template: Template,
+    /// What the template's gaps stand for.
+    pub numbers: Vec<u32>,
     pub workgroups: [u32; 3],
-    pub parameters: Vec<u32>,
 }
 
 /// Why a region has no kernel.
@@ -57,7 +61,7 @@ pub(crate) enum Unsupported {
 /// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
 ///
 /// A `sliced` kernel can be dispatched in parts: its workgroups lie along one dimension, however many
-/// they are, and its first parameter is the index of the first in a part.
+/// they are, and its first number is the index of the first in a part.
 pub(crate) fn generate(
     graph: &Graph,
     region: &Region,
@@ -84,16 +88,8 @@ pub(crate) fn generate(
     }
     let body = code.finish()?;
 
-    let mut source: String = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
-    let mut bindings: Vec<Access> = buffers.iter().map(|buffer| buffer.access).collect();
-    let mut parameters = body.parameters;
-    if !parameters.is_empty() {
-        let (binding, vectors) = (bindings.len(), parameters.len().div_ceil(4));
-        source +=
-            &format!("@group(0) @binding({binding}) var<uniform> parameters: array<vec4<u32>, {vectors}>;\n");
-        bindings.push(Access::Uniform);
-        parameters.resize(vectors * 4, 0);
-    }
-    source += &body.source;
-    Ok(Kernel { shader: Shader { source, bindings }, workgroups: body.workgroups, parameters })
+    let declarations = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
+    let bindings = buffers.iter().map(|buffer| buffer.access).collect();
+    let (template, numbers) = Template::new(declarations, bindings, body.prelude, &body.main);
+    Ok(Kernel { template, numbers, workgroups: body.workgroups })
 }

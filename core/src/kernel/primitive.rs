@@ -280,8 +280,7 @@ pub(crate) struct Affine {
     /// Pairs of one of the node's axes and its factor.
     pub terms: SmallVec<[(usize, i64); 2]>,
     pub offset: i64,
-    /// Passes the offset at run time, so that steps which differ only in it share a shader.
-    pub varying: bool,
+
     pub divisor: u32,
     pub edge: Edge,
 }
@@ -300,7 +299,7 @@ pub(crate) enum Edge {
 
 impl Affine {
     pub fn new(terms: &[(usize, i64)], offset: i64) -> Self {
-        Self { terms: terms.into(), offset, varying: false, divisor: 1, edge: Edge::Inside }
+        Self { terms: terms.into(), offset, divisor: 1, edge: Edge::Inside }
     }
 
     /// The coordinate on the node's own `axis`.
@@ -327,8 +326,7 @@ impl Reindex {
     pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
         let mut origins = vec![None; shape.len()];
         for (index, axis) in self.axes.iter().enumerate() {
-            let Axis::Affine(Affine { terms, offset, varying: false, divisor: 1, edge: Edge::Inside }) = axis
-            else {
+            let Axis::Affine(Affine { terms, offset, divisor: 1, edge: Edge::Inside }) = axis else {
                 return None;
             };
             match terms[..] {

@@ -31,7 +31,7 @@ pub enum Access {
     /// `var<storage, read_write>`: all else, even if only read, because WebGPU lets two ranges of one
     /// buffer meet in a kernel only if both are declared alike.
     ReadWrite,
-    /// `var<uniform>`: the parameters of a step.
+    /// `var<uniform>`: the numbers in which the steps that share the shader differ.
     Uniform,
     /// `texture_2d<f32>`, which is loaded from and never filtered.
     Texture,

@@ -47,7 +47,7 @@ fn work_on_constants_leaves_the_dispatch() {
 #[test]
 fn what_a_window_reads_many_times_is_computed_once() {
     let mut net = Net::new();
-    let x = net.input("x", &[1, 2, 9, 9]);
+    let x = net.input("x", &[1, 2, 90, 90]);
     let y = net.0.exp(&x, "").unwrap();
     let options = Pool2dOptions { window_dimensions: Some(vec![3, 3]), ..Default::default() };
     let y = net.0.max_pool2d(&y, &options).unwrap();
@@ -57,7 +57,7 @@ fn what_a_window_reads_many_times_is_computed_once() {
 #[test]
 fn pieces_of_a_concatenation_are_written_where_they_belong() {
     let mut net = Net::new();
-    let x = net.input("x", &[4, 8]);
+    let x = net.input("x", &[1000, 8]);
     let [a, b] = [3, 5].map(|outputs| net.dense(&x, outputs));
     let y = net.0.concat(&[&a, &b], 1, "").unwrap();
     assert_steps(net, &y, &["matmul add concat"; 2]);

@@ -3,16 +3,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use webnn_core::compile::{Binding, Place, Program};
 use webnn_core::graph::*;
 
-use crate::nets::Net;
+use crate::nets::{Net, result};
 
-/// The most bytes of scratch that hold live values at once. Each value here has one writer, which binds it last.
+/// The most bytes of scratch that hold live values at once. Each value here has one writer.
 fn live_bytes(program: &Program) -> u64 {
     let in_scratch = |binding: &&Binding| matches!(binding.place, Place::Scratch(_));
     let (mut live, mut most) = (BTreeMap::new(), 0);
     for step in program.steps.iter().rev() {
         live.extend(step.bindings.iter().filter(in_scratch).map(|binding| (binding.offset, binding.size)));
         most = most.max(live.values().sum());
-        if let Some(result) = step.bindings.last().filter(in_scratch) {
+        if let Some(result) = Some(result(program, step)).filter(in_scratch) {
             live.remove(&result.offset);
         }
     }
@@ -80,4 +80,16 @@ fn graphs_of_other_sizes_share_packed_weights() {
         net.programs(&y).map(|program| kept(&program))
     });
     assert!(weights.iter().all(|own| *own == weights[0]), "{weights:?}");
+}
+
+#[test]
+fn tied_embeddings_are_kept_once() {
+    let mut net = Net::new();
+    let (table, token) = (net.weight(&[1000, 64]), Descriptor::new(DataType::Int32, [1]));
+    let token = net.0.input("token", token).unwrap();
+    let x = net.0.gather(&table, &token, &Default::default()).unwrap();
+    let y = net.0.gemm(&x, &table, &GemmOptions { b_transpose: true, ..Default::default() }).unwrap();
+    for program in net.programs(&y) {
+        assert_eq!(kept(&program).len(), 1);
+    }
 }

@@ -1,8 +1,8 @@
 //! Pieces of networks.
 
-use webnn_core::compile::{Options, Program, compile_with};
+use webnn_core::compile::{Binding, Options, Program, Step, compile_with};
 use webnn_core::graph::*;
-use webnn_core::kernel::{DeviceClass, Target};
+use webnn_core::kernel::{Access, DeviceClass, Target};
 
 pub fn targets() -> [Target; 3] {
     let featured =
@@ -125,4 +125,10 @@ pub fn programs(network: &Network, options: &Options) -> [Program; 3] {
 /// The operators of each step, separated by spaces.
 pub fn step_names(program: &Program) -> Vec<String> {
     program.steps.iter().map(|step| step.operators.join(" ")).collect()
+}
+
+/// What a step writes.
+pub fn result<'a>(program: &Program, step: &'a Step) -> &'a Binding {
+    let declared = &program.shaders[step.shader].bindings;
+    &step.bindings[declared.iter().rposition(|&access| access == Access::ReadWrite).unwrap()]
 }

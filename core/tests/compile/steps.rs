@@ -1,7 +1,7 @@
 use webnn_core::compile::{Options, Place, Tuning};
 use webnn_core::graph::*;
 
-use crate::nets::{Net, programs, step_names};
+use crate::nets::{Net, programs, result, step_names};
 
 /// A cache with one row replaced. `peek` adds an output that needs the old cache and the new one.
 fn cache_update(peek: bool) -> Network {
@@ -18,7 +18,7 @@ fn a_scatter_into_state_touches_only_the_update() {
     for program in programs(&cache_update(false), &Options::default()) {
         assert_eq!(step_names(&program), ["scatterND", "neg"]);
         assert_eq!(program.steps[0].workgroups, [1; 3]);
-        assert_eq!(program.steps[0].bindings.last().unwrap().place, Place::Input(0));
+        assert_eq!(result(&program, &program.steps[0]).place, Place::Input(0));
         assert!(program.scratch_blocks.is_empty());
     }
 }
@@ -26,7 +26,7 @@ fn a_scatter_into_state_touches_only_the_update() {
 #[test]
 fn state_that_is_read_after_its_update_is_written_last() {
     for program in programs(&cache_update(true), &Options::default()) {
-        let writers = program.steps.iter().map(|step| step.bindings.last().unwrap().place == Place::Input(0));
+        let writers = program.steps.iter().map(|step| result(&program, step).place == Place::Input(0));
         assert_eq!(writers.collect::<Vec<_>>(), [false, false, false, true]);
     }
 }

@@ -68,6 +68,7 @@ impl Lowering<'_> {
         } else {
             operands.map(|operand| self.packed(operand))
         };
+        let operands = self.by_blocks(operands);
         let product = self.product(operands, orders);
         let Product { batch, sizes: [m, n], k, .. } = product;
         let parts = product.parts(self.target);
@@ -89,6 +90,18 @@ impl Lowering<'_> {
         let partial = self.reshape(partial, &[parts, batch, m, n]);
         let partial = self.permute(partial, &[1, 2, 3, 0]);
         self.fold_last(Fold::Sum, &[partial], 1, false)
+    }
+
+    /// Gives quantised weights a loop over blocks of `k`, in which a block's scale is loaded once.
+    fn by_blocks(&mut self, operands: [Id; 2]) -> [Id; 2] {
+        const BLOCK: u32 = 32;
+        let computed = |&id: &Id| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
+        match self.shape(operands[0])[..] {
+            [batch, _, k] if k.is_multiple_of(BLOCK) && operands.iter().any(computed) => {
+                operands.map(|id| self.reshape(id, &[batch, self.shape(id)[1], k / BLOCK, BLOCK]))
+            }
+            _ => operands,
+        }
     }
 
     pub(super) fn order(&self, operand: Id) -> Order {

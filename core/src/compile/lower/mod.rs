@@ -19,7 +19,7 @@ mod resample;
 mod views;
 mod winograd;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use crate::graph::{Constant, Network, Node, Operator, Value};
@@ -90,6 +90,8 @@ struct Lowering<'a> {
     /// For each value of the network, its node and the index of its operator.
     values: Vec<Option<(Id, usize)>>,
     readers: Vec<u32>,
+    /// The nodes that gathers read.
+    tables: FxHashSet<Id>,
     tilings: FxHashMap<Product, Vec<(Tiling, f64)>>,
     origin: usize,
 }
@@ -109,6 +111,7 @@ pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lo
         known: FxHashMap::default(),
         values,
         readers,
+        tables: FxHashSet::default(),
         tilings: FxHashMap::default(),
         origin: 0,
     };
@@ -118,6 +121,7 @@ pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lo
         lowering.values[port.value.index()] = Some((id, 0));
         lowering.out.inputs.push(id);
     }
+    let gathered = packing::gathered(network);
     for (index, node) in network.nodes().iter().enumerate() {
         lowering.origin = index;
         for (id, &value) in lowering.operator(node).into_iter().zip(&node.outputs) {
@@ -127,6 +131,9 @@ pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lo
                 id = lowering.pin(id);
             }
             lowering.values[value.index()] = Some((id, index));
+            if gathered.contains(&value) {
+                lowering.tables.insert(id);
+            }
         }
     }
     lowering.finish()
@@ -259,7 +266,7 @@ impl<'a> Lowering<'a> {
 
     /// Gives each output a node of its own that a step can write.
     fn finish(mut self) -> Lowered {
-        let mut taken = rustc_hash::FxHashSet::from_iter(self.out.inputs.iter().copied());
+        let mut taken = FxHashSet::from_iter(self.out.inputs.iter().copied());
         for port in self.network.outputs() {
             let mut id;
             (id, self.origin) = self.values[port.value.index()].expect("outputs are lowered");

@@ -2,10 +2,8 @@
 
 use super::Lowering;
 use crate::graph::{DataType, Number, PaddingMode, Value};
-use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op};
-
-/// With more pieces than this, their steps share a shader and differ in a parameter.
-const MAX_BAKED_PIECES: usize = 8;
+use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op, count};
+use crate::kernel::schedule;
 
 impl Lowering<'_> {
     pub(super) fn tile(&mut self, x: Id, shape: &[u32]) -> Id {
@@ -39,6 +37,15 @@ impl Lowering<'_> {
         let sizes: Vec<u32> = pieces.iter().map(|&piece| self.shape(piece)[axis]).collect();
         let mut shape = self.shape(pieces[0]);
         shape[axis] = sizes.iter().sum();
+        if let (&[first, second], true) = (pieces, count(&shape) <= schedule::TINY) {
+            let sides = [(first, 0), (second, -i64::from(sizes[0]))].map(|(piece, offset)| {
+                self.along(piece, axis, shape[axis], Affine::new(&[(axis, 1)], offset).edge(Edge::Clamp), 0)
+            });
+            let position = self.node(Op::Iota(axis), &[], DataType::Uint32, &shape);
+            let border = self.literal(DataType::Uint32, u64::from(sizes[0]));
+            let in_first = self.map(Func::Less, [position, border]);
+            return self.map(Func::Select, [in_first, sides[0], sides[1]]);
+        }
         let writes = placements(axis, &sizes).zip(pieces).map(|(rule, &piece)| {
             let mut axes = own_axes(shape.len());
             axes[axis] = Axis::Affine(rule);
@@ -99,9 +106,8 @@ pub(super) fn own_axes(rank: usize) -> Vec<Axis> {
 
 /// Where consecutive pieces of these sizes lie along `axis`.
 fn placements(axis: usize, sizes: &[u32]) -> impl Iterator<Item = Affine> {
-    let varying = sizes.len() > MAX_BAKED_PIECES;
     sizes.iter().scan(0, move |start, &size| {
-        let rule = Affine { varying, ..Affine::new(&[(axis, 1)], *start) };
+        let rule = Affine::new(&[(axis, 1)], *start);
         *start += i64::from(size);
         Some(rule)
     })

@@ -3,9 +3,28 @@
 //! The layout depends on the weights and the device alone, never on the other operand or the schedule,
 //! so that graphs of different sizes share one copy.
 
+use rustc_hash::FxHashSet;
+
 use super::Lowering;
+use crate::graph::{Network, Operator, Value};
 use crate::kernel::primitive::{Affine, Edge, Id, Node, Op};
 use crate::kernel::schedule;
+
+/// The values that a gather reads, such as embeddings that are also the last layer's weights. They are
+/// needed as they are, so a packed copy would double them.
+pub(super) fn gathered(network: &Network) -> FxHashSet<Value> {
+    let mut gathered = FxHashSet::default();
+    for node in network.nodes().iter().rev() {
+        match node.operator {
+            Operator::Gather { input, .. } => gathered.insert(input),
+            Operator::DequantizeLinear { input, .. }
+            | Operator::Reshape { input }
+            | Operator::Cast { input } => gathered.contains(&node.outputs[0]) && gathered.insert(input),
+            _ => false,
+        };
+    }
+    gathered
+}
 
 impl Lowering<'_> {
     /// The same `[batch, rows, k..]`, read from packed data if it is constant.
@@ -32,7 +51,8 @@ impl Lowering<'_> {
             .rev()
             .fold(id, |id, view| self.node(view.op.clone(), &[id], node.data_type, &view.shape));
         let repeated = self.out.graph[viewed].count() >= 2 * node.count();
-        if repeated || matches!(node.op, Op::Literal(_) | Op::Iota(_) | Op::Pin) {
+        if repeated || self.tables.contains(&id) || matches!(node.op, Op::Literal(_) | Op::Iota(_) | Op::Pin)
+        {
             viewed
         } else {
             self.pack(viewed)

@@ -1,11 +1,11 @@
-//! GRU and LSTM, unrolled. The steps of a sequence share their shaders.
+//! GRU and LSTM, unrolled.
 
 use super::Lowering;
 use crate::graph::{
     DataType, GruWeightLayout, LstmWeightLayout, Recurrence, RecurrentActivation, RecurrentDirection,
     UnaryOp, Value,
 };
-use crate::kernel::primitive::{Affine, Func, Id};
+use crate::kernel::primitive::{Func, Id};
 
 /// One direction of a recurrent operator, with the dimension for directions taken out of its operands.
 struct Direction {
@@ -137,9 +137,7 @@ impl Lowering<'_> {
                 let first = time / span * span;
                 let inputs = self.narrow(rows, 0, first * batch, span.min(steps - first) * batch);
                 let products = self.row_products(inputs, weight);
-                let rule =
-                    Affine { varying: span > 1, ..Affine::new(&[(0, 1)], ((time - first) * batch).into()) };
-                let from_input = self.along(products, 0, batch, rule, 0);
+                let from_input = self.narrow(products, 0, (time - first) * batch, batch);
                 states = step(self, &direction, from_input, states);
                 history[time as usize].push(states[0]);
             }

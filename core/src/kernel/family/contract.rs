@@ -60,17 +60,7 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, tiling: &Tiling) {
     }
     loops.into_iter().rev().for_each(|open| kernel.code.end_loop(open));
 
-    let elements = totals.iter().enumerate().map(|(number, total)| {
-        let [row, column] =
-            [(0, number / columns), (1, number % columns)].map(|(side, at)| tile.at(side, at));
-        Element {
-            coordinates: vec![tile.batch.clone(), row, column],
-            value: kernel.code.get(total),
-            guard: None,
-        }
-    });
-    let elements: Vec<_> = elements.collect();
-    kernel.store(elements);
+    tile.store(kernel, &totals);
 }
 
 impl<'a> Tile<'a> {
@@ -93,8 +83,24 @@ impl<'a> Tile<'a> {
         Self { node, tiling, local, batch: group[0].clone(), origin, own }
     }
 
-    fn at(&self, side: usize, number: usize) -> Index {
-        self.origin[side].clone() + self.own[side][number].clone()
+    /// Stores the tile a band of rows at a time. Registers cannot be indexed, so the others move up in turn.
+    fn store(&self, kernel: &mut Fused, totals: &[Variable]) {
+        let Tiling { registers: [rows, columns], band, .. } = *self.tiling;
+        let (first, rest) = totals.split_at((band * columns) as usize);
+        let (number, open) = kernel.code.begin_loop(rows / band);
+        let top = self.origin[0].clone() + number * band.into();
+        let places = self.own[0].iter().flat_map(|row| self.own[1].iter().map(move |column| (row, column)));
+        let elements = first.iter().zip(places).map(|(total, (row, column))| {
+            let coordinates =
+                vec![self.batch.clone(), top.clone() + row.clone(), self.origin[1].clone() + column.clone()];
+            Element { coordinates, value: kernel.code.get(total), guard: None }
+        });
+        let elements: Vec<_> = elements.collect();
+        kernel.store(elements);
+        for (total, next) in totals.iter().zip(rest) {
+            kernel.code.copy(total, next);
+        }
+        kernel.code.end_loop(open);
     }
 
     /// Loads a side at `offset` from the origin and `step` along `k`, or near that if the tile overhangs.

@@ -21,12 +21,15 @@ pub(crate) const MAX_FOLD: u64 = 8192;
 /// About as many invocations as keep a large GPU busy.
 const GPU_INVOCATIONS: u64 = 32 << 10;
 
+/// Up to this many elements, a dispatch costs more than computing some of them twice.
+pub(crate) const TINY: u64 = 4096;
+
 /// Below this many results, a kernel's compile time matters more than its schedule.
 const SMALL: u64 = 1024;
 
 /// What a software driver takes to compile the code for one of an invocation's results, spread over a
-/// few thousand dispatches. It keeps small layers from getting large shaders.
-const COMPILING: f64 = 20_000.0;
+/// few hundred dispatches. It keeps small layers from getting large shaders.
+const COMPILING: f64 = 300_000.0;
 
 /// The results that one invocation computes along the last two axes.
 pub(crate) type Patch = [u32; 2];
@@ -83,4 +86,21 @@ pub(crate) fn winograd_tile(target: &Target, inputs: u32, outputs: u32) -> Optio
 /// How many rows of a contraction's weights lie side by side.
 pub(crate) fn packed_rows(target: &Target) -> u32 {
     if target.class == DeviceClass::Software { 16 } else { 32 }
+}
+
+/// How many kernels that differ only in their numbers may each have a shader of their own. A software
+/// driver compiles slowly, on one thread, and gains little from knowing the numbers.
+pub(crate) fn max_specialized(target: &Target) -> usize {
+    if target.class == DeviceClass::Software { 1 } else { 4 }
+}
+
+/// The most element-wise work, counting a transcendental function as 8, that may follow `heavy` in its
+/// kernel. The shader repeats it for each of an invocation's results.
+pub(crate) fn max_epilogue_work(target: &Target, heavy: &Op) -> u32 {
+    let results = match heavy {
+        Op::Contract(tiling) => tiling.band * tiling.registers[1],
+        Op::Reduce { patch, .. } => patch[0] * patch[1],
+        _ => 16,
+    };
+    if target.class == DeviceClass::Software { (256 / results).clamp(7, 32) } else { 32 }
 }

@@ -52,6 +52,9 @@ pub(crate) struct Tiling {
     pub registers: [u32; 2],
     /// How many of an invocation's results are neighbours.
     pub runs: [u32; 2],
+    /// How many of an invocation's rows one iteration of the epilogue stores. Fewer than all make a
+    /// shorter shader, but must be consecutive rows.
+    pub band: u32,
     /// Steps along `k` in one iteration.
     pub depth: u32,
     pub sharing: Sharing,
@@ -135,7 +138,15 @@ impl Product {
                 let shared = lanes.filter(|&lanes| rows.is_multiple_of(lanes)).map(Sharing::Subgroup);
                 for sharing in shared.into_iter().chain([Sharing::None]) {
                     let tiling = self.tiling([1, lanes.unwrap_or(8)], [rows, columns], depth, sharing);
-                    tilings.push(Tiling { runs: [rows, columns], transposed, ..tiling });
+                    let band = [8, 4, 2]
+                        .into_iter()
+                        .find(|&band| rows.is_multiple_of(band) && (band * columns <= 16 || band == 2));
+                    tilings.push(Tiling {
+                        runs: [rows, columns],
+                        band: band.unwrap_or(rows),
+                        transposed,
+                        ..tiling
+                    });
                 }
             }
         }
@@ -144,7 +155,16 @@ impl Product {
 
     fn tiling(&self, threads: [u32; 2], registers: [u32; 2], depth: u32, sharing: Sharing) -> Tiling {
         let runs = registers.map(|count| if count.is_multiple_of(4) { 4 } else { count });
-        Tiling { threads, registers, runs, depth, sharing, orders: self.orders, transposed: false }
+        Tiling {
+            threads,
+            registers,
+            runs,
+            band: registers[0],
+            depth,
+            sharing,
+            orders: self.orders,
+            transposed: false,
+        }
     }
 }
 
@@ -180,7 +200,9 @@ impl Tiling {
         let step = rows * per_row + columns * element(1, self.registers[1]) + results + 8.0;
         let along = usize::from(!self.transposed);
         let store = machine.element((self.registers[along] | product.sizes[along]).is_multiple_of(2));
+        let store = store + rows / f64::from(self.band);
         // A lone workgroup leaves a core idle.
-        (groups + 0.5) * invocations * (k * step + results * store) + results * COMPILING
+        (groups + 0.5) * invocations * (k * step + results * store)
+            + results * f64::from(self.depth + 4) / 6.0 * COMPILING
     }
 }

@@ -56,21 +56,20 @@ pub struct Code {
     declarations: Vec<String>,
     workgroup_size: u32,
     workgroups: [u32; 3],
-    parameters: Vec<u32>,
     failure: Option<Unsupported>,
     pub(super) atoms: Atoms,
 }
 
 /// A whole shader but for the declarations of its buffers.
 pub struct Body {
-    pub source: String,
+    /// Workgroup memory and functions.
+    pub prelude: String,
+    pub main: String,
     pub workgroups: [u32; 3],
-    /// The contents of the uniform `parameters`.
-    pub parameters: Vec<u32>,
 }
 
 impl Code {
-    /// If `sliced`, the first parameter is the index of the first workgroup, and dispatches are flat.
+    /// If `sliced`, the first number is the index of the first workgroup, and dispatches are flat.
     pub fn new(sliced: bool) -> Self {
         Self {
             sliced,
@@ -81,7 +80,7 @@ impl Code {
             declarations: Vec::new(),
             workgroup_size: 1,
             workgroups: [1; 3],
-            parameters: Vec::new(),
+
             failure: None,
             atoms: Atoms::default(),
         }
@@ -93,8 +92,8 @@ impl Code {
         let local = self.opaque(Expr::global("local"), size.into());
         if self.sliced {
             self.workgroups = [groups as u32, 1, 1];
-            self.parameters.push(0);
-            let group = emit!(self, "parameters[0][0] + group.x");
+
+            let group = emit!(self, "0u + group.x");
             return (self.opaque(group, groups), local);
         }
         let height = groups.div_ceil(MAX_WORKGROUPS);
@@ -160,15 +159,6 @@ impl Code {
         name
     }
 
-    /// A value below `bound` that is not part of the shader's text.
-    pub fn parameter(&mut self, value: u32, bound: u64) -> Index {
-        let slot = self.parameters.len();
-        self.parameters.push(value);
-        let (vector, component) = (slot / 4, slot % 4);
-        let name = emit!(self, "parameters[{vector}][{component}]");
-        self.opaque(name, bound)
-    }
-
     pub fn line(&mut self, statement: String) {
         let level = self.level();
         self.blocks[level].lines.push(statement);
@@ -227,8 +217,8 @@ impl Code {
         }
         main.push_str("}\n");
         let declarations: String = self.declarations.iter().map(|line| format!("{line}\n")).collect();
-        let source = format!("{declarations}\n{}{main}", library::called_by(&main));
-        Ok(Body { source, workgroups: self.workgroups, parameters: self.parameters })
+        let prelude = format!("{declarations}\n{}", library::called_by(&main));
+        Ok(Body { prelude, main, workgroups: self.workgroups })
     }
 
     fn level(&self) -> usize {

@@ -134,6 +134,10 @@ impl Code {
         self.line(format!("{} = {value};", variable.name));
     }
 
+    pub fn copy(&mut self, to: &Variable, from: &Variable) {
+        self.line(format!("{} = {};", to.name, from.name));
+    }
+
     /// Adds the products of pairs of floats to a variable.
     pub fn accumulate(&mut self, variable: &Variable, pairs: impl IntoIterator<Item = (Expr, Expr)>) {
         let sum =
