@@ -26,9 +26,7 @@ fn call(operator: &str, data_type: DataType, shapes: &[&[u32]], rest: Json) -> R
     let mut builder = builder();
     let input = |(n, &shape)| builder.input(&format!("{n}"), Descriptor::new(data_type, shape)).unwrap();
     let operands: Vec<_> = shapes.iter().enumerate().map(input).collect();
-    let arguments =
-        (0..shapes.len()).map(|n| json!({ "operand": n })).chain(rest.as_array().unwrap().iter().cloned());
-    calls::call(&mut builder, &operands, operator, &arguments.collect())
+    calls::call(&mut builder, &operands, operator, &calls::after_operands(shapes.len(), &rest))
 }
 
 #[track_caller]

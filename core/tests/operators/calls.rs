@@ -1,6 +1,6 @@
 //! Calls the builder with a name and arguments in JSON, spelled as in the specification.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use webnn_core::Result;
 use webnn_core::graph::*;
 
@@ -118,6 +118,11 @@ pub fn call(b: &mut Builder, operands: &[Operand], operator: &str, arguments: &J
         _ => panic!("there is no operator {operator}"),
     };
     Ok(vec![result?])
+}
+
+/// The first `count` operands, followed by the arguments in `rest`.
+pub fn after_operands(count: usize, rest: &Json) -> Json {
+    (0..count).map(|n| json!({ "operand": n })).chain(rest.as_array().unwrap().iter().cloned()).collect()
 }
 
 struct Arguments<'a> {

@@ -7,7 +7,9 @@ use crate::kernel::primitive::{Affine, Func, Id};
 impl Lowering<'_> {
     pub(super) fn resample(&mut self, x: Id, mode: InterpolationMode, axes: &[usize], shape: &[u32]) -> Id {
         let own = self.shape(x);
-        let axes: Vec<usize> = axes.iter().copied().filter(|&axis| own[axis] != shape[axis]).collect();
+        let mut axes: Vec<usize> = axes.iter().copied().filter(|&axis| own[axis] != shape[axis]).collect();
+        // Shrinking first keeps what lies between the two axes no larger than the input or the result.
+        axes.sort_by_key(|&axis| shape[axis] > own[axis]);
         if mode == InterpolationMode::NearestNeighbor || axes.is_empty() {
             return axes.iter().fold(x, |x, &axis| self.nearest(x, axis, shape[axis]));
         }

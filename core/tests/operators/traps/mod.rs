@@ -4,6 +4,7 @@
 
 mod floats;
 mod integers;
+mod largest;
 mod sizes;
 
 use std::ops::{Deref, DerefMut};
