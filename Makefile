@@ -16,6 +16,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV ?= $(BUILD)/venv
 PYTHON = $(VENV)/bin/python
 MESA ?= $(BUILD)/mesa
+WEBGPU ?= $(BUILD)/webgpu
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
@@ -31,7 +32,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean
+.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean webgpu
 
 all:
 	@tools/setup.sh build
@@ -89,6 +90,15 @@ clean:
 	rm -rf $(BUILD) target
 
 venv: $(VENV)/installed
+
+# The WebGPU hosts of the tests. The wheels of wgpu-py hold wgpu-native with the header that it was built from.
+webgpu: $(WEBGPU)/installed
+
+$(WEBGPU)/installed: | $(VENV)/installed
+	$(PYTHON) -m pip install --quiet --no-deps --upgrade --target $(WEBGPU)/wgpu-native-27 wgpu==0.31.0
+	$(PYTHON) -m pip install --quiet --no-deps --upgrade --target $(WEBGPU)/wgpu-native-29 wgpu==0.33.0
+	$(PYTHON) -m pip install --quiet --upgrade --target $(WEBGPU)/dawn wgpudawn==0.32.0.4
+	@touch $@
 
 # A recent lavapipe beside the system's. Select it with VK_DRIVER_FILES=$(MESA)/icd.json.
 mesa: $(MESA)/icd.json

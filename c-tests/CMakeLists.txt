@@ -38,3 +38,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   webnn_c_test(zero-arguments faults zero_arguments.c calls.inc)
   target_include_directories(test-zero-arguments PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endif()
+
+add_subdirectory(hosts)

@@ -34,7 +34,7 @@ static void check_owner_and_tear_down(uint32_t owner) {
 }
 
 static WNNStatus transfer(uint32_t from, uint32_t to, uint64_t signal) {
-    WNNTransfer entry = {NULL, wnnTensorGetBuffer(shared), queues[to]};
+    WNNTransfer entry = {.buffer = wnnTensorGetBuffer(shared), .destination = queues[to]};
     WNNSubmitDescriptor descriptor = {.transferCount = 1, .transfers = &entry, .signalValue = signal};
     WNNStatus status = wnnQueueSubmit(queues[from], &descriptor);
     wnnBufferRelease(entry.buffer);

@@ -285,6 +285,7 @@ fn count_name(array: &str) -> String {
     match array {
         "shape" => "rank".into(),
         "axes" => "axis_count".into(),
+        "shared_families" => "shared_family_count".into(),
         _ => format!("{}_count", array.strip_suffix('s').unwrap_or(array)),
     }
 }

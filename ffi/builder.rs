@@ -7,8 +7,8 @@ use webnn_core::graph::{Builder, Constant, Network};
 use webnn_core::{BuildOptions, Error, ErrorKind, Result};
 
 use crate::abi::{
-    Array, Chain, Handle, In, Nullable, Object, Unchecked, Userdata, WNNStringView, bytes, export_name,
-    guard_reporting, type_error,
+    Array, Chain, Handle, In, Nullable, Object, Unchecked, Userdata, WNNBool, WNNStringView, bytes,
+    export_name, guard_reporting, type_error,
 };
 use crate::context::{Child, Named, WNNContext};
 use crate::error::{WNNError, WNNStatus};
@@ -98,6 +98,12 @@ pub struct WNNBuildOptions {
     label: WNNStringView,
     /// What the graph updates in place.
     states: Array<WNNState>,
+    /// Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
+    /// so that the slices can be even. 0 counts as 1.
+    slice_count: u32,
+    /// Whether the graph will run only in executions or in scratch memory of the caller's, so that the
+    /// build need not reserve any for the default queue.
+    external_scratch: WNNBool,
 }
 
 impl WNNBuildOptions {
@@ -107,6 +113,8 @@ impl WNNBuildOptions {
         if let Some(options) = options {
             options.next_in_chain.expect_empty("WNNBuildOptions")?;
             converted.label = options.label.get("label")?.into();
+            converted.slice_count = options.slice_count;
+            converted.external_scratch = options.external_scratch.get("externalScratch")?;
             states = options.states.convert("states", |state| {
                 state.next_in_chain.expect_empty("WNNState")?;
                 Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))

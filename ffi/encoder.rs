@@ -6,7 +6,7 @@ use webnn_core::{CommandBuffer, CommandEncoder, Error, ErrorKind, Result};
 use crate::abi::{Array, Chain, Handle, WNNStringView, export_name, guard_reporting};
 use crate::context::{Child, Named, WNNContext};
 use crate::error::{WNNError, WNNStatus};
-use crate::graph::{WNNDispatchOptions, WNNGraph, WNNNamedTensor, bindings, check_dispatch_options};
+use crate::graph::{WNNDispatchOptions, WNNGraph, WNNNamedTensor, with_bindings};
 use crate::tensor::WNNTensor;
 
 /// Records a pass. It is for one thread at a time, and different encoders record in parallel.
@@ -83,8 +83,8 @@ pub unsafe extern "C" fn wnnCommandEncoderDispatch(
     let (inputs, outputs) =
         unsafe { (Array::from_raw(input_count, inputs), Array::from_raw(output_count, outputs)) };
     encoder.record(|encoder| {
-        check_dispatch_options(options)?;
-        encoder.dispatch(graph.get("graph")?, &bindings(&inputs, "inputs")?, &bindings(&outputs, "outputs")?)
+        let graph = graph.get("graph")?;
+        with_bindings(&inputs, &outputs, options, |bindings| encoder.dispatch_with(graph, bindings))
     })
 }
 

@@ -1,12 +1,14 @@
 //! Built graphs, and the tensors that a dispatch binds to them.
 
 use webnn_core::compile::NamedDescriptor;
-use webnn_core::{Graph, Result, Tensor};
+use webnn_core::{Bindings, Graph, Result, Tensor};
 
-use crate::abi::{Array, Chain, Handle, Out, Unchecked, WNNStringView, item};
+use crate::abi::{Array, Chain, Handle, Nullable, Out, Unchecked, WNNStringView, item};
 use crate::context::{Child, Named, WNNContext};
 use crate::error::WNNStatus;
+use crate::execution::{WNNScratchBlock, scratch};
 use crate::operand::{WNNOperandDataType, WNNShape};
+use crate::profile::WNNProfile;
 use crate::tensor::WNNTensor;
 
 /// A compiled graph with its weights on the device. It never changes, and every queue may run it.
@@ -58,23 +60,37 @@ pub struct WNNNamedTensor {
     tensor: WNNTensor,
 }
 
-/// The options of a dispatch, all of which are extensions.
+/// The options of a dispatch.
 #[repr(C)]
 pub struct WNNDispatchOptions {
     next_in_chain: Chain,
+    /// One for each of the graph's blocks. With none, it runs in the scratch memory of the queue.
+    scratch_blocks: Array<WNNScratchBlock>,
+    /// Receives the time of each step, at some cost in speed.
+    profile: Nullable<WNNProfile>,
 }
 
-type Bindings<'a> = Vec<(&'a str, &'a Tensor)>;
-
-pub fn bindings<'a>(tensors: &'a Array<WNNNamedTensor>, name: &str) -> Result<Bindings<'a>> {
+pub fn bindings<'a>(tensors: &'a Array<WNNNamedTensor>, name: &str) -> Result<Vec<(&'a str, &'a Tensor)>> {
     tensors.convert(name, |entry| {
         entry.next_in_chain.expect_empty("WNNNamedTensor")?;
         Ok((entry.name.get("name")?, &entry.tensor.get("tensor")?.core))
     })
 }
 
-pub fn check_dispatch_options(options: Option<&WNNDispatchOptions>) -> Result<()> {
-    options.map_or(Ok(()), |options| options.next_in_chain.expect_empty("WNNDispatchOptions"))
+/// Converts the arguments of a dispatch, and passes them to `dispatch`.
+pub fn with_bindings(
+    inputs: &Array<WNNNamedTensor>,
+    outputs: &Array<WNNNamedTensor>,
+    options: Option<&WNNDispatchOptions>,
+    dispatch: impl FnOnce(&Bindings<'_>) -> Result<()>,
+) -> Result<()> {
+    options.map_or(Ok(()), |options| options.next_in_chain.expect_empty("WNNDispatchOptions"))?;
+    dispatch(&Bindings {
+        inputs: &bindings(inputs, "inputs")?,
+        outputs: &bindings(outputs, "outputs")?,
+        scratch: &options.map_or(Ok(vec![]), |options| scratch(&options.scratch_blocks))?,
+        profile: options.and_then(|options| options.profile.get()).map(|profile| &profile.core),
+    })
 }
 
 /// Runs a graph: wnnCommandEncoderDispatch() and a submit on the default queue, in one call.
@@ -94,8 +110,8 @@ pub unsafe extern "C" fn wnnContextDispatch(
     let (inputs, outputs) =
         unsafe { (Array::from_raw(input_count, inputs), Array::from_raw(output_count, outputs)) };
     context.call(|context| {
-        check_dispatch_options(options)?;
-        context.dispatch(graph.get("graph")?, &bindings(&inputs, "inputs")?, &bindings(&outputs, "outputs")?)
+        let graph = graph.get("graph")?;
+        with_bindings(&inputs, &outputs, options, |bindings| context.dispatch_with(graph, bindings))
     })
 }
 

@@ -32,3 +32,10 @@ pub mod tensor;
 
 pub mod encoder;
 pub mod queue;
+
+pub mod execution;
+pub mod profile;
+pub mod texture;
+
+pub mod vulkan;
+pub mod webgpu;

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use webnn_core::{Queue, Result, Submit, Transfer, Transferable, WhenFull};
 
-use crate::abi::{Array, Chain, Handle, In, Unchecked};
+use crate::abi::{Array, Chain, Handle, In, Nullable, Unchecked, WNNSType, type_error};
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, Named, WNNContext};
 use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 use crate::future::{WNNDoneCallbackInfo, WNNFuture};
+use crate::texture::WNNTexture;
+use crate::vulkan::WNNSubmitVulkanSemaphores;
 
 /// One timeline on the device, and its fence: a value that starts at 0 and rises with each signal.
 ///
@@ -44,19 +46,25 @@ pub struct WNNWait {
 #[repr(C)]
 pub struct WNNTransfer {
     next_in_chain: Chain,
-    buffer: WNNBuffer,
+    buffer: Nullable<WNNBuffer>,
     destination: WNNQueue,
+    /// In place of a buffer.
+    texture: Nullable<WNNTexture>,
 }
 
 impl WNNTransfer {
     fn convert(&self) -> Result<Transfer<'_>> {
         self.next_in_chain.expect_empty("WNNTransfer")?;
-        let resource = Transferable::Buffer(self.buffer.get("buffer")?);
+        let resource = match (self.buffer.get(), self.texture.get()) {
+            (Some(buffer), None) => Transferable::Buffer(buffer),
+            (None, Some(texture)) => Transferable::Texture(texture),
+            _ => return Err(type_error("exactly one of buffer and texture must not be NULL")),
+        };
         Ok(Transfer { resource, to: self.destination.get("destination")? })
     }
 }
 
-/// One submit. Its parts take effect in the order of the fields.
+/// One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores.
 #[repr(C)]
 pub struct WNNSubmitDescriptor {
     next_in_chain: Chain,
@@ -103,7 +111,10 @@ pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
 pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescriptor>) -> WNNStatus {
     queue.call(|queue| {
         let submit = descriptor.get("descriptor")?;
-        submit.next_in_chain.expect_empty("WNNSubmitDescriptor")?;
+        let extensions =
+            submit.next_in_chain.accept("WNNSubmitDescriptor", &[WNNSType::SubmitVulkanSemaphores])?;
+        let semaphores =
+            extensions.get().map(WNNSubmitVulkanSemaphores::convert).transpose()?.unwrap_or_default();
         let waits = submit.waits.convert("waits", |wait| {
             wait.next_in_chain.expect_empty("WNNWait")?;
             Ok((&wait.queue.get("queue")?.core, wait.value))
@@ -116,7 +127,8 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
             transfers: &submit.transfers.convert("transfers", WNNTransfer::convert)?,
             signal: (submit.signal_value != 0).then_some(submit.signal_value),
             when_full: submit.when_full.or_default("whenFull")?,
-            ..Submit::default()
+            wait_semaphores: &semaphores[0],
+            signal_semaphores: &semaphores[1],
         })
     })
 }

@@ -10,6 +10,7 @@ c_enum! {
     /// The type of an extension struct. The struct's `_INIT` macro sets it.
     pub enum WNNSType {
         ContextRestrictions = 0x1,
+        SubmitVulkanSemaphores = 0x2,
     }
 }
 

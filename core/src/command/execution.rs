@@ -79,7 +79,7 @@ impl Execution {
             tensors: bindings.tensors().cloned().collect(),
             slots,
             profile: bindings.profile.cloned(),
-            slice_ends: Mutex::new(vec![graph.steps().len()]),
+            slice_ends: Mutex::new(divide(&estimates(graph), graph.slice_count() as usize)),
             recorded: Mutex::new(0),
             submitted: AtomicUsize::new(0),
         })))
@@ -101,9 +101,9 @@ impl Execution {
     /// Divides the steps into `count` slices, or one for each step if there are fewer, so that the
     /// costliest slice costs as little as possible. `costs` replaces the estimates, in any unit.
     ///
-    /// At first there is one slice.
+    /// At first there are as many as the graph was built for.
     pub fn set_slices(&self, count: usize, costs: Option<&[u64]>) -> Result<()> {
-        let estimates: Vec<_> = self.graph().steps().iter().map(|step| step.cost).collect();
+        let estimates = estimates(self.graph());
         let costs = costs.unwrap_or(&estimates);
         if count == 0 {
             refuse!(Type, "the number of slices is 0");
@@ -179,6 +179,10 @@ impl fmt::Debug for Execution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at step {}", self.name(), self.next_step())
     }
+}
+
+fn estimates(graph: &Graph) -> Vec<u64> {
+    graph.steps().iter().map(|step| step.cost).collect()
 }
 
 /// The ends of `count` runs of `costs`, none empty, whose largest sum is least.

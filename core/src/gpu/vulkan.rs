@@ -1,6 +1,6 @@
 //! Describes a Vulkan device of the caller's and its objects. Handles are plain integers and pointers.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use super::host::{BufferUsage, Native};
@@ -36,8 +36,8 @@ pub struct VulkanRequirements {
     pub required: VulkanFeatures,
     /// What makes graphs faster and the physical device supports.
     pub preferred: VulkanFeatures,
-    /// The device extensions that the preferred features need. The required ones need none.
-    pub preferred_extensions: &'static [&'static CStr],
+    /// The names of the device extensions that the preferred features need. The required ones need none.
+    pub preferred_extensions: &'static [*const c_char],
 }
 
 /// A physical device of the caller's instance.

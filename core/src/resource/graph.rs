@@ -44,6 +44,7 @@ struct Inner {
     states: Vec<(usize, usize)>,
     steps: Vec<StepInfo>,
     shaders: Vec<Arc<Shader>>,
+    slice_count: u32,
     weight_bytes: u64,
     scratch_blocks: Vec<u64>,
     executable: Mutex<Option<Arc<Executable>>>,
@@ -55,7 +56,7 @@ impl Graph {
     /// `pipelines` and `weights` have an entry for each one of the program's that its steps use.
     pub(crate) fn new(
         store: &Arc<Store>,
-        label: &str,
+        (label, slice_count): (&str, u32),
         program: Program,
         states: Vec<(usize, usize)>,
         pipelines: &FxHashMap<usize, Arc<Pipeline>>,
@@ -109,6 +110,7 @@ impl Graph {
             states,
             steps: infos,
             shaders,
+            slice_count: slice_count.max(1),
             weight_bytes,
             scratch_blocks,
             executable: Mutex::new(Some(Arc::new(executable))),
@@ -135,6 +137,11 @@ impl Graph {
 
     pub fn steps(&self) -> &[StepInfo] {
         &self.0.steps
+    }
+
+    /// The number of slices that it was built for.
+    pub fn slice_count(&self) -> u32 {
+        self.0.slice_count
     }
 
     /// The distinct shaders of the steps.

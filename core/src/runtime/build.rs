@@ -21,6 +21,9 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug, Default)]
 pub struct BuildOptions {
     pub label: String,
+    /// Into how many slices an execution will divide the graph. Costly kernels become several steps so
+    /// that the slices can be even. 0 counts as 1.
+    pub slice_count: u32,
     /// Says that the graph will run in scratch memory of the caller's or of an execution's, so that
     /// the build reserves none for the default queue.
     pub external_scratch: bool,
@@ -94,7 +97,8 @@ impl Build {
 
     /// Consumes the network, so that the program alone holds its constants and can let go of each in turn.
     fn compile(&self, network: Network) -> Result<Program> {
-        contain_panic(|| compile::compile(&network, self.timeline.store.target())).flatten()
+        let options = compile::Options { slice_count: self.options.slice_count, ..Default::default() };
+        contain_panic(|| compile::compile_with(&network, self.timeline.store.target(), &options)).flatten()
     }
 
     fn initialize(self, mut program: Program, cancelled: Cancelled<'_>) -> Result<Graph> {
@@ -112,7 +116,8 @@ impl Build {
         let pipelines = create_pipelines(store, shaders.collect(), cancelled)?;
         let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
 
-        let graph = Graph::new(store, &options.label, program, states, &pipelines, weights);
+        let graph =
+            Graph::new(store, (&options.label, options.slice_count), program, states, &pipelines, weights);
         drop(pipelines);
         if !options.external_scratch {
             for (index, &size) in graph.scratch_blocks().iter().enumerate() {

@@ -9,7 +9,7 @@ use super::timeline::Timeline;
 use super::transfer::Readbacks;
 use super::{CallbackMode, Future, LogLevel, Queue};
 use crate::Result;
-use crate::command::CommandEncoder;
+use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
 use crate::graph::{Builder, Constant, Descriptor};
@@ -196,8 +196,13 @@ impl Context {
         inputs: &[(&str, &Tensor)],
         outputs: &[(&str, &Tensor)],
     ) -> Result<()> {
+        self.dispatch_with(graph, &Bindings { inputs, outputs, ..Bindings::default() })
+    }
+
+    /// Like [`Self::dispatch`], optionally in the caller's scratch memory or with a profile.
+    pub fn dispatch_with(&self, graph: &Graph, bindings: &Bindings<'_>) -> Result<()> {
         let mut encoder = self.create_command_encoder("");
-        encoder.dispatch(graph, inputs, outputs)?;
+        encoder.dispatch_with(graph, bindings)?;
         self.default_queue().run(&encoder.finish())
     }
 

@@ -72,6 +72,11 @@ pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
     if matches!(after, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED) {
         refuse!(Type, "an image cannot be left in the layout {after:?}");
     }
+    // wgpu samples depth in a layout that only an attachment may have.
+    let is_attachment = image.usage & vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT.as_raw() != 0;
+    if aspects(image) != vk::ImageAspectFlags::COLOR && !is_attachment {
+        refuse!(Type, "a depth image needs the usage DEPTH_STENCIL_ATTACHMENT");
+    }
     let mut usage = wgt::TextureUsages::COPY_DST;
     usage.set(wgt::TextureUsages::TEXTURE_BINDING, info.sampled);
     let ([width, height], part) = (image.size, image.subresource);

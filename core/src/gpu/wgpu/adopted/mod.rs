@@ -89,7 +89,7 @@ pub unsafe fn requirements(adapter: &VulkanAdapter) -> Result<VulkanRequirements
         required: VulkanFeatures { timeline_semaphore: true, ..VulkanFeatures::default() },
         preferred,
         preferred_extensions: if preferred.subgroup_size_control && !is_core {
-            &[SUBGROUP_SIZE_CONTROL]
+            const { &[SUBGROUP_SIZE_CONTROL.as_ptr()] }
         } else {
             &[]
         },

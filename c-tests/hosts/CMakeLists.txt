@@ -1,0 +1,28 @@
+# frame.c and textures.c run on every host, through host.h.
+set(frame_sources frame.c)
+set(textures_sources textures.c texels.c)
+set(frame_labels "frame;")
+set(textures_labels "frame;")
+
+if(TARGET vulkan-engine)
+  set(interop_sources vulkan.c vulkan_spy.c)
+  foreach(name IN ITEMS frame textures interop)
+    webnn_program(test-${name}-vulkan vulkan_host.c ${${name}_sources})
+    target_link_libraries(test-${name}-vulkan PRIVATE harness vulkan-engine)
+    webnn_test(${name}-vulkan vulkan test-${name}-vulkan)
+    webnn_test(${name}-vulkan-minimal vulkan test-${name}-vulkan --minimal)
+    set_tests_properties(${name}-vulkan ${name}-vulkan-minimal PROPERTIES LABELS "${${name}_labels}vulkan")
+  endforeach()
+endif()
+
+set(interop_sources webgpu.c)
+foreach(host IN LISTS WEBNN_WEBGPU_HOSTS)
+  foreach(name IN ITEMS frame textures interop)
+    webnn_webgpu_test(${name} ${host} "${${name}_labels}webgpu" SOURCES webgpu_host.c ${${name}_sources} LIBRARIES harness)
+  endforeach()
+  webnn_webgpu_test(frame-minimal ${host} "frame;webgpu" SOURCES webgpu_host.c frame.c LIBRARIES harness ARGUMENTS --minimal)
+
+  add_library(header-${host} OBJECT webgpu_header.cpp)
+  target_link_libraries(header-${host} PRIVATE webnn::webnn)
+  target_include_directories(header-${host} SYSTEM PRIVATE $<TARGET_PROPERTY:${host}-engine,INTERFACE_INCLUDE_DIRECTORIES>)
+endforeach()

@@ -1,0 +1,69 @@
+/* What the tests that run on every host need of it. vulkan_host.c and webgpu_host.c implement it. */
+#ifndef HOST_H
+#define HOST_H
+
+#include "harness.h"
+
+/* Conversions can write those before RG16F. They cannot read R32UINT. */
+typedef enum Format {
+    RGBA8,
+    RGBA8_SRGB,
+    BGRA8,
+    BGRA8_SRGB,
+    RGBA16F,
+    RGBA32F,
+    R8,
+    R32F,
+    RG16F,
+    RGB10A2,
+    RG11B10F,
+    DEPTH16,
+    R32UINT
+} Format;
+
+typedef struct ImageDescription {
+    Format format;
+    uint32_t width, height; /* of its last mip level, which with its last layer is what gets used */
+    uint32_t depth;         /* how many levels and layers it has */
+    bool sampled, copied_to;
+    size_t size; /* of the texels of that level */
+} ImageDescription;
+
+typedef struct HostImage HostImage;
+
+/* A minimal device has only what the library requires. */
+void host_open(bool minimal);
+/* Returns whether the host has had no complaint. */
+bool host_close(void);
+
+bool host_has_timestamps(void);
+
+/* Replaces `context` with one of two queues on the host's device. */
+void use_host(void);
+
+HostImage *host_create_image(ImageDescription description);
+WNNTexture host_import_image(HostImage *image);
+void host_write_image(HostImage *image, const void *texels);
+void host_read_image(HostImage *image, void *texels);
+void host_free_image(HostImage *image);
+
+/* Runs the tests on a device with every feature or, after the argument --minimal, on a minimal one. */
+static inline int run_host_tests(const Test *tests, size_t count, int argc, char **argv) {
+    bool minimal = argc > 1 && strcmp(argv[1], "--minimal") == 0;
+    host_open(minimal);
+    int status = run_tests(tests, count, argc - minimal, argv + minimal);
+    return host_close() ? status : EXIT_FAILURE;
+}
+
+/* Counts its calls in the int that is its first userdata. */
+static inline void count_release(void *count, void *unused) {
+    (void)unused;
+    __atomic_fetch_add((int *)count, 1, __ATOMIC_SEQ_CST);
+}
+
+/* A callback runs on whichever thread is first to see that the work is done. */
+static inline void await_release(const int *count) {
+    while (__atomic_load_n(count, __ATOMIC_SEQ_CST) == 0) sleep_ms(1);
+}
+
+#endif

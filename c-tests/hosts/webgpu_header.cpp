@@ -1,0 +1,4 @@
+// webnn_webgpu.h is C++ too.
+#include <webgpu.h>
+
+#include <webnn_webgpu.h>

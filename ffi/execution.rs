@@ -1,0 +1,162 @@
+//! Executions, and scratch memory of the caller's.
+
+use webnn_core::{Bindings, Buffer, Execution, ExecutionDescriptor, Result};
+
+use crate::abi::{Array, Chain, Handle, In, Nullable, WNNStringView, item};
+use crate::buffer::WNNBuffer;
+use crate::context::{Child, Named, WNNContext};
+use crate::encoder::WNNCommandEncoder;
+use crate::error::WNNStatus;
+use crate::graph::{WNNGraph, WNNNamedTensor, bindings};
+use crate::profile::WNNProfile;
+
+/// One inference that is spread over several passes: a graph, its tensors, its scratch memory and its
+/// next step. The result has the same bits as that of one dispatch, whatever runs in between.
+///
+/// Passes take the steps in turn and have to be submitted in that order. After the last step the execution
+/// starts over. Inputs must keep their contents until then, and only then are the outputs complete.
+pub type WNNExecution = Handle<Child<Execution>>;
+
+impl Named for Execution {
+    const NAME: &str = "execution";
+}
+
+/// Memory of the caller's for one block of a graph's scratch. It needs no initial contents, so graphs
+/// that do not run at the same time can share it.
+#[repr(C)]
+pub struct WNNScratchBlock {
+    next_in_chain: Chain,
+    buffer: WNNBuffer,
+    /// A multiple of the context's offset alignment, with wnnGraphGetScratchBlockSize() bytes after it.
+    offset: u64,
+}
+
+pub fn scratch(blocks: &Array<WNNScratchBlock>) -> Result<Vec<(&Buffer, u64)>> {
+    blocks.convert("scratchBlocks", |block| {
+        block.next_in_chain.expect_empty("WNNScratchBlock")?;
+        Ok((&block.buffer.get("buffer")?.core, block.offset))
+    })
+}
+
+/// The number of blocks into which the graph's scratch memory is divided. Each lies in one buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphGetScratchBlockCount(graph: WNNGraph) -> usize {
+    graph.call(|graph| Ok(graph.scratch_blocks().len()))
+}
+
+/// The bytes of one block of the graph's scratch memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGraphGetScratchBlockSize(graph: WNNGraph, index: usize) -> u64 {
+    graph.call(|graph| item(graph.scratch_blocks(), index, "scratch blocks").copied())
+}
+
+/// The argument of wnnContextCreateExecution().
+#[repr(C)]
+pub struct WNNExecutionDescriptor {
+    next_in_chain: Chain,
+    label: WNNStringView,
+    graph: WNNGraph,
+    inputs: Array<WNNNamedTensor>,
+    outputs: Array<WNNNamedTensor>,
+    /// One for each of the graph's blocks. With none, the execution allocates its own.
+    scratch_blocks: Array<WNNScratchBlock>,
+    /// Receives the time of each step.
+    profile: Nullable<WNNProfile>,
+    /// The queue that will run it.
+    queue_index: u32,
+}
+
+/// Prepares an inference whose steps can be recorded a few at a time. The tensors are bound as by
+/// wnnCommandEncoderDispatch(). It has as many slices as the graph was built for.
+///
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextCreateExecution(
+    context: WNNContext,
+    descriptor: In<WNNExecutionDescriptor>,
+) -> WNNExecution {
+    context.call(|context| {
+        let descriptor = descriptor.get("descriptor")?;
+        descriptor.next_in_chain.expect_empty("WNNExecutionDescriptor")?;
+        let bindings = Bindings {
+            inputs: &bindings(&descriptor.inputs, "inputs")?,
+            outputs: &bindings(&descriptor.outputs, "outputs")?,
+            scratch: &scratch(&descriptor.scratch_blocks)?,
+            profile: descriptor.profile.get().map(|profile| &profile.core),
+        };
+        let (label, queue) = (descriptor.label.get("label")?, descriptor.queue_index as usize);
+        let graph = descriptor.graph.get("graph")?;
+        Ok(Child::new(
+            context,
+            context.create_execution(graph, &ExecutionDescriptor { label, bindings, queue })?,
+        ))
+    })
+}
+
+/// The label from the descriptor.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnExecutionGetLabel(execution: WNNExecution) -> WNNStringView {
+    execution.call(|execution| Ok(WNNStringView::new(execution.label())))
+}
+
+/// The index of the next step to be recorded. It is 0 again once the last step has been.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnExecutionGetNextStep(execution: WNNExecution) -> usize {
+    execution.call(|execution| Ok(execution.next_step()))
+}
+
+/// Divides the steps into `sliceCount` slices, or one for each step if there are fewer, so that the
+/// costliest slice costs as little as it can. `costs` is `NULL` for the graph's estimates, or has a number
+/// for each step in any unit, such as the times of a @ref WNNProfile.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnExecutionSetSlices(
+    execution: WNNExecution,
+    slice_count: u32,
+    cost_count: usize,
+    costs: *const u64,
+) -> WNNStatus {
+    // SAFETY: the caller gives that many.
+    let costs = unsafe { Array::from_raw(cost_count, costs) };
+    execution.call(|execution| execution.set_slices(slice_count as usize, costs.optional("costs")?))
+}
+
+/// The number of slices.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnExecutionGetSliceCount(execution: WNNExecution) -> usize {
+    execution.call(|execution| Ok(execution.slice_ends().len()))
+}
+
+/// The index of the step after the last one of a slice.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnExecutionGetSliceEnd(execution: WNNExecution, index: usize) -> usize {
+    execution.call(|execution| item(&execution.slice_ends(), index, "slices").copied())
+}
+
+/// Abandons the inference, so that the next step to record and to submit is the first. The outputs, and
+/// a state that is updated in place, may be partly written.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnExecutionReset(execution: WNNExecution) -> WNNStatus {
+    execution.call(|execution| {
+        execution.reset();
+        Ok(())
+    })
+}
+
+/// Records the next `stepCount` steps of an execution, or as many as remain.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderDispatchSteps(
+    encoder: WNNCommandEncoder,
+    execution: WNNExecution,
+    step_count: usize,
+) -> WNNStatus {
+    encoder.record(|encoder| encoder.dispatch_steps(execution.get("execution")?, step_count))
+}
+
+/// Records the steps of an execution from the next one to the end of its slice.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderDispatchSlice(
+    encoder: WNNCommandEncoder,
+    execution: WNNExecution,
+) -> WNNStatus {
+    encoder.record(|encoder| encoder.dispatch_slice(execution.get("execution")?))
+}

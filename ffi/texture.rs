@@ -1,0 +1,199 @@
+//! Textures of the caller's, and conversions between them and tensors.
+
+use webnn_core::{
+    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, Filter, Region, Result, Srgb, Texture,
+};
+
+use crate::abi::{Array, Chain, Handle, In, Unchecked, WNNStringView, type_error};
+use crate::context::{Child, Named, WNNContext};
+use crate::encoder::WNNCommandEncoder;
+use crate::error::WNNStatus;
+use crate::operators::enums::WNNInputOperandLayout;
+use crate::tensor::WNNTensor;
+
+/// One mip level of one layer of a texture of the caller's. It belongs to one queue at a time.
+pub type WNNTexture = Handle<Child<Texture>>;
+
+/// A conversion between a region of a texture and an image in a tensor, ready to be recorded.
+pub type WNNConversion = Handle<Child<Conversion>>;
+
+impl Named for Texture {
+    const NAME: &str = "texture";
+}
+
+impl Named for Conversion {
+    const NAME: &str = "conversion";
+}
+
+c_enum! {
+    /// Which of the two a conversion writes.
+    #[mirrors(ConversionDirection)]
+    pub enum WNNConversionDirection {
+        /// It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture
+        /// can be sampled, and has any format that is read as floats.
+        TextureToTensor = 1,
+        /// It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
+        /// tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
+        /// is RGBA8 or BGRA8 (unorm or sRGB), RGBA16F, RGBA32F, R8 or R32F.
+        TensorToTexture = 2,
+    }
+}
+
+c_enum! {
+    /// How a conversion resizes. Pixels have their centres at halves.
+    #[mirrors(Filter)]
+    pub enum WNNFilter {
+        Bilinear = 1,
+        Nearest = 2,
+    }
+}
+
+c_enum! {
+    /// The order of the colours in a tensor.
+    #[mirrors(ChannelOrder)]
+    pub enum WNNChannelOrder {
+        Rgba = 1,
+        Bgra = 2,
+    }
+}
+
+c_enum! {
+    /// What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
+    /// of a texture are those that a shader would sample or output.
+    #[mirrors(Srgb)]
+    pub enum WNNSrgb {
+        Keep = 1,
+        /// From linear to sRGB.
+        Encode = 2,
+        /// From sRGB to linear.
+        Decode = 3,
+    }
+}
+
+/// A rectangle of texels.
+#[repr(C)]
+pub struct WNNRegion {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// The argument of wnnContextCreateConversion().
+#[repr(C)]
+pub struct WNNConversionDescriptor<'a> {
+    next_in_chain: Chain,
+    label: WNNStringView,
+    texture: WNNTexture,
+    /// Of float32, float16, or uint8 that stands for its value divided by 255. It has rank 4, or rank 3
+    /// without the batch.
+    tensor: WNNTensor,
+    /// Default: `WNNConversionDirection_TextureToTensor`.
+    direction: Unchecked<WNNConversionDirection>,
+    /// What is resized to or from the tensor's height and width. `NULL` is the whole texture.
+    region: Option<&'a WNNRegion>,
+    /// Default: `WNNFilter_Bilinear`.
+    filter: Unchecked<WNNFilter>,
+    /// Default: `WNNInputOperandLayout_Nchw`.
+    layout: Unchecked<WNNInputOperandLayout>,
+    batch_index: u32,
+    /// The first of the tensor's channels that takes part. The others keep their contents.
+    channel_offset: u32,
+    /// Up to 4. With 0 it is as many as there are from the offset on.
+    channel_count: u32,
+    /// Default: `WNNChannelOrder_Rgba`.
+    channel_order: Unchecked<WNNChannelOrder>,
+    /// Default: `WNNSrgb_Keep`.
+    srgb: Unchecked<WNNSrgb>,
+    /// `NULL`, or 20 numbers: for each channel of the result, four weights and a bias.
+    color_matrix: Array<f32>,
+}
+
+impl WNNConversionDescriptor<'_> {
+    fn options(&self) -> Result<ConversionOptions<'_>> {
+        self.next_in_chain.expect_empty("WNNConversionDescriptor")?;
+        let mut options = ConversionOptions {
+            label: self.label.get("label")?,
+            direction: self.direction.or_default("direction")?,
+            region: self.region.map(|it| Region { origin: [it.x, it.y], size: [it.width, it.height] }),
+            filter: self.filter.or_default("filter")?,
+            layout: self.layout.or_default("layout")?,
+            batch_index: self.batch_index,
+            channel_offset: self.channel_offset,
+            channel_count: (self.channel_count != 0).then_some(self.channel_count),
+            channel_order: self.channel_order.or_default("channelOrder")?,
+            srgb: self.srgb.or_default("srgb")?,
+            ..ConversionOptions::default()
+        };
+        if let Some(numbers) = self.color_matrix.optional("colorMatrix")? {
+            if numbers.len() != 20 {
+                return Err(type_error(format!("colorMatrix has {} numbers, not 20", numbers.len())));
+            }
+            for (index, &[r, g, b, a, bias]) in numbers.as_chunks().0.iter().enumerate() {
+                (options.matrix[index], options.bias[index]) = ([r, g, b, a], bias);
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// Prepares a conversion. The first one for a data type, direction and output format compiles a kernel.
+/// Later ones are cheap enough to create in every frame.
+///
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextCreateConversion(
+    context: WNNContext,
+    descriptor: In<WNNConversionDescriptor>,
+) -> WNNConversion {
+    context.call(|context| {
+        let descriptor = descriptor.get("descriptor")?;
+        let (texture, tensor) = (descriptor.texture.get("texture")?, descriptor.tensor.get("tensor")?);
+        Ok(Child::new(context, context.create_conversion(texture, tensor, &descriptor.options()?)?))
+    })
+}
+
+/// The label from the descriptor.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnConversionGetLabel(conversion: WNNConversion) -> WNNStringView {
+    conversion.call(|conversion| Ok(WNNStringView::new(conversion.label())))
+}
+
+/// Records a conversion.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnCommandEncoderConvert(
+    encoder: WNNCommandEncoder,
+    conversion: WNNConversion,
+) -> WNNStatus {
+    encoder.record(|encoder| encoder.convert(conversion.get("conversion")?))
+}
+
+/// The label from the descriptor.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTextureGetLabel(texture: WNNTexture) -> WNNStringView {
+    texture.call(|texture| Ok(WNNStringView::new(texture.label())))
+}
+
+/// The width of the mip level.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTextureGetWidth(texture: WNNTexture) -> u32 {
+    texture.call(|texture| Ok(texture.info().size[0]))
+}
+
+/// The height of the mip level.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTextureGetHeight(texture: WNNTexture) -> u32 {
+    texture.call(|texture| Ok(texture.info().size[1]))
+}
+
+/// Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
+///
+/// Ownership: unchanged. The handle still has to be released.
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTextureDestroy(texture: WNNTexture) -> WNNStatus {
+    texture.call(|texture| {
+        texture.destroy();
+        Ok(())
+    })
+}

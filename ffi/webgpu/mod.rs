@@ -1,0 +1,328 @@
+//! Running on a WebGPU device of another library's. `webnn_webgpu.h` fills in the descriptors.
+
+pub mod functions;
+mod host;
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use webnn_core::kernel::{DeviceClass, Target, TextureFormat};
+use webnn_core::{
+    self as core, AdapterInfo, Buffer, Context, Error, ErrorKind, HostBuffer, HostDevice, HostEncoder,
+    HostTexture, NativeBuffer, Result, Subresource, Ticket, WebGpuDevice,
+};
+
+use crate::abi::{Array, Chain, Handle, In, Outcome, Unchecked, WNNBool, WNNStringView, type_error};
+use crate::adapter::WNNAdapterType;
+use crate::buffer::WNNBuffer;
+use crate::context::{Child, Named, WNNContext, WNNContextOptions, create_context};
+use crate::encoder::WNNCommandBuffer;
+use crate::error::WNNStatus;
+use crate::future::{Loan, WNNReleaseCallbackInfo};
+use crate::instance::WNNInstance;
+use crate::tensor::WNNTensor;
+use crate::texture::WNNTexture;
+use crate::vulkan::import_options;
+use functions::WNNWebGPUFunctions;
+use host::Host;
+
+/// Holds what was recorded into an encoder of the caller's, until the caller says what became of it.
+/// Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
+pub type WNNTicket = Handle<Child<Mutex<Option<Ticket>>>>;
+
+impl Named for Mutex<Option<Ticket>> {
+    const NAME: &str = "ticket";
+}
+
+fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
+    // SAFETY: the caller gives a live object of the type that the header names.
+    unsafe { core::Handle::new(pointer) }.ok_or_else(|| type_error(format!("{name} is NULL")))
+}
+
+/// The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one.
+#[repr(C)]
+pub struct WNNWebGPUDeviceDescriptor<'a> {
+    next_in_chain: Chain,
+    /// It is copied.
+    functions: In<'a, WNNWebGPUFunctions>,
+    /// A `WGPUDevice`.
+    device: *mut c_void,
+    /// The device's `WGPUInstance`, to let the library call `wgpuInstanceProcessEvents`, which also runs the
+    /// caller's callbacks. With `NULL` no call can wait for the device: use the `Async` forms, and process the
+    /// host's events and then the library's.
+    instance: *mut c_void,
+    /// Whether the library's own threads may call the host. Otherwise it is called only inside the caller's
+    /// calls on the context, its objects and its instance, except those that record a pass.
+    thread_safe: WNNBool,
+    adapter_name: WNNStringView,
+    /// Chooses the kernels. Default: `WNNAdapterType_Unknown`.
+    adapter_type: Unchecked<WNNAdapterType>,
+    vendor_id: u32,
+    device_id: u32,
+    /// This and the next five are the device's `WGPULimits`.
+    max_storage_buffer_binding_size: u64,
+    max_buffer_size: u64,
+    /// The greater of the alignments of storage and of uniform buffers.
+    min_buffer_offset_alignment: u32,
+    max_storage_buffers_per_shader_stage: u32,
+    max_compute_workgroup_storage_size: u32,
+    max_compute_invocations_per_workgroup: u32,
+    /// Both are 0 if shaders cannot use subgroups.
+    subgroup_min_size: u32,
+    subgroup_max_size: u32,
+    /// Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native.
+    subgroups_directive: WNNBool,
+    shader_f16: WNNBool,
+    /// A feature of wgpu-native.
+    shader_int64: WNNBool,
+    /// Nanoseconds per tick of timestamp queries, or 0 if the device has none.
+    timestamp_period: f32,
+}
+
+impl WNNWebGPUDeviceDescriptor<'_> {
+    fn convert(&self) -> Result<WebGpuDevice> {
+        self.next_in_chain.expect_empty("WNNWebGPUDeviceDescriptor")?;
+        let (sizes, period) = ((self.subgroup_min_size, self.subgroup_max_size), self.timestamp_period);
+        Ok(WebGpuDevice {
+            info: AdapterInfo {
+                name: self.adapter_name.get("adapterName")?.into(),
+                vendor_id: self.vendor_id,
+                device_id: self.device_id,
+                kind: self.adapter_type.or_default("adapterType")?,
+                ..AdapterInfo::default()
+            },
+            target: Target {
+                max_binding_bytes: self.max_storage_buffer_binding_size,
+                max_buffer_bytes: self.max_buffer_size,
+                offset_alignment: self.min_buffer_offset_alignment,
+                max_storage_buffers: self.max_storage_buffers_per_shader_stage,
+                max_workgroup_bytes: self.max_compute_workgroup_storage_size,
+                max_workgroup_invocations: self.max_compute_invocations_per_workgroup,
+                subgroup_sizes: (sizes != (0, 0)).then_some(sizes),
+                int64: self.shader_int64.get("shaderInt64")?,
+                float16: self.shader_f16.get("shaderF16")?,
+                ..Target::baseline(DeviceClass::Gpu)
+            },
+            subgroups_directive: self.subgroups_directive.get("subgroupsDirective")?,
+            timestamp_period: (period > 0.0).then_some(period),
+            thread_safe: self.thread_safe.get("threadSafe")?,
+            may_process_events: !self.instance.is_null(),
+            api: Arc::new(Host::new(
+                self.functions.get("functions")?,
+                handle(self.device, "device")?,
+                handle(self.instance, "instance").ok(),
+            )?),
+        })
+    }
+}
+
+/// Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
+///
+/// Ownership: the caller releases the result. It holds a reference to the device until it is destroyed.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnInstanceCreateWebGPUContext(
+    instance: WNNInstance,
+    descriptor: In<WNNWebGPUDeviceDescriptor>,
+    options: Option<&WNNContextOptions>,
+) -> WNNContext {
+    instance.call(|instance| {
+        let device = HostDevice::webgpu(descriptor.get("descriptor")?.convert()?);
+        create_context(options, |options| instance.core.create_context_on(device, &options))
+    })
+}
+
+/// Tells the library that the caller's device is lost. Pending futures fail, and the library calls the
+/// device only to release its objects. It may be called from the host's callback.
+///
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextLose(context: WNNContext, message: WNNStringView) -> WNNStatus {
+    context.call(|context| message.get("message").map(|message| context.lose(message)))
+}
+
+/// The argument of wnnContextImportWebGPUBuffer(). wnnWebGPUDescribeBuffer() makes one.
+#[repr(C)]
+pub struct WNNWebGPUBufferDescriptor {
+    next_in_chain: Chain,
+    label: WNNStringView,
+    /// A `WGPUBuffer`.
+    buffer: *mut c_void,
+    size: u64,
+    /// Its `WGPUBufferUsage`, with `Storage`. `CopySrc` makes it readable and `CopyDst` writable. Copies,
+    /// clears and views at unaligned offsets need them too.
+    usage: u64,
+    /// The queue that owns it at first.
+    queue_index: u32,
+    /// Runs once the result is destroyed or wholly released, and no work uses the buffer.
+    release_callback_info: WNNReleaseCallbackInfo,
+}
+
+/// Uses a `WGPUBuffer` of the caller's, with its contents.
+///
+/// Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextImportWebGPUBuffer(
+    context: WNNContext,
+    descriptor: In<WNNWebGPUBufferDescriptor>,
+) -> WNNBuffer {
+    let descriptor = descriptor.get("descriptor").map(|it| (it, Loan::new(&it.release_callback_info)));
+    context.call(|context| {
+        let (descriptor, loan) = descriptor?;
+        descriptor.next_in_chain.expect_empty("WNNWebGPUBufferDescriptor")?;
+        let options =
+            import_options(&descriptor.label, descriptor.queue_index, &descriptor.release_callback_info)?;
+        let buffer =
+            HostBuffer::webgpu(handle(descriptor.buffer, "buffer")?, descriptor.size, descriptor.usage);
+        Ok(Child::new(context, context.import_buffer(&buffer, &options, loan)?))
+    })
+}
+
+c_enum! {
+    /// The formats that a conversion can write.
+    #[mirrors(TextureFormat)]
+    pub enum WNNTextureFormat {
+        Rgba8Unorm = 1,
+        Rgba8UnormSrgb = 2,
+        Bgra8Unorm = 3,
+        Bgra8UnormSrgb = 4,
+        Rgba16Float = 5,
+        Rgba32Float = 6,
+        R8Unorm = 7,
+        R32Float = 8,
+    }
+}
+
+/// The argument of wnnContextImportWebGPUTexture(). wnnWebGPUDescribeTexture() makes one.
+#[repr(C)]
+pub struct WNNWebGPUTextureDescriptor {
+    next_in_chain: Chain,
+    label: WNNStringView,
+    /// A 2D `WGPUTexture` with one sample.
+    texture: *mut c_void,
+    /// `Undefined` for any other, which can only be read.
+    format: Unchecked<WNNTextureFormat>,
+    /// Of mip level 0.
+    width: u32,
+    height: u32,
+    /// Its `WGPUTextureUsage`, with `TextureBinding` to be read and `CopyDst` to be written.
+    usage: u64,
+    mip_level: u32,
+    array_layer: u32,
+    /// The queue that owns it at first.
+    queue_index: u32,
+    /// Runs once the result is destroyed or wholly released, and no work uses the texture.
+    release_callback_info: WNNReleaseCallbackInfo,
+}
+
+/// Uses one mip level of one layer of a `WGPUTexture` of the caller's.
+///
+/// Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
+/// Timeline: context.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextImportWebGPUTexture(
+    context: WNNContext,
+    descriptor: In<WNNWebGPUTextureDescriptor>,
+) -> WNNTexture {
+    let descriptor = descriptor.get("descriptor").map(|it| (it, Loan::new(&it.release_callback_info)));
+    context.call(|context| {
+        let (descriptor, loan) = descriptor?;
+        descriptor.next_in_chain.expect_empty("WNNWebGPUTextureDescriptor")?;
+        let options =
+            import_options(&descriptor.label, descriptor.queue_index, &descriptor.release_callback_info)?;
+        let &WNNWebGPUTextureDescriptor {
+            texture, format, width, height, usage, mip_level, array_layer, ..
+        } = descriptor;
+        let (texture, part) = (handle(texture, "texture")?, Subresource { mip_level, array_layer });
+        let texture = HostTexture::webgpu(texture, [width, height], format.optional("format")?, usage, part)?;
+        Ok(Child::new(context, context.import_texture(&texture, &options, loan)?))
+    })
+}
+
+impl Outcome for *mut c_void {
+    type Value = core::Handle;
+
+    fn success(handle: core::Handle) -> Self {
+        handle.as_ptr()
+    }
+
+    fn failure(_: &Error) -> Self {
+        std::ptr::null_mut()
+    }
+}
+
+fn export(context: &Context, buffer: &Buffer) -> Result<core::Handle> {
+    match context.export_buffer(buffer)? {
+        NativeBuffer::WebGpu(handle) => Ok(handle),
+        _ => Err(type_error("the context is not on a WGPUDevice of the caller's")),
+    }
+}
+
+/// The `WGPUBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
+/// buffer and either side of a copy.
+///
+/// Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The
+/// caller may add one, but must not destroy it.
+/// Errors: reported, and the result is `NULL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnBufferGetWebGPUBuffer(buffer: WNNBuffer) -> *mut c_void {
+    buffer.call(|buffer| export(&buffer.context, buffer))
+}
+
+/// wnnBufferGetWebGPUBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
+///
+/// Errors: reported, and the result is `NULL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTensorGetWebGPUBuffer(tensor: WNNTensor) -> *mut c_void {
+    tensor.call(|tensor| export(&tensor.context, tensor.buffer()))
+}
+
+/// Records passes into a `WGPUCommandEncoder` of the caller's that has no pass open. The caller submits
+/// its encoders in the order of these calls, and retires each ticket afterwards.
+///
+/// Ownership: the caller releases the result.
+/// Errors: reported, and the result is `NULL`. The encoder is then as it was.
+/// Timeline: the default queue, at the caller's submit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
+    context: WNNContext,
+    encoder: *mut c_void,
+    command_buffer_count: usize,
+    command_buffers: *const WNNCommandBuffer,
+) -> WNNTicket {
+    // SAFETY: the caller gives that many.
+    let passes = unsafe { Array::from_raw(command_buffer_count, command_buffers) };
+    context.call(|context| {
+        let passes = passes.convert("commandBuffers", |pass| Ok(&pass.get("the entry")?.core))?;
+        let ticket = context.replay(&HostEncoder::webgpu(handle(encoder, "encoder")?), &passes)?;
+        Ok(Child::new(context, Mutex::new(Some(ticket))))
+    })
+}
+
+c_enum! {
+    /// What became of an encoder of the caller's.
+    pub enum WNNTicketOutcome {
+        /// It has been submitted. The resources are let go once that work is done.
+        Submitted = 1,
+        /// It never will be. The executions that it advanced start over.
+        Abandoned = 2,
+    }
+}
+
+/// Says, once, what became of the encoder.
+///
+/// Ownership: unchanged. The handle still has to be released.
+/// Timeline: the default queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnTicketRetire(ticket: WNNTicket, outcome: Unchecked<WNNTicketOutcome>) -> WNNStatus {
+    ticket.call(|ticket| {
+        let outcome = outcome.get("outcome")?;
+        let ticket = ticket.core.lock().take();
+        match (ticket, outcome) {
+            (Some(ticket), WNNTicketOutcome::Submitted) => ticket.submitted(),
+            (Some(ticket), WNNTicketOutcome::Abandoned) => ticket.abandon(),
+            (None, _) => Err(Error::new(ErrorKind::InvalidState, "the ticket is already retired")),
+        }
+    })
+}
