@@ -160,6 +160,33 @@ typedef struct WNNCommandBufferImpl *WNNCommandBuffer;
  */
 typedef struct WNNQueueImpl *WNNQueue;
 
+/**
+ * One inference that is spread over several passes: a graph, its tensors, its scratch memory and its
+ * next step. The result has the same bits as that of one dispatch, whatever runs in between.
+ *
+ * Passes take the steps in turn and have to be submitted in that order. After the last step the execution
+ * starts over. Inputs must keep their contents until then, and only then are the outputs complete.
+ */
+typedef struct WNNExecutionImpl *WNNExecution;
+
+/**
+ * The time of the latest run of each step of a graph, in the dispatches and executions that name it.
+ * wnnGraphGetStep() says which operators a step is.
+ */
+typedef struct WNNProfileImpl *WNNProfile;
+
+/** One mip level of one layer of a texture of the caller's. It belongs to one queue at a time. */
+typedef struct WNNTextureImpl *WNNTexture;
+
+/** A conversion between a region of a texture and an image in a tensor, ready to be recorded. */
+typedef struct WNNConversionImpl *WNNConversion;
+
+/**
+ * Holds what was recorded into an encoder of the caller's, until the caller says what became of it.
+ * Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
+ */
+typedef struct WNNTicketImpl *WNNTicket;
+
 /** Optional features of a device. They make graphs faster, and no graph needs one. */
 typedef WNNFlags WNNFeatures;
 static const WNNFeatures WNNFeatures_None = 0x0000000000000000;
@@ -180,6 +207,20 @@ static const WNNOperandDataTypes WNNOperandDataTypes_Int8 = 0x0000000000000080;
 static const WNNOperandDataTypes WNNOperandDataTypes_Uint8 = 0x0000000000000100;
 static const WNNOperandDataTypes WNNOperandDataTypes_Int4 = 0x0000000000000200;
 static const WNNOperandDataTypes WNNOperandDataTypes_Uint4 = 0x0000000000000400;
+
+/** The parts of Vulkan that the library can use. */
+typedef WNNFlags WNNVulkanFeatures;
+static const WNNVulkanFeatures WNNVulkanFeatures_None = 0x0000000000000000;
+/** `timelineSemaphore`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_TimelineSemaphore = 0x0000000000000001;
+/** `subgroupSizeControl`, which before Vulkan 1.3 needs `VK_EXT_subgroup_size_control`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_SubgroupSizeControl = 0x0000000000000002;
+/** `shaderInt64`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_ShaderInt64 = 0x0000000000000004;
+/** `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_ShaderFloat16 = 0x0000000000000008;
+/** The instance extension `VK_EXT_debug_utils`, for the context option `debugLabels`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_DebugUtils = 0x0000000000000010;
 
 /** How a call or a future ended. Errors have the names of the specification's exceptions. */
 typedef enum WNNStatus {
@@ -210,6 +251,7 @@ typedef enum WNNStatus {
 typedef enum WNNSType {
     WNNSType_Undefined = 0,
     WNNSType_ContextRestrictions = 1,
+    WNNSType_SubmitVulkanSemaphores = 2,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -230,6 +272,45 @@ typedef enum WNNPowerPreference {
     WNNPowerPreference_LowPower = 3,
     WNNPowerPreference_Force32 = 0x7FFFFFFF
 } WNNPowerPreference;
+
+/** The type of an object of a WebGPU host. */
+typedef enum WNNWebGPUObjectType {
+    WNNWebGPUObjectType_Undefined = 0,
+    WNNWebGPUObjectType_Instance = 1,
+    WNNWebGPUObjectType_Device = 2,
+    WNNWebGPUObjectType_Buffer = 3,
+    WNNWebGPUObjectType_Texture = 4,
+    WNNWebGPUObjectType_TextureView = 5,
+    WNNWebGPUObjectType_ComputePipeline = 6,
+    WNNWebGPUObjectType_BindGroup = 7,
+    WNNWebGPUObjectType_QuerySet = 8,
+    WNNWebGPUObjectType_CommandEncoder = 9,
+    WNNWebGPUObjectType_ComputePass = 10,
+    WNNWebGPUObjectType_CommandBuffer = 11,
+    WNNWebGPUObjectType_Force32 = 0x7FFFFFFF
+} WNNWebGPUObjectType;
+
+/** How a shader declares a binding. */
+typedef enum WNNWebGPUBindingType {
+    WNNWebGPUBindingType_Undefined = 0,
+    /** A read-only storage buffer. */
+    WNNWebGPUBindingType_Read = 1,
+    /** A storage buffer. */
+    WNNWebGPUBindingType_ReadWrite = 2,
+    WNNWebGPUBindingType_Uniform = 3,
+    /** A 2D texture of unfilterable floats. */
+    WNNWebGPUBindingType_Texture = 4,
+    WNNWebGPUBindingType_Force32 = 0x7FFFFFFF
+} WNNWebGPUBindingType;
+
+/** `WGPUErrorFilter`. */
+typedef enum WNNWebGPUErrorFilter {
+    WNNWebGPUErrorFilter_Undefined = 0,
+    WNNWebGPUErrorFilter_Validation = 1,
+    WNNWebGPUErrorFilter_OutOfMemory = 2,
+    WNNWebGPUErrorFilter_Internal = 3,
+    WNNWebGPUErrorFilter_Force32 = 0x7FFFFFFF
+} WNNWebGPUErrorFilter;
 
 /** What an adapter runs on. */
 typedef enum WNNAdapterType {
@@ -308,6 +389,67 @@ typedef enum WNNOperandDataType {
     WNNOperandDataType_Uint4 = 10,
     WNNOperandDataType_Force32 = 0x7FFFFFFF
 } WNNOperandDataType;
+
+/** Which of the two a conversion writes. */
+typedef enum WNNConversionDirection {
+    WNNConversionDirection_Undefined = 0,
+    /**
+     * It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture
+     * can be sampled, and has any format that is read as floats.
+     */
+    WNNConversionDirection_TextureToTensor = 1,
+    /**
+     * It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
+     * tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
+     * is RGBA8 or BGRA8 (unorm or sRGB), RGBA16F, RGBA32F, R8 or R32F.
+     */
+    WNNConversionDirection_TensorToTexture = 2,
+    WNNConversionDirection_Force32 = 0x7FFFFFFF
+} WNNConversionDirection;
+
+/** How a conversion resizes. Pixels have their centres at halves. */
+typedef enum WNNFilter {
+    WNNFilter_Undefined = 0,
+    WNNFilter_Bilinear = 1,
+    WNNFilter_Nearest = 2,
+    WNNFilter_Force32 = 0x7FFFFFFF
+} WNNFilter;
+
+/** The order of the colours in a tensor. */
+typedef enum WNNChannelOrder {
+    WNNChannelOrder_Undefined = 0,
+    WNNChannelOrder_Rgba = 1,
+    WNNChannelOrder_Bgra = 2,
+    WNNChannelOrder_Force32 = 0x7FFFFFFF
+} WNNChannelOrder;
+
+/**
+ * What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
+ * of a texture are those that a shader would sample or output.
+ */
+typedef enum WNNSrgb {
+    WNNSrgb_Undefined = 0,
+    WNNSrgb_Keep = 1,
+    /** From linear to sRGB. */
+    WNNSrgb_Encode = 2,
+    /** From sRGB to linear. */
+    WNNSrgb_Decode = 3,
+    WNNSrgb_Force32 = 0x7FFFFFFF
+} WNNSrgb;
+
+/** The formats that a conversion can write. */
+typedef enum WNNTextureFormat {
+    WNNTextureFormat_Undefined = 0,
+    WNNTextureFormat_Rgba8Unorm = 1,
+    WNNTextureFormat_Rgba8UnormSrgb = 2,
+    WNNTextureFormat_Bgra8Unorm = 3,
+    WNNTextureFormat_Bgra8UnormSrgb = 4,
+    WNNTextureFormat_Rgba16Float = 5,
+    WNNTextureFormat_Rgba32Float = 6,
+    WNNTextureFormat_R8Unorm = 7,
+    WNNTextureFormat_R32Float = 8,
+    WNNTextureFormat_Force32 = 0x7FFFFFFF
+} WNNTextureFormat;
 
 /** Which member of a @ref WNNNumber holds its value. */
 typedef enum WNNNumberType {
@@ -409,6 +551,16 @@ typedef enum WNNWhenFull {
     WNNWhenFull_Force32 = 0x7FFFFFFF
 } WNNWhenFull;
 
+/** What became of an encoder of the caller's. */
+typedef enum WNNTicketOutcome {
+    WNNTicketOutcome_Undefined = 0,
+    /** It has been submitted. The resources are let go once that work is done. */
+    WNNTicketOutcome_Submitted = 1,
+    /** It never will be. The executions that it advanced start over. */
+    WNNTicketOutcome_Abandoned = 2,
+    WNNTicketOutcome_Force32 = 0x7FFFFFFF
+} WNNTicketOutcome;
+
 /**
  * UTF-8 text. `{NULL, WNN_STRLEN}` and any view of length 0 are the empty string.
  *
@@ -487,6 +639,56 @@ typedef struct WNNInstanceDescriptor {
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.logCallbackInfo=*/WNN_LOG_CALLBACK_INFO_INIT WNN_COMMA_ \
     /*.quietErrors=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/** `PFN_vkGetInstanceProcAddr`, cast to this type. */
+typedef WNNProc (*WNNVulkanGetInstanceProcAddr)(void *instance, const char *name);
+
+/** A physical device of the caller's instance. */
+typedef struct WNNVulkanAdapter {
+    WNNChainedStruct *nextInChain;
+    /** The library loads every function through it. */
+    WNNVulkanGetInstanceProcAddr getInstanceProcAddr;
+    /** A `VkInstance`. */
+    void *instance;
+    /** The `apiVersion` with which the instance was created. */
+    uint32_t apiVersion;
+    /** A `VkPhysicalDevice`. */
+    void *physicalDevice;
+} WNNVulkanAdapter;
+
+/** The defaults of @ref WNNVulkanAdapter. */
+#define WNN_VULKAN_ADAPTER_INIT WNN_MAKE_STRUCT_(WNNVulkanAdapter, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.getInstanceProcAddr=*/NULL WNN_COMMA_ \
+    /*.instance=*/NULL WNN_COMMA_ \
+    /*.apiVersion=*/0 WNN_COMMA_ \
+    /*.physicalDevice=*/NULL WNN_COMMA_ \
+})
+
+/** What to enable on a device that the library is to run on. */
+typedef struct WNNVulkanRequirements {
+    WNNChainedStruct *nextInChain;
+    uint32_t minApiVersion;
+    WNNVulkanFeatures requiredFeatures;
+    /** What makes graphs faster, and the physical device supports. */
+    WNNVulkanFeatures preferredFeatures;
+    size_t preferredExtensionCount;
+    /**
+     * The names of the device extensions that the preferred features need, valid forever. The required
+     * features need none.
+     */
+    const char *const *preferredExtensions;
+} WNNVulkanRequirements;
+
+/** The defaults of @ref WNNVulkanRequirements. */
+#define WNN_VULKAN_REQUIREMENTS_INIT WNN_MAKE_STRUCT_(WNNVulkanRequirements, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.minApiVersion=*/0 WNN_COMMA_ \
+    /*.requiredFeatures=*/WNNVulkanFeatures_None WNN_COMMA_ \
+    /*.preferredFeatures=*/WNNVulkanFeatures_None WNN_COMMA_ \
+    /*.preferredExtensionCount=*/0 WNN_COMMA_ \
+    /*.preferredExtensions=*/NULL WNN_COMMA_ \
 })
 
 /**
@@ -604,6 +806,324 @@ typedef struct WNNReleaseCallbackInfo {
     /*.callback=*/NULL WNN_COMMA_ \
     /*.userdata1=*/NULL WNN_COMMA_ \
     /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** A `VkQueue` that supports compute, as `vkGetDeviceQueue` names it. */
+typedef struct WNNVulkanQueue {
+    WNNChainedStruct *nextInChain;
+    uint32_t familyIndex;
+    uint32_t queueIndex;
+} WNNVulkanQueue;
+
+/** The defaults of @ref WNNVulkanQueue. */
+#define WNN_VULKAN_QUEUE_INIT WNN_MAKE_STRUCT_(WNNVulkanQueue, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.familyIndex=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/** Locks or unlocks a `VkQueue`, on any thread. It must not call the library. */
+typedef void (*WNNVulkanQueueCallback)(void *queue, void *userdata1, void *userdata2);
+
+/** The argument of wnnInstanceCreateVulkanContext(). */
+typedef struct WNNVulkanDeviceDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNVulkanAdapter adapter;
+    /** A `VkDevice`. */
+    void *device;
+    /** What the device and its instance were created with. The library uses nothing else. */
+    WNNVulkanFeatures enabledFeatures;
+    size_t queueCount;
+    /** At least one. The context's queue `i` runs on the entry `i` modulo their number. */
+    const WNNVulkanQueue *queues;
+    size_t sharedFamilyCount;
+    /** The indices of other queue families that will use the library's buffers. */
+    const uint32_t *sharedFamilies;
+    /**
+     * Both or neither. They surround every use that the library makes of a `VkQueue`. Without them, the
+     * caller must not use those queues while any thread is in a call of the library or a build is running.
+     */
+    WNNVulkanQueueCallback lockQueue;
+    WNNVulkanQueueCallback unlockQueue;
+    void *userdata1;
+    void *userdata2;
+} WNNVulkanDeviceDescriptor;
+
+/** The defaults of @ref WNNVulkanDeviceDescriptor. */
+#define WNN_VULKAN_DEVICE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNVulkanDeviceDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.adapter=*/WNN_VULKAN_ADAPTER_INIT WNN_COMMA_ \
+    /*.device=*/NULL WNN_COMMA_ \
+    /*.enabledFeatures=*/WNNVulkanFeatures_None WNN_COMMA_ \
+    /*.queueCount=*/0 WNN_COMMA_ \
+    /*.queues=*/NULL WNN_COMMA_ \
+    /*.sharedFamilyCount=*/0 WNN_COMMA_ \
+    /*.sharedFamilies=*/NULL WNN_COMMA_ \
+    /*.lockQueue=*/NULL WNN_COMMA_ \
+    /*.unlockQueue=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** Adds a reference to a device, an instance, a buffer or a texture. */
+typedef void (*WNNWebGPUAddRef)(WNNWebGPUObjectType objectType, void *object);
+
+/** Releases an object of any type. */
+typedef void (*WNNWebGPURelease)(WNNWebGPUObjectType objectType, void *object);
+
+/** `usage` is a `WGPUBufferUsage`. */
+typedef void *(*WNNWebGPUCreateBuffer)(void *device, WNNStringView label, uint64_t size, uint64_t usage);
+
+/** Creates a 2D view of one level of one layer, and of the depth if there is stencil too. */
+typedef void *(*WNNWebGPUCreateTextureView)(void *texture, uint32_t mipLevel, uint32_t arrayLayer);
+
+/** Also creates the module, whose entry point is `main`, and the layout of its one bind group. */
+typedef void *(*WNNWebGPUCreateComputePipeline)(void *device, WNNStringView label, WNNStringView wgsl, size_t bindingCount, const WNNWebGPUBindingType *bindings);
+
+/** An entry of a bind group: a range of a `WGPUBuffer`, or a `WGPUTextureView`. */
+typedef struct WNNWebGPUBinding {
+    void *buffer;
+    uint64_t offset;
+    uint64_t size;
+    void *textureView;
+} WNNWebGPUBinding;
+
+/** The defaults of @ref WNNWebGPUBinding. */
+#define WNN_WEBGPU_BINDING_INIT WNN_MAKE_STRUCT_(WNNWebGPUBinding, { \
+    /*.buffer=*/NULL WNN_COMMA_ \
+    /*.offset=*/0 WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.textureView=*/NULL WNN_COMMA_ \
+})
+
+/** Creates a bind group for a pipeline. */
+typedef void *(*WNNWebGPUCreateBindGroup)(void *device, void *pipeline, size_t bindingCount, const WNNWebGPUBinding *bindings);
+
+/** Creates a set of timestamp queries. */
+typedef void *(*WNNWebGPUCreateQuerySet)(void *device, uint32_t count);
+
+/** Creates an encoder. */
+typedef void *(*WNNWebGPUCreateCommandEncoder)(void *device);
+
+/** Unless `querySet` is `NULL`, the pass writes the timestamps `firstQuery` and `firstQuery + 1`. */
+typedef void *(*WNNWebGPUBeginComputePass)(void *encoder, void *querySet, uint32_t firstQuery);
+
+/** Sets the pipeline and bind group 0, and dispatches workgroups. */
+typedef void (*WNNWebGPUDispatch)(void *pass, void *pipeline, void *bindGroup, uint32_t x, uint32_t y, uint32_t z);
+
+/** Ends a pass. */
+typedef void (*WNNWebGPUEndComputePass)(void *pass);
+
+/** Opens a group in an encoder or a pass. */
+typedef void (*WNNWebGPUPushDebugGroup)(WNNWebGPUObjectType objectType, void *object, WNNStringView label);
+
+/** Closes a group in an encoder or a pass. */
+typedef void (*WNNWebGPUPopDebugGroup)(WNNWebGPUObjectType objectType, void *object);
+
+/** Copies bytes. */
+typedef void (*WNNWebGPUCopyBufferToBuffer)(void *encoder, void *source, uint64_t sourceOffset, void *destination, uint64_t destinationOffset, uint64_t size);
+
+/** A rectangle of texels. */
+typedef struct WNNRegion {
+    uint32_t x;
+    uint32_t y;
+    uint32_t width;
+    uint32_t height;
+} WNNRegion;
+
+/** The defaults of @ref WNNRegion. */
+#define WNN_REGION_INIT WNN_MAKE_STRUCT_(WNNRegion, { \
+    /*.x=*/0 WNN_COMMA_ \
+    /*.y=*/0 WNN_COMMA_ \
+    /*.width=*/0 WNN_COMMA_ \
+    /*.height=*/0 WNN_COMMA_ \
+})
+
+/** Copies rows of texels from the start of a buffer. */
+typedef void (*WNNWebGPUCopyBufferToTexture)(void *encoder, void *source, uint32_t bytesPerRow, void *texture, uint32_t mipLevel, uint32_t arrayLayer, WNNRegion region);
+
+/** Zeroes bytes. */
+typedef void (*WNNWebGPUClearBuffer)(void *encoder, void *buffer, uint64_t offset, uint64_t size);
+
+/** Stores queries at the start of a buffer. */
+typedef void (*WNNWebGPUResolveQuerySet)(void *encoder, void *querySet, uint32_t firstQuery, uint32_t queryCount, void *destination);
+
+/** Finishes an encoder into a command buffer. */
+typedef void *(*WNNWebGPUFinish)(void *encoder);
+
+/** Writes on the device's queue. */
+typedef void (*WNNWebGPUWriteBuffer)(void *device, void *buffer, uint64_t offset, const void *data, size_t size);
+
+/** Submits to the device's queue. */
+typedef void (*WNNWebGPUSubmit)(void *device, void *commandBuffer);
+
+/** Takes the outcome of a call on the host, and frees the reply, which is its first argument. */
+typedef void (*WNNWebGPUReplyCallback)(void *reply, WNNBool failed, WNNStringView message);
+
+/** Where the outcome of an asynchronous call on the host goes, exactly once, on any thread. */
+typedef struct WNNWebGPUReply {
+    WNNWebGPUReplyCallback complete;
+} WNNWebGPUReply;
+
+/** The defaults of @ref WNNWebGPUReply. */
+#define WNN_WEBGPU_REPLY_INIT WNN_MAKE_STRUCT_(WNNWebGPUReply, { \
+    /*.complete=*/NULL WNN_COMMA_ \
+})
+
+/** Replies when the work of the device's queue is done. */
+typedef void (*WNNWebGPUOnSubmittedWorkDone)(void *device, WNNWebGPUReply *reply);
+
+/** Maps the first `size` bytes for reading. */
+typedef void (*WNNWebGPUMapAsync)(void *buffer, size_t size, WNNWebGPUReply *reply);
+
+/** The first `size` bytes of a mapped buffer, or `NULL`. */
+typedef const void *(*WNNWebGPUGetMappedRange)(void *buffer, size_t size);
+
+/** Unmaps a buffer. */
+typedef void (*WNNWebGPUUnmap)(void *buffer);
+
+/** Opens an error scope. */
+typedef void (*WNNWebGPUPushErrorScope)(void *device, WNNWebGPUErrorFilter filter);
+
+/** Closes an error scope. The reply fails if the scope has captured an error. */
+typedef void (*WNNWebGPUPopErrorScope)(void *device, WNNWebGPUReply *reply);
+
+/** Has the instance process its events. */
+typedef void (*WNNWebGPUProcessEvents)(void *instance);
+
+/**
+ * The calls that the library makes on a WebGPU host, none of which may be `NULL`. An object that one
+ * returns carries a reference. A program that includes `webnn_webgpu.h` has no need to look at them.
+ */
+typedef struct WNNWebGPUFunctions {
+    WNNChainedStruct *nextInChain;
+    WNNWebGPUAddRef addRef;
+    WNNWebGPURelease release;
+    WNNWebGPUCreateBuffer createBuffer;
+    WNNWebGPUCreateTextureView createTextureView;
+    WNNWebGPUCreateComputePipeline createComputePipeline;
+    WNNWebGPUCreateBindGroup createBindGroup;
+    WNNWebGPUCreateQuerySet createQuerySet;
+    WNNWebGPUCreateCommandEncoder createCommandEncoder;
+    WNNWebGPUBeginComputePass beginComputePass;
+    WNNWebGPUDispatch dispatch;
+    WNNWebGPUEndComputePass endComputePass;
+    WNNWebGPUPushDebugGroup pushDebugGroup;
+    WNNWebGPUPopDebugGroup popDebugGroup;
+    WNNWebGPUCopyBufferToBuffer copyBufferToBuffer;
+    WNNWebGPUCopyBufferToTexture copyBufferToTexture;
+    WNNWebGPUClearBuffer clearBuffer;
+    WNNWebGPUResolveQuerySet resolveQuerySet;
+    WNNWebGPUFinish finish;
+    WNNWebGPUWriteBuffer writeBuffer;
+    WNNWebGPUSubmit submit;
+    WNNWebGPUOnSubmittedWorkDone onSubmittedWorkDone;
+    WNNWebGPUMapAsync mapAsync;
+    WNNWebGPUGetMappedRange getMappedRange;
+    WNNWebGPUUnmap unmap;
+    WNNWebGPUPushErrorScope pushErrorScope;
+    WNNWebGPUPopErrorScope popErrorScope;
+    WNNWebGPUProcessEvents processEvents;
+} WNNWebGPUFunctions;
+
+/** The defaults of @ref WNNWebGPUFunctions. */
+#define WNN_WEBGPU_FUNCTIONS_INIT WNN_MAKE_STRUCT_(WNNWebGPUFunctions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.addRef=*/NULL WNN_COMMA_ \
+    /*.release=*/NULL WNN_COMMA_ \
+    /*.createBuffer=*/NULL WNN_COMMA_ \
+    /*.createTextureView=*/NULL WNN_COMMA_ \
+    /*.createComputePipeline=*/NULL WNN_COMMA_ \
+    /*.createBindGroup=*/NULL WNN_COMMA_ \
+    /*.createQuerySet=*/NULL WNN_COMMA_ \
+    /*.createCommandEncoder=*/NULL WNN_COMMA_ \
+    /*.beginComputePass=*/NULL WNN_COMMA_ \
+    /*.dispatch=*/NULL WNN_COMMA_ \
+    /*.endComputePass=*/NULL WNN_COMMA_ \
+    /*.pushDebugGroup=*/NULL WNN_COMMA_ \
+    /*.popDebugGroup=*/NULL WNN_COMMA_ \
+    /*.copyBufferToBuffer=*/NULL WNN_COMMA_ \
+    /*.copyBufferToTexture=*/NULL WNN_COMMA_ \
+    /*.clearBuffer=*/NULL WNN_COMMA_ \
+    /*.resolveQuerySet=*/NULL WNN_COMMA_ \
+    /*.finish=*/NULL WNN_COMMA_ \
+    /*.writeBuffer=*/NULL WNN_COMMA_ \
+    /*.submit=*/NULL WNN_COMMA_ \
+    /*.onSubmittedWorkDone=*/NULL WNN_COMMA_ \
+    /*.mapAsync=*/NULL WNN_COMMA_ \
+    /*.getMappedRange=*/NULL WNN_COMMA_ \
+    /*.unmap=*/NULL WNN_COMMA_ \
+    /*.pushErrorScope=*/NULL WNN_COMMA_ \
+    /*.popErrorScope=*/NULL WNN_COMMA_ \
+    /*.processEvents=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one. */
+typedef struct WNNWebGPUDeviceDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** It is copied. */
+    const WNNWebGPUFunctions *functions;
+    /** A `WGPUDevice`. */
+    void *device;
+    /**
+     * The device's `WGPUInstance`, to let the library call `wgpuInstanceProcessEvents`, which also runs the
+     * caller's callbacks. With `NULL` no call can wait for the device: use the `Async` forms, and process the
+     * host's events and then the library's.
+     */
+    void *instance;
+    /**
+     * Whether the library's own threads may call the host. Otherwise it is called only inside the caller's
+     * calls on the context, its objects and its instance, except those that record a pass.
+     */
+    WNNBool threadSafe;
+    WNNStringView adapterName;
+    /** Chooses the kernels. Default: `WNNAdapterType_Unknown`. */
+    WNNAdapterType adapterType;
+    uint32_t vendorId;
+    uint32_t deviceId;
+    /** This and the next five are the device's `WGPULimits`. */
+    uint64_t maxStorageBufferBindingSize;
+    uint64_t maxBufferSize;
+    /** The greater of the alignments of storage and of uniform buffers. */
+    uint32_t minBufferOffsetAlignment;
+    uint32_t maxStorageBuffersPerShaderStage;
+    uint32_t maxComputeWorkgroupStorageSize;
+    uint32_t maxComputeInvocationsPerWorkgroup;
+    /** Both are 0 if shaders cannot use subgroups. */
+    uint32_t subgroupMinSize;
+    uint32_t subgroupMaxSize;
+    /** Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native. */
+    WNNBool subgroupsDirective;
+    WNNBool shaderF16;
+    /** A feature of wgpu-native. */
+    WNNBool shaderInt64;
+    /** Nanoseconds per tick of timestamp queries, or 0 if the device has none. */
+    float timestampPeriod;
+} WNNWebGPUDeviceDescriptor;
+
+/** The defaults of @ref WNNWebGPUDeviceDescriptor. */
+#define WNN_WEBGPU_DEVICE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNWebGPUDeviceDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.functions=*/NULL WNN_COMMA_ \
+    /*.device=*/NULL WNN_COMMA_ \
+    /*.instance=*/NULL WNN_COMMA_ \
+    /*.threadSafe=*/WNN_FALSE WNN_COMMA_ \
+    /*.adapterName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.adapterType=*/WNNAdapterType_Unknown WNN_COMMA_ \
+    /*.vendorId=*/0 WNN_COMMA_ \
+    /*.deviceId=*/0 WNN_COMMA_ \
+    /*.maxStorageBufferBindingSize=*/0 WNN_COMMA_ \
+    /*.maxBufferSize=*/0 WNN_COMMA_ \
+    /*.minBufferOffsetAlignment=*/0 WNN_COMMA_ \
+    /*.maxStorageBuffersPerShaderStage=*/0 WNN_COMMA_ \
+    /*.maxComputeWorkgroupStorageSize=*/0 WNN_COMMA_ \
+    /*.maxComputeInvocationsPerWorkgroup=*/0 WNN_COMMA_ \
+    /*.subgroupMinSize=*/0 WNN_COMMA_ \
+    /*.subgroupMaxSize=*/0 WNN_COMMA_ \
+    /*.subgroupsDirective=*/WNN_FALSE WNN_COMMA_ \
+    /*.shaderF16=*/WNN_FALSE WNN_COMMA_ \
+    /*.shaderInt64=*/WNN_FALSE WNN_COMMA_ \
+    /*.timestampPeriod=*/0 WNN_COMMA_ \
 })
 
 /** What an adapter is. Its strings are valid as long as the object that was asked. */
@@ -736,14 +1256,40 @@ typedef struct WNNNamedTensor {
     /*.tensor=*/NULL WNN_COMMA_ \
 })
 
-/** The options of a dispatch, all of which are extensions. */
+/**
+ * Memory of the caller's for one block of a graph's scratch. It needs no initial contents, so graphs
+ * that do not run at the same time can share it.
+ */
+typedef struct WNNScratchBlock {
+    WNNChainedStruct *nextInChain;
+    WNNBuffer buffer;
+    /** A multiple of the context's offset alignment, with wnnGraphGetScratchBlockSize() bytes after it. */
+    uint64_t offset;
+} WNNScratchBlock;
+
+/** The defaults of @ref WNNScratchBlock. */
+#define WNN_SCRATCH_BLOCK_INIT WNN_MAKE_STRUCT_(WNNScratchBlock, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.buffer=*/NULL WNN_COMMA_ \
+    /*.offset=*/0 WNN_COMMA_ \
+})
+
+/** The options of a dispatch. */
 typedef struct WNNDispatchOptions {
     WNNChainedStruct *nextInChain;
+    size_t scratchBlockCount;
+    /** One for each of the graph's blocks. With none, it runs in the scratch memory of the queue. */
+    const WNNScratchBlock *scratchBlocks;
+    /** Receives the time of each step, at some cost in speed. */
+    WNNProfile WNN_NULLABLE profile;
 } WNNDispatchOptions;
 
 /** The defaults of @ref WNNDispatchOptions. */
 #define WNN_DISPATCH_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNDispatchOptions, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.scratchBlockCount=*/0 WNN_COMMA_ \
+    /*.scratchBlocks=*/NULL WNN_COMMA_ \
+    /*.profile=*/NULL WNN_COMMA_ \
 })
 
 /** The size of a free dimension of a model. */
@@ -833,6 +1379,16 @@ typedef struct WNNBuildOptions {
     size_t stateCount;
     /** What the graph updates in place. */
     const WNNState *states;
+    /**
+     * Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
+     * so that the slices can be even. 0 counts as 1.
+     */
+    uint32_t sliceCount;
+    /**
+     * Whether the graph will run only in executions or in scratch memory of the caller's, so that the
+     * build need not reserve any for the default queue.
+     */
+    WNNBool externalScratch;
 } WNNBuildOptions;
 
 /** The defaults of @ref WNNBuildOptions. */
@@ -841,6 +1397,8 @@ typedef struct WNNBuildOptions {
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.stateCount=*/0 WNN_COMMA_ \
     /*.states=*/NULL WNN_COMMA_ \
+    /*.sliceCount=*/0 WNN_COMMA_ \
+    /*.externalScratch=*/WNN_FALSE WNN_COMMA_ \
 })
 
 /** The argument of wnnContextCreateBuffer(). */
@@ -946,6 +1504,280 @@ typedef struct WNNCommandEncoderDescriptor {
 #define WNN_COMMAND_ENCODER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNCommandEncoderDescriptor, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateExecution(). */
+typedef struct WNNExecutionDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNGraph graph;
+    size_t inputCount;
+    const WNNNamedTensor *inputs;
+    size_t outputCount;
+    const WNNNamedTensor *outputs;
+    size_t scratchBlockCount;
+    /** One for each of the graph's blocks. With none, the execution allocates its own. */
+    const WNNScratchBlock *scratchBlocks;
+    /** Receives the time of each step. */
+    WNNProfile WNN_NULLABLE profile;
+    /** The queue that will run it. */
+    uint32_t queueIndex;
+} WNNExecutionDescriptor;
+
+/** The defaults of @ref WNNExecutionDescriptor. */
+#define WNN_EXECUTION_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNExecutionDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.graph=*/NULL WNN_COMMA_ \
+    /*.inputCount=*/0 WNN_COMMA_ \
+    /*.inputs=*/NULL WNN_COMMA_ \
+    /*.outputCount=*/0 WNN_COMMA_ \
+    /*.outputs=*/NULL WNN_COMMA_ \
+    /*.scratchBlockCount=*/0 WNN_COMMA_ \
+    /*.scratchBlocks=*/NULL WNN_COMMA_ \
+    /*.profile=*/NULL WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateProfile(). */
+typedef struct WNNProfileDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNGraph graph;
+    /** The queue that will run the graph. */
+    uint32_t queueIndex;
+} WNNProfileDescriptor;
+
+/** The defaults of @ref WNNProfileDescriptor. */
+#define WNN_PROFILE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNProfileDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.graph=*/NULL WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/** When a step started and ended, in nanoseconds on the device's clock. Both are 0 until it has run. */
+typedef struct WNNStepTime {
+    uint64_t startNs;
+    uint64_t endNs;
+} WNNStepTime;
+
+/** The defaults of @ref WNNStepTime. */
+#define WNN_STEP_TIME_INIT WNN_MAKE_STRUCT_(WNNStepTime, { \
+    /*.startNs=*/0 WNN_COMMA_ \
+    /*.endNs=*/0 WNN_COMMA_ \
+})
+
+/** Receives a time for each step, or none after an error. They and the message are valid during the call. */
+typedef void (*WNNProfileCallback)(WNNStatus status, size_t timeCount, const WNNStepTime *times, WNNStringView message, void *userdata1, void *userdata2);
+
+/** The callback of wnnContextReadProfileAsync(). */
+typedef struct WNNProfileCallbackInfo {
+    WNNChainedStruct *nextInChain;
+    WNNCallbackMode mode;
+    WNNProfileCallback callback;
+    void *userdata1;
+    void *userdata2;
+} WNNProfileCallbackInfo;
+
+/** The defaults of @ref WNNProfileCallbackInfo. */
+#define WNN_PROFILE_CALLBACK_INFO_INIT WNN_MAKE_STRUCT_(WNNProfileCallbackInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.mode=*/WNNCallbackMode_Undefined WNN_COMMA_ \
+    /*.callback=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnContextCreateConversion(). */
+typedef struct WNNConversionDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    WNNTexture texture;
+    /**
+     * Of float32, float16, or uint8 that stands for its value divided by 255. It has rank 4, or rank 3
+     * without the batch.
+     */
+    WNNTensor tensor;
+    /** Default: `WNNConversionDirection_TextureToTensor`. */
+    WNNConversionDirection direction;
+    /** What is resized to or from the tensor's height and width. `NULL` is the whole texture. */
+    const WNNRegion *WNN_NULLABLE region;
+    /** Default: `WNNFilter_Bilinear`. */
+    WNNFilter filter;
+    /** Default: `WNNInputOperandLayout_Nchw`. */
+    WNNInputOperandLayout layout;
+    uint32_t batchIndex;
+    /** The first of the tensor's channels that takes part. The others keep their contents. */
+    uint32_t channelOffset;
+    /** Up to 4. With 0 it is as many as there are from the offset on. */
+    uint32_t channelCount;
+    /** Default: `WNNChannelOrder_Rgba`. */
+    WNNChannelOrder channelOrder;
+    /** Default: `WNNSrgb_Keep`. */
+    WNNSrgb srgb;
+    size_t colorMatrixCount;
+    /** `NULL`, or 20 numbers: for each channel of the result, four weights and a bias. */
+    const float *colorMatrix;
+} WNNConversionDescriptor;
+
+/** The defaults of @ref WNNConversionDescriptor. */
+#define WNN_CONVERSION_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNConversionDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.texture=*/NULL WNN_COMMA_ \
+    /*.tensor=*/NULL WNN_COMMA_ \
+    /*.direction=*/WNNConversionDirection_TextureToTensor WNN_COMMA_ \
+    /*.region=*/NULL WNN_COMMA_ \
+    /*.filter=*/WNNFilter_Bilinear WNN_COMMA_ \
+    /*.layout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
+    /*.batchIndex=*/0 WNN_COMMA_ \
+    /*.channelOffset=*/0 WNN_COMMA_ \
+    /*.channelCount=*/0 WNN_COMMA_ \
+    /*.channelOrder=*/WNNChannelOrder_Rgba WNN_COMMA_ \
+    /*.srgb=*/WNNSrgb_Keep WNN_COMMA_ \
+    /*.colorMatrixCount=*/0 WNN_COMMA_ \
+    /*.colorMatrix=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportVulkanBuffer(). */
+typedef struct WNNVulkanBufferDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /** A `VkBuffer` that is bound to memory, and that the families of the queues which use it share. */
+    uint64_t buffer;
+    /** The size that it was created with. */
+    uint64_t size;
+    /**
+     * Its `VkBufferUsageFlags`, with `STORAGE_BUFFER`. `TRANSFER_SRC` makes it readable and `TRANSFER_DST`
+     * writable. Copies, clears and views at unaligned offsets need them too.
+     */
+    uint32_t usage;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNNVulkanBufferDescriptor;
+
+/** The defaults of @ref WNNVulkanBufferDescriptor. */
+#define WNN_VULKAN_BUFFER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNVulkanBufferDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.buffer=*/0 WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.usage=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportVulkanImage(). */
+typedef struct WNNVulkanImageDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /**
+     * A 2D `VkImage` with one sample, which is bound to memory, and which the families of the queues that
+     * use it share.
+     */
+    uint64_t image;
+    /** Its `VkFormat`. */
+    uint32_t format;
+    /** Of mip level 0. */
+    uint32_t width;
+    uint32_t height;
+    /** Its `VkImageUsageFlags`, with `SAMPLED` to be read and `TRANSFER_DST` to be written. */
+    uint32_t usage;
+    uint32_t mipLevel;
+    uint32_t arrayLayer;
+    /** Its `VkImageLayout` at the start of every submit that uses it. `UNDEFINED` discards the contents. */
+    uint32_t layoutBefore;
+    /** The `VkImageLayout` in which every such submit leaves it. */
+    uint32_t layoutAfter;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the image. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNNVulkanImageDescriptor;
+
+/** The defaults of @ref WNNVulkanImageDescriptor. */
+#define WNN_VULKAN_IMAGE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNVulkanImageDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.image=*/0 WNN_COMMA_ \
+    /*.format=*/0 WNN_COMMA_ \
+    /*.width=*/0 WNN_COMMA_ \
+    /*.height=*/0 WNN_COMMA_ \
+    /*.usage=*/0 WNN_COMMA_ \
+    /*.mipLevel=*/0 WNN_COMMA_ \
+    /*.arrayLayer=*/0 WNN_COMMA_ \
+    /*.layoutBefore=*/0 WNN_COMMA_ \
+    /*.layoutAfter=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportWebGPUBuffer(). wnnWebGPUDescribeBuffer() makes one. */
+typedef struct WNNWebGPUBufferDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /** A `WGPUBuffer`. */
+    void *buffer;
+    uint64_t size;
+    /**
+     * Its `WGPUBufferUsage`, with `Storage`. `CopySrc` makes it readable and `CopyDst` writable. Copies,
+     * clears and views at unaligned offsets need them too.
+     */
+    uint64_t usage;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNNWebGPUBufferDescriptor;
+
+/** The defaults of @ref WNNWebGPUBufferDescriptor. */
+#define WNN_WEBGPU_BUFFER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNWebGPUBufferDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.buffer=*/NULL WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.usage=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportWebGPUTexture(). wnnWebGPUDescribeTexture() makes one. */
+typedef struct WNNWebGPUTextureDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /** A 2D `WGPUTexture` with one sample. */
+    void *texture;
+    /** `Undefined` for any other, which can only be read. */
+    WNNTextureFormat format;
+    /** Of mip level 0. */
+    uint32_t width;
+    uint32_t height;
+    /** Its `WGPUTextureUsage`, with `TextureBinding` to be read and `CopyDst` to be written. */
+    uint64_t usage;
+    uint32_t mipLevel;
+    uint32_t arrayLayer;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the texture. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNNWebGPUTextureDescriptor;
+
+/** The defaults of @ref WNNWebGPUTextureDescriptor. */
+#define WNN_WEBGPU_TEXTURE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNWebGPUTextureDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.texture=*/NULL WNN_COMMA_ \
+    /*.format=*/WNNTextureFormat_Undefined WNN_COMMA_ \
+    /*.width=*/0 WNN_COMMA_ \
+    /*.height=*/0 WNN_COMMA_ \
+    /*.usage=*/0 WNN_COMMA_ \
+    /*.mipLevel=*/0 WNN_COMMA_ \
+    /*.arrayLayer=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
 /** A data type and a shape. Elements are row-major and tightly packed. */
@@ -1824,8 +2656,10 @@ typedef struct WNNWait {
  */
 typedef struct WNNTransfer {
     WNNChainedStruct *nextInChain;
-    WNNBuffer buffer;
+    WNNBuffer WNN_NULLABLE buffer;
     WNNQueue destination;
+    /** In place of a buffer. */
+    WNNTexture WNN_NULLABLE texture;
 } WNNTransfer;
 
 /** The defaults of @ref WNNTransfer. */
@@ -1833,9 +2667,10 @@ typedef struct WNNTransfer {
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.buffer=*/NULL WNN_COMMA_ \
     /*.destination=*/NULL WNN_COMMA_ \
+    /*.texture=*/NULL WNN_COMMA_ \
 })
 
-/** One submit. Its parts take effect in the order of the fields. */
+/** One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores. */
 typedef struct WNNSubmitDescriptor {
     WNNChainedStruct *nextInChain;
     size_t waitCount;
@@ -1920,6 +2755,39 @@ typedef struct WNNContextRestrictions {
     /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
 })
 
+/** A value of a timeline `VkSemaphore` of the caller's. */
+typedef struct WNNVulkanSemaphore {
+    WNNChainedStruct *nextInChain;
+    uint64_t semaphore;
+    uint64_t value;
+} WNNVulkanSemaphore;
+
+/** The defaults of @ref WNNVulkanSemaphore. */
+#define WNN_VULKAN_SEMAPHORE_INIT WNN_MAKE_STRUCT_(WNNVulkanSemaphore, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.semaphore=*/0 WNN_COMMA_ \
+    /*.value=*/0 WNN_COMMA_ \
+})
+
+/** Orders a submit with the caller's own work on the device. It extends @ref WNNSubmitDescriptor. */
+typedef struct WNNSubmitVulkanSemaphores {
+    WNNChainedStruct chain;
+    size_t waitCount;
+    /** The submit starts once they are reached. So does all later work of its hardware queue. */
+    const WNNVulkanSemaphore *waits;
+    size_t signalCount;
+    const WNNVulkanSemaphore *signals;
+} WNNSubmitVulkanSemaphores;
+
+/** The defaults of @ref WNNSubmitVulkanSemaphores. */
+#define WNN_SUBMIT_VULKAN_SEMAPHORES_INIT WNN_MAKE_STRUCT_(WNNSubmitVulkanSemaphores, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_SubmitVulkanSemaphores}) WNN_COMMA_ \
+    /*.waitCount=*/0 WNN_COMMA_ \
+    /*.waits=*/NULL WNN_COMMA_ \
+    /*.signalCount=*/0 WNN_COMMA_ \
+    /*.signals=*/NULL WNN_COMMA_ \
+})
+
 typedef WNNError (*WNNProcGetLastError)(void);
 
 typedef WNNProc (*WNNProcGetProcAddress)(WNNStringView name);
@@ -1927,6 +2795,8 @@ typedef WNNProc (*WNNProcGetProcAddress)(WNNStringView name);
 typedef uint32_t (*WNNProcGetVersion)(void);
 
 typedef WNNInstance (*WNNProcCreateInstance)(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
+
+typedef WNNStatus (*WNNProcGetVulkanRequirements)(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
 
 typedef WNNStatus (*WNNProcInstanceWaitAny)(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNs);
 
@@ -1945,6 +2815,10 @@ typedef WNNModel (*WNNProcInstanceLoadOnnxFile)(WNNInstance instance, WNNStringV
 typedef WNNModel (*WNNProcInstanceLoadOnnx)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options);
 
 typedef WNNModel (*WNNProcInstanceLoadOnnxBorrowed)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+
+typedef WNNContext (*WNNProcInstanceCreateVulkanContext)(WNNInstance instance, const WNNVulkanDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
+
+typedef WNNContext (*WNNProcInstanceCreateWebGPUContext)(WNNInstance instance, const WNNWebGPUDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
 typedef void (*WNNProcInstanceAddRef)(WNNInstance instance);
 
@@ -2011,6 +2885,28 @@ typedef WNNCommandEncoder (*WNNProcContextCreateCommandEncoder)(WNNContext conte
 typedef uint32_t (*WNNProcContextGetQueueCount)(WNNContext context);
 
 typedef WNNQueue (*WNNProcContextGetQueue)(WNNContext context, uint32_t index);
+
+typedef WNNExecution (*WNNProcContextCreateExecution)(WNNContext context, const WNNExecutionDescriptor *descriptor);
+
+typedef WNNProfile (*WNNProcContextCreateProfile)(WNNContext context, const WNNProfileDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcContextReadProfile)(WNNContext context, WNNProfile profile, size_t timeCount, WNNStepTime *times);
+
+typedef WNNFuture (*WNNProcContextReadProfileAsync)(WNNContext context, WNNProfile profile, WNNProfileCallbackInfo callbackInfo);
+
+typedef WNNConversion (*WNNProcContextCreateConversion)(WNNContext context, const WNNConversionDescriptor *descriptor);
+
+typedef WNNBuffer (*WNNProcContextImportVulkanBuffer)(WNNContext context, const WNNVulkanBufferDescriptor *descriptor);
+
+typedef WNNTexture (*WNNProcContextImportVulkanImage)(WNNContext context, const WNNVulkanImageDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcContextLose)(WNNContext context, WNNStringView message);
+
+typedef WNNBuffer (*WNNProcContextImportWebGPUBuffer)(WNNContext context, const WNNWebGPUBufferDescriptor *descriptor);
+
+typedef WNNTexture (*WNNProcContextImportWebGPUTexture)(WNNContext context, const WNNWebGPUTextureDescriptor *descriptor);
+
+typedef WNNTicket (*WNNProcContextRecordWebGPUCommands)(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
 
 typedef void (*WNNProcContextAddRef)(WNNContext context);
 
@@ -2270,6 +3166,10 @@ typedef uint64_t (*WNNProcGraphGetScratchSize)(WNNGraph graph);
 
 typedef WNNStatus (*WNNProcGraphDestroy)(WNNGraph graph);
 
+typedef size_t (*WNNProcGraphGetScratchBlockCount)(WNNGraph graph);
+
+typedef uint64_t (*WNNProcGraphGetScratchBlockSize)(WNNGraph graph, size_t index);
+
 typedef void (*WNNProcGraphAddRef)(WNNGraph graph);
 
 typedef void (*WNNProcGraphRelease)(WNNGraph graph);
@@ -2306,6 +3206,10 @@ typedef WNNStatus (*WNNProcBufferDestroy)(WNNBuffer buffer);
 
 typedef WNNTensor (*WNNProcBufferCreateView)(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
 
+typedef uint64_t (*WNNProcBufferGetVulkanBuffer)(WNNBuffer buffer);
+
+typedef void *(*WNNProcBufferGetWebGPUBuffer)(WNNBuffer buffer);
+
 typedef void (*WNNProcBufferAddRef)(WNNBuffer buffer);
 
 typedef void (*WNNProcBufferRelease)(WNNBuffer buffer);
@@ -2330,6 +3234,10 @@ typedef WNNBool (*WNNProcTensorIsConstant)(WNNTensor tensor);
 
 typedef WNNStatus (*WNNProcTensorDestroy)(WNNTensor tensor);
 
+typedef uint64_t (*WNNProcTensorGetVulkanBuffer)(WNNTensor tensor);
+
+typedef void *(*WNNProcTensorGetWebGPUBuffer)(WNNTensor tensor);
+
 typedef void (*WNNProcTensorAddRef)(WNNTensor tensor);
 
 typedef void (*WNNProcTensorRelease)(WNNTensor tensor);
@@ -2345,6 +3253,12 @@ typedef WNNStatus (*WNNProcCommandEncoderPushDebugGroup)(WNNCommandEncoder encod
 typedef WNNStatus (*WNNProcCommandEncoderPopDebugGroup)(WNNCommandEncoder encoder);
 
 typedef WNNCommandBuffer (*WNNProcCommandEncoderFinish)(WNNCommandEncoder encoder);
+
+typedef WNNStatus (*WNNProcCommandEncoderDispatchSteps)(WNNCommandEncoder encoder, WNNExecution execution, size_t stepCount);
+
+typedef WNNStatus (*WNNProcCommandEncoderDispatchSlice)(WNNCommandEncoder encoder, WNNExecution execution);
+
+typedef WNNStatus (*WNNProcCommandEncoderConvert)(WNNCommandEncoder encoder, WNNConversion conversion);
 
 typedef void (*WNNProcCommandEncoderAddRef)(WNNCommandEncoder commandEncoder);
 
@@ -2383,6 +3297,52 @@ typedef WNNFuture (*WNNProcQueueAwaitWorkDoneAsync)(WNNQueue queue, WNNDoneCallb
 typedef void (*WNNProcQueueAddRef)(WNNQueue queue);
 
 typedef void (*WNNProcQueueRelease)(WNNQueue queue);
+
+typedef WNNStringView (*WNNProcExecutionGetLabel)(WNNExecution execution);
+
+typedef size_t (*WNNProcExecutionGetNextStep)(WNNExecution execution);
+
+typedef WNNStatus (*WNNProcExecutionSetSlices)(WNNExecution execution, uint32_t sliceCount, size_t costCount, const uint64_t *costs);
+
+typedef size_t (*WNNProcExecutionGetSliceCount)(WNNExecution execution);
+
+typedef size_t (*WNNProcExecutionGetSliceEnd)(WNNExecution execution, size_t index);
+
+typedef WNNStatus (*WNNProcExecutionReset)(WNNExecution execution);
+
+typedef void (*WNNProcExecutionAddRef)(WNNExecution execution);
+
+typedef void (*WNNProcExecutionRelease)(WNNExecution execution);
+
+typedef WNNStringView (*WNNProcProfileGetLabel)(WNNProfile profile);
+
+typedef void (*WNNProcProfileAddRef)(WNNProfile profile);
+
+typedef void (*WNNProcProfileRelease)(WNNProfile profile);
+
+typedef WNNStringView (*WNNProcTextureGetLabel)(WNNTexture texture);
+
+typedef uint32_t (*WNNProcTextureGetWidth)(WNNTexture texture);
+
+typedef uint32_t (*WNNProcTextureGetHeight)(WNNTexture texture);
+
+typedef WNNStatus (*WNNProcTextureDestroy)(WNNTexture texture);
+
+typedef void (*WNNProcTextureAddRef)(WNNTexture texture);
+
+typedef void (*WNNProcTextureRelease)(WNNTexture texture);
+
+typedef WNNStringView (*WNNProcConversionGetLabel)(WNNConversion conversion);
+
+typedef void (*WNNProcConversionAddRef)(WNNConversion conversion);
+
+typedef void (*WNNProcConversionRelease)(WNNConversion conversion);
+
+typedef WNNStatus (*WNNProcTicketRetire)(WNNTicket ticket, WNNTicketOutcome outcome);
+
+typedef void (*WNNProcTicketAddRef)(WNNTicket ticket);
+
+typedef void (*WNNProcTicketRelease)(WNNTicket ticket);
 
 #ifdef __cplusplus
 extern "C" {
@@ -2423,6 +3383,15 @@ WNN_EXPORT uint32_t wnnGetVersion(void);
  * - Timeline: content.
  */
 WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
+
+/**
+ * Says what the library needs of a device, and what it would like. Call it before `vkCreateDevice`.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGetVulkanRequirements(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
 
 /**
  * Waits until one of the futures is complete, runs the callbacks of those that are, and marks them.
@@ -2510,6 +3479,25 @@ WNN_EXPORT WNNModel wnnInstanceLoadOnnx(WNNInstance instance, const void *data, 
  * - Timeline: content.
  */
 WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+
+/**
+ * Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
+ *
+ * - Ownership: the caller releases the result. The device stays the caller's, and has to live until
+ *   wnnContextDestroy() returns.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNContext wnnInstanceCreateVulkanContext(WNNInstance instance, const WNNVulkanDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
+
+/**
+ * Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
+ *
+ * - Ownership: the caller releases the result. It holds a reference to the device until it is destroyed.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNContext wnnInstanceCreateWebGPUContext(WNNInstance instance, const WNNWebGPUDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnInstanceAddRef(WNNInstance instance);
@@ -2789,6 +3777,111 @@ WNN_EXPORT uint32_t wnnContextGetQueueCount(WNNContext context);
  * - Timeline: content.
  */
 WNN_EXPORT WNNQueue wnnContextGetQueue(WNNContext context, uint32_t index);
+
+/**
+ * Prepares an inference whose steps can be recorded a few at a time. The tensors are bound as by
+ * wnnCommandEncoderDispatch(). It has as many slices as the graph was built for.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNExecution wnnContextCreateExecution(WNNContext context, const WNNExecutionDescriptor *descriptor);
+
+/**
+ * Creates a profile.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. Without timestamp queries on the device it is a
+ *   @ref WNNStatus_NotSupportedError.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNProfile wnnContextCreateProfile(WNNContext context, const WNNProfileDescriptor *descriptor);
+
+/**
+ * Stores the time of each step. `timeCount` is the graph's number of steps.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: the profile's queue. The call waits for it.
+ */
+WNN_EXPORT WNNStatus wnnContextReadProfile(WNNContext context, WNNProfile profile, size_t timeCount, WNNStepTime *times);
+
+/**
+ * wnnContextReadProfile() without the wait.
+ *
+ * - Ownership: unchanged.
+ * - Errors: passed to the callback.
+ * - Timeline: the profile's queue.
+ */
+WNN_EXPORT WNNFuture wnnContextReadProfileAsync(WNNContext context, WNNProfile profile, WNNProfileCallbackInfo callbackInfo);
+
+/**
+ * Prepares a conversion. The first one for a data type, direction and output format compiles a kernel.
+ * Later ones are cheap enough to create in every frame.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNConversion wnnContextCreateConversion(WNNContext context, const WNNConversionDescriptor *descriptor);
+
+/**
+ * Uses a `VkBuffer` of the caller's, with its contents.
+ *
+ * - Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNBuffer wnnContextImportVulkanBuffer(WNNContext context, const WNNVulkanBufferDescriptor *descriptor);
+
+/**
+ * Uses one mip level of one layer of a `VkImage` of the caller's. To use it between other layouts as well,
+ * import it again, and keep the two out of one submit.
+ *
+ * - Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNTexture wnnContextImportVulkanImage(WNNContext context, const WNNVulkanImageDescriptor *descriptor);
+
+/**
+ * Tells the library that the caller's device is lost. Pending futures fail, and the library calls the
+ * device only to release its objects. It may be called from the host's callback.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNStatus wnnContextLose(WNNContext context, WNNStringView message);
+
+/**
+ * Uses a `WGPUBuffer` of the caller's, with its contents.
+ *
+ * - Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNBuffer wnnContextImportWebGPUBuffer(WNNContext context, const WNNWebGPUBufferDescriptor *descriptor);
+
+/**
+ * Uses one mip level of one layer of a `WGPUTexture` of the caller's.
+ *
+ * - Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNTexture wnnContextImportWebGPUTexture(WNNContext context, const WNNWebGPUTextureDescriptor *descriptor);
+
+/**
+ * Records passes into a `WGPUCommandEncoder` of the caller's that has no pass open. The caller submits
+ * its encoders in the order of these calls, and retires each ticket afterwards.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. The encoder is then as it was.
+ * - Timeline: the default queue, at the caller's submit.
+ */
+WNN_EXPORT WNNTicket wnnContextRecordWebGPUCommands(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnContextAddRef(WNNContext context);
@@ -3915,6 +5008,24 @@ WNN_EXPORT uint64_t wnnGraphGetScratchSize(WNNGraph graph);
  */
 WNN_EXPORT WNNStatus wnnGraphDestroy(WNNGraph graph);
 
+/**
+ * The number of blocks into which the graph's scratch memory is divided. Each lies in one buffer.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnGraphGetScratchBlockCount(WNNGraph graph);
+
+/**
+ * The bytes of one block of the graph's scratch memory.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnGraphGetScratchBlockSize(WNNGraph graph, size_t index);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnGraphAddRef(WNNGraph graph);
 
@@ -4055,6 +5166,28 @@ WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
  */
 WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
 
+/**
+ * The `VkBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
+ * buffer and either side of a transfer.
+ *
+ * - Ownership: it is valid until the buffer is destroyed or wholly released. The library does not know of the
+ *   caller's own work, so keep the buffer until that is done.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
+ */
+WNN_EXPORT uint64_t wnnBufferGetVulkanBuffer(WNNBuffer buffer);
+
+/**
+ * The `WGPUBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
+ * buffer and either side of a copy.
+ *
+ * - Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The
+ *   caller may add one, but must not destroy it.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT void *wnnBufferGetWebGPUBuffer(WNNBuffer buffer);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnBufferAddRef(WNNBuffer buffer);
 
@@ -4152,6 +5285,24 @@ WNN_EXPORT WNNBool wnnTensorIsConstant(WNNTensor tensor);
  */
 WNN_EXPORT WNNStatus wnnTensorDestroy(WNNTensor tensor);
 
+/**
+ * wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: the queue that owns the buffer.
+ */
+WNN_EXPORT uint64_t wnnTensorGetVulkanBuffer(WNNTensor tensor);
+
+/**
+ * wnnBufferGetWebGPUBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT void *wnnTensorGetWebGPUBuffer(WNNTensor tensor);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnTensorAddRef(WNNTensor tensor);
 
@@ -4214,6 +5365,33 @@ WNN_EXPORT WNNStatus wnnCommandEncoderPopDebugGroup(WNNCommandEncoder encoder);
  * - Timeline: content.
  */
 WNN_EXPORT WNNCommandBuffer wnnCommandEncoderFinish(WNNCommandEncoder encoder);
+
+/**
+ * Records the next `stepCount` steps of an execution, or as many as remain.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderDispatchSteps(WNNCommandEncoder encoder, WNNExecution execution, size_t stepCount);
+
+/**
+ * Records the steps of an execution from the next one to the end of its slice.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderDispatchSlice(WNNCommandEncoder encoder, WNNExecution execution);
+
+/**
+ * Records a conversion.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnCommandEncoderConvert(WNNCommandEncoder encoder, WNNConversion conversion);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnCommandEncoderAddRef(WNNCommandEncoder commandEncoder);
@@ -4350,6 +5528,156 @@ WNN_EXPORT void wnnQueueAddRef(WNNQueue queue);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnQueueRelease(WNNQueue queue);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnExecutionGetLabel(WNNExecution execution);
+
+/**
+ * The index of the next step to be recorded. It is 0 again once the last step has been.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnExecutionGetNextStep(WNNExecution execution);
+
+/**
+ * Divides the steps into `sliceCount` slices, or one for each step if there are fewer, so that the
+ * costliest slice costs as little as it can. `costs` is `NULL` for the graph's estimates, or has a number
+ * for each step in any unit, such as the times of a @ref WNNProfile.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnExecutionSetSlices(WNNExecution execution, uint32_t sliceCount, size_t costCount, const uint64_t *costs);
+
+/**
+ * The number of slices.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnExecutionGetSliceCount(WNNExecution execution);
+
+/**
+ * The index of the step after the last one of a slice.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnExecutionGetSliceEnd(WNNExecution execution, size_t index);
+
+/**
+ * Abandons the inference, so that the next step to record and to submit is the first. The outputs, and
+ * a state that is updated in place, may be partly written.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnExecutionReset(WNNExecution execution);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnExecutionAddRef(WNNExecution execution);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnExecutionRelease(WNNExecution execution);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnProfileGetLabel(WNNProfile profile);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnProfileAddRef(WNNProfile profile);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnProfileRelease(WNNProfile profile);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnTextureGetLabel(WNNTexture texture);
+
+/**
+ * The width of the mip level.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint32_t wnnTextureGetWidth(WNNTexture texture);
+
+/**
+ * The height of the mip level.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint32_t wnnTextureGetHeight(WNNTexture texture);
+
+/**
+ * Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNStatus wnnTextureDestroy(WNNTexture texture);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTextureAddRef(WNNTexture texture);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTextureRelease(WNNTexture texture);
+
+/**
+ * The label from the descriptor.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnConversionGetLabel(WNNConversion conversion);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnConversionAddRef(WNNConversion conversion);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnConversionRelease(WNNConversion conversion);
+
+/**
+ * Says, once, what became of the encoder.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: the default queue.
+ */
+WNN_EXPORT WNNStatus wnnTicketRetire(WNNTicket ticket, WNNTicketOutcome outcome);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTicketAddRef(WNNTicket ticket);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnTicketRelease(WNNTicket ticket);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -59,6 +59,10 @@ pub(crate) fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        // wgpu-core unwraps a few allocations.
+        if text.ends_with("OutOfMemory") {
+            return Error::new(ErrorKind::OutOfMemory, "the device is out of memory");
+        }
         Error::new(ErrorKind::Unknown, format_args!("internal error: {text}"))
     })
 }

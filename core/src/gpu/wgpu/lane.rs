@@ -29,6 +29,18 @@ struct Upload {
     size: u64,
 }
 
+impl Upload {
+    fn encode(&self, encoder: &Arc<CommandEncoder>) {
+        encoder.copy_buffer_to_buffer(
+            self.staging.clone(),
+            0,
+            self.destination.clone(),
+            self.offset,
+            Some(self.size),
+        );
+    }
+}
+
 #[derive(Default)]
 struct Uploads {
     /// New buffers that are to be zeroed, if they are still there.
@@ -140,12 +152,14 @@ impl Lane {
         let Uploads { clears, pending, .. } = &mut *state;
         let commands = self.encode(|encoder| {
             clears.iter().filter_map(Weak::upgrade).for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
-            for Upload { staging, destination, offset, size } in &*pending {
-                encoder.copy_buffer_to_buffer(staging.clone(), 0, destination.clone(), *offset, Some(*size));
-            }
+            pending.iter().for_each(|upload| upload.encode(encoder));
             encode(encoder)
         });
-        let commands = commands.map_err(refusal)?;
+        let commands = commands.map_err(|error| {
+            // A write to a buffer that the caller has destroyed must not spoil the submits that follow.
+            pending.retain(|upload| self.can_encode(upload));
+            refusal(error)
+        })?;
         clears.clear();
         let uploads = std::mem::take(pending);
         drop(state);
@@ -158,6 +172,14 @@ impl Lane {
         })?;
         self.uploads.lock().in_flight.extend(uploads.into_iter().map(|upload| (serial, upload.staging)));
         Ok(serial)
+    }
+
+    fn can_encode(&self, upload: &Upload) -> bool {
+        let trial = self.encode(|encoder| {
+            upload.encode(encoder);
+            Ok(())
+        });
+        trial.is_ok()
     }
 
     pub fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<bool> {

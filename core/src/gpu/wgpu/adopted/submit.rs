@@ -91,7 +91,7 @@ impl Adopted {
         lane.encode(|encoder| unsafe {
             encoder.as_hal_mut::<Vulkan, _, _>(|raw| {
                 let Some(raw) = raw else {
-                    refuse!(OutOfMemory, "the device has no room for a command buffer")
+                    refuse!(OutOfMemory, "the device is out of memory for commands")
                 };
                 let (from, to) = (Stage::ALL_COMMANDS, Stage::ALL_COMMANDS | Stage::HOST);
                 self.device.cmd_pipeline_barrier(
