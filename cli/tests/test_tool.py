@@ -151,6 +151,15 @@ def test_bench(wnn):
     assert "NAME=N" in wnn("bench dense.onnx --dim 4", status=2).stderr
 
 
+def test_profile(wnn, tmp_path):
+    assert "%  matmul [h] + relu [y]" in wnn("bench dense.onnx -d batch=2 --runs 1 --profile").stdout
+    report = json.loads(wnn("bench dense.onnx -d batch=2 --runs 1 --profile --json --trace t.json").stdout)
+    assert len(report["profile"]) == report["kernels"]
+    assert report["profile"][-1]["operators"] == ["matmul [h]", "relu [y]"]
+    events = json.loads((tmp_path / "t.json").read_text())["traceEvents"]
+    assert len(events) == 5 * report["kernels"] and events[0]["ts"] == 0 < events[-1]["ts"]
+
+
 def test_info(wnn, tmp_path):
     assert "(in use)" in wnn("info").stdout
     assert "Features  none" in wnn("info --baseline --adapter 0").stdout

@@ -12,6 +12,7 @@ use webnn_onnx::{Model, Port};
 use wnn::array::pack;
 use wnn::session::{Inputs, Session};
 
+use super::profile::Timings;
 use super::{Setup, progress, size, with_advice};
 
 pub const EXAMPLES: &str = "\
@@ -19,6 +20,7 @@ Examples:
   wnn bench resnet18.onnx
   wnn bench minilm.onnx --dim batch_size=1 --dim sequence_length=128 --json
   wnn bench minilm.onnx --input in.npz --runs 50
+  wnn bench resnet18.onnx --profile --trace resnet18.json
 
 Each run uploads the inputs and reads the outputs back. An input that is not given is random.";
 
@@ -35,6 +37,12 @@ pub struct Arguments {
     /// How many runs to time after the first [default: as many as fit in 2 s, and at least 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
+    /// Also give the device time of each kernel, with the operators that are fused into it
+    #[arg(long)]
+    profile: bool,
+    /// Write those times as a trace that Perfetto opens
+    #[arg(long, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
 }
@@ -61,13 +69,22 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (adapter, graph) = (context.adapter_info(), session.graph.as_ref());
     let (kernels, weight_bytes) = graph.map_or((0, 0), |graph| (graph.steps().len(), graph.weight_bytes()));
     let scratch_bytes: u64 = graph.map_or(0, |graph| graph.scratch_blocks().iter().sum());
+    let wants_timings = arguments.profile || arguments.trace.is_some();
+    let timings = wants_timings.then(|| Timings::measure(&session)).transpose()?;
+    if let Some((timings, path)) = timings.as_ref().zip(arguments.trace.as_ref()) {
+        timings.write_trace(path)?;
+    }
+    let timings = timings.filter(|_| arguments.profile);
     if arguments.json {
-        let report = json!({
+        let mut report = json!({
             "adapter": adapter.name, "driver": adapter.driver,
             "context_ms": context_ms, "load_ms": load_ms, "build_ms": build_ms, "first_ms": first_ms,
             "median_ms": median_ms, "min_ms": min_ms, "max_ms": max_ms, "runs": runs, "samples_ms": samples_ms,
             "kernels": kernels, "weight_bytes": weight_bytes, "scratch_bytes": scratch_bytes,
         });
+        if let Some(timings) = timings {
+            report["profile"] = timings.to_json();
+        }
         return Ok(writeln!(out, "{report}")?);
     }
     writeln!(out, "Adapter  {} ({})", adapter.name, adapter.driver)?;
@@ -78,7 +95,8 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         size(scratch_bytes)
     )?;
     writeln!(out, "Load     {load_ms:.1} ms\nBuild    {build_ms:.1} ms\nFirst    {first_ms:.3} ms")?;
-    Ok(writeln!(out, "Median   {median_ms:.3} ms ({runs} runs, from {min_ms:.3} to {max_ms:.3})")?)
+    writeln!(out, "Median   {median_ms:.3} ms ({runs} runs, from {min_ms:.3} to {max_ms:.3})")?;
+    timings.map_or(Ok(()), |timings| timings.write_table(out))
 }
 
 /// The result, and the milliseconds that it took.

@@ -3,6 +3,7 @@
 pub mod bench;
 mod graphviz;
 pub mod info;
+mod profile;
 mod progress;
 pub mod run;
 
