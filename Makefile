@@ -32,7 +32,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean webgpu
+.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean webgpu rust-example
 
 all:
 	@tools/setup.sh build
@@ -55,6 +55,8 @@ bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run
 	@$(MAKE) all
 	$(ON_DRIVER) $(PYTHON) -m bench \
+	-$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) cargo bench --locked -p webnn-core --bench runtime
+	$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
 	$(if $(BENCH),,@$(MAKE) bench-chat)
 
@@ -81,6 +83,11 @@ lint: venv
 cross: $(CROSS)/installed
 	RUSTC=$(abspath $(CROSS))/bin/rustc $(CROSS)/bin/cargo check --locked --workspace --target-dir target/cross \
 	    $(addprefix --target ,$(CROSS_TARGETS))
+
+# The example on the wgpu crate, with the versions that the library is tested with.
+rust-example:
+	cp Cargo.lock examples-rust/
+	cd examples-rust && cargo fmt --check && cargo run --target-dir ../target/rust-example
 
 header:
 	@out=$$(cargo check --workspace --lib --message-format=json-render-diagnostics \
