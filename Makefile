@@ -32,7 +32,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat package wheel lint cross header venv mesa micromamba clean webgpu rust-example
+.PHONY: all demo test bench bench-chat bench-runtime package wheel lint cross header venv mesa micromamba clean webgpu rust-example
 
 all:
 	@tools/setup.sh build
@@ -55,10 +55,11 @@ bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run
 	@$(MAKE) all
 	$(ON_DRIVER) $(PYTHON) -m bench \
-	-$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) cargo bench --locked -p webnn-core --bench runtime
-	$(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
-	$(if $(BENCH),,@$(MAKE) bench-chat)
+	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime)
+
+bench-runtime: $(filter mesa,$(DRIVER))
+	$(ON_DRIVER) cargo bench --locked --workspace --bench runtime
 
 # The part of `make bench` that measures the language model.
 bench-chat: wheel $(filter mesa,$(DRIVER))

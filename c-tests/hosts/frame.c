@@ -141,9 +141,11 @@ static void the_resolution_changes_with_three_frames_in_flight(void) {
     WNNGraph before = convolutions(filter, SIDE + 8, (WNNBuildOptions){0});
     uint32_t length = CHANNELS * (SIDE + 8) * (SIDE + 8);
     WNNTensor old_x = floats("", length), old_y = floats("", length);
+    uint64_t weights = memory_usage().weightSize;
     for (int frame = 0; frame < 3; frame++) OK(dispatch(before, old_x, old_y));
 
     WNNGraph after = convolutions(filter, SIDE, (WNNBuildOptions){0});
+    CHECK(memory_usage().weightSize - weights < wnnGraphGetWeightSize(before) / 20);
     for (int frame = 0; frame < 3; frame++) OK(dispatch(before, old_x, old_y));
     OK(wnnGraphDestroy(before));
     OK(wnnTensorDestroy(old_x));
@@ -157,18 +159,6 @@ static void the_resolution_changes_with_three_frames_in_flight(void) {
     wnnTensorRelease(old_y);
     wnnGraphRelease(before);
     wnnGraphRelease(after);
-    check_and_tear_down();
-}
-
-static void a_second_graph_shares_the_weights(void) {
-    set_up();
-    WNNGraph first = convolutions(filter, SIDE, (WNNBuildOptions){0});
-    uint64_t before = memory_usage().weightSize;
-    WNNGraph second = convolutions(filter, SIDE, (WNNBuildOptions){0});
-    CHECK(memory_usage().weightSize - before < wnnGraphGetWeightSize(first) / 20);
-    wnnGraphRelease(first);
-    OK(dispatch(second, x, y));
-    wnnGraphRelease(second);
     check_and_tear_down();
 }
 
@@ -222,7 +212,6 @@ int main(int argc, char **argv) {
         TEST(slices_give_the_bits_of_one_dispatch),
         TEST(graphs_share_scratch_of_the_callers),
         TEST(the_resolution_changes_with_three_frames_in_flight),
-        TEST(a_second_graph_shares_the_weights),
         TEST(a_profile_times_each_step),
     };
     return run_host_tests(tests, COUNT(tests), argc, argv);

@@ -202,6 +202,10 @@ impl Lane {
     /// Whether all that was submitted is done. A wait that fails for want of memory may succeed later.
     pub fn finish(&self) -> bool {
         let serial = self.submitted.load(Ordering::Acquire);
+        // If wgpu-hal cannot create a semaphore for its first submit, it later destroys another one twice.
+        if serial == 0 && !self.device.is_valid() && matches!(self.errors, Errors::Owned(_)) {
+            std::mem::forget(self.queue.clone());
+        }
         (0..3).any(|_| self.wait(serial, None).is_ok())
     }
 }

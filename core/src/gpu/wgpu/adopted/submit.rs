@@ -90,9 +90,7 @@ impl Adopted {
         // SAFETY: the encoder is open and stays so, and the images are valid and in the stated layouts.
         lane.encode(|encoder| unsafe {
             encoder.as_hal_mut::<Vulkan, _, _>(|raw| {
-                let Some(raw) = raw else {
-                    refuse!(OutOfMemory, "the device is out of memory for commands")
-                };
+                let Some(raw) = raw else { refuse!(OutOfMemory, "the device is out of memory for commands") };
                 let (from, to) = (Stage::ALL_COMMANDS, Stage::ALL_COMMANDS | Stage::HOST);
                 self.device.cmd_pipeline_barrier(
                     raw.raw_handle(),
