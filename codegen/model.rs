@@ -171,7 +171,7 @@ pub fn camel_case(name: &str) -> String {
 
 /// `ConvTranspose2d` to `conv_transpose2d`, `GatherND` to `gather_nd` and `IsNaN` to `is_nan`.
 pub fn snake_case(name: &str) -> String {
-    let letters: Vec<char> = name.replace("NaN", "Nan").chars().collect();
+    let letters: Vec<char> = name.replace("NaN", "Nan").replace("WebGPU", "Webgpu").chars().collect();
     let mut snake = String::new();
     for (index, letter) in letters.iter().enumerate() {
         let ends_acronym = letters.get(index + 1).is_some_and(char::is_ascii_lowercase);

@@ -212,6 +212,7 @@ struct Extension {
 enum class SType : uint32_t {
     Undefined = WNNSType_Undefined,
     ContextRestrictions = WNNSType_ContextRestrictions,
+    SubmitVulkanSemaphores = WNNSType_SubmitVulkanSemaphores,
 };
 
 enum class Status : uint32_t {
@@ -396,6 +397,90 @@ enum class WhenFull : uint32_t {
     Refuse = WNNWhenFull_Refuse,
 };
 
+enum class ConversionDirection : uint32_t {
+    Undefined = WNNConversionDirection_Undefined,
+    TextureToTensor = WNNConversionDirection_TextureToTensor,
+    TensorToTexture = WNNConversionDirection_TensorToTexture,
+};
+
+enum class Filter : uint32_t {
+    Undefined = WNNFilter_Undefined,
+    Bilinear = WNNFilter_Bilinear,
+    Nearest = WNNFilter_Nearest,
+};
+
+enum class ChannelOrder : uint32_t {
+    Undefined = WNNChannelOrder_Undefined,
+    Rgba = WNNChannelOrder_Rgba,
+    Bgra = WNNChannelOrder_Bgra,
+};
+
+enum class Srgb : uint32_t {
+    Undefined = WNNSrgb_Undefined,
+    Keep = WNNSrgb_Keep,
+    Encode = WNNSrgb_Encode,
+    Decode = WNNSrgb_Decode,
+};
+
+enum class VulkanFeatures : uint64_t {
+    None = WNNVulkanFeatures_None,
+    TimelineSemaphore = WNNVulkanFeatures_TimelineSemaphore,
+    SubgroupSizeControl = WNNVulkanFeatures_SubgroupSizeControl,
+    ShaderInt64 = WNNVulkanFeatures_ShaderInt64,
+    ShaderFloat16 = WNNVulkanFeatures_ShaderFloat16,
+    DebugUtils = WNNVulkanFeatures_DebugUtils,
+};
+constexpr VulkanFeatures operator|(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) | uint64_t(b)); }
+constexpr VulkanFeatures operator&(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) & uint64_t(b)); }
+
+enum class WebGPUObjectType : uint32_t {
+    Undefined = WNNWebGPUObjectType_Undefined,
+    Instance = WNNWebGPUObjectType_Instance,
+    Device = WNNWebGPUObjectType_Device,
+    Buffer = WNNWebGPUObjectType_Buffer,
+    Texture = WNNWebGPUObjectType_Texture,
+    TextureView = WNNWebGPUObjectType_TextureView,
+    ComputePipeline = WNNWebGPUObjectType_ComputePipeline,
+    BindGroup = WNNWebGPUObjectType_BindGroup,
+    QuerySet = WNNWebGPUObjectType_QuerySet,
+    CommandEncoder = WNNWebGPUObjectType_CommandEncoder,
+    ComputePass = WNNWebGPUObjectType_ComputePass,
+    CommandBuffer = WNNWebGPUObjectType_CommandBuffer,
+};
+
+enum class WebGPUBindingType : uint32_t {
+    Undefined = WNNWebGPUBindingType_Undefined,
+    Read = WNNWebGPUBindingType_Read,
+    ReadWrite = WNNWebGPUBindingType_ReadWrite,
+    Uniform = WNNWebGPUBindingType_Uniform,
+    Texture = WNNWebGPUBindingType_Texture,
+};
+
+enum class WebGPUErrorFilter : uint32_t {
+    Undefined = WNNWebGPUErrorFilter_Undefined,
+    Validation = WNNWebGPUErrorFilter_Validation,
+    OutOfMemory = WNNWebGPUErrorFilter_OutOfMemory,
+    Internal = WNNWebGPUErrorFilter_Internal,
+};
+
+enum class TextureFormat : uint32_t {
+    Undefined = WNNTextureFormat_Undefined,
+    Rgba8Unorm = WNNTextureFormat_Rgba8Unorm,
+    Rgba8UnormSrgb = WNNTextureFormat_Rgba8UnormSrgb,
+    Bgra8Unorm = WNNTextureFormat_Bgra8Unorm,
+    Bgra8UnormSrgb = WNNTextureFormat_Bgra8UnormSrgb,
+    Rgba16Float = WNNTextureFormat_Rgba16Float,
+    Rgba32Float = WNNTextureFormat_Rgba32Float,
+    R8Unorm = WNNTextureFormat_R8Unorm,
+    R32Float = WNNTextureFormat_R32Float,
+};
+
+enum class TicketOutcome : uint32_t {
+    Undefined = WNNTicketOutcome_Undefined,
+    Submitted = WNNTicketOutcome_Submitted,
+    Abandoned = WNNTicketOutcome_Abandoned,
+};
+
 using ChainedStruct = WNNChainedStruct;
 using Future = WNNFuture;
 using DoneCallbackInfo = WNNDoneCallbackInfo;
@@ -405,6 +490,11 @@ using LogCallbackInfo = WNNLogCallbackInfo;
 using UncapturedErrorCallbackInfo = WNNUncapturedErrorCallbackInfo;
 using LostCallbackInfo = WNNLostCallbackInfo;
 using BuildCallbackInfo = WNNBuildCallbackInfo;
+using ProfileCallbackInfo = WNNProfileCallbackInfo;
+using VulkanAdapter = WNNVulkanAdapter;
+using VulkanDeviceDescriptor = WNNVulkanDeviceDescriptor;
+using WebGPUReply = WNNWebGPUReply;
+using WebGPUFunctions = WNNWebGPUFunctions;
 
 class Instance;
 class Adapter;
@@ -419,6 +509,11 @@ class Tensor;
 class CommandEncoder;
 class CommandBuffer;
 class Queue;
+class Execution;
+class Profile;
+class Texture;
+class Conversion;
+class Ticket;
 struct Error;
 struct InstanceDescriptor;
 struct FutureWaitInfo;
@@ -464,6 +559,7 @@ struct CumulativeSumOptions;
 struct PortInfo;
 struct StepInfo;
 struct NamedTensor;
+struct ScratchBlock;
 struct DispatchOptions;
 struct ModelOptions;
 struct ModelPortInfo;
@@ -478,6 +574,21 @@ struct CommandEncoderDescriptor;
 struct Wait;
 struct Transfer;
 struct SubmitDescriptor;
+struct ExecutionDescriptor;
+struct ProfileDescriptor;
+struct StepTime;
+struct Region;
+struct ConversionDescriptor;
+struct VulkanRequirements;
+struct VulkanQueue;
+struct VulkanBufferDescriptor;
+struct VulkanImageDescriptor;
+struct VulkanSemaphore;
+struct SubmitVulkanSemaphores;
+struct WebGPUBinding;
+struct WebGPUDeviceDescriptor;
+struct WebGPUBufferDescriptor;
+struct WebGPUTextureDescriptor;
 
 class Instance : public detail::Handle<Instance, WNNInstance> {
   public:
@@ -492,6 +603,8 @@ class Instance : public detail::Handle<Instance, WNNInstance> {
     Model loadOnnxFile(std::string_view path, const ModelOptions &options) const;
     Model loadOnnx(Bytes data, const ModelOptions &options) const;
     Model loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo callbackInfo) const;
+    Context createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options) const;
+    Context createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options) const;
 
   private:
     friend Handle;
@@ -543,6 +656,17 @@ class Context : public detail::Handle<Context, WNNContext> {
     CommandEncoder createCommandEncoder(const CommandEncoderDescriptor &descriptor) const;
     uint32_t getQueueCount() const;
     Queue getQueue(uint32_t index) const;
+    Execution createExecution(const ExecutionDescriptor &descriptor) const;
+    Profile createProfile(const ProfileDescriptor &descriptor) const;
+    Status readProfile(const Profile &profile, Span<StepTime> times) const;
+    Future readProfileAsync(const Profile &profile, CallbackMode mode, std::function<void(Status, std::vector<StepTime>, std::string)> callback) const;
+    Conversion createConversion(const ConversionDescriptor &descriptor) const;
+    Buffer importVulkanBuffer(const VulkanBufferDescriptor &descriptor) const;
+    Texture importVulkanImage(const VulkanImageDescriptor &descriptor) const;
+    Status lose(std::string_view message) const;
+    Buffer importWebGPUBuffer(const WebGPUBufferDescriptor &descriptor) const;
+    Texture importWebGPUTexture(const WebGPUTextureDescriptor &descriptor) const;
+    Ticket recordWebGPUCommands(void *encoder, Span<const CommandBuffer> commandBuffers) const;
 
   private:
     friend Handle;
@@ -708,6 +832,8 @@ class Graph : public detail::Handle<Graph, WNNGraph> {
     uint64_t getWeightSize() const;
     uint64_t getScratchSize() const;
     Status destroy() const;
+    size_t getScratchBlockCount() const;
+    uint64_t getScratchBlockSize(size_t index) const;
 
   private:
     friend Handle;
@@ -744,6 +870,8 @@ class Buffer : public detail::Handle<Buffer, WNNBuffer> {
     bool isWritable() const;
     Status destroy() const;
     Tensor createView(const ViewDescriptor &descriptor) const;
+    uint64_t getVulkanBuffer() const;
+    void *getWebGPUBuffer() const;
 
   private:
     friend Handle;
@@ -765,6 +893,8 @@ class Tensor : public detail::Handle<Tensor, WNNTensor> {
     bool isWritable() const;
     bool isConstant() const;
     Status destroy() const;
+    uint64_t getVulkanBuffer() const;
+    void *getWebGPUBuffer() const;
 
   private:
     friend Handle;
@@ -782,6 +912,9 @@ class CommandEncoder : public detail::Handle<CommandEncoder, WNNCommandEncoder> 
     Status pushDebugGroup(std::string_view label) const;
     Status popDebugGroup() const;
     CommandBuffer finish() const;
+    Status dispatchSteps(const Execution &execution, size_t stepCount) const;
+    Status dispatchSlice(const Execution &execution) const;
+    Status convert(const Conversion &conversion) const;
 
   private:
     friend Handle;
@@ -822,6 +955,74 @@ class Queue : public detail::Handle<Queue, WNNQueue> {
     friend Handle;
     static void addRef(WNNQueue handle) { wnnQueueAddRef(handle); }
     static void release(WNNQueue handle) { wnnQueueRelease(handle); }
+};
+
+class Execution : public detail::Handle<Execution, WNNExecution> {
+  public:
+    using Handle::Handle;
+
+    std::string getLabel() const;
+    size_t getNextStep() const;
+    Status setSlices(uint32_t sliceCount, Span<const uint64_t> costs) const;
+    size_t getSliceCount() const;
+    size_t getSliceEnd(size_t index) const;
+    Status reset() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNExecution handle) { wnnExecutionAddRef(handle); }
+    static void release(WNNExecution handle) { wnnExecutionRelease(handle); }
+};
+
+class Profile : public detail::Handle<Profile, WNNProfile> {
+  public:
+    using Handle::Handle;
+
+    std::string getLabel() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNProfile handle) { wnnProfileAddRef(handle); }
+    static void release(WNNProfile handle) { wnnProfileRelease(handle); }
+};
+
+class Texture : public detail::Handle<Texture, WNNTexture> {
+  public:
+    using Handle::Handle;
+
+    std::string getLabel() const;
+    uint32_t getWidth() const;
+    uint32_t getHeight() const;
+    Status destroy() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNTexture handle) { wnnTextureAddRef(handle); }
+    static void release(WNNTexture handle) { wnnTextureRelease(handle); }
+};
+
+class Conversion : public detail::Handle<Conversion, WNNConversion> {
+  public:
+    using Handle::Handle;
+
+    std::string getLabel() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNConversion handle) { wnnConversionAddRef(handle); }
+    static void release(WNNConversion handle) { wnnConversionRelease(handle); }
+};
+
+class Ticket : public detail::Handle<Ticket, WNNTicket> {
+  public:
+    using Handle::Handle;
+
+    Status retire(TicketOutcome outcome) const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNTicket handle) { wnnTicketAddRef(handle); }
+    static void release(WNNTicket handle) { wnnTicketRelease(handle); }
 };
 
 struct Error {
@@ -1057,6 +1258,8 @@ inline WNNState toC(const State &value, [[maybe_unused]] Arena &arena) {
 
 struct BuildOptions {
     List<State> states = {};
+    uint32_t sliceCount = {};
+    bool externalScratch = {};
     std::string label = {};
     const Extension *nextInChain = {};
 };
@@ -1068,6 +1271,8 @@ inline WNNBuildOptions toC(const BuildOptions &value, [[maybe_unused]] Arena &ar
     c.label = detail::toC(value.label, arena);
     c.stateCount = value.states.size();
     if (value.states.isPresent()) c.states = arena.array(value.states, [&](const auto &item) { return detail::toC(item, arena); });
+    c.sliceCount = value.sliceCount;
+    c.externalScratch = static_cast<WNNBool>(value.externalScratch);
     return c;
 }
 } // namespace detail
@@ -1760,7 +1965,25 @@ inline WNNNamedTensor toC(const NamedTensor &value, [[maybe_unused]] Arena &aren
 }
 } // namespace detail
 
+struct ScratchBlock {
+    Buffer buffer = {};
+    uint64_t offset = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNScratchBlock toC(const ScratchBlock &value, [[maybe_unused]] Arena &arena) {
+    WNNScratchBlock c = WNN_SCRATCH_BLOCK_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.buffer = value.buffer.get();
+    c.offset = value.offset;
+    return c;
+}
+} // namespace detail
+
 struct DispatchOptions {
+    List<ScratchBlock> scratchBlocks = {};
+    Profile profile = {};
     const Extension *nextInChain = {};
 };
 
@@ -1768,6 +1991,9 @@ namespace detail {
 inline WNNDispatchOptions toC(const DispatchOptions &value, [[maybe_unused]] Arena &arena) {
     WNNDispatchOptions c = WNN_DISPATCH_OPTIONS_INIT;
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.scratchBlockCount = value.scratchBlocks.size();
+    if (value.scratchBlocks.isPresent()) c.scratchBlocks = arena.array(value.scratchBlocks, [&](const auto &item) { return detail::toC(item, arena); });
+    c.profile = value.profile.get();
     return c;
 }
 } // namespace detail
@@ -1983,6 +2209,7 @@ inline WNNWait toC(const Wait &value, [[maybe_unused]] Arena &arena) {
 struct Transfer {
     Buffer buffer = {};
     Queue destination = {};
+    Texture texture = {};
     const Extension *nextInChain = {};
 };
 
@@ -1992,6 +2219,7 @@ inline WNNTransfer toC(const Transfer &value, [[maybe_unused]] Arena &arena) {
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.buffer = value.buffer.get();
     c.destination = value.destination.get();
+    c.texture = value.texture.get();
     return c;
 }
 } // namespace detail
@@ -2021,6 +2249,389 @@ inline WNNSubmitDescriptor toC(const SubmitDescriptor &value, [[maybe_unused]] A
 }
 } // namespace detail
 
+struct ExecutionDescriptor {
+    Graph graph = {};
+    List<NamedTensor> inputs = {};
+    List<NamedTensor> outputs = {};
+    List<ScratchBlock> scratchBlocks = {};
+    Profile profile = {};
+    uint32_t queueIndex = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNExecutionDescriptor toC(const ExecutionDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNExecutionDescriptor c = WNN_EXECUTION_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.graph = value.graph.get();
+    c.inputCount = value.inputs.size();
+    if (value.inputs.isPresent()) c.inputs = arena.array(value.inputs, [&](const auto &item) { return detail::toC(item, arena); });
+    c.outputCount = value.outputs.size();
+    if (value.outputs.isPresent()) c.outputs = arena.array(value.outputs, [&](const auto &item) { return detail::toC(item, arena); });
+    c.scratchBlockCount = value.scratchBlocks.size();
+    if (value.scratchBlocks.isPresent()) c.scratchBlocks = arena.array(value.scratchBlocks, [&](const auto &item) { return detail::toC(item, arena); });
+    c.profile = value.profile.get();
+    c.queueIndex = value.queueIndex;
+    return c;
+}
+} // namespace detail
+
+struct ProfileDescriptor {
+    Graph graph = {};
+    uint32_t queueIndex = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNProfileDescriptor toC(const ProfileDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNProfileDescriptor c = WNN_PROFILE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.graph = value.graph.get();
+    c.queueIndex = value.queueIndex;
+    return c;
+}
+} // namespace detail
+
+struct StepTime {
+    uint64_t startNs = {};
+    uint64_t endNs = {};
+};
+
+namespace detail {
+inline WNNStepTime toC(const StepTime &value, [[maybe_unused]] Arena &arena) {
+    WNNStepTime c = WNN_STEP_TIME_INIT;
+    c.startNs = value.startNs;
+    c.endNs = value.endNs;
+    return c;
+}
+inline StepTime fromC(const WNNStepTime &c) {
+    StepTime value;
+    value.startNs = c.startNs;
+    value.endNs = c.endNs;
+    return value;
+}
+} // namespace detail
+
+struct Region {
+    uint32_t x = {};
+    uint32_t y = {};
+    uint32_t width = {};
+    uint32_t height = {};
+};
+
+namespace detail {
+inline WNNRegion toC(const Region &value, [[maybe_unused]] Arena &arena) {
+    WNNRegion c = WNN_REGION_INIT;
+    c.x = value.x;
+    c.y = value.y;
+    c.width = value.width;
+    c.height = value.height;
+    return c;
+}
+inline Region fromC(const WNNRegion &c) {
+    Region value;
+    value.x = c.x;
+    value.y = c.y;
+    value.width = c.width;
+    value.height = c.height;
+    return value;
+}
+} // namespace detail
+
+struct ConversionDescriptor {
+    Texture texture = {};
+    Tensor tensor = {};
+    ConversionDirection direction = ConversionDirection::TextureToTensor;
+    const Region *region = {};
+    Filter filter = Filter::Bilinear;
+    InputOperandLayout layout = InputOperandLayout::Nchw;
+    uint32_t batchIndex = {};
+    uint32_t channelOffset = {};
+    uint32_t channelCount = {};
+    ChannelOrder channelOrder = ChannelOrder::Rgba;
+    Srgb srgb = Srgb::Keep;
+    List<float> colorMatrix = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNConversionDescriptor toC(const ConversionDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNConversionDescriptor c = WNN_CONVERSION_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.texture = value.texture.get();
+    c.tensor = value.tensor.get();
+    c.direction = static_cast<WNNConversionDirection>(value.direction);
+    if (value.region) c.region = arena.keep(toC(*value.region, arena));
+    c.filter = static_cast<WNNFilter>(value.filter);
+    c.layout = static_cast<WNNInputOperandLayout>(value.layout);
+    c.batchIndex = value.batchIndex;
+    c.channelOffset = value.channelOffset;
+    c.channelCount = value.channelCount;
+    c.channelOrder = static_cast<WNNChannelOrder>(value.channelOrder);
+    c.srgb = static_cast<WNNSrgb>(value.srgb);
+    c.colorMatrixCount = value.colorMatrix.size();
+    if (value.colorMatrix.isPresent()) c.colorMatrix = arena.array(value.colorMatrix, [&](const auto &item) { return item; });
+    return c;
+}
+} // namespace detail
+
+struct VulkanRequirements {
+    uint32_t minApiVersion = {};
+    VulkanFeatures requiredFeatures = {};
+    VulkanFeatures preferredFeatures = {};
+    List<char const *> preferredExtensions = {};
+};
+
+namespace detail {
+inline VulkanRequirements fromC(const WNNVulkanRequirements &c) {
+    VulkanRequirements value;
+    value.minApiVersion = c.minApiVersion;
+    value.requiredFeatures = static_cast<VulkanFeatures>(c.requiredFeatures);
+    value.preferredFeatures = static_cast<VulkanFeatures>(c.preferredFeatures);
+    value.preferredExtensions = detail::copyArray(c.preferredExtensions, c.preferredExtensionCount, [](auto item) { return item; });
+    return value;
+}
+} // namespace detail
+
+struct VulkanQueue {
+    uint32_t familyIndex = {};
+    uint32_t queueIndex = {};
+};
+
+namespace detail {
+} // namespace detail
+
+struct VulkanBufferDescriptor {
+    uint64_t buffer = {};
+    uint64_t size = {};
+    uint32_t usage = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNVulkanBufferDescriptor toC(const VulkanBufferDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNVulkanBufferDescriptor c = WNN_VULKAN_BUFFER_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.buffer = value.buffer;
+    c.size = value.size;
+    c.usage = value.usage;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
+struct VulkanImageDescriptor {
+    uint64_t image = {};
+    uint32_t format = {};
+    uint32_t width = {};
+    uint32_t height = {};
+    uint32_t usage = {};
+    uint32_t mipLevel = {};
+    uint32_t arrayLayer = {};
+    uint32_t layoutBefore = {};
+    uint32_t layoutAfter = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNVulkanImageDescriptor toC(const VulkanImageDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNVulkanImageDescriptor c = WNN_VULKAN_IMAGE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.image = value.image;
+    c.format = value.format;
+    c.width = value.width;
+    c.height = value.height;
+    c.usage = value.usage;
+    c.mipLevel = value.mipLevel;
+    c.arrayLayer = value.arrayLayer;
+    c.layoutBefore = value.layoutBefore;
+    c.layoutAfter = value.layoutAfter;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
+struct VulkanSemaphore {
+    uint64_t semaphore = {};
+    uint64_t value = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNVulkanSemaphore toC(const VulkanSemaphore &value, [[maybe_unused]] Arena &arena) {
+    WNNVulkanSemaphore c = WNN_VULKAN_SEMAPHORE_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.semaphore = value.semaphore;
+    c.value = value.value;
+    return c;
+}
+} // namespace detail
+
+struct SubmitVulkanSemaphores final : Extension {
+    List<VulkanSemaphore> waits = {};
+    List<VulkanSemaphore> signals = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNSubmitVulkanSemaphores toC(const SubmitVulkanSemaphores &value, [[maybe_unused]] Arena &arena) {
+    WNNSubmitVulkanSemaphores c = WNN_SUBMIT_VULKAN_SEMAPHORES_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.waitCount = value.waits.size();
+    if (value.waits.isPresent()) c.waits = arena.array(value.waits, [&](const auto &item) { return detail::toC(item, arena); });
+    c.signalCount = value.signals.size();
+    if (value.signals.isPresent()) c.signals = arena.array(value.signals, [&](const auto &item) { return detail::toC(item, arena); });
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *SubmitVulkanSemaphores::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
+struct WebGPUBinding {
+    void *buffer = {};
+    uint64_t offset = {};
+    uint64_t size = {};
+    void *textureView = {};
+};
+
+namespace detail {
+inline WebGPUBinding fromC(const WNNWebGPUBinding &c) {
+    WebGPUBinding value;
+    value.buffer = c.buffer;
+    value.offset = c.offset;
+    value.size = c.size;
+    value.textureView = c.textureView;
+    return value;
+}
+} // namespace detail
+
+struct WebGPUDeviceDescriptor {
+    WNNWebGPUFunctions const *functions = {};
+    void *device = {};
+    void *instance = {};
+    bool threadSafe = {};
+    std::string adapterName = {};
+    AdapterType adapterType = AdapterType::Unknown;
+    uint32_t vendorId = {};
+    uint32_t deviceId = {};
+    uint64_t maxStorageBufferBindingSize = {};
+    uint64_t maxBufferSize = {};
+    uint32_t minBufferOffsetAlignment = {};
+    uint32_t maxStorageBuffersPerShaderStage = {};
+    uint32_t maxComputeWorkgroupStorageSize = {};
+    uint32_t maxComputeInvocationsPerWorkgroup = {};
+    uint32_t subgroupMinSize = {};
+    uint32_t subgroupMaxSize = {};
+    bool subgroupsDirective = {};
+    bool shaderF16 = {};
+    bool shaderInt64 = {};
+    float timestampPeriod = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNWebGPUDeviceDescriptor toC(const WebGPUDeviceDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNWebGPUDeviceDescriptor c = WNN_WEBGPU_DEVICE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.functions = value.functions;
+    c.device = value.device;
+    c.instance = value.instance;
+    c.threadSafe = static_cast<WNNBool>(value.threadSafe);
+    c.adapterName = detail::toC(value.adapterName, arena);
+    c.adapterType = static_cast<WNNAdapterType>(value.adapterType);
+    c.vendorId = value.vendorId;
+    c.deviceId = value.deviceId;
+    c.maxStorageBufferBindingSize = value.maxStorageBufferBindingSize;
+    c.maxBufferSize = value.maxBufferSize;
+    c.minBufferOffsetAlignment = value.minBufferOffsetAlignment;
+    c.maxStorageBuffersPerShaderStage = value.maxStorageBuffersPerShaderStage;
+    c.maxComputeWorkgroupStorageSize = value.maxComputeWorkgroupStorageSize;
+    c.maxComputeInvocationsPerWorkgroup = value.maxComputeInvocationsPerWorkgroup;
+    c.subgroupMinSize = value.subgroupMinSize;
+    c.subgroupMaxSize = value.subgroupMaxSize;
+    c.subgroupsDirective = static_cast<WNNBool>(value.subgroupsDirective);
+    c.shaderF16 = static_cast<WNNBool>(value.shaderF16);
+    c.shaderInt64 = static_cast<WNNBool>(value.shaderInt64);
+    c.timestampPeriod = value.timestampPeriod;
+    return c;
+}
+} // namespace detail
+
+struct WebGPUBufferDescriptor {
+    void *buffer = {};
+    uint64_t size = {};
+    uint64_t usage = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNWebGPUBufferDescriptor toC(const WebGPUBufferDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNWebGPUBufferDescriptor c = WNN_WEBGPU_BUFFER_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.buffer = value.buffer;
+    c.size = value.size;
+    c.usage = value.usage;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
+struct WebGPUTextureDescriptor {
+    void *texture = {};
+    TextureFormat format = {};
+    uint32_t width = {};
+    uint32_t height = {};
+    uint64_t usage = {};
+    uint32_t mipLevel = {};
+    uint32_t arrayLayer = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNWebGPUTextureDescriptor toC(const WebGPUTextureDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNWebGPUTextureDescriptor c = WNN_WEBGPU_TEXTURE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.texture = value.texture;
+    c.format = static_cast<WNNTextureFormat>(value.format);
+    c.width = value.width;
+    c.height = value.height;
+    c.usage = value.usage;
+    c.mipLevel = value.mipLevel;
+    c.arrayLayer = value.arrayLayer;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
 inline Error getLastError() {
     return detail::fromC(wnnGetLastError());
 }
@@ -2037,6 +2648,13 @@ inline uint32_t getVersion() {
 inline Instance createInstance(const InstanceDescriptor &descriptor = {}) {
     detail::Arena arena;
     return Instance::adopt(wnnCreateInstance(detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status getVulkanRequirements(WNNVulkanAdapter const *adapter, VulkanRequirements &requirements) {
+    WNNVulkanRequirements requirementsC = WNN_VULKAN_REQUIREMENTS_INIT;
+    auto result = wnnGetVulkanRequirements(adapter, &requirementsC);
+    requirements = detail::fromC(requirementsC);
+    return static_cast<Status>(result);
 }
 
 inline Status Instance::waitAny(Span<FutureWaitInfo> futures, uint64_t timeoutNs) const {
@@ -2081,6 +2699,16 @@ inline Model Instance::loadOnnx(Bytes data, const ModelOptions &options = {}) co
 inline Model Instance::loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo callbackInfo) const {
     detail::Arena arena;
     return Model::adopt(wnnInstanceLoadOnnxBorrowed(get(), data.data(), data.size(), detail::address(detail::toC(options, arena)), callbackInfo));
+}
+
+inline Context Instance::createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options = {}) const {
+    detail::Arena arena;
+    return Context::adopt(wnnInstanceCreateVulkanContext(get(), descriptor, detail::address(detail::toC(options, arena))));
+}
+
+inline Context Instance::createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options = {}) const {
+    detail::Arena arena;
+    return Context::adopt(wnnInstanceCreateWebGPUContext(get(), detail::address(detail::toC(descriptor, arena)), detail::address(detail::toC(options, arena))));
 }
 
 inline Status Adapter::getInfo(AdapterInfo &info) const {
@@ -2251,6 +2879,72 @@ inline uint32_t Context::getQueueCount() const {
 
 inline Queue Context::getQueue(uint32_t index) const {
     return Queue::adopt(wnnContextGetQueue(get(), index));
+}
+
+inline Execution Context::createExecution(const ExecutionDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Execution::adopt(wnnContextCreateExecution(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Profile Context::createProfile(const ProfileDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Profile::adopt(wnnContextCreateProfile(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status Context::readProfile(const Profile &profile, Span<StepTime> times) const {
+    detail::Arena arena;
+    auto *timesC = arena.array(times, [&](const auto &item) { return detail::toC(item, arena); });
+    auto result = wnnContextReadProfile(get(), profile.get(), times.size(), timesC);
+    for (size_t i = 0; i < times.size(); i++) times.data()[i] = detail::fromC(timesC[i]);
+    return static_cast<Status>(result);
+}
+
+inline Future Context::readProfileAsync(const Profile &profile, CallbackMode mode, std::function<void(Status, std::vector<StepTime>, std::string)> callback) const {
+    using Callback = decltype(callback);
+    auto *kept = new Callback(std::move(callback));
+    auto call = [](WNNStatus statusC, size_t time_countC, WNNStepTime const *timesC, WNNStringView messageC, void *userdata, void *) {
+        std::unique_ptr<Callback> owned(static_cast<Callback *>(userdata));
+        (*owned)(static_cast<Status>(statusC), detail::copyArray(timesC, time_countC, [](auto item) { return detail::fromC(item); }), detail::fromC(messageC));
+    };
+    auto result = wnnContextReadProfileAsync(get(), profile.get(), WNNProfileCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
+    if (result.id == 0) delete kept;
+    return result;
+}
+
+inline Conversion Context::createConversion(const ConversionDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Conversion::adopt(wnnContextCreateConversion(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Buffer Context::importVulkanBuffer(const VulkanBufferDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Buffer::adopt(wnnContextImportVulkanBuffer(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Texture Context::importVulkanImage(const VulkanImageDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Texture::adopt(wnnContextImportVulkanImage(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status Context::lose(std::string_view message) const {
+    detail::Arena arena;
+    return static_cast<Status>(wnnContextLose(get(), detail::toC(message, arena)));
+}
+
+inline Buffer Context::importWebGPUBuffer(const WebGPUBufferDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Buffer::adopt(wnnContextImportWebGPUBuffer(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Texture Context::importWebGPUTexture(const WebGPUTextureDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Texture::adopt(wnnContextImportWebGPUTexture(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Ticket Context::recordWebGPUCommands(void *encoder, Span<const CommandBuffer> commandBuffers) const {
+    detail::Arena arena;
+    auto *commandBuffersC = arena.array(commandBuffers, [&](const auto &item) { return item.get(); });
+    return Ticket::adopt(wnnContextRecordWebGPUCommands(get(), encoder, commandBuffers.size(), commandBuffersC));
 }
 
 inline Operand GraphBuilder::input(std::string_view name, const OperandDescriptor &descriptor) const {
@@ -2859,6 +3553,14 @@ inline Status Graph::destroy() const {
     return static_cast<Status>(wnnGraphDestroy(get()));
 }
 
+inline size_t Graph::getScratchBlockCount() const {
+    return wnnGraphGetScratchBlockCount(get());
+}
+
+inline uint64_t Graph::getScratchBlockSize(size_t index) const {
+    return wnnGraphGetScratchBlockSize(get(), index);
+}
+
 inline size_t Model::getInputCount() const {
     return wnnModelGetInputCount(get());
 }
@@ -2922,6 +3624,14 @@ inline Tensor Buffer::createView(const ViewDescriptor &descriptor) const {
     return Tensor::adopt(wnnBufferCreateView(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
+inline uint64_t Buffer::getVulkanBuffer() const {
+    return wnnBufferGetVulkanBuffer(get());
+}
+
+inline void *Buffer::getWebGPUBuffer() const {
+    return wnnBufferGetWebGPUBuffer(get());
+}
+
 inline std::string Tensor::getLabel() const {
     return detail::fromC(wnnTensorGetLabel(get()));
 }
@@ -2962,6 +3672,14 @@ inline Status Tensor::destroy() const {
     return static_cast<Status>(wnnTensorDestroy(get()));
 }
 
+inline uint64_t Tensor::getVulkanBuffer() const {
+    return wnnTensorGetVulkanBuffer(get());
+}
+
+inline void *Tensor::getWebGPUBuffer() const {
+    return wnnTensorGetWebGPUBuffer(get());
+}
+
 inline Status CommandEncoder::dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options = {}) const {
     detail::Arena arena;
     auto *inputsC = arena.array(inputs, [&](const auto &item) { return detail::toC(item, arena); });
@@ -2988,6 +3706,18 @@ inline Status CommandEncoder::popDebugGroup() const {
 
 inline CommandBuffer CommandEncoder::finish() const {
     return CommandBuffer::adopt(wnnCommandEncoderFinish(get()));
+}
+
+inline Status CommandEncoder::dispatchSteps(const Execution &execution, size_t stepCount) const {
+    return static_cast<Status>(wnnCommandEncoderDispatchSteps(get(), execution.get(), stepCount));
+}
+
+inline Status CommandEncoder::dispatchSlice(const Execution &execution) const {
+    return static_cast<Status>(wnnCommandEncoderDispatchSlice(get(), execution.get()));
+}
+
+inline Status CommandEncoder::convert(const Conversion &conversion) const {
+    return static_cast<Status>(wnnCommandEncoderConvert(get(), conversion.get()));
 }
 
 inline std::string CommandBuffer::getLabel() const {
@@ -3057,6 +3787,58 @@ inline Future Queue::awaitWorkDoneAsync(CallbackMode mode, std::function<void(St
     auto result = wnnQueueAwaitWorkDoneAsync(get(), WNNDoneCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
     if (result.id == 0) delete kept;
     return result;
+}
+
+inline std::string Execution::getLabel() const {
+    return detail::fromC(wnnExecutionGetLabel(get()));
+}
+
+inline size_t Execution::getNextStep() const {
+    return wnnExecutionGetNextStep(get());
+}
+
+inline Status Execution::setSlices(uint32_t sliceCount, Span<const uint64_t> costs) const {
+    return static_cast<Status>(wnnExecutionSetSlices(get(), sliceCount, costs.size(), costs.data()));
+}
+
+inline size_t Execution::getSliceCount() const {
+    return wnnExecutionGetSliceCount(get());
+}
+
+inline size_t Execution::getSliceEnd(size_t index) const {
+    return wnnExecutionGetSliceEnd(get(), index);
+}
+
+inline Status Execution::reset() const {
+    return static_cast<Status>(wnnExecutionReset(get()));
+}
+
+inline std::string Profile::getLabel() const {
+    return detail::fromC(wnnProfileGetLabel(get()));
+}
+
+inline std::string Texture::getLabel() const {
+    return detail::fromC(wnnTextureGetLabel(get()));
+}
+
+inline uint32_t Texture::getWidth() const {
+    return wnnTextureGetWidth(get());
+}
+
+inline uint32_t Texture::getHeight() const {
+    return wnnTextureGetHeight(get());
+}
+
+inline Status Texture::destroy() const {
+    return static_cast<Status>(wnnTextureDestroy(get()));
+}
+
+inline std::string Conversion::getLabel() const {
+    return detail::fromC(wnnConversionGetLabel(get()));
+}
+
+inline Status Ticket::retire(TicketOutcome outcome) const {
+    return static_cast<Status>(wnnTicketRetire(get(), static_cast<WNNTicketOutcome>(outcome)));
 }
 
 } // namespace wnn

@@ -4,6 +4,7 @@ from typing import Literal
 
 SType = Literal[
     "context-restrictions",
+    "submit-vulkan-semaphores",
 ]
 Status = Literal[
     "success",
@@ -119,4 +120,59 @@ RecurrentNetworkDirection = Literal[
 WhenFull = Literal[
     "block",
     "refuse",
+]
+ConversionDirection = Literal[
+    "texture-to-tensor",
+    "tensor-to-texture",
+]
+Filter = Literal[
+    "bilinear",
+    "nearest",
+]
+ChannelOrder = Literal[
+    "rgba",
+    "bgra",
+]
+Srgb = Literal[
+    "keep",
+    "encode",
+    "decode",
+]
+WebGPUObjectType = Literal[
+    "instance",
+    "device",
+    "buffer",
+    "texture",
+    "texture-view",
+    "compute-pipeline",
+    "bind-group",
+    "query-set",
+    "command-encoder",
+    "compute-pass",
+    "command-buffer",
+]
+WebGPUBindingType = Literal[
+    "read",
+    "read-write",
+    "uniform",
+    "texture",
+]
+WebGPUErrorFilter = Literal[
+    "validation",
+    "out-of-memory",
+    "internal",
+]
+TextureFormat = Literal[
+    "rgba8-unorm",
+    "rgba8-unorm-srgb",
+    "bgra8-unorm",
+    "bgra8-unorm-srgb",
+    "rgba16-float",
+    "rgba32-float",
+    "r8-unorm",
+    "r32-float",
+]
+TicketOutcome = Literal[
+    "submitted",
+    "abandoned",
 ]
