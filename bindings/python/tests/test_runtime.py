@@ -61,6 +61,19 @@ def test_a_pass_goes_from_one_queue_to_another(context):
     assert context.read_tensor(x).tolist() == [8, 16]
 
 
+def test_a_profile_times_each_step(context, builder):
+    x = builder.input("x", "float32", [64, 64])
+    graph = builder.build({"y": builder.softmax(builder.matmul(x, x, label="square"), 1)})
+    profile = wnn.Profile(graph)
+    assert {time.end_ns for time in profile.read()} == {0}
+    context.dispatch(
+        graph, *({name: context.create_tensor("float32", x.shape)} for name in "xy"), profile=profile
+    )
+    times = profile.read()
+    assert len(times) == len(graph.steps) and any("[square]" in time.label for time in times)
+    assert all(0 < time.start_ns <= time.end_ns for time in times)
+
+
 def test_a_context_describes_itself():
     with wnn.create_context(adapter=wnn.adapters()[0], baseline=True) as context:
         assert context.adapter_info == wnn.adapters()[0].info
