@@ -15,6 +15,9 @@ use crate::kernel::{Region, Target, schedule};
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
 const MAX_WORK: u32 = 128;
 
+/// The most nodes that a region takes by choice. Generators recurse through them on the caller's stack.
+const MAX_MEMBERS: usize = 96;
+
 /// A region, and what is known of it beyond its kernel.
 pub(super) struct Fused {
     pub region: Region,
@@ -184,7 +187,7 @@ impl<'a> Fusion<'a> {
             needed.map(|id| self.base[id.index()]).filter(|&id| !self.is_free(id)).collect();
         buffers.sort_unstable();
         buffers.dedup();
-        buffers.len() <= self.max_leaves && growth.work < MAX_WORK
+        buffers.len() <= self.max_leaves && growth.work < MAX_WORK && growth.members.len() < MAX_MEMBERS
     }
 
     fn is_free(&self, id: Id) -> bool {

@@ -67,10 +67,15 @@ fn long_chains_need_little_stack() {
     let compile = || {
         let mut net = Net::new();
         let x = net.input("x", &[4, 6]);
-        let views = (0..5_000).fold(x, |x, _| net.0.transpose(&x, &Default::default()).unwrap());
-        let y = (0..5_000).fold(views, |x, _| net.0.sin(&x, "").unwrap());
+        let views = (0..500).fold(x, |x, _| net.0.transpose(&x, &Default::default()).unwrap());
+        let y = (0..3_000).fold(views, |x, number| match number % 15 {
+            0 => net.0.neg(&x, "").unwrap(),
+            _ if number % 2 == 0 => net.0.reshape(&x, &[4, 6], "").unwrap(),
+            _ => net.0.transpose(&x, &Default::default()).unwrap(),
+        });
+        let y = (0..5_000).fold(y, |x, number| net.with(BinaryOp::Add, &x, number.into()));
         webnn_core::compile::compile(&net.network(&y), &crate::nets::targets()[0]).unwrap()
     };
     let program = std::thread::Builder::new().stack_size(512 << 10).spawn(compile).unwrap().join().unwrap();
-    assert!(program.shaders.len() < 10, "{} shaders", program.shaders.len());
+    assert!(program.shaders.len() < 20, "{} shaders", program.shaders.len());
 }
