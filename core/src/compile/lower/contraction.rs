@@ -63,7 +63,7 @@ impl Lowering<'_> {
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
     pub(super) fn contract_as(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
         // A product of two constants runs once, which would not repay packing.
-        let operands = if orders == [Order::Packed; 2] {
+        let operands = if operands.iter().all(|&operand| self.out.is_constant(operand)) {
             operands
         } else {
             operands.map(|operand| self.packed(operand))
@@ -107,7 +107,9 @@ impl Lowering<'_> {
     pub(super) fn order(&self, operand: Id) -> Order {
         let shape = self.shape(operand);
         match self.innermost_axis(operand) {
-            _ if self.out.is_constant(operand) => Order::Packed,
+            _ if self.out.is_constant(operand) && !self.tables.contains(&self.source(operand)) => {
+                Order::Packed
+            }
             Some(axis)
                 if axis == shape.len() - 1
                     && (shape[axis].is_multiple_of(2) || self.target.class == DeviceClass::Gpu) =>
@@ -119,14 +121,27 @@ impl Lowering<'_> {
         }
     }
 
+    /// The node whose buffer holds the bulk of an operand.
+    fn source(&self, mut id: Id) -> Id {
+        loop {
+            let node = &self.out.graph[id];
+            if !(node.is_view() || matches!(node.op, Op::Map(_)) && self.out.is_derived(id)) {
+                return id;
+            }
+            id = node.operands[0];
+        }
+    }
+
     fn product(&self, operands: [Id; 2], orders: [Order; 2]) -> Product {
         let (shape, sizes) = (self.shape(operands[0]), operands.map(|operand| self.shape(operand)[1]));
+        let bits = operands.map(|operand| self.data_type(self.source(operand)).bits());
         Product {
             batch: shape[0],
             sizes,
             k: count(&shape[2..]) as u32,
             depth: shape[shape.len() - 1],
             orders,
+            bits,
         }
     }
 

@@ -43,8 +43,17 @@ pub(crate) fn kernel_cost(graph: &Graph, region: &Region, target: &Target) -> u6
             Op::Contract(tiling) => {
                 let (k, depth) = (count(&operand.shape[2..]) as u32, operand.shape[operand.shape.len() - 1]);
                 let sizes = [node.shape[1], node.shape[2]];
-                tiling
-                    .cost(machine, &Product { batch: node.shape[0], sizes, k, depth, orders: tiling.orders })
+                tiling.cost(
+                    machine,
+                    &Product {
+                        batch: node.shape[0],
+                        sizes,
+                        k,
+                        depth,
+                        orders: tiling.orders,
+                        bits: tiling.bits,
+                    },
+                )
             }
             Op::Transform { .. } => {
                 (results + operand.count() as f64 + traffic(results) / 2.0) * machine.element(true)
@@ -60,10 +69,15 @@ pub(crate) fn kernel_cost(graph: &Graph, region: &Region, target: &Target) -> u6
 
 impl Order {
     /// One element of an operand that is read in runs of `run` along its side and `depth` along `k`.
-    pub(super) fn element_cost(self, machine: Machine, run: u32, depth: u32) -> f64 {
+    pub(super) fn element_cost(self, machine: Machine, bits: u32, run: u32, depth: u32) -> f64 {
+        let (most, unpacking) =
+            (if machine.pairs { 64 } else { 32 } / bits, if bits < 32 { 4.0 } else { 0.0 });
+        let among = |neighbours: u32| {
+            machine.access / f64::from(most.min(1 << neighbours.trailing_zeros())) + unpacking
+        };
         match self {
-            Self::Packed | Self::AlongSide => machine.element(run.is_multiple_of(2)),
-            Self::AlongK => machine.element(depth.is_multiple_of(2)),
+            Self::Packed | Self::AlongSide => among(run),
+            Self::AlongK => among(depth),
             Self::Scattered => machine.element(false),
             Self::Sliding { stride, width } if width.is_multiple_of(run) => {
                 let span = ((run - 1) * stride.min(depth) + depth + 1).min(2 * run * depth);

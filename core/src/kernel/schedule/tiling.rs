@@ -33,6 +33,8 @@ pub(crate) struct Product {
     /// The size of the innermost `k` axis.
     pub depth: u32,
     pub orders: [Order; 2],
+    /// The size of an operand's elements in memory.
+    pub bits: [u32; 2],
 }
 
 /// How the invocations of a contraction pass on what they load.
@@ -59,6 +61,7 @@ pub(crate) struct Tiling {
     pub depth: u32,
     pub sharing: Sharing,
     pub orders: [Order; 2],
+    pub bits: [u32; 2],
     /// The tiling is for the transposed product, so the result's neighbours in memory lie along its rows.
     pub transposed: bool,
 }
@@ -69,7 +72,8 @@ impl Product {
     }
 
     fn transposed(&self) -> Self {
-        Self { sizes: [self.sizes[1], self.sizes[0]], orders: [self.orders[1], self.orders[0]], ..*self }
+        let Self { sizes: [m, n], orders: [a, b], bits: [x, y], .. } = *self;
+        Self { sizes: [n, m], orders: [b, a], bits: [y, x], ..*self }
     }
 
     /// Into how many parts to cut `k`, to be multiplied apart and then summed.
@@ -131,10 +135,19 @@ impl Product {
 
     fn software_tilings(&self, lanes: Option<u32>, transposed: bool) -> Vec<Tiling> {
         let sliding = self.orders.iter().any(|order| matches!(order, Order::Sliding { .. }));
+        // As many narrow elements along `k` as one access brings.
+        let deepest =
+            (0..2).filter(|&side| self.orders[side] == Order::AlongK).map(|side| 64 / self.bits[side]).max();
         let mut tilings = Vec::new();
         for rows in [1u32, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 48, 56, 64] {
             for columns in [1, 2, 3, 4, 6, 7, 8, 16].into_iter().filter(|columns| rows * columns <= 256) {
-                let depth = if sliding && self.depth <= 7 { self.depth } else { self.depth.min(2) };
+                let depth = match deepest {
+                    _ if sliding && self.depth <= 7 => self.depth,
+                    Some(depth) => {
+                        self.depth.min(depth).min((256u32 / (rows * columns)).next_power_of_two().max(2))
+                    }
+                    None => self.depth.min(2),
+                };
                 let shared = lanes.filter(|&lanes| rows.is_multiple_of(lanes)).map(Sharing::Subgroup);
                 for sharing in shared.into_iter().chain([Sharing::None]) {
                     let tiling = self.tiling([1, lanes.unwrap_or(8)], [rows, columns], depth, sharing);
@@ -163,6 +176,7 @@ impl Product {
             depth,
             sharing,
             orders: self.orders,
+            bits: self.bits,
             transposed: false,
         }
     }
@@ -192,7 +206,9 @@ impl Tiling {
             };
             return busy * (k * (results + loads) + results * machine.access);
         }
-        let element = |side: usize, run: u32| product.orders[side].element_cost(machine, run, self.depth);
+        let element = |side: usize, run: u32| {
+            product.orders[side].element_cost(machine, product.bits[side], run, self.depth)
+        };
         let per_row = match self.sharing {
             Sharing::Subgroup(lanes) => element(0, self.registers[0] / lanes) / f64::from(lanes) + 1.0,
             _ => element(0, self.registers[0]) / machine.access * 12.0,
