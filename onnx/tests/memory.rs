@@ -66,7 +66,7 @@ fn a_model_is_held_once_and_its_graphs_share_it_on_the_device() {
     let peak = (PEAK.load(Relaxed) - before) as u64;
     assert!((size..=size * 3 / 2).contains(&peak), "{peak} bytes for a model of {size}");
 
-    let _second = build(16);
+    let _second = build(24);
     let weights = context.memory().weights;
     assert!(weights < size + size / 20, "{weights} bytes on the device for a model of {size}");
     std::fs::remove_file(path).unwrap();

@@ -2,20 +2,30 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::{self, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
 
 use super::format;
+use super::stream::read_exactly;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::proto::Entry;
 
-/// Reads each file once, so that tensors which name the same bytes cost nothing more.
+/// Gives each tensor an allocation of its own, and reads no more of a file in all than its size.
 pub struct ExternalData {
     folder: Option<PathBuf>,
     /// Where a file may be once links are followed.
     roots: Vec<PathBuf>,
-    files: HashMap<PathBuf, Bytes>,
+    files: HashMap<PathBuf, Ranges>,
+}
+
+/// What has been read of one file.
+#[derive(Default)]
+struct Ranges {
+    /// By offset and length, for tensors that name the same bytes.
+    contents: HashMap<(u64, u64), Bytes>,
+    total: u64,
 }
 
 impl ExternalData {
@@ -41,41 +51,54 @@ impl ExternalData {
         };
         let Some(location) = entry("location") else { refuse!("its external data has no location") };
         let (offset, length) = (number("offset", 0)?, number("length", default_length)?);
-        let file = self.file(location)?;
-        let end = offset.saturating_add(length);
-        let size = file.len();
+        let path = self.resolve(location)?;
+        let ranges = self.files.entry(path.clone()).or_default();
+        if let Some(contents) = ranges.contents.get(&(offset, length)) {
+            return Ok(contents.clone());
+        }
+        let unreadable = |error| unreadable(location, error);
+        let mut file = fs::File::open(path).map_err(unreadable)?;
+        let (size, end) = (file.metadata().map_err(unreadable)?.len(), offset.saturating_add(length));
+        let signature =
+            read_exactly(&file, size.min(format::LFS_SIGNATURE.len() as u64)).map_err(unreadable)?;
         ensure!(
-            !file.starts_with(format::LFS_SIGNATURE),
+            signature != format::LFS_SIGNATURE,
             "its external data {location:?} is {}",
             format::LFS_POINTER
         );
         ensure!(
-            end <= size as u64,
+            end <= size,
             "its external data ends at byte {end}, but {location:?} is truncated at {size} bytes"
         );
-        Ok(file.slice(offset as usize..end as usize))
+        ranges.total += length;
+        ensure!(ranges.total <= size, "the tensors in {location:?} overlap");
+        let contents = file
+            .seek(SeekFrom::Start(offset))
+            .and_then(|_| read_exactly(file, length))
+            .map_err(unreadable)?;
+        ranges.contents.insert((offset, length), contents.clone());
+        Ok(contents)
     }
 
-    fn file(&mut self, location: &str) -> Result<&Bytes> {
+    fn resolve(&self, location: &str) -> Result<PathBuf> {
         let Some(folder) = &self.folder else {
             refuse!("its data is in the file {location:?}: load the model from a path, or name its folder")
         };
         let outside =
             || Fault::Refused(format!("its external data {location:?} is outside the model's folder"));
-        let unreadable =
-            |error| Fault::Refused(format!("cannot read its external data {location:?}: {error}"));
         let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         if !Path::new(location).components().all(descends) {
             return Err(outside());
         }
-        let path = fs::canonicalize(folder.join(location)).map_err(unreadable)?;
+        let path = fs::canonicalize(folder.join(location)).map_err(|error| unreadable(location, error))?;
         if !self.roots.iter().any(|root| path.starts_with(root)) {
             return Err(outside());
         }
-        if !self.files.contains_key(&path) {
-            ensure!(path.is_file(), "its external data {location:?} is not a regular file");
-            self.files.insert(path.clone(), fs::read(&path).map_err(unreadable)?.into());
-        }
-        Ok(&self.files[&path])
+        ensure!(path.is_file(), "its external data {location:?} is not a regular file");
+        Ok(path)
     }
+}
+
+fn unreadable(location: &str, error: io::Error) -> Fault {
+    Fault::Refused(format!("cannot read its external data {location:?}: {error}"))
 }

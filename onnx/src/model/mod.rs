@@ -7,6 +7,7 @@ mod graph;
 mod literal;
 mod order;
 mod port;
+mod stream;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
@@ -43,18 +44,24 @@ impl Model {
     /// Reads a file, and the external data that it names in its folder.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = read(path).map_err(|error| {
+        let (external, subject) = (ExternalData::beside(path), &path.display().to_string());
+        let unreadable = |error: io::Error| {
             let out_of_memory = error.kind() == io::ErrorKind::OutOfMemory;
             let kind = if out_of_memory { ErrorKind::OutOfMemory } else { ErrorKind::Type };
-            Error::new(kind, format!("cannot read {}: {error}", path.display()))
-        })?;
-        Self::decode(bytes.into(), ExternalData::beside(path), &path.display().to_string())
+            Error::new(kind, format!("cannot read {subject}: {error}"))
+        };
+        let model = match streamed(path).map_err(unreadable)? {
+            Some(model) => model,
+            // It is a pipe, or its bytes are needed to say what is wrong with it.
+            None => parse(read(path).map_err(unreadable)?.into(), subject)?,
+        };
+        Self::new(model, external, subject)
     }
 
     /// Keeps `bytes`, uncopied, for as long as its weights are in use. External data is refused
     /// unless a folder is given for it.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static, folder: Option<&Path>) -> Result<Self> {
-        Self::decode(Bytes::from_owner(bytes), ExternalData::in_folder(folder), "the model")
+        Self::new(parse(Bytes::from_owner(bytes), "the model")?, ExternalData::in_folder(folder), "the model")
     }
 
     /// The inputs that a caller must supply: those with no initializer.
@@ -82,32 +89,16 @@ impl Model {
         self.opset
     }
 
-    fn decode(bytes: Bytes, external: ExternalData, subject: &str) -> Result<Self> {
-        let unreadable = |cause: &str| {
-            Error::new(ErrorKind::Type, format!("{subject} is {}", format::diagnose(&bytes, cause)))
-        };
-        let model = proto::Model::decode(bytes.clone()).map_err(|error| {
-            // The message lists every enclosing field before the cause.
-            match error.to_string().rsplit(": ").next().unwrap_or_default() {
-                "recursion limit reached" => {
-                    Error::new(ErrorKind::NotSupported, format!("{subject} nests its graphs too deeply"))
-                }
-                cause => unreadable(cause),
-            }
-        })?;
-        let Some(main) = model.graph else { return Err(unreadable("it has no graph")) };
-        if model.opset_import.is_empty() {
-            return Err(unreadable("it names no opset"));
-        }
-
+    fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
+        let main = model.graph.unwrap_or_default();
         let initialized: HashSet<&str> = main.initializer.iter().map(|tensor| tensor.name.as_str()).collect();
         let inputs = main.input.iter().filter(|input| !initialized.contains(input.name.as_str()));
         let (inputs, outputs) =
             (inputs.map(Port::new).collect(), main.output.iter().map(Port::new).collect());
 
-        let damaged = |fault| match fault {
-            Fault::Refused(cause) => Error::new(ErrorKind::Type, format!("cannot load {subject}: {cause}")),
-            _ => unreadable("a tensor is invalid"),
+        let damaged = |fault| {
+            let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
+            Error::new(ErrorKind::Type, format!("cannot load {subject}: {cause}"))
         };
         let mut decoder = graph::Decoder(external);
         let graph = decoder.graph(main).map_err(damaged)?;
@@ -115,6 +106,37 @@ impl Model {
         let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
         Ok(Self { graph, functions, opset: graph::standard_opset(&model.opset_import), inputs, outputs })
     }
+}
+
+/// Many other files decode as a model with nothing in it.
+fn is_whole(model: &proto::Model) -> bool {
+    model.graph.is_some() && !model.opset_import.is_empty()
+}
+
+fn parse(bytes: Bytes, subject: &str) -> Result<proto::Model> {
+    let cause = match proto::Model::decode(bytes.clone()) {
+        Ok(model) if is_whole(&model) => return Ok(model),
+        Ok(_) => "it has no graph or no opset".into(),
+        Err(error) => error.to_string(),
+    };
+    // A message of the decoder lists every enclosing field before the cause.
+    Err(match cause.rsplit(": ").next().unwrap_or_default() {
+        "recursion limit reached" => {
+            Error::new(ErrorKind::NotSupported, format!("{subject} nests its graphs too deeply"))
+        }
+        cause => Error::new(ErrorKind::Type, format!("{subject} is {}", format::diagnose(&bytes, cause))),
+    })
+}
+
+/// The model, if the path is a regular file that holds one.
+fn streamed(path: &Path) -> io::Result<Option<proto::Model>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Ok(None);
+    }
+    let mut stream = stream::Stream::new(std::fs::File::open(path)?, metadata.len() as usize);
+    let model = proto::Model::decode(&mut stream).ok().filter(is_whole);
+    stream.finish().map(|()| model)
 }
 
 /// Reads no more than a model can be, since the path may be an endless device or pipe.

@@ -54,7 +54,9 @@ fn other_formats_are_named() {
 #[test]
 fn every_prefix_of_a_model_is_called_truncated() {
     let whole = with_weight(zeros("w", &[2]));
+    let folder = folder("prefixes");
     for length in 1..whole.len() {
+        assert_contains(load_from(&folder, whole[..length].to_vec()).unwrap_err(), "truncated");
         assert_contains(Model::from_bytes(whole[..length].to_vec(), None).unwrap_err(), "truncated");
     }
 }
@@ -93,6 +95,15 @@ fn external_data_is_read_beside_the_model_or_from_a_named_folder() {
     fs::write(folder.join("lfs"), "version https://git-lfs.github.com/spec/v1\n").unwrap();
     assert_contains(error("lfs", "100"), "Git LFS pointer");
     assert_contains(error("lfs", "0"), "Git LFS pointer");
+}
+
+#[test]
+fn tensors_may_share_external_bytes_but_not_multiply_them() {
+    let folder = folder("overlap");
+    fs::write(folder.join("w.bin"), [1; 12]).unwrap();
+    let twice = |offset| [external("w.bin", "0"), external("w.bin", offset)].concat();
+    assert!(load_from(&folder, twice("0")).is_ok());
+    assert_contains(load_from(&folder, twice("4")).unwrap_err(), "overlap");
 }
 
 #[test]
