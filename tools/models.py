@@ -136,6 +136,8 @@ def sample_inputs(name: str, batch: int = 1, length: int = 128) -> dict[str, Arr
     lengths = [length, *random.integers(1, length + 1, batch - 1)]
     mask = (np.arange(length) < np.array(lengths)[:, None]).astype(np.int64)
     tokens = random.integers(1000, 30000, (batch, length), dtype=np.int64) * mask
+    # Each row is between BERT's [CLS] and [SEP].
+    tokens[np.arange(batch), np.array(lengths) - 1], tokens[:, 0] = 102, 101
     return {"input_ids": tokens, "attention_mask": mask, "token_type_ids": np.zeros_like(mask)}
 
 
