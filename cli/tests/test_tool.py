@@ -152,12 +152,13 @@ def test_bench(wnn):
 
 
 def test_profile(wnn, tmp_path):
-    assert "%  matmul [h] + relu [y]" in wnn("bench dense.onnx -d batch=2 --runs 1 --profile").stdout
-    report = json.loads(wnn("bench dense.onnx -d batch=2 --runs 1 --profile --json --trace t.json").stdout)
-    assert len(report["profile"]) == report["kernels"]
-    assert report["profile"][-1]["operators"] == ["matmul [h]", "relu [y]"]
-    events = json.loads((tmp_path / "t.json").read_text())["traceEvents"]
-    assert len(events) == 5 * report["kernels"] and events[0]["ts"] == 0 < events[-1]["ts"]
+    command = "bench dense.onnx -d batch=4096 --runs 1 --profile"
+    assert "matmul [h], relu [y]" in wnn(command).stdout
+    steps = json.loads(wnn(f"{command} --json --trace trace.json").stdout)["profile"]
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [event["args"]["operators"] for event in events] == [step["operators"] for step in steps]
+    assert events[0]["ts"] == 0 and events[0]["dur"] == pytest.approx(1000 * steps[0]["ms"])
+    assert steps[0]["ms"] > 0
 
 
 def test_info(wnn, tmp_path):

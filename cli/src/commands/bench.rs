@@ -10,6 +10,7 @@ use webnn_core::Instance;
 use webnn_core::graph::{Descriptor, Number};
 use webnn_onnx::{Model, Port};
 use wnn::array::pack;
+use wnn::files;
 use wnn::session::{Inputs, Session};
 
 use super::profile::Timings;
@@ -20,7 +21,7 @@ Examples:
   wnn bench resnet18.onnx
   wnn bench minilm.onnx --dim batch_size=1 --dim sequence_length=128 --json
   wnn bench minilm.onnx --input in.npz --runs 50
-  wnn bench resnet18.onnx --profile --trace resnet18.json
+  wnn bench resnet18.onnx --profile --trace trace.json
 
 Each run uploads the inputs and reads the outputs back. An input that is not given is random.";
 
@@ -37,11 +38,11 @@ pub struct Arguments {
     /// How many runs to time after the first [default: as many as fit in 2 s, and at least 5]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
-    /// Also give the device time of each kernel, with the operators that are fused into it
+    /// Also report the device's time for each kernel
     #[arg(long)]
     profile: bool,
-    /// Write those times as a trace that Perfetto opens
-    #[arg(long, value_name = "FILE.json")]
+    /// Write the device's time for each kernel as a trace that Perfetto opens
+    #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
@@ -50,6 +51,10 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let setup = &arguments.setup;
     let (model, load_ms) = timed(|| Ok(Model::from_path(&arguments.model)?))?;
+    if let Some(path) = &arguments.trace {
+        files::check_destination(path, 1)?;
+        setup.check_spares_sources(&arguments.model, path)?;
+    }
     let mut inputs = setup.inputs(&model)?;
     let instance = Instance::default();
     let (context, context_ms) = timed(|| setup.context(&instance))?;
@@ -69,10 +74,11 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (adapter, graph) = (context.adapter_info(), session.graph.as_ref());
     let (kernels, weight_bytes) = graph.map_or((0, 0), |graph| (graph.steps().len(), graph.weight_bytes()));
     let scratch_bytes: u64 = graph.map_or(0, |graph| graph.scratch_blocks().iter().sum());
-    let wants_timings = arguments.profile || arguments.trace.is_some();
-    let timings = wants_timings.then(|| Timings::measure(&session)).transpose()?;
-    if let Some((timings, path)) = timings.as_ref().zip(arguments.trace.as_ref()) {
-        timings.write_trace(path)?;
+    let is_profiled = arguments.profile || arguments.trace.is_some();
+    let timings =
+        is_profiled.then(|| progress::during("profiling", || Timings::measure(&session))).transpose()?;
+    if let (Some(path), Some(timings)) = (&arguments.trace, &timings) {
+        files::write_whole(path, timings.to_trace().to_string().as_bytes())?;
     }
     let timings = timings.filter(|_| arguments.profile);
     if arguments.json {
@@ -87,6 +93,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         }
         return Ok(writeln!(out, "{report}")?);
     }
+    timings.map_or(Ok(()), |timings| timings.write_table(out))?;
     writeln!(out, "Adapter  {} ({})", adapter.name, adapter.driver)?;
     writeln!(
         out,

@@ -1,69 +1,78 @@
-//! `wnn bench --profile` and `--trace`: the device time of each kernel.
+//! The device's time for each kernel, as a table and as a trace.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 use webnn_core::{Bindings, StepInfo, StepTime};
 use wnn::session::{Session, bindings};
 
+/// How many dispatches are timed. The one whose total is their median is kept.
 const RUNS: usize = 5;
 
-/// The kernels of a graph, and when they ran in each of several runs.
-pub struct Timings<'a> {
-    steps: &'a [StepInfo],
-    runs: Vec<Vec<StepTime>>,
+pub struct Timings<'a>(Vec<(&'a StepInfo, StepTime)>);
+
+fn milliseconds(time: &StepTime) -> f64 {
+    time.end.saturating_sub(time.start) as f64 / 1e6
+}
+
+fn total(times: &[StepTime]) -> f64 {
+    times.iter().map(milliseconds).sum()
 }
 
 impl<'a> Timings<'a> {
-    /// Runs the graph on the inputs that its tensors hold.
+    /// Runs the session on the inputs that it last had.
     pub fn measure(session: &'a Session) -> Result<Self> {
-        let Session { context, graph: Some(graph), .. } = session else {
-            return Ok(Self { steps: &[], runs: vec![] });
-        };
-        let profile = &context.create_profile(graph, "", 0).context("cannot profile")?;
+        let (context, graph) =
+            (&session.context, session.graph.as_ref().context("there is no kernel to profile")?);
+        let profile = context.create_profile(graph, "wnn bench", 0)?;
         let (inputs, outputs) = (&bindings(&session.input_tensors), &bindings(&session.output_tensors));
-        let run = |_| {
-            context
-                .dispatch_with(graph, &Bindings { inputs, outputs, scratch: &[], profile: Some(profile) })?;
-            context.read_profile(profile)
-        };
-        Ok(Self { steps: graph.steps(), runs: (0..RUNS).map(run).collect::<Result<_, _>>()? })
-    }
-
-    /// Each kernel with its median time in milliseconds.
-    fn medians(&self) -> impl Iterator<Item = (&StepInfo, f64)> {
-        self.steps.iter().enumerate().map(|(index, step)| {
-            let mut times: Vec<_> = self.runs.iter().map(|run| run[index].end - run[index].start).collect();
-            times.sort_unstable();
-            (step, times[RUNS / 2] as f64 / 1e6)
-        })
-    }
-
-    pub fn to_json(&self) -> Value {
-        self.medians().map(|(step, time)| json!({"operators": step.operators, "median_ms": time})).collect()
+        let mut encoder = context.create_command_encoder("wnn bench");
+        encoder.dispatch_with(
+            graph,
+            &Bindings { inputs, outputs, profile: Some(&profile), ..Default::default() },
+        )?;
+        let commands = encoder.finish();
+        let mut runs = Vec::new();
+        for _ in 0..RUNS {
+            context.default_queue().run(&commands)?;
+            runs.push(context.read_profile(&profile)?);
+        }
+        runs.sort_by(|a, b| total(a).total_cmp(&total(b)));
+        Ok(Self(graph.steps().iter().zip(runs.swap_remove(RUNS / 2)).collect()))
     }
 
     pub fn write_table(&self, out: &mut impl Write) -> Result<()> {
-        let total = self.medians().map(|(_, time)| time).sum::<f64>().max(f64::MIN_POSITIVE);
-        writeln!(out, "\nKernel         ms   Share  Operators")?;
-        for (index, (step, time)) in self.medians().enumerate() {
-            writeln!(out, "{index:>6} {time:>10.3} {:>6.1}%  {}", 100.0 * time / total, step.label)?;
+        let total: f64 = self.0.iter().map(|(_, time)| milliseconds(time)).sum();
+        writeln!(out, "Kernel         ms   Share  Operators")?;
+        for (number, (step, time)) in self.0.iter().enumerate() {
+            let (time, operators) = (milliseconds(time), step.operators.join(", "));
+            writeln!(
+                out,
+                "{number:6}  {time:9.3}  {:5.1}%  {operators}",
+                100.0 * time / total.max(f64::MIN_POSITIVE)
+            )?;
         }
-        Ok(())
+        Ok(writeln!(out, " Total  {total:9.3}")?)
     }
 
-    /// Writes every run in Chrome's trace event format, whose times are in microseconds.
-    pub fn write_trace(&self, path: &Path) -> Result<()> {
-        let origin = self.runs.iter().flatten().map(|time| time.start).min().unwrap_or(0);
-        let event = |(time, step): (&StepTime, &StepInfo)| {
-            let [start, length] = [time.start - origin, time.end - time.start].map(|ns| ns as f64 / 1e3);
-            let args = json!({"operators": step.operators, "workgroups": step.workgroups});
-            json!({"name": step.label, "ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": length, "args": args})
+    pub fn to_json(&self) -> Value {
+        self.0
+            .iter()
+            .map(|(step, time)| json!({ "operators": step.operators, "ms": milliseconds(time) }))
+            .collect()
+    }
+
+    /// In the Trace Event Format, which Perfetto opens. Its times are in microseconds.
+    pub fn to_trace(&self) -> Value {
+        let origin = self.0.iter().map(|(_, time)| time.start).min().unwrap_or(0);
+        let event = |(step, time): &(&StepInfo, StepTime)| {
+            json!({
+                "name": step.label, "ph": "X", "pid": 1, "tid": 1,
+                "ts": (time.start - origin) as f64 / 1e3, "dur": milliseconds(time) * 1e3,
+                "args": { "operators": step.operators, "shader": step.shader, "workgroups": step.workgroups },
+            })
         };
-        let events: Value = self.runs.iter().flat_map(|run| run.iter().zip(self.steps)).map(event).collect();
-        let text = json!({"traceEvents": events}).to_string();
-        std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        json!({ "traceEvents": self.0.iter().map(event).collect::<Value>() })
     }
 }
