@@ -102,8 +102,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         size(scratch_bytes)
     )?;
     writeln!(out, "Load     {load_ms:.1} ms\nBuild    {build_ms:.1} ms\nFirst    {first_ms:.3} ms")?;
-    writeln!(out, "Median   {median_ms:.3} ms ({runs} runs, from {min_ms:.3} to {max_ms:.3})")?;
-    timings.map_or(Ok(()), |timings| timings.write_table(out))
+    Ok(writeln!(out, "Median   {median_ms:.3} ms ({runs} runs, from {min_ms:.3} to {max_ms:.3})")?)
 }
 
 /// The result, and the milliseconds that it took.
