@@ -134,8 +134,9 @@ class Arena {
     /// Never null, since C takes that for an absent array.
     template <class Range, class Convert> auto *array(const Range &range, Convert convert) {
         using C = decltype(convert(*range.data()));
-        std::shared_ptr<C[]> items(new C[range.size()]);
-        for (size_t i = 0; i < range.size(); i++) items.get()[i] = convert(range.data()[i]);
+        const size_t count = range.size();
+        std::shared_ptr<C[]> items(new C[count]);
+        for (size_t i = 0; i < count; i++) items.get()[i] = convert(range.data()[i]);
         blocks_.push_back(items);
         return items.get();
     }
