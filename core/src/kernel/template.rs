@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
+use super::wgsl::float_literal;
 use super::{Access, Shader};
 
 /// What stands in a template's text for a `u32`, and for an `f32`.
@@ -78,7 +79,7 @@ impl Template {
             let _ = match slot.map(|slot| format!("parameters[{}][{}]", slot / 4, slot % 4)) {
                 Some(parameter) if float => write!(main, "{text}bitcast<f32>({parameter})"),
                 Some(parameter) => write!(main, "{text}{parameter}"),
-                None if float => write!(main, "{text}{:?}f", f32::from_bits(first)),
+                None if float => write!(main, "{text}{}", float_literal(f32::from_bits(first))),
                 None => write!(main, "{text}{first}u"),
             };
         }

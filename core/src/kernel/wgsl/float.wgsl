@@ -192,8 +192,8 @@ fn turns(x: f32) -> u32 {
     let position = max(magnitude_bits(x) >> 23u, 127u) - 118u;
     let word = position / 32u;
     let shift = position % 32u;
-    let high = (digits[word] << shift) | (digits[word + 1u] >> 1u >> (31u - shift));
-    let low = (digits[word + 1u] << shift) | (digits[word + 2u] >> 1u >> (31u - shift));
+    let high = (digits[word] << shift) | ((digits[word + 1u] >> 1u) >> (31u - shift));
+    let low = (digits[word + 1u] << shift) | ((digits[word + 2u] >> 1u) >> (31u - shift));
     let mantissa = (bitcast<u32>(x) & 0x7fffffu) | 0x800000u;
     return mantissa * high + wide_product(mantissa, low).y;
 }

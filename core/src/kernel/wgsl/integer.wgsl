@@ -114,7 +114,7 @@ fn pow_i64(base: vec2<u32>, exponent: vec2<u32>) -> vec2<u32> {
 // The bits that do not fit in a word are kept as one sticky bit, so that the result rounds once.
 fn float_of_u64(a: vec2<u32>) -> f32 {
     let shift = firstLeadingBit(max(a.y, 1u));
-    let top = (a.y << (31u - shift)) | (a.x >> 1u >> shift) | u32((a.x << (31u - shift)) != 0u);
+    let top = (a.y << (31u - shift)) | ((a.x >> 1u) >> shift) | u32((a.x << (31u - shift)) != 0u);
     return select(f32(top) * bitcast<f32>((shift + 128u) << 23u), f32(a.x), a.y == 0u);
 }
 

@@ -14,4 +14,4 @@ mod scalar;
 pub(super) use code::{Code, Expr, emit};
 pub(super) use index::Index;
 pub(super) use memory::{Memory, Store};
-pub(super) use scalar::{Scalar, Variable};
+pub(super) use scalar::{Scalar, Variable, float_literal};

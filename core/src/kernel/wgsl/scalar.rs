@@ -60,6 +60,11 @@ impl Scalar {
     }
 }
 
+/// A finite float in WGSL. The shortest digits of the largest one lie above it, which Dawn refuses.
+pub fn float_literal(value: f32) -> String {
+    if value.abs() == f32::MAX { format!("{:?}f", f64::from(value)) } else { format!("{value:?}f") }
+}
+
 /// A scalar that changes.
 pub struct Variable {
     name: Expr,
@@ -77,7 +82,8 @@ impl Code {
                 Number::Float(value) => {
                     let (value, bits) = (value as f32, (value as f32).to_bits());
                     if value.is_normal() || bits == 0 {
-                        emit!(self, "{value:?}f")
+                        let literal = float_literal(value);
+                        emit!(self, "{literal}")
                     } else {
                         emit!(self, "from_bits({bits:#x}u)")
                     }
