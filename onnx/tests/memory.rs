@@ -1,9 +1,7 @@
 //! Loading, importing and building need at most 1.5 times a model's size on the heap. The device's copy
 //! and the driver's own memory do not pass through Rust's allocator, so they are not counted.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
+use peak_alloc::PeakAlloc;
 use prost::Message;
 use webnn_core::Instance;
 use webnn_onnx::{Model, Output};
@@ -16,28 +14,8 @@ mod writer;
 
 use writer::*;
 
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        PEAK.fetch_max(LIVE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static HEAP: PeakAlloc = PeakAlloc;
 
 #[test]
 fn a_model_is_held_once_and_its_graphs_share_it_on_the_device() {
@@ -52,8 +30,8 @@ fn a_model_is_held_once_and_its_graphs_share_it_on_the_device() {
     let instance = Instance::default();
     let context = instance.create_context(&Default::default()).unwrap();
 
-    let before = LIVE.load(Relaxed);
-    PEAK.store(before, Relaxed);
+    HEAP.reset_peak_usage();
+    let before = HEAP.current_usage();
     let model = Model::from_path(&path).unwrap();
     let build = |batch| {
         let mut builder = context.create_builder();
@@ -63,7 +41,7 @@ fn a_model_is_held_once_and_its_graphs_share_it_on_the_device() {
             .unwrap()
     };
     let _first = build(16);
-    let peak = (PEAK.load(Relaxed) - before) as u64;
+    let peak = (HEAP.peak_usage() - before) as u64;
     assert!((size..=size * 3 / 2).contains(&peak), "{peak} bytes for a model of {size}");
 
     let _second = build(24);
