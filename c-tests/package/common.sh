@@ -23,7 +23,7 @@ build_consumer() {
 }
 
 # Makes ./repository, a git repository of the working tree. Cargo gets a copy of the compiled
-# dependencies, which saves minutes, and builds the project's own crates anew.
+# dependencies, which saves minutes, and builds the project's own crates anew, unoptimised.
 publish() {
     mkdir repository target
     (cd "$SOURCE" && git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -T - -c) |
@@ -33,7 +33,10 @@ publish() {
     git -C repository -c user.name=test -c user.email=test@example.com commit --quiet --message=test
     cp -a "$CARGO_OUTPUT" target/
     rm -f target/*/libwebnn.* target/*/deps/libwebnn.*
-    export CARGO_TARGET_DIR="$work/target"
+    mkdir .cargo
+    printf 'profile.release.package.%s.opt-level = 0\n' webnn webnn-core webnn-onnx wnn >.cargo/config.toml
+    # pip builds below TMPDIR, where Cargo finds that file.
+    export CARGO_TARGET_DIR="$work/target" TMPDIR="$work"
 }
 
 # Writes model.onnx: y = softmax(x), where x is float32 [batch, 3].
