@@ -32,7 +32,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat bench-runtime package wheel lint cross header venv mesa micromamba clean webgpu rust-example
+.PHONY: all demo test bench bench-chat bench-runtime package wheel lint cross header venv mesa micromamba clean webgpu rust-example dawn-kernels
 
 all:
 	@tools/setup.sh build
@@ -49,7 +49,7 @@ test:
 	@tools/setup.sh build run
 	@$(MAKE) all
 	cargo test --locked --workspace
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run
@@ -59,7 +59,7 @@ bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime)
 
 bench-runtime: $(filter mesa,$(DRIVER))
-	$(ON_DRIVER) cargo bench --locked --workspace --bench runtime
+	$(ON_DRIVER) cargo bench --locked --workspace --no-fail-fast --bench runtime --bench scale
 
 # The part of `make bench` that measures the language model.
 bench-chat: wheel $(filter mesa,$(DRIVER))
@@ -84,6 +84,11 @@ lint: venv
 cross: $(CROSS)/installed
 	RUSTC=$(abspath $(CROSS))/bin/rustc $(CROSS)/bin/cargo check --locked --workspace --target-dir target/cross \
 	    $(addprefix --target ,$(CROSS_TARGETS))
+
+# After `make test`, whose operator tests leave their shaders there.
+dawn-kernels: mesa webgpu
+	VK_DRIVER_FILES=$(abspath $(MESA))/icd.json PYTHONPATH=$(WEBGPU)/dawn \
+	    $(PYTHON) tools/check_kernels_on_dawn.py target/tmp/kernels
 
 # The example on the wgpu crate, with the versions that the library is tested with.
 rust-example:

@@ -15,6 +15,7 @@ endfunction()
 webnn_c_test(lifecycle api lifecycle.c)
 webnn_c_test(builder api builder.c)
 webnn_c_test(callbacks api callbacks.c)
+webnn_c_test(cache api cache.c)
 webnn_c_test(passes passes passes.c)
 webnn_c_test(views passes views.c)
 webnn_c_test(queues queues queues.c)
@@ -25,6 +26,8 @@ target_compile_options(test-cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   webnn_c_test(no-adapter api no_adapter.c)
   set_tests_properties(no-adapter PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=/dev/null;VK_ICD_FILENAMES=/dev/null")
+
+  webnn_c_test(large-graphs faults large_graphs.c)
 
   webnn_test(header-compiles header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-compiles.sh"
              "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")

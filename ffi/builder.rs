@@ -1,6 +1,7 @@
 //! The graph builder: its inputs and constants, and `build`.
 
 use std::ffi::c_void;
+use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use webnn_core::graph::{Builder, Constant, Network};
@@ -104,6 +105,10 @@ pub struct WNNBuildOptions {
     /// Whether the graph will run only in executions or in scratch memory of the caller's, so that the
     /// build need not reserve any for the default queue.
     external_scratch: WNNBool,
+    /// How long the build may spend on timing schedules for its kernels, on the default queue. The context
+    /// keeps what it finds for all later builds, and wnnContextGetCacheData() gives it. Results are the
+    /// same either way.
+    tuning_budget_ns: u64,
 }
 
 impl WNNBuildOptions {
@@ -115,6 +120,7 @@ impl WNNBuildOptions {
             converted.label = options.label.get("label")?.into();
             converted.slice_count = options.slice_count;
             converted.external_scratch = options.external_scratch.get("externalScratch")?;
+            converted.tuning_budget = Duration::from_nanos(options.tuning_budget_ns);
             states = options.states.convert("states", |state| {
                 state.next_in_chain.expect_empty("WNNState")?;
                 Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))

@@ -10,6 +10,7 @@ use crate::abi::{
     Chain, Handle, Nullable, Object, Out, Unchecked, Userdata, WNNBool, WNNSType, WNNStringView, type_error,
 };
 use crate::adapter::{WNNAdapter, WNNAdapterInfo};
+use crate::cache::WNNContextCache;
 use crate::error::{WNNError, WNNStatus};
 use crate::future::{CallbackInfo, HandlerInfo, WNNFuture};
 use crate::instance::WNNInstance;
@@ -118,7 +119,7 @@ pub type WNNLostCallback = Option<
 /// The callback of wnnContextOnLost().
 pub type WNNLostCallbackInfo = CallbackInfo<WNNLostCallback>;
 
-/// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions.
+/// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache.
 #[repr(C)]
 pub struct WNNContextOptions {
     next_in_chain: Chain,
@@ -141,7 +142,9 @@ pub struct WNNContextOptions {
 
 impl WNNContextOptions {
     fn convert(&self) -> Result<ContextOptions> {
-        let extensions = self.next_in_chain.accept("WNNContextOptions", &[WNNSType::ContextRestrictions])?;
+        let extensions = self
+            .next_in_chain
+            .accept("WNNContextOptions", &[WNNSType::ContextRestrictions, WNNSType::ContextCache])?;
         let mut options = ContextOptions {
             label: self.label.get("label")?.into(),
             power_preference: self.power_preference.or_default("powerPreference")?,
@@ -150,6 +153,7 @@ impl WNNContextOptions {
             queue_count: self.queue_count as usize,
             max_in_flight: self.max_submits_in_flight as usize,
             debug_labels: self.debug_labels.get("debugLabels")?,
+            cache: extensions.get().map(WNNContextCache::convert).transpose()?,
             ..ContextOptions::default()
         };
         if let Some(restrictions) = extensions.get::<WNNContextRestrictions>() {

@@ -17,7 +17,8 @@ pub mod instance;
 
 pub mod adapter;
 
-pub mod context;
+pub mod cache;
+mod context;
 pub mod limits;
 
 pub mod builder;

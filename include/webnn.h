@@ -252,6 +252,7 @@ typedef enum WNNSType {
     WNNSType_Undefined = 0,
     WNNSType_ContextRestrictions = 1,
     WNNSType_SubmitVulkanSemaphores = 2,
+    WNNSType_ContextCache = 3,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -740,7 +741,7 @@ typedef struct WNNUncapturedErrorCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions. */
+/** `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache. */
 typedef struct WNNContextOptions {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -1389,6 +1390,12 @@ typedef struct WNNBuildOptions {
      * build need not reserve any for the default queue.
      */
     WNNBool externalScratch;
+    /**
+     * How long the build may spend on timing schedules for its kernels, on the default queue. The context
+     * keeps what it finds for all later builds, and wnnContextGetCacheData() gives it. Results are the
+     * same either way.
+     */
+    uint64_t tuningBudgetNs;
 } WNNBuildOptions;
 
 /** The defaults of @ref WNNBuildOptions. */
@@ -1399,6 +1406,7 @@ typedef struct WNNBuildOptions {
     /*.states=*/NULL WNN_COMMA_ \
     /*.sliceCount=*/0 WNN_COMMA_ \
     /*.externalScratch=*/WNN_FALSE WNN_COMMA_ \
+    /*.tuningBudgetNs=*/0 WNN_COMMA_ \
 })
 
 /** The argument of wnnContextCreateBuffer(). */
@@ -2720,6 +2728,26 @@ typedef struct WNNDoneCallbackInfo {
 })
 
 /**
+ * Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
+ * the driver keep the pipelines that it compiles. A cache that is damaged, or is of another device or
+ * driver, is ignored with a warning in the log. It holds machine code, so take it only from a source
+ * that you trust.
+ */
+typedef struct WNNContextCache {
+    WNNChainedStruct chain;
+    /** The size is 0 the first time. */
+    const void *data;
+    size_t size;
+} WNNContextCache;
+
+/** The defaults of @ref WNNContextCache. */
+#define WNN_CONTEXT_CACHE_INIT WNN_MAKE_STRUCT_(WNNContextCache, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ContextCache}) WNN_COMMA_ \
+    /*.data=*/NULL WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+})
+
+/**
  * Chained to @ref WNNContextOptions, makes a context use less than its adapter has, to test how a program
  * fares on another device. No limit can be raised by it.
  */
@@ -2829,6 +2857,8 @@ typedef WNNStatus (*WNNProcAdapterGetInfo)(WNNAdapter adapter, WNNAdapterInfo *i
 typedef void (*WNNProcAdapterAddRef)(WNNAdapter adapter);
 
 typedef void (*WNNProcAdapterRelease)(WNNAdapter adapter);
+
+typedef size_t (*WNNProcContextGetCacheData)(WNNContext context, void *data, size_t capacity);
 
 typedef WNNStringView (*WNNProcContextGetLabel)(WNNContext context);
 
@@ -3519,6 +3549,17 @@ WNN_EXPORT void wnnAdapterAddRef(WNNAdapter adapter);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnAdapterRelease(WNNAdapter adapter);
+
+/**
+ * Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
+ * the results of tuning and, given @ref WNNContextCache, the pipelines of a Vulkan driver. A build on
+ * another thread can make it grow between two calls.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnContextGetCacheData(WNNContext context, void *data, size_t capacity);
 
 /**
  * The label from the context's options.

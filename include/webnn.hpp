@@ -214,6 +214,7 @@ enum class SType : uint32_t {
     Undefined = WNNSType_Undefined,
     ContextRestrictions = WNNSType_ContextRestrictions,
     SubmitVulkanSemaphores = WNNSType_SubmitVulkanSemaphores,
+    ContextCache = WNNSType_ContextCache,
 };
 
 enum class Status : uint32_t {
@@ -519,6 +520,7 @@ struct Error;
 struct InstanceDescriptor;
 struct FutureWaitInfo;
 struct AdapterInfo;
+struct ContextCache;
 struct ContextOptions;
 struct ContextRestrictions;
 struct Limits;
@@ -629,6 +631,7 @@ class Context : public detail::Handle<Context, WNNContext> {
   public:
     using Handle::Handle;
 
+    size_t getCacheData(void *data, size_t capacity) const;
     std::string getLabel() const;
     Status getAdapterInfo(AdapterInfo &info) const;
     bool isAccelerated() const;
@@ -1100,6 +1103,27 @@ inline AdapterInfo fromC(const WNNAdapterInfo &c) {
 }
 } // namespace detail
 
+struct ContextCache final : Extension {
+    void const *data = {};
+    size_t size = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNContextCache toC(const ContextCache &value, [[maybe_unused]] Arena &arena) {
+    WNNContextCache c = WNN_CONTEXT_CACHE_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.data = value.data;
+    c.size = value.size;
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ContextCache::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct ContextOptions {
     PowerPreference powerPreference = PowerPreference::Default;
     bool accelerated = true;
@@ -1261,6 +1285,7 @@ struct BuildOptions {
     List<State> states = {};
     uint32_t sliceCount = {};
     bool externalScratch = {};
+    uint64_t tuningBudgetNs = {};
     std::string label = {};
     const Extension *nextInChain = {};
 };
@@ -1274,6 +1299,7 @@ inline WNNBuildOptions toC(const BuildOptions &value, [[maybe_unused]] Arena &ar
     if (value.states.isPresent()) c.states = arena.array(value.states, [&](const auto &item) { return detail::toC(item, arena); });
     c.sliceCount = value.sliceCount;
     c.externalScratch = static_cast<WNNBool>(value.externalScratch);
+    c.tuningBudgetNs = value.tuningBudgetNs;
     return c;
 }
 } // namespace detail
@@ -2717,6 +2743,10 @@ inline Status Adapter::getInfo(AdapterInfo &info) const {
     auto result = wnnAdapterGetInfo(get(), &infoC);
     info = detail::fromC(infoC);
     return static_cast<Status>(result);
+}
+
+inline size_t Context::getCacheData(void *data, size_t capacity) const {
+    return wnnContextGetCacheData(get(), data, capacity);
 }
 
 inline std::string Context::getLabel() const {

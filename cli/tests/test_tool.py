@@ -185,3 +185,18 @@ def test_the_c_example_runs_a_file(wnn, programs):
     onnx.save(model, "sigmoid.onnx")
     assert subprocess.check_output([programs / "run-onnx", "sigmoid.onnx"], text=True) == "y: 0.5 0.5\n"
     assert subprocess.run([programs / "run-onnx", "random.onnx"], capture_output=True).returncode == 1
+
+
+def test_tuning_is_kept_in_the_cache(wnn, tmp_path):
+    command, cache = "bench dense.onnx -d batch=4 --runs 1 --cache", tmp_path / "dense.cache"
+    wnn(f"{command} dense.cache")
+    untuned = cache.stat().st_size
+    wnn(f"{command} dense.cache --tune 3600")
+    assert cache.stat().st_size > untuned
+    cache.write_bytes(cache.read_bytes()[:-1])
+    assert "ignoring the cache: it is truncated" in wnn(f"{command} dense.cache").stderr
+    assert not wnn(f"{command} dense.cache").stderr
+    model = (tmp_path / "dense.onnx").read_bytes()
+    assert "not a cache" in wnn(f"{command} dense.onnx", status=1).stderr
+    assert (tmp_path / "dense.onnx").read_bytes() == model
+    assert "seconds" in wnn("bench dense.onnx --tune=-1", status=2).stderr

@@ -11,6 +11,7 @@ c_enum! {
     pub enum WNNSType {
         ContextRestrictions = 0x1,
         SubmitVulkanSemaphores = 0x2,
+        ContextCache = 0x3,
     }
 }
 

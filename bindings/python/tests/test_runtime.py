@@ -158,3 +158,15 @@ del context, b
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
     assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stderr
+
+
+def test_tuning_carries_over_in_the_cache():
+    with wnn.create_context(cache=b"") as context:
+        empty, builder = context.cache_data(), wnn.GraphBuilder(context)
+        x = builder.input("x", "float32", [2, 2])
+        graph = builder.build({"y": x @ x}, tuning_seconds=float("inf"))
+        assert graph(x=[[1, 2], [3, 4]])["y"].tolist() == [[7, 10], [15, 22]]
+        cache = context.cache_data()
+    with pytest.raises(wnn.InvalidStateError):
+        context.cache_data()
+    assert len(wnn.create_context(cache=cache).cache_data()) > len(empty)

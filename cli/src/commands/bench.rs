@@ -14,13 +14,14 @@ use wnn::files;
 use wnn::session::{Inputs, Session};
 
 use super::profile::Timings;
-use super::{Setup, progress, size, with_advice};
+use super::{Building, Setup, progress, size, with_advice};
 
 pub const EXAMPLES: &str = "\
 Examples:
   wnn bench resnet18.onnx
   wnn bench minilm.onnx --dim batch_size=1 --dim sequence_length=128 --json
   wnn bench minilm.onnx --input in.npz --runs 50
+  wnn bench resnet18.onnx --tune 60 --cache resnet18.cache
   wnn bench resnet18.onnx --profile --trace trace.json
 
 Each run uploads the inputs and reads the outputs back. An input that is not given is random.";
@@ -46,6 +47,8 @@ pub struct Arguments {
     trace: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    building: Building,
 }
 
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -57,12 +60,12 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     }
     let mut inputs = setup.inputs(&model)?;
     let instance = Instance::default();
-    let (context, context_ms) = timed(|| setup.context(&instance))?;
+    let (context, context_ms) = timed(|| arguments.building.context(setup, &instance))?;
     let ports = model.inputs().to_vec();
     let (session, build_ms) = timed(|| {
         let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
         drop(model);
-        progress::during("building", || imported.build(&context, &Default::default()))
+        arguments.building.build(&context, imported)
     })?;
     add_random(&mut inputs, &session, &ports);
 

@@ -7,10 +7,15 @@ mod profile;
 mod progress;
 pub mod run;
 
-use anyhow::{Context as _, Result, anyhow};
-use webnn_core::{Ceiling, Context, ContextOptions, Instance};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use webnn_core::{BuildOptions, Cache, Ceiling, Context, ContextOptions, Instance, UnusableCache};
 use webnn_onnx::{ImportError, Model};
-use wnn::session::{Imported, Inputs};
+use wnn::files;
+use wnn::session::{Imported, Inputs, Session};
 
 /// How to size a model and where to run it.
 #[derive(clap::Args)]
@@ -29,6 +34,50 @@ pub struct Setup {
     baseline: bool,
 }
 
+/// How to build a model.
+#[derive(clap::Args)]
+pub struct Building {
+    /// Spend up to this long on finding the fastest schedule of each kernel
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    tune: Option<Duration>,
+    /// Read the results of tuning and the driver's pipelines from this file, and write them back
+    #[arg(long, value_name = "FILE")]
+    cache: Option<PathBuf>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.context("it must be a number of seconds, as in 30")
+}
+
+impl Building {
+    fn context(&self, setup: &Setup, instance: &Instance) -> Result<Context> {
+        setup.context_with(instance, self.cache.as_deref().map(read_cache).transpose()?)
+    }
+
+    fn build(&self, context: &Context, imported: Imported) -> Result<Session> {
+        let options = BuildOptions { tuning_budget: self.tune.unwrap_or_default(), ..Default::default() };
+        let session = progress::during("building", || imported.build(context, &options))?;
+        if let Some(path) = &self.cache {
+            files::write_whole(path, &context.cache_data()?)?;
+        }
+        Ok(session)
+    }
+}
+
+/// No bytes if the file is yet to be made. A file of another kind is refused, since it would be replaced.
+fn read_cache(path: &Path) -> Result<Vec<u8>> {
+    files::check_destination(path, 1)?;
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        result => result.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    if !bytes.is_empty() && Cache::from_bytes(&bytes, &Default::default()) == Err(UnusableCache::NotACache) {
+        bail!("{} is not a cache; name another file", path.display());
+    }
+    Ok(bytes)
+}
+
 fn dimension(text: &str) -> Result<(String, u32)> {
     let (name, size) = text.rsplit_once('=').context("it must be NAME=N, as in batch=1")?;
     Ok((name.into(), size.trim().parse().map_err(|_| anyhow!("{size:?} is not a size"))?))
@@ -36,6 +85,10 @@ fn dimension(text: &str) -> Result<(String, u32)> {
 
 impl Setup {
     fn context(&self, instance: &Instance) -> Result<Context> {
+        self.context_with(instance, None)
+    }
+
+    fn context_with(&self, instance: &Instance, cache: Option<Vec<u8>>) -> Result<Context> {
         let find = |wanted: &String| {
             let adapters = instance.adapters();
             let by_name = || {
@@ -48,7 +101,11 @@ impl Setup {
             adapter.cloned().with_context(|| format!("there is no adapter {wanted:?}; `wnn info` lists them"))
         };
         let adapter = self.adapter.as_ref().map(find).transpose()?;
-        Ok(instance.create_context(&ContextOptions { adapter, ..self.context_options() })?)
+        Ok(instance.create_context(&ContextOptions {
+            adapter,
+            cache: cache.map(Into::into),
+            ..self.context_options()
+        })?)
     }
 
     fn context_options(&self) -> ContextOptions {

@@ -11,7 +11,7 @@ use webnn_onnx::Model;
 use wnn::array::{Array, Kind};
 use wnn::files;
 
-use super::{Setup, progress, with_advice};
+use super::{Building, Setup, progress, with_advice};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -29,6 +29,8 @@ pub struct Arguments {
     output: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    building: Building,
 }
 
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -41,10 +43,10 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let inputs = setup.inputs(&model)?;
     inputs.check_complete(&model)?;
     let instance = Instance::default();
-    let context = setup.context(&instance)?;
+    let context = arguments.building.context(setup, &instance)?;
     let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
     drop(model);
-    let session = progress::during("building", || imported.build(&context, &Default::default()))?;
+    let session = arguments.building.build(&context, imported)?;
     let results = progress::during("running", || session.run(&inputs))?;
     if let Some(path) = output {
         files::write_arrays(path, &results)?;

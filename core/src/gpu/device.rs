@@ -134,6 +134,16 @@ pub(crate) trait Device: Any + Send + Sync {
 
     fn create_pipeline(&self, label: &str, shader: &Shader) -> Result<Raw>;
 
+    /// Has the driver keep the pipelines that it compiles from now on, if it can, beside those of an
+    /// `earlier` call of `kept_pipelines`. Only the first success has an effect.
+    fn keep_pipelines(&self, _earlier: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
+    fn kept_pipelines(&self) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw>;
 
     /// Creates a set of timestamp queries.

@@ -12,6 +12,7 @@ use super::bind_groups::BindGroups;
 use super::scratch::Scratch;
 use super::{Memory, Named, Pipeline};
 use crate::Result;
+use crate::compile::Tuning;
 use crate::error::refuse;
 use crate::gpu::Gpu;
 use crate::kernel::texture::Converter;
@@ -23,6 +24,7 @@ pub(crate) struct Store {
     pub debug_labels: bool,
     pub weights: WeakCache<u128, Memory>,
     pub pipelines: WeakCache<Arc<Shader>, Pipeline>,
+    pub tuning: Mutex<Tuning>,
     pub(super) converters: Mutex<FxHashMap<Converter, Arc<Pipeline>>>,
     pub(super) bind_groups: BindGroups,
     pub(super) scratch: Scratch,
@@ -38,6 +40,7 @@ impl Store {
             debug_labels,
             weights: WeakCache::new(),
             pipelines: WeakCache::new(),
+            tuning: Mutex::default(),
             converters: Mutex::default(),
             bind_groups: BindGroups::default(),
             scratch: Scratch::default(),

@@ -1,22 +1,21 @@
 //! Builds a graph: compiles it, which needs no device, then initialises it on the device.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pipelines::create_pipelines;
 use super::timeline::Timeline;
 use super::weights::{Constants, Plan};
-use super::{CallbackMode, Context, Future, threads};
+use super::{CallbackMode, Context, Future, tuner};
+use crate::Result;
 use crate::command::Pins;
 use crate::compile::{self, NamedDescriptor, Program};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
-use crate::kernel::Shader;
-use crate::resource::{Block, Graph, Memory, Pipeline, Purpose, Resource, Store};
-use crate::{Error, ErrorKind, Result};
+use crate::resource::{Block, Graph, Memory, Purpose, Resource, Store};
 
 #[derive(Clone, Debug, Default)]
 pub struct BuildOptions {
@@ -27,6 +26,9 @@ pub struct BuildOptions {
     /// Says that the graph will run in scratch memory of the caller's or of an execution's, so that
     /// the build reserves none for the default queue.
     pub external_scratch: bool,
+    /// How long the build may spend on timing schedules, on the default queue. The context keeps what
+    /// it finds for all later builds. Results are the same either way.
+    pub tuning_budget: Duration,
 }
 
 /// Says whether a build should stop. Any thread may ask.
@@ -36,8 +38,8 @@ impl Context {
     /// `MLGraphBuilder.build()`, blocking. Afterwards nothing is left to compile or upload.
     pub fn build(&self, network: Network, options: &BuildOptions) -> Result<Graph> {
         let build = Build::new(self, &network, options)?;
-        let compiled = build.compile(network);
-        self.settled(compiled.and_then(|program| build.initialize(program, &|| false)))
+        let prepared = build.prepare(network);
+        self.settled(prepared.and_then(|prepared| build.finish(prepared, &|| false)))
     }
 
     /// `MLGraphBuilder.build()`, on a thread of the library's. [`crate::Instance::cancel`] stops it.
@@ -52,12 +54,11 @@ impl Context {
             let build = Build::new(self, &network, options)?;
             let (promise, timeline) = (promise.take(), self.timeline().clone());
             let work = move || {
-                let compiled = build.compile(network);
+                let prepared = build.prepare(network);
                 let (hub, thread_safe) = (timeline.hub.clone(), timeline.store.gpu.capabilities.thread_safe);
                 let finish = move || {
-                    let initialize =
-                        || compiled.and_then(|program| build.initialize(program, &|| promise.is_cancelled()));
-                    let result = contain_panic(initialize).flatten();
+                    let cancelled = &|| promise.is_cancelled();
+                    let result = contain_panic(|| build.finish(prepared?, cancelled)).flatten();
                     timeline.poll();
                     promise.complete(result);
                 };
@@ -75,10 +76,23 @@ struct Build {
     constants: Constants,
 }
 
+/// As far as a build gets without the device.
+enum Prepared {
+    Program(Program),
+    ToBeTuned(Network),
+}
+
 impl Build {
     /// Takes hold of the constant tensors, so that the caller may destroy them from now on.
     fn new(context: &Context, network: &Network, options: &BuildOptions) -> Result<Self> {
-        context.store().gpu.check()?;
+        let gpu = &context.store().gpu;
+        gpu.check()?;
+        if !options.tuning_budget.is_zero() && !gpu.capabilities.can_wait {
+            refuse!(
+                NotSupported,
+                "tuning waits for the device, so the context must be allowed to pump the events of the WebGPU host"
+            );
+        }
         let mut constants = Constants::default();
         for node in network.nodes() {
             if let Operator::Constant(constant) = &node.operator
@@ -95,10 +109,31 @@ impl Build {
         Ok(Self { timeline, options: options.clone(), states, constants })
     }
 
+    fn prepare(&self, network: Network) -> Result<Prepared> {
+        match self.options.tuning_budget {
+            Duration::ZERO => self.compile(network).map(Prepared::Program),
+            _ => Ok(Prepared::ToBeTuned(network)),
+        }
+    }
+
+    fn finish(self, prepared: Prepared, cancelled: Cancelled<'_>) -> Result<Graph> {
+        let program = match prepared {
+            Prepared::Program(program) => program,
+            Prepared::ToBeTuned(network) => {
+                contain_panic(|| {
+                    tuner::tune(&self.timeline, &network, self.options.tuning_budget, cancelled)
+                })??;
+                self.compile(network)?
+            }
+        };
+        self.initialize(program, cancelled)
+    }
+
     /// Consumes the network, so that the program alone holds its constants and can let go of each in turn.
     fn compile(&self, network: Network) -> Result<Program> {
-        let options = compile::Options { slice_count: self.options.slice_count, ..Default::default() };
-        contain_panic(|| compile::compile_with(&network, self.timeline.store.target(), &options)).flatten()
+        let (store, slice_count) = (&self.timeline.store, self.options.slice_count);
+        let options = compile::Options { slice_count, tuning: store.tuning.lock().clone(), trial: None };
+        contain_panic(|| compile::compile_with(&network, store.target(), &options)).flatten()
     }
 
     fn initialize(self, mut program: Program, cancelled: Cancelled<'_>) -> Result<Graph> {
@@ -148,50 +183,6 @@ pub(super) fn finish_uploads(timeline: &Arc<Timeline>) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
-fn create_pipelines(
-    store: &Arc<Store>,
-    shaders: Vec<(usize, Arc<Shader>, &str)>,
-    cancelled: Cancelled<'_>,
-) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
-    let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
-    for (index, shader, name) in shaders {
-        match store.pipelines.get(&shader) {
-            Some(pipeline) => drop(pipelines.insert(index, pipeline)),
-            None => missing.push((index, shader, name)),
-        }
-    }
-    // The longest first, so that no core is left with one at the end.
-    missing.sort_by_key(|(_, shader, _)| std::cmp::Reverse(shader.source.len()));
-
-    let next = AtomicUsize::new(0);
-    let compile = |(index, shader, name): &(usize, Arc<Shader>, &str)| {
-        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, shader.clone()));
-        pipeline
-            .map(|pipeline| (*index, pipeline))
-            .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))
-    };
-    let work = || -> Result<Vec<_>> {
-        std::iter::from_fn(|| missing.get(next.fetch_add(1, Ordering::Relaxed))).map(compile).collect()
-    };
-    let cores = if store.gpu.capabilities.thread_safe {
-        std::thread::available_parallelism().map_or(1, usize::from)
-    } else {
-        0
-    };
-    std::thread::scope(|scope| {
-        // The caller's thread, whose stack may be small, compiles only what no worker could.
-        let spawn = |_| threads::builder("wnn-compile").spawn_scoped(scope, work).ok();
-        let workers: Vec<_> = (0..cores.min(missing.len())).filter_map(spawn).collect();
-        let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
-        for result in results.into_iter().chain([Ok(work())]) {
-            pipelines
-                .extend(result.map_err(|_| Error::new(ErrorKind::Unknown, "a compiler thread panicked"))??);
-        }
-        Ok(pipelines)
-    })
 }
 
 /// Dispatches every step with no workgroups. A software driver generates machine code only on a

@@ -7,7 +7,7 @@ use super::events::Promise;
 use super::instance::Hub;
 use super::timeline::Timeline;
 use super::transfer::Readbacks;
-use super::{CallbackMode, Future, LogLevel, Queue};
+use super::{Cache, CallbackMode, Future, LogLevel, Queue};
 use crate::Result;
 use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
@@ -45,6 +45,9 @@ pub struct ContextOptions {
     pub device_class: Option<DeviceClass>,
     /// Names each step for graphics debuggers, which makes submitting slower.
     pub debug_labels: bool,
+    /// What [`Context::cache_data`] gave earlier, or no bytes the first time. With it, the driver keeps
+    /// the pipelines that it compiles. Bytes that are stale, foreign or damaged are ignored with a warning.
+    pub cache: Option<Arc<Vec<u8>>>,
 }
 
 impl Default for ContextOptions {
@@ -59,6 +62,7 @@ impl Default for ContextOptions {
             ceiling: Ceiling::NONE,
             device_class: None,
             debug_labels: false,
+            cache: None,
         }
     }
 }
@@ -114,6 +118,9 @@ impl Context {
         capabilities.target = options.ceiling.apply(&capabilities.target)?;
         capabilities.target.class = options.device_class.unwrap_or(capabilities.target.class);
         let store = Store::new(Gpu::new(device, capabilities), options.queue_count, options.debug_labels);
+        if let Some(bytes) = &options.cache {
+            load_cache(hub, &store, bytes)?;
+        }
         let readbacks = Arc::new(Readbacks::new(&store.gpu));
         let timeline = Timeline::new(store, hub.clone(), options.max_in_flight);
         hub.register(&timeline);
@@ -145,6 +152,13 @@ impl Context {
             Some(Loss { reason: LossReason::Destroyed, .. }) => MemoryTotals::default(),
             _ => self.store().totals(),
         }
+    }
+
+    /// The results of tuning and, given [`ContextOptions::cache`], the driver's compiled pipelines.
+    pub fn cache_data(&self) -> Result<Vec<u8>> {
+        let pipelines = self.settled(self.store().gpu.call(|device| Ok(device.kept_pipelines())))?;
+        let tuning = self.store().tuning.lock().clone();
+        Ok(Cache { tuning, pipelines }.to_bytes(self.adapter_info()))
     }
 
     pub fn queue_count(&self) -> usize {
@@ -294,6 +308,22 @@ impl Context {
     pub(super) fn error_scopes(&self) -> &ErrorScopes {
         &self.0.error_scopes
     }
+}
+
+fn load_cache(hub: &Hub, store: &Store, bytes: &[u8]) -> Result<()> {
+    let cache = Cache::from_bytes(bytes, &store.gpu.capabilities.info).unwrap_or_else(|cause| {
+        if !bytes.is_empty() {
+            hub.log(LogLevel::Warning, &format!("ignoring the cache: {cause}"));
+        }
+        Cache::default()
+    });
+    *store.tuning.lock() = cache.tuning;
+    let keep = |earlier| store.gpu.call(|device| device.keep_pipelines(earlier));
+    keep(&cache.pipelines).or_else(|error| {
+        store.gpu.check()?;
+        hub.log(LogLevel::Warning, &format!("ignoring the pipelines in the cache: {error}"));
+        keep(&[])
+    })
 }
 
 impl PartialEq for Context {

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod build;
+mod cache;
 mod context;
 mod error_scopes;
 mod events;
@@ -13,14 +14,17 @@ mod frame;
 mod host;
 mod instance;
 mod ownership;
+mod pipelines;
 mod progress;
 mod queue;
 mod threads;
 mod timeline;
 mod transfer;
+mod tuner;
 mod weights;
 
 pub use build::BuildOptions;
+pub use cache::{Cache, UnusableCache};
 pub use context::{Context, ContextOptions, PowerPreference};
 pub use error_scopes::ErrorHandler;
 pub use events::{CallbackMode, Future};

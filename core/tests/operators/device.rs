@@ -1,12 +1,16 @@
 //! Runs problems on a device, under each set of schedules and limits.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use webnn_core::kernel::{DeviceClass, Shader};
-use webnn_core::{BuildOptions, Ceiling, Context, ContextOptions, Instance, Result, TensorOptions};
+use webnn_core::{
+    BuildOptions, Cache, Ceiling, Context, ContextOptions, Instance, Result, TensorOptions, compile,
+};
 
 use crate::case::{Problem, unpack};
 use crate::reference::Tensor;
@@ -14,11 +18,11 @@ use crate::reference::Tensor;
 pub struct Device {
     pub name: &'static str,
     pub context: Context,
+    options: ContextOptions,
 }
 
 /// One adapter four ways, so that every schedule runs whatever the adapter is.
 pub static DEVICES: LazyLock<[Device; 4]> = LazyLock::new(|| {
-    static INSTANCE: LazyLock<Instance> = LazyLock::new(|| Instance::new(Default::default()));
     [
         ("software schedules", DeviceClass::Software, Ceiling::NONE),
         ("GPU schedules", DeviceClass::Gpu, Ceiling::NONE),
@@ -26,12 +30,26 @@ pub static DEVICES: LazyLock<[Device; 4]> = LazyLock::new(|| {
         ("GPU schedules at baseline", DeviceClass::Gpu, Ceiling::BASELINE),
     ]
     .map(|(name, class, ceiling)| {
-        let options = ContextOptions { device_class: Some(class), ceiling, ..Default::default() };
-        Device { name, context: INSTANCE.create_context(&options).unwrap() }
+        Device::open(name, ContextOptions { device_class: Some(class), ceiling, ..Default::default() })
     })
 });
 
 impl Device {
+    fn open(name: &'static str, options: ContextOptions) -> Self {
+        static INSTANCE: LazyLock<Instance> = LazyLock::new(|| Instance::new(Default::default()));
+        Self { name, context: INSTANCE.create_context(&options).unwrap(), options }
+    }
+
+    /// A twin that is tuned to the schedules of `rank` for `problem`, if any of its kernels has so many.
+    pub fn tuned_to(&self, problem: &Problem, rank: usize) -> Option<Self> {
+        let options = compile::Options { trial: Some(rank), ..Default::default() };
+        let program = compile::compile_with(&problem.network, self.context.target(), &options).unwrap();
+        let tuning = program.trials.iter().map(|trial| (trial.problem, trial.schedule)).collect();
+        let cache = Some(Cache { tuning, pipelines: vec![] }.to_bytes(self.context.adapter_info()).into());
+        (!program.trials.is_empty())
+            .then(|| Self::open(self.name, ContextOptions { cache, ..self.options.clone() }))
+    }
+
     /// The bytes of each output.
     pub fn run(&self, problem: &Problem) -> Result<Vec<Vec<u8>>> {
         let context = &self.context;
@@ -85,13 +103,23 @@ impl Device {
     }
 }
 
-/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here.
+/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here, and leaves
+/// it for tools/check_kernels_on_dawn.py.
 fn translate(shader: &Shader) {
     static DONE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let source = &shader.source;
-    if !DONE.lock().unwrap().insert(source.clone()) {
+    let mut done = DONE.lock().unwrap();
+    if !done.insert(source.clone()) {
         return;
     }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels");
+    if done.len() == 1 {
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir_all(&folder).unwrap();
+    }
+    fs::write(folder.join(format!("{}.wgsl", done.len())), source).unwrap();
+    drop(done);
+
     let module = naga::front::wgsl::parse_str(source).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
 

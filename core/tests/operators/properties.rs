@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use webnn_core::graph::OPERATORS;
 
 use crate::case::Problem;
-use crate::device::DEVICES;
+use crate::device::{DEVICES, Device};
 use crate::random::{PATTERNS, Random, main_operand};
 use crate::reference;
 
@@ -23,7 +23,7 @@ fn every_operator_takes_every_data_type_that_it_lists() {
             let random = Random::new(seed << 16 | index);
             tally.check(
                 &format!("{operator}, seed {seed}"),
-                seed + index,
+                device(seed + index),
                 &random.single(operator, data_type),
             );
         }
@@ -35,7 +35,7 @@ fn every_operator_takes_every_data_type_that_it_lists() {
 fn random_graphs_match_the_reference() {
     let mut tally = Tally::default();
     for seed in seeds(0..200) {
-        tally.check(&format!("seed {seed}"), seed, &Random::new(seed).graph());
+        tally.check(&format!("seed {seed}"), device(seed), &Random::new(seed).graph());
     }
     tally.assert_clean();
 }
@@ -47,12 +47,36 @@ fn the_blocks_of_real_models_match_the_reference() {
         for seed in seeds(0..8) {
             tally.check(
                 &format!("{name}, seed {seed}"),
-                seed,
+                device(seed),
                 &Random::new(seed << 16 | index).pattern(pattern),
             );
         }
     }
     tally.assert_clean();
+}
+
+#[test]
+fn every_schedule_that_the_tuner_may_choose_matches_the_reference() {
+    let mut tally = Tally::default();
+    for seed in seeds(0..56) {
+        let (device, rank) = (device(seed), seed as usize / DEVICES.len() % 7 + 1);
+        let drawn = (0..PATTERNS.len()).map(|index| {
+            let (name, pattern) = PATTERNS[(seed as usize * 5 + index) % PATTERNS.len()];
+            (name, Random::new(seed << 16 | index as u64).pattern(pattern))
+        });
+        let mut tuned =
+            drawn.filter_map(|(name, problem)| Some((name, device.tuned_to(&problem, rank)?, problem)));
+        match tuned.next() {
+            Some((name, device, problem)) => tally.check(&format!("{name}, seed {seed}"), &device, &problem),
+            // A GPU has six tiles, and more schedules only for thin products.
+            None => assert!(rank >= 6, "seed {seed} found no schedule of rank {rank}"),
+        }
+    }
+    tally.assert_clean();
+}
+
+fn device(seed: u64) -> &'static Device {
+    &DEVICES[seed as usize % DEVICES.len()]
 }
 
 fn seeds(default: Range<u64>) -> Range<u64> {
@@ -70,13 +94,12 @@ struct Tally {
 }
 
 impl Tally {
-    fn check(&mut self, name: &str, device: u64, problem: &Problem) {
+    fn check(&mut self, name: &str, device: &Device, problem: &Problem) {
         let expected = reference::evaluate(problem);
         let elements = || expected.iter().flat_map(|tensor| &tensor.elements);
         self.problems += 1;
         self.tight +=
             elements().filter(|element| element.is_tight()).count() as f64 / elements().count() as f64;
-        let device = &DEVICES[device as usize % DEVICES.len()];
         let outcome = catch_unwind(AssertUnwindSafe(|| device.check(problem, &expected)));
         if let Err(failure) = outcome.unwrap_or_else(|_| Err(format!("panicked\n{}", problem.listing))) {
             self.failures.push(format!("{name} {failure}"));

@@ -7,4 +7,5 @@ mod futures;
 mod passes;
 mod queue_model;
 mod queues;
+mod tuning;
 mod views;

@@ -50,8 +50,17 @@ class GraphBuilder(Operators):
         return dict(zip(model.outputs, outputs, strict=True))
 
     def build(
-        self, outputs: Mapping[str, Operand], *, states: Mapping[str, str] | None = None, label: str = ""
+        self,
+        outputs: Mapping[str, Operand],
+        *,
+        states: Mapping[str, str] | None = None,
+        tuning_seconds: float = 0,
+        label: str = "",
     ) -> Graph:
-        """Compiles the graph. `states` maps each input to the output that updates it in place."""
+        """Compiles the graph. `states` maps each input to the output that updates it in place.
+
+        Up to `tuning_seconds` are spent on timing the schedules of its kernels.
+        """
         named = [{"name": name, "operand": operand} for name, operand in outputs.items()]
-        return Graph(call("wnnGraphBuilderBuild", self, named, build_options(states, label)), self.context)
+        options = build_options(states, label, tuning_seconds)
+        return Graph(call("wnnGraphBuilderBuild", self, named, options), self.context)

@@ -15,7 +15,7 @@ from ._device import Adapter, AdapterInfo, Limits, MemoryUsage, TensorLimits, in
 from ._errors import ArgumentError
 from ._generated.enums import OperandDataType, PowerPreference
 from ._graph import Graph, Profile
-from ._library import Object, call, extension, flag_names, query
+from ._library import Object, call, check, extension, flag_names, query
 from ._tensor import Buffer, Tensor
 
 _contexts: "weakref.WeakSet[Context]" = weakref.WeakSet()
@@ -165,6 +165,15 @@ class Context(Object):
         """Runs a graph on the default queue, without waiting for it."""
         call("wnnContextDispatch", self, *dispatch_arguments(graph, inputs, outputs, profile))
 
+    def cache_data(self) -> bytes:
+        """The results of tuning and, if the context was given a `cache`, the driver's compiled pipelines."""
+        data = np.empty(0, np.uint8)
+        while (size := call("wnnContextGetCacheData", self, *memory(data))) > data.size:
+            data = np.empty(size, np.uint8)
+        if not size:
+            check(call("wnnGetLastError"))
+        return data[:size].tobytes()
+
     def destroy(self) -> None:
         """Frees the device. The context's objects then refuse all work."""
         call("wnnContextDestroy", self)
@@ -178,18 +187,24 @@ def create_context(
     queue_count: int = 1,
     max_submits_in_flight: int = 64,
     baseline: bool = False,
+    cache: bytes | None = None,
     label: str = "",
 ) -> Context:
     """Opens a GPU, or a software driver if there is none or `accelerated` is false.
 
     `baseline` keeps it to WebGPU's default limits and no optional feature, to test portability.
+    `cache` is what `Context.cache_data` gave earlier, or empty the first time.
     """
     sizes = dict.fromkeys(["max_tensor_byte_length", "max_buffer_size"], 2**64 - 1)
     counts = dict.fromkeys(
         ["max_storage_buffers", "max_workgroup_storage_size", "max_workgroup_invocations"], 2**32 - 1
     )
+    chain = extension("WNNContextRestrictions", baseline=baseline, **sizes, **counts)
+    if cache is not None:
+        data, size = memory(np.frombuffer(cache, np.uint8))
+        chain = extension("WNNContextCache", chain, data=data, size=size)
     options = {
-        "next_in_chain": extension("WNNContextRestrictions", baseline=baseline, **sizes, **counts),
+        "next_in_chain": chain,
         "label": label,
         "power_preference": power_preference,
         "accelerated": accelerated,

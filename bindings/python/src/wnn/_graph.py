@@ -45,9 +45,11 @@ class StepTime:
     end_ns: int
 
 
-def build_options(states: Mapping[str, str] | None, label: str) -> dict[str, Any]:
+def build_options(states: Mapping[str, str] | None, label: str, tuning_seconds: float) -> dict[str, Any]:
     pairs = [{"input_name": name, "output_name": output} for name, output in (states or {}).items()]
-    return {"label": label, "states": pairs}
+    if not tuning_seconds >= 0:
+        raise ArgumentError(f"tuning_seconds is {tuning_seconds}, but must be 0 or more")
+    return {"label": label, "states": pairs, "tuning_budget_ns": int(min(tuning_seconds * 1e9, 2**64 - 1))}
 
 
 class Graph(Child):

@@ -78,9 +78,9 @@ def check(error: dict[str, str]) -> None:
         raise BY_STATUS[error["status"]](error["message"])
 
 
-def extension(name: str, **fields: Any) -> Any:
-    """A value for `next_in_chain`: the extension struct `name`, with the fields."""
-    return _Extension(name, {"chain": {"s_type": _spelling(name[3:])}, **fields})
+def extension(name: str, following: Any = None, **fields: Any) -> Any:
+    """A value for `next_in_chain`: the extension struct `name`, with the fields, and the one after it."""
+    return _Extension(name, {"chain": {"next": following, "s_type": _spelling(name[3:])}, **fields})
 
 
 def flag_names(type_name: str, mask: int) -> tuple[str, ...]:

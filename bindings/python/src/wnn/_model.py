@@ -58,10 +58,11 @@ class Model(Object):
         *,
         dims: Mapping[str, int] | None = None,
         states: Mapping[str, str] | None = None,
+        tuning_seconds: float = 0,
         label: str = "",
     ) -> Graph:
         """The model as a graph. `dims` gives the size of each free dimension."""
-        options = import_options(dims, None), build_options(states, label)
+        options = import_options(dims, None), build_options(states, label, tuning_seconds)
         return Graph(call("wnnContextBuildModel", context, self, *options), context)
 
 

@@ -98,7 +98,7 @@ pub(super) fn device_descriptor(
 }
 
 pub(super) fn wanted_features(ceiling: &Ceiling) -> wgt::Features {
-    let mut features = wgt::Features::TIMESTAMP_QUERY;
+    let mut features = wgt::Features::TIMESTAMP_QUERY | wgt::Features::PIPELINE_CACHE;
     features.set(wgt::Features::SUBGROUP, ceiling.subgroups);
     features.set(wgt::Features::SHADER_INT64, ceiling.int64);
     features.set(wgt::Features::SHADER_F16, ceiling.float16);

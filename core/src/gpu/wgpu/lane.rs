@@ -5,13 +5,14 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use wgpu_core::command::{CommandBuffer, CommandEncoder};
 use wgpu_core::device::queue::Queue;
 use wgpu_core::device::{Device, WaitIdleError};
+use wgpu_core::pipeline::PipelineCache;
 use wgpu_core::resource::{Buffer, BufferDescriptor, BufferMapping};
 use wgpu_types as wgt;
 
@@ -53,6 +54,7 @@ struct Uploads {
 
 pub(super) struct Lane {
     uploads: Mutex<Uploads>,
+    pub pipeline_cache: OnceLock<Arc<PipelineCache>>,
     pub errors: Errors,
     pub queue: Arc<Queue>,
     pub device: Arc<Device>,
@@ -62,7 +64,15 @@ pub(super) struct Lane {
 
 impl Lane {
     pub fn new(errors: Errors, device: Arc<Device>, queue: Arc<Queue>) -> Self {
-        Self { uploads: Mutex::default(), errors, queue, device, submitted: 0.into(), completed: 0.into() }
+        Self {
+            uploads: Mutex::default(),
+            pipeline_cache: OnceLock::new(),
+            errors,
+            queue,
+            device,
+            submitted: 0.into(),
+            completed: 0.into(),
+        }
     }
 
     pub fn create_buffer(&self, descriptor: &BufferDescriptor<'_>) -> Result<Arc<Buffer>> {

@@ -86,8 +86,27 @@ impl Device for WgpuDevice {
     }
 
     fn create_pipeline(&self, name: &str, shader: &Shader) -> Result<Raw> {
-        let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(&lane.device, name, shader));
+        let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, shader));
         Ok(Arc::new(Pipeline(self.lanes.iter().map(create).collect::<Result<_>>()?)))
+    }
+
+    fn keep_pipelines(&self, earlier: &[u8]) -> Result<()> {
+        for lane in
+            self.lanes.iter().filter(|lane| lane.device.features().contains(wgt::Features::PIPELINE_CACHE))
+        {
+            let data = (!earlier.is_empty()).then_some(earlier.into());
+            let descriptor = pipeline::PipelineCacheDescriptor { label: None, data, fallback: false };
+            // SAFETY: the bytes are those of `get_data`, as far as their checksum and wgpu's header can tell.
+            let (cache, error) = unsafe { lane.device.create_pipeline_cache(&descriptor) };
+            error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
+            lane.pipeline_cache.get_or_init(|| cache);
+        }
+        Ok(())
+    }
+
+    fn kept_pipelines(&self) -> Vec<u8> {
+        // Every lane compiles every pipeline.
+        self.lanes[0].pipeline_cache.get().and_then(|cache| cache.get_data()).unwrap_or_default()
     }
 
     fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
@@ -169,7 +188,7 @@ impl Device for WgpuDevice {
 }
 
 fn create_pipeline(
-    device: &Arc<wgpu_core::device::Device>,
+    Lane { device, pipeline_cache, .. }: &Lane,
     name: &str,
     shader: &Shader,
 ) -> Result<(Arc<pipeline::ComputePipeline>, Arc<binding::BindGroupLayout>)> {
@@ -209,7 +228,8 @@ fn create_pipeline(
         constants: Default::default(),
         zero_initialize_workgroup_memory: false,
     };
+    let cache = pipeline_cache.get().cloned();
     let descriptor =
-        pipeline::ComputePipelineDescriptor { label: label(name), layout: Some(layout), stage, cache: None };
+        pipeline::ComputePipelineDescriptor { label: label(name), layout: Some(layout), stage, cache };
     Ok((device.create_compute_pipeline_or_error(descriptor).map_err(errors::convert)?, group_layout))
 }

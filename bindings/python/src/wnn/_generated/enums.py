@@ -5,6 +5,7 @@ from typing import Literal
 SType = Literal[
     "context-restrictions",
     "submit-vulkan-semaphores",
+    "context-cache",
 ]
 Status = Literal[
     "success",

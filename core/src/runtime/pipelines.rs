@@ -1,0 +1,56 @@
+//! Compiles shaders on the device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::build::{Cancelled, check_wanted};
+use super::threads;
+use crate::kernel::Shader;
+use crate::resource::{Pipeline, Store};
+use crate::{Error, ErrorKind, Result};
+
+/// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
+pub(super) fn create_pipelines(
+    store: &Arc<Store>,
+    shaders: Vec<(usize, Arc<Shader>, &str)>,
+    cancelled: Cancelled<'_>,
+) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
+    let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
+    for (index, shader, name) in shaders {
+        match store.pipelines.get(&shader) {
+            Some(pipeline) => drop(pipelines.insert(index, pipeline)),
+            None => missing.push((index, shader, name)),
+        }
+    }
+    // The longest first, so that no core is left with one at the end.
+    missing.sort_by_key(|(_, shader, _)| std::cmp::Reverse(shader.source.len()));
+
+    let next = AtomicUsize::new(0);
+    let compile = |(index, shader, name): &(usize, Arc<Shader>, &str)| {
+        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, shader.clone()));
+        pipeline
+            .map(|pipeline| (*index, pipeline))
+            .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))
+    };
+    let work = || -> Result<Vec<_>> {
+        std::iter::from_fn(|| missing.get(next.fetch_add(1, Ordering::Relaxed))).map(compile).collect()
+    };
+    let cores = if store.gpu.capabilities.thread_safe {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    } else {
+        0
+    };
+    std::thread::scope(|scope| {
+        // The caller's thread, whose stack may be small, compiles only what no worker could.
+        let spawn = |_| threads::builder("wnn-compile").spawn_scoped(scope, work).ok();
+        let workers: Vec<_> = (0..cores.min(missing.len())).filter_map(spawn).collect();
+        let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
+        for result in results.into_iter().chain([Ok(work())]) {
+            pipelines
+                .extend(result.map_err(|_| Error::new(ErrorKind::Unknown, "a compiler thread panicked"))??);
+        }
+        Ok(pipelines)
+    })
+}

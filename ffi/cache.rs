@@ -1,0 +1,58 @@
+//! The cache of tuning results and compiled pipelines.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use webnn_core::{Error, ErrorKind, Result};
+
+use crate::abi::{Extension, WNNChainedStruct, WNNSType, bytes, bytes_mut};
+use crate::context::WNNContext;
+
+/// Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
+/// the driver keep the pipelines that it compiles. A cache that is damaged, or is of another device or
+/// driver, is ignored with a warning in the log. It holds machine code, so take it only from a source
+/// that you trust.
+#[repr(C)]
+pub struct WNNContextCache {
+    chain: WNNChainedStruct,
+    /// The size is 0 the first time.
+    data: *const c_void,
+    size: usize,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNContextCache {
+    const S_TYPE: WNNSType = WNNSType::ContextCache;
+}
+
+impl WNNContextCache {
+    pub fn convert(&self) -> Result<Arc<Vec<u8>>> {
+        // SAFETY: the caller gives that many bytes.
+        let (data, mut copy) = (unsafe { bytes(self.data, self.size) }?, Vec::new());
+        copy.try_reserve_exact(data.len()).map_err(|_| {
+            Error::new(ErrorKind::OutOfMemory, format!("cannot copy a cache of {} bytes", data.len()))
+        })?;
+        copy.extend(data);
+        Ok(Arc::new(copy))
+    }
+}
+
+/// Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
+/// the results of tuning and, given @ref WNNContextCache, the pipelines of a Vulkan driver. A build on
+/// another thread can make it grow between two calls.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wnnContextGetCacheData(
+    context: WNNContext,
+    data: *mut c_void,
+    capacity: usize,
+) -> usize {
+    context.call(|context| {
+        // SAFETY: the caller gives room for that many.
+        let room = unsafe { bytes_mut(data, capacity) }?;
+        let cache = context.cache_data()?;
+        if let Some(room) = room.get_mut(..cache.len()) {
+            room.copy_from_slice(&cache);
+        }
+        Ok(cache.len())
+    })
+}
