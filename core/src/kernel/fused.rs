@@ -30,8 +30,8 @@ pub(super) struct Fused<'a> {
 }
 
 impl<'a> Fused<'a> {
-    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, sliced: bool) -> Self {
-        Self { graph, region, code: Code::new(sliced), buffers, loaded: FxHashMap::default(), current: None }
+    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, code: Code) -> Self {
+        Self { graph, region, code, buffers, loaded: FxHashMap::default(), current: None }
     }
 
     /// The element of `id` at `coordinates`, which are within its shape.

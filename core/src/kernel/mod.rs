@@ -78,7 +78,7 @@ pub(crate) fn generate(
         Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
 
     let write = |buffers| {
-        let mut kernel = Fused::new(graph, region, buffers, sliced);
+        let mut kernel = Fused::new(graph, region, buffers, wgsl::Code::new(target.class, sliced));
         family::write(&mut kernel, target);
         (kernel.code, kernel.buffers)
     };

@@ -87,7 +87,7 @@ impl<'a> Tile<'a> {
     fn store(&self, kernel: &mut Fused, totals: &[Variable]) {
         let Tiling { registers: [rows, columns], band, .. } = *self.tiling;
         let (first, rest) = totals.split_at((band * columns) as usize);
-        let (number, open) = kernel.code.begin_loop(rows / band);
+        let (number, open) = kernel.code.begin_rolled_loop(rows / band);
         let top = self.origin[0].clone() + number * band.into();
         let places = self.own[0].iter().flat_map(|row| self.own[1].iter().map(move |column| (row, column)));
         let elements = first.iter().zip(places).map(|(total, (row, column))| {

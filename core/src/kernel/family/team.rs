@@ -5,9 +5,6 @@ use crate::kernel::fused::Fused;
 use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit};
 
-/// A walk of up to this many elements per member is written out, so that a second walk reuses its values.
-const UNROLLED: u32 = 64;
-
 /// One invocation's place in its team.
 pub(super) struct Member {
     team: Team,
@@ -43,7 +40,7 @@ impl Member {
 
     /// Visits this member's share of a row of `length`, a few neighbours at a time.
     pub fn walk(&self, kernel: &mut Fused, length: u32, mut visit: impl FnMut(&mut Fused, &[Position])) {
-        let Team { size, run, .. } = self.team;
+        let Team { size, run, unrolled, .. } = self.team;
         let stride = size * run;
         let mut step = |kernel: &mut Fused, number: Index| {
             let first = number * stride.into() + self.seat.clone() * run.into();
@@ -56,13 +53,9 @@ impl Member {
                 .collect();
             visit(kernel, &positions);
         };
-        let looped = if length.div_ceil(size) <= if size == 1 { UNROLLED / 4 } else { UNROLLED } {
-            0
-        } else {
-            length / stride
-        };
+        let looped = if length.div_ceil(size) <= unrolled { 0 } else { length / stride };
         if looped > 0 {
-            let (number, open) = kernel.code.begin_loop(looped);
+            let (number, open) = kernel.code.begin_rolled_loop(looped);
             step(kernel, number);
             kernel.code.end_loop(open);
         }

@@ -1,7 +1,10 @@
 //! Schedules for reductions and normalisations.
 
-use super::{GPU_INVOCATIONS, MAX_FOLD};
+use super::{COMPILING, GPU_INVOCATIONS, MAX_FOLD, Machine};
 use crate::kernel::{DeviceClass, Target};
+
+const SHORT: u32 = 16;
+const LONG: u32 = 64;
 
 /// The invocations that share one row of a reduction or normalisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,11 +15,13 @@ pub(crate) struct Team {
     pub run: u32,
     /// How many neighbouring members can exchange values without workgroup memory.
     pub subgroup: u32,
+    /// A member's share of up to this many elements is written out, so that a second walk reuses its values.
+    pub unrolled: u32,
 }
 
 impl Team {
     pub fn alone(run: u32) -> Self {
-        Self { size: 1, run, subgroup: 1 }
+        Self { size: 1, run, subgroup: 1, unrolled: SHORT }
     }
 
     /// For `rows` rows of `length`. `adjacent` says that a row's elements are neighbours in memory.
@@ -29,7 +34,10 @@ impl Team {
             DeviceClass::Gpu => (GPU_INVOCATIONS / rows).min(length / 16),
         };
         let size = if length < 32 { 1 } else { 1 << wanted.clamp(1, 256).ilog2() };
-        Self { size, run: if adjacent || size == 1 { 4 } else { 1 }, subgroup }
+        // A software driver compiles a long share so slowly that only many rows repay it.
+        let repays = target.class == DeviceClass::Gpu || rows as f64 * Machine::of(target).access > COMPILING;
+        let unrolled = if size > 1 && repays { LONG } else { SHORT };
+        Self { size, run: if adjacent || size == 1 { 4 } else { 1 }, subgroup, unrolled }
     }
 
     /// Whether a member's share of a row of `length` is short enough.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Atoms, Index};
 use super::library;
-use crate::kernel::{ENTRY_POINT, MAX_WORKGROUPS, Unsupported};
+use crate::kernel::{DeviceClass, ENTRY_POINT, MAX_WORKGROUPS, Unsupported};
 
 /// Mesa 22 silently leaves a shader's loops after 65,535 iterations in all, and GPUs have watchdogs.
 const MAX_ITERATIONS: u64 = 60_000;
@@ -47,6 +47,7 @@ struct Block {
 }
 
 pub struct Code {
+    class: DeviceClass,
     sliced: bool,
     blocks: Vec<Block>,
     names: u32,
@@ -70,8 +71,9 @@ pub struct Body {
 
 impl Code {
     /// If `sliced`, the first number is the index of the first workgroup, and dispatches are flat.
-    pub fn new(sliced: bool) -> Self {
+    pub fn new(class: DeviceClass, sliced: bool) -> Self {
         Self {
+            class,
             sliced,
             blocks: vec![Block::default()],
             names: 0,
@@ -80,7 +82,6 @@ impl Code {
             declarations: Vec::new(),
             workgroup_size: 1,
             workgroups: [1; 3],
-
             failure: None,
             atoms: Atoms::default(),
         }
@@ -92,7 +93,6 @@ impl Code {
         let local = self.opaque(Expr::global("local"), size.into());
         if self.sliced {
             self.workgroups = [groups as u32, 1, 1];
-
             let group = emit!(self, "0u + group.x");
             return (self.opaque(group, groups), local);
         }
@@ -177,14 +177,22 @@ impl Code {
         self.trips *= u64::from(trips);
         self.blocks.push(Block::default());
         let counter = self.fresh("i", self.level());
-        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips))))
+        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, ""))))
+    }
+
+    /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. A software driver would unroll
+    /// it, and compile several times slower, so its bound gets a zero that the driver cannot know.
+    pub fn begin_rolled_loop(&mut self, trips: u32) -> (Index, Loop) {
+        let (counter, Loop(open)) = self.begin_loop(trips);
+        let zero = if self.class == DeviceClass::Software { " + group.z" } else { "" };
+        (counter, Loop(open.map(|(counter, trips, _)| (counter, trips, zero))))
     }
 
     pub fn end_loop(&mut self, open: Loop) {
-        let Some((counter, trips)) = open.0 else { return };
+        let Some((counter, trips, addend)) = open.0 else { return };
         self.trips /= u64::from(trips);
         let body = self.blocks.pop().expect("a loop is open");
-        self.line(format!("for (var {counter} = 0u; {counter} < {trips}u; {counter}++) {{"));
+        self.line(format!("for (var {counter} = 0u; {counter} < {trips}u{addend}; {counter}++) {{"));
         for line in body.lines {
             self.line(format!("    {line}"));
         }
@@ -233,6 +241,6 @@ impl Code {
     }
 }
 
-/// An open loop; empty if it runs once.
+/// An open loop: its counter, its iterations and the end of its bound. Empty if it runs once.
 #[must_use]
-pub struct Loop(Option<(Expr, u32)>);
+pub struct Loop(Option<(Expr, u32, &'static str)>);
