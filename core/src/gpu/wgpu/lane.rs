@@ -118,6 +118,11 @@ impl Lane {
         })
     }
 
+    /// Has wgpu-core zero a new buffer in host memory now, so that no dispatch waits for its pages.
+    pub fn commit(&self, buffer: &Arc<Buffer>) -> Result<()> {
+        self.map(buffer, wgt::MapMode::Write, 0, buffer.size() as usize, |_, _| {})
+    }
+
     /// Maps an idle buffer for the length of `access`, which is told where `offset` lies in the mapping.
     fn map(
         &self,

@@ -80,7 +80,11 @@ impl Device for WgpuDevice {
             BufferKind::Readback => on_lane(Usage::MAP_READ | Usage::COPY_DST),
             BufferKind::Timestamps => on_lane(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
             BufferKind::Data | BufferKind::Internal => {
-                self.interop.create_buffer(&self.lanes, lane, kind, &describe(storage))
+                let buffer = self.interop.create_buffer(&self.lanes, lane, kind, &describe(storage))?;
+                if self.capabilities.mapped_memory {
+                    self.lanes[lane].commit(&buffer.0[lane])?;
+                }
+                Ok(buffer)
             }
         }?))
     }
