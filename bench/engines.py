@@ -91,11 +91,13 @@ class Wnn(Engine):
         if cold:
             seconds, peak_bytes = self._report.read_text().split()
             self.measurement.cold_seconds, self.measurement.peak_bytes = float(seconds), int(peak_bytes)
-        self._first_dispatch()
+        self._first_dispatch(processes=1 if cold else 5)
 
-    def _first_dispatch(self) -> None:
+    def _first_dispatch(self, processes: int) -> None:
         # A driver may put off compiling until the first dispatch, which its cache would hide.
-        found, report = self.measurement, self._bench(driver_cache=False, runs=7)
+        reports = [self._bench(driver_cache=False, runs=7) for _ in range(processes)]
+        reports.sort(key=lambda report: report["first_ms"] / report["median_ms"])
+        found, report = self.measurement, reports[processes // 2]
         found.device = f"{report['adapter']}, {report['driver']}"
         found.first_ms, found.after_first_ms = report["first_ms"], report["median_ms"]
         found.scratch_bytes = report["scratch_bytes"]

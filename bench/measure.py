@@ -14,7 +14,7 @@ which includes device memory only on a software driver. Our figures are those of
 The peers' leave out Python, as `peer` describes, and ncnn's leave out the conversion of its model.
 
 **First dispatch** is the first run after `build`, with the driver's cache off, over the median of the later
-runs in that process.
+runs in that process. For a small workload, it is the median of five processes.
 
 **Off-tile sizes** take turns with their round neighbour, and are compared per multiply-add of the direct
 algorithm.
