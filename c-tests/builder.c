@@ -4,7 +4,7 @@
 #include "harness.h"
 
 static void invalid_operands_spread_silently_and_build_names_the_first_cause(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand a = input(builder, "a", WNNOperandDataType_Float32, 2),
                b = input(builder, "b", WNNOperandDataType_Float32, 3);
     WNNOperand first = wnnGraphBuilderAdd(builder, a, b, &(WNNOperatorOptions){.label = WNN_STRING("first")});
@@ -40,7 +40,7 @@ static void invalid_operands_spread_silently_and_build_names_the_first_cause(voi
 }
 
 static void a_built_builder_refuses_every_call(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 2);
     WNNNamedOperand y = {NULL, WNN_STRING("y"), wnnGraphBuilderAbs(builder, x, NULL)};
     wnnGraphRelease(wnnGraphBuilderBuild(builder, 1, &y, NULL));
@@ -55,7 +55,7 @@ static void a_built_builder_refuses_every_call(void) {
 }
 
 static void malformed_arguments_name_the_operator_and_the_field(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 2);
     WNNConv2dOptions options = WNN_CONV2D_OPTIONS_INIT;
     options.label = (WNNStringView){"stem and more", 4};
@@ -80,7 +80,7 @@ static void malformed_arguments_name_the_operator_and_the_field(void) {
 }
 
 static void an_empty_array_is_not_an_absent_one(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 6);
     WNNOperand all = wnnGraphBuilderReduceSum(builder, x, &WNN_REDUCE_OPTIONS_INIT);
     WNNOperand none = wnnGraphBuilderReduceSum(builder, x, &(WNNReduceOptions){.axes = (uint32_t[]){0}});
@@ -96,7 +96,7 @@ static void an_empty_array_is_not_an_absent_one(void) {
 }
 
 static void numbers_keep_all_their_bits(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Int64, 1);
     WNNOperand big =
         wnnGraphBuilderConstantScalar(builder, WNNOperandDataType_Int64, WNN_UINT64(INT64_MAX - 1));
@@ -124,7 +124,7 @@ static void constants_are_copied_or_returned_exactly_once(void) {
     int releases = 0;
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 1, .shape = (uint32_t[]){2}};
     WNNReleaseCallbackInfo release = {NULL, count_release, &releases, refused};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     wnnOperandRelease(wnnGraphBuilderConstantBorrowed(builder, &type, refused, 4, release));
     REPORTED(TypeError, "4", "8");
     wnnOperandRelease(wnnGraphBuilderConstantBorrowed(NULL, &type, refused, 8, release));
@@ -147,12 +147,12 @@ static void constants_are_copied_or_returned_exactly_once(void) {
 }
 
 static void a_state_is_updated_in_place(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 3),
                back = wnnGraphBuilderReverse(builder, x, NULL);
     WNNNamedOperand y = {NULL, WNN_STRING("y"),
                          wnnGraphBuilderLinear(builder, back, &(WNNLinearOptions){.alpha = 2})};
-    WNNState state = {NULL, WNN_STRING("x"), WNN_STRING("z")};
+    WNNGraphState state = {NULL, WNN_STRING("x"), WNN_STRING("z")};
     WNNBuildOptions options = {.label = WNN_STRING("history"), .stateCount = 1, .states = &state};
     REFUSED(wnnGraphBuilderBuild(builder, 1, &y, &options), TypeError, "z");
     state.outputName = y.name;
@@ -207,8 +207,8 @@ static void a_context_can_be_restricted(void) {
     WNNLimits limits = WNN_LIMITS_INIT;
     OK(wnnContextGetLimits(small, &limits));
     CHECK(limits.features == WNNFeatures_None && limits.maxTensorByteLength == 1 << 20);
-    CHECK(limits.maxStorageBuffers == 8 && limits.maxWorkgroupStorageSize == 16384);
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(small);
+    CHECK(limits.maxStorageBuffersPerShaderStage == 8 && limits.maxComputeWorkgroupStorageSize == 16384);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(small, NULL);
     wnnOperandRelease(input(builder, "x", WNNOperandDataType_Uint8, (1 << 20) + 1));
     REPORTED(TypeError, "1048576");
     wnnGraphBuilderRelease(builder), wnnContextRelease(small);

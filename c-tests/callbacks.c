@@ -70,7 +70,7 @@ static void built(WNNStatus status, WNNGraph graph, WNNStringView message, void 
 
 /* Starts to build y = -x, and releases all that it made. */
 static WNNFuture build_async(const char *output, Completion *completion, WNNGraph *graph) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1);
     WNNNamedOperand y = {NULL, WNN_STRING(output), wnnGraphBuilderNeg(builder, x, NULL)};
     WNNBuildCallbackInfo callback = {NULL, WNNCallbackMode_WaitAnyOnly, built, completion, graph};

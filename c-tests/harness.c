@@ -100,7 +100,7 @@ WNNGraph finish(WNNGraphBuilder builder, WNNOperand y) {
 }
 
 WNNGraph linear_graph(WNNContext owner, uint32_t length, double alpha, double beta) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(owner);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(owner, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, length);
     WNNOperand y = wnnGraphBuilderLinear(builder, x, &(WNNLinearOptions){.alpha = alpha, .beta = beta});
     wnnOperandRelease(x);
@@ -108,7 +108,7 @@ WNNGraph linear_graph(WNNContext owner, uint32_t length, double alpha, double be
 }
 
 WNNGraph add_graph(uint32_t length) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand a = input(builder, "a", WNNOperandDataType_Float32, length);
     WNNOperand b = input(builder, "b", WNNOperandDataType_Float32, length);
     WNNOperand y = wnnGraphBuilderAdd(builder, a, b, NULL);
@@ -118,7 +118,7 @@ WNNGraph add_graph(uint32_t length) {
 }
 
 WNNGraph slow_graph(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 4);
     WNNOperand many = wnnGraphBuilderExpand(builder, x, 2, (uint32_t[]){1 << 20, 4}, NULL);
     WNNOperand y =
@@ -148,7 +148,7 @@ WNNBuffer buffer(const char *label, uint64_t size) {
 }
 
 WNNTensor view(WNNBuffer parent, uint64_t offset, WNNOperandDataType type, uint32_t length) {
-    WNNViewDescriptor descriptor = {.dataType = type, .rank = 1, .shape = &length, .offset = offset};
+    WNNBufferViewDescriptor descriptor = {.dataType = type, .rank = 1, .shape = &length, .offset = offset};
     return wnnBufferCreateView(parent, &descriptor);
 }
 
@@ -169,7 +169,7 @@ WNNCommandBuffer pass(WNNGraph graph, WNNTensor x, WNNTensor y) {
 }
 
 WNNCommandBuffer end_pass(WNNCommandEncoder encoder) {
-    WNNCommandBuffer commands = wnnCommandEncoderFinish(encoder);
+    WNNCommandBuffer commands = wnnCommandEncoderFinish(encoder, NULL);
     CHECK(commands != NULL);
     wnnCommandEncoderRelease(encoder);
     return commands;

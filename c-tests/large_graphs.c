@@ -20,7 +20,7 @@ static void check_graph(WNNGraph graph, float expected) {
 }
 
 static void a_deep_graph_builds(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1),
                y = wnnGraphBuilderAbs(builder, x, NULL);
     for (int i = 1; i < MANY; i++) y = released(wnnGraphBuilderAdd(builder, y, x, NULL), y);
@@ -29,7 +29,7 @@ static void a_deep_graph_builds(void) {
 }
 
 static void a_wide_graph_builds(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1);
     WNNOperand *layer = malloc(MANY / 2 * sizeof *layer);
     WNNLinearOptions options = WNN_LINEAR_OPTIONS_INIT;
@@ -49,7 +49,7 @@ static void a_wide_graph_builds(void) {
 }
 
 static void one_operator_too_many_is_refused(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1),
                y = wnnGraphBuilderNeg(builder, x, NULL);
     for (int i = 1; i < MAX_OPERATORS; i++) wnnOperandRelease(wnnGraphBuilderAbs(builder, x, NULL));
@@ -61,7 +61,7 @@ static void one_operator_too_many_is_refused(void) {
 }
 
 static void too_many_recurrent_steps_are_refused(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     const uint32_t steps = 16 * MAX_OPERATORS, shapes[2][3] = {{steps, 1, 1}, {1, 3, 1}};
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 3, .shape = shapes[0]};
     WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);

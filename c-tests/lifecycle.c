@@ -8,7 +8,7 @@ static void objects_are_released_in_any_order(void) {
     for (int round = 0; round < OBJECTS; round++) {
         WNNInstance own_instance = wnnCreateInstance(NULL);
         WNNContext own = wnnInstanceCreateContext(own_instance, NULL);
-        WNNGraphBuilder builder = wnnContextCreateGraphBuilder(own);
+        WNNGraphBuilder builder = wnnContextCreateGraphBuilder(own, NULL);
         WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 4);
         WNNGraph graph = linear_graph(own, 4, 2, 0);
         WNNNamedTensor in = {NULL, WNN_STRING("x"), floats_on(own, 0, "", 4)};
@@ -90,7 +90,7 @@ static void destroyed_tensors_and_graphs_are_refused(void) {
 static void a_destroyed_context_is_inert(void) {
     WNNGraph graph = linear_graph(context, 1, 2, 0);
     WNNTensor x = floats("x", 1), y = floats("y", 1);
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand operand = input(builder, "x", WNNOperandDataType_Float32, 1);
     WNNNamedOperand output = {NULL, WNN_STRING("y"), wnnGraphBuilderAbs(builder, operand, NULL)};
     WNNCommandBuffer commands = pass(graph, x, y);
@@ -102,7 +102,7 @@ static void a_destroyed_context_is_inert(void) {
     float value = 0;
     WNNTensorDescriptor scalar = {.dataType = WNNOperandDataType_Float32};
     REFUSED(wnnContextCreateTensor(context, &scalar), InvalidStateError, "destroyed");
-    REFUSED(wnnContextCreateGraphBuilder(context), InvalidStateError, "destroyed");
+    REFUSED(wnnContextCreateGraphBuilder(context, NULL), InvalidStateError, "destroyed");
     REFUSED(wnnGraphBuilderBuild(builder, 1, &output, NULL), InvalidStateError, "destroyed");
     wnnOperandRelease(wnnGraphBuilderAbs(builder, operand, NULL));
     REPORTED(InvalidStateError, "abs", "destroyed");
@@ -194,7 +194,7 @@ static void objects_of_another_context_are_refused(void) {
 
     WNNConstantTensorDescriptor scalar = {.dataType = WNNOperandDataType_Float32};
     WNNTensor constant = wnnContextCreateConstantTensor(other, &scalar, &value, 4);
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     wnnOperandRelease(wnnGraphBuilderConstantTensor(builder, constant));
     REPORTED(TypeError, "another context");
 
@@ -221,7 +221,7 @@ static void a_constant_tensor_serves_builders_only(void) {
     FAILS(wnnContextReadTensor(context, bias, data, sizeof data), TypeError, "bias");
     FAILS(wnnContextWriteTensor(context, bias, data, sizeof data), TypeError, "bias");
 
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     wnnOperandRelease(wnnGraphBuilderConstantTensor(builder, x));
     REPORTED(TypeError, "constant");
     WNNOperand a = input(builder, "x", WNNOperandDataType_Float32, 2),

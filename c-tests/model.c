@@ -106,7 +106,7 @@ static WNNOperand import(WNNGraphBuilder builder, WNNModelInput source) {
 }
 
 static void a_model_goes_between_the_callers_operators(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 2);
     WNNOperand before = wnnGraphBuilderNeg(builder, x, NULL);
     WNNOperand imported = import(builder, (WNNModelInput){.operand = before});
@@ -119,7 +119,7 @@ static void a_model_goes_between_the_callers_operators(void) {
 static void an_input_may_be_given_as_a_shape_or_a_value(void) {
     const uint32_t shape[] = {2};
     const float value[] = {10, 20};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand a = import(builder, (WNNModelInput){.rank = 1, .shape = shape});
     WNNOperand b =
         import(builder, (WNNModelInput){.rank = 1, .shape = shape, .data = value, .size = sizeof value});
@@ -129,7 +129,7 @@ static void an_input_may_be_given_as_a_shape_or_a_value(void) {
 }
 
 static void an_invalid_operand_spreads_through_an_import(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "", WNNOperandDataType_Float32, 2);
     REPORTED(TypeError, "input");
     WNNOperand y = import(builder, (WNNModelInput){.operand = x});

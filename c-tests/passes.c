@@ -8,7 +8,7 @@ static WNNGraph weighted_graph(void) {
     static const float weights[1024];
     WNNOperandDescriptor type = {
         .dataType = WNNOperandDataType_Float32, .rank = 1, .shape = (uint32_t[]){1024}};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x[4] = {wnnGraphBuilderInput(builder, WNN_STRING("x"), &type)};
     x[1] = wnnGraphBuilderConstant(builder, &type, weights, sizeof weights);
     x[2] = wnnGraphBuilderAdd(builder, x[0], x[1], NULL);
@@ -48,7 +48,7 @@ static void a_pass_keeps_what_it_names_and_then_lets_go(void) {
 
 static void a_destroyed_object_fails_the_whole_submit(void) {
     for (int victim = 0; victim < 3; victim++) {
-        WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+        WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
         WNNOperand operand = input(builder, "x", WNNOperandDataType_Float32, 1);
         WNNNamedOperand output = {NULL, WNN_STRING("y"), wnnGraphBuilderNeg(builder, operand, NULL)};
         WNNGraph graph =
@@ -87,12 +87,12 @@ static void an_error_in_recording_travels_with_the_pass(void) {
     OK(wnnCommandEncoderClearTensor(encoder, x));
     FAILS(wnnCommandEncoderCopyTensor(encoder, x, NULL), TypeError,
           "wnnCommandEncoderCopyTensor: destination is NULL");
-    WNNCommandBuffer commands = wnnCommandEncoderFinish(encoder);
+    WNNCommandBuffer commands = wnnCommandEncoderFinish(encoder, NULL);
     CHECK(contains(wnnCommandBufferGetError(commands).message, "destination is NULL"));
     CHECK(equals(wnnCommandBufferGetLabel(commands), "frame"));
     FAILS(submit(0, commands), TypeError, "frame", "destination is NULL");
     HOLDS(x, 5);
-    REFUSED(wnnCommandEncoderFinish(encoder), InvalidStateError, "finished");
+    REFUSED(wnnCommandEncoderFinish(encoder, NULL), InvalidStateError, "finished");
     FAILS(wnnCommandEncoderClearTensor(encoder, x), InvalidStateError, "finished");
     wnnCommandBufferRelease(commands), wnnCommandEncoderRelease(encoder);
 
@@ -100,9 +100,10 @@ static void an_error_in_recording_travels_with_the_pass(void) {
     OK(wnnCommandEncoderPushDebugGroup(encoder, WNN_STRING("outer")));
     OK(wnnCommandEncoderPushDebugGroup(encoder, WNN_STRING("inner")));
     OK(wnnCommandEncoderPopDebugGroup(encoder));
-    commands = end_pass(encoder);
+    commands = wnnCommandEncoderFinish(encoder, &(WNNCommandBufferDescriptor){.label = WNN_STRING("open")});
     CHECK(contains(wnnCommandBufferGetError(commands).message, "debug group"));
-    wnnCommandBufferRelease(commands), wnnTensorRelease(x);
+    CHECK(equals(wnnCommandBufferGetLabel(commands), "open"));
+    wnnCommandBufferRelease(commands), wnnCommandEncoderRelease(encoder), wnnTensorRelease(x);
 }
 
 static void fibonacci_needs_no_wait(void) {

@@ -34,7 +34,7 @@ static void check_owner_and_tear_down(uint32_t owner) {
 }
 
 static WNNStatus transfer(uint32_t from, uint32_t to, uint64_t signal) {
-    WNNTransfer entry = {.buffer = wnnTensorGetBuffer(shared), .destination = queues[to]};
+    WNNSubmitTransfer entry = {.buffer = wnnTensorGetBuffer(shared), .destination = queues[to]};
     WNNSubmitDescriptor descriptor = {.transferCount = 1, .transfers = &entry, .signalValue = signal};
     WNNStatus status = wnnQueueSubmit(queues[from], &descriptor);
     wnnBufferRelease(entry.buffer);
@@ -42,7 +42,7 @@ static WNNStatus transfer(uint32_t from, uint32_t to, uint64_t signal) {
 }
 
 static WNNStatus use_after(uint32_t user, uint32_t other, uint64_t value) {
-    WNNWait wait = {NULL, queues[other], value};
+    WNNSubmitWait wait = {NULL, queues[other], value};
     return wnnQueueSubmit(queues[user],
                           &(WNNSubmitDescriptor){NULL, 1, &wait, 1, &uses[user], .signalValue = 100});
 }

@@ -4,7 +4,7 @@
 enum { SIZE = 1024, GUARD = 0xA5 };
 
 static WNNGraph identity_graph(WNNOperandDataType type, uint32_t length) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", type, length), y = wnnGraphBuilderIdentity(builder, x, NULL);
     wnnOperandRelease(x);
     return finish(builder, y);

@@ -42,7 +42,7 @@ static void set_object(size_t index, const char *type, void *handle) {
 
 /* What the calls create is left to the end of the process. */
 static void zeros_beside_live_objects_do_no_harm(void) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNGraph twice = linear_graph(context, 1, 2, 0);
     WNNTensor x = floats("x", 1), y = floats("y", 1);
     set_object(0, "WNNInstance", instance);

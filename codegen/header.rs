@@ -166,11 +166,13 @@ fn contract(api: &Api, function: &Function) -> Doc {
     let ownership = match result {
         _ if api.is_handle(result) => "the caller releases the result",
         "WNNStringView" | "WNNShape" => "the result is valid as long as the object",
+        "WNNFuture" => "the userdata must stay valid until the callback has run",
         _ => "unchanged",
     };
     let errors = match result {
         "WNNStatus" => "returned as the status",
         "WNNFuture" => "passed to the callback",
+        "WNNError" if !function.parameters.is_empty() => "reported, and returned as the result",
         "WNNOperand" | "WNNOperandList" => "reported, and the result is invalid",
         _ if api.is_handle(result) => "reported, and the result is `NULL`",
         _ if function.parameters.is_empty() => "none",

@@ -21,7 +21,8 @@
  * **Structs.** Start each from its `_INIT` macro, which holds the defaults. `NULL` options mean the
  * same, and so does `Undefined` for an enum that has a default. A zero is a zero. An optional array
  * is absent if its pointer is `NULL`, and empty if only its count is 0. `nextInChain` links
- * extension structs; one that the function does not know, or that comes twice, is an error.
+ * extension structs; one that the function does not know, or that comes twice, is an error. A struct
+ * that a function fills needs its `_INIT` too, since the function reads its chain.
  *
  * **Timelines.** The *content* timeline is the calling thread: the effect is there on return. The
  * *context* timeline runs work that has no queue, such as compiling. Each *queue* is a timeline on
@@ -29,4 +30,8 @@
  *
  * **Threads.** A graph builder or a command encoder is for one thread at a time. All other objects
  * may be used by many at once. Callbacks run with no lock held and may call the library.
+ *
+ * **Versions.** A program runs on any library of the same major version that is not older than its
+ * header. Functions, enum values, flags and extension structs are added, and nothing else changes: a
+ * struct grows only through its chain. So expect enum values and flags that this header lacks.
  */

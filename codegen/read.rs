@@ -9,7 +9,9 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Expr, FnArg, Item, Lit, Pat, ReturnType, Signature, Token};
 
 use super::Result;
-use super::model::{Api, Constant, Doc, Enum, Function, Handle, Member, Struct, Type, Variant, snake_case};
+use super::model::{
+    Api, Constant, Doc, Enum, Function, Handle, Member, Struct, Type, Variant, snake_case, variant_name,
+};
 
 pub fn read(folder: &Path) -> Result<Api> {
     let mut api = Api::default();
@@ -143,7 +145,7 @@ fn enumeration(item: &syn::ItemEnum, is_flags: bool) -> Result<Enum> {
         let Some((_, Expr::Lit(syn::ExprLit { lit: Lit::Int(value), .. }))) = &variant.discriminant else {
             return Err(format!("{}::{} needs a number", item.ident, variant.ident).into());
         };
-        let (name, value) = (variant.ident.to_string(), value.base10_parse()?);
+        let (name, value) = (variant_name(&variant.ident.to_string()), value.base10_parse()?);
         variants.push(Variant { name, doc: doc(&variant.attrs), value });
     }
     Ok(Enum { name: item.ident.to_string(), doc: doc(&item.attrs), is_flags, variants })

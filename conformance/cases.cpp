@@ -5,7 +5,7 @@
 namespace {
 
 Owned<WNNGraphBuilder> createBuilder(const Device &device) {
-    return own(wnnContextCreateGraphBuilder(device.context.get()), wnnGraphBuilderRelease);
+    return own(wnnContextCreateGraphBuilder(device.context.get(), nullptr), wnnGraphBuilderRelease);
 }
 
 Outcome input(WNNGraphBuilder builder, const std::string &name, const Descriptor &descriptor) {

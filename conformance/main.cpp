@@ -37,7 +37,7 @@ Settings parseArguments(const std::vector<std::string> &arguments) {
         } else if (argument == "--device-class") {
             const std::string name = ++index < arguments.size() ? arguments[index] : "";
             if (name != "gpu" && name != "software") throw Failure("--device-class takes gpu or software");
-            settings.restrictions.deviceClass = name == "gpu" ? WNNDeviceClass_Gpu : WNNDeviceClass_Software;
+            settings.restrictions.deviceClass = name == "gpu" ? WNNDeviceClass_GPU : WNNDeviceClass_Software;
         } else if (argument[0] == '-') {
             throw Failure("there is no option " + argument);
         } else {

@@ -6,7 +6,7 @@ static const uint32_t shape[] = {LENGTH};
 
 static WNNGraph build(WNNContext context) {
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 1, .shape = shape};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);
     WNNOperand positive = wnnGraphBuilderRelu(builder, x, NULL);
     WNNNamedOperand y = {.name = WNN_STRING("y"),
@@ -20,7 +20,7 @@ static WNNGraph build(WNNContext context) {
 }
 
 static WNNNamedTensor view(WNNBuffer buffer, const char *name, uint64_t offset) {
-    WNNViewDescriptor view = {
+    WNNBufferViewDescriptor view = {
         .dataType = WNNOperandDataType_Float32, .rank = 1, .shape = shape, .offset = offset};
     return (WNNNamedTensor){.name = WNN_STRING(name), .tensor = wnnBufferCreateView(buffer, &view)};
 }
@@ -32,7 +32,7 @@ void record_passes(WNNContext context, WNNBuffer slots, WNNCommandBuffer passes[
                        y = view(slots, "y", slot * SLOT_BYTES + TENSOR_BYTES);
         WNNCommandEncoder encoder = wnnContextCreateCommandEncoder(context, NULL);
         wnnCommandEncoderDispatch(encoder, graph, 1, &x, 1, &y, NULL);
-        passes[slot] = wnnCommandEncoderFinish(encoder);
+        passes[slot] = wnnCommandEncoderFinish(encoder, NULL);
         wnnCommandEncoderRelease(encoder);
         wnnTensorRelease(x.tensor);
         wnnTensorRelease(y.tensor);

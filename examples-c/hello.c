@@ -8,7 +8,7 @@ int main(void) {
     /* y = relu(x). Errors are logged and carry over to later calls, so one check at the end is enough. */
     const uint32_t shape[] = {4};
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 1, .shape = shape};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);
     WNNNamedOperand y = {.name = WNN_STRING("y"), .operand = wnnGraphBuilderRelu(builder, x, NULL)};
     WNNGraph graph = wnnGraphBuilderBuild(builder, 1, &y, NULL);

@@ -23,7 +23,7 @@ static WNNGraph build(WNNContext context, int stage) {
     WNNLinearOptions scale = WNN_LINEAR_OPTIONS_INIT;
     scale.alpha = 1.0 / 255;
 
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &descriptor);
     WNNOperand floats = wnnGraphBuilderCast(builder, x, WNNOperandDataType_Float32, NULL);
     WNNNamedOperand y = {.name = WNN_STRING("y")};
@@ -41,7 +41,7 @@ static WNNCommandBuffer record(WNNContext context, WNNGraph graph, WNNTensor x, 
     WNNNamedTensor in = {.name = WNN_STRING("x"), .tensor = x}, out = {.name = WNN_STRING("y"), .tensor = y};
     WNNCommandEncoder encoder = wnnContextCreateCommandEncoder(context, NULL);
     wnnCommandEncoderDispatch(encoder, graph, 1, &in, 1, &out, NULL);
-    WNNCommandBuffer pass = wnnCommandEncoderFinish(encoder);
+    WNNCommandBuffer pass = wnnCommandEncoderFinish(encoder, NULL);
     wnnCommandEncoderRelease(encoder);
     return pass;
 }
@@ -69,8 +69,8 @@ static Slot create_slot(WNNContext context, const WNNGraph graphs[2]) {
 
 /* Waits for the other queue to reach `after`, runs a stage, hands the buffer over and signals `frame`. */
 static void submit(const WNNQueue queues[2], int stage, const Slot *slot, uint64_t after, uint64_t frame) {
-    WNNWait wait = {.queue = queues[!stage], .value = after};
-    WNNTransfer transfer = {.buffer = slot->shared, .destination = queues[!stage]};
+    WNNSubmitWait wait = {.queue = queues[!stage], .value = after};
+    WNNSubmitTransfer transfer = {.buffer = slot->shared, .destination = queues[!stage]};
     WNNSubmitDescriptor descriptor = {.waitCount = after > 0,
                                       .waits = &wait,
                                       .commandBufferCount = 1,

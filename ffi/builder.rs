@@ -86,7 +86,7 @@ pub struct WNNNamedOperand {
 /// An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
 /// such a state see its value from before the dispatch.
 #[repr(C)]
-pub struct WNNState {
+pub struct WNNGraphState {
     next_in_chain: Chain,
     input_name: WNNStringView,
     output_name: WNNStringView,
@@ -98,7 +98,7 @@ pub struct WNNBuildOptions {
     next_in_chain: Chain,
     label: WNNStringView,
     /// What the graph updates in place.
-    states: Array<WNNState>,
+    states: Array<WNNGraphState>,
     /// Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
     /// so that the slices can be even. 0 counts as 1.
     slice_count: u32,
@@ -122,7 +122,7 @@ impl WNNBuildOptions {
             converted.external_scratch = options.external_scratch.get("externalScratch")?;
             converted.tuning_budget = Duration::from_nanos(options.tuning_budget_ns);
             states = options.states.convert("states", |state| {
-                state.next_in_chain.expect_empty("WNNState")?;
+                state.next_in_chain.expect_empty("WNNGraphState")?;
                 Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))
             })?;
         }
@@ -190,10 +190,20 @@ pub fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(copy)
 }
 
+/// The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions.
+#[repr(C)]
+pub struct WNNGraphBuilderDescriptor {
+    next_in_chain: Chain,
+}
+
 /// Creates a builder for a graph that will run on the context.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnContextCreateGraphBuilder(context: WNNContext) -> WNNGraphBuilder {
+pub extern "C" fn wnnContextCreateGraphBuilder(
+    context: WNNContext,
+    descriptor: Option<&WNNGraphBuilderDescriptor>,
+) -> WNNGraphBuilder {
     context.call(|context| {
+        descriptor.map_or(Ok(()), |it| it.next_in_chain.expect_empty("WNNGraphBuilderDescriptor"))?;
         let builder = Child::new(context, Mutex::new(Builder::new(context.target().max_binding_bytes)));
         drop(builder.open()?);
         Ok(builder)
@@ -241,11 +251,11 @@ pub unsafe extern "C" fn wnnGraphBuilderConstantBorrowed(
     descriptor: In<WNNOperandDescriptor>,
     data: *const c_void,
     size: usize,
-    callback_info: WNNReleaseCallbackInfo,
+    release_callback_info: WNNReleaseCallbackInfo,
 ) -> WNNOperand {
-    let loan = Loan::new(&callback_info);
+    let loan = Loan::new(&release_callback_info);
     builder.add(None, None, |_| {
-        callback_info.get("callbackInfo")?;
+        release_callback_info.get("releaseCallbackInfo")?;
         let descriptor = descriptor.get("descriptor")?.convert()?;
         // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
         let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };

@@ -47,7 +47,6 @@ impl WNNCommandEncoder {
 #[repr(C)]
 pub struct WNNCommandEncoderDescriptor {
     next_in_chain: Chain,
-    /// The command buffer gets it too.
     label: WNNStringView,
 }
 
@@ -119,19 +118,37 @@ pub extern "C" fn wnnCommandEncoderPopDebugGroup(encoder: WNNCommandEncoder) -> 
     encoder.record(|encoder| encoder.pop_debug_group())
 }
 
+/// The argument of wnnCommandEncoderFinish().
+#[repr(C)]
+pub struct WNNCommandBufferDescriptor {
+    next_in_chain: Chain,
+    /// If it is empty, the command buffer has the encoder's.
+    label: WNNStringView,
+}
+
 /// Ends the encoder, and gives its pass.
 ///
 /// Errors: after an error in recording the result is invalid, and every submit of it is refused with
-/// that cause. If the encoder is `NULL` or already finished, that is reported and the result is `NULL`.
+/// that cause. A wrong argument or a finished encoder is reported, and the result is `NULL`.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnCommandEncoderFinish(encoder: WNNCommandEncoder) -> WNNCommandBuffer {
+pub extern "C" fn wnnCommandEncoderFinish(
+    encoder: WNNCommandEncoder,
+    descriptor: Option<&WNNCommandBufferDescriptor>,
+) -> WNNCommandBuffer {
     encoder.call(|encoder| {
-        let recorded = encoder.exclusive()?.take().ok_or_else(finished)?;
+        let label = descriptor.map_or(Ok(""), |descriptor| {
+            descriptor.next_in_chain.expect_empty("WNNCommandBufferDescriptor")?;
+            descriptor.label.get("label")
+        })?;
+        let mut recorded = encoder.exclusive()?.take().ok_or_else(finished)?;
+        if !label.is_empty() {
+            recorded.set_label(label);
+        }
         Ok(Child::new(&encoder.context, recorded.finish()))
     })
 }
 
-/// The label of the encoder that recorded the pass.
+/// The label from the descriptor, or else that of the encoder.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnCommandBufferGetLabel(command_buffer: WNNCommandBuffer) -> WNNStringView {
     command_buffer.call(|command_buffer| Ok(WNNStringView::new(command_buffer.label())))

@@ -27,7 +27,7 @@ impl Named for Execution {
 pub struct WNNScratchBlock {
     next_in_chain: Chain,
     buffer: WNNBuffer,
-    /// A multiple of the context's offset alignment, with wnnGraphGetScratchBlockSize() bytes after it.
+    /// A multiple of the context's `viewOffsetAlignment`, with wnnGraphGetScratchBlockSize() bytes after it.
     offset: u64,
 }
 
@@ -122,14 +122,14 @@ pub unsafe extern "C" fn wnnExecutionSetSlices(
 
 /// The number of slices.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnExecutionGetSliceCount(execution: WNNExecution) -> usize {
-    execution.call(|execution| Ok(execution.slice_ends().len()))
+pub extern "C" fn wnnExecutionGetSliceCount(execution: WNNExecution) -> u32 {
+    execution.call(|execution| Ok(execution.slice_ends().len() as u32))
 }
 
 /// The index of the step after the last one of a slice.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnExecutionGetSliceEnd(execution: WNNExecution, index: usize) -> usize {
-    execution.call(|execution| item(&execution.slice_ends(), index, "slices").copied())
+pub extern "C" fn wnnExecutionGetSliceEnd(execution: WNNExecution, index: u32) -> usize {
+    execution.call(|execution| item(&execution.slice_ends(), index as usize, "slices").copied())
 }
 
 /// Abandons the inference, so that the next step to record and to submit is the first. The outputs, and

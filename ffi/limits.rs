@@ -21,7 +21,7 @@ pub const WNN_LIMIT_U64_UNDEFINED: u64 = u64::MAX;
 c_flags! {
     /// Optional features of a device. They make graphs faster, and no graph needs one.
     pub enum WNNFeatures {
-        ShaderFloat16 = 0x1,
+        ShaderF16 = 0x1,
         ShaderInt64 = 0x2,
         Subgroups = 0x4,
     }
@@ -82,11 +82,11 @@ pub struct WNNContextRestrictions {
     /// Default: `WNN_LIMIT_U64_UNDEFINED`.
     max_buffer_size: u64,
     /// Default: `WNN_LIMIT_U32_UNDEFINED`.
-    max_storage_buffers: u32,
+    max_storage_buffers_per_shader_stage: u32,
     /// Default: `WNN_LIMIT_U32_UNDEFINED`.
-    max_workgroup_storage_size: u32,
+    max_compute_workgroup_storage_size: u32,
     /// Default: `WNN_LIMIT_U32_UNDEFINED`.
-    max_workgroup_invocations: u32,
+    max_compute_invocations_per_workgroup: u32,
     /// The adapter's own if `Undefined`.
     device_class: Unchecked<WNNDeviceClass>,
 }
@@ -102,14 +102,16 @@ impl WNNContextRestrictions {
         let is_disabled = self.disabled_features.get("disabledFeatures")?;
         options.device_class = self.device_class.optional("deviceClass")?;
         options.ceiling = Ceiling {
-            float16: base.float16 && !is_disabled(WNNFeatures::ShaderFloat16),
+            float16: base.float16 && !is_disabled(WNNFeatures::ShaderF16),
             int64: base.int64 && !is_disabled(WNNFeatures::ShaderInt64),
             subgroups: base.subgroups && !is_disabled(WNNFeatures::Subgroups),
             max_binding_bytes: base.max_binding_bytes.min(self.max_tensor_byte_length),
             max_buffer_bytes: base.max_buffer_bytes.min(self.max_buffer_size),
-            max_storage_buffers: base.max_storage_buffers.min(self.max_storage_buffers),
-            max_workgroup_bytes: base.max_workgroup_bytes.min(self.max_workgroup_storage_size),
-            max_workgroup_invocations: base.max_workgroup_invocations.min(self.max_workgroup_invocations),
+            max_storage_buffers: base.max_storage_buffers.min(self.max_storage_buffers_per_shader_stage),
+            max_workgroup_bytes: base.max_workgroup_bytes.min(self.max_compute_workgroup_storage_size),
+            max_workgroup_invocations: base
+                .max_workgroup_invocations
+                .min(self.max_compute_invocations_per_workgroup),
             ..base
         };
         Ok(())
@@ -125,16 +127,16 @@ pub struct WNNLimits {
     max_tensor_byte_length: u64,
     max_buffer_size: u64,
     /// How many buffers one kernel may bind.
-    max_storage_buffers: u32,
-    max_workgroup_storage_size: u32,
-    max_workgroup_invocations: u32,
+    max_storage_buffers_per_shader_stage: u32,
+    max_compute_workgroup_storage_size: u32,
+    max_compute_invocations_per_workgroup: u32,
     /// A view at a multiple of this is bound in place. Any other costs a copy on the device.
     view_offset_alignment: u32,
     device_class: Unchecked<WNNDeviceClass>,
     preferred_input_layout: Unchecked<WNNInputOperandLayout>,
 }
 
-/// `MLTensorLimits`: what one operand of one operator may be. The names are valid for ever.
+/// `MLTensorLimits`: what one operand of one operator may be. The names are valid forever.
 #[repr(C)]
 pub struct WNNTensorLimits {
     next_in_chain: Chain,
@@ -182,7 +184,7 @@ pub extern "C" fn wnnContextGetLimits(context: WNNContext, limits: Out<WNNLimits
         let (limits, target) = (limits.get("limits")?, context.target());
         limits.next_in_chain.expect_empty("WNNLimits")?;
         let features = [
-            target.float16.then_some(WNNFeatures::ShaderFloat16),
+            target.float16.then_some(WNNFeatures::ShaderF16),
             target.int64.then_some(WNNFeatures::ShaderInt64),
             target.subgroup_sizes.map(|_| WNNFeatures::Subgroups),
         ];
@@ -191,9 +193,9 @@ pub extern "C" fn wnnContextGetLimits(context: WNNContext, limits: Out<WNNLimits
             features: features.into_iter().flatten().collect(),
             max_tensor_byte_length: target.max_binding_bytes,
             max_buffer_size: target.max_buffer_bytes,
-            max_storage_buffers: target.max_storage_buffers,
-            max_workgroup_storage_size: target.max_workgroup_bytes,
-            max_workgroup_invocations: target.max_workgroup_invocations,
+            max_storage_buffers_per_shader_stage: target.max_storage_buffers,
+            max_compute_workgroup_storage_size: target.max_workgroup_bytes,
+            max_compute_invocations_per_workgroup: target.max_workgroup_invocations,
             view_offset_alignment: target.offset_alignment,
             device_class: Unchecked::new(target.class),
             preferred_input_layout: Unchecked::new(InputLayout::Nchw),

@@ -209,8 +209,8 @@ impl WNNModelInput {
 
 /// Loads an ONNX file, and the external data that it names in its folder. The path is UTF-8.
 ///
-/// Errors: logged, and the result is `NULL`. The message says so if the file is truncated, a Git LFS pointer
-/// or of another format. Operators are not looked at until the model is imported.
+/// Errors: reported, and the result is `NULL`. The message says so if the file is truncated, a Git LFS
+/// pointer or of another format. Operators are not looked at until the model is imported.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceLoadOnnxFile(
     instance: WNNInstance,
@@ -254,11 +254,11 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
     data: *const c_void,
     size: usize,
     options: Option<&WNNModelOptions>,
-    callback_info: WNNReleaseCallbackInfo,
+    release_callback_info: WNNReleaseCallbackInfo,
 ) -> WNNModel {
-    let loan = Loan::new(&callback_info);
+    let loan = Loan::new(&release_callback_info);
     instance.call(|instance| {
-        callback_info.get("callbackInfo")?;
+        release_callback_info.get("releaseCallbackInfo")?;
         // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
         let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };
         let folder = WNNModelOptions::folder(options)?;

@@ -35,26 +35,26 @@ c_enum! {
 
 /// A value of another queue that has to be reached first. Its signal must have been submitted already.
 #[repr(C)]
-pub struct WNNWait {
+pub struct WNNSubmitWait {
     next_in_chain: Chain,
     queue: WNNQueue,
     value: u64,
 }
 
-/// Hands a buffer of the submitting queue to another. The destination may use it once a chain of signals
+/// Hands a buffer or a texture of the submitting queue to another, which may use it once a chain of signals
 /// and waits, through any queues, leads there from this submit. Until then nobody may.
 #[repr(C)]
-pub struct WNNTransfer {
+pub struct WNNSubmitTransfer {
     next_in_chain: Chain,
     buffer: Nullable<WNNBuffer>,
-    destination: WNNQueue,
-    /// In place of a buffer.
+    /// In place of a buffer. Exactly one of the two is given.
     texture: Nullable<WNNTexture>,
+    destination: WNNQueue,
 }
 
-impl WNNTransfer {
+impl WNNSubmitTransfer {
     fn convert(&self) -> Result<Transfer<'_>> {
-        self.next_in_chain.expect_empty("WNNTransfer")?;
+        self.next_in_chain.expect_empty("WNNSubmitTransfer")?;
         let resource = match (self.buffer.get(), self.texture.get()) {
             (Some(buffer), None) => Transferable::Buffer(buffer),
             (None, Some(texture)) => Transferable::Texture(texture),
@@ -68,9 +68,9 @@ impl WNNTransfer {
 #[repr(C)]
 pub struct WNNSubmitDescriptor {
     next_in_chain: Chain,
-    waits: Array<WNNWait>,
+    waits: Array<WNNSubmitWait>,
     command_buffers: Array<WNNCommandBuffer>,
-    transfers: Array<WNNTransfer>,
+    transfers: Array<WNNSubmitTransfer>,
     /// The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal.
     signal_value: u64,
     /// Default: `WNNWhenFull_Block`.
@@ -84,7 +84,7 @@ pub extern "C" fn wnnContextGetQueueCount(context: WNNContext) -> u32 {
 }
 
 /// A queue of the context. The one at index 0 is the default queue. Each call gives a new handle to the
-/// same queue.
+/// same queue, so compare queues by wnnQueueGetIndex().
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextGetQueue(context: WNNContext, index: u32) -> WNNQueue {
     context.call(|context| Ok(Child::new(context, context.queue(index as usize)?)))
@@ -116,7 +116,7 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
         let semaphores =
             extensions.get().map(WNNSubmitVulkanSemaphores::convert).transpose()?.unwrap_or_default();
         let waits = submit.waits.convert("waits", |wait| {
-            wait.next_in_chain.expect_empty("WNNWait")?;
+            wait.next_in_chain.expect_empty("WNNSubmitWait")?;
             Ok((&wait.queue.get("queue")?.core, wait.value))
         })?;
         let passes =
@@ -124,7 +124,7 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
         queue.submit(&Submit {
             waits: &waits,
             command_buffers: &passes,
-            transfers: &submit.transfers.convert("transfers", WNNTransfer::convert)?,
+            transfers: &submit.transfers.convert("transfers", WNNSubmitTransfer::convert)?,
             signal: (submit.signal_value != 0).then_some(submit.signal_value),
             when_full: submit.when_full.or_default("whenFull")?,
             wait_semaphores: &semaphores[0],

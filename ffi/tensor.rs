@@ -44,7 +44,7 @@ pub struct WNNConstantTensorDescriptor {
 
 /// The argument of wnnBufferCreateView().
 #[repr(C)]
-pub struct WNNViewDescriptor {
+pub struct WNNBufferViewDescriptor {
     next_in_chain: Chain,
     label: WNNStringView,
     data_type: Unchecked<WNNOperandDataType>,
@@ -99,10 +99,13 @@ pub unsafe extern "C" fn wnnContextCreateConstantTensor(
 /// Creates a tensor over part of the buffer, which covers its byte length rounded up to 4. No use of it
 /// changes a byte outside that range. It is readable and writable if the buffer is.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnBufferCreateView(buffer: WNNBuffer, descriptor: In<WNNViewDescriptor>) -> WNNTensor {
+pub extern "C" fn wnnBufferCreateView(
+    buffer: WNNBuffer,
+    descriptor: In<WNNBufferViewDescriptor>,
+) -> WNNTensor {
     buffer.call(|buffer| {
         let view = descriptor.get("descriptor")?;
-        view.next_in_chain.expect_empty("WNNViewDescriptor")?;
+        view.next_in_chain.expect_empty("WNNBufferViewDescriptor")?;
         let descriptor = operand::descriptor(view.data_type, &view.shape)?;
         Ok(Child::new(
             &buffer.context,

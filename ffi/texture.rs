@@ -42,9 +42,9 @@ c_enum! {
 c_enum! {
     /// How a conversion resizes. Pixels have their centres at halves.
     #[mirrors(Filter)]
-    pub enum WNNFilter {
-        Bilinear = 1,
-        Nearest = 2,
+    pub enum WNNFilterMode {
+        Nearest = 1,
+        Linear = 2,
     }
 }
 
@@ -61,7 +61,7 @@ c_enum! {
     /// What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
     /// of a texture are those that a shader would sample or output.
     #[mirrors(Srgb)]
-    pub enum WNNSrgb {
+    pub enum WNNSrgbMode {
         Keep = 1,
         /// From linear to sRGB.
         Encode = 2,
@@ -92,8 +92,8 @@ pub struct WNNConversionDescriptor<'a> {
     direction: Unchecked<WNNConversionDirection>,
     /// What is resized to or from the tensor's height and width. `NULL` is the whole texture.
     region: Option<&'a WNNRegion>,
-    /// Default: `WNNFilter_Bilinear`.
-    filter: Unchecked<WNNFilter>,
+    /// Default: `WNNFilterMode_Linear`.
+    filter: Unchecked<WNNFilterMode>,
     /// Default: `WNNInputOperandLayout_Nchw`.
     layout: Unchecked<WNNInputOperandLayout>,
     batch_index: u32,
@@ -101,10 +101,10 @@ pub struct WNNConversionDescriptor<'a> {
     channel_offset: u32,
     /// Up to 4. With 0 it is as many as there are from the offset on.
     channel_count: u32,
-    /// Default: `WNNChannelOrder_Rgba`.
+    /// Default: `WNNChannelOrder_RGBA`.
     channel_order: Unchecked<WNNChannelOrder>,
-    /// Default: `WNNSrgb_Keep`.
-    srgb: Unchecked<WNNSrgb>,
+    /// Default: `WNNSrgbMode_Keep`.
+    srgb: Unchecked<WNNSrgbMode>,
     /// `NULL`, or 20 numbers: for each channel of the result, four weights and a bias.
     color_matrix: Array<f32>,
 }

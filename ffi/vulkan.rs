@@ -194,8 +194,8 @@ impl WNNVulkanDeviceDescriptor {
 
 /// Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
 ///
-/// Ownership: the caller releases the result. The device stays the caller's, and has to live until
-/// wnnContextDestroy() returns.
+/// Ownership: the caller releases the result. The device stays the caller's. It, its instance and the
+/// userdata of the locks have to live until wnnContextDestroy() returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateVulkanContext(
     instance: WNNInstance,
@@ -341,6 +341,7 @@ pub extern "C" fn wnnBufferGetVulkanBuffer(buffer: WNNBuffer) -> u64 {
 
 /// wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
 ///
+/// Ownership: as for wnnBufferGetVulkanBuffer().
 /// Timeline: the queue that owns the buffer.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetVulkanBuffer(tensor: WNNTensor) -> u64 {
@@ -351,6 +352,7 @@ pub extern "C" fn wnnTensorGetVulkanBuffer(tensor: WNNTensor) -> u64 {
 #[repr(C)]
 pub struct WNNVulkanSemaphore {
     next_in_chain: Chain,
+    /// It has to live until the submit is done.
     semaphore: u64,
     value: u64,
 }

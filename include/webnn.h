@@ -21,7 +21,8 @@
  * **Structs.** Start each from its `_INIT` macro, which holds the defaults. `NULL` options mean the
  * same, and so does `Undefined` for an enum that has a default. A zero is a zero. An optional array
  * is absent if its pointer is `NULL`, and empty if only its count is 0. `nextInChain` links
- * extension structs; one that the function does not know, or that comes twice, is an error.
+ * extension structs; one that the function does not know, or that comes twice, is an error. A struct
+ * that a function fills needs its `_INIT` too, since the function reads its chain.
  *
  * **Timelines.** The *content* timeline is the calling thread: the effect is there on return. The
  * *context* timeline runs work that has no queue, such as compiling. Each *queue* is a timeline on
@@ -29,6 +30,10 @@
  *
  * **Threads.** A graph builder or a command encoder is for one thread at a time. All other objects
  * may be used by many at once. Callbacks run with no lock held and may call the library.
+ *
+ * **Versions.** A program runs on any library of the same major version that is not older than its
+ * header. Functions, enum values, flags and extension structs are added, and nothing else changes: a
+ * struct grows only through its chain. So expect enum values and flags that this header lacks.
  */
 
 #ifndef WEBNN_H_
@@ -190,7 +195,7 @@ typedef struct WNNTicketImpl *WNNTicket;
 /** Optional features of a device. They make graphs faster, and no graph needs one. */
 typedef WNNFlags WNNFeatures;
 static const WNNFeatures WNNFeatures_None = 0x0000000000000000;
-static const WNNFeatures WNNFeatures_ShaderFloat16 = 0x0000000000000001;
+static const WNNFeatures WNNFeatures_ShaderF16 = 0x0000000000000001;
 static const WNNFeatures WNNFeatures_ShaderInt64 = 0x0000000000000002;
 static const WNNFeatures WNNFeatures_Subgroups = 0x0000000000000004;
 
@@ -329,8 +334,8 @@ typedef enum WNNBackendType {
     WNNBackendType_Undefined = 0,
     WNNBackendType_Vulkan = 1,
     WNNBackendType_Metal = 2,
-    WNNBackendType_D3d12 = 3,
-    WNNBackendType_WebGpu = 4,
+    WNNBackendType_D3D12 = 3,
+    WNNBackendType_WebGPU = 4,
     WNNBackendType_Unknown = 5,
     WNNBackendType_Force32 = 0x7FFFFFFF
 } WNNBackendType;
@@ -360,7 +365,7 @@ typedef enum WNNCallbackMode {
 /** The kind of device that kernels are scheduled for. */
 typedef enum WNNDeviceClass {
     WNNDeviceClass_Undefined = 0,
-    WNNDeviceClass_Gpu = 1,
+    WNNDeviceClass_GPU = 1,
     WNNDeviceClass_Software = 2,
     WNNDeviceClass_Force32 = 0x7FFFFFFF
 } WNNDeviceClass;
@@ -409,18 +414,18 @@ typedef enum WNNConversionDirection {
 } WNNConversionDirection;
 
 /** How a conversion resizes. Pixels have their centres at halves. */
-typedef enum WNNFilter {
-    WNNFilter_Undefined = 0,
-    WNNFilter_Bilinear = 1,
-    WNNFilter_Nearest = 2,
-    WNNFilter_Force32 = 0x7FFFFFFF
-} WNNFilter;
+typedef enum WNNFilterMode {
+    WNNFilterMode_Undefined = 0,
+    WNNFilterMode_Nearest = 1,
+    WNNFilterMode_Linear = 2,
+    WNNFilterMode_Force32 = 0x7FFFFFFF
+} WNNFilterMode;
 
 /** The order of the colours in a tensor. */
 typedef enum WNNChannelOrder {
     WNNChannelOrder_Undefined = 0,
-    WNNChannelOrder_Rgba = 1,
-    WNNChannelOrder_Bgra = 2,
+    WNNChannelOrder_RGBA = 1,
+    WNNChannelOrder_BGRA = 2,
     WNNChannelOrder_Force32 = 0x7FFFFFFF
 } WNNChannelOrder;
 
@@ -428,25 +433,25 @@ typedef enum WNNChannelOrder {
  * What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
  * of a texture are those that a shader would sample or output.
  */
-typedef enum WNNSrgb {
-    WNNSrgb_Undefined = 0,
-    WNNSrgb_Keep = 1,
+typedef enum WNNSrgbMode {
+    WNNSrgbMode_Undefined = 0,
+    WNNSrgbMode_Keep = 1,
     /** From linear to sRGB. */
-    WNNSrgb_Encode = 2,
+    WNNSrgbMode_Encode = 2,
     /** From sRGB to linear. */
-    WNNSrgb_Decode = 3,
-    WNNSrgb_Force32 = 0x7FFFFFFF
-} WNNSrgb;
+    WNNSrgbMode_Decode = 3,
+    WNNSrgbMode_Force32 = 0x7FFFFFFF
+} WNNSrgbMode;
 
 /** The formats that a conversion can write. */
 typedef enum WNNTextureFormat {
     WNNTextureFormat_Undefined = 0,
-    WNNTextureFormat_Rgba8Unorm = 1,
-    WNNTextureFormat_Rgba8UnormSrgb = 2,
-    WNNTextureFormat_Bgra8Unorm = 3,
-    WNNTextureFormat_Bgra8UnormSrgb = 4,
-    WNNTextureFormat_Rgba16Float = 5,
-    WNNTextureFormat_Rgba32Float = 6,
+    WNNTextureFormat_RGBA8Unorm = 1,
+    WNNTextureFormat_RGBA8UnormSrgb = 2,
+    WNNTextureFormat_BGRA8Unorm = 3,
+    WNNTextureFormat_BGRA8UnormSrgb = 4,
+    WNNTextureFormat_RGBA16Float = 5,
+    WNNTextureFormat_RGBA32Float = 6,
     WNNTextureFormat_R8Unorm = 7,
     WNNTextureFormat_R32Float = 8,
     WNNTextureFormat_Force32 = 0x7FFFFFFF
@@ -883,6 +888,7 @@ typedef void *(*WNNWebGPUCreateComputePipeline)(void *device, WNNStringView labe
 
 /** An entry of a bind group: a range of a `WGPUBuffer`, or a `WGPUTextureView`. */
 typedef struct WNNWebGPUBinding {
+    WNNChainedStruct *nextInChain;
     void *buffer;
     uint64_t offset;
     uint64_t size;
@@ -891,6 +897,7 @@ typedef struct WNNWebGPUBinding {
 
 /** The defaults of @ref WNNWebGPUBinding. */
 #define WNN_WEBGPU_BINDING_INIT WNN_MAKE_STRUCT_(WNNWebGPUBinding, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.buffer=*/NULL WNN_COMMA_ \
     /*.offset=*/0 WNN_COMMA_ \
     /*.size=*/0 WNN_COMMA_ \
@@ -1080,8 +1087,8 @@ typedef struct WNNWebGPUDeviceDescriptor {
     WNNStringView adapterName;
     /** Chooses the kernels. Default: `WNNAdapterType_Unknown`. */
     WNNAdapterType adapterType;
-    uint32_t vendorId;
-    uint32_t deviceId;
+    uint32_t vendorID;
+    uint32_t deviceID;
     /** This and the next five are the device's `WGPULimits`. */
     uint64_t maxStorageBufferBindingSize;
     uint64_t maxBufferSize;
@@ -1090,14 +1097,13 @@ typedef struct WNNWebGPUDeviceDescriptor {
     uint32_t maxStorageBuffersPerShaderStage;
     uint32_t maxComputeWorkgroupStorageSize;
     uint32_t maxComputeInvocationsPerWorkgroup;
-    /** Both are 0 if shaders cannot use subgroups. */
+    /** What shaders may use. */
+    WNNFeatures features;
+    /** This and the next two count only with @ref WNNFeatures_Subgroups. */
     uint32_t subgroupMinSize;
     uint32_t subgroupMaxSize;
     /** Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native. */
     WNNBool subgroupsDirective;
-    WNNBool shaderF16;
-    /** A feature of wgpu-native. */
-    WNNBool shaderInt64;
     /** Nanoseconds per tick of timestamp queries, or 0 if the device has none. */
     float timestampPeriod;
 } WNNWebGPUDeviceDescriptor;
@@ -1111,19 +1117,18 @@ typedef struct WNNWebGPUDeviceDescriptor {
     /*.threadSafe=*/WNN_FALSE WNN_COMMA_ \
     /*.adapterName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.adapterType=*/WNNAdapterType_Unknown WNN_COMMA_ \
-    /*.vendorId=*/0 WNN_COMMA_ \
-    /*.deviceId=*/0 WNN_COMMA_ \
+    /*.vendorID=*/0 WNN_COMMA_ \
+    /*.deviceID=*/0 WNN_COMMA_ \
     /*.maxStorageBufferBindingSize=*/0 WNN_COMMA_ \
     /*.maxBufferSize=*/0 WNN_COMMA_ \
     /*.minBufferOffsetAlignment=*/0 WNN_COMMA_ \
     /*.maxStorageBuffersPerShaderStage=*/0 WNN_COMMA_ \
     /*.maxComputeWorkgroupStorageSize=*/0 WNN_COMMA_ \
     /*.maxComputeInvocationsPerWorkgroup=*/0 WNN_COMMA_ \
+    /*.features=*/WNNFeatures_None WNN_COMMA_ \
     /*.subgroupMinSize=*/0 WNN_COMMA_ \
     /*.subgroupMaxSize=*/0 WNN_COMMA_ \
     /*.subgroupsDirective=*/WNN_FALSE WNN_COMMA_ \
-    /*.shaderF16=*/WNN_FALSE WNN_COMMA_ \
-    /*.shaderInt64=*/WNN_FALSE WNN_COMMA_ \
     /*.timestampPeriod=*/0 WNN_COMMA_ \
 })
 
@@ -1132,8 +1137,8 @@ typedef struct WNNAdapterInfo {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
     WNNStringView driver;
-    uint32_t vendorId;
-    uint32_t deviceId;
+    uint32_t vendorID;
+    uint32_t deviceID;
     WNNAdapterType adapterType;
     WNNBackendType backendType;
 } WNNAdapterInfo;
@@ -1143,8 +1148,8 @@ typedef struct WNNAdapterInfo {
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.driver=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-    /*.vendorId=*/0 WNN_COMMA_ \
-    /*.deviceId=*/0 WNN_COMMA_ \
+    /*.vendorID=*/0 WNN_COMMA_ \
+    /*.deviceID=*/0 WNN_COMMA_ \
     /*.adapterType=*/WNNAdapterType_Undefined WNN_COMMA_ \
     /*.backendType=*/WNNBackendType_Undefined WNN_COMMA_ \
 })
@@ -1181,9 +1186,9 @@ typedef struct WNNLimits {
     uint64_t maxTensorByteLength;
     uint64_t maxBufferSize;
     /** How many buffers one kernel may bind. */
-    uint32_t maxStorageBuffers;
-    uint32_t maxWorkgroupStorageSize;
-    uint32_t maxWorkgroupInvocations;
+    uint32_t maxStorageBuffersPerShaderStage;
+    uint32_t maxComputeWorkgroupStorageSize;
+    uint32_t maxComputeInvocationsPerWorkgroup;
     /** A view at a multiple of this is bound in place. Any other costs a copy on the device. */
     uint32_t viewOffsetAlignment;
     WNNDeviceClass deviceClass;
@@ -1196,15 +1201,15 @@ typedef struct WNNLimits {
     /*.features=*/WNNFeatures_None WNN_COMMA_ \
     /*.maxTensorByteLength=*/0 WNN_COMMA_ \
     /*.maxBufferSize=*/0 WNN_COMMA_ \
-    /*.maxStorageBuffers=*/0 WNN_COMMA_ \
-    /*.maxWorkgroupStorageSize=*/0 WNN_COMMA_ \
-    /*.maxWorkgroupInvocations=*/0 WNN_COMMA_ \
+    /*.maxStorageBuffersPerShaderStage=*/0 WNN_COMMA_ \
+    /*.maxComputeWorkgroupStorageSize=*/0 WNN_COMMA_ \
+    /*.maxComputeInvocationsPerWorkgroup=*/0 WNN_COMMA_ \
     /*.viewOffsetAlignment=*/0 WNN_COMMA_ \
     /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
     /*.preferredInputLayout=*/WNNInputOperandLayout_Undefined WNN_COMMA_ \
 })
 
-/** `MLTensorLimits`: what one operand of one operator may be. The names are valid for ever. */
+/** `MLTensorLimits`: what one operand of one operator may be. The names are valid forever. */
 typedef struct WNNTensorLimits {
     WNNChainedStruct *nextInChain;
     /** The specification's name, or empty for the graph's own `input`, `constant` and `output`. */
@@ -1243,6 +1248,16 @@ typedef struct WNNMemoryUsage {
     /*.scratchSize=*/0 WNN_COMMA_ \
 })
 
+/** The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. */
+typedef struct WNNGraphBuilderDescriptor {
+    WNNChainedStruct *nextInChain;
+} WNNGraphBuilderDescriptor;
+
+/** The defaults of @ref WNNGraphBuilderDescriptor. */
+#define WNN_GRAPH_BUILDER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNGraphBuilderDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+})
+
 /** The tensor for an input or an output of a graph. */
 typedef struct WNNNamedTensor {
     WNNChainedStruct *nextInChain;
@@ -1264,7 +1279,7 @@ typedef struct WNNNamedTensor {
 typedef struct WNNScratchBlock {
     WNNChainedStruct *nextInChain;
     WNNBuffer buffer;
-    /** A multiple of the context's offset alignment, with wnnGraphGetScratchBlockSize() bytes after it. */
+    /** A multiple of the context's `viewOffsetAlignment`, with wnnGraphGetScratchBlockSize() bytes after it. */
     uint64_t offset;
 } WNNScratchBlock;
 
@@ -1360,14 +1375,14 @@ typedef struct WNNImportOptions {
  * An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
  * such a state see its value from before the dispatch.
  */
-typedef struct WNNState {
+typedef struct WNNGraphState {
     WNNChainedStruct *nextInChain;
     WNNStringView inputName;
     WNNStringView outputName;
-} WNNState;
+} WNNGraphState;
 
-/** The defaults of @ref WNNState. */
-#define WNN_STATE_INIT WNN_MAKE_STRUCT_(WNNState, { \
+/** The defaults of @ref WNNGraphState. */
+#define WNN_GRAPH_STATE_INIT WNN_MAKE_STRUCT_(WNNGraphState, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.inputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
@@ -1379,7 +1394,7 @@ typedef struct WNNBuildOptions {
     WNNStringView label;
     size_t stateCount;
     /** What the graph updates in place. */
-    const WNNState *states;
+    const WNNGraphState *states;
     /**
      * Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
      * so that the slices can be even. 0 counts as 1.
@@ -1395,7 +1410,7 @@ typedef struct WNNBuildOptions {
      * keeps what it finds for all later builds, and wnnContextGetCacheData() gives it. Results are the
      * same either way.
      */
-    uint64_t tuningBudgetNs;
+    uint64_t tuningBudgetNS;
 } WNNBuildOptions;
 
 /** The defaults of @ref WNNBuildOptions. */
@@ -1406,7 +1421,7 @@ typedef struct WNNBuildOptions {
     /*.states=*/NULL WNN_COMMA_ \
     /*.sliceCount=*/0 WNN_COMMA_ \
     /*.externalScratch=*/WNN_FALSE WNN_COMMA_ \
-    /*.tuningBudgetNs=*/0 WNN_COMMA_ \
+    /*.tuningBudgetNS=*/0 WNN_COMMA_ \
 })
 
 /** The argument of wnnContextCreateBuffer(). */
@@ -1504,7 +1519,6 @@ typedef struct WNNConstantTensorDescriptor {
 /** The argument of wnnContextCreateCommandEncoder(). */
 typedef struct WNNCommandEncoderDescriptor {
     WNNChainedStruct *nextInChain;
-    /** The command buffer gets it too. */
     WNNStringView label;
 } WNNCommandEncoderDescriptor;
 
@@ -1566,14 +1580,14 @@ typedef struct WNNProfileDescriptor {
 
 /** When a step started and ended, in nanoseconds on the device's clock. Both are 0 until it has run. */
 typedef struct WNNStepTime {
-    uint64_t startNs;
-    uint64_t endNs;
+    uint64_t startNS;
+    uint64_t endNS;
 } WNNStepTime;
 
 /** The defaults of @ref WNNStepTime. */
 #define WNN_STEP_TIME_INIT WNN_MAKE_STRUCT_(WNNStepTime, { \
-    /*.startNs=*/0 WNN_COMMA_ \
-    /*.endNs=*/0 WNN_COMMA_ \
+    /*.startNS=*/0 WNN_COMMA_ \
+    /*.endNS=*/0 WNN_COMMA_ \
 })
 
 /** Receives a time for each step, or none after an error. They and the message are valid during the call. */
@@ -1611,8 +1625,8 @@ typedef struct WNNConversionDescriptor {
     WNNConversionDirection direction;
     /** What is resized to or from the tensor's height and width. `NULL` is the whole texture. */
     const WNNRegion *WNN_NULLABLE region;
-    /** Default: `WNNFilter_Bilinear`. */
-    WNNFilter filter;
+    /** Default: `WNNFilterMode_Linear`. */
+    WNNFilterMode filter;
     /** Default: `WNNInputOperandLayout_Nchw`. */
     WNNInputOperandLayout layout;
     uint32_t batchIndex;
@@ -1620,10 +1634,10 @@ typedef struct WNNConversionDescriptor {
     uint32_t channelOffset;
     /** Up to 4. With 0 it is as many as there are from the offset on. */
     uint32_t channelCount;
-    /** Default: `WNNChannelOrder_Rgba`. */
+    /** Default: `WNNChannelOrder_RGBA`. */
     WNNChannelOrder channelOrder;
-    /** Default: `WNNSrgb_Keep`. */
-    WNNSrgb srgb;
+    /** Default: `WNNSrgbMode_Keep`. */
+    WNNSrgbMode srgb;
     size_t colorMatrixCount;
     /** `NULL`, or 20 numbers: for each channel of the result, four weights and a bias. */
     const float *colorMatrix;
@@ -1637,13 +1651,13 @@ typedef struct WNNConversionDescriptor {
     /*.tensor=*/NULL WNN_COMMA_ \
     /*.direction=*/WNNConversionDirection_TextureToTensor WNN_COMMA_ \
     /*.region=*/NULL WNN_COMMA_ \
-    /*.filter=*/WNNFilter_Bilinear WNN_COMMA_ \
+    /*.filter=*/WNNFilterMode_Linear WNN_COMMA_ \
     /*.layout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
     /*.batchIndex=*/0 WNN_COMMA_ \
     /*.channelOffset=*/0 WNN_COMMA_ \
     /*.channelCount=*/0 WNN_COMMA_ \
-    /*.channelOrder=*/WNNChannelOrder_Rgba WNN_COMMA_ \
-    /*.srgb=*/WNNSrgb_Keep WNN_COMMA_ \
+    /*.channelOrder=*/WNNChannelOrder_RGBA WNN_COMMA_ \
+    /*.srgb=*/WNNSrgbMode_Keep WNN_COMMA_ \
     /*.colorMatrixCount=*/0 WNN_COMMA_ \
     /*.colorMatrix=*/NULL WNN_COMMA_ \
 })
@@ -2624,7 +2638,7 @@ typedef struct WNNModelPortInfo {
 })
 
 /** The argument of wnnBufferCreateView(). */
-typedef struct WNNViewDescriptor {
+typedef struct WNNBufferViewDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
     WNNOperandDataType dataType;
@@ -2632,10 +2646,10 @@ typedef struct WNNViewDescriptor {
     const uint32_t *shape;
     /** In bytes, and a multiple of 4. See `viewOffsetAlignment` in @ref WNNLimits. */
     uint64_t offset;
-} WNNViewDescriptor;
+} WNNBufferViewDescriptor;
 
-/** The defaults of @ref WNNViewDescriptor. */
-#define WNN_VIEW_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNViewDescriptor, { \
+/** The defaults of @ref WNNBufferViewDescriptor. */
+#define WNN_BUFFER_VIEW_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNBufferViewDescriptor, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
@@ -2644,49 +2658,62 @@ typedef struct WNNViewDescriptor {
     /*.offset=*/0 WNN_COMMA_ \
 })
 
+/** The argument of wnnCommandEncoderFinish(). */
+typedef struct WNNCommandBufferDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** If it is empty, the command buffer has the encoder's. */
+    WNNStringView label;
+} WNNCommandBufferDescriptor;
+
+/** The defaults of @ref WNNCommandBufferDescriptor. */
+#define WNN_COMMAND_BUFFER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNCommandBufferDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
 /** A value of another queue that has to be reached first. Its signal must have been submitted already. */
-typedef struct WNNWait {
+typedef struct WNNSubmitWait {
     WNNChainedStruct *nextInChain;
     WNNQueue queue;
     uint64_t value;
-} WNNWait;
+} WNNSubmitWait;
 
-/** The defaults of @ref WNNWait. */
-#define WNN_WAIT_INIT WNN_MAKE_STRUCT_(WNNWait, { \
+/** The defaults of @ref WNNSubmitWait. */
+#define WNN_SUBMIT_WAIT_INIT WNN_MAKE_STRUCT_(WNNSubmitWait, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.queue=*/NULL WNN_COMMA_ \
     /*.value=*/0 WNN_COMMA_ \
 })
 
 /**
- * Hands a buffer of the submitting queue to another. The destination may use it once a chain of signals
+ * Hands a buffer or a texture of the submitting queue to another, which may use it once a chain of signals
  * and waits, through any queues, leads there from this submit. Until then nobody may.
  */
-typedef struct WNNTransfer {
+typedef struct WNNSubmitTransfer {
     WNNChainedStruct *nextInChain;
     WNNBuffer WNN_NULLABLE buffer;
-    WNNQueue destination;
-    /** In place of a buffer. */
+    /** In place of a buffer. Exactly one of the two is given. */
     WNNTexture WNN_NULLABLE texture;
-} WNNTransfer;
+    WNNQueue destination;
+} WNNSubmitTransfer;
 
-/** The defaults of @ref WNNTransfer. */
-#define WNN_TRANSFER_INIT WNN_MAKE_STRUCT_(WNNTransfer, { \
+/** The defaults of @ref WNNSubmitTransfer. */
+#define WNN_SUBMIT_TRANSFER_INIT WNN_MAKE_STRUCT_(WNNSubmitTransfer, { \
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.buffer=*/NULL WNN_COMMA_ \
-    /*.destination=*/NULL WNN_COMMA_ \
     /*.texture=*/NULL WNN_COMMA_ \
+    /*.destination=*/NULL WNN_COMMA_ \
 })
 
 /** One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores. */
 typedef struct WNNSubmitDescriptor {
     WNNChainedStruct *nextInChain;
     size_t waitCount;
-    const WNNWait *waits;
+    const WNNSubmitWait *waits;
     size_t commandBufferCount;
     const WNNCommandBuffer *commandBuffers;
     size_t transferCount;
-    const WNNTransfer *transfers;
+    const WNNSubmitTransfer *transfers;
     /** The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal. */
     uint64_t signalValue;
     /** Default: `WNNWhenFull_Block`. */
@@ -2761,11 +2788,11 @@ typedef struct WNNContextRestrictions {
     /** Default: `WNN_LIMIT_U64_UNDEFINED`. */
     uint64_t maxBufferSize;
     /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
-    uint32_t maxStorageBuffers;
+    uint32_t maxStorageBuffersPerShaderStage;
     /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
-    uint32_t maxWorkgroupStorageSize;
+    uint32_t maxComputeWorkgroupStorageSize;
     /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
-    uint32_t maxWorkgroupInvocations;
+    uint32_t maxComputeInvocationsPerWorkgroup;
     /** The adapter's own if `Undefined`. */
     WNNDeviceClass deviceClass;
 } WNNContextRestrictions;
@@ -2777,15 +2804,16 @@ typedef struct WNNContextRestrictions {
     /*.disabledFeatures=*/WNNFeatures_None WNN_COMMA_ \
     /*.maxTensorByteLength=*/WNN_LIMIT_U64_UNDEFINED WNN_COMMA_ \
     /*.maxBufferSize=*/WNN_LIMIT_U64_UNDEFINED WNN_COMMA_ \
-    /*.maxStorageBuffers=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
-    /*.maxWorkgroupStorageSize=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
-    /*.maxWorkgroupInvocations=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.maxStorageBuffersPerShaderStage=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.maxComputeWorkgroupStorageSize=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
+    /*.maxComputeInvocationsPerWorkgroup=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
     /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
 })
 
 /** A value of a timeline `VkSemaphore` of the caller's. */
 typedef struct WNNVulkanSemaphore {
     WNNChainedStruct *nextInChain;
+    /** It has to live until the submit is done. */
     uint64_t semaphore;
     uint64_t value;
 } WNNVulkanSemaphore;
@@ -2826,7 +2854,7 @@ typedef WNNInstance (*WNNProcCreateInstance)(const WNNInstanceDescriptor *WNN_NU
 
 typedef WNNStatus (*WNNProcGetVulkanRequirements)(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
 
-typedef WNNStatus (*WNNProcInstanceWaitAny)(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNs);
+typedef WNNStatus (*WNNProcInstanceWaitAny)(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNS);
 
 typedef WNNStatus (*WNNProcInstanceProcessEvents)(WNNInstance instance);
 
@@ -2842,7 +2870,7 @@ typedef WNNModel (*WNNProcInstanceLoadOnnxFile)(WNNInstance instance, WNNStringV
 
 typedef WNNModel (*WNNProcInstanceLoadOnnx)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options);
 
-typedef WNNModel (*WNNProcInstanceLoadOnnxBorrowed)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+typedef WNNModel (*WNNProcInstanceLoadOnnxBorrowed)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo releaseCallbackInfo);
 
 typedef WNNContext (*WNNProcInstanceCreateVulkanContext)(WNNInstance instance, const WNNVulkanDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
@@ -2886,7 +2914,7 @@ typedef WNNStatus (*WNNProcContextGetOpSupportLimit)(WNNContext context, size_t 
 
 typedef WNNStatus (*WNNProcContextGetMemoryUsage)(WNNContext context, WNNMemoryUsage *usage);
 
-typedef WNNGraphBuilder (*WNNProcContextCreateGraphBuilder)(WNNContext context);
+typedef WNNGraphBuilder (*WNNProcContextCreateGraphBuilder)(WNNContext context, const WNNGraphBuilderDescriptor *WNN_NULLABLE descriptor);
 
 typedef WNNStatus (*WNNProcContextDispatch)(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
 
@@ -2946,7 +2974,7 @@ typedef WNNOperand (*WNNProcGraphBuilderInput)(WNNGraphBuilder builder, WNNStrin
 
 typedef WNNOperand (*WNNProcGraphBuilderConstant)(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size);
 
-typedef WNNOperand (*WNNProcGraphBuilderConstantBorrowed)(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo callbackInfo);
+typedef WNNOperand (*WNNProcGraphBuilderConstantBorrowed)(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo releaseCallbackInfo);
 
 typedef WNNOperand (*WNNProcGraphBuilderConstantScalar)(WNNGraphBuilder builder, WNNOperandDataType dataType, WNNNumber value);
 
@@ -3234,7 +3262,7 @@ typedef WNNBool (*WNNProcBufferIsWritable)(WNNBuffer buffer);
 
 typedef WNNStatus (*WNNProcBufferDestroy)(WNNBuffer buffer);
 
-typedef WNNTensor (*WNNProcBufferCreateView)(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
+typedef WNNTensor (*WNNProcBufferCreateView)(WNNBuffer buffer, const WNNBufferViewDescriptor *descriptor);
 
 typedef uint64_t (*WNNProcBufferGetVulkanBuffer)(WNNBuffer buffer);
 
@@ -3282,7 +3310,7 @@ typedef WNNStatus (*WNNProcCommandEncoderPushDebugGroup)(WNNCommandEncoder encod
 
 typedef WNNStatus (*WNNProcCommandEncoderPopDebugGroup)(WNNCommandEncoder encoder);
 
-typedef WNNCommandBuffer (*WNNProcCommandEncoderFinish)(WNNCommandEncoder encoder);
+typedef WNNCommandBuffer (*WNNProcCommandEncoderFinish)(WNNCommandEncoder encoder, const WNNCommandBufferDescriptor *WNN_NULLABLE descriptor);
 
 typedef WNNStatus (*WNNProcCommandEncoderDispatchSteps)(WNNCommandEncoder encoder, WNNExecution execution, size_t stepCount);
 
@@ -3316,7 +3344,7 @@ typedef uint64_t (*WNNProcQueueGetSignaledValue)(WNNQueue queue);
 
 typedef uint64_t (*WNNProcQueueGetCompletedValue)(WNNQueue queue);
 
-typedef WNNStatus (*WNNProcQueueAwaitValue)(WNNQueue queue, uint64_t value, uint64_t timeoutNs);
+typedef WNNStatus (*WNNProcQueueAwaitValue)(WNNQueue queue, uint64_t value, uint64_t timeoutNS);
 
 typedef WNNFuture (*WNNProcQueueAwaitValueAsync)(WNNQueue queue, uint64_t value, WNNDoneCallbackInfo callbackInfo);
 
@@ -3334,9 +3362,9 @@ typedef size_t (*WNNProcExecutionGetNextStep)(WNNExecution execution);
 
 typedef WNNStatus (*WNNProcExecutionSetSlices)(WNNExecution execution, uint32_t sliceCount, size_t costCount, const uint64_t *costs);
 
-typedef size_t (*WNNProcExecutionGetSliceCount)(WNNExecution execution);
+typedef uint32_t (*WNNProcExecutionGetSliceCount)(WNNExecution execution);
 
-typedef size_t (*WNNProcExecutionGetSliceEnd)(WNNExecution execution, size_t index);
+typedef size_t (*WNNProcExecutionGetSliceEnd)(WNNExecution execution, uint32_t index);
 
 typedef WNNStatus (*WNNProcExecutionReset)(WNNExecution execution);
 
@@ -3431,7 +3459,7 @@ WNN_EXPORT WNNStatus wnnGetVulkanRequirements(const WNNVulkanAdapter *adapter, W
  * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if none completed.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStatus wnnInstanceWaitAny(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNs);
+WNN_EXPORT WNNStatus wnnInstanceWaitAny(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNS);
 
 /**
  * Runs the callbacks of the complete futures whose mode allows it. It does not wait.
@@ -3484,8 +3512,8 @@ WNN_EXPORT WNNContext wnnInstanceCreateContext(WNNInstance instance, const WNNCo
  * Loads an ONNX file, and the external data that it names in its folder. The path is UTF-8.
  *
  * - Ownership: the caller releases the result.
- * - Errors: logged, and the result is `NULL`. The message says so if the file is truncated, a Git LFS pointer
- *   or of another format. Operators are not looked at until the model is imported.
+ * - Errors: reported, and the result is `NULL`. The message says so if the file is truncated, a Git LFS
+ *   pointer or of another format. Operators are not looked at until the model is imported.
  * - Timeline: content.
  */
 WNN_EXPORT WNNModel wnnInstanceLoadOnnxFile(WNNInstance instance, WNNStringView path, const WNNModelOptions *WNN_NULLABLE options);
@@ -3508,13 +3536,13 @@ WNN_EXPORT WNNModel wnnInstanceLoadOnnx(WNNInstance instance, const void *data, 
  * - Errors: as for wnnInstanceLoadOnnxFile().
  * - Timeline: content.
  */
-WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo callbackInfo);
+WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo releaseCallbackInfo);
 
 /**
  * Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
  *
- * - Ownership: the caller releases the result. The device stays the caller's, and has to live until
- *   wnnContextDestroy() returns.
+ * - Ownership: the caller releases the result. The device stays the caller's. It, its instance and the
+ *   userdata of the locks have to live until wnnContextDestroy() returns.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -3523,7 +3551,8 @@ WNN_EXPORT WNNContext wnnInstanceCreateVulkanContext(WNNInstance instance, const
 /**
  * Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
  *
- * - Ownership: the caller releases the result. It holds a reference to the device until it is destroyed.
+ * - Ownership: the caller releases the result. It holds a reference to the device, and to the instance if
+ *   there is one, until it is destroyed or wholly released.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -3629,7 +3658,7 @@ WNN_EXPORT WNNLostReason wnnContextGetLostReason(WNNContext context);
 /**
  * A future that completes when the context is lost or destroyed, or at once if it already is.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: context.
  */
@@ -3688,7 +3717,7 @@ WNN_EXPORT WNNStatus wnnContextGetMemoryUsage(WNNContext context, WNNMemoryUsage
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
-WNN_EXPORT WNNGraphBuilder wnnContextCreateGraphBuilder(WNNContext context);
+WNN_EXPORT WNNGraphBuilder wnnContextCreateGraphBuilder(WNNContext context, const WNNGraphBuilderDescriptor *WNN_NULLABLE descriptor);
 
 /**
  * Runs a graph: wnnCommandEncoderDispatch() and a submit on the default queue, in one call.
@@ -3739,7 +3768,7 @@ WNN_EXPORT WNNStatus wnnContextReadBuffer(WNNContext context, WNNBuffer buffer, 
 /**
  * wnnContextReadBuffer() without the wait.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: the queue that owns the buffer.
  */
@@ -3785,7 +3814,7 @@ WNN_EXPORT WNNStatus wnnContextReadTensor(WNNContext context, WNNTensor tensor, 
 /**
  * wnnContextReadTensor() without the wait.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: the queue that owns the tensor.
  */
@@ -3811,7 +3840,7 @@ WNN_EXPORT uint32_t wnnContextGetQueueCount(WNNContext context);
 
 /**
  * A queue of the context. The one at index 0 is the default queue. Each call gives a new handle to the
- * same queue.
+ * same queue, so compare queues by wnnQueueGetIndex().
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -3851,7 +3880,7 @@ WNN_EXPORT WNNStatus wnnContextReadProfile(WNNContext context, WNNProfile profil
 /**
  * wnnContextReadProfile() without the wait.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: the profile's queue.
  */
@@ -3956,7 +3985,7 @@ WNN_EXPORT WNNOperand wnnGraphBuilderConstant(WNNGraphBuilder builder, const WNN
  * - Errors: reported, and the result is invalid.
  * - Timeline: content.
  */
-WNN_EXPORT WNNOperand wnnGraphBuilderConstantBorrowed(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo callbackInfo);
+WNN_EXPORT WNNOperand wnnGraphBuilderConstantBorrowed(WNNGraphBuilder builder, const WNNOperandDescriptor *descriptor, const void *data, size_t size, WNNReleaseCallbackInfo releaseCallbackInfo);
 
 /**
  * A constant of rank 0 that holds `value`, cast to the data type.
@@ -4878,7 +4907,7 @@ WNN_EXPORT void wnnGraphBuilderRelease(WNNGraphBuilder graphBuilder);
  * The error that made the operand invalid, if it is.
  *
  * - Ownership: the message is valid as long as the operand.
- * - Errors: reported, and the result is zero.
+ * - Errors: reported, and returned as the result.
  * - Timeline: content.
  */
 WNN_EXPORT WNNError wnnOperandGetError(WNNOperand operand);
@@ -4929,7 +4958,7 @@ WNN_EXPORT void wnnOperandRelease(WNNOperand operand);
  * The error that made the list invalid, if it is.
  *
  * - Ownership: the message is valid as long as the list.
- * - Errors: reported, and the result is zero.
+ * - Errors: reported, and returned as the result.
  * - Timeline: content.
  */
 WNN_EXPORT WNNError wnnOperandListGetError(WNNOperandList operandList);
@@ -5205,7 +5234,7 @@ WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
-WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNViewDescriptor *descriptor);
+WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNBufferViewDescriptor *descriptor);
 
 /**
  * The `VkBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
@@ -5329,7 +5358,7 @@ WNN_EXPORT WNNStatus wnnTensorDestroy(WNNTensor tensor);
 /**
  * wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
  *
- * - Ownership: unchanged.
+ * - Ownership: as for wnnBufferGetVulkanBuffer().
  * - Errors: reported, and the result is zero.
  * - Timeline: the queue that owns the buffer.
  */
@@ -5338,7 +5367,7 @@ WNN_EXPORT uint64_t wnnTensorGetVulkanBuffer(WNNTensor tensor);
 /**
  * wnnBufferGetWebGPUBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
  *
- * - Ownership: unchanged.
+ * - Ownership: as for wnnBufferGetWebGPUBuffer().
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -5402,10 +5431,10 @@ WNN_EXPORT WNNStatus wnnCommandEncoderPopDebugGroup(WNNCommandEncoder encoder);
  *
  * - Ownership: the caller releases the result.
  * - Errors: after an error in recording the result is invalid, and every submit of it is refused with
- *   that cause. If the encoder is `NULL` or already finished, that is reported and the result is `NULL`.
+ *   that cause. A wrong argument or a finished encoder is reported, and the result is `NULL`.
  * - Timeline: content.
  */
-WNN_EXPORT WNNCommandBuffer wnnCommandEncoderFinish(WNNCommandEncoder encoder);
+WNN_EXPORT WNNCommandBuffer wnnCommandEncoderFinish(WNNCommandEncoder encoder, const WNNCommandBufferDescriptor *WNN_NULLABLE descriptor);
 
 /**
  * Records the next `stepCount` steps of an execution, or as many as remain.
@@ -5441,7 +5470,7 @@ WNN_EXPORT void wnnCommandEncoderAddRef(WNNCommandEncoder commandEncoder);
 WNN_EXPORT void wnnCommandEncoderRelease(WNNCommandEncoder commandEncoder);
 
 /**
- * The label of the encoder that recorded the pass.
+ * The label from the descriptor, or else that of the encoder.
  *
  * - Ownership: the result is valid as long as the object.
  * - Errors: reported, and the result is zero.
@@ -5453,7 +5482,7 @@ WNN_EXPORT WNNStringView wnnCommandBufferGetLabel(WNNCommandBuffer commandBuffer
  * The error that made the command buffer invalid, if it is.
  *
  * - Ownership: the message is valid as long as the command buffer.
- * - Errors: reported, and the result is zero.
+ * - Errors: reported, and returned as the result.
  * - Timeline: content.
  */
 WNN_EXPORT WNNError wnnCommandBufferGetError(WNNCommandBuffer commandBuffer);
@@ -5535,12 +5564,12 @@ WNN_EXPORT uint64_t wnnQueueGetCompletedValue(WNNQueue queue);
  * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first.
  * - Timeline: this queue.
  */
-WNN_EXPORT WNNStatus wnnQueueAwaitValue(WNNQueue queue, uint64_t value, uint64_t timeoutNs);
+WNN_EXPORT WNNStatus wnnQueueAwaitValue(WNNQueue queue, uint64_t value, uint64_t timeoutNS);
 
 /**
  * A future that completes when the queue reaches `value`.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: this queue.
  */
@@ -5558,7 +5587,7 @@ WNN_EXPORT WNNStatus wnnQueueAwaitWorkDone(WNNQueue queue);
 /**
  * A future that completes when all that was submitted to the queue so far is done.
  *
- * - Ownership: unchanged.
+ * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
  * - Timeline: this queue.
  */
@@ -5606,7 +5635,7 @@ WNN_EXPORT WNNStatus wnnExecutionSetSlices(WNNExecution execution, uint32_t slic
  * - Errors: reported, and the result is zero.
  * - Timeline: content.
  */
-WNN_EXPORT size_t wnnExecutionGetSliceCount(WNNExecution execution);
+WNN_EXPORT uint32_t wnnExecutionGetSliceCount(WNNExecution execution);
 
 /**
  * The index of the step after the last one of a slice.
@@ -5615,7 +5644,7 @@ WNN_EXPORT size_t wnnExecutionGetSliceCount(WNNExecution execution);
  * - Errors: reported, and the result is zero.
  * - Timeline: content.
  */
-WNN_EXPORT size_t wnnExecutionGetSliceEnd(WNNExecution execution, size_t index);
+WNN_EXPORT size_t wnnExecutionGetSliceEnd(WNNExecution execution, uint32_t index);
 
 /**
  * Abandons the inference, so that the next step to record and to submit is the first. The outputs, and

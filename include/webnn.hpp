@@ -257,8 +257,8 @@ enum class BackendType : uint32_t {
     Undefined = WNNBackendType_Undefined,
     Vulkan = WNNBackendType_Vulkan,
     Metal = WNNBackendType_Metal,
-    D3d12 = WNNBackendType_D3d12,
-    WebGpu = WNNBackendType_WebGpu,
+    D3D12 = WNNBackendType_D3D12,
+    WebGPU = WNNBackendType_WebGPU,
     Unknown = WNNBackendType_Unknown,
 };
 
@@ -277,7 +277,7 @@ enum class LostReason : uint32_t {
 
 enum class Features : uint64_t {
     None = WNNFeatures_None,
-    ShaderFloat16 = WNNFeatures_ShaderFloat16,
+    ShaderF16 = WNNFeatures_ShaderF16,
     ShaderInt64 = WNNFeatures_ShaderInt64,
     Subgroups = WNNFeatures_Subgroups,
 };
@@ -302,7 +302,7 @@ constexpr OperandDataTypes operator&(OperandDataTypes a, OperandDataTypes b) { r
 
 enum class DeviceClass : uint32_t {
     Undefined = WNNDeviceClass_Undefined,
-    Gpu = WNNDeviceClass_Gpu,
+    GPU = WNNDeviceClass_GPU,
     Software = WNNDeviceClass_Software,
 };
 
@@ -405,23 +405,23 @@ enum class ConversionDirection : uint32_t {
     TensorToTexture = WNNConversionDirection_TensorToTexture,
 };
 
-enum class Filter : uint32_t {
-    Undefined = WNNFilter_Undefined,
-    Bilinear = WNNFilter_Bilinear,
-    Nearest = WNNFilter_Nearest,
+enum class FilterMode : uint32_t {
+    Undefined = WNNFilterMode_Undefined,
+    Nearest = WNNFilterMode_Nearest,
+    Linear = WNNFilterMode_Linear,
 };
 
 enum class ChannelOrder : uint32_t {
     Undefined = WNNChannelOrder_Undefined,
-    Rgba = WNNChannelOrder_Rgba,
-    Bgra = WNNChannelOrder_Bgra,
+    RGBA = WNNChannelOrder_RGBA,
+    BGRA = WNNChannelOrder_BGRA,
 };
 
-enum class Srgb : uint32_t {
-    Undefined = WNNSrgb_Undefined,
-    Keep = WNNSrgb_Keep,
-    Encode = WNNSrgb_Encode,
-    Decode = WNNSrgb_Decode,
+enum class SrgbMode : uint32_t {
+    Undefined = WNNSrgbMode_Undefined,
+    Keep = WNNSrgbMode_Keep,
+    Encode = WNNSrgbMode_Encode,
+    Decode = WNNSrgbMode_Decode,
 };
 
 enum class VulkanFeatures : uint64_t {
@@ -467,12 +467,12 @@ enum class WebGPUErrorFilter : uint32_t {
 
 enum class TextureFormat : uint32_t {
     Undefined = WNNTextureFormat_Undefined,
-    Rgba8Unorm = WNNTextureFormat_Rgba8Unorm,
-    Rgba8UnormSrgb = WNNTextureFormat_Rgba8UnormSrgb,
-    Bgra8Unorm = WNNTextureFormat_Bgra8Unorm,
-    Bgra8UnormSrgb = WNNTextureFormat_Bgra8UnormSrgb,
-    Rgba16Float = WNNTextureFormat_Rgba16Float,
-    Rgba32Float = WNNTextureFormat_Rgba32Float,
+    RGBA8Unorm = WNNTextureFormat_RGBA8Unorm,
+    RGBA8UnormSrgb = WNNTextureFormat_RGBA8UnormSrgb,
+    BGRA8Unorm = WNNTextureFormat_BGRA8Unorm,
+    BGRA8UnormSrgb = WNNTextureFormat_BGRA8UnormSrgb,
+    RGBA16Float = WNNTextureFormat_RGBA16Float,
+    RGBA32Float = WNNTextureFormat_RGBA32Float,
     R8Unorm = WNNTextureFormat_R8Unorm,
     R32Float = WNNTextureFormat_R32Float,
 };
@@ -527,8 +527,9 @@ struct Limits;
 struct TensorLimits;
 struct MemoryUsage;
 struct NamedOperand;
-struct State;
+struct GraphState;
 struct BuildOptions;
+struct GraphBuilderDescriptor;
 struct OperandDescriptor;
 struct OperatorOptions;
 struct ClampOptions;
@@ -572,10 +573,11 @@ struct ImportOptions;
 struct BufferDescriptor;
 struct TensorDescriptor;
 struct ConstantTensorDescriptor;
-struct ViewDescriptor;
+struct BufferViewDescriptor;
 struct CommandEncoderDescriptor;
-struct Wait;
-struct Transfer;
+struct CommandBufferDescriptor;
+struct SubmitWait;
+struct SubmitTransfer;
 struct SubmitDescriptor;
 struct ExecutionDescriptor;
 struct ProfileDescriptor;
@@ -597,7 +599,7 @@ class Instance : public detail::Handle<Instance, WNNInstance> {
   public:
     using Handle::Handle;
 
-    Status waitAny(Span<FutureWaitInfo> futures, uint64_t timeoutNs) const;
+    Status waitAny(Span<FutureWaitInfo> futures, uint64_t timeoutNS) const;
     Status processEvents() const;
     Status cancelFuture(Future future) const;
     size_t getAdapterCount() const;
@@ -605,7 +607,7 @@ class Instance : public detail::Handle<Instance, WNNInstance> {
     Context createContext(const ContextOptions &options) const;
     Model loadOnnxFile(std::string_view path, const ModelOptions &options) const;
     Model loadOnnx(Bytes data, const ModelOptions &options) const;
-    Model loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo callbackInfo) const;
+    Model loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo releaseCallbackInfo) const;
     Context createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options) const;
     Context createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options) const;
 
@@ -645,7 +647,7 @@ class Context : public detail::Handle<Context, WNNContext> {
     size_t getOpSupportLimitCount() const;
     Status getOpSupportLimit(size_t index, TensorLimits &limits) const;
     Status getMemoryUsage(MemoryUsage &usage) const;
-    GraphBuilder createGraphBuilder() const;
+    GraphBuilder createGraphBuilder(const GraphBuilderDescriptor &descriptor) const;
     Status dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options) const;
     Graph buildModel(const Model &model, const ImportOptions &importOptions, const BuildOptions &buildOptions) const;
     Buffer createBuffer(const BufferDescriptor &descriptor) const;
@@ -684,7 +686,7 @@ class GraphBuilder : public detail::Handle<GraphBuilder, WNNGraphBuilder> {
 
     Operand input(std::string_view name, const OperandDescriptor &descriptor) const;
     Operand constant(const OperandDescriptor &descriptor, Bytes data) const;
-    Operand constantBorrowed(const OperandDescriptor &descriptor, Bytes data, ReleaseCallbackInfo callbackInfo) const;
+    Operand constantBorrowed(const OperandDescriptor &descriptor, Bytes data, ReleaseCallbackInfo releaseCallbackInfo) const;
     Operand constantScalar(OperandDataType dataType, const Number &value) const;
     Operand constantTensor(const Tensor &tensor) const;
     Graph build(Span<const NamedOperand> outputs, const BuildOptions &options) const;
@@ -873,7 +875,7 @@ class Buffer : public detail::Handle<Buffer, WNNBuffer> {
     bool isReadable() const;
     bool isWritable() const;
     Status destroy() const;
-    Tensor createView(const ViewDescriptor &descriptor) const;
+    Tensor createView(const BufferViewDescriptor &descriptor) const;
     uint64_t getVulkanBuffer() const;
     void *getWebGPUBuffer() const;
 
@@ -915,7 +917,7 @@ class CommandEncoder : public detail::Handle<CommandEncoder, WNNCommandEncoder> 
     Status clearTensor(const Tensor &tensor) const;
     Status pushDebugGroup(std::string_view label) const;
     Status popDebugGroup() const;
-    CommandBuffer finish() const;
+    CommandBuffer finish(const CommandBufferDescriptor &descriptor) const;
     Status dispatchSteps(const Execution &execution, size_t stepCount) const;
     Status dispatchSlice(const Execution &execution) const;
     Status convert(const Conversion &conversion) const;
@@ -950,7 +952,7 @@ class Queue : public detail::Handle<Queue, WNNQueue> {
     Status wait(const Queue &other, uint64_t value) const;
     uint64_t getSignaledValue() const;
     uint64_t getCompletedValue() const;
-    Status awaitValue(uint64_t value, uint64_t timeoutNs) const;
+    Status awaitValue(uint64_t value, uint64_t timeoutNS) const;
     Future awaitValueAsync(uint64_t value, CallbackMode mode, std::function<void(Status, std::string)> callback) const;
     Status awaitWorkDone() const;
     Future awaitWorkDoneAsync(CallbackMode mode, std::function<void(Status, std::string)> callback) const;
@@ -968,8 +970,8 @@ class Execution : public detail::Handle<Execution, WNNExecution> {
     std::string getLabel() const;
     size_t getNextStep() const;
     Status setSlices(uint32_t sliceCount, Span<const uint64_t> costs) const;
-    size_t getSliceCount() const;
-    size_t getSliceEnd(size_t index) const;
+    uint32_t getSliceCount() const;
+    size_t getSliceEnd(uint32_t index) const;
     Status reset() const;
 
   private:
@@ -1084,8 +1086,8 @@ inline FutureWaitInfo fromC(const WNNFutureWaitInfo &c) {
 struct AdapterInfo {
     std::string name = {};
     std::string driver = {};
-    uint32_t vendorId = {};
-    uint32_t deviceId = {};
+    uint32_t vendorID = {};
+    uint32_t deviceID = {};
     AdapterType adapterType = {};
     BackendType backendType = {};
 };
@@ -1095,8 +1097,8 @@ inline AdapterInfo fromC(const WNNAdapterInfo &c) {
     AdapterInfo value;
     value.name = detail::fromC(c.name);
     value.driver = detail::fromC(c.driver);
-    value.vendorId = c.vendorId;
-    value.deviceId = c.deviceId;
+    value.vendorID = c.vendorID;
+    value.deviceID = c.deviceID;
     value.adapterType = static_cast<AdapterType>(c.adapterType);
     value.backendType = static_cast<BackendType>(c.backendType);
     return value;
@@ -1157,9 +1159,9 @@ struct ContextRestrictions final : Extension {
     Features disabledFeatures = {};
     uint64_t maxTensorByteLength = WNN_LIMIT_U64_UNDEFINED;
     uint64_t maxBufferSize = WNN_LIMIT_U64_UNDEFINED;
-    uint32_t maxStorageBuffers = WNN_LIMIT_U32_UNDEFINED;
-    uint32_t maxWorkgroupStorageSize = WNN_LIMIT_U32_UNDEFINED;
-    uint32_t maxWorkgroupInvocations = WNN_LIMIT_U32_UNDEFINED;
+    uint32_t maxStorageBuffersPerShaderStage = WNN_LIMIT_U32_UNDEFINED;
+    uint32_t maxComputeWorkgroupStorageSize = WNN_LIMIT_U32_UNDEFINED;
+    uint32_t maxComputeInvocationsPerWorkgroup = WNN_LIMIT_U32_UNDEFINED;
     DeviceClass deviceClass = {};
 
     WNNChainedStruct *link(detail::Arena &arena) const override;
@@ -1173,9 +1175,9 @@ inline WNNContextRestrictions toC(const ContextRestrictions &value, [[maybe_unus
     c.disabledFeatures = static_cast<WNNFeatures>(value.disabledFeatures);
     c.maxTensorByteLength = value.maxTensorByteLength;
     c.maxBufferSize = value.maxBufferSize;
-    c.maxStorageBuffers = value.maxStorageBuffers;
-    c.maxWorkgroupStorageSize = value.maxWorkgroupStorageSize;
-    c.maxWorkgroupInvocations = value.maxWorkgroupInvocations;
+    c.maxStorageBuffersPerShaderStage = value.maxStorageBuffersPerShaderStage;
+    c.maxComputeWorkgroupStorageSize = value.maxComputeWorkgroupStorageSize;
+    c.maxComputeInvocationsPerWorkgroup = value.maxComputeInvocationsPerWorkgroup;
     c.deviceClass = static_cast<WNNDeviceClass>(value.deviceClass);
     return c;
 }
@@ -1189,9 +1191,9 @@ struct Limits {
     Features features = {};
     uint64_t maxTensorByteLength = {};
     uint64_t maxBufferSize = {};
-    uint32_t maxStorageBuffers = {};
-    uint32_t maxWorkgroupStorageSize = {};
-    uint32_t maxWorkgroupInvocations = {};
+    uint32_t maxStorageBuffersPerShaderStage = {};
+    uint32_t maxComputeWorkgroupStorageSize = {};
+    uint32_t maxComputeInvocationsPerWorkgroup = {};
     uint32_t viewOffsetAlignment = {};
     DeviceClass deviceClass = {};
     InputOperandLayout preferredInputLayout = {};
@@ -1203,9 +1205,9 @@ inline Limits fromC(const WNNLimits &c) {
     value.features = static_cast<Features>(c.features);
     value.maxTensorByteLength = c.maxTensorByteLength;
     value.maxBufferSize = c.maxBufferSize;
-    value.maxStorageBuffers = c.maxStorageBuffers;
-    value.maxWorkgroupStorageSize = c.maxWorkgroupStorageSize;
-    value.maxWorkgroupInvocations = c.maxWorkgroupInvocations;
+    value.maxStorageBuffersPerShaderStage = c.maxStorageBuffersPerShaderStage;
+    value.maxComputeWorkgroupStorageSize = c.maxComputeWorkgroupStorageSize;
+    value.maxComputeInvocationsPerWorkgroup = c.maxComputeInvocationsPerWorkgroup;
     value.viewOffsetAlignment = c.viewOffsetAlignment;
     value.deviceClass = static_cast<DeviceClass>(c.deviceClass);
     value.preferredInputLayout = static_cast<InputOperandLayout>(c.preferredInputLayout);
@@ -1265,15 +1267,15 @@ inline WNNNamedOperand toC(const NamedOperand &value, [[maybe_unused]] Arena &ar
 }
 } // namespace detail
 
-struct State {
+struct GraphState {
     std::string inputName = {};
     std::string outputName = {};
     const Extension *nextInChain = {};
 };
 
 namespace detail {
-inline WNNState toC(const State &value, [[maybe_unused]] Arena &arena) {
-    WNNState c = WNN_STATE_INIT;
+inline WNNGraphState toC(const GraphState &value, [[maybe_unused]] Arena &arena) {
+    WNNGraphState c = WNN_GRAPH_STATE_INIT;
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.inputName = detail::toC(value.inputName, arena);
     c.outputName = detail::toC(value.outputName, arena);
@@ -1282,10 +1284,10 @@ inline WNNState toC(const State &value, [[maybe_unused]] Arena &arena) {
 } // namespace detail
 
 struct BuildOptions {
-    List<State> states = {};
+    List<GraphState> states = {};
     uint32_t sliceCount = {};
     bool externalScratch = {};
-    uint64_t tuningBudgetNs = {};
+    uint64_t tuningBudgetNS = {};
     std::string label = {};
     const Extension *nextInChain = {};
 };
@@ -1299,7 +1301,19 @@ inline WNNBuildOptions toC(const BuildOptions &value, [[maybe_unused]] Arena &ar
     if (value.states.isPresent()) c.states = arena.array(value.states, [&](const auto &item) { return detail::toC(item, arena); });
     c.sliceCount = value.sliceCount;
     c.externalScratch = static_cast<WNNBool>(value.externalScratch);
-    c.tuningBudgetNs = value.tuningBudgetNs;
+    c.tuningBudgetNS = value.tuningBudgetNS;
+    return c;
+}
+} // namespace detail
+
+struct GraphBuilderDescriptor {
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNGraphBuilderDescriptor toC(const GraphBuilderDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNGraphBuilderDescriptor c = WNN_GRAPH_BUILDER_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     return c;
 }
 } // namespace detail
@@ -2182,7 +2196,7 @@ inline WNNConstantTensorDescriptor toC(const ConstantTensorDescriptor &value, [[
 }
 } // namespace detail
 
-struct ViewDescriptor {
+struct BufferViewDescriptor {
     OperandDataType dataType = {};
     List<uint32_t> shape = {};
     uint64_t offset = {};
@@ -2191,8 +2205,8 @@ struct ViewDescriptor {
 };
 
 namespace detail {
-inline WNNViewDescriptor toC(const ViewDescriptor &value, [[maybe_unused]] Arena &arena) {
-    WNNViewDescriptor c = WNN_VIEW_DESCRIPTOR_INIT;
+inline WNNBufferViewDescriptor toC(const BufferViewDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNBufferViewDescriptor c = WNN_BUFFER_VIEW_DESCRIPTOR_INIT;
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.label = detail::toC(value.label, arena);
     c.dataType = static_cast<WNNOperandDataType>(value.dataType);
@@ -2217,15 +2231,29 @@ inline WNNCommandEncoderDescriptor toC(const CommandEncoderDescriptor &value, [[
 }
 } // namespace detail
 
-struct Wait {
+struct CommandBufferDescriptor {
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNCommandBufferDescriptor toC(const CommandBufferDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNCommandBufferDescriptor c = WNN_COMMAND_BUFFER_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    return c;
+}
+} // namespace detail
+
+struct SubmitWait {
     Queue queue = {};
     uint64_t value = {};
     const Extension *nextInChain = {};
 };
 
 namespace detail {
-inline WNNWait toC(const Wait &value, [[maybe_unused]] Arena &arena) {
-    WNNWait c = WNN_WAIT_INIT;
+inline WNNSubmitWait toC(const SubmitWait &value, [[maybe_unused]] Arena &arena) {
+    WNNSubmitWait c = WNN_SUBMIT_WAIT_INIT;
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.queue = value.queue.get();
     c.value = value.value;
@@ -2233,28 +2261,28 @@ inline WNNWait toC(const Wait &value, [[maybe_unused]] Arena &arena) {
 }
 } // namespace detail
 
-struct Transfer {
+struct SubmitTransfer {
     Buffer buffer = {};
-    Queue destination = {};
     Texture texture = {};
+    Queue destination = {};
     const Extension *nextInChain = {};
 };
 
 namespace detail {
-inline WNNTransfer toC(const Transfer &value, [[maybe_unused]] Arena &arena) {
-    WNNTransfer c = WNN_TRANSFER_INIT;
+inline WNNSubmitTransfer toC(const SubmitTransfer &value, [[maybe_unused]] Arena &arena) {
+    WNNSubmitTransfer c = WNN_SUBMIT_TRANSFER_INIT;
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.buffer = value.buffer.get();
-    c.destination = value.destination.get();
     c.texture = value.texture.get();
+    c.destination = value.destination.get();
     return c;
 }
 } // namespace detail
 
 struct SubmitDescriptor {
-    List<Wait> waits = {};
+    List<SubmitWait> waits = {};
     List<CommandBuffer> commandBuffers = {};
-    List<Transfer> transfers = {};
+    List<SubmitTransfer> transfers = {};
     uint64_t signalValue = {};
     WhenFull whenFull = WhenFull::Block;
     const Extension *nextInChain = {};
@@ -2324,21 +2352,21 @@ inline WNNProfileDescriptor toC(const ProfileDescriptor &value, [[maybe_unused]]
 } // namespace detail
 
 struct StepTime {
-    uint64_t startNs = {};
-    uint64_t endNs = {};
+    uint64_t startNS = {};
+    uint64_t endNS = {};
 };
 
 namespace detail {
 inline WNNStepTime toC(const StepTime &value, [[maybe_unused]] Arena &arena) {
     WNNStepTime c = WNN_STEP_TIME_INIT;
-    c.startNs = value.startNs;
-    c.endNs = value.endNs;
+    c.startNS = value.startNS;
+    c.endNS = value.endNS;
     return c;
 }
 inline StepTime fromC(const WNNStepTime &c) {
     StepTime value;
-    value.startNs = c.startNs;
-    value.endNs = c.endNs;
+    value.startNS = c.startNS;
+    value.endNS = c.endNS;
     return value;
 }
 } // namespace detail
@@ -2374,13 +2402,13 @@ struct ConversionDescriptor {
     Tensor tensor = {};
     ConversionDirection direction = ConversionDirection::TextureToTensor;
     const Region *region = {};
-    Filter filter = Filter::Bilinear;
+    FilterMode filter = FilterMode::Linear;
     InputOperandLayout layout = InputOperandLayout::Nchw;
     uint32_t batchIndex = {};
     uint32_t channelOffset = {};
     uint32_t channelCount = {};
-    ChannelOrder channelOrder = ChannelOrder::Rgba;
-    Srgb srgb = Srgb::Keep;
+    ChannelOrder channelOrder = ChannelOrder::RGBA;
+    SrgbMode srgb = SrgbMode::Keep;
     List<float> colorMatrix = {};
     std::string label = {};
     const Extension *nextInChain = {};
@@ -2395,13 +2423,13 @@ inline WNNConversionDescriptor toC(const ConversionDescriptor &value, [[maybe_un
     c.tensor = value.tensor.get();
     c.direction = static_cast<WNNConversionDirection>(value.direction);
     if (value.region) c.region = arena.keep(toC(*value.region, arena));
-    c.filter = static_cast<WNNFilter>(value.filter);
+    c.filter = static_cast<WNNFilterMode>(value.filter);
     c.layout = static_cast<WNNInputOperandLayout>(value.layout);
     c.batchIndex = value.batchIndex;
     c.channelOffset = value.channelOffset;
     c.channelCount = value.channelCount;
     c.channelOrder = static_cast<WNNChannelOrder>(value.channelOrder);
-    c.srgb = static_cast<WNNSrgb>(value.srgb);
+    c.srgb = static_cast<WNNSrgbMode>(value.srgb);
     c.colorMatrixCount = value.colorMatrix.size();
     if (value.colorMatrix.isPresent()) c.colorMatrix = arena.array(value.colorMatrix, [&](const auto &item) { return item; });
     return c;
@@ -2558,19 +2586,18 @@ struct WebGPUDeviceDescriptor {
     bool threadSafe = {};
     std::string adapterName = {};
     AdapterType adapterType = AdapterType::Unknown;
-    uint32_t vendorId = {};
-    uint32_t deviceId = {};
+    uint32_t vendorID = {};
+    uint32_t deviceID = {};
     uint64_t maxStorageBufferBindingSize = {};
     uint64_t maxBufferSize = {};
     uint32_t minBufferOffsetAlignment = {};
     uint32_t maxStorageBuffersPerShaderStage = {};
     uint32_t maxComputeWorkgroupStorageSize = {};
     uint32_t maxComputeInvocationsPerWorkgroup = {};
+    Features features = {};
     uint32_t subgroupMinSize = {};
     uint32_t subgroupMaxSize = {};
     bool subgroupsDirective = {};
-    bool shaderF16 = {};
-    bool shaderInt64 = {};
     float timestampPeriod = {};
     const Extension *nextInChain = {};
 };
@@ -2585,19 +2612,18 @@ inline WNNWebGPUDeviceDescriptor toC(const WebGPUDeviceDescriptor &value, [[mayb
     c.threadSafe = static_cast<WNNBool>(value.threadSafe);
     c.adapterName = detail::toC(value.adapterName, arena);
     c.adapterType = static_cast<WNNAdapterType>(value.adapterType);
-    c.vendorId = value.vendorId;
-    c.deviceId = value.deviceId;
+    c.vendorID = value.vendorID;
+    c.deviceID = value.deviceID;
     c.maxStorageBufferBindingSize = value.maxStorageBufferBindingSize;
     c.maxBufferSize = value.maxBufferSize;
     c.minBufferOffsetAlignment = value.minBufferOffsetAlignment;
     c.maxStorageBuffersPerShaderStage = value.maxStorageBuffersPerShaderStage;
     c.maxComputeWorkgroupStorageSize = value.maxComputeWorkgroupStorageSize;
     c.maxComputeInvocationsPerWorkgroup = value.maxComputeInvocationsPerWorkgroup;
+    c.features = static_cast<WNNFeatures>(value.features);
     c.subgroupMinSize = value.subgroupMinSize;
     c.subgroupMaxSize = value.subgroupMaxSize;
     c.subgroupsDirective = static_cast<WNNBool>(value.subgroupsDirective);
-    c.shaderF16 = static_cast<WNNBool>(value.shaderF16);
-    c.shaderInt64 = static_cast<WNNBool>(value.shaderInt64);
     c.timestampPeriod = value.timestampPeriod;
     return c;
 }
@@ -2684,10 +2710,10 @@ inline Status getVulkanRequirements(WNNVulkanAdapter const *adapter, VulkanRequi
     return static_cast<Status>(result);
 }
 
-inline Status Instance::waitAny(Span<FutureWaitInfo> futures, uint64_t timeoutNs) const {
+inline Status Instance::waitAny(Span<FutureWaitInfo> futures, uint64_t timeoutNS) const {
     detail::Arena arena;
     auto *futuresC = arena.array(futures, [&](const auto &item) { return detail::toC(item, arena); });
-    auto result = wnnInstanceWaitAny(get(), futures.size(), futuresC, timeoutNs);
+    auto result = wnnInstanceWaitAny(get(), futures.size(), futuresC, timeoutNS);
     for (size_t i = 0; i < futures.size(); i++) futures.data()[i] = detail::fromC(futuresC[i]);
     return static_cast<Status>(result);
 }
@@ -2723,9 +2749,9 @@ inline Model Instance::loadOnnx(Bytes data, const ModelOptions &options = {}) co
     return Model::adopt(wnnInstanceLoadOnnx(get(), data.data(), data.size(), detail::address(detail::toC(options, arena))));
 }
 
-inline Model Instance::loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo callbackInfo) const {
+inline Model Instance::loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo releaseCallbackInfo) const {
     detail::Arena arena;
-    return Model::adopt(wnnInstanceLoadOnnxBorrowed(get(), data.data(), data.size(), detail::address(detail::toC(options, arena)), callbackInfo));
+    return Model::adopt(wnnInstanceLoadOnnxBorrowed(get(), data.data(), data.size(), detail::address(detail::toC(options, arena)), releaseCallbackInfo));
 }
 
 inline Context Instance::createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options = {}) const {
@@ -2828,8 +2854,9 @@ inline Status Context::getMemoryUsage(MemoryUsage &usage) const {
     return static_cast<Status>(result);
 }
 
-inline GraphBuilder Context::createGraphBuilder() const {
-    return GraphBuilder::adopt(wnnContextCreateGraphBuilder(get()));
+inline GraphBuilder Context::createGraphBuilder(const GraphBuilderDescriptor &descriptor = {}) const {
+    detail::Arena arena;
+    return GraphBuilder::adopt(wnnContextCreateGraphBuilder(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
 inline Status Context::dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options = {}) const {
@@ -2988,9 +3015,9 @@ inline Operand GraphBuilder::constant(const OperandDescriptor &descriptor, Bytes
     return Operand::adopt(wnnGraphBuilderConstant(get(), detail::address(detail::toC(descriptor, arena)), data.data(), data.size()));
 }
 
-inline Operand GraphBuilder::constantBorrowed(const OperandDescriptor &descriptor, Bytes data, ReleaseCallbackInfo callbackInfo) const {
+inline Operand GraphBuilder::constantBorrowed(const OperandDescriptor &descriptor, Bytes data, ReleaseCallbackInfo releaseCallbackInfo) const {
     detail::Arena arena;
-    return Operand::adopt(wnnGraphBuilderConstantBorrowed(get(), detail::address(detail::toC(descriptor, arena)), data.data(), data.size(), callbackInfo));
+    return Operand::adopt(wnnGraphBuilderConstantBorrowed(get(), detail::address(detail::toC(descriptor, arena)), data.data(), data.size(), releaseCallbackInfo));
 }
 
 inline Operand GraphBuilder::constantScalar(OperandDataType dataType, const Number &value) const {
@@ -3650,7 +3677,7 @@ inline Status Buffer::destroy() const {
     return static_cast<Status>(wnnBufferDestroy(get()));
 }
 
-inline Tensor Buffer::createView(const ViewDescriptor &descriptor) const {
+inline Tensor Buffer::createView(const BufferViewDescriptor &descriptor) const {
     detail::Arena arena;
     return Tensor::adopt(wnnBufferCreateView(get(), detail::address(detail::toC(descriptor, arena))));
 }
@@ -3735,8 +3762,9 @@ inline Status CommandEncoder::popDebugGroup() const {
     return static_cast<Status>(wnnCommandEncoderPopDebugGroup(get()));
 }
 
-inline CommandBuffer CommandEncoder::finish() const {
-    return CommandBuffer::adopt(wnnCommandEncoderFinish(get()));
+inline CommandBuffer CommandEncoder::finish(const CommandBufferDescriptor &descriptor = {}) const {
+    detail::Arena arena;
+    return CommandBuffer::adopt(wnnCommandEncoderFinish(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
 inline Status CommandEncoder::dispatchSteps(const Execution &execution, size_t stepCount) const {
@@ -3788,8 +3816,8 @@ inline uint64_t Queue::getCompletedValue() const {
     return wnnQueueGetCompletedValue(get());
 }
 
-inline Status Queue::awaitValue(uint64_t value, uint64_t timeoutNs) const {
-    return static_cast<Status>(wnnQueueAwaitValue(get(), value, timeoutNs));
+inline Status Queue::awaitValue(uint64_t value, uint64_t timeoutNS) const {
+    return static_cast<Status>(wnnQueueAwaitValue(get(), value, timeoutNS));
 }
 
 inline Future Queue::awaitValueAsync(uint64_t value, CallbackMode mode, std::function<void(Status, std::string)> callback) const {
@@ -3832,11 +3860,11 @@ inline Status Execution::setSlices(uint32_t sliceCount, Span<const uint64_t> cos
     return static_cast<Status>(wnnExecutionSetSlices(get(), sliceCount, costs.size(), costs.data()));
 }
 
-inline size_t Execution::getSliceCount() const {
+inline uint32_t Execution::getSliceCount() const {
     return wnnExecutionGetSliceCount(get());
 }
 
-inline size_t Execution::getSliceEnd(size_t index) const {
+inline size_t Execution::getSliceEnd(uint32_t index) const {
     return wnnExecutionGetSliceEnd(get(), index);
 }
 

@@ -324,7 +324,7 @@ static inline void wnnWebGPUProcessEvents_(void *instance) {
  *
  * The result lets the library call the host only inside the caller's own calls, and never process its
  * events. Set `instance` and `threadSafe` to allow more. Without `adapter` the kernels are those for a GPU
- * without subgroups.
+ * without subgroups. The result, like those of the next two functions, holds no reference.
  */
 static inline WNNWebGPUDeviceDescriptor wnnWebGPUDescribeDevice(WGPUDevice device,
                                                                 WNN_NULLABLE WGPUAdapter adapter) {
@@ -375,7 +375,7 @@ static inline WNNWebGPUDeviceDescriptor wnnWebGPUDescribeDevice(WGPUDevice devic
     host.maxStorageBuffersPerShaderStage = limits.maxStorageBuffersPerShaderStage;
     host.maxComputeWorkgroupStorageSize = limits.maxComputeWorkgroupStorageSize;
     host.maxComputeInvocationsPerWorkgroup = limits.maxComputeInvocationsPerWorkgroup;
-    host.shaderF16 = wgpuDeviceHasFeature(device, WGPUFeatureName_ShaderF16) ? WNN_TRUE : WNN_FALSE;
+    if (wgpuDeviceHasFeature(device, WGPUFeatureName_ShaderF16)) host.features |= WNNFeatures_ShaderF16;
     host.timestampPeriod = wgpuDeviceHasFeature(device, WGPUFeatureName_TimestampQuery) ? 1.0f : 0.0f;
 
     WNN_ZEROED_(WGPUAdapterInfo, info);
@@ -383,10 +383,11 @@ static inline WNNWebGPUDeviceDescriptor wnnWebGPUDescribeDevice(WGPUDevice devic
     if (info.adapterType == WGPUAdapterType_DiscreteGPU) host.adapterType = WNNAdapterType_Discrete;
     if (info.adapterType == WGPUAdapterType_IntegratedGPU) host.adapterType = WNNAdapterType_Integrated;
     if (info.adapterType == WGPUAdapterType_CPU) host.adapterType = WNNAdapterType_Software;
-    host.vendorId = info.vendorID;
-    host.deviceId = info.deviceID;
+    host.vendorID = info.vendorID;
+    host.deviceID = info.deviceID;
 #ifdef WGPU_ADAPTER_INFO_INIT
     if (wgpuDeviceHasFeature(device, WGPUFeatureName_Subgroups)) {
+        host.features |= WNNFeatures_Subgroups;
         host.subgroupMinSize = info.subgroupMinSize;
         host.subgroupMaxSize = info.subgroupMaxSize;
         host.subgroupsDirective = WNN_TRUE;
@@ -415,12 +416,12 @@ static inline WNNWebGPUTextureDescriptor wnnWebGPUDescribeTexture(WGPUTexture te
     descriptor.height = wgpuTextureGetHeight(texture);
     descriptor.usage = wgpuTextureGetUsage(texture);
     WGPUTextureFormat format = wgpuTextureGetFormat(texture);
-    if (format == WGPUTextureFormat_RGBA8Unorm) descriptor.format = WNNTextureFormat_Rgba8Unorm;
-    if (format == WGPUTextureFormat_RGBA8UnormSrgb) descriptor.format = WNNTextureFormat_Rgba8UnormSrgb;
-    if (format == WGPUTextureFormat_BGRA8Unorm) descriptor.format = WNNTextureFormat_Bgra8Unorm;
-    if (format == WGPUTextureFormat_BGRA8UnormSrgb) descriptor.format = WNNTextureFormat_Bgra8UnormSrgb;
-    if (format == WGPUTextureFormat_RGBA16Float) descriptor.format = WNNTextureFormat_Rgba16Float;
-    if (format == WGPUTextureFormat_RGBA32Float) descriptor.format = WNNTextureFormat_Rgba32Float;
+    if (format == WGPUTextureFormat_RGBA8Unorm) descriptor.format = WNNTextureFormat_RGBA8Unorm;
+    if (format == WGPUTextureFormat_RGBA8UnormSrgb) descriptor.format = WNNTextureFormat_RGBA8UnormSrgb;
+    if (format == WGPUTextureFormat_BGRA8Unorm) descriptor.format = WNNTextureFormat_BGRA8Unorm;
+    if (format == WGPUTextureFormat_BGRA8UnormSrgb) descriptor.format = WNNTextureFormat_BGRA8UnormSrgb;
+    if (format == WGPUTextureFormat_RGBA16Float) descriptor.format = WNNTextureFormat_RGBA16Float;
+    if (format == WGPUTextureFormat_RGBA32Float) descriptor.format = WNNTextureFormat_RGBA32Float;
     if (format == WGPUTextureFormat_R8Unorm) descriptor.format = WNNTextureFormat_R8Unorm;
     if (format == WGPUTextureFormat_R32Float) descriptor.format = WNNTextureFormat_R32Float;
     return descriptor;

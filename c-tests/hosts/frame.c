@@ -17,7 +17,7 @@ static WNNTensor create_filter(void) {
 /* Three convolutions with one filter, from and to a flat tensor. */
 static WNNGraph convolutions(WNNTensor filter, uint32_t side, WNNBuildOptions options) {
     uint32_t length = CHANNELS * side * side;
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x[LAYERS + 4] = {wnnGraphBuilderConstantTensor(builder, filter),
                                 input(builder, "x", WNNOperandDataType_Float32, length)};
     x[2] = wnnGraphBuilderReshape(builder, x[1], 4, (uint32_t[]){1, CHANNELS, side, side}, NULL);
@@ -182,19 +182,19 @@ static void a_profile_times_each_step(void) {
         CHECK(steps <= COUNT(times));
         FAILS(wnnContextReadProfile(context, profile, steps - 1, times), TypeError, "timeCount");
         OK(wnnContextReadProfile(context, profile, steps, times));
-        CHECK(times[0].startNs > 0 && times[steps - 1].endNs == 0);
+        CHECK(times[0].startNS > 0 && times[steps - 1].endNS == 0);
 
         for (int slice = 1; slice < SLICES; slice++) OK(submit_once(next_slice(execution)));
         OK(wnnContextReadProfile(context, profile, steps, times));
         for (size_t i = 0; i < steps; i++) {
-            CHECK(times[i].endNs >= times[i].startNs && times[i].startNs >= times[i ? i - 1 : 0].startNs);
-            costs[i] = times[i].endNs - times[i].startNs;
+            CHECK(times[i].endNS >= times[i].startNS && times[i].startNS >= times[i ? i - 1 : 0].startNS);
+            costs[i] = times[i].endNS - times[i].startNS;
         }
-        CHECK(times[steps - 1].endNs > times[0].startNs);
+        CHECK(times[steps - 1].endNS > times[0].startNS);
         await_future(wnnContextReadProfileAsync(
             context, profile,
             (WNNProfileCallbackInfo){NULL, WNNCallbackMode_WaitAnyOnly, on_times, &last, NULL}));
-        CHECK(last.endNs == times[steps - 1].endNs);
+        CHECK(last.endNS == times[steps - 1].endNS);
         OK(wnnExecutionSetSlices(execution, 2, steps, costs));
         CHECK(wnnExecutionGetSliceCount(execution) == 2);
         wnnExecutionRelease(execution);

@@ -56,11 +56,11 @@ Color stored_color(Format format, const uint8_t *texel) {
     return color;
 }
 
-Color apply_srgb(WNNSrgb srgb, Color color) {
+Color apply_srgb(WNNSrgbMode srgb, Color color) {
     for (double *value = color.channels; value < color.channels + 3; value++) {
         double x = *value;
-        if (srgb == WNNSrgb_Encode) *value = x <= 0.0031308 ? 12.92 * x : 1.055 * pow(x, 1 / 2.4) - 0.055;
-        if (srgb == WNNSrgb_Decode) *value = x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4);
+        if (srgb == WNNSrgbMode_Encode) *value = x <= 0.0031308 ? 12.92 * x : 1.055 * pow(x, 1 / 2.4) - 0.055;
+        if (srgb == WNNSrgbMode_Decode) *value = x <= 0.04045 ? x / 12.92 : pow((x + 0.055) / 1.055, 2.4);
     }
     return color;
 }

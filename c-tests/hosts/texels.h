@@ -17,6 +17,6 @@ void fill_texels(Format format, uint8_t *texels, size_t size, unsigned seed);
 Color stored_color(Format format, const uint8_t *texel);
 
 /* Applies a transfer function to red, green and blue. */
-Color apply_srgb(WNNSrgb srgb, Color color);
+Color apply_srgb(WNNSrgbMode srgb, Color color);
 
 #endif

@@ -28,10 +28,10 @@ static const Case cases[] = {
       .batchIndex = 1,
       .channelOffset = 2,
       .channelCount = 3,
-      .channelOrder = WNNChannelOrder_Bgra,
+      .channelOrder = WNNChannelOrder_BGRA,
       .colorMatrixCount = 20,
       .colorMatrix = matrix}},
-    {RG16F, 4, 7, 3, 1, {1, 0, 11, 5}, {.channelOffset = 1, .channelCount = 2, .srgb = WNNSrgb_Decode}},
+    {RG16F, 4, 7, 3, 1, {1, 0, 11, 5}, {.channelOffset = 1, .channelCount = 2, .srgb = WNNSrgbMode_Decode}},
     {RG16F,
      0,
      5,
@@ -41,7 +41,7 @@ static const Case cases[] = {
      {.layout = WNNInputOperandLayout_Nhwc,
       .channelOffset = 5,
       .channelCount = 1,
-      .filter = WNNFilter_Nearest}},
+      .filter = WNNFilterMode_Nearest}},
     {R8,
      12,
      17,
@@ -51,7 +51,7 @@ static const Case cases[] = {
      {.batchIndex = 1,
       .channelOffset = 1,
       .channelCount = 4,
-      .srgb = WNNSrgb_Encode,
+      .srgb = WNNSrgbMode_Encode,
       .colorMatrixCount = 20,
       .colorMatrix = matrix}},
 };
@@ -82,7 +82,8 @@ static uint8_t *texel(uint8_t *bytes, uint32_t x, uint32_t y) {
 }
 
 static Color from_texture(uint32_t x, uint32_t y) {
-    return apply_srgb(is_srgb() ? WNNSrgb_Decode : WNNSrgb_Keep, stored_color(format, texel(texels, x, y)));
+    return apply_srgb(is_srgb() ? WNNSrgbMode_Decode : WNNSrgbMode_Keep,
+                      stored_color(format, texel(texels, x, y)));
 }
 
 static Color from_tensor(uint32_t x, uint32_t y) {
@@ -95,7 +96,7 @@ static Color from_tensor(uint32_t x, uint32_t y) {
 
 /* The colour at (u, v), from 0 to 1, of an image of this size. */
 static Color sample(Color (*load)(uint32_t, uint32_t), uint32_t width, uint32_t height, double u, double v) {
-    if (now.options.filter == WNNFilter_Nearest)
+    if (now.options.filter == WNNFilterMode_Nearest)
         return load((uint32_t)(u * width + 1e-9), (uint32_t)(v * height + 1e-9));
     double x = fmin(fmax(u * width - 0.5, 0), width - 1), y = fmin(fmax(v * height - 0.5, 0), height - 1);
     Color sum = {{0}};
@@ -109,7 +110,7 @@ static Color sample(Color (*load)(uint32_t, uint32_t), uint32_t width, uint32_t 
 
 static Color reorder(Color color) {
     double *c = color.channels;
-    return now.options.channelOrder == WNNChannelOrder_Bgra ? (Color){{c[2], c[1], c[0], c[3]}} : color;
+    return now.options.channelOrder == WNNChannelOrder_BGRA ? (Color){{c[2], c[1], c[0], c[3]}} : color;
 }
 
 static Color transform(Color color) {
@@ -156,9 +157,9 @@ static void convert(WNNConversionDirection direction, uint8_t *new_texels, uint8
     OK(wnnContextWriteBuffer(context, parent, 0, arena, ARENA));
 
     uint32_t nchw[] = {2, CHANNELS, now.height, now.width}, nhwc[] = {2, now.height, now.width, CHANNELS};
-    WNNViewDescriptor type = {.rank = 4,
-                              .shape = now.options.layout == WNNInputOperandLayout_Nhwc ? nhwc : nchw,
-                              .offset = now.offset};
+    WNNBufferViewDescriptor type = {.rank = 4,
+                                    .shape = now.options.layout == WNNInputOperandLayout_Nhwc ? nhwc : nchw,
+                                    .offset = now.offset};
     type.dataType = now.element == R32F ? WNNOperandDataType_Float32
                     : now.element == R8 ? WNNOperandDataType_Uint8
                                         : WNNOperandDataType_Float16;
@@ -200,7 +201,7 @@ static void check_texture(uint8_t *new_texels) {
         uint32_t x = at % now.region.width, y = at / now.region.width;
         Color color = sample(from_tensor, now.width, now.height, (x + 0.5) / now.region.width,
                              (y + 0.5) / now.region.height);
-        color = apply_srgb(is_srgb() ? WNNSrgb_Encode : WNNSrgb_Keep,
+        color = apply_srgb(is_srgb() ? WNNSrgbMode_Encode : WNNSrgbMode_Keep,
                            apply_srgb(now.options.srgb, reorder(transform(color))));
         Color stored = stored_color(format, texel(new_texels, x, y));
         for (int i = 0; i < (format == R8 || format == R32F ? 1 : 4); i++) {
@@ -298,7 +299,7 @@ static void a_texture_belongs_to_one_queue_until_it_is_destroyed(void) {
     FAILS(submit(1, commands), InvalidStateError, "texture [picture]", "belongs to queue 0");
 
     WNNQueue first = wnnContextGetQueue(context, 0), second = wnnContextGetQueue(context, 1);
-    WNNTransfer transfer = {.texture = descriptor.texture, .destination = second};
+    WNNSubmitTransfer transfer = {.texture = descriptor.texture, .destination = second};
     OK(wnnQueueSubmit(first,
                       &(WNNSubmitDescriptor){.transferCount = 1, .transfers = &transfer, .signalValue = 1}));
     OK(wnnQueueWait(second, first, 1));

@@ -101,7 +101,7 @@ static void queues_on_two_families_meet_through_semaphores(void) {
     WNNGraph graph = slow_graph();
     WNNTensor x = floats("x", 4), shared = floats("shared", 4), y = floats_on(context, 1, "y", 4);
     WNNCommandBuffer first = pass(graph, x, shared), second = pass(graph, shared, y);
-    WNNTransfer transfer = {.buffer = wnnTensorGetBuffer(shared), .destination = queues[1]};
+    WNNSubmitTransfer transfer = {.buffer = wnnTensorGetBuffer(shared), .destination = queues[1]};
     WRITE(x, 1, 2, 3, 4);
 
     int submits = spy.submits;
@@ -114,7 +114,7 @@ static void queues_on_two_families_meet_through_semaphores(void) {
     Moment signalled = spy.last.signals[0];
     OK(wnnQueueSignal(queues[0], 8));
     OK(wnnQueueSubmit(queues[1], &(WNNSubmitDescriptor){.waitCount = 1,
-                                                        .waits = &(WNNWait){NULL, queues[0], 7},
+                                                        .waits = &(WNNSubmitWait){NULL, queues[0], 7},
                                                         .commandBufferCount = 1,
                                                         .commandBuffers = &second}));
     CHECK(spy.last.wait_count == 1 && spy.last.waits[0].semaphore == signalled.semaphore);

@@ -82,7 +82,7 @@ static WNNGraph weighted_graph(uint32_t length) {
     weights[length - 1] = 10;
     WNNOperandDescriptor type = {
         .dataType = WNNOperandDataType_Float32, .rank = 2, .shape = (uint32_t[]){length / 4, 4}};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x[4] = {input(builder, "x", WNNOperandDataType_Float32, 4),
                        wnnGraphBuilderConstant(builder, &type, weights, length * sizeof *weights)};
     x[2] = wnnGraphBuilderAdd(builder, x[0], x[1], NULL);

@@ -33,7 +33,7 @@ static void a_ticket_holds_what_is_destroyed_before_the_submit(void) {
 
     WNNTicket ticket;
     WGPUCommandBuffer frame = wnnWebGPUFinishCommands(context, engine.device, 1, &commands, &ticket);
-    WNNTransfer transfer = {.buffer = shared, .destination = wnnContextGetQueue(context, 1)};
+    WNNSubmitTransfer transfer = {.buffer = shared, .destination = wnnContextGetQueue(context, 1)};
     WNNQueue queue = wnnContextGetQueue(context, 0);
     FAILS(wnnQueueSubmit(queue, &(WNNSubmitDescriptor){.transferCount = 1, .transfers = &transfer}),
           InvalidStateError, "retire its ticket");
@@ -122,7 +122,7 @@ static void on_built(WNNStatus status, WNNGraph graph, WNNStringView message, vo
 }
 
 static WNNFuture start_build(Completion *built, WNNGraph *graph) {
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 4);
     WNNNamedOperand y = {NULL, WNN_STRING("y"), wnnGraphBuilderNeg(builder, x, NULL)};
     WNNBuildCallbackInfo callback = {NULL, WNNCallbackMode_AllowSpontaneous, on_built, built, graph};

@@ -25,7 +25,7 @@ static WNNGraph build(WNNContext context, const Safetensors *weights) {
     WNNTransposeOptions to_planes = {.permutationCount = 4, .permutation = (uint32_t[]){0, 3, 1, 2}};
     WNNLinearOptions to_unit = {.alpha = 1.0 / 255};
 
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x[5] = {wnnGraphBuilderInput(builder, WNN_STRING("photo"), &type)};
     x[1] = wnnGraphBuilderCast(builder, x[0], WNNOperandDataType_Float32, NULL);
     x[2] = wnnGraphBuilderTranspose(builder, x[1], &to_planes);

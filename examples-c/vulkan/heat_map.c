@@ -22,7 +22,7 @@ static Engine engine;
 /* The class activation map of the likeliest class, from 0 to 1. */
 static WNNGraph build(WNNContext context, const Safetensors *weights) {
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 4, .shape = image_shape};
-    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context);
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x[9] = {wnnGraphBuilderInput(builder, WNN_STRING("image"), &type)};
     ResNet18 network = resnet18(builder, weights, x[0]);
     x[1] = wnnGraphBuilderArgMax(builder, network.logits, 1, NULL);
@@ -74,7 +74,7 @@ static void record(WNNContext context, WNNGraph graph, Image target, Image heat,
         if (slice == 0) wnnCommandEncoderConvert(encoder, read);
         wnnCommandEncoderDispatchSlice(encoder, execution);
         if (slice == SLICES - 1) wnnCommandEncoderConvert(encoder, write);
-        passes[slice] = wnnCommandEncoderFinish(encoder);
+        passes[slice] = wnnCommandEncoderFinish(encoder, NULL);
         wnnCommandEncoderRelease(encoder);
     }
     wnnExecutionRelease(execution);

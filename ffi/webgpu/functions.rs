@@ -52,6 +52,7 @@ c_enum! {
 /// An entry of a bind group: a range of a `WGPUBuffer`, or a `WGPUTextureView`.
 #[repr(C)]
 pub struct WNNWebGPUBinding {
+    pub(super) next_in_chain: Chain,
     pub(super) buffer: *mut c_void,
     pub(super) offset: u64,
     pub(super) size: u64,

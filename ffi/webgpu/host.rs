@@ -12,7 +12,7 @@ use super::functions::{
     WNNWebGPUBinding, WNNWebGPUBindingType, WNNWebGPUFunctions, WNNWebGPUObjectType as ObjectType,
     WNNWebGPUReply,
 };
-use crate::abi::{WNNBool, WNNStringView, catch};
+use crate::abi::{Chain, WNNBool, WNNStringView, catch};
 use crate::texture::WNNRegion;
 
 /// Holds a reference to the device and to the instance.
@@ -137,13 +137,14 @@ impl WebGpu for Host {
     }
 
     fn create_bind_group(&self, pipeline: Handle, entries: &[BindingResource]) -> Option<Handle> {
-        let convert = |entry: &BindingResource| match *entry {
-            BindingResource::Buffer { buffer, offset, size } => {
-                WNNWebGPUBinding { buffer: buffer.as_ptr(), offset, size, texture_view: null_mut() }
-            }
-            BindingResource::TextureView(view) => {
-                WNNWebGPUBinding { buffer: null_mut(), offset: 0, size: 0, texture_view: view.as_ptr() }
-            }
+        let convert = |entry: &BindingResource| {
+            let (buffer, offset, size, texture_view) = match *entry {
+                BindingResource::Buffer { buffer, offset, size } => {
+                    (buffer.as_ptr(), offset, size, null_mut())
+                }
+                BindingResource::TextureView(view) => (null_mut(), 0, 0, view.as_ptr()),
+            };
+            WNNWebGPUBinding { next_in_chain: Chain::EMPTY, buffer, offset, size, texture_view }
         };
         let entries: Vec<_> = entries.iter().map(convert).collect();
         created(call!(self.create_bind_group(self.device, pipeline, entries.len(), entries.as_ptr())))

@@ -13,7 +13,7 @@ use webnn_core::{
     HostTexture, NativeBuffer, Result, Subresource, Ticket, WebGpuDevice,
 };
 
-use crate::abi::{Array, Chain, Handle, In, Outcome, Unchecked, WNNBool, WNNStringView, type_error};
+use crate::abi::{Array, Chain, Flags, Handle, In, Outcome, Unchecked, WNNBool, WNNStringView, type_error};
 use crate::adapter::WNNAdapterType;
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, Named, WNNContext, WNNContextOptions, create_context};
@@ -21,6 +21,7 @@ use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 use crate::future::{Loan, WNNReleaseCallbackInfo};
 use crate::instance::WNNInstance;
+use crate::limits::WNNFeatures;
 use crate::tensor::WNNTensor;
 use crate::texture::WNNTexture;
 use crate::vulkan::import_options;
@@ -68,14 +69,13 @@ pub struct WNNWebGPUDeviceDescriptor<'a> {
     max_storage_buffers_per_shader_stage: u32,
     max_compute_workgroup_storage_size: u32,
     max_compute_invocations_per_workgroup: u32,
-    /// Both are 0 if shaders cannot use subgroups.
+    /// What shaders may use.
+    features: Flags<WNNFeatures>,
+    /// This and the next two count only with @ref WNNFeatures_Subgroups.
     subgroup_min_size: u32,
     subgroup_max_size: u32,
     /// Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native.
     subgroups_directive: WNNBool,
-    shader_f16: WNNBool,
-    /// A feature of wgpu-native.
-    shader_int64: WNNBool,
     /// Nanoseconds per tick of timestamp queries, or 0 if the device has none.
     timestamp_period: f32,
 }
@@ -84,6 +84,7 @@ impl WNNWebGPUDeviceDescriptor<'_> {
     fn convert(&self) -> Result<WebGpuDevice> {
         self.next_in_chain.expect_empty("WNNWebGPUDeviceDescriptor")?;
         let (sizes, period) = ((self.subgroup_min_size, self.subgroup_max_size), self.timestamp_period);
+        let has = self.features.get("features")?;
         Ok(WebGpuDevice {
             info: AdapterInfo {
                 name: self.adapter_name.get("adapterName")?.into(),
@@ -99,9 +100,9 @@ impl WNNWebGPUDeviceDescriptor<'_> {
                 max_storage_buffers: self.max_storage_buffers_per_shader_stage,
                 max_workgroup_bytes: self.max_compute_workgroup_storage_size,
                 max_workgroup_invocations: self.max_compute_invocations_per_workgroup,
-                subgroup_sizes: (sizes != (0, 0)).then_some(sizes),
-                int64: self.shader_int64.get("shaderInt64")?,
-                float16: self.shader_f16.get("shaderF16")?,
+                subgroup_sizes: has(WNNFeatures::Subgroups).then_some(sizes),
+                int64: has(WNNFeatures::ShaderInt64),
+                float16: has(WNNFeatures::ShaderF16),
                 ..Target::baseline(DeviceClass::Gpu)
             },
             subgroups_directive: self.subgroups_directive.get("subgroupsDirective")?,
@@ -119,7 +120,8 @@ impl WNNWebGPUDeviceDescriptor<'_> {
 
 /// Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
 ///
-/// Ownership: the caller releases the result. It holds a reference to the device until it is destroyed.
+/// Ownership: the caller releases the result. It holds a reference to the device, and to the instance if
+/// there is one, until it is destroyed or wholly released.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateWebGPUContext(
     instance: WNNInstance,
@@ -272,6 +274,7 @@ pub extern "C" fn wnnBufferGetWebGPUBuffer(buffer: WNNBuffer) -> *mut c_void {
 
 /// wnnBufferGetWebGPUBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
 ///
+/// Ownership: as for wnnBufferGetWebGPUBuffer().
 /// Errors: reported, and the result is `NULL`.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetWebGPUBuffer(tensor: WNNTensor) -> *mut c_void {

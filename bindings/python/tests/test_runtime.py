@@ -77,7 +77,7 @@ def test_a_profile_times_each_step(context, builder):
 def test_a_context_describes_itself():
     with wnn.create_context(adapter=wnn.adapters()[0], baseline=True) as context:
         assert context.adapter_info == wnn.adapters()[0].info
-        assert (context.limits.features, context.limits.max_storage_buffers) == ((), 8)
+        assert (context.limits.features, context.limits.max_storage_buffers_per_shader_stage) == ((), 8)
         assert context.op_support_limits()["conv2d"]["input"] == wnn.TensorLimits(
             ("float32", "float16"), 4, 4
         )

@@ -58,6 +58,11 @@ impl CommandEncoder {
         &self.pass.label
     }
 
+    /// Replaces the label, which the command buffer gets too.
+    pub fn set_label(&mut self, label: &str) {
+        label.clone_into(&mut self.pass.label);
+    }
+
     /// Runs a graph. Its inputs and outputs may be views of one buffer if no output overlaps another.
     pub fn dispatch(
         &mut self,

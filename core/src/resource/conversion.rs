@@ -47,7 +47,7 @@ pub enum Srgb {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Filter {
     #[default]
-    Bilinear,
+    Linear,
     Nearest,
 }
 

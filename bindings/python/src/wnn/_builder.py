@@ -21,7 +21,7 @@ class GraphBuilder(Operators):
     """Builds one graph. A call that raises leaves it usable."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__(call("wnnContextCreateGraphBuilder", context))
+        super().__init__(call("wnnContextCreateGraphBuilder", context, None))
         self.context = context
 
     def input(self, name: str, data_type: OperandDataType, shape: Sequence[int]) -> Operand:

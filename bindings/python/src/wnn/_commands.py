@@ -53,7 +53,7 @@ class CommandEncoder(Child):
         call("wnnCommandEncoderPopDebugGroup", self)
 
     def finish(self) -> CommandBuffer:
-        commands = CommandBuffer(call("wnnCommandEncoderFinish", self), self.context)
+        commands = CommandBuffer(call("wnnCommandEncoderFinish", self, None), self.context)
         check(call("wnnCommandBufferGetError", commands))
         return commands
 

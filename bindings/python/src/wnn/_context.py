@@ -196,9 +196,8 @@ def create_context(
     `cache` is what `Context.cache_data` gave earlier, or empty the first time.
     """
     sizes = dict.fromkeys(["max_tensor_byte_length", "max_buffer_size"], 2**64 - 1)
-    counts = dict.fromkeys(
-        ["max_storage_buffers", "max_workgroup_storage_size", "max_workgroup_invocations"], 2**32 - 1
-    )
+    workgroups = ["max_compute_workgroup_storage_size", "max_compute_invocations_per_workgroup"]
+    counts = dict.fromkeys(["max_storage_buffers_per_shader_stage", *workgroups], 2**32 - 1)
     chain = extension("WNNContextRestrictions", baseline=baseline, **sizes, **counts)
     if cache is not None:
         data, size = memory(np.frombuffer(cache, np.uint8))

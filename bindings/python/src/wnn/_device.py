@@ -23,9 +23,9 @@ class Limits:
     features: tuple[str, ...]
     max_tensor_byte_length: int
     max_buffer_size: int
-    max_storage_buffers: int
-    max_workgroup_storage_size: int
-    max_workgroup_invocations: int
+    max_storage_buffers_per_shader_stage: int
+    max_compute_workgroup_storage_size: int
+    max_compute_invocations_per_workgroup: int
     view_offset_alignment: int
     device_class: enums.DeviceClass
     preferred_input_layout: enums.InputOperandLayout

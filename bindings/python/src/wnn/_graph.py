@@ -142,6 +142,6 @@ class Profile(Child):
         times = ffi.new("WNNStepTime[]", len(self._steps))
         call("wnnContextReadProfile", self.context, self, len(times), times)
         return [
-            StepTime(step.label, time.startNs, time.endNs)
+            StepTime(step.label, time.startNS, time.endNS)
             for step, time in zip(self._steps, times, strict=True)
         ]

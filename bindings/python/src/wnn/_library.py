@@ -105,7 +105,7 @@ def _snake_case(name: str) -> str:
 
 
 def _spelling(variant: str) -> str:
-    return _snake_case(variant).replace("_", "-")
+    return _snake_case(variant.replace("WebGPU", "Webgpu").replace("D3D12", "D3d12")).replace("_", "-")
 
 
 @functools.cache

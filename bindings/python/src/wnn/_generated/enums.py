@@ -39,7 +39,7 @@ BackendType = Literal[
     "vulkan",
     "metal",
     "d3d12",
-    "web-gpu",
+    "webgpu",
     "unknown",
 ]
 PowerPreference = Literal[
@@ -126,15 +126,15 @@ ConversionDirection = Literal[
     "texture-to-tensor",
     "tensor-to-texture",
 ]
-Filter = Literal[
-    "bilinear",
+FilterMode = Literal[
     "nearest",
+    "linear",
 ]
 ChannelOrder = Literal[
     "rgba",
     "bgra",
 ]
-Srgb = Literal[
+SrgbMode = Literal[
     "keep",
     "encode",
     "decode",
