@@ -30,6 +30,9 @@ fn name_shared_library(out: &Path) -> codegen::Result<()> {
     let (flag, name, file) = if env::var("CARGO_CFG_TARGET_VENDOR")? == "apple" {
         ("-install_name,@rpath/", format!("libwebnn.{major}.dylib"), "libwebnn.dylib")
     } else if env::var_os("CARGO_CFG_UNIX").is_some() {
+        // Rust's `std` leaves a destructor with each thread that calls the library, and the C library does not
+        // count it as a use. If `dlclose` unmapped the code, such a thread would crash as it ends.
+        println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
         ("-soname,", format!("libwebnn.so.{major}"), "libwebnn.so")
     } else {
         return Ok(());

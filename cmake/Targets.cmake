@@ -20,3 +20,7 @@ set_target_properties(webnn::static PROPERTIES
   IMPORTED_LOCATION "${WEBNN_LIBRARY_DIR}/${WEBNN_STATIC_FILE}"
   INTERFACE_LINK_LIBRARIES "${WEBNN_SYSTEM_LIBRARIES}"
   INTERFACE_INCLUDE_DIRECTORIES "${WEBNN_INCLUDE_DIR}")
+if(UNIX AND NOT APPLE)
+  # A plug-in that contains the library has to stay mapped, as the shared library does.
+  set_target_properties(webnn::static PROPERTIES INTERFACE_LINK_OPTIONS "LINKER:-z,nodelete")
+endif()
