@@ -36,6 +36,17 @@ static void the_errors_of_a_future_go_to_its_callback(void) {
     CHECK(read.calls == 1);
 }
 
+static void a_future_of_another_instance_is_refused(void) {
+    WNNInstance other = wnnCreateInstance(&(WNNInstanceDescriptor){.quietErrors = WNN_TRUE});
+    WNNContext elsewhere = wnnInstanceCreateContext(other, NULL);
+    WNNLostCallbackInfo callback = {.mode = WNNCallbackMode_WaitAnyOnly};
+    WNNFutureWaitInfo wait = {.future = wnnContextOnLost(context, callback)};
+    wnnContextOnLost(elsewhere, callback);
+    FAILS(wnnInstanceCancelFuture(other, wait.future), TypeError, "not a future of this instance");
+    FAILS(wnnInstanceWaitAny(other, 1, &wait, 0), TypeError, "not a future of this instance");
+    wnnContextRelease(elsewhere), wnnInstanceRelease(other);
+}
+
 static void lost(WNNStatus status, WNNLostReason reason, WNNStringView message, void *completion,
                  void *expected) {
     CHECK(reason == (expected ? WNNLostReason_Destroyed : WNNLostReason_Undefined));
@@ -173,6 +184,7 @@ int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(each_mode_runs_its_callback_where_it_says),
         TEST(the_errors_of_a_future_go_to_its_callback),
+        TEST(a_future_of_another_instance_is_refused),
         TEST(a_wait_times_out_until_the_context_is_lost),
         TEST(releasing_the_instance_cancels_its_futures),
         TEST(a_build_has_a_future_form),

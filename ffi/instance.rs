@@ -155,6 +155,7 @@ pub extern "C" fn wnnInstanceProcessEvents(instance: WNNInstance) -> WNNStatus {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCancelFuture(instance: WNNInstance, future: WNNFuture) -> WNNStatus {
     instance.call(|instance| {
+        instance.core.check(Future(future.id))?;
         instance.core.cancel(Future(future.id));
         Ok(())
     })

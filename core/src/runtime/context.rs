@@ -240,6 +240,11 @@ impl Context {
         let promise = self.timeline().hub.events.promise(mode, callback);
         Self::offer(promise, |promise| {
             self.timeline().lock(|state| {
+                // Cancelled futures go when the list is full, which costs O(1) for each.
+                if state.on_loss.len() == state.on_loss.capacity() {
+                    state.on_loss.retain(|promise| !promise.is_cancelled());
+                    state.on_loss.reserve(state.on_loss.len());
+                }
                 state.on_loss.push(promise.take());
                 Ok(())
             })

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -40,12 +41,23 @@ enum Event {
     Calling(ThreadId),
 }
 
-#[derive(Default)]
+/// Each instance counts in a range of its own, so that it can tell the futures of another.
+const IDS_PER_INSTANCE: u64 = 1 << 44;
+
 struct Table {
-    last_id: u64,
+    first_id: u64,
+    next_id: u64,
     events: BTreeMap<u64, Event>,
     /// Set when the instance is gone, and with it all that could deliver a callback later.
     closed: bool,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        static NEXT_RANGE: AtomicU64 = AtomicU64::new(1);
+        let first_id = NEXT_RANGE.fetch_add(IDS_PER_INSTANCE, Ordering::Relaxed);
+        Self { first_id, next_id: first_id, events: BTreeMap::new(), closed: false }
+    }
 }
 
 #[derive(Default)]
@@ -96,8 +108,8 @@ impl Events {
             callback(outcome.map(|value| *value.downcast().expect("a promise has its future's type")));
         });
         let mut table = self.table.lock();
-        table.last_id += 1;
-        let (id, closed) = (table.last_id, table.closed);
+        let (id, closed) = (table.next_id, table.closed);
+        table.next_id += 1;
         table.events.insert(id, Event::Waiting { mode, callback, outcome: None });
         drop(table);
         if closed {
@@ -175,8 +187,8 @@ impl Events {
     }
 
     pub fn check(&self, futures: &[Future]) -> Result<()> {
-        let last_id = self.table.lock().last_id;
-        if let Some(Future(id)) = futures.iter().find(|future| !(1..=last_id).contains(&future.0)) {
+        let Table { first_id, next_id, .. } = *self.table.lock();
+        if let Some(Future(id)) = futures.iter().find(|future| !(first_id..next_id).contains(&future.0)) {
             refuse!(Type, "{id} is not a future of this instance");
         }
         Ok(())

@@ -166,6 +166,11 @@ impl Instance {
         self.0.hub.events.cancel(future);
     }
 
+    /// Refuses a future that is not of this instance.
+    pub fn check(&self, future: Future) -> Result<()> {
+        self.0.hub.events.check(&[future])
+    }
+
     /// A future whose result is already known.
     pub fn ready<T: Send + 'static>(
         &self,
