@@ -95,7 +95,9 @@ impl Gpu {
             let result =
                 contain_panic(|| work(device)).inspect_err(|panic| self.lose(LossReason::Failed, panic))?;
             if let Some(loss) = device.loss() {
-                let error = result.err().unwrap_or(loss);
+                // Any other error only follows from the loss, which another thread may have met.
+                let error =
+                    result.err().filter(|error| error.kind() == ErrorKind::OutOfMemory).unwrap_or(loss);
                 self.lose(LossReason::Failed, &error);
                 return Err(error);
             }

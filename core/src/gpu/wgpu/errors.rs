@@ -1,6 +1,7 @@
 //! Turns the errors that wgpu-core sends to its sink, which panics by default, into results.
 
-use std::sync::Arc;
+use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
@@ -10,9 +11,24 @@ use wgpu_types::error::{self as wgpu, ErrorFilter, ErrorType, WebGpuError};
 
 use crate::{Error, ErrorKind, Result};
 
+thread_local! {
+    /// A failure of the driver that wgpu is about to report without its cause.
+    static NOTED: Cell<Option<Error>> = const { Cell::new(None) };
+}
+
+/// Gives the cause of the next error or loss on this thread.
+#[cfg_attr(target_vendor = "apple", expect(dead_code))]
+pub(super) fn note(error: Error) {
+    let _ = NOTED.try_with(|noted| noted.set(Some(error)));
+}
+
+fn take_noted() -> Option<Error> {
+    NOTED.try_with(Cell::take).ok().flatten()
+}
+
 pub(super) enum Errors {
     /// The sink is ours. Its handler is preferred to scopes, which keep a record of every thread forever.
-    Owned(Arc<Mutex<Vec<(ThreadId, Error)>>>),
+    Owned { errors: Arc<Mutex<Vec<(ThreadId, Error)>>>, loss: Arc<OnceLock<Error>> },
     /// The sink is the caller's, and must see nothing of ours.
     Shared(Arc<Device>),
 }
@@ -24,13 +40,32 @@ impl Errors {
         device.on_uncaptured_error(Arc::new(move |error| {
             sink.lock().push((thread::current().id(), from_sink(error)));
         }));
-        Self::Owned(errors)
+        let loss = Arc::new(OnceLock::new());
+        let cause = loss.clone();
+        device.set_device_lost_closure(Box::new(move |_, message| {
+            let out_of_memory = message == wgpu_hal::DeviceError::OutOfMemory.to_string();
+            cause.get_or_init(|| take_noted().unwrap_or_else(|| failure(out_of_memory, message)));
+        }));
+        Self::Owned { errors, loss }
+    }
+
+    /// Why the device is no longer valid. All threads give the same cause, whichever of them met it.
+    pub fn loss(&self) -> Error {
+        // wgpu-core marks the device a moment before it says why.
+        for _ in 0..10_000 {
+            let Self::Owned { loss, .. } = self else { break };
+            match loss.get() {
+                Some(cause) => return cause.clone(),
+                None => thread::yield_now(),
+            }
+        }
+        Error::new(ErrorKind::Unknown, "the device was lost")
     }
 
     /// Runs `work`. The first error that it sends to the sink is the cause of any that it returns.
     pub fn capture<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let (result, sunk) = match self {
-            Self::Owned(errors) => {
+            Self::Owned { errors, .. } => {
                 let result = work();
                 let mut errors = errors.lock();
                 let ours = errors.extract_if(.., |(thread, _)| *thread == thread::current().id());
@@ -74,12 +109,14 @@ fn from_sink(error: wgpu::Error) -> Error {
 }
 
 pub(super) fn describe(out_of_memory: bool, error: &dyn std::error::Error) -> Error {
-    let (kind, mut message) = match out_of_memory {
-        true => (ErrorKind::OutOfMemory, format!("the device is out of memory: {error}")),
-        false => (ErrorKind::Unknown, format!("the device failed: {error}")),
-    };
-    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
-        message += &format!(": {cause}");
+    let causes = std::iter::successors(Some(error), |cause| cause.source());
+    let causes: Vec<_> = causes.map(ToString::to_string).collect();
+    take_noted().unwrap_or_else(|| failure(out_of_memory, causes.join(": ")))
+}
+
+pub(super) fn failure(out_of_memory: bool, cause: String) -> Error {
+    match out_of_memory {
+        true => Error::new(ErrorKind::OutOfMemory, format_args!("the device is out of memory: {cause}")),
+        false => Error::new(ErrorKind::Unknown, format_args!("the device failed: {cause}")),
     }
-    Error::new(kind, message)
 }

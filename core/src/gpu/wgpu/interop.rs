@@ -7,9 +7,9 @@ use wgpu_core::resource;
 use wgpu_types as wgt;
 
 use super::{Buffer, Lane, Texture};
-use crate::Result;
 use crate::gpu::host::foreign;
 use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Synchronization};
+use crate::{ErrorKind, Result};
 
 /// The defaults suit a device with one lane that only wgpu-core uses.
 pub(super) trait Interop: Send + Sync {
@@ -53,12 +53,25 @@ pub(super) trait Interop: Send + Sync {
 
     /// A last resort, for when a lane's fence cannot be waited for.
     fn wait_idle(&self, _lane: usize) {}
+
+    fn before_drop(&self, _lane: &Lane) {}
 }
 
 /// A device of the library's own.
 pub(super) struct Private;
 
-impl Interop for Private {}
+impl Interop for Private {
+    /// If wgpu-hal has no memory for a semaphore in its first submit, it destroys another one twice when the
+    /// queue goes. Nothing can come between it and our own device, so that queue is leaked.
+    fn before_drop(&self, lane: &Lane) {
+        if !lane.has_submitted()
+            && !lane.device.is_valid()
+            && lane.errors.loss().kind() == ErrorKind::OutOfMemory
+        {
+            std::mem::forget(lane.queue.clone());
+        }
+    }
+}
 
 /// The view through which kernels read the imported part of `texture`.
 pub(super) fn sampled_view(

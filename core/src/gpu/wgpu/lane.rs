@@ -214,13 +214,13 @@ impl Lane {
         Ok(true)
     }
 
+    pub fn has_submitted(&self) -> bool {
+        self.submitted.load(Ordering::Acquire) > 0
+    }
+
     /// Whether all that was submitted is done. A wait that fails for want of memory may succeed later.
     pub fn finish(&self) -> bool {
         let serial = self.submitted.load(Ordering::Acquire);
-        // If wgpu-hal cannot create a semaphore for its first submit, it later destroys another one twice.
-        if serial == 0 && !self.device.is_valid() && matches!(self.errors, Errors::Owned(_)) {
-            std::mem::forget(self.queue.clone());
-        }
         (0..3).any(|_| self.wait(serial, None).is_ok())
     }
 }

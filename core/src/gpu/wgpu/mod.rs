@@ -27,7 +27,7 @@ use super::{
 };
 use crate::error::refuse;
 use crate::kernel::{Access, ENTRY_POINT, Shader};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// One handle for each lane. A buffer that cannot be bound has only that of its own lane.
 struct Buffer(Vec<Arc<resource::Buffer>>);
@@ -65,8 +65,7 @@ impl Device for WgpuDevice {
     }
 
     fn loss(&self) -> Option<Error> {
-        let lost = self.lanes.iter().any(|lane| !lane.device.is_valid());
-        lost.then(|| Error::new(ErrorKind::Unknown, "the device was lost"))
+        self.lanes.iter().find(|lane| !lane.device.is_valid()).map(|lane| lane.errors.loss())
     }
 
     fn create_buffer(&self, name: &str, size: u64, kind: BufferKind, lane: usize) -> Result<Raw> {
@@ -184,6 +183,7 @@ impl Device for WgpuDevice {
 
     fn finish(&self, _: bool) {
         for (index, lane) in self.lanes.iter().enumerate() {
+            self.interop.before_drop(lane);
             if !lane.finish() {
                 self.interop.wait_idle(index);
             }

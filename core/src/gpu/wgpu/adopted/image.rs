@@ -68,6 +68,9 @@ pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
     if image.image == 0 {
         refuse!(Type, "the VkImage is null");
     }
+    if let Some(raw) = [image.layout_before, image.layout_after].iter().find(|raw| raw.cast_signed() < 0) {
+        refuse!(Type, "{raw} is no VkImageLayout");
+    }
     let after = vk::ImageLayout::from_raw(image.layout_after.cast_signed());
     if matches!(after, vk::ImageLayout::UNDEFINED | vk::ImageLayout::PREINITIALIZED) {
         refuse!(Type, "an image cannot be left in the layout {after:?}");

@@ -4,6 +4,8 @@
 //!   Vulkan 1.2 device.
 //! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
+//! - Hal forgets why a mapping or a pipeline failed.
+//! - If hal cannot create a semaphore in its first submit, it later destroys another one twice.
 //!
 //! A Vulkan entry point has no user data, so what an interceptor needs is lent to the thread for the
 //! length of the call into hal.
@@ -15,14 +17,16 @@ use std::thread::LocalKey;
 
 use ash::vk::{self, Handle as _};
 
-use crate::Result;
 use crate::error::refuse;
 use crate::gpu::VulkanAdapter;
+use crate::gpu::wgpu::errors;
+use crate::{Error, Result};
 
 type Slot<T> = LocalKey<Cell<*const T>>;
 
 thread_local! {
     static DISGUISE: Cell<*const Disguise> = const { Cell::new(ptr::null()) };
+    static SPARE: Cell<*const Cell<vk::Semaphore>> = const { Cell::new(ptr::null()) };
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
 }
 
@@ -175,10 +179,48 @@ impl Patch<'_> {
     }
 }
 
+/// Runs `work`, in which hal cannot fail to create one binary semaphore, since that is made first.
+pub fn with_spare_semaphore<R>(device: &ash::Device, work: impl FnOnce() -> R) -> Result<R> {
+    // SAFETY: the device is valid.
+    let spare = unsafe { device.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) };
+    let spare = Cell::new(spare.map_err(|result| failure("vkCreateSemaphore", result))?);
+    let result = lend(&SPARE, &spare, work);
+    // SAFETY: it is null if hal has taken it, and otherwise has never been used.
+    unsafe { device.destroy_semaphore(spare.get(), None) };
+    Ok(result)
+}
+
+fn failure(call: &str, result: vk::Result) -> Error {
+    let out_of_memory = matches!(
+        result,
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY
+            | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+            | vk::Result::ERROR_MEMORY_MAP_FAILED
+    );
+    errors::failure(out_of_memory, format!("{call} returned VK_{result:?}"))
+}
+
 /// The functions that the interceptors below forward to, for each adopted `VkDevice`. An entry is
 /// replaced when its handle is adopted again, so there are no more than distinct handles.
-static DEVICES: parking_lot::RwLock<Vec<(vk::Device, vk::PFN_vkCreateBuffer, vk::PFN_vkCreateImageView)>> =
+static DEVICES: parking_lot::RwLock<Vec<(vk::Device, ash::DeviceFnV1_0)>> =
     parking_lot::RwLock::new(Vec::new());
+
+/// Calls the function of `device` that `pick` chooses, with the table unlocked.
+fn forward<F>(
+    device: vk::Device,
+    pick: impl FnOnce(&ash::DeviceFnV1_0) -> F,
+    call: impl FnOnce(F) -> vk::Result,
+) -> vk::Result {
+    let real = DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| pick(&entry.1));
+    real.map_or(vk::Result::ERROR_UNKNOWN, call)
+}
+
+fn noted(call: &str, result: vk::Result) -> vk::Result {
+    if result.as_raw() < 0 {
+        errors::note(failure(call, result));
+    }
+    result
+}
 
 /// The caller's device as hal sees it.
 ///
@@ -190,9 +232,12 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
     let mut functions = real.fp_v1_0().clone();
     let mut devices = DEVICES.write();
     devices.retain(|(other, ..)| *other != device);
-    devices.push((device, functions.create_buffer, functions.create_image_view));
+    devices.push((device, functions.clone()));
     functions.create_buffer = create_buffer;
     functions.create_image_view = create_image_view;
+    functions.create_semaphore = create_semaphore;
+    functions.create_compute_pipelines = create_compute_pipelines;
+    functions.map_memory = map_memory;
     functions.queue_wait_idle = queue_wait_idle;
     ash::Device::from_parts_1_3(
         device,
@@ -209,9 +254,6 @@ unsafe extern "system" fn create_buffer(
     allocator: *const vk::AllocationCallbacks<'_>,
     buffer: *mut vk::Buffer,
 ) -> vk::Result {
-    let Some(&(_, real, _)) = DEVICES.read().iter().find(|entry| entry.0 == device) else {
-        return vk::Result::ERROR_UNKNOWN;
-    };
     // SAFETY: hal passes valid arguments, and the families outlive the call.
     unsafe {
         let mut info = *info;
@@ -220,7 +262,7 @@ unsafe extern "system" fn create_buffer(
                 info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
             }
         });
-        real(device, &info, allocator, buffer)
+        forward(device, |all| all.create_buffer, |real| real(device, &info, allocator, buffer))
     }
 }
 
@@ -230,14 +272,58 @@ unsafe extern "system" fn create_image_view(
     allocator: *const vk::AllocationCallbacks<'_>,
     view: *mut vk::ImageView,
 ) -> vk::Result {
-    let Some(&(_, _, real)) = DEVICES.read().iter().find(|entry| entry.0 == device) else {
-        return vk::Result::ERROR_UNKNOWN;
-    };
     // SAFETY: hal passes valid arguments, and the format is the image's own.
     unsafe {
         let format = borrowed(&PATCH, |patch| patch.view_format).flatten().unwrap_or((*info).format);
-        real(device, &(*info).format(format), allocator, view)
+        let info = (*info).format(format);
+        forward(device, |all| all.create_image_view, |real| real(device, &info, allocator, view))
     }
+}
+
+unsafe extern "system" fn create_semaphore(
+    device: vk::Device,
+    info: *const vk::SemaphoreCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    semaphore: *mut vk::Semaphore,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments. With no chain it asks for a binary semaphore, as the spare one is.
+    unsafe {
+        if (*info).p_next.is_null()
+            && let Some(spare) = borrowed(&SPARE, Cell::take).filter(|spare| !spare.is_null())
+        {
+            semaphore.write(spare);
+            return vk::Result::SUCCESS;
+        }
+        forward(device, |all| all.create_semaphore, |real| real(device, info, allocator, semaphore))
+    }
+}
+
+unsafe extern "system" fn create_compute_pipelines(
+    device: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::ComputePipelineCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    pipelines: *mut vk::Pipeline,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments.
+    let call = |real: vk::PFN_vkCreateComputePipelines| unsafe {
+        real(device, cache, count, infos, allocator, pipelines)
+    };
+    noted("vkCreateComputePipelines", forward(device, |all| all.create_compute_pipelines, call))
+}
+
+unsafe extern "system" fn map_memory(
+    device: vk::Device,
+    memory: vk::DeviceMemory,
+    offset: vk::DeviceSize,
+    size: vk::DeviceSize,
+    flags: vk::MemoryMapFlags,
+    data: *mut *mut c_void,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments.
+    let call = |real: vk::PFN_vkMapMemory| unsafe { real(device, memory, offset, size, flags, data) };
+    noted("vkMapMemory", forward(device, |all| all.map_memory, call))
 }
 
 /// The library has waited for its own work by the time that wgpu-core asks, and the rest is the caller's.

@@ -14,7 +14,7 @@ use wgpu_hal::{Device as _, vulkan as hal};
 use wgpu_types as wgt;
 
 use super::image;
-use super::intercept::Patch;
+use super::intercept::{Patch, with_spare_semaphore};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
@@ -227,7 +227,8 @@ impl Interop for Adopted {
         for signal in synchronization.signals {
             queue.add_signal_semaphore(vk::Semaphore::from_raw(signal.semaphore), Some(signal.value));
         }
-        Ok(self.with_queue(index, || lane.queue.submit(&all)))
+        let submit = || self.with_queue(index, || lane.queue.submit(&all));
+        if lane.has_submitted() { Ok(submit()) } else { with_spare_semaphore(&self.device, submit) }
     }
 
     fn wait_idle(&self, lane: usize) {
