@@ -65,9 +65,15 @@ pub struct Subresource {
     pub array_layer: u32,
 }
 
+/// Above the limit of any device.
+const MAX_TEXTURE_SIZE: u32 = 1 << 16;
+
 impl Subresource {
     /// The size of the mip level, given that of level 0.
     pub(super) fn size(self, base: [u32; 2]) -> Result<[u32; 2]> {
+        if let Some(size) = base.iter().find(|&&size| size > MAX_TEXTURE_SIZE) {
+            return Err(Error::new(ErrorKind::Type, format_args!("no texture has a side of {size} texels")));
+        }
         let size = base.map(|size| size.checked_shr(self.mip_level).unwrap_or(0));
         if base.contains(&0) || size == [0, 0] || self.array_layer == u32::MAX {
             let ([width, height], Self { mip_level, array_layer }) = (base, self);

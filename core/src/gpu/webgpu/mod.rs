@@ -226,7 +226,11 @@ impl Device for Hosted {
                 self.own(HandleKind::TextureView, api.create_texture_view(handle, subresource))
             })
         };
-        let view = texture.info.sampled.then(view).transpose()?;
+        let view = texture.info.sampled.then(view).transpose().map_err(|error| match error.kind() {
+            // Only the host knows whether the texture is as the caller described it.
+            ErrorKind::Unknown => Error::new(ErrorKind::Type, error),
+            _ => error,
+        })?;
         Ok(Arc::new(Texture { view, texture: self.share(HandleKind::Texture, handle)?, subresource }))
     }
 

@@ -6,7 +6,7 @@ use wgpu_core::command::{CommandBuffer, CommandEncoder};
 use wgpu_core::resource;
 use wgpu_types as wgt;
 
-use super::{Buffer, Lane, Texture};
+use super::{Buffer, Lane, Pipeline, Texture};
 use crate::gpu::host::foreign;
 use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Synchronization};
 use crate::{ErrorKind, Result};
@@ -22,6 +22,10 @@ pub(super) trait Interop: Send + Sync {
         descriptor: &resource::BufferDescriptor<'_>,
     ) -> Result<Buffer> {
         Ok(Buffer(vec![lanes[0].create_buffer(descriptor)?]))
+    }
+
+    fn create_pipeline(&self, create: &dyn Fn() -> Result<Pipeline>) -> Result<Pipeline> {
+        create()
     }
 
     fn import_buffer(&self, _lanes: &[Lane], _buffer: &HostBuffer) -> Result<Buffer> {

@@ -90,7 +90,8 @@ impl Device for WgpuDevice {
 
     fn create_pipeline(&self, name: &str, shader: &Shader) -> Result<Raw> {
         let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, shader));
-        Ok(Arc::new(Pipeline(self.lanes.iter().map(create).collect::<Result<_>>()?)))
+        let on_each_lane = || self.lanes.iter().map(create).collect::<Result<_>>().map(Pipeline);
+        Ok(Arc::new(self.interop.create_pipeline(&on_each_lane)?))
     }
 
     fn keep_pipelines(&self, earlier: &[u8]) -> Result<()> {

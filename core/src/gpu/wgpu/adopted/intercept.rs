@@ -4,7 +4,7 @@
 //!   Vulkan 1.2 device.
 //! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
-//! - Hal forgets why a mapping or a pipeline failed.
+//! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
 //! - If hal cannot create a semaphore in its first submit, it later destroys another one twice.
 //!
 //! A Vulkan entry point has no user data, so what an interceptor needs is lent to the thread for the
@@ -27,6 +27,7 @@ type Slot<T> = LocalKey<Cell<*const T>>;
 thread_local! {
     static DISGUISE: Cell<*const Disguise> = const { Cell::new(ptr::null()) };
     static SPARE: Cell<*const Cell<vk::Semaphore>> = const { Cell::new(ptr::null()) };
+    static HIDDEN: Cell<*const Cell<vk::Result>> = const { Cell::new(ptr::null()) };
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
 }
 
@@ -190,6 +191,13 @@ pub fn with_spare_semaphore<R>(device: &ash::Device, work: impl FnOnce() -> R) -
     Ok(result)
 }
 
+/// Runs `work`, which creates a pipeline. If the driver fails to, hal gets a null one, which is dropped here.
+pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    let hidden = Cell::new(vk::Result::SUCCESS);
+    let created = lend(&HIDDEN, &hidden, work);
+    hidden.get().result().map_err(|result| failure("vkCreateComputePipelines", result)).and(created)
+}
+
 fn failure(call: &str, result: vk::Result) -> Error {
     let out_of_memory = matches!(
         result,
@@ -237,6 +245,7 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
     functions.create_image_view = create_image_view;
     functions.create_semaphore = create_semaphore;
     functions.create_compute_pipelines = create_compute_pipelines;
+    functions.allocate_memory = allocate_memory;
     functions.map_memory = map_memory;
     functions.queue_wait_idle = queue_wait_idle;
     ash::Device::from_parts_1_3(
@@ -310,7 +319,30 @@ unsafe extern "system" fn create_compute_pipelines(
     let call = |real: vk::PFN_vkCreateComputePipelines| unsafe {
         real(device, cache, count, infos, allocator, pipelines)
     };
-    noted("vkCreateComputePipelines", forward(device, |all| all.create_compute_pipelines, call))
+    let result = forward(device, |all| all.create_compute_pipelines, call);
+    if result.as_raw() >= 0 || borrowed(&HIDDEN, |hidden| hidden.set(result)).is_none() {
+        return noted("vkCreateComputePipelines", result);
+    }
+    // SAFETY: hal asks for one pipeline. Destroying a null one does nothing.
+    unsafe { pipelines.write(vk::Pipeline::null()) };
+    vk::Result::SUCCESS
+}
+
+/// The allocator survives only one of the ways in which an allocation can fail.
+unsafe extern "system" fn allocate_memory(
+    device: vk::Device,
+    info: *const vk::MemoryAllocateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    memory: *mut vk::DeviceMemory,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments.
+    match forward(device, |all| all.allocate_memory, |real| unsafe { real(device, info, allocator, memory) })
+    {
+        vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_TOO_MANY_OBJECTS => {
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+        }
+        result => result,
+    }
 }
 
 unsafe extern "system" fn map_memory(

@@ -179,7 +179,7 @@ pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result
     let capabilities =
         Capabilities { lanes: lanes.len(), vulkan: true, ..capabilities(&lanes[0].device, &lanes[0].queue) };
     // SAFETY: the description is true.
-    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes) }?);
+    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes, debug_labels) }?);
     Ok(Box::new(WgpuDevice { lanes, capabilities, interop }))
 }
 
