@@ -227,7 +227,8 @@ pub extern "C" fn wnnContextPushErrorScope(context: WNNContext, filter: Unchecke
 
 /// Closes this thread's innermost scope, and stores what it captured in `error`.
 ///
-/// Ownership: the message is valid until this thread next takes an error or pops an error scope.
+/// Ownership: the message is valid until this thread is given another by this function or by
+/// wnnGetLastError().
 /// Errors: returned as the status. It is an error to have no scope, and none to have captured one.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<Out<WNNError>>) -> WNNStatus {

@@ -93,7 +93,7 @@ impl WNNError {
     /// Keeps the message of `error` until this thread is lent another.
     pub fn lend(error: Option<Error>) -> Self {
         let Self { status, message } = Self::new(error.as_ref());
-        let kept = LENT_ERROR.try_with(|lent| lent.replace(error)).is_ok();
+        let kept = error.is_some() && LENT_ERROR.try_with(|lent| lent.replace(error)).is_ok();
         Self { status, message: if kept { message } else { WNNStringView::default() } }
     }
 }
@@ -138,7 +138,8 @@ pub fn write_to_stderr(level: LogLevel, text: &str) {
 
 /// Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
 ///
-/// Ownership: the message is valid until this thread next takes an error or pops an error scope.
+/// Ownership: the message is valid until this thread is given another by this function or by
+/// wnnContextPopErrorScope().
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGetLastError() -> WNNError {
     WNNError::lend(take_last_error())

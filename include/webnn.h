@@ -3409,7 +3409,8 @@ extern "C" {
 /**
  * Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
  *
- * - Ownership: the message is valid until this thread next takes an error or pops an error scope.
+ * - Ownership: the message is valid until this thread is given another by this function or by
+ *   wnnContextPopErrorScope().
  * - Errors: none.
  * - Timeline: content.
  */
@@ -3630,7 +3631,8 @@ WNN_EXPORT WNNStatus wnnContextPushErrorScope(WNNContext context, WNNStatus filt
 /**
  * Closes this thread's innermost scope, and stores what it captured in `error`.
  *
- * - Ownership: the message is valid until this thread next takes an error or pops an error scope.
+ * - Ownership: the message is valid until this thread is given another by this function or by
+ *   wnnGetLastError().
  * - Errors: returned as the status. It is an error to have no scope, and none to have captured one.
  * - Timeline: content.
  */
