@@ -7,6 +7,7 @@
 # make lint     formatting, clippy, ruff and mypy
 # make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
+# make sanitize, soak, reference and abi-baseline are described in docs/robustness.md
 
 BUILD ?= build
 BUILD_TYPE ?= Release
@@ -33,6 +34,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test bench bench-chat bench-runtime package wheel lint cross header venv mesa micromamba clean webgpu rust-example dawn-kernels
+.PHONY: sanitize soak reference abi-baseline
 
 all:
 	@tools/setup.sh build
@@ -50,6 +52,25 @@ test:
 	@$(MAKE) all
 	cargo test --locked --workspace
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+sanitize:
+	@tools/setup.sh build run hosts
+	cmake -S . -B $(BUILD)/sanitize -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=None -DWEBNN_SANITIZE=ON
+	$(MAKE) -C $(BUILD)/sanitize/c-tests -j $(JOBS)
+	ctest --test-dir $(BUILD)/sanitize/c-tests --parallel $(JOBS) --output-on-failure --no-tests=error \
+	    -LE 'header|package' $(CTEST_FLAGS)
+
+soak:
+	@tools/setup.sh build run hosts
+	@$(MAKE) all
+	WEBNN_SOAK=$(or $(SOAK),10) WEBNN_SEED=$(SEED) ctest --test-dir $(BUILD) --output-on-failure -L faults
+
+reference:
+	@tools/setup.sh reference && mkdir -p $(BUILD)
+	{ cat docs/Doxyfile; echo 'OUTPUT_DIRECTORY = $(BUILD)'; } | doxygen -
+
+abi-baseline:
+	python3 -B tools/abi.py update include c-tests/abi-baseline.txt
 
 bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run

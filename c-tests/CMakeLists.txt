@@ -1,5 +1,10 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+if(WEBNN_SANITIZE)
+  add_library(sanitizers OBJECT sanitizers.c)
+  link_libraries(sanitizers)
+endif()
+
 add_library(harness STATIC harness.c)
 target_compile_definitions(harness PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(harness PUBLIC .)
@@ -19,7 +24,7 @@ webnn_c_test(cache api cache.c)
 webnn_c_test(passes passes passes.c)
 webnn_c_test(views passes views.c)
 webnn_c_test(queues queues queues.c)
-webnn_c_test(model onnx model.c)
+webnn_c_test(model onnx model.c onnx_file.c)
 webnn_c_test(cpp api cpp.cpp)
 target_compile_options(test-cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti -Wshadow -Wconversion>)
 
@@ -35,11 +40,16 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
              "${WEBNN_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}" "${CMAKE_C_COMPILER}")
   add_subdirectory(package)
 
-  add_custom_command(OUTPUT calls.inc
-    COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/calls.awk" "${WEBNN_INCLUDE_DIR}/webnn.h" > calls.inc
-    DEPENDS calls.awk "${WEBNN_INCLUDE_DIR}/webnn.h" VERBATIM)
-  webnn_c_test(zero-arguments faults zero_arguments.c calls.inc)
-  target_include_directories(test-zero-arguments PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+  if(NOT Python3_FOUND)
+    webnn_lacks("Python 3.10")
+  elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+    set(python "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}" "${Python3_EXECUTABLE}" -B)
+    webnn_test(abi header ${python} "${PROJECT_SOURCE_DIR}/tools/abi.py" check "${WEBNN_INCLUDE_DIR}"
+               "${CMAKE_CURRENT_SOURCE_DIR}/abi-baseline.txt")
+    webnn_test(abi-check-fails header ${python} "${PROJECT_SOURCE_DIR}/tools/test_abi.py")
+  endif()
+  add_subdirectory(faults)
 endif()
 
 add_subdirectory(hosts)

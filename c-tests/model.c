@@ -1,55 +1,9 @@
 /* Loading ONNX models and importing them. */
 #include "harness.h"
-
-/* A protobuf message of less than 128 bytes, so that every length in it takes one byte. */
-typedef struct Message {
-    size_t size;
-    unsigned char bytes[128];
-} Message;
-
-static Message join(Message a, Message b) {
-    CHECK(a.size + b.size < sizeof a.bytes);
-    memcpy(a.bytes + a.size, b.bytes, b.size);
-    a.size += b.size;
-    return a;
-}
-
-static Message number(int tag, int value) {
-    return (Message){2, {(unsigned char)(tag << 3), (unsigned char)value}};
-}
-
-static Message data(int tag, const void *bytes, size_t size) {
-    Message field = {2 + size, {(unsigned char)(tag << 3 | 2), (unsigned char)size}};
-    CHECK(field.size < sizeof field.bytes);
-    memcpy(field.bytes + 2, bytes, size);
-    return field;
-}
-
-static Message text(int tag, const char *value) {
-    return data(tag, value, strlen(value));
-}
-
-static Message nested(int tag, Message message) {
-    return data(tag, message.bytes, message.size);
-}
-
-/* float32[length] */
-static Message port(int tag, const char *name) {
-    Message shape = nested(2, nested(1, text(2, "length")));
-    return nested(tag, join(text(1, name), nested(2, nested(1, join(number(1, 1), shape)))));
-}
-
-/* y = operator(x, 3) */
-static Message onnx(const char *operator) {
-    const float three = 3;
-    Message node = join(join(text(1, "x"), text(1, "w")), join(text(2, "y"), text(4, operator)));
-    Message weight = join(join(number(2, 1), text(8, "w")), data(9, &three, sizeof three));
-    Message graph = join(join(nested(1, node), nested(5, weight)), join(port(11, "x"), port(12, "y")));
-    return join(join(number(1, 8), nested(7, graph)), nested(8, number(2, 17)));
-}
+#include "onnx_file.h"
 
 static WNNModel load(const char *operator) {
-    Message file = onnx(operator);
+    Message file = onnx_file(operator);
     return wnnInstanceLoadOnnx(instance, file.bytes, file.size, NULL);
 }
 
@@ -150,14 +104,14 @@ static void refusals_name_their_causes(void) {
     REFUSED(wnnContextBuildModel(context, model, &options, NULL), TypeError, "twice");
     wnnModelRelease(model);
 
-    Message file = onnx("Mul");
+    Message file = onnx_file("Mul");
     REFUSED(wnnInstanceLoadOnnx(instance, file.bytes, file.size / 2, NULL), TypeError, "truncated");
     REFUSED(wnnInstanceLoadOnnx(instance, NULL, 8, NULL), TypeError, "NULL");
     REFUSED(wnnInstanceLoadOnnxFile(instance, WNN_STRING("absent.onnx"), NULL), TypeError, "absent.onnx");
 }
 
 static void a_file_is_loaded(void) {
-    Message contents = onnx("Add");
+    Message contents = onnx_file("Add");
     FILE *file = fopen("add.onnx", "wb");
     CHECK(file && fwrite(contents.bytes, contents.size, 1, file) == 1 && fclose(file) == 0);
     WNNModel model = wnnInstanceLoadOnnxFile(instance, WNN_STRING("add.onnx"), NULL);
@@ -172,7 +126,7 @@ static void count_release(void *count, void *unused) {
 }
 
 static void borrowed_bytes_are_given_back_once(void) {
-    Message file = onnx("Sub");
+    Message file = onnx_file("Sub");
     int releases = 0;
     WNNReleaseCallbackInfo release = {.callback = count_release, .userdata1 = &releases};
     WNNModel model = wnnInstanceLoadOnnxBorrowed(instance, file.bytes, file.size, NULL, release);

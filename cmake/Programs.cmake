@@ -23,6 +23,13 @@ if(NOT MSVC)
   add_compile_options(-Wall -Wextra -pedantic $<$<BOOL:${WEBNN_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 
+# The library is not instrumented, but its malloc, free and memcpy are the sanitizer's too.
+option(WEBNN_SANITIZE "Build the programs with AddressSanitizer, LeakSanitizer and UBSan" OFF)
+if(WEBNN_SANITIZE)
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # webnn_program(NAME SOURCE...)
 function(webnn_program name)
   add_executable(${name} ${ARGN})

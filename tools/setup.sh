@@ -12,7 +12,8 @@ for group in "$@"; do
         packages="$packages ca-certificates libstb-dev"
         python3 -c 'import pip' 2>/dev/null || packages="$packages python3-pip"
         ;;
-    hosts) packages="$packages glslang-tools libvulkan-dev vulkan-validationlayers" ;;
+    hosts) packages="$packages glslang-tools libvulkan-dev python3 vulkan-validationlayers" ;;
+    reference) packages="$packages doxygen" ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv" ;;
     *) echo "setup.sh: there is no group '$group'" >&2 && exit 2 ;;
     esac

@@ -13,9 +13,6 @@ if(TARGET vulkan-engine)
     webnn_test(${name}-vulkan-minimal vulkan test-${name}-vulkan --minimal)
     set_tests_properties(${name}-vulkan ${name}-vulkan-minimal PROPERTIES LABELS "${${name}_labels}vulkan")
   endforeach()
-
-  webnn_c_test(vulkan-faults faults vulkan_faults.c)
-  target_link_libraries(test-vulkan-faults PRIVATE vulkan-engine)
 endif()
 
 set(interop_sources webgpu.c)

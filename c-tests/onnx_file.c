@@ -1,0 +1,43 @@
+#include "onnx_file.h"
+
+#include "harness.h"
+
+static Message join(Message a, Message b) {
+    CHECK(a.size + b.size < sizeof a.bytes);
+    memcpy(a.bytes + a.size, b.bytes, b.size);
+    a.size += b.size;
+    return a;
+}
+
+static Message number(int tag, int value) {
+    return (Message){2, {(unsigned char)(tag << 3), (unsigned char)value}};
+}
+
+static Message data(int tag, const void *bytes, size_t size) {
+    Message field = {2 + size, {(unsigned char)(tag << 3 | 2), (unsigned char)size}};
+    CHECK(field.size < sizeof field.bytes);
+    memcpy(field.bytes + 2, bytes, size);
+    return field;
+}
+
+static Message text(int tag, const char *value) {
+    return data(tag, value, strlen(value));
+}
+
+static Message nested(int tag, Message message) {
+    return data(tag, message.bytes, message.size);
+}
+
+/* float32[length] */
+static Message port(int tag, const char *name) {
+    Message shape = nested(2, nested(1, text(2, "length")));
+    return nested(tag, join(text(1, name), nested(2, nested(1, join(number(1, 1), shape)))));
+}
+
+Message onnx_file(const char *operator) {
+    const float three = 3;
+    Message node = join(join(text(1, "x"), text(1, "w")), join(text(2, "y"), text(4, operator)));
+    Message weight = join(join(number(2, 1), text(8, "w")), data(9, &three, sizeof three));
+    Message graph = join(join(nested(1, node), nested(5, weight)), join(port(11, "x"), port(12, "y")));
+    return join(join(number(1, 8), nested(7, graph)), nested(8, number(2, 17)));
+}

@@ -1,0 +1,16 @@
+/* Writes the smallest of ONNX models. */
+#ifndef ONNX_FILE_H
+#define ONNX_FILE_H
+
+#include <stddef.h>
+
+/* A protobuf message of less than 128 bytes, so that every length in it takes one byte. */
+typedef struct Message {
+    size_t size;
+    unsigned char bytes[128];
+} Message;
+
+/* y = operator(x, 3), where x and y are float32[length]. */
+Message onnx_file(const char *operator);
+
+#endif
