@@ -46,7 +46,9 @@ def is_count(it: Member, after: list[Member]) -> bool:
 
 
 def is_bytes(it: Member, after: list[Member]) -> bool:
-    return it.type.endswith("void *") and after == [Member("size", "size_t", False)]
+    return it.type.endswith("void *") and any(
+        size.type == "size_t" and size.name in ("size", "capacity") for size in after
+    )
 
 
 def table(name: str, kind: str, more: str = "") -> str:

@@ -12,7 +12,7 @@
 typedef enum Expectation { SUCCESS, REFUSAL, ANSWER } Expectation;
 
 static const char *const unbounded_numbers[] = {
-    "*.timeoutNS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs",
+    "*NS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs",
     "*.times.*", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations", "*.maxSubmitsInFlight",
     "*.nextInChain.max*",
     /* `outputSizes` overrides it. */
