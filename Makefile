@@ -33,7 +33,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat bench-runtime package wheel lint cross header venv mesa micromamba clean webgpu rust-example dawn-kernels
+.PHONY: all demo test bench bench-chat bench-runtime bench-scale package wheel lint cross header venv mesa micromamba clean webgpu rust-example dawn-kernels
 .PHONY: sanitize soak reference abi-baseline
 
 all:
@@ -77,10 +77,14 @@ bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@$(MAKE) all
 	$(ON_DRIVER) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
-	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime)
+	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime bench-scale)
 
 bench-runtime: $(filter mesa,$(DRIVER))
-	$(ON_DRIVER) cargo bench --locked --workspace --no-fail-fast --bench runtime --bench scale
+	$(ON_DRIVER) cargo bench --locked --workspace --bench runtime
+
+# On the system's driver: at Linux's default limits, lavapipe 26 cannot hold the widest graphs (docs/limits.md).
+bench-scale:
+	cargo bench --locked --workspace --bench scale
 
 # The part of `make bench` that measures the language model.
 bench-chat: wheel $(filter mesa,$(DRIVER))

@@ -19,12 +19,13 @@ mod resample;
 mod views;
 mod winograd;
 
+use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use crate::graph::{Constant, Network, Node, Operator, Value};
 use crate::kernel::Target;
-use crate::kernel::primitive::{self, Fold, Func, Graph, Id, Op};
+use crate::kernel::primitive::{Fold, Func, Graph, Id, Op};
 use crate::kernel::schedule::{Product, Tiling};
 
 /// The longest chain of views that a kernel looks through.
@@ -86,7 +87,8 @@ struct Lowering<'a> {
     target: &'a Target,
     options: &'a Options,
     out: Lowered,
-    known: FxHashMap<primitive::Node, Id>,
+    /// Hashed by their nodes, which are too large to hold twice.
+    known: HashTable<Id>,
     /// For each value of the network, its node and the index of its operator.
     values: Vec<Option<(Id, usize)>>,
     readers: Vec<u32>,
@@ -108,7 +110,7 @@ pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lo
         target,
         options,
         out: Lowered::default(),
-        known: FxHashMap::default(),
+        known: HashTable::new(),
         values,
         readers,
         tables: FxHashSet::default(),

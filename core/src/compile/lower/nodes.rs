@@ -1,5 +1,9 @@
 //! Making nodes. Equal nodes are made once.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::{Facts, Lowering};
 use crate::graph::{Constant, DataType, Number};
 use crate::kernel::primitive::{Func, Id, Node, Op, Shape, count};
@@ -20,11 +24,12 @@ impl Lowering<'_> {
 
     pub(super) fn node(&mut self, op: Op, operands: &[Id], data_type: DataType, shape: &[u32]) -> Id {
         let node = Node { op, operands: operands.into(), data_type, shape: shape.into() };
-        if let Some(&id) = self.known.get(&node) {
+        let hash = FxBuildHasher.hash_one(&node);
+        if let Some(&id) = self.known.find(hash, |&id| self.out.graph[id] == node) {
             return id;
         }
-        let id = self.distinct(node.clone());
-        self.known.insert(node, id);
+        let id = self.distinct(node);
+        self.known.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(&self.out.graph[id]));
         id
     }
 
