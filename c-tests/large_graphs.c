@@ -19,6 +19,17 @@ static void check_graph(WNNGraph graph, float expected) {
     wnnGraphRelease(graph), wnnTensorRelease(x), wnnTensorRelease(y);
 }
 
+static WNNOperandList gru(WNNGraphBuilder builder, uint32_t steps) {
+    const uint32_t shapes[2][3] = {{steps, 1, 1}, {1, 3, 1}};
+    WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 3, .shape = shapes[0]};
+    WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);
+    type.shape = shapes[1];
+    WNNOperand weight = wnnGraphBuilderInput(builder, WNN_STRING("weight"), &type);
+    WNNOperandList results = wnnGraphBuilderGru(builder, x, weight, weight, steps, 1, NULL);
+    wnnOperandRelease(x), wnnOperandRelease(weight);
+    return results;
+}
+
 static void a_deep_graph_builds(void) {
     WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1),
@@ -48,6 +59,18 @@ static void a_wide_graph_builds(void) {
     free(layer);
 }
 
+/* Each step is a dispatch with bindings of its own. See docs/limits.md. */
+static void a_long_recurrence_builds_or_runs_out_of_mappings(void) {
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
+    WNNOperandList results = gru(builder, 70000);
+    WNNNamedOperand y = {.name = WNN_STRING("y"), .operand = wnnOperandListGetOperand(results, 0)};
+    WNNGraph graph = wnnGraphBuilderBuild(builder, 1, &y, NULL);
+    if (!graph) REPORTED(OutOfMemory, "vm.max_map_count");
+    wnnGraphRelease(graph), wnnOperandRelease(y.operand), wnnOperandListRelease(results);
+    wnnGraphBuilderRelease(builder);
+    check_graph(linear_graph(context, 1, 2, 1), 3);
+}
+
 static void one_operator_too_many_is_refused(void) {
     WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 1),
@@ -62,14 +85,9 @@ static void one_operator_too_many_is_refused(void) {
 
 static void too_many_recurrent_steps_are_refused(void) {
     WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
-    const uint32_t steps = 16 * MAX_OPERATORS, shapes[2][3] = {{steps, 1, 1}, {1, 3, 1}};
-    WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 3, .shape = shapes[0]};
-    WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);
-    type.shape = shapes[1];
-    WNNOperand weight = wnnGraphBuilderInput(builder, WNN_STRING("weight"), &type);
-    wnnOperandListRelease(wnnGraphBuilderGru(builder, x, weight, weight, steps, 1, NULL));
+    wnnOperandListRelease(gru(builder, 16 * MAX_OPERATORS));
     REPORTED(TypeError, "gru", "16777216", "1048576");
-    wnnOperandRelease(x), wnnOperandRelease(weight), wnnGraphBuilderRelease(builder);
+    wnnGraphBuilderRelease(builder);
 }
 
 typedef struct Program {
@@ -79,6 +97,7 @@ typedef struct Program {
 
 static void *run(void *argument) {
     static const Test tests[] = {TEST(a_deep_graph_builds), TEST(a_wide_graph_builds),
+                                 TEST(a_long_recurrence_builds_or_runs_out_of_mappings),
                                  TEST(one_operator_too_many_is_refused),
                                  TEST(too_many_recurrent_steps_are_refused)};
     Program *program = argument;

@@ -63,7 +63,7 @@ pub struct Step {
 }
 
 /// A range of a buffer. Its size is a multiple of 4, and its offset is aligned as the target demands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
     pub place: Place,
     /// Zero for inputs and outputs, which are always bound whole.

@@ -12,6 +12,7 @@ mod capabilities;
 mod device;
 mod gate;
 mod host;
+mod mappings;
 mod recycler;
 mod vulkan;
 mod webgpu;
@@ -24,6 +25,7 @@ pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
 pub(crate) use host::{DeviceOptions, Loan};
 pub use host::{HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo};
+pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;
 pub use vulkan::{
     GetInstanceProcAddr, QueueLock, VulkanAdapter, VulkanDevice, VulkanFeatures, VulkanImage, VulkanQueue,

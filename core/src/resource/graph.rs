@@ -12,7 +12,7 @@ use super::bind_groups::Key;
 use super::{Memory, Named, Store};
 use crate::compile::{NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
-use crate::gpu::{Dispatch, Entry, Object};
+use crate::gpu::{AdapterKind, Dispatch, Entry, Object, reserve_mapping};
 use crate::kernel::Shader;
 use crate::{Error, ErrorKind, Result};
 
@@ -86,19 +86,21 @@ impl Graph {
         let weight_bytes = weights.values().map(|weight| weight.size).sum();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         store.scratch.add_graph(id, &scratch_blocks);
-        let mut counts = [0; 2];
+        let mut positions = FxHashMap::default();
+        let mut groups = [vec![], vec![]];
         let ready = |step: Step| {
             let outer = step.bindings.iter().any(|b| matches!(b.place, Place::Input(_) | Place::Output(_)));
-            counts[usize::from(outer)] += 1;
-            ReadyStep {
-                pipeline: pipelines[&step.shader].clone(),
-                step,
-                outer,
-                group: counts[usize::from(outer)] - 1,
-            }
+            let (pipeline, workgroups) = (&pipelines[&step.shader], step.workgroups);
+            let groups = &mut groups[usize::from(outer)];
+            let group = *positions.entry((step.shader, step.bindings.clone())).or_insert_with(|| {
+                groups.push((pipeline.clone(), step));
+                groups.len() - 1
+            });
+            ReadyStep { workgroups, outer, group }
         };
         let steps = steps.into_iter().map(ready).collect();
-        let executable = Executable { store: store.clone(), id, input_count: inputs.len(), steps, weights };
+        let executable =
+            Executable { store: store.clone(), id, input_count: inputs.len(), steps, groups, weights };
 
         let index = |ports: &[NamedDescriptor]| ports.iter().map(|port| port.name.clone()).zip(0..).collect();
         Self(Arc::new(Inner {
@@ -218,11 +220,10 @@ pub(crate) struct Pipeline {
 }
 
 struct ReadyStep {
-    step: Step,
-    pipeline: Arc<Pipeline>,
+    workgroups: [u32; 3],
     /// Whether it binds an input or output. The other steps keep their bind groups when tensors change.
     outer: bool,
-    /// Its position among the steps that are outer, or not, like itself.
+    /// Its bind group, among those that are outer, or not, like itself.
     group: usize,
 }
 
@@ -232,6 +233,8 @@ pub(crate) struct Executable {
     id: u64,
     input_count: usize,
     steps: Vec<ReadyStep>,
+    /// The first step with each distinct pipeline and bindings: those that are not outer, then the others.
+    groups: [Vec<(Arc<Pipeline>, Step)>; 2],
     weights: FxHashMap<usize, Arc<Memory>>,
 }
 
@@ -247,9 +250,9 @@ impl Executable {
     ) -> Result<impl Iterator<Item = Dispatch>> {
         let groups = [self.bind(lane, false, &[], scratch)?, self.bind(lane, true, ports, scratch)?];
         Ok(self.steps[steps].iter().map(move |ready| Dispatch {
-            pipeline: ready.pipeline.object.clone(),
+            pipeline: self.groups[usize::from(ready.outer)][ready.group].0.object.clone(),
             bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
-            workgroups: ready.step.workgroups,
+            workgroups: ready.workgroups,
             label: None,
         }))
     }
@@ -272,8 +275,8 @@ impl Executable {
                 };
                 (&**memory, *offset)
             };
-            let steps = self.steps.iter().filter(|ready| ready.outer == outer);
-            steps.map(|ready| self.store.bind_step(lane, &ready.pipeline, &ready.step, locate)).collect()
+            let groups = self.groups[usize::from(outer)].iter();
+            groups.map(|(pipeline, step)| self.store.bind_step(lane, pipeline, step, locate)).collect()
         })
     }
 }
@@ -311,6 +314,9 @@ impl Store {
             }),
             "writable bindings overlap"
         );
+        if self.gpu.capabilities.info.kind == AdapterKind::Software {
+            reserve_mapping()?;
+        }
         let entries: Vec<_> = entries.into_iter().map(Entry::Buffer).collect();
         self.gpu.create(|device| device.create_bind_group(lane, &pipeline.object, &entries))
     }
