@@ -11,12 +11,22 @@ static Holdings settled(void) {
     return holdings();
 }
 
-static void check_flat(Holdings before, Holdings after, long count) {
-    fprintf(stderr, "%ld rounds: heap %+ld, resident %+ld, threads %+ld, descriptors %+ld\n", count,
-            after.heap - before.heap, after.resident - before.resident, after.threads - before.threads,
-            after.descriptors - before.descriptors);
-    CHECK(after.heap - before.heap < HEAP_SLACK && after.resident - before.resident < RESIDENT_SLACK);
-    CHECK(after.descriptors == before.descriptors && threads_return_to(before.threads));
+/* Runs `count` rounds after a warm-up. A pool of the driver's may still grow to a new high-water mark, so a
+ * stretch that is not flat is followed by another, as long as all before it. A leak shows in each of them,
+ * even that of a list which doubles. */
+static void check_flat(void (*run)(long count), long count) {
+    run(count / 100);
+    for (long done = 0, length = count;; done += length, length = done) {
+        Holdings before = settled();
+        run(length);
+        Holdings after = settled();
+        fprintf(stderr, "%ld rounds: heap %+ld, resident %+ld\n", length, after.heap - before.heap,
+                after.resident - before.resident);
+        CHECK(after.descriptors == before.descriptors && threads_return_to(before.threads));
+        CHECK(after.resident - before.resident < RESIDENT_SLACK);
+        if (after.heap - before.heap < HEAP_SLACK) return;
+        CHECK(done < 2 * count);
+    }
 }
 
 /* Builds y = x * factor + weight, runs it and releases all. The factor is part of the shader. */
@@ -37,50 +47,47 @@ static void cycle(float factor, float weight) {
     wnnTensorRelease(y);
 }
 
-static void builds_leave_nothing(void) {
-    long count = rounds(10000);
-    for (long i = 0; i < 100; i++) cycle(3, (float)i);
-    Holdings before = settled();
+static void run_cycles(long count) {
     for (long i = 0; i < count; i++) cycle(3, (float)i);
-    check_flat(before, settled(), count);
+}
+
+static void builds_leave_nothing(void) {
+    check_flat(run_cycles, rounds(10000));
     WNNMemoryUsage usage = memory_usage();
     CHECK(usage.bufferSize == 0 && usage.weightSize == 0);
 }
 
-static void dispatches_leave_nothing(void) {
-    enum { IN_FLIGHT = 8 };
-    WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
-    options.maxSubmitsInFlight = IN_FLIGHT;
-    wnnContextRelease(context);
-    context = wnnInstanceCreateContext(instance, &options);
-    long count = rounds(100000), warm_up = 1000;
+static void run_dispatches(long count) {
     WNNGraph increment = linear_graph(context, 1, 1, 1);
     WNNTensor tensors[] = {floats("even", 1), floats("odd", 1)};
-    Holdings before = {0};
-    /* The warm-up fills the queue with slow work, so that there are as many pools of commands as can be. */
-    WNNGraph slow = slow_graph();
-    WNNTensor x = floats("x", 4), y = floats("y", 4);
-    for (int i = 0; i < 4 * IN_FLIGHT; i++) OK(dispatch(slow, x, y));
-    for (long i = -warm_up; i < count; i++) {
-        if (i == 0) before = settled();
+    long resident = holdings().resident;
+    for (long i = 0; i < count; i++) {
         OK(dispatch(increment, tensors[i & 1], tensors[~i & 1]));
-        /* Nothing waits but the full queue, so this is also the most that is ever held. */
-        if (i > 0 && i % 10000 == 0) CHECK(holdings().resident - before.resident < RESIDENT_SLACK);
+        /* Nothing waits but the full queue, and that must bound what is held on the way. */
+        if (i % 10000 == 0) CHECK(holdings().resident - resident < RESIDENT_SLACK);
     }
-    check_flat(before, settled(), count);
-    HOLDS(tensors[0], (float)(warm_up + count));
-    wnnGraphRelease(slow), wnnTensorRelease(x), wnnTensorRelease(y);
+    HOLDS(tensors[count & 1], (float)count);
     wnnGraphRelease(increment), wnnTensorRelease(tensors[0]), wnnTensorRelease(tensors[1]);
 }
 
-static void futures_and_errors_leave_nothing(void) {
-    long count = rounds(10000), warm_up = 100;
+static void dispatches_leave_nothing(void) {
+    WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
+    options.maxSubmitsInFlight = 8;
+    wnnContextRelease(context);
+    context = wnnInstanceCreateContext(instance, &options);
+    /* Slow work fills the queue, which brings the pools of commands near their full size. */
+    WNNGraph slow = slow_graph();
+    WNNTensor x = floats("x", 4), y = floats("y", 4);
+    for (uint32_t i = 0; i < 4 * options.maxSubmitsInFlight; i++) OK(dispatch(slow, x, y));
+    wnnGraphRelease(slow), wnnTensorRelease(x), wnnTensorRelease(y);
+    check_flat(run_dispatches, rounds(100000));
+}
+
+static void run_futures_and_errors(long count) {
     WNNTensor x = floats("x", 4);
-    Holdings before = {0};
-    for (long i = -warm_up; i < count; i++) {
-        if (i == 0) before = settled();
+    for (long i = 0; i < count; i++) {
         Completion read = {0};
-        WNNCallbackMode mode = (WNNCallbackMode)(1 + (i + warm_up) % 3);
+        WNNCallbackMode mode = (WNNCallbackMode)(1 + i % 3);
         WNNFuture future = wnnContextReadTensorAsync(context, x, on_read(mode, &read));
         if (i & 1) OK(wnnInstanceCancelFuture(instance, future));
         await_future(future);
@@ -93,8 +100,11 @@ static void futures_and_errors_leave_nothing(void) {
         FAILS(dispatch(NULL, x, x), TypeError, "graph is NULL");
         OK(wnnContextPopErrorScope(context, NULL));
     }
-    check_flat(before, settled(), count);
     wnnTensorRelease(x);
+}
+
+static void futures_and_errors_leave_nothing(void) {
+    check_flat(run_futures_and_errors, rounds(10000));
 }
 
 /* A read in flight starts the context's thread. Half of the contexts end by their last release alone. */
@@ -115,13 +125,14 @@ static void use_and_release_contexts(long count) {
     wnnInstanceRelease(own);
 }
 
-static void contexts_leave_nothing(void) {
+static void run_contexts(long count) {
     enum { IN_EACH_INSTANCE = 50 };
-    long count = rounds(200);
-    use_and_release_contexts(2);
-    Holdings before = holdings();
-    for (long i = 0; i < count; i += IN_EACH_INSTANCE) use_and_release_contexts(IN_EACH_INSTANCE);
-    check_flat(before, holdings(), count);
+    for (; count > 0; count -= IN_EACH_INSTANCE)
+        use_and_release_contexts(count < IN_EACH_INSTANCE ? count : IN_EACH_INSTANCE);
+}
+
+static void contexts_leave_nothing(void) {
+    check_flat(run_contexts, rounds(200));
 }
 
 int main(int argc, char **argv) {
