@@ -7,7 +7,7 @@
 # make lint     formatting, clippy, ruff and mypy
 # make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
-# make sanitize, soak, reference and abi-baseline are described in docs/robustness.md
+# make sanitize, soak, fuzz, reference and abi-baseline are described in docs/robustness.md
 
 BUILD ?= build
 BUILD_TYPE ?= Release
@@ -22,6 +22,7 @@ CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
 BENCH ?=
+FUZZ_SECONDS ?= 600
 # What `make bench` runs on: `system` or `mesa` (see `make mesa`). The default is `mesa` on a Linux machine
 # that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
 DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
@@ -33,8 +34,8 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test bench bench-chat bench-runtime bench-scale package wheel lint cross header venv mesa micromamba clean webgpu rust-example dawn-kernels
-.PHONY: sanitize soak reference abi-baseline
+.PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
+.PHONY: lint cross dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
 	@tools/setup.sh build
@@ -64,6 +65,15 @@ soak:
 	@tools/setup.sh build run hosts
 	@$(MAKE) all
 	WEBNN_SOAK=$(or $(SOAK),10) WEBNN_SEED=$(SEED) ctest --test-dir $(BUILD) --output-on-failure -L faults
+
+# Sanitizers need a nightly Rust, and the targets reach no unsafe code.
+fuzz: venv
+	cargo install --quiet --locked --debug --root $(BUILD)/tools cargo-fuzz
+	cp Cargo.lock fuzz/
+	$(PYTHON) -W ignore fuzz/seed_onnx.py
+	for target in builder cache onnx; do \
+	    $(BUILD)/tools/bin/cargo-fuzz run --sanitizer none $$target -- -timeout=10 -max_total_time=$(FUZZ_SECONDS) || exit; \
+	done
 
 reference:
 	@tools/setup.sh reference && mkdir -p $(BUILD)
@@ -100,6 +110,7 @@ wheel: all venv
 
 lint: venv
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 fuzz/targets/*.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check

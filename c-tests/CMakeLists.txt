@@ -32,12 +32,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   webnn_c_test(no-adapter api no_adapter.c)
   set_tests_properties(no-adapter PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=/dev/null;VK_ICD_FILENAMES=/dev/null")
 
-  webnn_c_test(large-graphs faults large_graphs.c)
-  if(WEBNN_MESA_ICD)
-    webnn_test(large-graphs-recent-mesa faults test-large-graphs a_long_recurrence_builds_or_runs_out_of_mappings)
-    set_tests_properties(large-graphs-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
-  endif()
-
   webnn_test(header-compiles header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-compiles.sh"
              "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
   webnn_test(header-exports header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-exports.sh"

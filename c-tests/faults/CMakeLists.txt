@@ -10,6 +10,12 @@ endforeach()
 # What is freed into a thread's cache would count as in use.
 set_tests_properties(leaks PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
+webnn_c_test(large-graphs faults large_graphs.c)
+if(WEBNN_MESA_ICD)
+  webnn_test(large-graphs-recent-mesa faults test-large-graphs a_long_recurrence_builds_or_runs_out_of_mappings)
+  set_tests_properties(large-graphs-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
+endif()
+
 add_executable(test-unload unload.c)
 target_compile_definitions(test-unload PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(test-unload PRIVATE "${WEBNN_INCLUDE_DIR}")

@@ -30,13 +30,16 @@ struct Family {
     members: Vec<(usize, usize)>,
 }
 
-/// The dispatches in order, and their shaders; or the region that has no kernel.
+/// The region that has no kernel, and why.
+type Failure<'a> = (&'a Fused, Unsupported);
+
+/// The dispatches in order, and their shaders.
 pub(super) fn generate<'a>(
     lowered: &Lowered,
     regions: &'a [Fused],
     target: &Target,
     options: &Options,
-) -> Result<(Vec<Dispatch<'a>>, Vec<Shader>), (&'a Fused, Unsupported)> {
+) -> Result<(Vec<Dispatch<'a>>, Vec<Shader>), Failure<'a>> {
     let once = |fused: &Fused| lowered.is_constant(fused.region.result);
     let cost = |fused: &Fused| schedule::kernel_cost(&lowered.graph, &fused.region, target);
     let total = regions.iter().filter(|fused| !once(fused)).map(cost).fold(0, u64::saturating_add);
