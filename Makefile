@@ -110,8 +110,9 @@ wheel: all venv
 
 lint: venv
 	cargo fmt --all --check
-	rustfmt --check --edition 2024 fuzz/targets/*.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cp Cargo.lock fuzz/
+	cd fuzz && cargo fmt --check && cargo clippy --no-default-features --target-dir ../target -- -D warnings
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	git ls-files '*.py' '*.pyi' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy
@@ -126,10 +127,11 @@ dawn-kernels: mesa webgpu
 	VK_DRIVER_FILES=$(abspath $(MESA))/icd.json PYTHONPATH=$(WEBGPU)/dawn \
 	    $(PYTHON) tools/check_kernels_on_dawn.py target/tmp/kernels
 
-# The example on the wgpu crate, with the versions that the library is tested with.
+# The example on the wgpu crate, with the versions that the library is tested with. One build lints and runs it.
 rust-example:
 	cp Cargo.lock examples-rust/
-	cd examples-rust && cargo fmt --check && cargo run --target-dir ../target/rust-example
+	cd examples-rust && cargo fmt --check && \
+	    RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo run --target-dir ../target/rust-example
 
 header:
 	@out=$$(cargo check --workspace --lib --message-format=json-render-diagnostics \

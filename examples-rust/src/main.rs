@@ -110,7 +110,7 @@ fn main() -> Result<()> {
         let host_encoder = HostEncoder::wgpu(encoder.as_core().ok_or("not a native encoder")?);
         let ticket = context.replay(&host_encoder, &[&passes[frame % IN_FLIGHT]])?;
         consume(&mut encoder);
-        submissions.push(queue.submit([encoder.finish()]));
+        submissions.extend(queue.submit([encoder.finish()]));
         ticket.submitted()?;
     }
 

@@ -13,8 +13,11 @@ const MAX_COMPILED_NODES: usize = 200;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(model) = Model::from_bytes(bytes.to_vec(), None) else { return };
     let dimensions = model.free_dimensions().into_iter().map(|name| (name.into(), 2)).collect();
-    let target =
-        Target::baseline(if bytes.len() % 2 == 0 { DeviceClass::Gpu } else { DeviceClass::Software });
+    let target = Target::baseline(if bytes.len().is_multiple_of(2) {
+        DeviceClass::Gpu
+    } else {
+        DeviceClass::Software
+    });
     let mut builder = Builder::new(target.max_binding_bytes);
     let Ok(outputs) = model.import(&mut builder, &ImportOptions { dimensions, ..Default::default() }) else {
         return;
