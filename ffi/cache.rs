@@ -3,9 +3,10 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use webnn_core::{Error, ErrorKind, Result};
+use webnn_core::Result;
 
 use crate::abi::{Extension, WNNChainedStruct, WNNSType, bytes, bytes_mut};
+use crate::builder::copy;
 use crate::context::WNNContext;
 
 /// Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
@@ -28,12 +29,7 @@ unsafe impl Extension for WNNContextCache {
 impl WNNContextCache {
     pub fn convert(&self) -> Result<Arc<Vec<u8>>> {
         // SAFETY: the caller gives that many bytes.
-        let (data, mut copy) = (unsafe { bytes(self.data, self.size) }?, Vec::new());
-        copy.try_reserve_exact(data.len()).map_err(|_| {
-            Error::new(ErrorKind::OutOfMemory, format!("cannot copy a cache of {} bytes", data.len()))
-        })?;
-        copy.extend(data);
-        Ok(Arc::new(copy))
+        copy(unsafe { bytes(self.data, self.size) }?).map(Arc::new)
     }
 }
 
