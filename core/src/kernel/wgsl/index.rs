@@ -4,6 +4,9 @@
 //! the remaining accesses in bounds. Shaders compute indices as wrapping `u32`, so a negative
 //! coordinate is a huge one and a single comparison checks both ends of an axis.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::{Add, Mul, Sub};
 
 use rustc_hash::FxHashMap;
