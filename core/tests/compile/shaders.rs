@@ -4,11 +4,13 @@ use webnn_core::graph::*;
 
 use crate::nets::Net;
 
-/// The dispatch's one shader on a GPU.
-fn source(net: Net, output: &Operand) -> String {
-    let [.., program] = net.programs(output);
-    assert_eq!(program.steps.len(), 1);
-    program.shaders[program.steps[0].shader].source.clone()
+/// Compares the dispatch's one shader with its snapshots: for lavapipe, and for a GPU with no feature.
+fn assert_snapshots(name: &str, net: Net, output: &Operand) {
+    let [software, _, gpu] = net.programs(output);
+    for (name, program) in [(format!("{name}_in_software"), software), (name.to_owned(), gpu)] {
+        assert_eq!(program.steps.len(), 1);
+        insta::assert_snapshot!(name, program.shaders[program.steps[0].shader].source, "the shader");
+    }
 }
 
 #[test]
@@ -17,7 +19,7 @@ fn element_wise() {
     let (x, bias) = (net.input("x", &[64, 32]), net.weight(&[32]));
     let y = net.0.add(&x, &bias, "").unwrap();
     let y = net.0.cast(&y, DataType::Float16, "").unwrap();
-    insta::assert_snapshot!(source(net, &y));
+    assert_snapshots("element_wise", net, &y);
 }
 
 #[test]
@@ -25,7 +27,15 @@ fn contraction() {
     let mut net = Net::new();
     let x = net.input("x", &[30, 4]);
     let y = net.dense(&x, 32);
-    insta::assert_snapshot!(source(net, &y));
+    assert_snapshots("contraction", net, &y);
+}
+
+#[test]
+fn depthwise_convolution() {
+    let mut net = Net::new();
+    let x = net.input("x", &[1, 16, 8, 8]);
+    let y = net.convolve(&x, 16, 3, 1, 16);
+    assert_snapshots("depthwise_convolution", net, &y);
 }
 
 #[test]
@@ -33,5 +43,13 @@ fn reduction() {
     let mut net = Net::new();
     let x = net.input("x", &[3, 64]);
     let y = net.0.reduce_mean(&x, &ReduceOptions { axes: Some(vec![1]), ..Default::default() }).unwrap();
-    insta::assert_snapshot!(source(net, &y));
+    assert_snapshots("reduction", net, &y);
+}
+
+#[test]
+fn normalization() {
+    let mut net = Net::new();
+    let x = net.input("x", &[3, 64]);
+    let y = net.0.layer_normalization(&x, &Default::default()).unwrap();
+    assert_snapshots("normalization", net, &y);
 }
