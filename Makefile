@@ -7,6 +7,7 @@
 # make lint     formatting, clippy, ruff and mypy
 # make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
+# make shader-diff  lists the kernels that differ from those of BASE, a commit; DIFF=--help lists the options
 # make sanitize, soak, fuzz, reference and abi-baseline are described in docs/robustness.md
 
 BUILD ?= build
@@ -22,6 +23,8 @@ CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
 BENCH ?=
+BASE ?= HEAD
+DIFF ?=
 FUZZ_SECONDS ?= 600
 # What `make bench` runs on: `system` or `mesa` (see `make mesa`). The default is `mesa` on a Linux machine
 # that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
@@ -35,7 +38,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
-.PHONY: lint cross dawn-kernels rust-example header clean venv webgpu mesa micromamba
+.PHONY: lint cross shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
 	@tools/setup.sh build
@@ -121,6 +124,9 @@ lint: venv
 cross: $(CROSS)/installed
 	RUSTC=$(abspath $(CROSS))/bin/rustc $(CROSS)/bin/cargo check --locked --workspace --target-dir target/cross \
 	    $(addprefix --target ,$(CROSS_TARGETS))
+
+shader-diff: venv $(filter mesa,$(DRIVER))
+	$(ON_DRIVER) $(PYTHON) tools/shader_diff.py $(BASE) --cache $(MODELS) --output $(BUILD)/shader-diff $(DIFF)
 
 # After `make test`, whose operator tests leave their shaders there.
 dawn-kernels: mesa webgpu
