@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
 use crate::kernel::primitive::{Func, Graph, Id, Op};
-use crate::kernel::{Region, Target, schedule};
+use crate::kernel::{Region, Traits, schedule};
 
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
 const MAX_WORK: u32 = 128;
@@ -26,9 +26,9 @@ pub(super) struct Fused {
 }
 
 /// The regions, each after those whose results it reads.
-pub(super) fn fuse(lowered: &Lowered, target: &Target) -> Vec<Fused> {
+pub(super) fn fuse(lowered: &Lowered, traits: &Traits) -> Vec<Fused> {
     let graph = &lowered.graph;
-    let mut fusion = Fusion::new(lowered, target);
+    let mut fusion = Fusion::new(lowered, traits);
     let mut regions = Vec::new();
     for id in graph.ids().rev() {
         match graph[id].op {
@@ -54,7 +54,7 @@ fn weight(op: &Op) -> u32 {
 struct Fusion<'a> {
     lowered: &'a Lowered,
     graph: &'a Graph,
-    target: &'a Target,
+    traits: &'a Traits,
     max_leaves: usize,
     stored: Vec<bool>,
     /// How many operands of live nodes, and outputs, are this node.
@@ -91,7 +91,7 @@ struct Growth {
 }
 
 impl<'a> Fusion<'a> {
-    fn new(lowered: &'a Lowered, target: &'a Target) -> Self {
+    fn new(lowered: &'a Lowered, traits: &'a Traits) -> Self {
         let graph = &lowered.graph;
         let (mut stored, mut readers) = (vec![false; graph.len()], vec![0; graph.len()]);
         for &id in lowered.outputs.iter().chain(lowered.states.iter().map(|state| &state.commit)) {
@@ -124,8 +124,8 @@ impl<'a> Fusion<'a> {
                 _ => inherited.max().filter(|_| graph.is_invertible(id)),
             });
         }
-        let max_leaves = target.max_storage_buffers.min(16) as usize - 1;
-        Self { lowered, graph, target, max_leaves, stored, readers, base, carried }
+        let max_leaves = traits.target.max_storage_buffers.min(16) as usize - 1;
+        Self { lowered, graph, traits, max_leaves, stored, readers, base, carried }
     }
 
     fn grow(&mut self, root: Id, result: Id) -> Fused {
@@ -173,7 +173,7 @@ impl<'a> Fusion<'a> {
         let Some(heavy) = self.carried[id.index()] else { return true };
         let free = growth.claim.is_none()
             && usage.invertible
-            && growth.work <= schedule::max_epilogue_work(self.target, &self.graph[heavy].op);
+            && growth.work <= schedule::max_epilogue_work(self.graph, &self.graph[heavy], self.traits);
         if free {
             growth.claim = Some(heavy);
         }

@@ -1,48 +1,36 @@
 //! Gives every stored node a place, and makes steps of the dispatches.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::dispatches::{self, Dispatch};
-use super::fuse::Fused;
+use super::generate::{Dispatch, Generated};
 use super::lower::Lowered;
 use super::scratch::{self, Request};
-use super::{Binding, NamedDescriptor, Options, Place, Program, Step, Trial, Weight, WeightSource};
-use crate::graph::{Constant, Network, Operator, Port};
-use crate::kernel::Target;
+use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
+use crate::graph::{Constant, Port};
 use crate::kernel::primitive::{Id, Op};
-use crate::{Error, ErrorKind, Result};
 
 struct Linker<'a> {
-    network: &'a Network,
+    plan: &'a Plan<'a>,
     lowered: &'a Lowered,
-    target: &'a Target,
     /// For each constant node, a hash of all that it is computed from.
     keys: Vec<u128>,
     /// The buffer of each stored node that has been met, and its offset there.
     places: FxHashMap<Id, (Place, u64)>,
-
     weights: Vec<Weight>,
-    parameters: FxHashMap<Vec<u32>, usize>,
+    /// The weight that holds each distinct uniform buffer.
+    uniforms: FxHashMap<Vec<u32>, usize>,
 }
 
-pub(super) fn link(
-    network: &Network,
-    lowered: &Lowered,
-    regions: &[Fused],
-    ports: FxHashMap<Id, Place>,
-    target: &Target,
-    options: &Options,
-) -> Result<Program> {
-    let places = ports.into_iter().map(|(id, place)| (id, (place, 0))).collect();
-    let (weights, parameters) = Default::default();
-    let mut linker = Linker { network, lowered, target, keys: keys(lowered), places, weights, parameters };
-    regions.iter().try_for_each(|fused| linker.check_size(fused))?;
-    let (dispatches, shaders) = dispatches::generate(lowered, regions, target, options)
-        .map_err(|(fused, reason)| linker.refusal(fused, reason))?;
+pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) -> Compiled {
+    let (network, lowered) = (plan.rewritten.network, &plan.lowered);
+    let places = plan.ports.iter().map(|(&id, &place)| (id, (place, 0))).collect();
+    let (weights, uniforms) = Default::default();
+    let mut linker = Linker { plan, lowered, keys: keys(lowered), places, weights, uniforms };
     let (once, each): (Vec<&Dispatch>, Vec<&Dispatch>) =
-        dispatches.iter().partition(|dispatch| lowered.is_constant(dispatch.fused.region.result));
+        dispatches.iter().partition(|dispatch| plan.runs_once(dispatch.fused));
 
     for writers in once.chunk_by(|a, b| a.fused.region.result == b.fused.region.result) {
         linker.compute_weight(writers);
@@ -50,7 +38,7 @@ pub(super) fn link(
     let scratch_blocks = linker.place_scratch(&each);
     let steps = each.iter().map(|dispatch| linker.step(dispatch)).collect();
     let trials = each.iter().enumerate().filter_map(|(step, dispatch)| {
-        let &(problem, schedule) = lowered.trials.get(&dispatch.fused.region.heavy?)?;
+        let (problem, schedule) = dispatch.trial?;
         Some(Trial { step, problem, schedule })
     });
 
@@ -58,7 +46,9 @@ pub(super) fn link(
         name: port.name.clone(),
         descriptor: network.descriptor(port.value).clone(),
     };
-    Ok(Program {
+    let (shaders, features) =
+        modules.into_iter().map(|module| (Arc::unwrap_or_clone(module.shader), module.features)).unzip();
+    let program = Program {
         inputs: network.inputs().iter().map(named).collect(),
         outputs: network.outputs().iter().map(named).collect(),
         shaders,
@@ -66,7 +56,8 @@ pub(super) fn link(
         scratch_blocks,
         steps,
         trials: trials.collect(),
-    })
+    };
+    Compiled { program, features }
 }
 
 fn wide_hash(value: impl Hash) -> u128 {
@@ -98,39 +89,7 @@ fn keys(lowered: &Lowered) -> Vec<u128> {
     keys
 }
 
-fn is_view(operator: &Operator) -> bool {
-    use Operator::*;
-    matches!(
-        operator,
-        Reshape { .. }
-            | Expand { .. }
-            | Tile { .. }
-            | Transpose { .. }
-            | Reverse { .. }
-            | Slice { .. }
-            | Split { .. }
-            | Pad { .. }
-            | Resample2d { .. }
-    )
-}
-
 impl Linker<'_> {
-    fn check_size(&self, fused: &Fused) -> Result<()> {
-        let (bytes, limit) = (self.lowered.graph[fused.region.result].bytes(), self.target.max_binding_bytes);
-        if bytes <= limit {
-            return Ok(());
-        }
-        Err(self.refusal(
-            fused,
-            format_args!("it needs an intermediate of {bytes} bytes, over the limit of {limit}"),
-        ))
-    }
-
-    fn refusal(&self, fused: &Fused, reason: impl std::fmt::Display) -> Error {
-        let operators = self.operators(fused).join(", ");
-        Error::new(ErrorKind::Operation, format_args!("{operators} cannot run on this device: {reason}"))
-    }
-
     fn compute_weight(&mut self, writers: &[&Dispatch]) {
         // The weight's own index is known only once its steps have added the weights that they read.
         const PENDING: Place = Place::Weight(usize::MAX);
@@ -169,20 +128,20 @@ impl Linker<'_> {
                 requests[number].steps = *requests[number].steps.start()..=step;
             }
         }
-        let plan = scratch::plan(&requests, self.target);
+        let plan = scratch::plan(&requests, &self.plan.traits.target);
         let place = |number: usize| (Place::Scratch(plan.places[number].0), plan.places[number].1);
         self.places.extend(numbers.into_iter().map(|(id, number)| (id, place(number))));
         plan.blocks
     }
 
     fn step(&mut self, dispatch: &Dispatch) -> Step {
-        let Dispatch { fused, shader, workgroups, cost, ref parameters } = *dispatch;
+        let Dispatch { fused, module, workgroups, cost, ref uniform, .. } = *dispatch;
         let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
         let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
-        if !parameters.is_empty() {
-            bindings.push(self.parameter_binding(parameters.clone()));
+        if !uniform.is_empty() {
+            bindings.push(self.uniform_binding(uniform.clone()));
         }
-        Step { shader, workgroups, bindings, operators: self.operators(fused), cost }
+        Step { shader: module, workgroups, bindings, operators: self.plan.operators(fused), cost }
     }
 
     fn binding(&mut self, id: Id) -> Binding {
@@ -194,34 +153,14 @@ impl Linker<'_> {
         Binding { place, offset, size: node.bytes() }
     }
 
-    fn parameter_binding(&mut self, words: Vec<u32>) -> Binding {
+    fn uniform_binding(&mut self, words: Vec<u32>) -> Binding {
         let size = 4 * words.len() as u64;
-        let index = *self.parameters.entry(words).or_insert_with_key(|words| {
+        let index = *self.uniforms.entry(words).or_insert_with_key(|words| {
             let source =
                 WeightSource::Constant(Constant::from_bytes(bytemuck::cast_slice::<u32, u8>(words).to_vec()));
             self.weights.push(Weight { byte_length: size, key: wide_hash(words), source });
             self.weights.len() - 1
         });
         Binding { place: Place::Weight(index), offset: 0, size }
-    }
-
-    fn operators(&self, fused: &Fused) -> Vec<String> {
-        let origin = |id: &Id| self.lowered.facts[id.index()].origin;
-        // Several operators may share the views that they make of their operands.
-        let telling = |id: &&Id| {
-            !self.lowered.graph[**id].is_view() || is_view(&self.network.nodes()[origin(id)].operator)
-        };
-        let origins = fused.members.iter().filter(telling).map(origin);
-        let absorbed =
-            origins.clone().filter_map(|origin| self.lowered.absorbed.get(&origin)).flatten().copied();
-        let origins = std::collections::BTreeSet::from_iter(origins.chain(absorbed));
-        let nodes = origins.into_iter().map(|origin| &self.network.nodes()[origin]);
-        nodes
-            .filter(|node| !matches!(node.operator, Operator::Input | Operator::Constant(_)))
-            .map(|node| match &node.label[..] {
-                "" => node.operator.name().to_owned(),
-                label => format!("{} [{label}]", node.operator.name()),
-            })
-            .collect()
     }
 }

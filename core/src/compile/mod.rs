@@ -1,26 +1,38 @@
 //! Turns a validated network into a program. Pure: it needs no device.
 //!
-//! No pass recurses along the network, and each takes time in proportion to its size. What depends
+//! [`Plan::new`] runs the stages that decide what each kernel computes, and [`Plan::finish`] those that
+//! decide how. The tuner works between the two.
+//!
+//! No stage recurses along the network, and each takes time in proportion to its size. What depends
 //! only on constants is compiled like the rest, but into steps that run once, during the build.
 
 #![forbid(unsafe_code)]
 
-mod dispatches;
+mod check;
 mod fuse;
+mod generate;
 mod link;
 mod lower;
+mod naming;
+mod print;
 mod program;
+mod rewrite;
+mod schedule;
 mod scratch;
 mod state;
 mod tuning;
 
 pub use program::{Binding, NamedDescriptor, Place, Program, Step, Weight, WeightSource};
-
 pub use tuning::{Trial, Tuning};
+
+pub(crate) use tuning::{Problem, TrialKernel};
+
+use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::graph::Network;
-use crate::kernel::Target;
+use crate::kernel::primitive::Id;
+use crate::kernel::{Features, Target, Traits};
 
 /// Choices that change a program's steps, but never its results.
 #[derive(Clone, Debug, Default)]
@@ -39,8 +51,54 @@ pub fn compile(network: &Network, target: &Target) -> Result<Program> {
 }
 
 pub fn compile_with(network: &Network, target: &Target, options: &Options) -> Result<Program> {
-    let lowered = lower::lower(network, target, options);
-    let mut regions = fuse::fuse(&lowered, target);
-    let places = state::place_ports(&lowered, &mut regions);
-    link::link(network, &lowered, &regions, places, target, options)
+    Plan::new(network, &Traits::new(target.clone())).program(options)
+}
+
+/// A network cut into kernels, which have yet to be scheduled and written.
+pub struct Plan<'a> {
+    traits: Traits,
+    rewritten: rewrite::Rewritten<'a>,
+    lowered: lower::Lowered,
+    /// In the order in which they run.
+    regions: Vec<fuse::Fused>,
+    /// The nodes that live in the caller's tensors.
+    ports: FxHashMap<Id, Place>,
+}
+
+/// A program, and the features of each of its shaders.
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub features: Vec<Features>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(network: &'a Network, traits: &Traits) -> Self {
+        let rewritten = rewrite::rewrite(network);
+        check::in_debug("rewrite", || check::calls(&rewritten));
+        let lowered = lower::lower(&rewritten, traits);
+        check::in_debug("lower", || check::primitives(&lowered));
+        let mut regions = fuse::fuse(&lowered, traits);
+        let ports = state::place_ports(&lowered, &mut regions);
+        check::in_debug("fuse", || check::regions(&lowered, &regions, &ports, traits));
+        Self { traits: traits.clone(), rewritten, lowered, regions, ports }
+    }
+
+    pub fn program(&self, options: &Options) -> Result<Program> {
+        self.finish(options).map(|compiled| compiled.program)
+    }
+
+    pub(crate) fn finish(&self, options: &Options) -> Result<Compiled> {
+        self.check_sizes()?;
+        let schedules = schedule::schedule(self, options);
+        check::in_debug("schedule", || check::schedules(self, &schedules));
+        let generated = generate::generate(self, &schedules, options.slice_count)?;
+        let compiled = link::link(self, generated);
+        check::in_debug("link", || check::program(&compiled.program, &self.traits.target));
+        Ok(compiled)
+    }
+
+    /// Whether the region computes a weight, during the build.
+    fn runs_once(&self, fused: &fuse::Fused) -> bool {
+        self.lowered.is_constant(fused.region.result)
+    }
 }

@@ -1,9 +1,17 @@
 //! Schedules that were measured on a device, and the trials that measure them.
 //!
-//! All schedules of a contraction sum in the same order, so tuning never changes a result.
+//! All schedules of a contraction sum in the same order, and none changes how other kernels are cut or
+//! scheduled, so tuning never changes a result.
 
 use std::collections::BTreeMap;
-use std::fmt::Debug;
+
+use super::Plan;
+use crate::Result;
+use crate::kernel::Module;
+use crate::kernel::schedule::{Choice, Product, Schedule, Tiling};
+
+/// How many schedules of one problem the tuner may try.
+pub(super) const MAX_CANDIDATES: usize = 8;
 
 /// The fastest schedule for each problem that has been measured. Both are fingerprints of their
 /// definitions, so an entry that another version wrote either still applies or matches nothing.
@@ -18,10 +26,89 @@ pub struct Trial {
     pub schedule: u64,
 }
 
-/// FNV-1a of the value's description. Unlike `Hash`, it is the same on every platform and compiler.
-pub(super) fn fingerprint(value: &impl Debug) -> u64 {
-    let bytes = format!("{value:?}").into_bytes();
-    bytes
-        .into_iter()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+/// A contraction that has several schedules, and may occur many times in a plan.
+pub(crate) struct Problem {
+    pub key: u64,
+    /// The estimated cost of all its occurrences.
+    pub cost: u64,
+    /// The index of the first region that has it.
+    region: usize,
+    /// The estimated best comes first.
+    tilings: Vec<Tiling>,
+}
+
+/// One schedule's kernel, apart from any program.
+pub(crate) struct TrialKernel {
+    pub key: u64,
+    pub module: Module,
+    pub workgroups: [u32; 3],
+    /// The bytes of each of its bindings.
+    pub sizes: Vec<u64>,
+}
+
+impl Plan<'_> {
+    /// The problems that have a choice and that `tuning` has no schedule for, the costliest first.
+    pub(crate) fn problems(&self, tuning: &Tuning) -> Vec<Problem> {
+        let mut problems = BTreeMap::<u64, Problem>::new();
+        for (region, fused) in self.regions.iter().enumerate().filter(|(_, fused)| !self.runs_once(fused)) {
+            let Choice::Tilings(product) = self.choice(fused) else { continue };
+            let key = problem_key(&product);
+            let problem = problems.entry(key).or_insert_with(|| Problem {
+                key,
+                cost: 0,
+                region,
+                tilings: product.tilings(&self.traits),
+            });
+            let cost = self.cost(fused, &Schedule::Contract(problem.tilings[0].clone()));
+            problem.cost = problem.cost.saturating_add(cost);
+        }
+        let is_open = |problem: &Problem| {
+            let is_tuned = |tiling| tuning.get(&problem.key) == Some(&schedule_key(tiling));
+            problem.tilings.len() > 1 && !problem.tilings.iter().any(is_tuned)
+        };
+        let mut problems: Vec<Problem> = problems.into_values().filter(is_open).collect();
+        problems.sort_by_key(|problem| std::cmp::Reverse(problem.cost));
+        problems
+    }
+
+    /// The kernels to time for `problem`, the estimated best first.
+    pub(crate) fn trial_kernels(&self, problem: &Problem) -> Result<Vec<TrialKernel>> {
+        let fused = &self.regions[problem.region];
+        let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
+        let sizes: Vec<u64> = buffers.map(|&id| self.lowered.graph[id].bytes()).collect();
+        let trial = |tiling: &Tiling| {
+            let kernel = self.kernel(fused, &Schedule::Contract(tiling.clone()), false)?;
+            let module = kernel.template.specialize(&kernel.parameters);
+            Ok(TrialKernel {
+                key: schedule_key(tiling),
+                module,
+                workgroups: kernel.workgroups,
+                sizes: sizes.clone(),
+            })
+        };
+        problem.tilings.iter().take(MAX_CANDIDATES).map(trial).collect()
+    }
+}
+
+// Stored caches hold the fingerprints of the two descriptions below, so their wording must stay as it is.
+
+pub(super) fn problem_key(product: &Product) -> u64 {
+    let Product { batch, sizes, k, depth, orders, bits } = product;
+    fingerprint(&format!(
+        "Product {{ batch: {batch}, sizes: {sizes:?}, k: {k}, depth: {depth}, orders: {orders:?}, bits: {bits:?} }}"
+    ))
+}
+
+pub(super) fn schedule_key(tiling: &Tiling) -> u64 {
+    let Tiling { threads, registers, runs, band, depth, sharing, orders, bits, transposed } = tiling;
+    fingerprint(&format!(
+        "Tiling {{ threads: {threads:?}, registers: {registers:?}, runs: {runs:?}, band: {band}, depth: {depth}, \
+         sharing: {sharing:?}, orders: {orders:?}, bits: {bits:?}, transposed: {transposed} }}"
+    ))
+}
+
+/// FNV-1a. Unlike `Hash`, it is the same on every platform and compiler.
+fn fingerprint(description: &str) -> u64 {
+    let bytes = description.bytes();
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::refuse;
-use crate::kernel::{DeviceClass, Target};
+use crate::kernel::{DeviceClass, MESA_LOOP_CAP, Target, Traits};
 
 /// Describes a physical device and its driver.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +13,19 @@ pub struct AdapterInfo {
     pub device_id: u32,
     pub kind: AdapterKind,
     pub backend: Backend,
+}
+
+impl AdapterInfo {
+    /// The traits of this adapter, with the features and limits of `target`.
+    pub(crate) fn traits(&self, target: Target) -> Traits {
+        let mesa =
+            self.driver.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
+        let is_gpu = matches!(self.kind, AdapterKind::Discrete | AdapterKind::Integrated);
+        // A driver that a host does not name may be an old lavapipe.
+        let has_no_cap = is_gpu || mesa.is_some_and(|major: u32| major >= 26);
+        let target = Target { class: self.kind.class(), ..target };
+        Traits { max_loop_iterations: (!has_no_cap).then_some(MESA_LOOP_CAP), ..Traits::new(target) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -132,7 +145,7 @@ impl Default for Ceiling {
 #[derive(Clone, Debug)]
 pub(crate) struct Capabilities {
     pub info: AdapterInfo,
-    pub target: Target,
+    pub traits: Traits,
     pub lanes: usize,
     /// Whether the host can read and write any idle storage buffer in place.
     pub mapped_memory: bool,

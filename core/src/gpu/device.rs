@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Capabilities, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, VulkanSemaphore};
-use crate::kernel::Shader;
+use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
 
 /// A back end's own object. Dropping it releases it, and the back end keeps what work still uses.
@@ -132,7 +132,7 @@ pub(crate) trait Device: Any + Send + Sync {
     /// Creates a buffer whose first use is on `lane`. Running out of memory leaves the device usable.
     fn create_buffer(&self, label: &str, size: u64, kind: BufferKind, lane: usize) -> Result<Raw>;
 
-    fn create_pipeline(&self, label: &str, shader: &Shader) -> Result<Raw>;
+    fn create_pipeline(&self, label: &str, module: &Module) -> Result<Raw>;
 
     /// Has the driver keep the pipelines that it compiles from now on, if it can, beside those of an
     /// `earlier` call of `kept_pipelines`. Only the first success has an effect.

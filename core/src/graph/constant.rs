@@ -5,6 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::Descriptor;
+
 /// Immutable contents with an identity. Graphs built from clones of one share it on the device.
 #[derive(Clone)]
 pub struct Constant {
@@ -47,6 +49,13 @@ impl Constant {
             ConstantData::Host(bytes) => Some((**bytes).as_ref()),
             ConstantData::Device(_) => None,
         }
+    }
+
+    /// The bits of its element, if it has only one and that is in host memory.
+    pub(crate) fn sole_element(&self, descriptor: &Descriptor) -> Option<u64> {
+        let bytes = self.host_bytes().filter(|_| descriptor.element_count() == 1)?;
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        Some(bits & (u64::MAX >> (64 - descriptor.data_type.bits())))
     }
 }
 

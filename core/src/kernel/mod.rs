@@ -13,16 +13,21 @@ mod shader;
 mod target;
 mod template;
 pub(crate) mod texture;
+mod traits;
 mod wgsl;
 
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
 pub use texture::TextureFormat;
+pub use traits::Traits;
 
-pub(crate) use template::Template;
+pub(crate) use shader::{Features, Module};
+pub(crate) use template::{Instance, Parameter, Template};
+pub(crate) use traits::MESA_LOOP_CAP;
 
 use fused::Fused;
 use primitive::{Axis, Graph, Id, Op};
+use schedule::Schedule;
 use wgsl::Memory;
 
 /// WebGPU's default limit on the workgroups along one dimension of a dispatch.
@@ -45,7 +50,7 @@ pub(crate) struct Region {
 pub(crate) struct Kernel {
     pub template: Template,
     /// What the template's gaps stand for.
-    pub numbers: Vec<u32>,
+    pub parameters: Vec<Parameter>,
     pub workgroups: [u32; 3],
 }
 
@@ -61,11 +66,12 @@ pub(crate) enum Unsupported {
 /// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
 ///
 /// A `sliced` kernel can be dispatched in parts: its workgroups lie along one dimension, however many
-/// they are, and its first number is the index of the first in a part.
+/// they are, and it has a [`Parameter::FirstWorkgroup`].
 pub(crate) fn generate(
     graph: &Graph,
     region: &Region,
-    target: &Target,
+    schedule: &Schedule,
+    traits: &Traits,
     sliced: bool,
     is_weight: impl Fn(Id) -> bool,
 ) -> Result<Kernel, Unsupported> {
@@ -78,18 +84,17 @@ pub(crate) fn generate(
         Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
 
     let write = |buffers| {
-        let mut kernel = Fused::new(graph, region, buffers, wgsl::Code::new(target.class, sliced));
-        family::write(&mut kernel, target);
+        let mut kernel = Fused::new(graph, region, buffers, wgsl::Code::new(traits, sliced));
+        family::write(&mut kernel, schedule);
         (kernel.code, kernel.buffers)
     };
     let (mut code, mut buffers) = write(leaves.chain([result]).collect());
-    if buffers.iter_mut().fold(false, |changed, buffer| buffer.settle(target) | changed) {
+    if buffers.iter_mut().fold(false, |changed, buffer| buffer.settle(traits) | changed) {
         (code, buffers) = write(buffers);
     }
-    let body = code.finish()?;
+    let wgsl::Body { features, prelude, main, parameters, workgroups } = code.finish()?;
 
-    let declarations = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
     let bindings = buffers.iter().map(|buffer| buffer.access).collect();
-    let (template, numbers) = Template::new(declarations, bindings, body.prelude, &body.main);
-    Ok(Kernel { template, numbers, workgroups: body.workgroups })
+    let buffers = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
+    Ok(Kernel { template: Template { features, bindings, buffers, prelude, main }, parameters, workgroups })
 }

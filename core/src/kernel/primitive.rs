@@ -3,11 +3,11 @@
 //! A *light* primitive says how to compute one element from a few others, so any kernel can evaluate
 //! it on the way in or out. A *heavy* one needs a loop of its own, and picks a kernel's family.
 
+use std::fmt;
 use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::schedule::{Patch, Team, Tiling};
 use crate::graph::DataType;
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -24,6 +24,12 @@ pub(crate) struct Id(u32);
 impl Id {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "%{}", self.0)
     }
 }
 
@@ -48,6 +54,27 @@ impl Graph {
         match &node.op {
             Op::Reindex(reindex) => reindex.inverse(&self[node.operands[0]].shape, &node.shape).is_some(),
             op => *op == Op::Reshape,
+        }
+    }
+
+    /// The axis along which neighbours lie closest in the buffer that `id` is read from.
+    pub fn innermost_axis(&self, id: Id) -> Option<usize> {
+        let node = &self[id];
+        if !node.is_view() {
+            return node.shape.iter().rposition(|&size| size > 1);
+        }
+        let source = node.operands[0];
+        let inner = self.innermost_axis(source)?;
+        match &node.op {
+            Op::Reindex(Reindex { axes, .. }) => {
+                let Axis::Affine(rule) = &axes[inner] else { return None };
+                let terms = rule.terms.iter().filter(|term| node.shape[term.0] > 1);
+                terms.min_by_key(|term| (term.1.abs(), u32::MAX - node.shape[term.0])).map(|term| term.0)
+            }
+            _ => {
+                let runs = matching_runs(&self[source].shape, &node.shape);
+                runs.into_iter().find(|[before, _]| before.contains(&inner)).map(|[_, after]| after.end - 1)
+            }
         }
     }
 
@@ -122,30 +149,47 @@ pub(crate) enum Op {
     /// A buffer that its operands, all `Write`s, fill in turn.
     Assemble,
 
-    /// Folds away the last `axes` axes of one operand, or of the product of two. An invocation, or a
-    /// team of them, computes a patch of the result.
+    /// Folds away the last `axes` axes of one operand, or of the product of two.
     Reduce {
         fold: Fold,
         axes: usize,
-        team: Team,
-        patch: Patch,
+        /// The folded axes are a window, which overlaps those of the neighbouring results.
+        window: bool,
     },
     /// Running sums along the last axis of `[rows, length]`.
     Scan {
         exclusive: bool,
     },
     /// Along the last axis of `[rows, length]`.
-    Normalize {
-        norm: Norm,
-        team: Team,
+    Normalize(Norm),
+    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, which lie in memory as stated.
+    Contract([Layout; 2]),
+    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`.
+    Transform(Matrix),
+}
+
+/// How an operand of a contraction lies in memory. A wrong one makes a kernel slow, never wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Layout {
+    pub order: Order,
+    /// The size of an element.
+    pub bits: u32,
+}
+
+/// Where an operand's neighbours in memory lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Order {
+    /// Where the device wants them: it is a weight.
+    Packed,
+    /// Along its rows, or columns.
+    AlongSide,
+    AlongK,
+    /// Along both: it is windows that slide by `stride` along rows of `width`, their taps innermost in `k`.
+    Sliding {
+        stride: u32,
+        width: u32,
     },
-    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, whose `m` and `n` may be padded.
-    Contract(Tiling),
-    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`. An invocation takes `run` tiles.
-    Transform {
-        matrix: Matrix,
-        run: u32,
-    },
+    Scattered,
 }
 
 impl Op {
@@ -154,9 +198,9 @@ impl Op {
             self,
             Self::Reduce { .. }
                 | Self::Scan { .. }
-                | Self::Normalize { .. }
+                | Self::Normalize(_)
                 | Self::Contract(_)
-                | Self::Transform { .. }
+                | Self::Transform(_)
         )
     }
 }
@@ -205,6 +249,15 @@ pub(crate) enum Func {
 }
 
 impl Func {
+    pub fn arity(self) -> usize {
+        use Func::*;
+        match self {
+            Fma | Select => 3,
+            Add | Div | Equal | Less | LessEqual | Max | Min | Mul | NotEqual | Pow | Sub => 2,
+            _ => 1,
+        }
+    }
+
     /// Whether the function runs a loop, which must never be nested in a kernel's own.
     pub fn loops(self, data_type: DataType) -> bool {
         !data_type.is_float() && (self == Self::Pow || (self == Self::Div && data_type.bits() == 64))

@@ -1,5 +1,7 @@
 //! What a generator produces.
 
+use std::sync::Arc;
+
 /// The name of every shader's entry point.
 pub const ENTRY_POINT: &str = "main";
 
@@ -19,8 +21,22 @@ impl Shader {
     /// Whether it uses subgroup operations. The source lacks `enable subgroups;`, which naga refuses
     /// and Dawn demands.
     pub fn uses_subgroups(&self) -> bool {
+        // This struct cannot grow to hold its `Features`, which are what the library itself goes by.
         self.source.contains("subgroup")
     }
+}
+
+/// The optional parts of WGSL that a shader uses, as its generator declared them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Features {
+    pub subgroups: bool,
+}
+
+/// A shader with its features.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Module {
+    pub shader: Arc<Shader>,
+    pub features: Features,
 }
 
 /// How a shader declares a buffer.

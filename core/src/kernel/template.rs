@@ -1,87 +1,110 @@
-//! Shaders with their numbers taken out, so that kernels which differ only in sizes, offsets or
+//! Shaders with gaps for their parameters, so that kernels which differ only in sizes, offsets or
 //! constants can share one pipeline and pass the differences in a uniform buffer.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::wgsl::float_literal;
-use super::{Access, Shader};
+use super::{Access, Features, Module, Shader};
 
 /// What stands in a template's text for a `u32`, and for an `f32`.
-const INTEGER: char = '\u{1}';
-const FLOAT: char = '\u{2}';
+const INTEGER_GAP: &str = "\u{1}";
+const FLOAT_GAP: &str = "\u{2}";
 
 /// The words in the smallest uniform binding that any device allows.
-const MAX_PARAMETERS: usize = 4096;
+const MAX_UNIFORM_WORDS: usize = 4096;
+
+/// A number that a generator declares may differ between the kernels that share a shader. It becomes a
+/// literal where they agree, and comes from the uniform buffer where they do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Parameter {
+    Integer(u32),
+    /// The bits of a finite `f32`.
+    Float(u32),
+    /// The index of the first workgroup, in a kernel that is dispatched in parts.
+    FirstWorkgroup(u32),
+}
+
+impl From<u32> for Parameter {
+    fn from(value: u32) -> Self {
+        Self::Integer(value)
+    }
+}
+
+impl From<f32> for Parameter {
+    fn from(value: f32) -> Self {
+        Self::Float(value.to_bits())
+    }
+}
+
+impl Parameter {
+    pub(super) fn gap(self) -> &'static str {
+        if let Self::Float(_) = self { FLOAT_GAP } else { INTEGER_GAP }
+    }
+
+    fn word(self) -> u32 {
+        let (Self::Integer(word) | Self::Float(word) | Self::FirstWorkgroup(word)) = self;
+        word
+    }
+
+    fn literal(self) -> String {
+        let Self::Float(bits) = self else { return format!("{}u", self.word()) };
+        let value = f32::from_bits(bits);
+        // The shortest digits of the largest float lie above it, which Dawn refuses.
+        if value.abs() == f32::MAX { format!("{:?}f", f64::from(value)) } else { format!("{value:?}f") }
+    }
+
+    fn uniform(self, slot: usize) -> String {
+        let word = format!("parameters[{}][{}]", slot / 4, slot % 4);
+        if let Self::Float(_) = self { format!("bitcast<f32>({word})") } else { word }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Template {
-    buffers: String,
+    pub(super) features: Features,
+    pub(super) bindings: Vec<Access>,
+    /// The declarations of `bindings`.
+    pub(super) buffers: String,
     /// Workgroup memory and functions.
-    prelude: String,
-    main: String,
-    bindings: Vec<Access>,
+    pub(super) prelude: String,
+    /// The entry point, with the gaps.
+    pub(super) main: String,
+}
+
+/// One shader for several kernels.
+pub(crate) struct Instance {
+    pub module: Module,
+    /// The contents of each kernel's uniform buffer. They are empty if the kernels do not differ.
+    pub uniforms: Vec<Vec<u32>>,
 }
 
 impl Template {
-    /// The template, and the bits of the numbers that were in `main`.
-    pub(super) fn new(
-        buffers: String,
-        bindings: Vec<Access>,
-        prelude: String,
-        main: &str,
-    ) -> (Self, Vec<u32>) {
-        let (mut text, mut numbers) = (String::with_capacity(main.len()), Vec::new());
-        for mut line in main.split_inclusive('\n') {
-            // The lane of a subgroup operation must be a constant.
-            while let Some(start) = number_start(line).filter(|_| !line.contains("subgroup")) {
-                let length = line[start..].find([' ', ',', ';', ')', ']']).unwrap_or(line.len() - start);
-                let token = &line[start..start + length];
-                let integer =
-                    token.strip_suffix('u').and_then(|digits| Some((INTEGER, digits.parse().ok()?)));
-                let float = || Some((FLOAT, token.strip_suffix('f')?.parse::<f32>().ok()?.to_bits()));
-                text += &line[..start];
-                match integer.or_else(float) {
-                    Some((hole, bits)) => {
-                        text.push(hole);
-                        numbers.push(bits);
-                    }
-                    None => text += token,
-                }
-                line = &line[start + length..];
-            }
-            text += line;
-        }
-        (Self { buffers, prelude, main: text, bindings }, numbers)
+    /// The shader of one kernel, with its parameters as literals.
+    pub fn specialize(&self, parameters: &[Parameter]) -> Module {
+        self.share(&[parameters]).expect("one kernel needs no uniform buffer").module
     }
 
-    /// One shader for all of `variants`, and each one's parameters, which are empty if there is only
-    /// one. `None` if they differ in too many numbers.
-    pub fn instantiate(&self, variants: &[&[u32]]) -> Option<(Shader, Vec<Vec<u32>>)> {
-        let mut parameters = vec![Vec::new(); variants.len()];
+    /// The shader for `kernels`, each given by its parameters. `None` if they differ in too many.
+    pub fn share(&self, kernels: &[&[Parameter]]) -> Option<Instance> {
+        let mut uniforms = vec![Vec::new(); kernels.len()];
+        // Gaps that are equal in every kernel share a slot.
         let mut slots = FxHashMap::<Vec<u32>, usize>::default();
-        let mut main = String::with_capacity(2 * self.main.len());
-        for (hole, piece) in self.main.split_inclusive([INTEGER, FLOAT]).enumerate() {
-            let Some(text) = piece.strip_suffix([INTEGER, FLOAT]) else {
-                main += piece;
-                break;
-            };
-            let (values, float): (Vec<u32>, _) =
-                (variants.iter().map(|own| own[hole]).collect(), piece.ends_with(FLOAT));
-            let (first, next) = (values[0], slots.len());
-            let slot = values.iter().any(|&value| value != first).then(|| {
-                *slots.entry(values).or_insert_with_key(|values| {
-                    parameters.iter_mut().zip(values).for_each(|(own, &value)| own.push(value));
+        let mut pieces = self.main.split(INTEGER_GAP).flat_map(|piece| piece.split(FLOAT_GAP));
+        let mut main = pieces.next().unwrap_or_default().to_owned();
+        for (gap, piece) in pieces.enumerate() {
+            let first = kernels[0][gap];
+            let words: Vec<u32> = kernels.iter().map(|parameters| parameters[gap].word()).collect();
+            main += &if words.iter().all(|&word| word == first.word()) {
+                first.literal()
+            } else {
+                let next = slots.len();
+                first.uniform(*slots.entry(words).or_insert_with_key(|words| {
+                    uniforms.iter_mut().zip(words).for_each(|(uniform, &word)| uniform.push(word));
                     next
-                })
-            });
-            let _ = match slot.map(|slot| format!("parameters[{}][{}]", slot / 4, slot % 4)) {
-                Some(parameter) if float => write!(main, "{text}bitcast<f32>({parameter})"),
-                Some(parameter) => write!(main, "{text}{parameter}"),
-                None if float => write!(main, "{text}{}", float_literal(f32::from_bits(first))),
-                None => write!(main, "{text}{first}u"),
+                }))
             };
+            main += piece;
         }
 
         let (mut source, mut bindings) = (self.buffers.clone(), self.bindings.clone());
@@ -92,15 +115,10 @@ impl Template {
                 "@group(0) @binding({binding}) var<uniform> parameters: array<vec4<u32>, {vectors}>;"
             );
             bindings.push(Access::Uniform);
-            parameters.iter_mut().for_each(|own| own.resize(4 * vectors, 0));
+            uniforms.iter_mut().for_each(|uniform| uniform.resize(4 * vectors, 0));
         }
-        (slots.len() <= MAX_PARAMETERS)
-            .then(|| (Shader { source: source + &self.prelude + &main, bindings }, parameters))
+        let shader = Shader { source: source + &self.prelude + &main, bindings };
+        let module = Module { shader: shader.into(), features: self.features };
+        (slots.len() <= MAX_UNIFORM_WORDS).then_some(Instance { module, uniforms })
     }
-}
-
-/// The first digit that is not part of a name.
-fn number_start(text: &str) -> Option<usize> {
-    let starts = |pair: &[u8]| matches!(pair[0], b' ' | b'(' | b'[' | b'-') && pair[1].is_ascii_digit();
-    text.as_bytes().windows(2).position(starts).map(|before| before + 1)
 }

@@ -2,7 +2,7 @@
 //!
 //! Sizes and options arrive in a uniform buffer, so one pipeline serves every resolution and region.
 
-use super::{Access, ENTRY_POINT, MAX_WORKGROUPS, Shader};
+use super::{Access, ENTRY_POINT, Features, MAX_WORKGROUPS, Module, Shader};
 use crate::graph::DataType;
 
 const WORKGROUP_SIZE: u32 = 64;
@@ -162,7 +162,7 @@ impl Converter {
     }
 
     /// It binds the parameters, the tensor, then the texture or the buffer of rows to be copied to it.
-    pub fn shader(self) -> Shader {
+    pub fn module(self) -> Module {
         let (declarations, body, last) = match self.output {
             None => self.reader(),
             Some(format) => self.writer(format),
@@ -179,7 +179,8 @@ fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
 }}
 "
         );
-        Shader { source, bindings: vec![Access::Uniform, Access::ReadWrite, last] }
+        let shader = Shader { source, bindings: vec![Access::Uniform, Access::ReadWrite, last] };
+        Module { shader: shader.into(), features: Features::default() }
     }
 
     /// Each invocation owns one word of the tensor, and keeps the elements in it that are of other channels.

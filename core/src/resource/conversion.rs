@@ -254,7 +254,7 @@ impl Store {
         if let Some(pipeline) = self.converters.lock().get(&converter) {
             return Ok(pipeline.clone());
         }
-        let pipeline = self.compile("a conversion", Arc::new(converter.shader()))?;
+        let pipeline = self.compile("a conversion", &converter.module())?;
         Ok(self.converters.lock().entry(converter).or_insert_with(|| pipeline.clone()).clone())
     }
 }

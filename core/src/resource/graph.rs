@@ -12,8 +12,8 @@ use super::bind_groups::Key;
 use super::{Memory, Named, Store};
 use crate::compile::{NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
-use crate::gpu::{AdapterKind, Dispatch, Entry, Object, reserve_mapping};
-use crate::kernel::Shader;
+use crate::gpu::{self, AdapterKind, Dispatch, Entry, Object, reserve_mapping};
+use crate::kernel::{Module, Shader};
 use crate::{Error, ErrorKind, Result};
 
 /// One dispatch of one shader.
@@ -283,13 +283,13 @@ impl Executable {
 
 impl Store {
     /// Compiles a shader, and offers the pipeline to later builds.
-    pub fn compile(&self, label: &str, shader: Arc<Shader>) -> Result<Arc<Pipeline>> {
-        let object = self.gpu.create(|device| device.create_pipeline(label, &shader)).map_err(|error| {
+    pub fn compile(&self, label: &str, module: &Module) -> Result<Arc<Pipeline>> {
+        let object = self.gpu.create(|device| device.create_pipeline(label, module)).map_err(|error| {
             let kind = if error.kind() == ErrorKind::Unknown { ErrorKind::Operation } else { error.kind() };
             Error::new(kind, format_args!("cannot compile the kernel of {label}: {error}"))
         })?;
-        let pipeline = Arc::new(Pipeline { object, shader: shader.clone() });
-        self.pipelines.insert(shader, &pipeline);
+        let pipeline = Arc::new(Pipeline { object, shader: module.shader.clone() });
+        self.pipelines.insert(module.shader.clone(), &pipeline);
         Ok(pipeline)
     }
 
@@ -307,6 +307,11 @@ impl Store {
                 memory.range(start + binding.offset, binding.size)
             })
             .collect();
+        self.bind_ranges(lane, pipeline, entries)
+    }
+
+    /// Creates a bind group with one of `entries` for each binding of `pipeline`.
+    pub fn bind_ranges(&self, lane: usize, pipeline: &Pipeline, entries: Vec<gpu::Range>) -> Result<Object> {
         // WebGPU forbids this, but wgpu-core does not check it.
         debug_assert!(
             !entries.iter().zip(&pipeline.shader.bindings).enumerate().any(|(index, (a, access))| {

@@ -49,7 +49,7 @@ impl Store {
     }
 
     pub fn target(&self) -> &Target {
-        &self.gpu.capabilities.target
+        &self.gpu.capabilities.traits.target
     }
 
     /// The hardware queue that runs `queue`.

@@ -11,10 +11,11 @@ use super::weights::{Constants, Plan};
 use super::{CallbackMode, Context, Future, tuner};
 use crate::Result;
 use crate::command::Pins;
-use crate::compile::{self, NamedDescriptor, Program};
+use crate::compile::{self, Compiled, NamedDescriptor};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
+use crate::kernel::Module;
 use crate::resource::{Block, Graph, Memory, Purpose, Resource, Store};
 
 #[derive(Clone, Debug, Default)]
@@ -78,7 +79,7 @@ struct Build {
 
 /// As far as a build gets without the device.
 enum Prepared {
-    Program(Program),
+    Compiled(Compiled),
     ToBeTuned(Network),
 }
 
@@ -111,32 +112,42 @@ impl Build {
 
     fn prepare(&self, network: Network) -> Result<Prepared> {
         match self.options.tuning_budget {
-            Duration::ZERO => self.compile(network).map(Prepared::Program),
+            Duration::ZERO => self.compile(network).map(Prepared::Compiled),
             _ => Ok(Prepared::ToBeTuned(network)),
         }
     }
 
     fn finish(self, prepared: Prepared, cancelled: Cancelled<'_>) -> Result<Graph> {
-        let program = match prepared {
-            Prepared::Program(program) => program,
-            Prepared::ToBeTuned(network) => {
-                contain_panic(|| {
-                    tuner::tune(&self.timeline, &network, self.options.tuning_budget, cancelled)
-                })??;
-                self.compile(network)?
-            }
+        let compiled = match prepared {
+            Prepared::Compiled(compiled) => compiled,
+            Prepared::ToBeTuned(network) => contain_panic(|| {
+                let plan = self.plan(&network);
+                tuner::tune(&self.timeline, &plan, self.options.tuning_budget, cancelled)?;
+                self.schedule(&plan)
+            })??,
         };
-        self.initialize(program, cancelled)
+        self.initialize(compiled, cancelled)
     }
 
     /// Consumes the network, so that the program alone holds its constants and can let go of each in turn.
-    fn compile(&self, network: Network) -> Result<Program> {
-        let (store, slice_count) = (&self.timeline.store, self.options.slice_count);
-        let options = compile::Options { slice_count, tuning: store.tuning.lock().clone(), trial: None };
-        contain_panic(|| compile::compile_with(&network, store.target(), &options)).flatten()
+    fn compile(&self, network: Network) -> Result<Compiled> {
+        contain_panic(|| self.schedule(&self.plan(&network))).flatten()
     }
 
-    fn initialize(self, mut program: Program, cancelled: Cancelled<'_>) -> Result<Graph> {
+    fn plan<'a>(&self, network: &'a Network) -> compile::Plan<'a> {
+        compile::Plan::new(network, &self.timeline.store.gpu.capabilities.traits)
+    }
+
+    fn schedule(&self, plan: &compile::Plan) -> Result<Compiled> {
+        let tuning = self.timeline.store.tuning.lock().clone();
+        plan.finish(&compile::Options { slice_count: self.options.slice_count, tuning, trial: None })
+    }
+
+    fn initialize(
+        self,
+        Compiled { mut program, features }: Compiled,
+        cancelled: Cancelled<'_>,
+    ) -> Result<Graph> {
         let Self { timeline, options, states, constants } = self;
         let store = &timeline.store;
         let plan = Plan::new(store, std::mem::take(&mut program.weights), &program.steps);
@@ -145,10 +156,11 @@ impl Build {
         for step in program.steps.iter().chain(plan.steps()) {
             names.entry(step.shader).or_insert(step.operators.first().map_or("", String::as_str));
         }
-        let shaders = std::mem::take(&mut program.shaders).into_iter().enumerate();
-        let shaders =
-            shaders.filter_map(|(index, shader)| Some((index, Arc::new(shader), *names.get(&index)?)));
-        let pipelines = create_pipelines(store, shaders.collect(), cancelled)?;
+        let shaders = std::mem::take(&mut program.shaders).into_iter().zip(features).enumerate();
+        let modules = shaders.filter_map(|(index, (shader, features))| {
+            Some((index, Module { shader: shader.into(), features }, *names.get(&index)?))
+        });
+        let pipelines = create_pipelines(store, modules.collect(), cancelled)?;
         let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
 
         let graph =

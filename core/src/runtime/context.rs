@@ -13,7 +13,7 @@ use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
 use crate::graph::{Builder, Constant, Descriptor};
-use crate::kernel::{DeviceClass, Target};
+use crate::kernel::{DeviceClass, Target, Traits};
 use crate::resource::{Buffer, BufferDescriptor, Graph, MemoryTotals, Purpose, Store, Tensor, TensorOptions};
 
 const MAX_QUEUES: usize = 64;
@@ -115,8 +115,9 @@ impl Context {
         let &ContextOptions { ref label, ref ceiling, debug_labels, queue_count, .. } = options;
         let device = contain_panic(|| open(&DeviceOptions { label, ceiling, debug_labels, queue_count }))??;
         let mut capabilities = device.capabilities();
-        capabilities.target = options.ceiling.apply(&capabilities.target)?;
-        capabilities.target.class = options.device_class.unwrap_or(capabilities.target.class);
+        let target = &mut capabilities.traits.target;
+        *target = options.ceiling.apply(target)?;
+        target.class = options.device_class.unwrap_or(target.class);
         let store = Store::new(Gpu::new(device, capabilities), options.queue_count, options.debug_labels);
         if let Some(bytes) = &options.cache {
             load_cache(hub, &store, bytes)?;
@@ -144,6 +145,11 @@ impl Context {
     /// The features and limits that graphs are compiled for.
     pub fn target(&self) -> &Target {
         self.store().target()
+    }
+
+    /// All that the compiler knows of the device.
+    pub fn traits(&self) -> Traits {
+        self.store().gpu.capabilities.traits.clone()
     }
 
     pub fn memory(&self) -> MemoryTotals {

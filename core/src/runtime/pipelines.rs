@@ -7,29 +7,29 @@ use rustc_hash::FxHashMap;
 
 use super::build::{Cancelled, check_wanted};
 use super::threads;
-use crate::kernel::Shader;
+use crate::kernel::Module;
 use crate::resource::{Pipeline, Store};
 use crate::{Error, ErrorKind, Result};
 
 /// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
 pub(super) fn create_pipelines(
     store: &Arc<Store>,
-    shaders: Vec<(usize, Arc<Shader>, &str)>,
+    modules: Vec<(usize, Module, &str)>,
     cancelled: Cancelled<'_>,
 ) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
     let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
-    for (index, shader, name) in shaders {
-        match store.pipelines.get(&shader) {
+    for (index, module, name) in modules {
+        match store.pipelines.get(&module.shader) {
             Some(pipeline) => drop(pipelines.insert(index, pipeline)),
-            None => missing.push((index, shader, name)),
+            None => missing.push((index, module, name)),
         }
     }
     // The longest first, so that no core is left with one at the end.
-    missing.sort_by_key(|(_, shader, _)| std::cmp::Reverse(shader.source.len()));
+    missing.sort_by_key(|(_, module, _)| std::cmp::Reverse(module.shader.source.len()));
 
     let next = AtomicUsize::new(0);
-    let compile = |(index, shader, name): &(usize, Arc<Shader>, &str)| {
-        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, shader.clone()));
+    let compile = |(index, module, name): &(usize, Module, &str)| {
+        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, module));
         pipeline
             .map(|pipeline| (*index, pipeline))
             .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))

@@ -1,11 +1,10 @@
 //! Matrix products.
 
 use super::Lowering;
-use crate::compile::tuning::fingerprint;
 use crate::graph::DataType;
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Fold, Id, Op, count};
-use crate::kernel::schedule::{Order, Product, Tiling};
+use crate::kernel::primitive::{Fold, Id, Layout, Op, Order, count};
+use crate::kernel::schedule::Product;
 
 impl Lowering<'_> {
     pub(super) fn matmul(&mut self, a: Id, b: Id, shape: &[u32]) -> Id {
@@ -69,11 +68,11 @@ impl Lowering<'_> {
             operands.map(|operand| self.packed(operand))
         };
         let operands = self.by_blocks(operands);
-        let product = self.product(operands, orders);
+        let product = Product::of(&self.out.graph, &operands, self.layouts(operands, orders));
         let Product { batch, sizes: [m, n], k, .. } = product;
-        let parts = product.parts(self.target);
+        let parts = product.parts(self.traits);
         if parts == 1 {
-            return self.tiled(operands, &product);
+            return self.product(operands, orders);
         }
         let size = (k.div_ceil(parts).next_multiple_of(16)..k).take(4).find(|&size| k.is_multiple_of(size));
         let size = size.unwrap_or(k.div_ceil(parts).next_multiple_of(16));
@@ -86,7 +85,7 @@ impl Lowering<'_> {
         });
         let orders =
             orders.map(|order| if let Order::Sliding { .. } = order { Order::Scattered } else { order });
-        let partial = self.tiled(operands, &self.product(operands, orders));
+        let partial = self.product(operands, orders);
         let partial = self.reshape(partial, &[parts, batch, m, n]);
         let partial = self.permute(partial, &[1, 2, 3, 0]);
         self.fold_last(Fold::Sum, &[partial], 1, false)
@@ -106,13 +105,13 @@ impl Lowering<'_> {
 
     pub(super) fn order(&self, operand: Id) -> Order {
         let shape = self.shape(operand);
-        match self.innermost_axis(operand) {
+        match self.out.graph.innermost_axis(operand) {
             _ if self.out.is_constant(operand) && !self.tables.contains(&self.source(operand)) => {
                 Order::Packed
             }
             Some(axis)
                 if axis == shape.len() - 1
-                    && (shape[axis].is_multiple_of(2) || self.target.class == DeviceClass::Gpu) =>
+                    && (shape[axis].is_multiple_of(2) || self.traits.class() == DeviceClass::Gpu) =>
             {
                 Order::AlongK
             }
@@ -132,40 +131,20 @@ impl Lowering<'_> {
         }
     }
 
-    fn product(&self, operands: [Id; 2], orders: [Order; 2]) -> Product {
-        let (shape, sizes) = (self.shape(operands[0]), operands.map(|operand| self.shape(operand)[1]));
-        let bits = operands.map(|operand| self.data_type(self.source(operand)).bits());
-        Product {
-            batch: shape[0],
-            sizes,
-            k: count(&shape[2..]) as u32,
-            depth: shape[shape.len() - 1],
-            orders,
-            bits,
-        }
+    fn layouts(&self, operands: [Id; 2], orders: [Order; 2]) -> [Layout; 2] {
+        [0, 1].map(|side| Layout {
+            order: orders[side],
+            bits: self.data_type(self.source(operands[side])).bits(),
+        })
     }
 
-    fn tiled(&mut self, mut operands: [Id; 2], product: &Product) -> Id {
-        let (problem, options) = (fingerprint(product), self.options);
-        let tilings = self.tilings(product);
-        let tuned = options
-            .tuning
-            .get(&problem)
-            .and_then(|&best| tilings.iter().find(|own| fingerprint(&own.0) == best));
-        let tried = options.trial.filter(|_| tuned.is_none()).and_then(|rank| tilings.get(rank));
-        let trial = tried.map(|(tiling, _)| (problem, fingerprint(tiling)));
-        let tiling = tuned.or(tried).unwrap_or(&tilings[0]).0.clone();
-        let transposed = tiling.transposed;
-        operands.rotate_left(transposed.into());
-        let shape = [product.batch, self.shape(operands[0])[1], self.shape(operands[1])[1]];
-        let product = self.node(Op::Contract(tiling), &operands, DataType::Float32, &shape);
-        if let Some(trial) = trial.filter(|_| !self.out.is_constant(product)) {
-            self.out.trials.insert(product, trial);
-        }
-        if transposed { self.permute(product, &[0, 2, 1]) } else { product }
-    }
-
-    fn tilings(&mut self, product: &Product) -> &[(Tiling, f64)] {
-        self.tilings.entry(*product).or_insert_with(|| product.tilings(self.target))
+    fn product(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
+        let [a, b] = operands.map(|operand| self.shape(operand));
+        self.node(
+            Op::Contract(self.layouts(operands, orders)),
+            &operands,
+            DataType::Float32,
+            &[a[0], a[1], b[1]],
+        )
     }
 }

@@ -4,8 +4,7 @@ use super::Lowering;
 use super::pooling::sliding;
 use crate::graph::{self, InputLayout, Window};
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Affine, Edge, Fold, Id, Shape};
-use crate::kernel::schedule::Order;
+use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
@@ -135,7 +134,7 @@ impl Lowering<'_> {
     /// How the windows for rows of `width` results lie in memory, if they are `taps` wide.
     fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
         let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
-        let slides = self.target.class == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
+        let slides = self.traits.class() == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
         match convolution.layout {
             InputLayout::Nchw if slides && width.is_multiple_of(2) => Order::Sliding { stride, width },
             InputLayout::Nchw => Order::Scattered,

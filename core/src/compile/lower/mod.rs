@@ -1,7 +1,7 @@
-//! Operators to primitives. Layouts and schedules are chosen here, since they shape the primitives.
+//! Operations to primitives. Algorithms and the layouts of weights are chosen here, since they shape the
+//! primitives; schedules are not.
 //!
-//! Lowering may leave nodes that nothing reads, as when an operator is found to end a known pattern
-//! and is lowered again from the pattern's inputs. Fusion ignores them.
+//! Lowering may leave nodes that nothing reads. Fusion ignores them.
 
 mod contraction;
 mod convolution;
@@ -11,7 +11,6 @@ mod movement;
 mod nodes;
 mod normalization;
 mod packing;
-mod patterns;
 mod pooling;
 mod recurrent;
 mod reduction;
@@ -22,11 +21,10 @@ mod winograd;
 use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Options;
-use crate::graph::{Constant, Network, Node, Operator, Value};
-use crate::kernel::Target;
+use super::rewrite::{Call, Operation, Rewritten};
+use crate::graph::{Constant, Operator, Value};
+use crate::kernel::Traits;
 use crate::kernel::primitive::{Fold, Func, Graph, Id, Op};
-use crate::kernel::schedule::{Product, Tiling};
 
 /// The longest chain of views that a kernel looks through.
 const MAX_VIEW_DEPTH: u32 = 16;
@@ -36,20 +34,16 @@ pub(super) struct Lowered {
     pub graph: Graph,
     pub facts: Vec<Facts>,
     pub constants: FxHashMap<u64, Constant>,
-    /// For an operator that was lowered as the end of a pattern, the pattern's other operators.
-    pub absorbed: FxHashMap<usize, Vec<usize>>,
     pub inputs: Vec<Id>,
     /// Distinct nodes that are neither inputs nor constant.
     pub outputs: Vec<Id>,
     pub states: Vec<State>,
-    /// The fingerprints of the problem and the schedule of each contraction that is on trial.
-    pub trials: FxHashMap<Id, (u64, u64)>,
 }
 
 /// What is known of a node beyond its definition.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facts {
-    /// The index of the operator that it was made for.
+    /// The index of the call that it was made for.
     pub origin: usize,
     /// If it depends on no input, the bytes of the constants that it is computed from.
     pub footprint: Option<u64>,
@@ -83,56 +77,45 @@ impl Lowered {
 }
 
 struct Lowering<'a> {
-    network: &'a Network,
-    target: &'a Target,
-    options: &'a Options,
+    network: &'a Rewritten<'a>,
+    traits: &'a Traits,
     out: Lowered,
     /// Hashed by their nodes, which are too large to hold twice.
     known: HashTable<Id>,
-    /// For each value of the network, its node and the index of its operator.
-    values: Vec<Option<(Id, usize)>>,
-    readers: Vec<u32>,
+    /// The node of each value of the network.
+    values: Vec<Option<Id>>,
     /// The nodes that gathers read.
     tables: FxHashSet<Id>,
-    tilings: FxHashMap<Product, Vec<(Tiling, f64)>>,
+    /// The index of the call that is being lowered.
     origin: usize,
 }
 
-pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lowered {
-    let mut readers = vec![0; network.value_count()];
-    let operands = network.nodes().iter().flat_map(|node| node.operator.operands());
-    operands
-        .chain(network.outputs().iter().map(|port| port.value))
-        .for_each(|value| readers[value.index()] += 1);
-    let values = vec![None; network.value_count()];
+pub(super) fn lower(network: &Rewritten, traits: &Traits) -> Lowered {
     let mut lowering = Lowering {
         network,
-        target,
-        options,
+        traits,
         out: Lowered::default(),
         known: HashTable::new(),
-        values,
-        readers,
+        values: vec![None; network.value_count()],
         tables: FxHashSet::default(),
-        tilings: FxHashMap::default(),
         origin: 0,
     };
-    for (index, port) in network.inputs().iter().enumerate() {
+    for (index, port) in network.network.inputs().iter().enumerate() {
         let descriptor = network.descriptor(port.value);
         let id = lowering.node(Op::Input(index), &[], descriptor.data_type, &descriptor.shape);
-        lowering.values[port.value.index()] = Some((id, 0));
+        lowering.values[port.value.index()] = Some(id);
         lowering.out.inputs.push(id);
     }
     let gathered = packing::gathered(network);
-    for (index, node) in network.nodes().iter().enumerate() {
+    for (index, call) in network.calls.iter().enumerate() {
         lowering.origin = index;
-        for (id, &value) in lowering.operator(node).into_iter().zip(&node.outputs) {
+        for (id, &value) in lowering.call(call).into_iter().zip(&call.outputs) {
             let mut id = lowering.retype(id, network.descriptor(value).data_type);
-            debug_assert_eq!(lowering.shape(id)[..], network.descriptor(value).shape, "{node:?}");
+            debug_assert_eq!(lowering.shape(id)[..], network.descriptor(value).shape, "{:?}", call.operation);
             if lowering.out.facts[id.index()].view_depth > MAX_VIEW_DEPTH {
                 id = lowering.pin(id);
             }
-            lowering.values[value.index()] = Some((id, index));
+            lowering.values[value.index()] = Some(id);
             if gathered.contains(&value) {
                 lowering.tables.insert(id);
             }
@@ -141,26 +124,28 @@ pub(super) fn lower(network: &Network, target: &Target, options: &Options) -> Lo
     lowering.finish()
 }
 
-impl<'a> Lowering<'a> {
+impl Lowering<'_> {
     fn id(&self, value: Value) -> Id {
-        self.values[value.index()].expect("operands come before their readers").0
+        self.values[value.index()].expect("operands come before their readers")
     }
 
-    /// The operator that makes `value`, and its index.
-    fn producer(&self, value: Value) -> (&'a Operator, usize) {
-        let (_, index) = self.values[value.index()].expect("operands come before their readers");
-        (&self.network.nodes()[index].operator, index)
+    fn call(&mut self, Call { operation, outputs, .. }: &Call) -> Vec<Id> {
+        let shape = &self.network.descriptor(outputs[0]).shape;
+        vec![match operation {
+            Operation::Operator(operator) => return self.operator(operator, outputs),
+            Operation::Normalize { norm, input, axes: list } => {
+                self.normalize(*norm, self.id(*input), &axes(list))
+            }
+            Operation::FoldedNormalization(folded) => self.folded_normalization(folded, shape),
+        }]
     }
 
-    fn operator(&mut self, node: &Node) -> Vec<Id> {
-        let result = self.network.descriptor(node.outputs[0]);
-        if let Some(id) = self.end_of_pattern(node) {
-            return vec![id];
-        }
+    fn operator(&mut self, operator: &Operator, outputs: &[Value]) -> Vec<Id> {
+        let result = self.network.descriptor(outputs[0]);
         let (data_type, shape) = (result.data_type, &result.shape[..]);
-        let id = match node.operator {
-            Operator::Input => self.id(node.outputs[0]),
-            Operator::Constant(ref constant) => self.constant(constant, data_type, shape),
+        let id = match *operator {
+            Operator::Input => self.id(outputs[0]),
+            Operator::Constant(ref constant) => self.constant(constant, result),
 
             Operator::Unary { op, input } => self.unary(op, self.id(input)),
             Operator::Binary { op, a, b } => self.binary(op, self.id(a), self.id(b)),
@@ -187,7 +172,7 @@ impl<'a> Lowering<'a> {
                 self.slice(self.id(input), starts, strides, shape)
             }
             Operator::Split { input, axis } => {
-                return self.split(self.id(input), axis as usize, &node.outputs);
+                return self.split(self.id(input), axis as usize, outputs);
             }
             Operator::Concat { ref inputs, axis } => {
                 let pieces: Vec<Id> = inputs.iter().map(|&value| self.id(value)).collect();
@@ -269,15 +254,15 @@ impl<'a> Lowering<'a> {
     /// Gives each output a node of its own that a step can write.
     fn finish(mut self) -> Lowered {
         let mut taken = FxHashSet::from_iter(self.out.inputs.iter().copied());
-        for port in self.network.outputs() {
-            let mut id;
-            (id, self.origin) = self.values[port.value.index()].expect("outputs are lowered");
+        for port in self.network.network.outputs() {
+            let mut id = self.id(port.value);
+            self.origin = self.network.producer(port.value);
             if self.out.is_constant(id) || !taken.insert(id) {
                 id = self.copy(id);
             }
             self.out.outputs.push(id);
         }
-        for &(input, output) in self.network.states() {
+        for &(input, output) in self.network.network.states() {
             let result = self.out.outputs[output];
             self.origin = self.out.facts[result.index()].origin;
             let commit = self.copy(result);

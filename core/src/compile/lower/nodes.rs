@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Facts, Lowering};
-use crate::graph::{Constant, DataType, Number};
-use crate::kernel::primitive::{Func, Id, Node, Op, Shape, count};
+use crate::graph::{Constant, DataType, Descriptor, Number};
+use crate::kernel::primitive::{Func, Id, Node, Op, Shape};
 
 impl Lowering<'_> {
     pub(super) fn shape(&self, id: Id) -> Shape {
@@ -76,15 +76,10 @@ impl Lowering<'_> {
         copy
     }
 
-    pub(super) fn constant(&mut self, constant: &Constant, data_type: DataType, shape: &[u32]) -> Id {
-        if let Some(bytes) = constant.host_bytes().filter(|_| count(shape) == 1) {
-            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            return self.node(
-                Op::Literal(bits & (u64::MAX >> (64 - data_type.bits()))),
-                &[],
-                data_type,
-                shape,
-            );
+    pub(super) fn constant(&mut self, constant: &Constant, descriptor: &Descriptor) -> Id {
+        let Descriptor { data_type, ref shape } = *descriptor;
+        if let Some(bits) = constant.sole_element(descriptor) {
+            return self.node(Op::Literal(bits), &[], data_type, shape);
         }
         self.out.constants.insert(constant.id(), constant.clone());
         self.node(Op::Constant(constant.id()), &[], data_type, shape)
@@ -98,8 +93,7 @@ impl Lowering<'_> {
         }
         self.constant(
             &Constant::from_bytes(bytemuck::cast_slice::<u32, u8>(words).to_vec()),
-            data_type,
-            &shape,
+            &Descriptor::new(data_type, shape),
         )
     }
 

@@ -1,7 +1,8 @@
 //! Softmax and the normalisations.
 
 use super::Lowering;
-use crate::graph::{Affine, DataType, Operator, ReduceOp, Value};
+use crate::compile::rewrite::FoldedNormalization;
+use crate::graph::{Affine, DataType, ReduceOp, Value};
 use crate::kernel::primitive::{Func, Id, Norm, Op};
 use crate::kernel::schedule::Team;
 
@@ -30,9 +31,9 @@ impl Lowering<'_> {
         self.by_rows(x, axes, |this, x| {
             let shape = this.shape(x);
             let (rows, length) = (shape[0].into(), shape[1].into());
-            let team = Team::choose(this.target, rows, length, this.innermost_axis(x) == Some(1));
-            if team.parts(this.target, rows, length) <= 8 && team.can_walk(length) {
-                this.node(Op::Normalize { norm, team }, &[x], DataType::Float32, &shape)
+            let team = Team::choose(this.traits, rows, length, this.out.graph.innermost_axis(x) == Some(1));
+            if team.parts(this.traits, rows, length) <= 8 && team.can_walk(this.traits, length) {
+                this.node(Op::Normalize(norm), &[x], DataType::Float32, &shape)
             } else {
                 this.normalize_in_stages(norm, x)
             }
@@ -70,6 +71,31 @@ impl Lowering<'_> {
         self.map(Func::Sqrt, [padded])
     }
 
+    /// What a batch normalisation multiplies each channel by.
+    fn batch_factor(&mut self, variance: Id, affine: Affine, epsilon: f32) -> Id {
+        let scale = match affine.scale {
+            Some(scale) => self.id(scale),
+            None => self.float(1.0),
+        };
+        let deviation = self.deviation(variance, epsilon);
+        self.map(Func::Div, [scale, deviation])
+    }
+
+    pub(super) fn folded_normalization(&mut self, folded: &FoldedNormalization, shape: &[u32]) -> Id {
+        let FoldedNormalization { convolution: ref source, mean, variance, affine, epsilon } = *folded;
+        let factor = self.batch_factor(self.id(variance), affine, epsilon);
+        let mut convolution = self.convolution(source, source.filter_layout.axes(), shape);
+        let by_filter = self.spread(factor, &self.shape(convolution.filter), &[0]);
+        convolution.filter = self.map(Func::Mul, [convolution.filter, by_filter]);
+        let centred = match convolution.bias {
+            Some(own) => self.map(Func::Sub, [own, self.id(mean)]),
+            None => self.map(Func::Neg, [self.id(mean)]),
+        };
+        let bias = affine.bias.map(|bias| self.id(bias));
+        convolution.bias = Some(self.scale_and_shift(centred, Some(factor), bias));
+        self.convolve(&convolution)
+    }
+
     pub(super) fn batch_normalization(
         &mut self,
         input: Value,
@@ -80,32 +106,7 @@ impl Lowering<'_> {
     ) -> Id {
         let (x, [mean, variance]) = (self.id(input), statistics.map(|value| self.id(value)));
         let (shape, bias) = (self.shape(x), affine.bias.map(|bias| self.id(bias)));
-        let scale = match affine.scale {
-            Some(scale) => self.id(scale),
-            None => self.float(1.0),
-        };
-        let deviation = self.deviation(variance, epsilon);
-        let factor = self.map(Func::Div, [scale, deviation]);
-
-        // Rescaled float16 weights would lose precision, so they keep the epilogue below.
-        if let (Operator::Conv2d(source), index) = self.producer(input)
-            && self.readers[input.index()] == 1
-            && source.input_layout.axes()[1] == axis
-            && self.data_type(x) == DataType::Float32
-            && [self.id(source.filter), factor].iter().all(|&id| self.out.is_constant(id))
-        {
-            let mut convolution = self.convolution(source, source.filter_layout.axes(), &shape);
-            let by_filter = self.spread(factor, &self.shape(convolution.filter), &[0]);
-            convolution.filter = self.map(Func::Mul, [convolution.filter, by_filter]);
-            let centred = match convolution.bias {
-                Some(own) => self.map(Func::Sub, [own, mean]),
-                None => self.map(Func::Neg, [mean]),
-            };
-            convolution.bias = Some(self.scale_and_shift(centred, Some(factor), bias));
-            self.out.absorbed.insert(self.origin, vec![index]);
-            return self.convolve(&convolution);
-        }
-
+        let factor = self.batch_factor(variance, affine, epsilon);
         let [mean, factor] = [mean, factor].map(|vector| self.spread(vector, &shape, &[axis]));
         let bias = bias.map(|bias| self.spread(bias, &shape, &[axis]));
         let centred = self.map(Func::Sub, [x, mean]);

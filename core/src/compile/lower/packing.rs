@@ -6,20 +6,21 @@
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use crate::graph::{Network, Operator, Value};
+use crate::compile::rewrite::Rewritten;
+use crate::graph::{Operator, Value};
 use crate::kernel::primitive::{Affine, Edge, Id, Node, Op};
-use crate::kernel::schedule;
 
 /// The values that a gather reads, such as embeddings that are also the last layer's weights. They are
 /// needed as they are, so a packed copy would double them.
-pub(super) fn gathered(network: &Network) -> FxHashSet<Value> {
+pub(super) fn gathered(network: &Rewritten) -> FxHashSet<Value> {
     let mut gathered = FxHashSet::default();
-    for node in network.nodes().iter().rev() {
-        match node.operator {
+    for call in network.calls.iter().rev() {
+        let Some(operator) = call.operation.as_operator() else { continue };
+        match *operator {
             Operator::Gather { input, .. } => gathered.insert(input),
             Operator::DequantizeLinear { input, .. }
             | Operator::Reshape { input }
-            | Operator::Cast { input } => gathered.contains(&node.outputs[0]) && gathered.insert(input),
+            | Operator::Cast { input } => gathered.contains(&call.outputs[0]) && gathered.insert(input),
             _ => false,
         };
     }
@@ -62,9 +63,9 @@ impl Lowering<'_> {
     /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile]`, which a workgroup reads in order.
     fn pack(&mut self, weights: Id) -> Id {
         let shape = self.shape(weights);
-        let extent = schedule::packed_rows(self.target).min(shape[1].next_power_of_two());
+        let extent = self.traits.machine().packed_rows.min(shape[1].next_power_of_two());
         let tiles = self.chop(weights, 1, [shape[1].div_ceil(extent), extent], 0);
-        if self.out.graph[tiles].bytes() > self.target.max_binding_bytes {
+        if self.out.graph[tiles].bytes() > self.traits.target.max_binding_bytes {
             return weights;
         }
         let order: Vec<usize> = [0, 1].into_iter().chain(3..=shape.len()).chain([2]).collect();

@@ -84,6 +84,6 @@ impl Lowering<'_> {
     /// The order in which a kernel goes through the axes of a window's result. A GPU needs neighbouring
     /// invocations on neighbouring memory; a software driver gains more from sharing loads along a row.
     pub(super) fn window_order(&self, layout: InputLayout) -> [usize; 4] {
-        if self.target.class == DeviceClass::Gpu { [0, 1, 2, 3] } else { layout.axes() }
+        if self.traits.class() == DeviceClass::Gpu { [0, 1, 2, 3] } else { layout.axes() }
     }
 }

@@ -130,7 +130,7 @@ impl Lowering<'_> {
             });
             // The input's products are taken for as many steps at once as fit in a binding.
             let weight = self.of_direction(cell.weight, number);
-            let span = (self.target.max_binding_bytes / (4 * u64::from(batch) * u64::from(gates)))
+            let span = (self.traits.target.max_binding_bytes / (4 * u64::from(batch) * u64::from(gates)))
                 .clamp(1, steps.into()) as u32;
             for count in 0..steps {
                 let time = if backward { steps - 1 - count } else { count };

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::views::moving_last;
 use crate::graph::{DataType, Descriptor, ReduceOp};
 use crate::kernel::primitive::{Fold, Func, Id, Op, count};
-use crate::kernel::schedule::{self, MAX_FOLD, Team};
+use crate::kernel::schedule::Team;
 
 /// The length of the pieces that a long running sum is cut into.
 const SCAN_PIECE: u32 = 256;
@@ -89,30 +89,23 @@ impl Lowering<'_> {
             return self.reshape(term, kept);
         }
         let data_type = self.working_type(first);
-        if window && length <= MAX_FOLD {
-            let patch = schedule::window_patch(self.target, kept, length);
-            return self.node(
-                Op::Reduce { fold, axes, team: Team::alone(4), patch },
-                operands,
-                data_type,
-                kept,
-            );
+        if window && length <= self.traits.max_fold() {
+            return self.node(Op::Reduce { fold, axes, window }, operands, data_type, kept);
         }
-        let adjacent = self.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
-        let team = Team::choose(self.target, rows, length, adjacent);
+        let adjacent = self.out.graph.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
+        let team = Team::choose(self.traits, rows, length, adjacent);
         let flat = [kept, &[length as u32]].concat();
         let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
-        let parts = team.parts(self.target, rows, length);
+        let parts = team.parts(self.traits, rows, length);
         if parts <= 1 {
-            return self.node(Op::Reduce { fold, axes: 1, team, patch: [1, 1] }, &operands, data_type, kept);
+            return self.node(Op::Reduce { fold, axes: 1, window: false }, &operands, data_type, kept);
         }
         let size = length.div_ceil(parts).next_multiple_of(4);
         let pieces = [length.div_ceil(size) as u32, size as u32];
         let mut chop =
             |operand| self.chop(operand, kept.len(), pieces, fold.neutral(self.data_type(operand)));
         let operands: Vec<Id> = operands.into_iter().map(&mut chop).collect();
-        let op = Op::Reduce { fold, axes: 1, team, patch: [1, 1] };
-        let partial = self.node(op, &operands, data_type, &[kept, &pieces[..1]].concat());
+        let partial = self.fold_last(fold, &operands, 1, false);
         self.fold_last(fold, &[partial], 1, false)
     }
 

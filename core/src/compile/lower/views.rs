@@ -1,7 +1,7 @@
 //! Views: nodes that only say where in another node each element is. They cost no step.
 
 use super::Lowering;
-use crate::kernel::primitive::{Affine, Axis, Edge, Id, Op, Reindex, Shape, count, matching_runs};
+use crate::kernel::primitive::{Affine, Axis, Edge, Id, Op, Reindex, Shape, count};
 
 impl Lowering<'_> {
     /// The view of `shape` whose coordinates lead, by one rule for each axis, into `source`.
@@ -95,29 +95,6 @@ impl Lowering<'_> {
         shape[axis] = size;
         shape.insert(axis, parts);
         self.reshape(padded, &shape)
-    }
-
-    /// The axis along which neighbours lie closest in the buffer that `id` is read from.
-    pub(super) fn innermost_axis(&self, id: Id) -> Option<usize> {
-        let graph = &self.out.graph;
-        let last = |shape: &[u32]| shape.iter().rposition(|&size| size > 1);
-        let node = &graph[id];
-        if !node.is_view() {
-            return last(&node.shape);
-        }
-        let source = node.operands[0];
-        let inner = self.innermost_axis(source)?;
-        match &node.op {
-            Op::Reindex(Reindex { axes, .. }) => {
-                let Axis::Affine(rule) = &axes[inner] else { return None };
-                let terms = rule.terms.iter().filter(|term| node.shape[term.0] > 1);
-                terms.min_by_key(|term| (term.1.abs(), u32::MAX - node.shape[term.0])).map(|term| term.0)
-            }
-            _ => {
-                let runs = matching_runs(&graph[source].shape, &node.shape);
-                runs.into_iter().find(|[before, _]| before.contains(&inner)).map(|[_, after]| after.end - 1)
-            }
-        }
     }
 }
 

@@ -56,13 +56,13 @@ impl Lowering<'_> {
             return None;
         }
         let inputs = taps[1];
-        let tile = schedule::winograd_tile(self.target, inputs, outputs)?;
+        let tile = schedule::winograd_tile(self.traits, inputs, outputs)?;
         let [for_input, for_filter, for_result] = if tile == 4 { TILE_4 } else { TILE_2 };
-        let run = schedule::transform_run(self.target, width.div_ceil(tile));
+        let run = schedule::transform_run(self.traits, width.div_ceil(tile));
         let (side, rows, columns) =
             (tile + 2, height.div_ceil(tile), width.div_ceil(tile).next_multiple_of(run));
         let largest = count(&[batch, rows, columns, inputs.max(outputs)]).max(count(&[inputs, outputs]));
-        if largest.saturating_mul((4 * side * side).into()) > self.target.max_binding_bytes {
+        if largest.saturating_mul((4 * side * side).into()) > self.traits.target.max_binding_bytes {
             return None;
         }
         let tiles = batch * rows * columns;
@@ -70,26 +70,26 @@ impl Lowering<'_> {
         let window = Window { strides: [tile, tile], ..window };
         let rules = [Affine::of(3), Affine::of(2), sliding(&window, 0, 4, 0), sliding(&window, 1, 5, 1)];
         let data = self.view(input, &[side, side, inputs, batch, rows, columns], rules);
-        let data = self.transform(data, for_input, run);
+        let data = self.transform(data, for_input);
         let data = self.reshape(data, &[side * side, inputs, tiles]);
         let data = self.permute(data, &[0, 2, 1]);
 
         let weights = self.permute(filter, &[2, 3, 0, 1]);
-        let weights = self.transform(weights, for_filter, 1);
+        let weights = self.transform(weights, for_filter);
         let weights = self.reshape(weights, &[side * side, outputs, inputs]);
 
         let product = self.contract(weights, data);
         let product = self.reshape(product, &[side, side, outputs, batch, rows, columns]);
-        let result = self.transform(product, for_result, run);
+        let result = self.transform(product, for_result);
         let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
         let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
         Some(self.slice(result, &[0; 4], &[1; 4], &convolution.shape))
     }
 
-    fn transform(&mut self, tiles: Id, matrix: &[&[f32]], run: u32) -> Id {
+    fn transform(&mut self, tiles: Id, matrix: &[&[f32]]) -> Id {
         let mut shape = self.shape(tiles);
         shape[..2].fill(matrix.len() as u32);
         let matrix = matrix.iter().map(|row| row.iter().map(|weight| weight.to_bits()).collect()).collect();
-        self.node(Op::Transform { matrix, run }, &[tiles], DataType::Float32, &shape)
+        self.node(Op::Transform(matrix), &[tiles], DataType::Float32, &shape)
     }
 }

@@ -21,7 +21,7 @@ use super::{
     Object, Op, Raw, Subresource, Synchronization,
 };
 use crate::error::refuse;
-use crate::kernel::{Shader, Target};
+use crate::kernel::{Module, Target};
 use crate::{Error, ErrorKind, Result};
 
 /// A host offers no wait that all of them implement, so a wait pumps its events this often.
@@ -159,7 +159,7 @@ impl Device for Hosted {
             self.host;
         Capabilities {
             info: super::AdapterInfo { backend: Backend::WebGpu, ..info.clone() },
-            target: Target { class: info.kind.class(), ..target.clone() },
+            traits: info.traits(target.clone()),
             lanes: 1,
             mapped_memory: false,
             timestamp_period,
@@ -184,10 +184,10 @@ impl Device for Hosted {
         self.create(HandleKind::Buffer, |api| api.create_buffer(label, size, usage))
     }
 
-    fn create_pipeline(&self, label: &str, shader: &Shader) -> Result<Raw> {
+    fn create_pipeline(&self, label: &str, Module { shader, features }: &Module) -> Result<Raw> {
         // Kernels keep whole subgroups together in ways that the standard's analysis cannot see.
         let directives = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
-        let prefix = if self.host.subgroups_directive && shader.uses_subgroups() { directives } else { "" };
+        let prefix = if self.host.subgroups_directive && features.subgroups { directives } else { "" };
         let wgsl = format!("{prefix}{}", shader.source);
         self.create(HandleKind::ComputePipeline, |api| {
             api.create_compute_pipeline(label, &wgsl, &shader.bindings)

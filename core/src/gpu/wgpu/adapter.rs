@@ -127,8 +127,8 @@ pub(super) fn capabilities(
         ..Target::baseline(info.kind.class())
     };
     Capabilities {
+        traits: info.traits(target),
         info,
-        target,
         lanes: 1,
         mapped_memory: false,
         timestamp_period: features

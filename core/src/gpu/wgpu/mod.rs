@@ -26,7 +26,7 @@ use super::{
     Raw, Subresource, Synchronization, VulkanImage,
 };
 use crate::error::refuse;
-use crate::kernel::{Access, ENTRY_POINT, Shader};
+use crate::kernel::{Access, ENTRY_POINT, Module, Shader};
 use crate::{Error, Result};
 
 /// One handle for each lane. A buffer that cannot be bound has only that of its own lane.
@@ -88,8 +88,8 @@ impl Device for WgpuDevice {
         }?))
     }
 
-    fn create_pipeline(&self, name: &str, shader: &Shader) -> Result<Raw> {
-        let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, shader));
+    fn create_pipeline(&self, name: &str, module: &Module) -> Result<Raw> {
+        let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, &module.shader));
         let on_each_lane = || self.lanes.iter().map(create).collect::<Result<_>>().map(Pipeline);
         Ok(Arc::new(self.interop.create_pipeline(&on_each_lane)?))
     }

@@ -3,13 +3,14 @@
 //! Side 0 is the rows and the first operand; side 1 is the columns and the second.
 
 use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::Node;
-use crate::kernel::schedule::{Order, Sharing, Tiling};
-use crate::kernel::wgsl::{Expr, Index, Scalar, Variable, emit};
+use crate::kernel::primitive::{Id, Node, Order};
+use crate::kernel::schedule::{Sharing, Tiling};
+use crate::kernel::wgsl::{Expr, Index, Scalar, Variable, wgsl};
 
 /// One invocation's part of a contraction.
 struct Tile<'a> {
-    node: &'a Node,
+    /// Swapped if the tiling is transposed.
+    operands: [Id; 2],
     tiling: &'a Tiling,
     local: Index,
     batch: Index,
@@ -64,9 +65,10 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, tiling: &Tiling) {
 }
 
 impl<'a> Tile<'a> {
-    fn launch(kernel: &mut Fused, node: &'a Node, tiling: &'a Tiling) -> Self {
+    fn launch(kernel: &mut Fused, node: &Node, tiling: &'a Tiling) -> Self {
         let code = &mut kernel.code;
-        let tiles = [0, 1].map(|side| node.shape[side + 1].div_ceil(tiling.extent(side)));
+        let operands = [0, 1].map(|side| node.operands[side ^ usize::from(tiling.transposed)]);
+        let tiles = [0, 1].map(|side| kernel.graph[operands[side]].shape[1].div_ceil(tiling.extent(side)));
         let grid = [node.shape[0], tiles[0], tiles[1]];
         let groups = grid.iter().map(|&size| u64::from(size)).product();
         let (group, local) = code.launch(groups, tiling.threads[0] * tiling.threads[1]);
@@ -80,7 +82,7 @@ impl<'a> Tile<'a> {
             (0..tiling.registers[side].into()).map(offset).collect()
         });
         let origin = [0, 1].map(|side| group[side + 1].clone() * tiling.extent(side).into());
-        Self { node, tiling, local, batch: group[0].clone(), origin, own }
+        Self { operands, tiling, local, batch: group[0].clone(), origin, own }
     }
 
     /// Stores the tile a band of rows at a time. Registers cannot be indexed, so the others move up in turn.
@@ -91,8 +93,9 @@ impl<'a> Tile<'a> {
         let top = self.origin[0].clone() + number * band.into();
         let places = self.own[0].iter().flat_map(|row| self.own[1].iter().map(move |column| (row, column)));
         let elements = first.iter().zip(places).map(|(total, (row, column))| {
-            let coordinates =
+            let mut coordinates =
                 vec![self.batch.clone(), top.clone() + row.clone(), self.origin[1].clone() + column.clone()];
+            coordinates[1..].rotate_left(self.tiling.transposed.into());
             Element { coordinates, value: kernel.code.get(total), guard: None }
         });
         let elements: Vec<_> = elements.collect();
@@ -105,7 +108,7 @@ impl<'a> Tile<'a> {
 
     /// Loads a side at `offset` from the origin and `step` along `k`, or near that if the tile overhangs.
     fn load(&self, kernel: &mut Fused, side: usize, offset: Index, k: &[Index], step: Index) -> Expr {
-        let operand = self.node.operands[side];
+        let operand = self.operands[side];
         let mut coordinates = [&[self.batch.clone(), self.origin[side].clone() + offset], k].concat();
         let last = coordinates.len() - 1;
         coordinates[last] = coordinates[last].clone() + step;
@@ -133,8 +136,7 @@ impl<'a> Tile<'a> {
         let mut step = |step: i64| {
             let row = |row: i64| {
                 let loaded = self.load(kernel, 0, lane.clone() * share + row % share, k, step.into());
-                let owner = row / share;
-                emit!(kernel.code, "subgroupBroadcast({}, {owner}u)", loaded)
+                kernel.code.broadcast(&loaded, (row / share) as u32)
             };
             (0..self.tiling.registers[0].into()).map(row).collect()
         };
@@ -172,8 +174,8 @@ impl<'a> Tile<'a> {
                 let value = self.load(kernel, side, place[1].clone(), k, place[0].clone());
                 let slot =
                     kernel.code.render(&(place[0].clone() * self.pitch(side).into() + place[1].clone()));
-                let write = format!("{}[{slot}] = {value};", shared[side]);
-                writes.push(needed.map_or(write.clone(), |needed| format!("if ({needed}) {{ {write} }}")));
+                let write = wgsl!("{}[{}] = {};", shared[side], slot, value);
+                writes.push(needed.map_or(write.clone(), |needed| wgsl!("if ({}) {{ {} }}", needed, write)));
             }
         }
         // Loads from buffers are under way while the last step's reads finish.
@@ -184,7 +186,7 @@ impl<'a> Tile<'a> {
             let mut step = |step: u32| {
                 let read = |offset: &Index| {
                     let slot = kernel.code.render(&(offset.clone() + i64::from(step * self.pitch(side))));
-                    kernel.code.capture(format_args!("{}[{slot}]", shared[side]))
+                    kernel.code.capture(wgsl!("{}[{}]", shared[side], slot))
                 };
                 self.own[side].iter().map(read).collect()
             };

@@ -4,12 +4,10 @@ use super::WORKGROUP;
 use crate::kernel::fused::Fused;
 use crate::kernel::primitive::Op;
 use crate::kernel::wgsl::{Scalar, Store};
-use crate::kernel::{Target, schedule};
 
-pub(super) fn write(kernel: &mut Fused, target: &Target) {
+pub(super) fn write(kernel: &mut Fused, run: u32) {
     let root = &kernel.graph[kernel.region.root];
     let count = root.count();
-    let run = schedule::map_run(target, root);
     let invocation = kernel.code.launch_each(count.div_ceil(run.into()), WORKGROUP);
     let stores = (0..run.into()).map(|offset: i64| {
         let position = invocation.clone() * run.into() + offset;

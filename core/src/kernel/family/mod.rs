@@ -9,22 +9,24 @@ mod scan;
 mod team;
 mod transform;
 
-use super::Target;
 use super::fused::Fused;
 use super::primitive::Op;
+use super::schedule::Schedule;
 
 /// The size of a workgroup whose invocations do not cooperate.
 const WORKGROUP: u32 = 64;
 
-pub(super) fn write(kernel: &mut Fused, target: &Target) {
-    let Some(heavy) = kernel.region.heavy else { return map::write(kernel, target) };
-    let node = &kernel.graph[heavy];
-    match &node.op {
-        &Op::Reduce { fold, axes, team, patch } => reduce::write(kernel, node, fold, axes, team, patch),
-        &Op::Scan { exclusive } => scan::write(kernel, node, exclusive),
-        &Op::Normalize { norm, team } => normalize::write(kernel, node, norm, team),
-        Op::Contract(tiling) => contract::write(kernel, node, tiling),
-        Op::Transform { matrix, run } => transform::write(kernel, node, matrix, *run),
-        light => unreachable!("{light:?} is not heavy"),
+pub(super) fn write(kernel: &mut Fused, schedule: &Schedule) {
+    let node = &kernel.graph[kernel.region.heavy.unwrap_or(kernel.region.root)];
+    match (&node.op, schedule) {
+        (_, &Schedule::Map { run }) => map::write(kernel, run),
+        (&Op::Reduce { fold, axes, .. }, &Schedule::Reduce { team, patch }) => {
+            reduce::write(kernel, node, fold, axes, team, patch);
+        }
+        (&Op::Scan { exclusive }, Schedule::Scan) => scan::write(kernel, node, exclusive),
+        (&Op::Normalize(norm), &Schedule::Normalize(team)) => normalize::write(kernel, node, norm, team),
+        (Op::Contract(_), Schedule::Contract(tiling)) => contract::write(kernel, node, tiling),
+        (Op::Transform(matrix), &Schedule::Transform { run }) => transform::write(kernel, node, matrix, run),
+        (op, _) => unreachable!("{schedule:?} is no schedule for {op:?}"),
     }
 }

@@ -3,7 +3,7 @@
 use super::WORKGROUP;
 use crate::kernel::fused::Fused;
 use crate::kernel::schedule::Team;
-use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit, wgsl};
 
 /// One invocation's place in its team.
 pub(super) struct Member {
@@ -75,7 +75,7 @@ impl Member {
         let mut distance = 1;
         while distance < subgroup.min(size) {
             let own = code.value(&value);
-            let other = code.capture(format_args!("subgroupShuffleXor({own}, {distance}u)"));
+            let other = code.shuffle_xor(&own, distance);
             let other = Scalar::new(value.data_type, other);
             value = merge(code, value, other);
             distance *= 2;
@@ -89,11 +89,11 @@ impl Member {
             // Merging up to eight values in a round spares most of the barriers.
             let radix = (size / distance).min(8);
             let (own, digit) = (code.value(&value), distance * (radix - 1));
-            code.line(format!("{slots}[{local}] = {own};"));
+            code.line(wgsl!("{}[{}] = {};", slots, local, own));
             code.barrier();
             let first = emit!(code, "{} & ~{digit}u", local);
             for other in 0..radix {
-                let other_value = code.capture(format_args!("{slots}[{first} + {}u]", other * distance));
+                let other_value = code.capture(wgsl!("{}[{} + {}]", slots, first, other * distance));
                 let other_value = Scalar::new(value.data_type, other_value);
                 value = if other == 0 { other_value } else { merge(code, value, other_value) };
             }

@@ -1,7 +1,7 @@
 //! Schedules for reductions and normalisations.
 
-use super::{COMPILING, GPU_INVOCATIONS, MAX_FOLD, Machine};
-use crate::kernel::{DeviceClass, Target};
+use super::COMPILING;
+use crate::kernel::{DeviceClass, Traits};
 
 const SHORT: u32 = 16;
 const LONG: u32 = 64;
@@ -25,31 +25,31 @@ impl Team {
     }
 
     /// For `rows` rows of `length`. `adjacent` says that a row's elements are neighbours in memory.
-    pub fn choose(target: &Target, rows: u64, length: u64, adjacent: bool) -> Self {
-        let subgroup = target.subgroup_sizes.map_or(1, |(least, _)| least);
-        let wanted = match target.class {
+    pub fn choose(traits: &Traits, rows: u64, length: u64, adjacent: bool) -> Self {
+        let subgroup = traits.target.subgroup_sizes.map_or(1, |(least, _)| least);
+        let wanted = match traits.class() {
             DeviceClass::Software if length >= 64 && (adjacent || rows < 8) => subgroup.into(),
             DeviceClass::Software => 1,
             DeviceClass::Gpu if adjacent => length / 8,
-            DeviceClass::Gpu => (GPU_INVOCATIONS / rows).min(length / 16),
+            DeviceClass::Gpu => (traits.machine().busy_invocations / rows).min(length / 16),
         };
         let size = if length < 32 { 1 } else { 1 << wanted.clamp(1, 256).ilog2() };
         // A software driver compiles a long share so slowly that only many rows repay it.
-        let repays = target.class == DeviceClass::Gpu || rows as f64 * Machine::of(target).access > COMPILING;
+        let repays = traits.class() == DeviceClass::Gpu || rows as f64 * traits.machine().access > COMPILING;
         let unrolled = if size > 1 && repays { LONG } else { SHORT };
         Self { size, run: if adjacent || size == 1 { 4 } else { 1 }, subgroup, unrolled }
     }
 
     /// Whether a member's share of a row of `length` is short enough.
-    pub fn can_walk(self, length: u64) -> bool {
-        length.div_ceil(self.size.into()) <= MAX_FOLD
+    pub fn can_walk(self, traits: &Traits, length: u64) -> bool {
+        length.div_ceil(self.size.into()) <= traits.max_fold()
     }
 
     /// Into how many parts to cut rows of `length`, to be folded apart and then together.
-    pub fn parts(self, target: &Target, rows: u64, length: u64) -> u64 {
+    pub fn parts(self, traits: &Traits, rows: u64, length: u64) -> u64 {
         let share = length.div_ceil(self.size.into());
-        let busy = if target.class == DeviceClass::Gpu { GPU_INVOCATIONS } else { 256 };
+        let busy = traits.machine().busy_invocations;
         let for_speed = (busy / rows.saturating_mul(self.size.into())).min(share / 128);
-        for_speed.max(share.div_ceil(MAX_FOLD))
+        for_speed.max(share.div_ceil(traits.max_fold()))
     }
 }

@@ -1,27 +1,9 @@
 //! Schedules for contractions. Each pair is for the rows and the columns.
 
-use super::{COMPILING, GPU_INVOCATIONS, MAX_FOLD, Machine};
-use crate::kernel::primitive::count;
-use crate::kernel::{DeviceClass, Target};
-
-/// How many schedules of one problem the tuner may try.
-const MAX_CANDIDATES: usize = 8;
-
-/// Where an operand's neighbours in memory lie.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Order {
-    /// Wherever the schedule wants them: it is a weight.
-    Packed,
-    /// Along its rows, or columns.
-    AlongSide,
-    AlongK,
-    /// Along both: it is windows that slide by `stride` along rows of `width`, their taps innermost in `k`.
-    Sliding {
-        stride: u32,
-        width: u32,
-    },
-    Scattered,
-}
+use super::COMPILING;
+use super::cost::access_cost;
+use crate::kernel::primitive::{Graph, Id, Layout, Order, count};
+use crate::kernel::{DeviceClass, Traits};
 
 /// What a schedule needs to know of a contraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +49,18 @@ pub(crate) struct Tiling {
 }
 
 impl Product {
+    pub fn of(graph: &Graph, operands: &[Id], layouts: [Layout; 2]) -> Self {
+        let shape = &graph[operands[0]].shape;
+        Self {
+            batch: shape[0],
+            sizes: [shape[1], graph[operands[1]].shape[1]],
+            k: count(&shape[2..]) as u32,
+            depth: shape[shape.len() - 1],
+            orders: layouts.map(|layout| layout.order),
+            bits: layouts.map(|layout| layout.bits),
+        }
+    }
+
     fn results(&self) -> u64 {
         count(&[self.batch, self.sizes[0], self.sizes[1]])
     }
@@ -77,33 +71,34 @@ impl Product {
     }
 
     /// Into how many parts to cut `k`, to be multiplied apart and then summed.
-    pub fn parts(&self, target: &Target) -> u32 {
-        let for_speed = match target.class {
-            DeviceClass::Gpu => (4 * GPU_INVOCATIONS / self.results()).min((self.k / 256).into()) as u32,
+    pub fn parts(&self, traits: &Traits) -> u32 {
+        let for_speed = match traits.class() {
+            DeviceClass::Gpu => {
+                (4 * traits.machine().busy_invocations / self.results()).min((self.k / 256).into()) as u32
+            }
             DeviceClass::Software => 1,
         };
-        for_speed.max(self.k.div_ceil(2 * MAX_FOLD as u32))
+        for_speed.max(u64::from(self.k).div_ceil(2 * traits.max_fold()) as u32)
     }
 
-    /// The schedules that are worth trying, each with its estimated cost, the cheapest first.
-    pub fn tilings(&self, target: &Target) -> Vec<(Tiling, f64)> {
-        let machine = Machine::of(target);
-        let tilings = match target.class {
+    /// The schedules that are worth trying, by their estimated cost, the cheapest first.
+    pub fn tilings(&self, traits: &Traits) -> Vec<Tiling> {
+        let tilings = match traits.class() {
             DeviceClass::Gpu => self.gpu_tilings(),
             DeviceClass::Software => {
-                let lanes = target.subgroup_sizes.filter(|(least, most)| least == most).map(|sizes| sizes.0);
+                let lanes =
+                    traits.target.subgroup_sizes.filter(|(least, most)| least == most).map(|sizes| sizes.0);
                 [self.software_tilings(lanes, false), self.transposed().software_tilings(lanes, true)]
                     .concat()
             }
         };
         let costed = tilings.into_iter().map(|tiling| {
-            let cost = tiling.cost(machine, &if tiling.transposed { self.transposed() } else { *self });
+            let cost = tiling.cost(traits, self);
             (tiling, cost)
         });
         let mut costed: Vec<_> = costed.collect();
         costed.sort_by(|a, b| a.1.total_cmp(&b.1));
-        costed.truncate(MAX_CANDIDATES);
-        costed
+        costed.into_iter().map(|(tiling, _)| tiling).collect()
     }
 
     fn gpu_tilings(&self) -> Vec<Tiling> {
@@ -188,16 +183,17 @@ impl Tiling {
         self.threads[side] * self.registers[side]
     }
 
-    /// For the product as the kernel sees it, transposed or not.
-    pub(super) fn cost(&self, machine: Machine, product: &Product) -> f64 {
+    pub(super) fn cost(&self, traits: &Traits, product: &Product) -> f64 {
+        let (machine, product) =
+            (traits.machine(), if self.transposed { product.transposed() } else { *product });
         let tiles = [0, 1].map(|side| product.sizes[side].div_ceil(self.extent(side)));
         let groups = count(&[product.batch, tiles[0], tiles[1]]) as f64;
         let (k, invocations) = (f64::from(product.k), f64::from(self.threads[0] * self.threads[1]));
         let [rows, columns] = self.registers.map(f64::from);
         let results = rows * columns;
-        if machine.class == DeviceClass::Gpu {
+        if traits.class() == DeviceClass::Gpu {
             // Too few invocations leave part of the device idle.
-            let busy = (groups * invocations.max(32.0)).max(GPU_INVOCATIONS as f64);
+            let busy = (groups * invocations.max(32.0)).max(traits.machine().busy_invocations as f64);
             let loads = match self.sharing {
                 Sharing::Workgroup => {
                     rows + columns + 6.0 * f64::from(self.extent(0) + self.extent(1)) / invocations
@@ -207,7 +203,7 @@ impl Tiling {
             return busy * (k * (results + loads) + results * machine.access);
         }
         let element = |side: usize, run: u32| {
-            product.orders[side].element_cost(machine, product.bits[side], run, self.depth)
+            product.orders[side].element_cost(traits, product.bits[side], run, self.depth)
         };
         let per_row = match self.sharing {
             Sharing::Subgroup(lanes) => element(0, self.registers[0] / lanes) / f64::from(lanes) + 1.0,
@@ -215,7 +211,7 @@ impl Tiling {
         };
         let step = rows * per_row + columns * element(1, self.registers[1]) + results + 8.0;
         let along = usize::from(!self.transposed);
-        let store = machine.element((self.registers[along] | product.sizes[along]).is_multiple_of(2));
+        let store = access_cost(traits, (self.registers[along] | product.sizes[along]).is_multiple_of(2));
         let store = store + rows / f64::from(self.band);
         // A lone workgroup leaves a core idle.
         (groups + 0.5) * invocations * (k * step + results * store)

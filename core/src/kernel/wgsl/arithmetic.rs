@@ -1,6 +1,6 @@
 //! The element-wise functions, for every data type.
 
-use super::{Code, Expr, Index, Scalar, emit};
+use super::{Code, Expr, Index, Scalar, emit, wgsl};
 use crate::graph::DataType;
 use crate::kernel::primitive::Func;
 
@@ -31,14 +31,13 @@ impl Code {
         let signed = first.data_type.is_signed_integer();
         let text = if first.data_type.is_float() {
             let known = [0, 1].map(|at| Some(operands.get(at)?.known()?.to_f64()));
-            float_function(func, a, b, values.last().unwrap_or(a), known)
+            float_function(self, func, a, b, values.last().unwrap_or(a), known)
         } else if first.data_type.bits() == 64 {
-            long_function(func, a, b, signed)
+            long_function(self, func, a, b, signed)
         } else {
-            integer_function(func, a, b, signed)
+            integer_function(self, func, a, b, signed)
         };
-        let level = values.iter().map(|value| value.level).max().unwrap_or(0);
-        let value = self.bind(text, level);
+        let value = self.bind(text);
         match func {
             Func::Abs | Func::Neg | Func::Add | Func::Sub | Func::Mul | Func::Div | Func::Pow => {
                 self.wrap(value, data_type)
@@ -56,9 +55,9 @@ impl Code {
     pub fn coordinate(&mut self, index: &Scalar, size: u32) -> Index {
         let (value, last) = (self.value(index), size - 1);
         let coordinate = match index.data_type {
-            DataType::Int64 => emit!(self, "coordinate_i64({}, {last})", value),
-            DataType::Int32 => emit!(self, "coordinate_i32({}, {last})", value),
-            _ => emit!(self, "min({}, {last}u)", value),
+            DataType::Int64 => self.bind_call("coordinate_i64", &[&value, &Expr::global(last)]),
+            DataType::Int32 => self.bind_call("coordinate_i32", &[&value, &Expr::global(last)]),
+            _ => emit!(self, "min({}, {})", value, last),
         };
         self.opaque(coordinate, size.into())
     }
@@ -86,12 +85,16 @@ impl Code {
         let (from_sign, to_sign) = (sign(from), sign(to));
         let result = match (from.is_float(), to.integer_range()) {
             (true, None) => value,
-            (true, Some(_)) if to.bits() == 64 => emit!(self, "saturate_{to_sign}64({})", value),
-            (true, Some(_)) if to.bits() == 32 => emit!(self, "saturate_{to_sign}32({})", value),
-            (true, Some((least, greatest))) => {
-                emit!(self, "{to_sign}32(clamp(saturate_i32({}), {least}, {greatest}))", value)
+            (true, Some(_)) if to.bits() >= 32 => {
+                self.bind_call(&format!("saturate_{to_sign}{}", to.bits()), &[&value])
             }
-            (false, None) if from.bits() == 64 => emit!(self, "float_of_{from_sign}64({})", value),
+            (true, Some((least, greatest))) => {
+                let whole = self.call("saturate_i32", &[&value]);
+                emit!(self, "{to_sign}32(clamp({}, {least}, {greatest}))", whole)
+            }
+            (false, None) if from.bits() == 64 => {
+                self.bind_call(&format!("float_of_{from_sign}64"), &[&value])
+            }
             (false, None) => emit!(self, "f32({})", value),
             (false, Some(_)) => match (from.bits() == 64, to.bits() == 64) {
                 (true, true) => value,
@@ -111,89 +114,111 @@ impl Code {
 }
 
 /// `known` has the values of `a` and `b` if they are literals.
-fn float_function(func: Func, a: &Expr, b: &Expr, c: &Expr, known: [Option<f64>; 2]) -> String {
+fn float_function(
+    code: &mut Code,
+    func: Func,
+    a: &Expr,
+    b: &Expr,
+    c: &Expr,
+    known: [Option<f64>; 2],
+) -> Expr {
     let bounded = known[1].is_some_and(|bound| !bound.is_nan());
-    let compare = |operator: &str| format!("ordered({a}, {b}) & ({a} {operator} {b})");
+    let within = |before: &str, inner: Expr, after: &str| wgsl!("{before}{}{after}", inner);
+    let compare = |code: &mut Code, operator: &str| {
+        let ordered = code.call("ordered", &[a, b]);
+        wgsl!("{} & ({} {operator} {})", ordered, a, b)
+    };
     match func {
-        Func::Abs => format!("bitcast<f32>(magnitude_bits({a}))"),
-        Func::Ceil => format!("ceil({a})"),
-        Func::Cos => format!("sine_cosine({a}).y"),
-        Func::Erf => format!("erf_f32({a})"),
-        Func::Exp => format!("exp_f32({a})"),
-        Func::ExpM1 => format!("expm1_f32({a})"),
-        Func::Floor => format!("floor({a})"),
-        Func::Gelu => format!("gelu_f32({a})"),
-        Func::IsInfinite => format!("u32(is_infinite({a}))"),
-        Func::IsNan => format!("u32(is_nan({a}))"),
-        Func::Log => format!("log_f32({a})"),
-        Func::Neg => format!("bitcast<f32>(bitcast<u32>({a}) ^ 0x80000000u)"),
-        Func::RoundEven => format!("round({a})"),
-        Func::Sigmoid => format!("sigmoid_f32({a})"),
-        Func::Sign => format!("keep_nan({a}, with_sign(f32(magnitude_bits({a}) != 0u), {a}))"),
-        Func::Sin => format!("sine_cosine({a}).x"),
-        Func::Softplus => format!("softplus_f32({a})"),
-        Func::Sqrt => format!("sqrt({a})"),
-        Func::Tan => format!("tan_f32({a})"),
-        Func::Tanh => format!("tanh_f32({a})"),
-        Func::Add => format!("{a} + {b}"),
-        Func::Sub if a == b => format!("zero_or_nan({a})"),
-        Func::Sub => format!("{a} - {b}"),
-        Func::Mul if known[0] == Some(0.0) => format!("times_zero({b}, {a})"),
-        Func::Mul if known[1] == Some(0.0) => format!("times_zero({a}, {b})"),
-        Func::Mul => format!("{a} * {b}"),
-        Func::Div => format!("{a} / {b}"),
-        Func::Pow => format!("pow_f32({a}, {b})"),
-        Func::Max if bounded => format!("keep_nan({a}, max({a}, {b}))"),
-        Func::Min if bounded => format!("keep_nan({a}, min({a}, {b}))"),
-        Func::Max => format!("max_f32({a}, {b})"),
-        Func::Min => format!("min_f32({a}, {b})"),
-        Func::Equal => format!("u32({})", compare("==")),
-        Func::NotEqual => format!("u32(!({}))", compare("==")),
-        Func::Less => format!("u32({})", compare("<")),
-        Func::LessEqual => format!("u32({})", compare("<=")),
-        Func::Fma => format!("fma({a}, {b}, {c})"),
+        Func::Abs => within("bitcast<f32>(", code.call("magnitude_bits", &[a]), ")"),
+        Func::Ceil => wgsl!("ceil({})", a),
+        Func::Cos => within("", code.call("sine_cosine", &[a]), ".y"),
+        Func::Erf => code.call("erf_f32", &[a]),
+        Func::Exp => code.call("exp_f32", &[a]),
+        Func::ExpM1 => code.call("expm1_f32", &[a]),
+        Func::Floor => wgsl!("floor({})", a),
+        Func::Gelu => code.call("gelu_f32", &[a]),
+        Func::IsInfinite => within("u32(", code.call("is_infinite", &[a]), ")"),
+        Func::IsNan => within("u32(", code.call("is_nan", &[a]), ")"),
+        Func::Log => code.call("log_f32", &[a]),
+        Func::Neg => wgsl!("bitcast<f32>(bitcast<u32>({}) ^ 0x80000000u)", a),
+        Func::RoundEven => wgsl!("round({})", a),
+        Func::Sigmoid => code.call("sigmoid_f32", &[a]),
+        Func::Sign => code.call("sign_f32", &[a]),
+        Func::Sin => within("", code.call("sine_cosine", &[a]), ".x"),
+        Func::Softplus => code.call("softplus_f32", &[a]),
+        Func::Sqrt => wgsl!("sqrt({})", a),
+        Func::Tan => code.call("tan_f32", &[a]),
+        Func::Tanh => code.call("tanh_f32", &[a]),
+        Func::Add => wgsl!("{} + {}", a, b),
+        Func::Sub if a == b => code.call("zero_or_nan", &[a]),
+        Func::Sub => wgsl!("{} - {}", a, b),
+        Func::Mul if known[0] == Some(0.0) => code.call("times_zero", &[b, a]),
+        Func::Mul if known[1] == Some(0.0) => code.call("times_zero", &[a, b]),
+        Func::Mul => wgsl!("{} * {}", a, b),
+        Func::Div => wgsl!("{} / {}", a, b),
+        Func::Pow => code.call("pow_f32", &[a, b]),
+        Func::Max if bounded => code.call("keep_nan", &[a, &wgsl!("max({}, {})", a, b)]),
+        Func::Min if bounded => code.call("keep_nan", &[a, &wgsl!("min({}, {})", a, b)]),
+        Func::Max => code.call("max_f32", &[a, b]),
+        Func::Min => code.call("min_f32", &[a, b]),
+        Func::Equal => within("u32(", compare(code, "=="), ")"),
+        Func::NotEqual => within("u32(!(", compare(code, "=="), "))"),
+        Func::Less => within("u32(", compare(code, "<"), ")"),
+        Func::LessEqual => within("u32(", compare(code, "<="), ")"),
+        Func::Fma => wgsl!("fma({}, {}, {})", a, b, c),
         Func::Identity | Func::Cast | Func::Select => unreachable!("{func:?} is the same for all types"),
     }
 }
 
-fn integer_function(func: Func, a: &Expr, b: &Expr, signed: bool) -> String {
+fn integer_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, signed: bool) -> Expr {
     let sign = if signed { 'i' } else { 'u' };
     match func {
-        Func::Abs => format!("bitcast<i32>(abs_i32({a}))"),
-        Func::Neg => format!("0 - {a}"),
-        Func::Sign => format!("sign({a})"),
-        Func::Add => format!("{a} + {b}"),
-        Func::Sub => format!("{a} - {b}"),
-        Func::Mul => format!("{a} * {b}"),
-        Func::Div => format!("div_{sign}32({a}, {b})"),
-        Func::Pow => format!("pow_{sign}32({a}, {b})"),
-        Func::Max => format!("max({a}, {b})"),
-        Func::Min => format!("min({a}, {b})"),
-        Func::Equal => format!("u32({a} == {b})"),
-        Func::NotEqual => format!("u32({a} != {b})"),
-        Func::Less => format!("u32({a} < {b})"),
-        Func::LessEqual => format!("u32({a} <= {b})"),
+        Func::Abs => {
+            let magnitude = code.call("abs_i32", &[a]);
+            wgsl!("bitcast<i32>({})", magnitude)
+        }
+        Func::Neg => wgsl!("0 - {}", a),
+        Func::Sign => wgsl!("sign({})", a),
+        Func::Add => wgsl!("{} + {}", a, b),
+        Func::Sub => wgsl!("{} - {}", a, b),
+        Func::Mul => wgsl!("{} * {}", a, b),
+        Func::Div => code.call(&format!("div_{sign}32"), &[a, b]),
+        Func::Pow => code.call(&format!("pow_{sign}32"), &[a, b]),
+        Func::Max => wgsl!("max({}, {})", a, b),
+        Func::Min => wgsl!("min({}, {})", a, b),
+        Func::Equal => wgsl!("u32({} == {})", a, b),
+        Func::NotEqual => wgsl!("u32({} != {})", a, b),
+        Func::Less => wgsl!("u32({} < {})", a, b),
+        Func::LessEqual => wgsl!("u32({} <= {})", a, b),
         _ => unreachable!("{func:?} is not lowered for integers"),
     }
 }
 
-fn long_function(func: Func, a: &Expr, b: &Expr, signed: bool) -> String {
+fn long_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, signed: bool) -> Expr {
     let sign = if signed { 'i' } else { 'u' };
     match func {
-        Func::Abs => format!("abs_i64({a})"),
-        Func::Neg => format!("negate_if({a}, true)"),
-        Func::Sign => format!("sign_i64({a})"),
-        Func::Add => format!("add_64({a}, {b})"),
-        Func::Sub => format!("sub_64({a}, {b})"),
-        Func::Mul => format!("mul_64({a}, {b})"),
-        Func::Div => format!("div_{sign}64({a}, {b})"),
-        Func::Pow => format!("pow_{sign}64({a}, {b})"),
-        Func::Max => format!("select({a}, {b}, less_{sign}64({a}, {b}))"),
-        Func::Min => format!("select({b}, {a}, less_{sign}64({a}, {b}))"),
-        Func::Equal => format!("u32(all({a} == {b}))"),
-        Func::NotEqual => format!("u32(any({a} != {b}))"),
-        Func::Less => format!("u32(less_{sign}64({a}, {b}))"),
-        Func::LessEqual => format!("u32(!less_{sign}64({b}, {a}))"),
+        Func::Abs => code.call("abs_i64", &[a]),
+        Func::Neg => code.call("negate_if", &[a, &Expr::global("true")]),
+        Func::Sign => code.call("sign_i64", &[a]),
+        Func::Add => code.call("add_64", &[a, b]),
+        Func::Sub => code.call("sub_64", &[a, b]),
+        Func::Mul => code.call("mul_64", &[a, b]),
+        Func::Div => code.call(&format!("div_{sign}64"), &[a, b]),
+        Func::Pow => code.call(&format!("pow_{sign}64"), &[a, b]),
+        Func::Equal => wgsl!("u32(all({} == {}))", a, b),
+        Func::NotEqual => wgsl!("u32(any({} != {}))", a, b),
+        Func::LessEqual => {
+            let greater = code.call(&format!("less_{sign}64"), &[b, a]);
+            wgsl!("u32(!{})", greater)
+        }
+        Func::Max | Func::Min | Func::Less => {
+            let less = code.call(&format!("less_{sign}64"), &[a, b]);
+            match func {
+                Func::Max => wgsl!("select({}, {}, {})", a, b, less),
+                Func::Min => wgsl!("select({}, {}, {})", b, a, less),
+                _ => wgsl!("u32({})", less),
+            }
+        }
         _ => unreachable!("{func:?} is not lowered for integers"),
     }
 }

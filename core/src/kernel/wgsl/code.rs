@@ -1,53 +1,24 @@
 //! The body of a shader: names, blocks and loops.
 
-use std::fmt::{self, Write};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use super::index::{Atoms, Index};
-use super::library;
-use crate::kernel::{DeviceClass, ENTRY_POINT, MAX_WORKGROUPS, Unsupported};
-
-/// Mesa 22 silently leaves a shader's loops after 65,535 iterations in all, and GPUs have watchdogs.
-const MAX_ITERATIONS: u64 = 60_000;
-
-/// The name of a value, and the depth of the block that defines it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Expr {
-    text: Rc<str>,
-    pub level: usize,
-}
-
-impl Expr {
-    /// A literal or a name that the whole shader sees.
-    pub fn global(text: impl fmt::Display) -> Self {
-        Self { text: text.to_string().into(), level: 0 }
-    }
-}
-
-impl fmt::Display for Expr {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-/// Names a pure expression. Positional arguments are [`Expr`]s; captured ones are plain text.
-macro_rules! emit {
-    ($code:expr, $format:literal $(, $operand:expr)* $(,)?) => {
-        $code.bind(format!($format $(, $operand)*), 0usize $(.max($operand.level))*)
-    };
-}
-pub(crate) use emit;
+use super::library::{self, Function};
+use super::{Expr, emit, wgsl};
+use crate::kernel::{ENTRY_POINT, Features, MAX_WORKGROUPS, Parameter, Traits, Unsupported};
 
 #[derive(Default)]
 struct Block {
-    lines: Vec<String>,
-    names: FxHashMap<String, Expr>,
+    /// Each statement, and how deeply it is nested within this block.
+    lines: Vec<(Expr, usize)>,
+    names: FxHashMap<Expr, Expr>,
 }
 
 pub struct Code {
-    class: DeviceClass,
+    pub traits: Traits,
+    pub features: Features,
     sliced: bool,
     blocks: Vec<Block>,
     names: u32,
@@ -55,6 +26,7 @@ pub struct Code {
     trips: u64,
     iterations: u64,
     declarations: Vec<String>,
+    functions: BTreeSet<Function>,
     workgroup_size: u32,
     workgroups: [u32; 3],
     failure: Option<Unsupported>,
@@ -63,23 +35,28 @@ pub struct Code {
 
 /// A whole shader but for the declarations of its buffers.
 pub struct Body {
+    pub features: Features,
     /// Workgroup memory and functions.
     pub prelude: String,
+    /// The entry point, with a gap for each of `parameters`.
     pub main: String,
+    pub parameters: Vec<Parameter>,
     pub workgroups: [u32; 3],
 }
 
 impl Code {
-    /// If `sliced`, the first number is the index of the first workgroup, and dispatches are flat.
-    pub fn new(class: DeviceClass, sliced: bool) -> Self {
+    /// A `sliced` kernel has a [`Parameter::FirstWorkgroup`], and its workgroups lie along one dimension.
+    pub fn new(traits: &Traits, sliced: bool) -> Self {
         Self {
-            class,
+            traits: traits.clone(),
+            features: Features::default(),
             sliced,
             blocks: vec![Block::default()],
             names: 0,
             trips: 1,
             iterations: 0,
             declarations: Vec::new(),
+            functions: BTreeSet::new(),
             workgroup_size: 1,
             workgroups: [1; 3],
             failure: None,
@@ -93,7 +70,7 @@ impl Code {
         let local = self.opaque(Expr::global("local"), size.into());
         if self.sliced {
             self.workgroups = [groups as u32, 1, 1];
-            let group = emit!(self, "0u + group.x");
+            let group = emit!(self, "{} + group.x", Parameter::FirstWorkgroup(0));
             return (self.opaque(group, groups), local);
         }
         let height = groups.div_ceil(MAX_WORKGROUPS);
@@ -102,10 +79,13 @@ impl Code {
             self.fail(Unsupported::Index);
         }
         self.workgroups = [width as u32, height as u32, 1];
-        let group =
-            if height == 1 { Expr::global("group.x") } else { emit!(self, "group.y * {width}u + group.x") };
+        let group = if height == 1 {
+            Expr::global("group.x")
+        } else {
+            emit!(self, "group.y * {} + group.x", width as u32)
+        };
         if width * height > groups {
-            self.line(format!("if ({group} >= {groups}u) {{ return; }}"));
+            self.line(wgsl!("if ({} >= {}) {{ return; }}", group, groups as u32));
         }
         (self.opaque(group, groups), local)
     }
@@ -119,7 +99,7 @@ impl Code {
             return index;
         }
         let index = self.render(&index);
-        self.line(format!("if ({index} >= {count}u) {{ return; }}"));
+        self.line(wgsl!("if ({} >= {}) {{ return; }}", index, count as u32));
         self.opaque(index, count)
     }
 
@@ -127,45 +107,72 @@ impl Code {
         self.workgroup_size
     }
 
-    /// Use [`emit`] instead.
-    pub fn bind(&mut self, text: String, level: usize) -> Expr {
-        if let Some(known) = self.blocks[level].names.get(&text) {
+    /// Names a pure expression, once, in the outermost block that can hold it.
+    pub fn bind(&mut self, expression: Expr) -> Expr {
+        let level = expression.level;
+        if let Some(known) = self.blocks[level].names.get(&expression) {
             return known.clone();
         }
         let name = self.fresh("v", level);
-        self.blocks[level].lines.push(format!("let {name} = {text};"));
-        self.blocks[level].names.insert(text, name.clone());
+        self.blocks[level].lines.push((wgsl!("let {} = {};", name, expression), 0));
+        self.blocks[level].names.insert(expression, name.clone());
         name
     }
 
     /// Names an expression that must be evaluated here, because it reads something that changes.
-    pub fn capture(&mut self, text: impl fmt::Display) -> Expr {
+    pub fn capture(&mut self, expression: Expr) -> Expr {
         let name = self.fresh("v", self.level());
-        self.line(format!("let {name} = {text};"));
+        self.line(wgsl!("let {} = {};", name, expression));
         name
+    }
+
+    /// A call of a function in the WGSL library, which the shader then includes.
+    pub fn call(&mut self, function: &str, arguments: &[&Expr]) -> Expr {
+        self.functions.insert(Function::named(function));
+        let arguments = Expr::join(&arguments.iter().copied().cloned().collect::<Vec<_>>(), ", ");
+        wgsl!("{function}({})", arguments)
+    }
+
+    /// Names a [`Self::call`].
+    pub fn bind_call(&mut self, function: &str, arguments: &[&Expr]) -> Expr {
+        let call = self.call(function, arguments);
+        self.bind(call)
+    }
+
+    /// `value` as the subgroup's invocation `lane` has it.
+    pub fn broadcast(&mut self, value: &Expr, lane: u32) -> Expr {
+        self.features.subgroups = true;
+        // The lane must be a constant, so it is no parameter.
+        emit!(self, "subgroupBroadcast({}, {lane}u)", value)
+    }
+
+    /// `value` as the invocation has it whose lane differs from this one's in the bits of `mask`.
+    pub fn shuffle_xor(&mut self, value: &Expr, mask: u32) -> Expr {
+        self.features.subgroups = true;
+        self.capture(wgsl!("subgroupShuffleXor({}, {mask}u)", value))
     }
 
     /// Declares a `var`.
     pub(super) fn mutable(&mut self, initial: &Expr) -> Expr {
         let name = self.fresh("sum", self.level());
-        self.line(format!("var {name} = {initial};"));
+        self.line(wgsl!("var {} = {};", name, initial));
         name
     }
 
     /// Declares an array in workgroup memory.
     pub fn shared(&mut self, element: &str, length: u32) -> Expr {
         let name = self.fresh("tile", 0);
-        self.declarations.push(format!("var<workgroup> {name}: array<{element}, {length}>;"));
+        self.declarations.push(format!("var<workgroup> {}: array<{element}, {length}>;", name.text));
         name
     }
 
-    pub fn line(&mut self, statement: String) {
+    pub fn line(&mut self, statement: Expr) {
         let level = self.level();
-        self.blocks[level].lines.push(statement);
+        self.blocks[level].lines.push((statement, 0));
     }
 
     pub fn barrier(&mut self) {
-        self.line("workgroupBarrier();".into());
+        self.line(wgsl!("workgroupBarrier();"));
     }
 
     /// Opens a loop of `trips` iterations and gives its counter. [`Self::end_loop`] closes it.
@@ -180,11 +187,11 @@ impl Code {
         (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, ""))))
     }
 
-    /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. A software driver would unroll
-    /// it, and compile several times slower, so its bound gets a zero that the driver cannot know.
+    /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. Where the driver would unroll
+    /// it, its bound gets a zero that the driver cannot know.
     pub fn begin_rolled_loop(&mut self, trips: u32) -> (Index, Loop) {
         let (counter, Loop(open)) = self.begin_loop(trips);
-        let zero = if self.class == DeviceClass::Software { " + group.z" } else { "" };
+        let zero = if self.traits.machine().unrolls_loops { " + group.z" } else { "" };
         (counter, Loop(open.map(|(counter, trips, _)| (counter, trips, zero))))
     }
 
@@ -192,11 +199,10 @@ impl Code {
         let Some((counter, trips, addend)) = open.0 else { return };
         self.trips /= u64::from(trips);
         let body = self.blocks.pop().expect("a loop is open");
-        self.line(format!("for (var {counter} = 0u; {counter} < {trips}u{addend}; {counter}++) {{"));
-        for line in body.lines {
-            self.line(format!("    {line}"));
-        }
-        self.line("}".into());
+        self.line(wgsl!("for (var {} = 0u; {} < {}{addend}; {}++) {{", counter, counter, trips, counter));
+        let level = self.level();
+        self.blocks[level].lines.extend(body.lines.into_iter().map(|(line, depth)| (line, depth + 1)));
+        self.line(wgsl!("}}"));
     }
 
     /// Accounts for a loop that runs in the current block.
@@ -209,7 +215,7 @@ impl Code {
     }
 
     pub fn finish(mut self) -> Result<Body, Unsupported> {
-        if self.iterations > MAX_ITERATIONS {
+        if self.traits.max_loop_iterations.is_some_and(|cap| self.iterations > cap) {
             self.fail(Unsupported::Loops(self.iterations));
         }
         if let Some(failure) = self.failure {
@@ -220,13 +226,15 @@ impl Code {
              @builtin(local_invocation_index) local: u32) {{\n",
             self.workgroup_size
         );
-        for line in &self.blocks[0].lines {
-            let _ = writeln!(main, "    {line}");
+        let mut parameters = Vec::new();
+        for (line, depth) in &self.blocks[0].lines {
+            main.extend(["    ".repeat(depth + 1).as_str(), &line.text, "\n"]);
+            parameters.extend(&line.parameters);
         }
         main.push_str("}\n");
         let declarations: String = self.declarations.iter().map(|line| format!("{line}\n")).collect();
-        let prelude = format!("{declarations}\n{}", library::called_by(&main));
-        Ok(Body { prelude, main, workgroups: self.workgroups })
+        let prelude = format!("{declarations}\n{}", library::definitions(self.functions));
+        Ok(Body { features: self.features, prelude, main, parameters, workgroups: self.workgroups })
     }
 
     fn level(&self) -> usize {
@@ -237,7 +245,7 @@ impl Code {
         self.names += 1;
         // The underscore keeps a counter from being named `i32`.
         let separator = if prefix == "i" { "_" } else { "" };
-        Expr { text: format!("{prefix}{separator}{}", self.names).into(), level }
+        Expr::name(format_args!("{prefix}{separator}{}", self.names), level)
     }
 }
 

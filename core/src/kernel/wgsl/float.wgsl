@@ -1,5 +1,5 @@
 // Drivers differ in the accuracy of their built-in functions and may assume finite values, so these
-// use only basic arithmetic and decide special cases on bits. A blank line ends a function.
+// use only basic arithmetic and decide special cases on bits.
 
 fn magnitude_bits(x: f32) -> u32 {
     return bitcast<u32>(x) & 0x7fffffffu;
@@ -28,6 +28,10 @@ fn keep_nan(x: f32, result: f32) -> f32 {
 
 fn with_sign(magnitude: f32, x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(magnitude) | (bitcast<u32>(x) & 0x80000000u));
+}
+
+fn sign_f32(x: f32) -> f32 {
+    return keep_nan(x, with_sign(f32(magnitude_bits(x) != 0u), x));
 }
 
 // Drivers replace `x - x` and `x * 0.0` with zero, which holds only for a finite `x`.

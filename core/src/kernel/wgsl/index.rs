@@ -12,7 +12,7 @@ use std::ops::{Add, Mul, Sub};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Code, Expr, emit};
+use super::{Code, Expr, emit, wgsl};
 use crate::kernel::Unsupported;
 use crate::kernel::primitive::count;
 
@@ -219,7 +219,7 @@ impl Code {
             return self.within(&index.split(run).0, (size / run) as u64);
         }
         let value = self.render(index);
-        Some(emit!(self, "{} < {size}u", value))
+        Some(emit!(self, "{} < {}", value, size as u32))
     }
 
     /// Both conditions, where `None` is true.
@@ -289,27 +289,26 @@ impl Code {
                 sum = Some(name.clone());
                 continue;
             }
-            let mut text = sum.map_or(String::new(), |sum| sum.to_string());
             for (name, factor) in group {
-                text += match (text.is_empty(), *factor < 0) {
-                    (true, false) => "",
-                    (true, true) => "0u - ",
-                    (false, false) => " + ",
-                    (false, true) => " - ",
+                let term = match factor.unsigned_abs() as u32 {
+                    1 => name.clone(),
+                    factor => wgsl!("{} * {}", name, factor),
                 };
-                text += &match factor.unsigned_abs() as u32 {
-                    1 => name.to_string(),
-                    factor => format!("{name} * {factor}u"),
-                };
+                sum = Some(match (sum, *factor < 0) {
+                    (None, false) => term,
+                    (None, true) => wgsl!("0u - {}", term),
+                    (Some(sum), false) => wgsl!("{} + {}", sum, term),
+                    (Some(sum), true) => wgsl!("{} - {}", sum, term),
+                });
             }
-            sum = Some(self.bind(text, group[0].0.level));
+            sum = sum.map(|sum| self.bind(sum));
         }
         let magnitude = index.constant.unsigned_abs() as u32;
         match sum {
-            None => Expr::global(format_args!("{}u", index.constant as u32)),
+            None => wgsl!("{}", index.constant as u32),
             Some(sum) if index.constant == 0 => sum,
-            Some(sum) if index.constant < 0 => emit!(self, "{} - {magnitude}u", sum),
-            Some(sum) => emit!(self, "{} + {magnitude}u", sum),
+            Some(sum) if index.constant < 0 => emit!(self, "{} - {}", sum, magnitude),
+            Some(sum) => emit!(self, "{} + {}", sum, magnitude),
         }
     }
 
@@ -322,15 +321,15 @@ impl Code {
             Atom::Opaque(name, _) => name,
             Atom::Quotient(index, divisor) => {
                 let value = self.render(&index);
-                emit!(self, "{} / {divisor}u", value)
+                emit!(self, "{} / {}", value, divisor as u32)
             }
             Atom::Remainder(index, divisor) => {
                 let value = self.render(&index);
-                emit!(self, "{} % {divisor}u", value)
+                emit!(self, "{} % {}", value, divisor as u32)
             }
             Atom::Least(index, greatest) => {
                 let value = self.render(&index);
-                emit!(self, "min({}, {greatest}u)", value)
+                emit!(self, "min({}, {})", value, greatest as u32)
             }
         };
         self.atoms.list[id].2 = Some(name.clone());

@@ -1,5 +1,5 @@
 // Integer arithmetic wraps, and a division by zero gives zero. A 64-bit integer is two words, the low
-// one first. A blank line ends a function.
+// one first.
 
 fn div_u32(a: u32, b: u32) -> u32 {
     return select(a / max(b, 1u), 0u, b == 0u);

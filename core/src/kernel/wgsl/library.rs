@@ -1,26 +1,67 @@
 //! The functions that shaders may call. Each shader gets only those that it needs.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-/// Each function's name with its opening parenthesis, and its text. Callees come before callers.
-static FUNCTIONS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let files = [include_str!("float.wgsl"), include_str!("integer.wgsl")];
-    let paragraphs = files.into_iter().flat_map(|file| file.split("\n\n"));
-    paragraphs
-        .filter_map(|paragraph| {
-            let text = &paragraph[paragraph.find("fn ")?..];
-            Some((&text[3..=text.find('(')?], text.trim_end()))
-        })
-        .collect()
-});
+/// A function of the library, by its position there. Callees come before their callers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Function(usize);
 
-/// The functions that `source` calls, directly or not.
-pub(super) fn called_by(source: &str) -> String {
-    let mut needed = String::new();
-    for (name, text) in FUNCTIONS.iter().rev() {
-        if source.contains(name) || needed.contains(name) {
-            needed = format!("{text}\n\n{needed}");
-        }
+struct Definition {
+    name: String,
+    text: String,
+    callees: Vec<Function>,
+}
+
+static LIBRARY: LazyLock<Vec<Definition>> =
+    LazyLock::new(|| read(&[include_str!("float.wgsl"), include_str!("integer.wgsl")]));
+
+/// A function runs from a line that starts with `fn` to one that is a closing brace.
+fn read(files: &[&str]) -> Vec<Definition> {
+    let (mut lines, mut library) = (files.iter().flat_map(|file| file.lines()), Vec::<Definition>::new());
+    while let Some(signature) = lines.find(|line| line.starts_with("fn ")) {
+        let body: String =
+            lines.by_ref().take_while(|&line| line != "}").flat_map(|line| [line, "\n"]).collect();
+        let words: BTreeSet<&str> = body.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let callees = (0..library.len()).filter(|&at| words.contains(&*library[at].name)).map(Function);
+        library.push(Definition {
+            name: signature["fn ".len()..].chars().take_while(|&c| c != '(').collect(),
+            text: format!("{signature}\n{body}}}\n\n"),
+            callees: callees.collect(),
+        });
     }
-    needed
+    library
+}
+
+impl Function {
+    pub fn named(name: &str) -> Self {
+        let position = LIBRARY.iter().position(|definition| definition.name == name);
+        Self(position.unwrap_or_else(|| panic!("the WGSL library has no function {name}")))
+    }
+}
+
+/// The text of `functions`, and of all that they call.
+pub(super) fn definitions(mut functions: BTreeSet<Function>) -> String {
+    let mut texts = Vec::new();
+    while let Some(Function(position)) = functions.pop_last() {
+        texts.push(&*LIBRARY[position].text);
+        functions.extend(&LIBRARY[position].callees);
+    }
+    texts.into_iter().rev().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn line_ends_make_no_difference() {
+        let unix = include_str!("float.wgsl").replace("\r\n", "\n");
+        let [unix, windows] = [&unix, &unix.replace('\n', "\r\n")].map(|file| {
+            let definitions = read(&[file]).into_iter();
+            definitions.map(|each| (each.name, each.text, each.callees.len())).collect::<Vec<_>>()
+        });
+        assert!(unix.iter().any(|(name, _, callees)| name == "exp_f32" && *callees == 3));
+        assert_eq!(unix, windows);
+    }
 }

@@ -6,9 +6,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Code, Expr, Index, Scalar, emit};
+use super::{Code, Expr, Index, Scalar, emit, wgsl};
 use crate::graph::DataType;
-use crate::kernel::{Access, DeviceClass, Target};
+use crate::kernel::{Access, Traits};
 
 /// The array element that a buffer is declared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Memory {
     }
 
     /// Chooses the declaration from the accesses so far. Returns whether it changed.
-    pub fn settle(&mut self, target: &Target) -> bool {
+    pub fn settle(&mut self, traits: &Traits) -> bool {
         let fits = |&width: &i64| {
             let aligned = self.read.iter().all(|index| index.steps_by(width));
             let cells: FxHashSet<_> = self
@@ -84,7 +84,7 @@ impl Memory {
         };
         self.cell = match [4, 2].into_iter().find(fits) {
             _ if self.store_width == Some(0) => Cell::Atomic,
-            Some(width) if target.class == DeviceClass::Software && target.int64 => Cell::Longs(width),
+            Some(width) if traits.pairs_words() => Cell::Longs(width),
             width => Cell::Words(width.unwrap_or(1)),
         };
         self.cell != Cell::Words(1)
@@ -160,37 +160,40 @@ impl Memory {
             let cell = code.confine(&cell, self.words / self.cell.words() as u64);
             let statement = self.statement(code, &cell, run);
             code.line(match &run[0].guard {
-                Some(guard) => format!("if ({guard}) {{ {statement} }}"),
+                Some(guard) => wgsl!("if ({}) {{ {} }}", guard, statement),
                 None => statement,
             });
         }
     }
 
-    fn statement(&self, code: &mut Code, cell: &Index, run: &[WordStore]) -> String {
-        let cell = format!("{}[{}]", self.name, code.render(cell));
-        let bits = &run[0].bits;
-        let parts: Vec<String> = match (self.cell, &run[0].mask) {
-            (Cell::Atomic, None) => return format!("atomicStore(&{cell}, {bits});"),
+    fn statement(&self, code: &mut Code, cell: &Index, run: &[WordStore]) -> Expr {
+        let (name, cell) = (&self.name, code.render(cell));
+        let (cell, bits) = (wgsl!("{name}[{}]", cell), &run[0].bits);
+        let parts: Vec<Expr> = match (self.cell, &run[0].mask) {
+            (Cell::Atomic, None) => return wgsl!("atomicStore(&{}, {});", cell, bits),
             // Two writers of one element must not mix their bits.
             (Cell::Atomic, Some(mask)) if self.contended => {
                 code.spend(64);
-                return format!(
-                    "loop {{ let old = atomicLoad(&{cell}); if (atomicCompareExchangeWeak(&{cell}, old, \
-                     (old & ~{mask}) | {bits}).exchanged) {{ break; }} }}"
+                let exchange =
+                    wgsl!("atomicCompareExchangeWeak(&{}, old, (old & ~{}) | {})", cell, mask, bits);
+                return wgsl!(
+                    "loop {{ let old = atomicLoad(&{}); if ({}.exchanged) {{ break; }} }}",
+                    cell,
+                    exchange
                 );
             }
             (Cell::Atomic, Some(mask)) => {
-                return format!("atomicAnd(&{cell}, ~{mask}); atomicOr(&{cell}, {bits});");
+                return wgsl!("atomicAnd(&{}, ~{}); atomicOr(&{}, {});", cell, mask, cell, bits);
             }
-            (Cell::Words(_), _) => run.iter().map(|word| word.bits.to_string()).collect(),
+            (Cell::Words(_), _) => run.iter().map(|word| word.bits.clone()).collect(),
             (Cell::Longs(_), _) => run
                 .chunks(2)
-                .map(|pair| format!("u64({}) | (u64({}) << 32u)", pair[0].bits, pair[1].bits))
+                .map(|pair| wgsl!("u64({}) | (u64({}) << 32u)", pair[0].bits, pair[1].bits))
                 .collect(),
         };
-        match &parts[..] {
-            [part] => format!("{cell} = {part};"),
-            _ => format!("{cell} = vec{}({});", parts.len(), parts.join(", ")),
+        match (parts.len(), Expr::join(&parts, ", ")) {
+            (1, part) => wgsl!("{} = {};", cell, part),
+            (length, parts) => wgsl!("{} = vec{length}({});", cell, parts),
         }
     }
 

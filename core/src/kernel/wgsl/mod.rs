@@ -6,12 +6,14 @@
 
 mod arithmetic;
 mod code;
+mod expr;
 mod index;
 mod library;
 mod memory;
 mod scalar;
 
-pub(super) use code::{Code, Expr, emit};
+pub(super) use code::{Body, Code};
+pub(super) use expr::{Expr, Operand, emit, wgsl};
 pub(super) use index::Index;
 pub(super) use memory::{Memory, Store};
-pub(super) use scalar::{Scalar, Variable, float_literal};
+pub(super) use scalar::{Scalar, Variable};

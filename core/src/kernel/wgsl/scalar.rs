@@ -3,7 +3,7 @@
 //! Floats are `f32`; 64-bit integers are `vec2<u32>`; the other integers are `i32` or `u32` and always
 //! within the range of their own type.
 
-use super::{Code, Expr, emit};
+use super::{Code, Expr, emit, wgsl};
 use crate::graph::{DataType, Number};
 
 #[derive(Clone, Debug)]
@@ -60,11 +60,6 @@ impl Scalar {
     }
 }
 
-/// A finite float in WGSL. The shortest digits of the largest one lie above it, which Dawn refuses.
-pub fn float_literal(value: f32) -> String {
-    if value.abs() == f32::MAX { format!("{:?}f", f64::from(value)) } else { format!("{value:?}f") }
-}
-
 /// A scalar that changes.
 pub struct Variable {
     name: Expr,
@@ -82,18 +77,17 @@ impl Code {
                 Number::Float(value) => {
                     let (value, bits) = (value as f32, (value as f32).to_bits());
                     if value.is_normal() || bits == 0 {
-                        let literal = float_literal(value);
-                        emit!(self, "{literal}")
+                        emit!(self, "{}", value)
                     } else {
-                        emit!(self, "from_bits({bits:#x}u)")
+                        self.bind_call("from_bits", &[&wgsl!("{bits:#x}u")])
                     }
                 }
                 _ if scalar.data_type.bits() == 64 => {
-                    let (low, high) = (bits as u32, bits >> 32);
-                    emit!(self, "vec2({low}u, {high}u)")
+                    let (low, high) = (bits as u32, (bits >> 32) as u32);
+                    emit!(self, "vec2({}, {})", low, high)
                 }
                 Number::Int(value) => emit!(self, "i32({value})"),
-                Number::Uint(value) => emit!(self, "{value}u"),
+                Number::Uint(value) => emit!(self, "{}", value as u32),
             },
         }
     }
@@ -106,7 +100,7 @@ impl Code {
             (_, Some(number)) => number.to_bits(DataType::Float16),
             _ => {
                 let value = self.value(scalar);
-                return emit!(self, "float16_bits({})", value);
+                return self.bind_call("float16_bits", &[&value]);
             }
         };
         emit!(self, "{bits:#x}u")
@@ -132,22 +126,22 @@ impl Code {
     }
 
     pub fn get(&mut self, variable: &Variable) -> Scalar {
-        Scalar::new(variable.data_type, self.capture(&variable.name))
+        Scalar::new(variable.data_type, self.capture(variable.name.clone()))
     }
 
     pub fn set(&mut self, variable: &Variable, scalar: &Scalar) {
         let value = self.value(scalar);
-        self.line(format!("{} = {value};", variable.name));
+        self.line(wgsl!("{} = {};", variable.name, value));
     }
 
     pub fn copy(&mut self, to: &Variable, from: &Variable) {
-        self.line(format!("{} = {};", to.name, from.name));
+        self.line(wgsl!("{} = {};", to.name, from.name));
     }
 
     /// Adds the products of pairs of floats to a variable.
     pub fn accumulate(&mut self, variable: &Variable, pairs: impl IntoIterator<Item = (Expr, Expr)>) {
         let sum =
-            pairs.into_iter().fold(variable.name.to_string(), |sum, (a, b)| format!("fma({a}, {b}, {sum})"));
-        self.line(format!("{} = {sum};", variable.name));
+            pairs.into_iter().fold(variable.name.clone(), |sum, (a, b)| wgsl!("fma({}, {}, {})", a, b, sum));
+        self.line(wgsl!("{} = {};", variable.name, sum));
     }
 }

@@ -7,7 +7,11 @@ use naga::{BinaryOperator, Expression, Function, Handle, Literal, MathFunction, 
 use proptest::prelude::*;
 
 use super::*;
-use crate::kernel::DeviceClass;
+use crate::kernel::{DeviceClass, Target, Template, Traits};
+
+fn new_code() -> Code {
+    Code::new(&Traits::new(Target::baseline(DeviceClass::Gpu)), false)
+}
 
 /// One step of a calculation. Its operands are picked among the earlier results.
 #[derive(Clone, Debug)]
@@ -62,7 +66,7 @@ struct Calculation {
 
 impl Calculation {
     fn new(groups: u64, invocations: u32, fractions: &[[f64; 2]]) -> Self {
-        let mut code = Code::new(DeviceClass::Gpu, false);
+        let mut code = new_code();
         let (group, local) = code.launch(groups, invocations);
         let last = [groups as f64 - 1.0, f64::from(invocations - 1)];
         let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
@@ -157,7 +161,7 @@ impl Calculation {
     }
 
     fn store(&mut self, value: &Expr, expected: Vec<u32>) {
-        self.code.line(format!("result = u32({value});"));
+        self.code.line(wgsl!("result = u32({});", value));
         self.expected.push(expected);
     }
 
@@ -165,7 +169,10 @@ impl Calculation {
     fn check(self) -> bool {
         let ranges: Vec<_> = self.results.iter().map(|known| self.code.range(&known.index)).collect();
         let Ok(body) = self.code.finish() else { return false };
-        let source = format!("var<private> result: u32;\n{}", body.main);
+        let (buffers, bindings) = ("var<private> result: u32;\n".into(), vec![]);
+        let template =
+            Template { features: body.features, bindings, buffers, prelude: body.prelude, main: body.main };
+        let source = template.specialize(&body.parameters).shader.source.clone();
         for (known, (low, high)) in self.results.iter().zip(ranges) {
             let Known { index, values } = known;
             let inside = values.iter().all(|value| (low..=high).contains(value));
@@ -235,7 +242,7 @@ fn ranges_hold_and_shaders_compute_the_true_values() {
 
 #[test]
 fn a_position_that_is_split_and_joined_needs_no_division() {
-    let mut code = Code::new(DeviceClass::Gpu, false);
+    let mut code = new_code();
     let position = code.launch_each(64 * 105, 64);
     let coordinates = code.unflatten(&position, &[64, 3, 5, 7]);
     assert_eq!(code.flatten(&coordinates, &[64, 3, 5, 7]), position);
@@ -243,7 +250,7 @@ fn a_position_that_is_split_and_joined_needs_no_division() {
 
 #[test]
 fn neighbours_stay_neighbours_through_a_division_and_a_clamp() {
-    let mut code = Code::new(DeviceClass::Gpu, false);
+    let mut code = new_code();
     let first = code.launch_each(128, 64) * 4;
     let [a, b] = [0, 3].map(|offset| {
         let (_, column) = code.divide(&(first.clone() + offset), 20);

@@ -1,0 +1,243 @@
+//! Checks what each stage hands to the next, in debug builds. A fault is then reported by the stage that
+//! made it, and not as a wrong result or an access out of bounds.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fuse::Fused;
+use super::lower::Lowered;
+use super::print::Definition;
+use super::rewrite::Rewritten;
+use super::schedule::Scheduled;
+use super::{Binding, Place, Plan, Program};
+use crate::kernel::primitive::{Affine, Axis, Edge, Func, Graph, Id, Node, Op};
+use crate::kernel::{Access, MAX_WORKGROUPS, Target, Traits};
+
+type Checked = Result<(), String>;
+
+macro_rules! ensure {
+    ($condition:expr, $($fault:tt)+) => {
+        if !$condition {
+            return Err(format!($($fault)+));
+        }
+    };
+}
+
+pub(super) fn in_debug(stage: &str, check: impl FnOnce() -> Checked) {
+    if cfg!(debug_assertions)
+        && let Err(fault) = check()
+    {
+        panic!("after the stage `{stage}`, {fault}");
+    }
+}
+
+pub(super) fn calls(rewritten: &Rewritten) -> Checked {
+    let mut defined = vec![false; rewritten.value_count()];
+    for (index, call) in rewritten.calls.iter().enumerate() {
+        let operands = call.operation.operands();
+        ensure!(operands.iter().all(|value| defined[value.index()]), "{:?} is too early", call.operation);
+        for &value in &call.outputs {
+            ensure!(rewritten.producer(value) == index, "{value:?} has two producers");
+            defined[value.index()] = true;
+        }
+    }
+    ensure!(rewritten.network.outputs().iter().all(|port| defined[port.value.index()]), "an output is gone");
+    Ok(())
+}
+
+pub(super) fn primitives(lowered: &Lowered) -> Checked {
+    let graph = &lowered.graph;
+    graph
+        .ids()
+        .try_for_each(|id| node(graph, id).map_err(|fault| format!("{fault}: {}", Definition(graph, id))))
+}
+
+fn node(graph: &Graph, id: Id) -> Checked {
+    let Node { op, operands, data_type, shape } = &graph[id];
+    ensure!(operands.iter().all(|&operand| operand < id), "an operand comes after its reader");
+    ensure!(!shape.contains(&0), "a node is empty");
+    let operands: Vec<&Node> = operands.iter().map(|&operand| &graph[operand]).collect();
+    let have_shape = |nodes: &[&Node], shape: &[u32]| nodes.iter().all(|node| node.shape[..] == *shape);
+    let keeps_type = operands.first().is_some_and(|first| first.data_type == *data_type);
+    let fits = match (op, &operands[..]) {
+        (Op::Input(_) | Op::Constant(_) | Op::Literal(_), []) => true,
+        (&Op::Iota(axis), []) => axis < shape.len(),
+        (&Op::Map(func), [.., last]) => {
+            let values = &operands[usize::from(func == Func::Select)..];
+            let alike = |node: &&Node| {
+                node.data_type == last.data_type || node.data_type.is_float() && last.data_type.is_float()
+            };
+            operands.len() == func.arity() && have_shape(&operands, shape) && values.iter().all(alike)
+        }
+        (Op::Reshape, [source]) => keeps_type && source.count() == graph[id].count(),
+        (Op::Pin, [_]) => keeps_type && have_shape(&operands, shape),
+        (Op::Reindex(reindex), [source, indices @ ..]) => {
+            rules(&reindex.axes, shape, &source.shape, indices.len())?;
+            keeps_type && have_shape(indices, shape)
+        }
+        (Op::Write { axes, target }, [_, indices @ ..]) => {
+            rules(axes, shape, target, indices.len())?;
+            have_shape(&operands, shape)
+        }
+        (Op::Assemble, [_, ..]) => operands.iter().all(|write| {
+            write.data_type == *data_type && matches!(&write.op, Op::Write { target, .. } if target == shape)
+        }),
+        (&Op::Reduce { axes, .. }, [first] | [first, _]) => {
+            have_shape(&operands, &first.shape)
+                && first.shape.len() == shape.len() + axes
+                && first.shape.starts_with(shape)
+        }
+        (Op::Scan { .. } | Op::Normalize(_), [_]) => shape.len() == 2 && have_shape(&operands, shape),
+        (Op::Contract(_), [a, b]) => match (&a.shape[..], &b.shape[..]) {
+            ([batch, m, k @ ..], [other_batch, n, other_k @ ..]) => {
+                (batch, k) == (other_batch, other_k) && !k.is_empty() && shape[..] == [*batch, *m, *n]
+            }
+            _ => false,
+        },
+        (Op::Transform(matrix), [tiles]) => {
+            let sides = |size: usize| [size as u32; 2];
+            tiles.shape.starts_with(&sides(matrix[0].len()))
+                && shape[..] == [&sides(matrix.len()), &tiles.shape[2..]].concat()
+        }
+        _ => false,
+    };
+    ensure!(fits, "the operands do not fit");
+    Ok(())
+}
+
+/// Checks the rules that lead from coordinates in `own` to those in `other`.
+fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> Checked {
+    ensure!(axes.len() == other.len(), "there are {} rules for {} axes", axes.len(), other.len());
+    for (axis, &size) in axes.iter().zip(other) {
+        let Affine { terms, offset, divisor, edge } = match axis {
+            Axis::Affine(affine) => affine,
+            Axis::Lookup(operand) => {
+                ensure!((1..=lookups).contains(operand), "there is no operand {operand} to look up");
+                continue;
+            }
+        };
+        ensure!(*divisor > 0 && terms.iter().all(|term| term.0 < own.len()), "a rule is malformed");
+        let reaches = || terms.iter().map(|&(axis, factor)| i128::from(factor) * i128::from(own[axis] - 1));
+        let low = i128::from(*offset) + reaches().map(|reach| reach.min(0)).sum::<i128>();
+        let high = i128::from(*offset) + reaches().map(|reach| reach.max(0)).sum::<i128>();
+        let inside = low >= 0 && high / i128::from(*divisor) < size.into();
+        ensure!(inside || *edge != Edge::Inside, "a rule reaches from {low} to {high} on an axis of {size}");
+    }
+    Ok(())
+}
+
+pub(super) fn regions(
+    lowered: &Lowered,
+    regions: &[Fused],
+    ports: &FxHashMap<Id, Place>,
+    traits: &Traits,
+) -> Checked {
+    let (graph, mut written) = (&lowered.graph, FxHashSet::default());
+    for Fused { region, members } in regions {
+        let root = Definition(graph, region.root);
+        let is_given = |id: &Id| matches!(graph[*id].op, Op::Input(_) | Op::Constant(_));
+        let is_ready = |id: &Id| is_given(id) || written.contains(id);
+        ensure!(region.leaves.iter().all(is_ready), "a kernel reads what is not written yet: {root}");
+        let bindings = region.leaves.len() + 1;
+        ensure!(
+            bindings as u32 <= traits.target.max_storage_buffers,
+            "a kernel binds {bindings} buffers: {root}"
+        );
+        let heavy = members.iter().copied().filter(|&id| graph[id].op.is_heavy());
+        ensure!(heavy.eq(region.heavy), "a kernel has several heavy nodes: {root}");
+        let is_at_hand = |id: &Id| {
+            members.contains(id)
+                || region.leaves.contains(id)
+                || matches!(graph[*id].op, Op::Literal(_) | Op::Iota(_))
+        };
+        ensure!(
+            members.iter().flat_map(|&id| &graph[id].operands).all(is_at_hand),
+            "a kernel lacks an operand: {root}"
+        );
+        ensure!(
+            region.epilogue_views.iter().all(|&id| graph.is_invertible(id)),
+            "an epilogue has no inverse: {root}"
+        );
+        written.insert(region.result);
+    }
+    let is_filled = |(id, place): (&Id, &Place)| written.contains(id) || matches!(place, Place::Input(_));
+    ensure!(ports.iter().all(is_filled), "an output is never written");
+    Ok(())
+}
+
+pub(super) fn schedules(plan: &Plan, schedules: &[Scheduled]) -> Checked {
+    for (fused, Scheduled { schedule, .. }) in plan.regions.iter().zip(schedules) {
+        let root = Definition(&plan.lowered.graph, fused.region.root);
+        ensure!(schedule.fits(&plan.traits), "{schedule:?} exceeds the device's limits: {root}");
+    }
+    Ok(())
+}
+
+pub(super) fn program(program: &Program, target: &Target) -> Checked {
+    for step in &program.steps {
+        let (declared, operators) = (&program.shaders[step.shader].bindings, &step.operators);
+        ensure!(declared.len() == step.bindings.len(), "the bindings are not the shader's: {operators:?}");
+        let is_launchable = |&groups: &u32| (1..=MAX_WORKGROUPS).contains(&groups.into());
+        ensure!(step.workgroups.iter().all(is_launchable), "{:?} workgroups: {operators:?}", step.workgroups);
+        for (index, (&Binding { place, offset, size }, access)) in
+            step.bindings.iter().zip(declared).enumerate()
+        {
+            let room = match place {
+                Place::Input(index) => program.inputs[index].descriptor.padded_byte_length(),
+                Place::Output(index) => program.outputs[index].descriptor.padded_byte_length(),
+                Place::Weight(index) => program.weights[index].byte_length,
+                Place::Scratch(index) => program.scratch_blocks[index],
+            };
+            let is_aligned = offset.is_multiple_of(target.offset_alignment.into());
+            ensure!(is_aligned && offset + size <= room, "binding {index} is misplaced: {operators:?}");
+            let overlaps = |other: &Binding| {
+                other.place == place && other.offset < offset + size && offset < other.offset + other.size
+            };
+            let is_alone = *access != Access::ReadWrite || !step.bindings[..index].iter().any(overlaps);
+            ensure!(is_alone, "binding {index} overlaps another: {operators:?}");
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::DataType;
+    use crate::kernel::primitive::Reindex;
+
+    /// The verdict on a node of `shape` whose operands are all one input of `[4, 6]`.
+    fn verdict(op: Op, operands: usize, shape: &[u32]) -> Checked {
+        let (mut graph, data_type) = (Graph::default(), DataType::Float32);
+        let input = graph.push(Node {
+            op: Op::Input(0),
+            operands: [][..].into(),
+            data_type,
+            shape: [4, 6][..].into(),
+        });
+        let id =
+            graph.push(Node { op, operands: vec![input; operands].into(), data_type, shape: shape.into() });
+        node(&graph, id)
+    }
+
+    #[test]
+    fn a_view_may_leave_its_source_only_if_it_says_what_lies_there() {
+        let shifted = |edge| {
+            let axes = [Affine::of(0), Affine::new(&[(1, 1)], 1).edge(edge)].map(Axis::Affine).into();
+            Op::Reindex(Reindex { axes, fill: 0 })
+        };
+        assert_eq!(verdict(shifted(Edge::Inside), 1, &[4, 5]), Ok(()));
+        assert_eq!(verdict(shifted(Edge::Fill), 1, &[4, 6]), Ok(()));
+        assert_eq!(
+            verdict(shifted(Edge::Inside), 1, &[4, 6]).unwrap_err(),
+            "a rule reaches from 1 to 6 on an axis of 6"
+        );
+    }
+
+    #[test]
+    fn operands_must_fit_in_number_and_shape() {
+        assert_eq!(verdict(Op::Map(Func::Add), 2, &[4, 6]), Ok(()));
+        assert!(verdict(Op::Map(Func::Add), 1, &[4, 6]).is_err());
+        assert!(verdict(Op::Map(Func::Add), 2, &[6, 4]).is_err());
+        assert!(verdict(Op::Reshape, 1, &[25]).is_err());
+    }
+}

@@ -1,0 +1,65 @@
+//! Shows the primitives of a plan, kernel by kernel.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Options, Plan, schedule};
+use crate::kernel::primitive::{Affine, Axis, Edge, Graph, Id, Op};
+
+/// Lists each kernel with its operators, its default schedule, what it reads and what it computes.
+impl Display for Plan<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let graph = &self.lowered.graph;
+        for (fused, scheduled) in self.regions.iter().zip(schedule::schedule(self, &Options::default())) {
+            let kind = if self.runs_once(fused) { "weight" } else { "kernel" };
+            writeln!(f, "{kind} {}: {}", fused.region.result, self.operators(fused).join(", "))?;
+            writeln!(f, "  schedule {:?}", scheduled.schedule)?;
+            for &leaf in fused.region.leaves.iter().rev() {
+                writeln!(f, "  read {leaf}: {} {:?}", graph[leaf].data_type, graph[leaf].shape)?;
+            }
+            fused.members.iter().rev().try_for_each(|&id| writeln!(f, "  {}", Definition(graph, id)))?;
+        }
+        Ok(())
+    }
+}
+
+/// One node, as `%3: float32 [2, 4] = Add(%1, 0.5)`.
+pub(super) struct Definition<'a>(pub &'a Graph, pub Id);
+
+impl Display for Definition<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(graph, id) = *self;
+        let node = &graph[id];
+        let rules = |axes: &[Axis]| axes.iter().map(rule).collect::<Vec<_>>().join(", ");
+        let op = match &node.op {
+            Op::Map(func) => format!("{func:?}"),
+            Op::Reindex(reindex) => format!("Reindex[{}]", rules(&reindex.axes)),
+            Op::Write { axes, .. } => format!("Write[{}]", rules(axes)),
+            Op::Transform(_) => "Transform".into(),
+            other => format!("{other:?}"),
+        };
+        let operand = |&id: &Id| match graph[id].op {
+            Op::Literal(bits) => crate::graph::Number::from_bits(bits, graph[id].data_type).to_string(),
+            Op::Iota(axis) => format!("i{axis}"),
+            _ => id.to_string(),
+        };
+        let operands: Vec<String> = node.operands.iter().map(operand).collect();
+        write!(f, "{id}: {} {:?} = {op}({})", node.data_type, node.shape, operands.join(", "))
+    }
+}
+
+/// `i2` is the node's own coordinate on axis 2.
+fn rule(axis: &Axis) -> String {
+    let Affine { terms, offset, divisor, edge } = match axis {
+        Axis::Affine(affine) => affine,
+        Axis::Lookup(operand) => return format!("operand {operand}"),
+    };
+    let terms = terms.iter().map(|&(axis, factor)| match factor {
+        1 => format!("i{axis}"),
+        _ => format!("{factor} i{axis}"),
+    });
+    let mut terms: Vec<String> = terms.collect();
+    terms.extend((*offset != 0 || terms.is_empty()).then(|| offset.to_string()));
+    let sum = terms.join(" + ").replace("+ -", "- ");
+    let quotient = if *divisor == 1 { sum } else { format!("({sum}) / {divisor}") };
+    if *edge == Edge::Inside { quotient } else { format!("{edge:?}({quotient})") }
+}

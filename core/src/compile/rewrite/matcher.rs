@@ -1,0 +1,82 @@
+//! Looks back from a value through the operators that lead to it, and remembers those that matched.
+
+use smallvec::SmallVec;
+
+use super::Rewritten;
+use crate::graph::{BinaryOp, Number, Operator, UnaryOp, Value};
+
+pub(super) struct Matcher<'r, 'a> {
+    pub graph: &'r Rewritten<'a>,
+    /// The indices of the calls that have matched.
+    matched: Vec<usize>,
+}
+
+impl<'r, 'a> Matcher<'r, 'a> {
+    pub fn new(graph: &'r Rewritten<'a>) -> Self {
+        Self { graph, matched: Vec::new() }
+    }
+
+    /// The network's operators behind all that has matched.
+    pub fn origins(&self) -> SmallVec<[u32; 2]> {
+        self.matched.iter().flat_map(|&call| self.graph.calls[call].origins.iter().copied()).collect()
+    }
+
+    /// Runs `find`, and forgets what it matched if it fails.
+    pub fn attempt<T>(&mut self, find: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.matched.len();
+        let found = find(self);
+        if found.is_none() {
+            self.matched.truncate(before);
+        }
+        found
+    }
+
+    /// What `accept` makes of the operator behind `value`.
+    pub fn behind<T>(
+        &mut self,
+        value: Value,
+        accept: impl FnOnce(&mut Self, &'r Operator) -> Option<T>,
+    ) -> Option<T> {
+        let operator = self.graph.operator(value)?;
+        self.attempt(|this| {
+            this.matched.push(this.graph.producer(value));
+            accept(this, operator)
+        })
+    }
+
+    pub fn unary(&mut self, value: Value, wanted: UnaryOp) -> Option<Value> {
+        self.behind(value, |_, operator| match *operator {
+            Operator::Unary { op, input } if op == wanted => Some(input),
+            _ => None,
+        })
+    }
+
+    pub fn binary(&mut self, value: Value, wanted: BinaryOp) -> Option<[Value; 2]> {
+        self.behind(value, |_, operator| match *operator {
+            Operator::Binary { op, a, b } if op == wanted => Some([a, b]),
+            _ => None,
+        })
+    }
+
+    /// The operand and the number, if `value` is `wanted` of an operand and a number that `fits`.
+    pub fn with_number(
+        &mut self,
+        value: Value,
+        wanted: BinaryOp,
+        fits: impl Fn(f64) -> bool,
+    ) -> Option<(Value, f64)> {
+        self.attempt(|this| {
+            let [a, b] = this.binary(value, wanted)?;
+            let commutes = matches!(wanted, BinaryOp::Add | BinaryOp::Mul);
+            let orders = if commutes { &[(a, b), (b, a)][..] } else { &[(a, b)] };
+            let numbered = orders.iter().find_map(|&(x, number)| Some((x, this.graph.number(number)?)));
+            numbered.filter(|&(_, number)| fits(number))
+        })
+    }
+
+    /// The other operand, if the number is `expected` but for the rounding of its data type.
+    pub fn with(&mut self, value: Value, wanted: BinaryOp, expected: f64) -> Option<Value> {
+        let expected = Number::Float(expected).cast(self.graph.descriptor(value).data_type).to_f64();
+        Some(self.with_number(value, wanted, |number| (number - expected).abs() <= 2e-7 * expected)?.0)
+    }
+}

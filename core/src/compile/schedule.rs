@@ -1,0 +1,57 @@
+//! Gives each region a schedule: the one that was measured to be fastest, or else is estimated to be.
+
+use rustc_hash::FxHashMap;
+
+use super::fuse::Fused;
+use super::tuning::{self, MAX_CANDIDATES};
+use super::{Options, Plan};
+use crate::kernel::schedule::{self, Choice, Product, Schedule, Tiling};
+
+pub(super) struct Scheduled {
+    pub schedule: Schedule,
+    pub cost: u64,
+    /// The fingerprints of the problem and of the schedule, if [`Options::trial`] chose it.
+    pub trial: Option<(u64, u64)>,
+}
+
+/// One for each region.
+pub(super) fn schedule(plan: &Plan, options: &Options) -> Vec<Scheduled> {
+    // Networks repeat their products, and ranking the tilings of one takes a while.
+    let mut chosen = FxHashMap::<Product, _>::default();
+    let scheduled = plan.regions.iter().map(|fused| {
+        let (schedule, trial) = match plan.choice(fused) {
+            Choice::Settled(schedule) => (schedule, None),
+            Choice::Tilings(product) => {
+                let (tiling, trial) =
+                    chosen.entry(product).or_insert_with(|| choose(plan, &product, options));
+                (Schedule::Contract(tiling.clone()), trial.filter(|_| !plan.runs_once(fused)))
+            }
+        };
+        Scheduled { cost: plan.cost(fused, &schedule), schedule, trial }
+    });
+    scheduled.collect()
+}
+
+fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<(u64, u64)>) {
+    let (problem, tilings) = (tuning::problem_key(product), product.tilings(&plan.traits));
+    let measured = options.tuning.get(&problem);
+    if let Some(tuned) =
+        measured.and_then(|&best| tilings.iter().find(|own| tuning::schedule_key(own) == best))
+    {
+        return (tuned.clone(), None);
+    }
+    match options.trial.filter(|&rank| rank < MAX_CANDIDATES).and_then(|rank| tilings.get(rank)) {
+        Some(tried) => (tried.clone(), Some((problem, tuning::schedule_key(tried)))),
+        None => (tilings[0].clone(), None),
+    }
+}
+
+impl Plan<'_> {
+    pub(super) fn choice(&self, fused: &Fused) -> Choice {
+        schedule::choose(&self.lowered.graph, &fused.region, &self.traits, self.runs_once(fused))
+    }
+
+    pub(super) fn cost(&self, fused: &Fused, schedule: &Schedule) -> u64 {
+        schedule::kernel_cost(&self.lowered.graph, &fused.region, schedule, &self.traits)
+    }
+}

@@ -1,0 +1,109 @@
+//! Pieces of WGSL that keep their parameters apart from their text.
+
+use std::fmt;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::kernel::template::Parameter;
+
+/// An expression or a statement. It is not `Display`, since formatting it would lose its parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    /// The text, with a gap for each of `parameters`.
+    pub(super) text: Rc<str>,
+    pub(super) parameters: SmallVec<[Parameter; 1]>,
+    /// The depth of the innermost block that defines a name in it.
+    pub level: usize,
+}
+
+impl Expr {
+    /// A name that the whole shader sees, or a literal that is the same in all kernels of one shader.
+    pub fn global(text: impl fmt::Display) -> Self {
+        Self::name(text, 0)
+    }
+
+    pub(super) fn name(text: impl fmt::Display, level: usize) -> Self {
+        Self { text: text.to_string().into(), parameters: SmallVec::new(), level }
+    }
+
+    /// Use [`wgsl`] instead. `text` holds the text of each of `operands` once, in order.
+    pub fn compose(text: String, operands: &[&dyn Operand]) -> Self {
+        Self {
+            text: text.into(),
+            parameters: operands.iter().flat_map(|operand| operand.parameters()).collect(),
+            level: operands.iter().map(|operand| operand.level()).max().unwrap_or(0),
+        }
+    }
+
+    /// `items` with `separator` between them.
+    pub fn join(items: &[Self], separator: &str) -> Self {
+        let texts: Vec<&str> = items.iter().map(|item| &*item.text).collect();
+        let operands: Vec<&dyn Operand> = items.iter().map(|item| item as _).collect();
+        Self::compose(texts.join(separator), &operands)
+    }
+}
+
+/// What [`wgsl`] takes as a positional argument. A `u32` or an `f32` becomes a [`Parameter`].
+pub trait Operand {
+    fn text(&self) -> &str;
+    fn parameters(&self) -> SmallVec<[Parameter; 1]>;
+    fn level(&self) -> usize;
+
+    /// As a method, it takes a value or a reference to one.
+    fn as_operand(&self) -> &dyn Operand
+    where
+        Self: Sized,
+    {
+        self
+    }
+}
+
+impl Operand for Expr {
+    fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn parameters(&self) -> SmallVec<[Parameter; 1]> {
+        self.parameters.clone()
+    }
+
+    fn level(&self) -> usize {
+        self.level
+    }
+}
+
+impl<T: Into<Parameter> + Copy> Operand for T {
+    fn text(&self) -> &str {
+        (*self).into().gap()
+    }
+
+    fn parameters(&self) -> SmallVec<[Parameter; 1]> {
+        [(*self).into()].into()
+    }
+
+    fn level(&self) -> usize {
+        0
+    }
+}
+
+/// Formats an [`Expr`]. Positional arguments are [`Operand`]s, which are evaluated twice; captured ones are
+/// plain text.
+macro_rules! wgsl {
+    ($format:literal $(, $operand:expr)* $(,)?) => {{
+        #[allow(unused_imports, reason = "there may be no operand")]
+        use $crate::kernel::wgsl::Operand;
+        let text = format!($format $(, ($operand).text())*);
+        $crate::kernel::wgsl::Expr::compose(text, &[$(($operand).as_operand()),*])
+    }};
+}
+pub(crate) use wgsl;
+
+/// Names a pure expression, which is formatted as by [`wgsl`].
+macro_rules! emit {
+    ($code:expr, $($format:tt)+) => {{
+        let expression = $crate::kernel::wgsl::wgsl!($($format)+);
+        $code.bind(expression)
+    }};
+}
+pub(crate) use emit;
