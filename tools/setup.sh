@@ -13,6 +13,7 @@ for group in "$@"; do
         python3 -c 'import pip' 2>/dev/null || packages="$packages python3-pip"
         ;;
     hosts) packages="$packages glslang-tools libvulkan-dev python3 vulkan-validationlayers" ;;
+    stubs) packages="$packages debian-archive-keyring libvulkan-dev" ;;
     reference) packages="$packages doxygen" ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv" ;;
     *) echo "setup.sh: there is no group '$group'" >&2 && exit 2 ;;
