@@ -80,19 +80,29 @@ OFF_TILE = {
 }
 
 
+def model_file(workload: Workload, cache: Path) -> Path:
+    """The model of `workload` in `cache`, built or downloaded on first use."""
+    if workload.build is None:
+        return models.model_path(workload.name, cache)
+    path = cache / f"{workload.name}.onnx"
+    if not path.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        partial_path = path.with_suffix(".partial")
+        partial_path.write_bytes(workload.build().SerializeToString())
+        partial_path.replace(path)
+    return path
+
+
 def prepare(workload: Workload, cache: Path) -> Files:
     """The files of `workload` in `cache`, written on first use."""
     files = Files(*(cache / f"{workload.name}.{suffix}" for suffix in ("onnx", "in.npz", "expected.npz")))
     if all(path.exists() for path in vars(files).values()):
         return files
-    cache.mkdir(parents=True, exist_ok=True)
+    model_file(workload, cache)
     if workload.build is None:
-        models.model_path(workload.name, cache)
         inputs = models.sample_inputs(workload.name)
     else:
-        model = workload.build()
-        onnx.save(model, files.model)
-        inputs = synthetic.sample_inputs(model)
+        inputs = synthetic.sample_inputs(onnx.load(files.model))
     save_arrays(files.inputs, inputs)
     save_arrays(files.expected, evaluate(files.model.read_bytes(), inputs))
     return files
