@@ -74,7 +74,7 @@ def _comparison(results: Results, figure: str) -> str:
         _add_column(table, "best peer / ours", [number(row.advantage(figure), "x") for row in rows])
         if figure == "median_ms":
             _add_column(table, "by round", [_spread(row) for row in rows])
-    return _table(table)
+    return markdown_table(table)
 
 
 def _add_column(table: list[list[str]], heading: str, cells: list[str]) -> None:
@@ -100,7 +100,7 @@ def _ours(results: Results) -> str:
             first = [number(found.first_ms), number(row.first_dispatch(), "x")]
             scratch = number(ratio(found.scratch_bytes, 1e6))
             table.append([row.title, *first, scratch, f"{found.error:.1e}"])
-    return _table(table)
+    return markdown_table(table)
 
 
 def _off_tile(results: Results) -> str:
@@ -108,7 +108,7 @@ def _off_tile(results: Results) -> str:
     for pair in results.off_tile.values():
         own, neighbour = number(pair.measurement.median_ms), number(pair.neighbour.median_ms)
         table.append([pair.title, own, pair.neighbour_title, neighbour, number(pair.cost, "x")])
-    return _table(table)
+    return markdown_table(table)
 
 
 def _targets(verdicts: list[Verdict]) -> str:
@@ -117,10 +117,10 @@ def _targets(verdicts: list[Verdict]) -> str:
         shown = verdict.missed or list(verdict.figures)[:1]
         cases = ", ".join(f"{name} {number(verdict.figures[name], 'x')}" for name in shown)
         table.append([verdict.target, verdict.outcome, cases])
-    return _table(table, text_columns=3)
+    return markdown_table(table, text_columns=3)
 
 
-def _table(table: list[list[str]], text_columns: int = 1) -> str:
+def markdown_table(table: list[list[str]], text_columns: int = 1) -> str:
     """The first line is the heading. Columns after the `text_columns` are aligned right."""
     if len(table) < 2:
         return ""
