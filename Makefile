@@ -2,6 +2,7 @@
 # make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
 # make test     the Rust tests and the C tests
 # make bench    measures the library beside its peers; BENCH=--help lists the options
+# make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
 # make package  a relocatable archive of the headers, libraries and tools, in build/
 # make wheel    the Python package, in build/
 # make lint     formatting, clippy, ruff and mypy
@@ -25,6 +26,8 @@ IMAGE ?= $(MODELS)/chelsea.png
 BENCH ?=
 BASE ?= HEAD
 DIFF ?=
+REPORT ?=
+STUB_GPU_DIR ?= $(BUILD)/stub-gpu
 FUZZ_SECONDS ?= 600
 # What `make bench` runs on: `system` or `mesa` (see `make mesa`). The default is `mesa` on a Linux machine
 # that has micromamba and no GPU, unless VK_DRIVER_FILES already selects a driver.
@@ -38,7 +41,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
-.PHONY: lint cross shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
+.PHONY: lint cross gpu-report shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
 	@tools/setup.sh build
@@ -103,6 +106,11 @@ bench-scale:
 bench-chat: wheel $(filter mesa,$(DRIVER))
 	$(PYTHON) -m pip install --quiet --no-deps --upgrade --target $(BUILD)/python/site $(BUILD)/wnn-*.whl
 	$(ON_DRIVER) PYTHONPATH=$(BUILD)/python/site $(PYTHON) bindings/python/examples/measure.py
+
+gpu-report: venv
+	@tools/setup.sh build stubs
+	@$(MAKE) all
+	STUB_GPU_DIR=$(STUB_GPU_DIR) $(PYTHON) -m bench.gpu --wnn $(BUILD)/wnn --cache $(MODELS) $(REPORT)
 
 package: all
 	cd $(BUILD) && cpack
