@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use webnn_core::graph::{Constant, Descriptor, Network};
-use webnn_core::{BuildOptions, Context, Graph, Tensor, TensorOptions};
+use webnn_core::{BuildOptions, BuildSettings, Context, Graph, Tensor, TensorOptions};
 use webnn_onnx::{ImportError, ImportOptions, Input, Model, Output, Port};
 
 use crate::array::{Array, Dtype};
@@ -132,7 +132,11 @@ impl Imported {
     }
 
     pub fn build(self, context: &Context, options: &BuildOptions) -> Result<Session> {
-        let graph = self.network.map(|network| context.build(network, options)).transpose()?;
+        self.build_with(context, &options.clone().into())
+    }
+
+    pub fn build_with(self, context: &Context, settings: &BuildSettings) -> Result<Session> {
+        let graph = self.network.map(|network| context.build_with(network, settings)).transpose()?;
         let mut tensors = [vec![], vec![]];
         for (tensors, ports) in
             tensors.iter_mut().zip(graph.iter().flat_map(|graph| [graph.inputs(), graph.outputs()]))

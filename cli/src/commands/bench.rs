@@ -65,7 +65,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (session, build_ms) = timed(|| {
         let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
         drop(model);
-        arguments.building.build(&context, imported)
+        arguments.building.build(setup, &context, imported)
     })?;
     add_random(&mut inputs, &session, &ports);
 

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use webnn_core::compile::{self, Place, Program};
-use webnn_core::kernel::Target;
-use webnn_core::{ContextOptions, ErrorKind, Instance};
+use webnn_core::compile::{Place, Plan, Program};
+use webnn_core::kernel::{FastPath, Target};
+use webnn_core::{Context, ErrorKind, FastPathState, Instance};
 use webnn_onnx::Model;
 use wnn::files;
 
@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Write each shader to FOLDER/NUMBER.wgsl
     #[arg(long, value_name = "FOLDER", requires = "model")]
     wgsl: Option<PathBuf>,
+    /// Write the primitives and the schedule of each kernel
+    #[arg(long, value_name = "FILE", requires = "model")]
+    primitives: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
 }
@@ -51,8 +54,16 @@ fn list_adapters(setup: &Setup, out: &mut impl Write) -> Result<()> {
             "  Kind      {:?}, through {:?}\n  Driver    {}",
             info.kind, info.backend, info.driver
         )?;
-        match instance.create_context(&ContextOptions { adapter: Some(adapter), ..setup.context_options() }) {
-            Ok(context) => describe_target(context.target(), out)?,
+        let mut settings = setup.context_settings();
+        settings.options.adapter = Some(adapter);
+        match instance
+            .create_context_with(&settings)
+            .and_then(|context| context.check_fast_paths().map(|()| context))
+        {
+            Ok(context) => {
+                describe_target(context.target(), out)?;
+                describe_fast_paths(&context, out)?;
+            }
             Err(error) => writeln!(out, "  Unusable  {error}")?,
         }
     }
@@ -75,6 +86,25 @@ fn describe_target(target: &Target, out: &mut impl Write) -> Result<()> {
     )?)
 }
 
+fn describe_fast_paths(context: &Context, out: &mut impl Write) -> Result<()> {
+    let class = format!("{:?}", context.target().class).to_lowercase();
+    writeln!(out, "  Class     {class}")?;
+    for &path in FastPath::ALL {
+        let matrix = context.traits().matrix_unit.filter(|_| path == FastPath::MatrixUnits);
+        let state = match (context.fast_path_state(path), matrix) {
+            (FastPathState::InUse, Some(matrix)) => format!("in use, {0}x{0}x{0}", matrix.size),
+            (FastPathState::InUse, None) => "in use".into(),
+            (FastPathState::Off, _) => "off".into(),
+            (FastPathState::Wrong, _) => "off, for wrong results".into(),
+            (FastPathState::Slower, _) => "off, for being slower".into(),
+            (FastPathState::Unchecked, _) => "unchecked".into(),
+            _ => "unavailable".into(),
+        };
+        writeln!(out, "  Fast path {path}: {state}")?;
+    }
+    Ok(())
+}
+
 fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (model, setup) = (Model::from_path(path)?, &arguments.setup);
     let opset = model.opset().map_or(String::new(), |opset| format!(", opset {opset}"));
@@ -86,7 +116,8 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
 
     let instance = Instance::default();
     let context = setup.context(&instance)?;
-    let writes_files = arguments.graphviz.is_some() || arguments.wgsl.is_some();
+    let writes_files =
+        arguments.graphviz.is_some() || arguments.wgsl.is_some() || arguments.primitives.is_some();
     let network = match setup.import(&context, &model, &setup.inputs(&model)?) {
         Err(error)
             if !error.unset_dimensions.is_empty()
@@ -97,7 +128,14 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
         }
         imported => imported.map_err(with_advice)?.network.context("no output has any elements")?,
     };
-    let program = progress::during("compiling", || compile::compile(&network, context.target()))?;
+    context.check_fast_paths()?;
+    let traits = context.traits();
+    let plan = progress::during("compiling", || Plan::new(&network, &traits, setup.precision()));
+    if let Some(file) = &arguments.primitives {
+        setup.check_spares_sources(path, file)?;
+        files::write_whole(file, plan.to_string().as_bytes())?;
+    }
+    let program = progress::during("compiling", || plan.program(&Default::default()))?;
     if let Some(file) = &arguments.graphviz {
         setup.check_spares_sources(path, file)?;
         files::write_whole(file, graphviz::render(&program).as_bytes())?;
@@ -109,6 +147,7 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
         }
     }
     writeln!(out, "Compiled for {}", context.adapter_info().name)?;
+    describe_fast_paths(&context, out)?;
     describe_program(&program, out)
 }
 

@@ -12,7 +12,12 @@ use std::time::Duration;
 use std::{fs, io};
 
 use anyhow::{Context as _, Result, anyhow, bail};
-use webnn_core::{BuildOptions, Cache, Ceiling, Context, ContextOptions, Instance, UnusableCache};
+use webnn_core::compile;
+use webnn_core::kernel;
+use webnn_core::{
+    BuildOptions, BuildSettings, Cache, Ceiling, Context, ContextSettings, FastPathMode, Instance,
+    UnusableCache,
+};
 use webnn_onnx::{ImportError, Model};
 use wnn::files;
 use wnn::session::{Imported, Inputs, Session};
@@ -32,6 +37,38 @@ pub struct Setup {
     /// Keep to WebGPU's default limits, with no optional feature
     #[arg(long)]
     baseline: bool,
+    /// Use the schedules for this class of device [default: the adapter's]
+    #[arg(long, value_name = "CLASS")]
+    device_class: Option<DeviceClass>,
+    /// Whether to use matrix units, native float16 and packed dot products
+    #[arg(long, value_name = "MODE", default_value = "checked")]
+    fast_paths: FastPaths,
+    /// The data types to compute in
+    #[arg(long, default_value = "declared")]
+    precision: Precision,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DeviceClass {
+    Gpu,
+    Software,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FastPaths {
+    /// Those that prove right, and no slower, on a small problem
+    Checked,
+    /// All that the device offers
+    Trusted,
+    Off,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Precision {
+    /// The model's own
+    Declared,
+    /// float16 for the weights and the activations of a float32 model
+    Float16,
 }
 
 /// How to build a model.
@@ -40,7 +77,7 @@ pub struct Building {
     /// Spend up to this long on finding the fastest schedule of each kernel
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     tune: Option<Duration>,
-    /// Read the results of tuning and the driver's pipelines from this file, and write them back
+    /// Keep the results of tuning and of checks, and the driver's pipelines, in this file
     #[arg(long, value_name = "FILE")]
     cache: Option<PathBuf>,
 }
@@ -55,9 +92,11 @@ impl Building {
         setup.context_with(instance, self.cache.as_deref().map(read_cache).transpose()?)
     }
 
-    fn build(&self, context: &Context, imported: Imported) -> Result<Session> {
+    fn build(&self, setup: &Setup, context: &Context, imported: Imported) -> Result<Session> {
         let options = BuildOptions { tuning_budget: self.tune.unwrap_or_default(), ..Default::default() };
-        let session = progress::during("building", || imported.build(context, &options))?;
+        let mut settings = BuildSettings::from(options);
+        settings.precision = setup.precision();
+        let session = progress::during("building", || imported.build_with(context, &settings))?;
         if let Some(path) = &self.cache {
             files::write_whole(path, &context.cache_data()?)?;
         }
@@ -100,18 +139,31 @@ impl Setup {
                 adapter.or_else(|| by_name().filter(|_| wanted.len() > 2 || wanted.parse::<u8>().is_err()));
             adapter.cloned().with_context(|| format!("there is no adapter {wanted:?}; `wnn info` lists them"))
         };
-        let adapter = self.adapter.as_ref().map(find).transpose()?;
-        Ok(instance.create_context(&ContextOptions {
-            adapter,
-            cache: cache.map(Into::into),
-            ..self.context_options()
-        })?)
+        let mut settings = self.context_settings();
+        settings.options.adapter = self.adapter.as_ref().map(find).transpose()?;
+        settings.options.cache = cache.map(Into::into);
+        Ok(instance.create_context_with(&settings)?)
     }
 
-    fn context_options(&self) -> ContextOptions {
-        ContextOptions {
-            ceiling: if self.baseline { Ceiling::BASELINE } else { Ceiling::NONE },
-            ..Default::default()
+    fn context_settings(&self) -> ContextSettings {
+        let mut settings = ContextSettings::default();
+        settings.options.ceiling = if self.baseline { Ceiling::BASELINE } else { Ceiling::NONE };
+        settings.options.device_class = self.device_class.map(|class| match class {
+            DeviceClass::Gpu => kernel::DeviceClass::Gpu,
+            DeviceClass::Software => kernel::DeviceClass::Software,
+        });
+        settings.fast_paths = match self.fast_paths {
+            FastPaths::Checked => FastPathMode::Checked,
+            FastPaths::Trusted => FastPathMode::Trusted,
+            FastPaths::Off => FastPathMode::Off,
+        };
+        settings
+    }
+
+    fn precision(&self) -> compile::Precision {
+        match self.precision {
+            Precision::Declared => compile::Precision::Declared,
+            Precision::Float16 => compile::Precision::Float16,
         }
     }
 

@@ -46,7 +46,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let context = arguments.building.context(setup, &instance)?;
     let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
     drop(model);
-    let session = arguments.building.build(&context, imported)?;
+    let session = arguments.building.build(setup, &context, imported)?;
     let results = progress::during("running", || session.run(&inputs))?;
     if let Some(path) = output {
         files::write_arrays(path, &results)?;

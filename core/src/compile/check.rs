@@ -9,7 +9,7 @@ use super::print::Definition;
 use super::rewrite::Rewritten;
 use super::schedule::Scheduled;
 use super::{Binding, Place, Plan, Program};
-use crate::kernel::primitive::{Affine, Axis, Edge, Func, Graph, Id, Node, Op};
+use crate::kernel::primitive::{Affine, Argument, Axis, Edge, Func, Graph, Id, Node, Op};
 use crate::kernel::{Access, MAX_WORKGROUPS, Target, Traits};
 
 type Checked = Result<(), String>;
@@ -76,7 +76,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
         }
         (Op::Write { axes, target }, [_, indices @ ..]) => {
             rules(axes, shape, target, indices.len())?;
-            have_shape(&operands, shape)
+            keeps_type && have_shape(&operands, shape)
         }
         (Op::Assemble, [_, ..]) => operands.iter().all(|write| {
             write.data_type == *data_type && matches!(&write.op, Op::Write { target, .. } if target == shape)
@@ -93,6 +93,20 @@ fn node(graph: &Graph, id: Id) -> Checked {
             }
             _ => false,
         },
+        (Op::Attend(attention), [queries, keys, values, further @ ..]) => {
+            let mut arguments = attention.steps.iter().flat_map(|step| &step.arguments);
+            let is_given = |argument: &Argument| !matches!(*argument, Argument::Operand(at) if !(3..operands.len()).contains(&at));
+            match (&shape[..], &keys.shape[..]) {
+                (&[batch, m, features], &[own_batch, n, k]) => {
+                    own_batch == batch
+                        && have_shape(&[queries], &[batch, m, k])
+                        && have_shape(&[values], &[batch, features, n])
+                        && have_shape(further, &[batch, m, n])
+                        && arguments.all(is_given)
+                }
+                _ => false,
+            }
+        }
         (Op::Transform(matrix), [tiles]) => {
             let sides = |size: usize| [size as u32; 2];
             tiles.shape.starts_with(&sides(matrix[0].len()))
@@ -167,7 +181,7 @@ pub(super) fn regions(
 pub(super) fn schedules(plan: &Plan, schedules: &[Scheduled]) -> Checked {
     for (fused, Scheduled { schedule, .. }) in plan.regions.iter().zip(schedules) {
         let root = Definition(&plan.lowered.graph, fused.region.root);
-        ensure!(schedule.fits(&plan.traits), "{schedule:?} exceeds the device's limits: {root}");
+        ensure!(schedule.fits(plan.traits), "{schedule:?} exceeds the device's limits: {root}");
     }
     Ok(())
 }

@@ -18,6 +18,9 @@ const MAX_WORK: u32 = 128;
 /// The most nodes that a region takes by choice. Generators recurse through them on the caller's stack.
 const MAX_MEMBERS: usize = 96;
 
+/// The longest chain of element-wise nodes that several kernels may each compute.
+const MAX_REPEATED_DEPTH: u32 = 20;
+
 /// A region, and what is known of it beyond its kernel.
 pub(super) struct Fused {
     pub region: Region,
@@ -63,6 +66,9 @@ struct Fusion<'a> {
     base: Vec<Id>,
     /// The heavy node whose result flows, read once at every step, into this one.
     carried: Vec<Option<Id>>,
+    /// Whether the node is a little arithmetic on single numbers and constants, such as a scale of dynamic
+    /// quantisation. Its readers repeat that, which costs less than a dispatch.
+    cheap: Vec<bool>,
 }
 
 /// How a growing region reads a node.
@@ -106,7 +112,11 @@ impl<'a> Fusion<'a> {
         let (mut base, mut carried) = (Vec::<Id>::new(), Vec::<Option<Id>>::new());
         for id in graph.ids() {
             let node = &graph[id];
-            base.push(if node.is_view() && !stored[id.index()] {
+            // A reader converts what it loads for nothing, so a conversion counts as a view.
+            let narrows_input = node.op == Op::Map(Func::Identity)
+                && matches!(graph[base[node.operands[0].index()]].op, Op::Input(_))
+                && graph[node.operands[0]].data_type == graph[base[node.operands[0].index()]].data_type;
+            base.push(if (node.is_view() || graph.widens(id) || narrows_input) && !stored[id.index()] {
                 base[node.operands[0].index()]
             } else {
                 id
@@ -124,8 +134,19 @@ impl<'a> Fusion<'a> {
                 _ => inherited.max().filter(|_| graph.is_invertible(id)),
             });
         }
+        let mut cheap = Vec::with_capacity(graph.len());
+        for id in graph.ids() {
+            let (node, is_single) = (&graph[id], |id: Id| graph[base[id.index()]].count() <= 2);
+            cheap.push(
+                matches!(node.op, Op::Map(_))
+                    && weight(&node.op) == 1
+                    && carried[id.index()].is_none()
+                    && lowered.facts[id.index()].map_depth <= MAX_REPEATED_DEPTH
+                    && node.operands.iter().all(|&id| is_single(id) || lowered.is_constant(id)),
+            );
+        }
         let max_leaves = traits.target.max_storage_buffers.min(16) as usize - 1;
-        Self { lowered, graph, traits, max_leaves, stored, readers, base, carried }
+        Self { lowered, graph, traits, max_leaves, stored, readers, base, carried, cheap }
     }
 
     fn grow(&mut self, root: Id, result: Id) -> Fused {
@@ -167,7 +188,7 @@ impl<'a> Fusion<'a> {
             return self.lowered.is_derived(id) && !node.op.is_heavy();
         }
         if !usage.private || usage.repeated {
-            return false;
+            return self.cheap[id.index()] && self.graph[growth.region.root].count() > node.count();
         }
         // Work that can follow a heavy node in its kernel goes there, rather than into the next one's.
         let Some(heavy) = self.carried[id.index()] else { return true };
@@ -198,7 +219,9 @@ impl<'a> Fusion<'a> {
         let node = &self.graph[id];
         growth.members.push(id);
         growth.frames.insert(id, usage.frame);
-        growth.work += if node.is_view() { 0 } else { weight(&node.op) };
+        // What is the same for all results is worked out once in each invocation.
+        let is_hoisted = node.count() == 1 && self.graph[growth.region.root].count() > 1;
+        growth.work += if node.is_view() || is_hoisted { 0 } else { weight(&node.op) };
         if node.op.is_heavy() {
             growth.claim = Some(id);
             growth.region.heavy = Some(id);
@@ -213,7 +236,9 @@ impl<'a> Fusion<'a> {
                 next.invertible &= self.graph.is_invertible(id);
                 next.repeated |= match node.op {
                     Op::Reindex(_) => node.count() > (source + source / 2).max(schedule::TINY),
-                    _ => matches!(node.op, Op::Contract(_)),
+                    Op::Contract(_) => true,
+                    Op::Attend(_) => slot < 3,
+                    _ => false,
                 };
             }
             let merged = |known: &mut Use| {

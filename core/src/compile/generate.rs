@@ -117,7 +117,7 @@ fn instantiate(
 impl Plan<'_> {
     pub(super) fn kernel(&self, fused: &Fused, schedule: &Schedule, sliced: bool) -> Result<Kernel> {
         let is_weight = |id| self.lowered.is_constant(id);
-        kernel::generate(&self.lowered.graph, &fused.region, schedule, &self.traits, sliced, is_weight)
+        kernel::generate(&self.lowered.graph, &fused.region, schedule, self.traits, sliced, is_weight)
             .map_err(|reason| self.refusal(fused, reason))
     }
 }

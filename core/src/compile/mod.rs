@@ -25,7 +25,7 @@ mod tuning;
 pub use program::{Binding, NamedDescriptor, Place, Program, Step, Weight, WeightSource};
 pub use tuning::{Trial, Tuning};
 
-pub(crate) use tuning::{Problem, TrialKernel};
+pub(crate) use tuning::{TrialKernel, fingerprint};
 
 use rustc_hash::FxHashMap;
 
@@ -46,17 +46,29 @@ pub struct Options {
     pub trial: Option<usize>,
 }
 
+/// The data types in which a network is computed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Precision {
+    /// Those that it declares.
+    #[default]
+    Declared,
+    /// float16 for the weights and the activations of a float32 network. Its inputs, outputs, statistics,
+    /// softmax and sums stay float32.
+    Float16,
+}
+
 pub fn compile(network: &Network, target: &Target) -> Result<Program> {
     compile_with(network, target, &Options::default())
 }
 
 pub fn compile_with(network: &Network, target: &Target, options: &Options) -> Result<Program> {
-    Plan::new(network, &Traits::new(target.clone())).program(options)
+    Plan::new(network, &Traits::new(target.clone()), Precision::Declared).program(options)
 }
 
 /// A network cut into kernels, which have yet to be scheduled and written.
 pub struct Plan<'a> {
-    traits: Traits,
+    traits: &'a Traits,
     rewritten: rewrite::Rewritten<'a>,
     lowered: lower::Lowered,
     /// In the order in which they run.
@@ -72,15 +84,15 @@ pub(crate) struct Compiled {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(network: &'a Network, traits: &Traits) -> Self {
-        let rewritten = rewrite::rewrite(network);
+    pub fn new(network: &'a Network, traits: &'a Traits, precision: Precision) -> Self {
+        let rewritten = rewrite::rewrite(network, traits, precision);
         check::in_debug("rewrite", || check::calls(&rewritten));
         let lowered = lower::lower(&rewritten, traits);
         check::in_debug("lower", || check::primitives(&lowered));
         let mut regions = fuse::fuse(&lowered, traits);
         let ports = state::place_ports(&lowered, &mut regions);
         check::in_debug("fuse", || check::regions(&lowered, &regions, &ports, traits));
-        Self { traits: traits.clone(), rewritten, lowered, regions, ports }
+        Self { traits, rewritten, lowered, regions, ports }
     }
 
     pub fn program(&self, options: &Options) -> Result<Program> {

@@ -34,6 +34,10 @@ impl Display for Definition<'_> {
             Op::Map(func) => format!("{func:?}"),
             Op::Reindex(reindex) => format!("Reindex[{}]", rules(&reindex.axes)),
             Op::Write { axes, .. } => format!("Write[{}]", rules(axes)),
+            Op::Contract(layouts) => format!("Contract{:?}", layouts.into_array().map(|layout| layout.order)),
+            Op::Attend(attention) => {
+                format!("Attend{:?}", Vec::from_iter(attention.steps.iter().map(|step| step.func)))
+            }
             Op::Transform(_) => "Transform".into(),
             other => format!("{other:?}"),
         };

@@ -33,25 +33,25 @@ pub(super) fn schedule(plan: &Plan, options: &Options) -> Vec<Scheduled> {
 }
 
 fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<(u64, u64)>) {
-    let (problem, tilings) = (tuning::problem_key(product), product.tilings(&plan.traits));
+    let (problem, tilings) = (tuning::problem_key(product), product.tilings(plan.traits));
     let measured = options.tuning.get(&problem);
     if let Some(tuned) =
-        measured.and_then(|&best| tilings.iter().find(|own| tuning::schedule_key(own) == best))
+        measured.and_then(|&best| tilings.iter().find(|own| tuning::schedule_key(product, own) == best))
     {
         return (tuned.clone(), None);
     }
     match options.trial.filter(|&rank| rank < MAX_CANDIDATES).and_then(|rank| tilings.get(rank)) {
-        Some(tried) => (tried.clone(), Some((problem, tuning::schedule_key(tried)))),
+        Some(tried) => (tried.clone(), Some((problem, tuning::schedule_key(product, tried)))),
         None => (tilings[0].clone(), None),
     }
 }
 
 impl Plan<'_> {
     pub(super) fn choice(&self, fused: &Fused) -> Choice {
-        schedule::choose(&self.lowered.graph, &fused.region, &self.traits, self.runs_once(fused))
+        schedule::choose(&self.lowered.graph, &fused.region, self.traits, self.runs_once(fused))
     }
 
     pub(super) fn cost(&self, fused: &Fused, schedule: &Schedule) -> u64 {
-        schedule::kernel_cost(&self.lowered.graph, &fused.region, schedule, &self.traits)
+        schedule::kernel_cost(&self.lowered.graph, &fused.region, schedule, self.traits)
     }
 }

@@ -4,11 +4,14 @@
 //! scheduled, so tuning never changes a result.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 
 use super::Plan;
 use crate::Result;
 use crate::kernel::Module;
-use crate::kernel::schedule::{Choice, Product, Schedule, Tiling};
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::Order;
+use crate::kernel::schedule::{Choice, Product, Schedule, Tiling, Unit};
 
 /// How many schedules of one problem the tuner may try.
 pub(super) const MAX_CANDIDATES: usize = 8;
@@ -33,6 +36,7 @@ pub(crate) struct Problem {
     pub cost: u64,
     /// The index of the first region that has it.
     region: usize,
+    product: Product,
     /// The estimated best comes first.
     tilings: Vec<Tiling>,
 }
@@ -57,13 +61,14 @@ impl Plan<'_> {
                 key,
                 cost: 0,
                 region,
-                tilings: product.tilings(&self.traits),
+                product,
+                tilings: product.tilings(self.traits),
             });
             let cost = self.cost(fused, &Schedule::Contract(problem.tilings[0].clone()));
             problem.cost = problem.cost.saturating_add(cost);
         }
         let is_open = |problem: &Problem| {
-            let is_tuned = |tiling| tuning.get(&problem.key) == Some(&schedule_key(tiling));
+            let is_tuned = |tiling| tuning.get(&problem.key) == Some(&schedule_key(&problem.product, tiling));
             problem.tilings.len() > 1 && !problem.tilings.iter().any(is_tuned)
         };
         let mut problems: Vec<Problem> = problems.into_values().filter(is_open).collect();
@@ -80,7 +85,7 @@ impl Plan<'_> {
             let kernel = self.kernel(fused, &Schedule::Contract(tiling.clone()), false)?;
             let module = kernel.template.specialize(&kernel.parameters);
             Ok(TrialKernel {
-                key: schedule_key(tiling),
+                key: schedule_key(&problem.product, tiling),
                 module,
                 workgroups: kernel.workgroups,
                 sizes: sizes.clone(),
@@ -91,24 +96,53 @@ impl Plan<'_> {
 }
 
 // Stored caches hold the fingerprints of the two descriptions below, so their wording must stay as it is.
+// What a description has gained is added at its end, and only where it differs from the default.
 
 pub(super) fn problem_key(product: &Product) -> u64 {
-    let Product { batch, sizes, k, depth, orders, bits } = product;
+    let Product { batch, sizes, k, depth, layouts, unit, integer, stored } = *product;
+    let orders = layouts.into_array().map(|layout| match layout.order {
+        Order::Sliding { stride, width, .. } => format!("Sliding {{ stride: {stride}, width: {width} }}"),
+        order => format!("{order:?}"),
+    });
+    let (sizes, orders, bits) =
+        (sizes.into_array(), orders.join(", "), layouts.into_array().map(|layout| layout.bits));
+    let more = gained((unit, integer, stored), (Unit::Fma, false, Side::Columns));
     fingerprint(&format!(
-        "Product {{ batch: {batch}, sizes: {sizes:?}, k: {k}, depth: {depth}, orders: {orders:?}, bits: {bits:?} }}"
+        "Product {{ batch: {batch}, sizes: {sizes:?}, k: {k}, depth: {depth}, orders: [{orders}], bits: {bits:?} }}{more}"
     ))
 }
 
-pub(super) fn schedule_key(tiling: &Tiling) -> u64 {
-    let Tiling { threads, registers, runs, band, depth, sharing, orders, bits, transposed } = tiling;
+pub(super) fn schedule_key(product: &Product, tiling: &Tiling) -> u64 {
+    let Tiling {
+        unit,
+        split,
+        turn,
+        slices_adjacent,
+        multipliers,
+        registers,
+        runs,
+        band,
+        depth,
+        sharing,
+        passes,
+        transposed,
+    } = *tiling;
+    let [threads, registers, runs] = [multipliers, registers, runs].map(Pair::into_array);
+    let layouts = product.layouts.swapped_if(transposed).into_array();
+    let (orders, bits) = (layouts.map(|layout| layout.order), layouts.map(|layout| layout.bits));
+    let more = gained((unit, split, turn, slices_adjacent, passes), (Unit::Fma, 1, 1, false, 1));
     fingerprint(&format!(
         "Tiling {{ threads: {threads:?}, registers: {registers:?}, runs: {runs:?}, band: {band}, depth: {depth}, \
-         sharing: {sharing:?}, orders: {orders:?}, bits: {bits:?}, transposed: {transposed} }}"
+         sharing: {sharing:?}, orders: {orders:?}, bits: {bits:?}, transposed: {transposed} }}{more}"
     ))
+}
+
+fn gained<T: Debug + PartialEq>(fields: T, default: T) -> String {
+    if fields == default { String::new() } else { format!(" {fields:?}") }
 }
 
 /// FNV-1a. Unlike `Hash`, it is the same on every platform and compiler.
-fn fingerprint(description: &str) -> u64 {
+pub(crate) fn fingerprint(description: &str) -> u64 {
     let bytes = description.bytes();
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

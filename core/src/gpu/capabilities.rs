@@ -4,6 +4,9 @@ use crate::Result;
 use crate::error::refuse;
 use crate::kernel::{DeviceClass, MESA_LOOP_CAP, Target, Traits};
 
+const AMD: u32 = 0x1002;
+const NVIDIA: u32 = 0x10de;
+
 /// Describes a physical device and its driver.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct AdapterInfo {
@@ -24,7 +27,14 @@ impl AdapterInfo {
         // A driver that a host does not name may be an old lavapipe.
         let has_no_cap = is_gpu || mesa.is_some_and(|major: u32| major >= 26);
         let target = Target { class: self.kind.class(), ..target };
-        Traits { max_loop_iterations: (!has_no_cap).then_some(MESA_LOOP_CAP), ..Traits::new(target) }
+        let mut traits = Traits::new(target);
+        traits.max_loop_iterations = (!has_no_cap).then_some(MESA_LOOP_CAP);
+        traits.native_float16 = true;
+        // These have 256 registers for an invocation. Apple's, Qualcomm's and others spill at half that.
+        if matches!(self.vendor_id, AMD | NVIDIA) {
+            traits.max_sums_per_invocation = 64;
+        }
+        traits
     }
 }
 
@@ -99,6 +109,11 @@ impl Ceiling {
             max_workgroup_invocations: target.max_workgroup_invocations,
         }
     };
+
+    /// Whether shaders may use any optional feature. Packed dot products, which have no field, go by this.
+    pub(crate) fn allows_features(&self) -> bool {
+        self.subgroups || self.int64 || self.float16
+    }
 
     /// What is left of `target` under this ceiling, if kernels can still run there.
     pub(crate) fn apply(&self, target: &Target) -> Result<Target> {

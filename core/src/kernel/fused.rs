@@ -1,6 +1,6 @@
 //! Evaluates the light primitives around a kernel's loop: what it loads, and what it stores.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Region;
 use super::primitive::{Affine, Axis, Edge, Func, Graph, Id, Op, matching_runs};
@@ -24,17 +24,25 @@ pub(super) struct Fused<'a> {
     /// The buffers of the region's leaves, then that of its result.
     pub buffers: Vec<Memory>,
     loaded: FxHashMap<(Id, Vec<Index>), Scalar>,
-
+    prefetched: FxHashSet<(Id, Vec<Index>)>,
     /// The element of the heavy primitive that is being stored.
     current: Option<Scalar>,
 }
 
 impl<'a> Fused<'a> {
     pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, code: Code) -> Self {
-        Self { graph, region, code, buffers, loaded: FxHashMap::default(), current: None }
+        Self {
+            graph,
+            region,
+            code,
+            buffers,
+            loaded: FxHashMap::default(),
+            prefetched: FxHashSet::default(),
+            current: None,
+        }
     }
 
-    /// The element of `id` at `coordinates`, which are within its shape.
+    /// The element of `id` at `coordinates`. Outside its shape it is arbitrary, but still safe to load.
     pub fn load(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
         let key = (id, coordinates.to_vec());
         if let Some(known) = self.loaded.get(&key) {
@@ -45,10 +53,23 @@ impl<'a> Fused<'a> {
         value
     }
 
-    /// [`Self::load`], as an `f32`.
-    pub fn load_float(&mut self, id: Id, coordinates: &[Index]) -> Expr {
-        let scalar = self.load(id, coordinates);
-        self.code.value(&scalar)
+    /// Issues the loads of [`Self::load`], and leaves the arithmetic on them to it.
+    pub fn prefetch(&mut self, id: Id, coordinates: &[Index]) {
+        let node = &self.graph[id];
+        match &node.op {
+            _ if !self.prefetched.insert((id, coordinates.to_vec())) => {}
+            _ if self.region.leaves.contains(&id) => drop(self.load(id, coordinates)),
+            Op::Reshape => {
+                let inner = self.reshape(coordinates, &node.shape, &self.graph[node.operands[0]].shape);
+                self.prefetch(node.operands[0], &inner);
+            }
+            Op::Reindex(reindex) => {
+                let (inner, _) =
+                    self.follow(id, &reindex.axes, coordinates, &self.graph[node.operands[0]].shape);
+                self.prefetch(node.operands[0], &inner);
+            }
+            _ => node.operands.iter().for_each(|&operand| self.prefetch(operand, coordinates)),
+        }
     }
 
     fn evaluate(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
@@ -84,7 +105,8 @@ impl<'a> Fused<'a> {
         }
     }
 
-    fn reshape(&mut self, coordinates: &[Index], from: &[u32], to: &[u32]) -> Vec<Index> {
+    /// The coordinates in `to` of the element that has `coordinates` in `from`.
+    pub fn reshape(&mut self, coordinates: &[Index], from: &[u32], to: &[u32]) -> Vec<Index> {
         let mut result = vec![Index::default(); to.len()];
         for [before, after] in matching_runs(from, to) {
             let flat = self.code.flatten(&coordinates[before.clone()], &from[before]);

@@ -7,6 +7,7 @@
 
 mod family;
 mod fused;
+pub(crate) mod pair;
 pub(crate) mod primitive;
 pub(crate) mod schedule;
 mod shader;
@@ -19,7 +20,7 @@ mod wgsl;
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
 pub use texture::TextureFormat;
-pub use traits::Traits;
+pub use traits::{FastPath, MatrixUnit, Traits};
 
 pub(crate) use shader::{Features, Module};
 pub(crate) use template::{Instance, Parameter, Template};
@@ -61,6 +62,8 @@ pub(crate) enum Unsupported {
     Index,
     #[error("one invocation would loop {0} times")]
     Loops(u64),
+    #[error("it needs {0} bytes of workgroup memory")]
+    WorkgroupMemory(u32),
 }
 
 /// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
@@ -75,7 +78,7 @@ pub(crate) fn generate(
     sliced: bool,
     is_weight: impl Fn(Id) -> bool,
 ) -> Result<Kernel, Unsupported> {
-    let buffer = |name, id: Id, access| Memory::new(name, graph[id].data_type, graph[id].bytes(), access);
+    let buffer = |name, id: Id, access| Memory::new(name, &graph[id], access, traits);
     let leaves = region.leaves.iter().enumerate().map(|(number, &id)| {
         buffer(format!("operand{number}"), id, if is_weight(id) { Access::Read } else { Access::ReadWrite })
     });

@@ -8,6 +8,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
+use super::pair::Pair;
 use crate::graph::DataType;
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -57,9 +58,27 @@ impl Graph {
         }
     }
 
+    /// Whether rounding the node to float16 loses nothing that its readers were promised.
+    pub fn holds_float16(&self, mut id: Id) -> bool {
+        while self[id].is_view() && !self[id].fills() || self.widens(id) {
+            id = self[id].operands[0];
+        }
+        self[id].data_type == DataType::Float16
+    }
+
+    /// Whether the node only converts float16 to float32.
+    pub fn widens(&self, id: Id) -> bool {
+        let node = &self[id];
+        matches!(node.op, Op::Map(Func::Cast | Func::Identity))
+            && (self[node.operands[0]].data_type, node.data_type) == (DataType::Float16, DataType::Float32)
+    }
+
     /// The axis along which neighbours lie closest in the buffer that `id` is read from.
     pub fn innermost_axis(&self, id: Id) -> Option<usize> {
         let node = &self[id];
+        if self.widens(id) {
+            return self.innermost_axis(node.operands[0]);
+        }
         if !node.is_view() {
             return node.shape.iter().rposition(|&size| size > 1);
         }
@@ -153,8 +172,7 @@ pub(crate) enum Op {
     Reduce {
         fold: Fold,
         axes: usize,
-        /// The folded axes are a window, which overlaps those of the neighbouring results.
-        window: bool,
+        overlap: Overlap,
     },
     /// Running sums along the last axis of `[rows, length]`.
     Scan {
@@ -163,9 +181,51 @@ pub(crate) enum Op {
     /// Along the last axis of `[rows, length]`.
     Normalize(Norm),
     /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, which lie in memory as stated.
-    Contract([Layout; 2]),
+    /// Floats give float32, and int8 gives int32.
+    Contract(Pair<Layout>),
+    /// `[batch, m, features]` from queries `[batch, m, k]`, keys `[batch, n, k]` and values
+    /// `[batch, features, n]`. Any further operands are `[batch, m, n]`, for the steps.
+    Attend(Box<Attention>),
     /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`.
     Transform(Matrix),
+}
+
+/// Which results of a reduction read the same elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Overlap {
+    None,
+    /// The folded axes are a window, which overlaps those of the neighbours along the last two axes.
+    Window,
+    /// The result's first axis has size 2, and both halves read all the same elements.
+    Halves,
+}
+
+/// `softmax(steps(queries × keys)) × values`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Attention {
+    /// Of the queries, the keys and the values.
+    pub layouts: [Layout; 3],
+    /// What is done to each product, in order, to make it a score.
+    pub steps: Vec<ScoreStep>,
+    /// Whether all three operands hold float16, and the weights may be rounded to it.
+    pub float16: bool,
+    /// Whether a query whose softmax is NaN, as when it may see no key, gives zeros.
+    pub zero_if_undefined: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ScoreStep {
+    pub func: Func,
+    pub data_type: DataType,
+    pub arguments: SmallVec<[Argument; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Argument {
+    /// The result of the step before.
+    Score,
+    /// The node's operand with this index.
+    Operand(usize),
 }
 
 /// How an operand of a contraction lies in memory. A wrong one makes a kernel slow, never wrong.
@@ -184,10 +244,11 @@ pub(crate) enum Order {
     /// Along its rows, or columns.
     AlongSide,
     AlongK,
-    /// Along both: it is windows that slide by `stride` along rows of `width`, their taps innermost in `k`.
+    /// Along both: it is windows that slide by `stride` along rows of `width`, their `taps` innermost in `k`.
     Sliding {
         stride: u32,
         width: u32,
+        taps: u32,
     },
     Scattered,
 }
@@ -200,6 +261,7 @@ impl Op {
                 | Self::Scan { .. }
                 | Self::Normalize(_)
                 | Self::Contract(_)
+                | Self::Attend(_)
                 | Self::Transform(_)
         )
     }

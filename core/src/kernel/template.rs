@@ -107,7 +107,7 @@ impl Template {
             main += piece;
         }
 
-        let (mut source, mut bindings) = (self.buffers.clone(), self.bindings.clone());
+        let (mut source, mut bindings) = (self.features.directives() + &self.buffers, self.bindings.clone());
         if !slots.is_empty() {
             let (binding, vectors) = (bindings.len(), slots.len().div_ceil(4));
             let _ = writeln!(

@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pipelines::create_pipelines;
 use super::timeline::Timeline;
 use super::weights::{Constants, Plan};
-use super::{CallbackMode, Context, Future, tuner};
+use super::{CallbackMode, Context, Future, fast_paths, tuner};
 use crate::Result;
 use crate::command::Pins;
-use crate::compile::{self, Compiled, NamedDescriptor};
+use crate::compile::{self, Compiled, NamedDescriptor, Precision};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
@@ -32,13 +32,31 @@ pub struct BuildOptions {
     pub tuning_budget: Duration,
 }
 
+/// [`BuildOptions`], which cannot grow, and the options that have come since.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BuildSettings {
+    pub options: BuildOptions,
+    pub precision: Precision,
+}
+
+impl From<BuildOptions> for BuildSettings {
+    fn from(options: BuildOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+}
+
 /// Says whether a build should stop. Any thread may ask.
 pub(super) type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl Context {
     /// `MLGraphBuilder.build()`, blocking. Afterwards nothing is left to compile or upload.
     pub fn build(&self, network: Network, options: &BuildOptions) -> Result<Graph> {
-        let build = Build::new(self, &network, options)?;
+        self.build_with(network, &options.clone().into())
+    }
+
+    pub fn build_with(&self, network: Network, settings: &BuildSettings) -> Result<Graph> {
+        let build = Build::new(self, &network, settings)?;
         let prepared = build.prepare(network);
         self.settled(prepared.and_then(|prepared| build.finish(prepared, &|| false)))
     }
@@ -51,8 +69,18 @@ impl Context {
         mode: CallbackMode,
         callback: impl FnOnce(Result<Graph>) + Send + 'static,
     ) -> Future {
+        self.build_async_with(network, &options.clone().into(), mode, callback)
+    }
+
+    pub fn build_async_with(
+        &self,
+        network: Network,
+        settings: &BuildSettings,
+        mode: CallbackMode,
+        callback: impl FnOnce(Result<Graph>) + Send + 'static,
+    ) -> Future {
         self.start(mode, callback, |promise| {
-            let build = Build::new(self, &network, options)?;
+            let build = Build::new(self, &network, settings)?;
             let (promise, timeline) = (promise.take(), self.timeline().clone());
             let work = move || {
                 let prepared = build.prepare(network);
@@ -72,7 +100,7 @@ impl Context {
 
 struct Build {
     timeline: Arc<Timeline>,
-    options: BuildOptions,
+    settings: BuildSettings,
     states: Vec<(usize, usize)>,
     constants: Constants,
 }
@@ -80,15 +108,16 @@ struct Build {
 /// As far as a build gets without the device.
 enum Prepared {
     Compiled(Compiled),
-    ToBeTuned(Network),
+    /// It is to be tuned, or uses a fast path that is yet to be checked.
+    Pending(Network),
 }
 
 impl Build {
     /// Takes hold of the constant tensors, so that the caller may destroy them from now on.
-    fn new(context: &Context, network: &Network, options: &BuildOptions) -> Result<Self> {
+    fn new(context: &Context, network: &Network, settings: &BuildSettings) -> Result<Self> {
         let gpu = &context.store().gpu;
         gpu.check()?;
-        if !options.tuning_budget.is_zero() && !gpu.capabilities.can_wait {
+        if !settings.options.tuning_budget.is_zero() && !gpu.capabilities.can_wait {
             refuse!(
                 NotSupported,
                 "tuning waits for the device, so the context must be allowed to pump the events of the WebGPU host"
@@ -107,40 +136,57 @@ impl Build {
             }
         }
         let (timeline, states) = (context.timeline().clone(), network.states().to_vec());
-        Ok(Self { timeline, options: options.clone(), states, constants })
+        Ok(Self { timeline, settings: settings.clone(), states, constants })
     }
 
+    /// Consumes the network once it is compiled, so that the program alone holds its constants and can let
+    /// go of each in turn.
     fn prepare(&self, network: Network) -> Result<Prepared> {
-        match self.options.tuning_budget {
-            Duration::ZERO => self.compile(network).map(Prepared::Compiled),
-            _ => Ok(Prepared::ToBeTuned(network)),
+        if self.settings.options.tuning_budget.is_zero() {
+            let compiled = self.compile(&network, |_| Ok(()))?;
+            if fast_paths::unproven(&self.timeline, &compiled.features).is_empty() {
+                return Ok(Prepared::Compiled(compiled));
+            }
         }
+        Ok(Prepared::Pending(network))
     }
 
     fn finish(self, prepared: Prepared, cancelled: Cancelled<'_>) -> Result<Graph> {
         let compiled = match prepared {
             Prepared::Compiled(compiled) => compiled,
-            Prepared::ToBeTuned(network) => contain_panic(|| {
-                let plan = self.plan(&network);
-                tuner::tune(&self.timeline, &plan, self.options.tuning_budget, cancelled)?;
-                self.schedule(&plan)
-            })??,
+            Prepared::Pending(network) => self.check_and_tune(network, cancelled)?,
         };
         self.initialize(compiled, cancelled)
     }
 
-    /// Consumes the network, so that the program alone holds its constants and can let go of each in turn.
-    fn compile(&self, network: Network) -> Result<Compiled> {
-        contain_panic(|| self.schedule(&self.plan(&network))).flatten()
+    fn check_and_tune(&self, network: Network, cancelled: Cancelled<'_>) -> Result<Compiled> {
+        let (timeline, budget) = (&self.timeline, self.settings.options.tuning_budget);
+        // Each round gives at least one path its verdict.
+        loop {
+            let compiled = self.compile(&network, |_| Ok(()))?;
+            match &fast_paths::unproven(timeline, &compiled.features)[..] {
+                [] if budget.is_zero() => return Ok(compiled),
+                [] => return self.compile(&network, |plan| tuner::tune(timeline, plan, budget, cancelled)),
+                paths => contain_panic(|| {
+                    paths.iter().try_for_each(|&path| fast_paths::check(timeline, path, cancelled))
+                })??,
+            }
+        }
     }
 
-    fn plan<'a>(&self, network: &'a Network) -> compile::Plan<'a> {
-        compile::Plan::new(network, &self.timeline.store.gpu.capabilities.traits)
-    }
-
-    fn schedule(&self, plan: &compile::Plan) -> Result<Compiled> {
-        let tuning = self.timeline.store.tuning.lock().clone();
-        plan.finish(&compile::Options { slice_count: self.options.slice_count, tuning, trial: None })
+    /// `tune` runs once the kernels are known, and before they are scheduled.
+    fn compile(
+        &self,
+        network: &Network,
+        tune: impl FnOnce(&compile::Plan) -> Result<()>,
+    ) -> Result<Compiled> {
+        let (traits, slice_count) = (fast_paths::traits(&self.timeline), self.settings.options.slice_count);
+        contain_panic(|| {
+            let plan = compile::Plan::new(network, &traits, self.settings.precision);
+            tune(&plan)?;
+            let tuning = self.timeline.store.tuning.lock().clone();
+            plan.finish(&compile::Options { slice_count, tuning, trial: None })
+        })?
     }
 
     fn initialize(
@@ -148,7 +194,7 @@ impl Build {
         Compiled { mut program, features }: Compiled,
         cancelled: Cancelled<'_>,
     ) -> Result<Graph> {
-        let Self { timeline, options, states, constants } = self;
+        let Self { timeline, settings: BuildSettings { options, .. }, states, constants } = self;
         let store = &timeline.store;
         let plan = Plan::new(store, std::mem::take(&mut program.weights), &program.steps);
 

@@ -7,13 +7,13 @@ use super::events::Promise;
 use super::instance::Hub;
 use super::timeline::Timeline;
 use super::transfer::Readbacks;
-use super::{Cache, CallbackMode, Future, LogLevel, Queue};
+use super::{Cache, CallbackMode, FastPathMode, Future, LogLevel, Queue};
 use crate::Result;
 use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
 use crate::graph::{Builder, Constant, Descriptor};
-use crate::kernel::{DeviceClass, Target, Traits};
+use crate::kernel::{DeviceClass, FastPath, Target};
 use crate::resource::{Buffer, BufferDescriptor, Graph, MemoryTotals, Purpose, Store, Tensor, TensorOptions};
 
 const MAX_QUEUES: usize = 64;
@@ -67,6 +67,20 @@ impl Default for ContextOptions {
     }
 }
 
+/// [`ContextOptions`], which cannot grow, and the options that have come since.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ContextSettings {
+    pub options: ContextOptions,
+    pub fast_paths: FastPathMode,
+}
+
+impl From<ContextOptions> for ContextSettings {
+    fn from(options: ContextOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
+}
+
 impl ContextOptions {
     fn check(&self) -> Result<()> {
         if !(1..=MAX_QUEUES).contains(&self.queue_count) {
@@ -108,7 +122,7 @@ impl<T> Offer<T> {
 impl Context {
     pub(super) fn new(
         hub: &Arc<Hub>,
-        options: &ContextOptions,
+        ContextSettings { options, fast_paths }: &ContextSettings,
         open: impl FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>,
     ) -> Result<Self> {
         options.check()?;
@@ -118,12 +132,15 @@ impl Context {
         let target = &mut capabilities.traits.target;
         *target = options.ceiling.apply(target)?;
         target.class = options.device_class.unwrap_or(target.class);
+        if !ceiling.allows_features() {
+            capabilities.traits.switch_off(FastPath::PackedDot);
+        }
         let store = Store::new(Gpu::new(device, capabilities), options.queue_count, options.debug_labels);
         if let Some(bytes) = &options.cache {
             load_cache(hub, &store, bytes)?;
         }
         let readbacks = Arc::new(Readbacks::new(&store.gpu));
-        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight);
+        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight, *fast_paths);
         hub.register(&timeline);
         let label = options.label.clone();
         Ok(Self(Arc::new(Inner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
@@ -147,11 +164,6 @@ impl Context {
         self.store().target()
     }
 
-    /// All that the compiler knows of the device.
-    pub fn traits(&self) -> Traits {
-        self.store().gpu.capabilities.traits.clone()
-    }
-
     pub fn memory(&self) -> MemoryTotals {
         self.timeline().poll();
         match self.store().gpu.loss() {
@@ -160,7 +172,7 @@ impl Context {
         }
     }
 
-    /// The results of tuning and, given [`ContextOptions::cache`], the driver's compiled pipelines.
+    /// The results of tuning, the verdicts on fast paths and, given [`ContextOptions::cache`], the driver's compiled pipelines.
     pub fn cache_data(&self) -> Result<Vec<u8>> {
         let pipelines = self.settled(self.store().gpu.call(|device| Ok(device.kept_pipelines())))?;
         let tuning = self.store().tuning.lock().clone();

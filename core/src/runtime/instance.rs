@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::events::Events;
 use super::threads::Threads;
 use super::timeline::Timeline;
-use super::{CallbackMode, Context, ContextOptions, Future, PowerPreference};
+use super::{CallbackMode, Context, ContextOptions, ContextSettings, Future, PowerPreference};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::{Adapter, AdapterKind, HostDevice};
@@ -109,13 +109,22 @@ impl Instance {
 
     /// Creates a context on a device of the library's own.
     pub fn create_context(&self, options: &ContextOptions) -> Result<Context> {
+        self.create_context_with(&options.clone().into())
+    }
+
+    pub fn create_context_with(&self, settings: &ContextSettings) -> Result<Context> {
+        let options = &settings.options;
         let choose = || options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok);
-        Context::new(&self.0.hub, options, |device| choose()?.open(device))
+        Context::new(&self.0.hub, settings, |device| choose()?.open(device))
     }
 
     /// Creates a context on a device of the caller's. The options that choose an adapter have no effect.
     pub fn create_context_on(&self, device: HostDevice, options: &ContextOptions) -> Result<Context> {
-        Context::new(&self.0.hub, options, device.0)
+        self.create_context_on_with(device, &options.clone().into())
+    }
+
+    pub fn create_context_on_with(&self, device: HostDevice, settings: &ContextSettings) -> Result<Context> {
+        Context::new(&self.0.hub, settings, device.0)
     }
 
     fn choose_adapter(&self, options: &ContextOptions) -> Result<Adapter> {

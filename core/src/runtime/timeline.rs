@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use parking_lot::ReentrantMutex;
 
+use super::FastPathMode;
 use super::events::Promise;
 use super::instance::Hub;
 use super::ownership::Ownership;
@@ -73,6 +74,7 @@ pub(super) struct State {
 pub(super) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
+    pub fast_paths: FastPathMode,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<State>>,
@@ -80,7 +82,12 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Arc<Self> {
+    pub fn new(
+        store: Arc<Store>,
+        hub: Arc<Hub>,
+        max_in_flight: usize,
+        fast_paths: FastPathMode,
+    ) -> Arc<Self> {
         let state = State {
             store: store.clone(),
             ownership: Ownership::new(store.queue_count),
@@ -92,7 +99,7 @@ impl Timeline {
             demand: Demand::None,
         };
         let state = ReentrantMutex::new(RefCell::new(state));
-        Arc::new(Self { store, hub, max_in_flight, state, progress: Progress::default() })
+        Arc::new(Self { fast_paths, store, hub, max_in_flight, state, progress: Progress::default() })
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.

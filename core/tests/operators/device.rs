@@ -7,9 +7,11 @@ use std::sync::{LazyLock, Mutex};
 
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use webnn_core::compile::Precision;
 use webnn_core::kernel::{DeviceClass, Shader};
 use webnn_core::{
-    BuildOptions, Cache, Ceiling, Context, ContextOptions, Instance, Result, TensorOptions, compile,
+    BuildSettings, Cache, Ceiling, Context, ContextOptions, ContextSettings, FastPathMode, Instance, Result,
+    TensorOptions, compile,
 };
 
 use crate::case::{Problem, unpack};
@@ -18,42 +20,57 @@ use crate::reference::Tensor;
 pub struct Device {
     pub name: &'static str,
     pub context: Context,
-    options: ContextOptions,
+    settings: ContextSettings,
 }
 
-/// One adapter four ways, so that every schedule runs whatever the adapter is.
-pub static DEVICES: LazyLock<[Device; 4]> = LazyLock::new(|| {
+/// One adapter five ways, so that every schedule runs whatever the adapter is.
+pub static DEVICES: LazyLock<[Device; 5]> = LazyLock::new(|| {
     [
-        ("software schedules", DeviceClass::Software, Ceiling::NONE),
-        ("GPU schedules", DeviceClass::Gpu, Ceiling::NONE),
-        ("software schedules at baseline", DeviceClass::Software, Ceiling::BASELINE),
-        ("GPU schedules at baseline", DeviceClass::Gpu, Ceiling::BASELINE),
+        ("software schedules", DeviceClass::Software, Ceiling::NONE, FastPathMode::Off),
+        ("GPU schedules", DeviceClass::Gpu, Ceiling::NONE, FastPathMode::Off),
+        ("software schedules at baseline", DeviceClass::Software, Ceiling::BASELINE, FastPathMode::Off),
+        ("GPU schedules at baseline", DeviceClass::Gpu, Ceiling::BASELINE, FastPathMode::Off),
+        ("GPU schedules with fast paths", DeviceClass::Gpu, Ceiling::NONE, FastPathMode::Trusted),
     ]
-    .map(|(name, class, ceiling)| {
-        Device::open(name, ContextOptions { device_class: Some(class), ceiling, ..Default::default() })
+    .map(|(name, class, ceiling, fast_paths)| {
+        let mut settings = ContextSettings::from(ContextOptions {
+            device_class: Some(class),
+            ceiling,
+            ..Default::default()
+        });
+        settings.fast_paths = fast_paths;
+        Device::open(name, settings)
     })
 });
 
 impl Device {
-    fn open(name: &'static str, options: ContextOptions) -> Self {
+    fn open(name: &'static str, settings: ContextSettings) -> Self {
         static INSTANCE: LazyLock<Instance> = LazyLock::new(|| Instance::new(Default::default()));
-        Self { name, context: INSTANCE.create_context(&options).unwrap(), options }
+        Self { name, context: INSTANCE.create_context_with(&settings).unwrap(), settings }
     }
 
     /// A twin that is tuned to the schedules of `rank` for `problem`, if any of its kernels has so many.
     pub fn tuned_to(&self, problem: &Problem, rank: usize) -> Option<Self> {
-        let options = compile::Options { trial: Some(rank), ..Default::default() };
-        let program = compile::compile_with(&problem.network, self.context.target(), &options).unwrap();
+        let (options, traits) =
+            (compile::Options { trial: Some(rank), ..Default::default() }, self.context.traits());
+        let program =
+            compile::Plan::new(&problem.network, &traits, Precision::Declared).program(&options).unwrap();
         let tuning = program.trials.iter().map(|trial| (trial.problem, trial.schedule)).collect();
-        let cache = Some(Cache { tuning, pipelines: vec![] }.to_bytes(self.context.adapter_info()).into());
-        (!program.trials.is_empty())
-            .then(|| Self::open(self.name, ContextOptions { cache, ..self.options.clone() }))
+        let mut settings = self.settings.clone();
+        settings.options.cache =
+            Some(Cache { tuning, pipelines: vec![] }.to_bytes(self.context.adapter_info()).into());
+        (!program.trials.is_empty()).then(|| Self::open(self.name, settings))
     }
 
     /// The bytes of each output.
     pub fn run(&self, problem: &Problem) -> Result<Vec<Vec<u8>>> {
-        let context = &self.context;
-        let graph = context.build(problem.network.clone(), &BuildOptions::default())?;
+        self.run_at(problem, Precision::Declared)
+    }
+
+    pub fn run_at(&self, problem: &Problem, precision: Precision) -> Result<Vec<Vec<u8>>> {
+        let (context, mut settings) = (&self.context, BuildSettings::default());
+        settings.precision = precision;
+        let graph = context.build_with(problem.network.clone(), &settings)?;
         graph.shaders().iter().for_each(|shader| translate(shader));
         let options = TensorOptions { readable: true, writable: true, ..Default::default() };
         let tensor = |descriptor, bytes: &[u8]| {
@@ -123,10 +140,15 @@ fn translate(shader: &Shader) {
     let module = naga::front::wgsl::parse_str(source).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
 
-    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_2, ..Default::default() };
-    let written = hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None);
-    let entry_points = written.unwrap_or_else(|error| panic!("HLSL: {error}\n{source}")).entry_point_names;
-    assert!(entry_points.iter().all(Result::is_ok), "HLSL: {entry_points:?}\n{source}");
+    // D3D12 offers no matrices, so it is given none.
+    if !module.types.iter().any(|(_, each)| matches!(each.inner, naga::TypeInner::CooperativeMatrix { .. })) {
+        let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_2, ..Default::default() };
+        let written =
+            hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None);
+        let entry_points =
+            written.unwrap_or_else(|error| panic!("HLSL: {error}\n{source}")).entry_point_names;
+        assert!(entry_points.iter().all(Result::is_ok), "HLSL: {entry_points:?}\n{source}");
+    }
 
     let options = msl::Options { lang_version: (2, 4), ..Default::default() };
     let written = msl::write_string(&module, &info, &options, &Default::default());

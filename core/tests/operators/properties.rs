@@ -5,11 +5,11 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use webnn_core::graph::OPERATORS;
+use webnn_core::graph::{DataType, OPERATORS};
 
 use crate::case::Problem;
 use crate::device::{DEVICES, Device};
-use crate::random::{PATTERNS, Random, main_operand};
+use crate::random::{KERNELS, PATTERNS, Random, main_operand};
 use crate::reference;
 
 #[test]
@@ -34,7 +34,7 @@ fn every_operator_takes_every_data_type_that_it_lists() {
 #[test]
 fn random_graphs_match_the_reference() {
     let mut tally = Tally::default();
-    for seed in seeds(0..200) {
+    for seed in seeds(0..250) {
         tally.check(&format!("seed {seed}"), device(seed), &Random::new(seed).graph());
     }
     tally.assert_clean();
@@ -44,7 +44,7 @@ fn random_graphs_match_the_reference() {
 fn the_blocks_of_real_models_match_the_reference() {
     let mut tally = Tally::default();
     for (index, (name, pattern)) in (0..).zip(PATTERNS) {
-        for seed in seeds(0..8) {
+        for seed in seeds(0..10) {
             tally.check(
                 &format!("{name}, seed {seed}"),
                 device(seed),
@@ -55,10 +55,47 @@ fn the_blocks_of_real_models_match_the_reference() {
     tally.assert_clean();
 }
 
+/// `make test-drivers` runs this on every driver and size of subgroup that is to be had.
+#[test]
+fn kernels_match_the_reference() {
+    let mut tally = Tally::default();
+    for (index, (name, pattern)) in (0..).zip(KERNELS) {
+        for seed in seeds(0..10) {
+            // The last device has the matrix units, which only float16 reaches.
+            let (device, data_type) = match seed % 10 {
+                turn @ ..5 => {
+                    (device(turn), if seed / 10 % 2 == 0 { DataType::Float32 } else { DataType::Float16 })
+                }
+                5 => (device(index % 4), DataType::Float16),
+                6 => (device(0), DataType::Float32),
+                _ => (device(4), DataType::Float16),
+            };
+            let problem = Random::new(seed << 16 | index).pattern_of(pattern, data_type);
+            tally.check(&format!("{name}, seed {seed}"), device, &problem);
+        }
+    }
+    tally.assert_clean();
+}
+
+#[test]
+fn kernels_give_the_same_bits_however_they_are_tuned() {
+    let mut compared = 0;
+    for seed in seeds(0..20) {
+        let ((name, pattern), device) = (KERNELS[seed as usize / DEVICES.len() % 4], device(seed));
+        let problem = Random::new(seed)
+            .pattern_of(pattern, [DataType::Float16, DataType::Float32][seed as usize % 3 % 2]);
+        if let Some(tuned) = device.tuned_to(&problem, seed as usize % 3 + 1) {
+            compared += 1;
+            assert!(tuned.run(&problem) == device.run(&problem), "{name}, seed {seed}\n{}", problem.listing);
+        }
+    }
+    assert!(compared > 0);
+}
+
 #[test]
 fn every_schedule_that_the_tuner_may_choose_matches_the_reference() {
     let mut tally = Tally::default();
-    for seed in seeds(0..56) {
+    for seed in seeds(0..70) {
         let (device, rank) = (device(seed), seed as usize / DEVICES.len() % 7 + 1);
         let drawn = (0..PATTERNS.len()).map(|index| {
             let (name, pattern) = PATTERNS[(seed as usize * 5 + index) % PATTERNS.len()];

@@ -3,8 +3,12 @@
 use super::Lowering;
 use crate::graph::DataType;
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Fold, Id, Layout, Op, Order, count};
+use crate::kernel::pair::Pair;
+use crate::kernel::primitive::{Fold, Id, Layout, Op, Order, Overlap, count};
 use crate::kernel::schedule::Product;
+
+/// The usual number of quantised weights that share a scale.
+const QUANTIZED_BLOCK: u32 = 32;
 
 impl Lowering<'_> {
     pub(super) fn matmul(&mut self, a: Id, b: Id, shape: &[u32]) -> Id {
@@ -16,11 +20,7 @@ impl Lowering<'_> {
         let (a, b) = if shared {
             (self.reshape(a, &[1, batches * m, k]), self.reshape(b, &[1, k, n]))
         } else {
-            let [a, b] = [(a, [m, k]), (b, [k, n])].map(|(operand, matrix)| {
-                let operand = self.broadcast(operand, &[batch, &matrix].concat());
-                self.reshape(operand, &[batches, matrix[0], matrix[1]])
-            });
-            (a, b)
+            (self.batched(a, batch), self.batched(b, batch))
         };
         let b = self.permute(b, &[0, 2, 1]);
         let product = self.contract(a, b);
@@ -54,61 +54,86 @@ impl Lowering<'_> {
         self.reshape(product, &shape)
     }
 
+    /// A matrix for each element of `batch`, along one axis.
+    pub(super) fn batched(&mut self, operand: Id, batch: &[u32]) -> Id {
+        let shape = self.shape(operand);
+        let matrix = &shape[shape.len() - 2..];
+        let operand = self.broadcast(operand, &[batch, matrix].concat());
+        self.reshape(operand, &[&[count(batch) as u32], matrix].concat())
+    }
+
     /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`.
     pub(super) fn contract(&mut self, a: Id, b: Id) -> Id {
-        self.contract_as([a, b], [a, b].map(|operand| self.order(operand)))
+        let operands = Pair::new(a, b);
+        self.contract_as(operands, operands.map(|operand| self.order(operand)))
     }
 
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
-    pub(super) fn contract_as(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
-        // A product of two constants runs once, which would not repay packing.
-        let operands = if operands.iter().all(|&operand| self.out.is_constant(operand)) {
-            operands
-        } else {
-            operands.map(|operand| self.packed(operand))
-        };
-        let operands = self.by_blocks(operands);
-        let product = Product::of(&self.out.graph, &operands, self.layouts(operands, orders));
-        let Product { batch, sizes: [m, n], k, .. } = product;
-        let parts = product.parts(self.traits);
-        if parts == 1 {
-            return self.product(operands, orders);
+    pub(super) fn contract_as(&mut self, mut operands: Pair<Id>, orders: Pair<Order>) -> Id {
+        let packs_along_k = self.traits.machine().packs_along_k;
+        if packs_along_k {
+            operands = operands.map(|operand| self.with_one_k(operand));
         }
-        let size = (k.div_ceil(parts).next_multiple_of(16)..k).take(4).find(|&size| k.is_multiple_of(size));
-        let size = size.unwrap_or(k.div_ceil(parts).next_multiple_of(16));
+        // A product of two constants runs once, which would not repay packing.
+        if !operands.into_array().iter().all(|&operand| self.out.is_constant(operand)) {
+            operands = operands.map(|operand| self.packed(operand));
+        }
+        if !packs_along_k {
+            operands = self.by_blocks(operands);
+        }
+        let layouts = Pair::from_fn(|side| self.layout(operands[side], orders[side]));
+        let product = Product::of(&self.out.graph, operands, layouts, self.traits);
+        let (Product { batch, sizes, k, .. }, parts) = (product, product.parts(self.traits));
+        if parts == 1 {
+            return self.product(operands, layouts);
+        }
+        let size = k.div_ceil(parts).next_multiple_of(QUANTIZED_BLOCK);
         let parts = k.div_ceil(size);
-        let operands = [0, 1].map(|side| {
-            let flat = self.reshape(operands[side], &[batch, product.sizes[side], k]);
+        let operands = Pair::from_fn(|side| {
+            let flat = self.with_one_k(operands[side]);
             let pieces = self.chop(flat, 2, [parts, size], 0);
             let pieces = self.permute(pieces, &[2, 0, 1, 3]);
-            self.reshape(pieces, &[parts * batch, product.sizes[side], size])
+            self.reshape(pieces, &[parts * batch, sizes[side], size])
         });
-        let orders =
-            orders.map(|order| if let Order::Sliding { .. } = order { Order::Scattered } else { order });
-        let partial = self.product(operands, orders);
-        let partial = self.reshape(partial, &[parts, batch, m, n]);
+        let layouts = layouts.map(|layout| match layout.order {
+            Order::Sliding { .. } => Layout { order: Order::Scattered, ..layout },
+            _ => layout,
+        });
+        let partial = self.product(operands, layouts);
+        let partial = self.reshape(partial, &[parts, batch, sizes.rows, sizes.columns]);
         let partial = self.permute(partial, &[1, 2, 3, 0]);
-        self.fold_last(Fold::Sum, &[partial], 1, false)
+        self.fold_last(Fold::Sum, &[partial], 1, Overlap::None)
+    }
+
+    fn with_one_k(&mut self, operand: Id) -> Id {
+        let shape = self.shape(operand);
+        self.reshape(operand, &[shape[0], shape[1], count(&shape[2..]) as u32])
     }
 
     /// Gives quantised weights a loop over blocks of `k`, in which a block's scale is loaded once.
-    fn by_blocks(&mut self, operands: [Id; 2]) -> [Id; 2] {
-        const BLOCK: u32 = 32;
-        let computed = |&id: &Id| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
-        match self.shape(operands[0])[..] {
-            [batch, _, k] if k.is_multiple_of(BLOCK) && operands.iter().any(computed) => {
-                operands.map(|id| self.reshape(id, &[batch, self.shape(id)[1], k / BLOCK, BLOCK]))
+    fn by_blocks(&mut self, operands: Pair<Id>) -> Pair<Id> {
+        let computed = |id: Id| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
+        match self.shape(operands.rows)[..] {
+            [batch, _, k]
+                if k.is_multiple_of(QUANTIZED_BLOCK) && operands.into_array().into_iter().any(computed) =>
+            {
+                operands.map(|id| {
+                    self.reshape(id, &[batch, self.shape(id)[1], k / QUANTIZED_BLOCK, QUANTIZED_BLOCK])
+                })
             }
             _ => operands,
         }
     }
 
+    /// How an operand will lie in memory once it is packed, if it is a weight.
     pub(super) fn order(&self, operand: Id) -> Order {
+        let is_weight = self.out.is_constant(operand) && !self.tables.contains(&self.source(operand));
+        if is_weight { Order::Packed } else { self.order_in_memory(operand) }
+    }
+
+    pub(super) fn order_in_memory(&self, operand: Id) -> Order {
         let shape = self.shape(operand);
         match self.out.graph.innermost_axis(operand) {
-            _ if self.out.is_constant(operand) && !self.tables.contains(&self.source(operand)) => {
-                Order::Packed
-            }
             Some(axis)
                 if axis == shape.len() - 1
                     && (shape[axis].is_multiple_of(2) || self.traits.class() == DeviceClass::Gpu) =>
@@ -124,27 +149,22 @@ impl Lowering<'_> {
     fn source(&self, mut id: Id) -> Id {
         loop {
             let node = &self.out.graph[id];
-            if !(node.is_view() || matches!(node.op, Op::Map(_)) && self.out.is_derived(id)) {
+            let is_derived = matches!(node.op, Op::Map(_)) && self.out.is_derived(id);
+            if !(node.is_view() || is_derived || self.out.graph.widens(id)) {
                 return id;
             }
             id = node.operands[0];
         }
     }
 
-    fn layouts(&self, operands: [Id; 2], orders: [Order; 2]) -> [Layout; 2] {
-        [0, 1].map(|side| Layout {
-            order: orders[side],
-            bits: self.data_type(self.source(operands[side])).bits(),
-        })
+    pub(super) fn layout(&self, operand: Id, order: Order) -> Layout {
+        Layout { order, bits: self.data_type(self.source(operand)).bits() }
     }
 
-    fn product(&mut self, operands: [Id; 2], orders: [Order; 2]) -> Id {
-        let [a, b] = operands.map(|operand| self.shape(operand));
-        self.node(
-            Op::Contract(self.layouts(operands, orders)),
-            &operands,
-            DataType::Float32,
-            &[a[0], a[1], b[1]],
-        )
+    fn product(&mut self, operands: Pair<Id>, layouts: Pair<Layout>) -> Id {
+        let (a, b) = (self.shape(operands.rows), self.shape(operands.columns));
+        let data_type =
+            if self.data_type(operands.rows).is_float() { DataType::Float32 } else { DataType::Int32 };
+        self.node(Op::Contract(layouts), &operands.into_array(), data_type, &[a[0], a[1], b[1]])
     }
 }

@@ -4,7 +4,8 @@ use super::Lowering;
 use super::pooling::sliding;
 use crate::graph::{self, InputLayout, Window};
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Shape};
+use crate::kernel::pair::Pair;
+use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Overlap, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
@@ -37,7 +38,22 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn convolve(&mut self, convolution: &Convolution) -> Id {
+    fn with_rounded_factors(&mut self, convolution: Convolution) -> Convolution {
+        Convolution {
+            input: self.rounded(convolution.input),
+            filter: self.rounded(convolution.filter),
+            ..convolution
+        }
+    }
+
+    pub(super) fn convolve(&mut self, mut convolution: Convolution) -> Id {
+        for side in 0..2 {
+            let Convolution { input, filter, window, shape, .. } = &mut convolution;
+            let (axis, size) = (2 + side, self.shape(*filter)[2 + side]);
+            let taps = self.trim_taps(input, axis, window, side, size, shape[axis]);
+            *filter = self.narrow(*filter, axis, taps.start, taps.len() as u32);
+        }
+        let convolution = &self.with_rounded_factors(convolution);
         let Convolution { filter, window, groups, shape, .. } = *convolution;
         let taps = self.shape(filter);
         let result = if taps[1] == 1 && shape[1] / groups <= 2 {
@@ -53,7 +69,8 @@ impl Lowering<'_> {
         self.with_bias(convolution, result)
     }
 
-    pub(super) fn convolve_transposed(&mut self, convolution: &Convolution) -> Id {
+    pub(super) fn convolve_transposed(&mut self, convolution: Convolution) -> Id {
+        let convolution = &self.with_rounded_factors(convolution);
         let Convolution { filter, window, groups, shape: [batch, channels, height, width], .. } =
             *convolution;
         let Window { padding, strides, dilations } = window;
@@ -113,17 +130,17 @@ impl Lowering<'_> {
         let windows = self.view(convolution.input, &[groups, batch, height, width, inputs, ty, tx], rules);
         let windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
         let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
-        let filter = if self.out.is_constant(windows) { filter } else { self.packed(filter) };
+        // Where the order of `k` depends on the image's width, the packing must not.
+        let packs_now = self.traits.class() == DeviceClass::Software && !self.out.is_constant(windows);
+        let filter = if packs_now { self.packed(filter) } else { filter };
         let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
         let plain = ty * tx == 1 && convolution.window.strides == [1, 1];
-        let orders = [
-            self.order(filter),
-            if plain || self.out.is_constant(windows) { self.order(windows) } else { order },
-        ];
+        let order = if plain || self.out.is_constant(windows) { self.order(windows) } else { order };
+        let (operands, orders) = (Pair::new(filter, windows), Pair::new(self.order(filter), order));
         let product = match convolution.layout {
-            InputLayout::Nchw => self.contract_as([filter, windows], orders),
+            InputLayout::Nchw => self.contract_as(operands, orders),
             InputLayout::Nhwc => {
-                let product = self.contract_as([windows, filter], [orders[1], orders[0]]);
+                let product = self.contract_as(operands.swapped_if(true), orders.swapped_if(true));
                 self.permute(product, &[0, 2, 1])
             }
         };
@@ -136,7 +153,7 @@ impl Lowering<'_> {
         let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
         let slides = self.traits.class() == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
         match convolution.layout {
-            InputLayout::Nchw if slides && width.is_multiple_of(2) => Order::Sliding { stride, width },
+            InputLayout::Nchw if slides && width.is_multiple_of(2) => Order::Sliding { stride, width, taps },
             InputLayout::Nchw => Order::Scattered,
             InputLayout::Nhwc => Order::AlongK,
         }
@@ -153,7 +170,7 @@ impl Lowering<'_> {
         let order =
             self.window_order(layout).map(|axis| to_nchw.iter().position(|&own| own == axis).unwrap_or(0));
         let operands = operands.map(|operand| self.permute(operand, &[&order[..], &[4, 5]].concat()));
-        let result = self.fold_last(Fold::Sum, &operands, 2, true);
+        let result = self.fold_last(Fold::Sum, &operands, 2, Overlap::Window);
         self.unpermute(result, &order)
     }
 

@@ -63,7 +63,9 @@ impl Lowering<'_> {
     }
 
     fn overwrite(&mut self, x: Id, updates: Id, (indices, axes): Lookups) -> Id {
-        let shape = self.shape(x);
+        let (shape, data_type) =
+            (self.shape(x), self.network.stored_type(self.network.calls[self.origin].outputs[0]));
+        let [x, updates] = [x, updates].map(|id| self.retype(id, data_type));
         self.assemble(
             &shape,
             vec![(vec![x], own_axes(shape.len())), ([&[updates], &indices[..]].concat(), axes)],

@@ -3,6 +3,7 @@
 //!
 //! Lowering may leave nodes that nothing reads. Fusion ignores them.
 
+mod attention;
 mod contraction;
 mod convolution;
 mod elementwise;
@@ -12,6 +13,7 @@ mod nodes;
 mod normalization;
 mod packing;
 mod pooling;
+mod quantization;
 mod recurrent;
 mod reduction;
 mod resample;
@@ -22,7 +24,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewrite::{Call, Operation, Rewritten};
-use crate::graph::{Constant, Operator, Value};
+use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
 use crate::kernel::primitive::{Fold, Func, Graph, Id, Op};
 
@@ -49,7 +51,7 @@ pub(super) struct Facts {
     pub footprint: Option<u64>,
     /// The longest chain of views, and of element-wise nodes through any views, that ends in it.
     view_depth: u32,
-    map_depth: u32,
+    pub map_depth: u32,
 }
 
 /// An output that updates an input.
@@ -110,7 +112,7 @@ pub(super) fn lower(network: &Rewritten, traits: &Traits) -> Lowered {
     for (index, call) in network.calls.iter().enumerate() {
         lowering.origin = index;
         for (id, &value) in lowering.call(call).into_iter().zip(&call.outputs) {
-            let mut id = lowering.retype(id, network.descriptor(value).data_type);
+            let mut id = lowering.retype(id, network.stored_type(value));
             debug_assert_eq!(lowering.shape(id)[..], network.descriptor(value).shape, "{:?}", call.operation);
             if lowering.out.facts[id.index()].view_depth > MAX_VIEW_DEPTH {
                 id = lowering.pin(id);
@@ -129,20 +131,44 @@ impl Lowering<'_> {
         self.values[value.index()].expect("operands come before their readers")
     }
 
+    /// Whether the call that is being lowered multiplies in float16, although its operands are float32.
+    fn rounds_factors(&self) -> bool {
+        self.network.calls[self.origin].rounds_factors
+    }
+
+    /// An operand that the call multiplies.
+    fn factor(&mut self, value: Value) -> Id {
+        self.rounded(self.id(value))
+    }
+
+    fn rounded(&mut self, id: Id) -> Id {
+        match self.data_type(id) {
+            DataType::Float32 if self.rounds_factors() => {
+                self.node(Op::Map(Func::Identity), &[id], DataType::Float16, &self.shape(id))
+            }
+            _ => id,
+        }
+    }
+
     fn call(&mut self, Call { operation, outputs, .. }: &Call) -> Vec<Id> {
-        let shape = &self.network.descriptor(outputs[0]).shape;
+        let result = self.network.descriptor(outputs[0]);
         vec![match operation {
             Operation::Operator(operator) => return self.operator(operator, outputs),
             Operation::Normalize { norm, input, axes: list } => {
                 self.normalize(*norm, self.id(*input), &axes(list))
             }
-            Operation::FoldedNormalization(folded) => self.folded_normalization(folded, shape),
+            Operation::FoldedNormalization(folded) => self.folded_normalization(folded, &result.shape),
+            Operation::Attention(attention) => self.attention(attention, &result.shape),
+            Operation::IntegerProduct(product) => self.integer_product(product, result),
+            &Operation::EndOfRange { input, greatest } => {
+                self.end_of_range(self.id(input), greatest, &result.shape)
+            }
         }]
     }
 
     fn operator(&mut self, operator: &Operator, outputs: &[Value]) -> Vec<Id> {
         let result = self.network.descriptor(outputs[0]);
-        let (data_type, shape) = (result.data_type, &result.shape[..]);
+        let (data_type, shape) = (self.network.stored_type(outputs[0]), &result.shape[..]);
         let id = match *operator {
             Operator::Input => self.id(outputs[0]),
             Operator::Constant(ref constant) => self.constant(constant, result),
@@ -152,7 +178,7 @@ impl Lowering<'_> {
             Operator::Where { condition, true_value, false_value } => {
                 self.map(Func::Select, [condition, true_value, false_value].map(|value| self.id(value)))
             }
-            Operator::Cast { input } => self.cast(self.id(input), data_type),
+            Operator::Cast { input } => self.cast(self.id(input), result.data_type),
             Operator::Clamp { input, min, max } => self.clamp(self.id(input), min, max),
             Operator::QuantizeLinear { input, scale, zero_point } => {
                 self.quantize(self.id(input), self.id(scale), self.id(zero_point))
@@ -175,7 +201,8 @@ impl Lowering<'_> {
                 return self.split(self.id(input), axis as usize, outputs);
             }
             Operator::Concat { ref inputs, axis } => {
-                let pieces: Vec<Id> = inputs.iter().map(|&value| self.id(value)).collect();
+                let pieces: Vec<Id> =
+                    inputs.iter().map(|&value| self.retype(self.id(value), data_type)).collect();
                 self.concat(&pieces, axis as usize)
             }
             Operator::Pad { input, ref beginning, mode, value } => {
@@ -227,18 +254,22 @@ impl Lowering<'_> {
                 self.standardize(self.id(input), &axes(list), epsilon, affine, &axes(list))
             }
 
-            Operator::Matmul { a, b } => self.matmul(self.id(a), self.id(b), shape),
+            Operator::Matmul { a, b } => {
+                let (a, b) = (self.factor(a), self.factor(b));
+                self.matmul(a, b, shape)
+            }
             Operator::Gemm { a, b, c, alpha, beta, a_transpose, b_transpose } => {
                 let c = c.map(|c| (self.id(c), beta));
-                self.gemm([(self.id(a), a_transpose), (self.id(b), b_transpose)], alpha, c)
+                let factors = [(self.factor(a), a_transpose), (self.factor(b), b_transpose)];
+                self.gemm(factors, alpha, c)
             }
             Operator::Conv2d(ref convolution) => {
                 let convolution = self.convolution(convolution, convolution.filter_layout.axes(), shape);
-                self.convolve(&convolution)
+                self.convolve(convolution)
             }
             Operator::ConvTranspose2d(ref convolution) => {
                 let convolution = self.convolution(convolution, convolution.filter_layout.axes(), shape);
-                self.convolve_transposed(&convolution)
+                self.convolve_transposed(convolution)
             }
 
             Operator::Gru { ref cell, reset_after, layout, activations } => {

@@ -122,14 +122,19 @@ impl Lowering<'_> {
             }
             _ => self.working_type(operands[N - 1]),
         };
+        let shape = self.broadcast_shape(&operands);
+        let operands = operands.map(|operand| self.broadcast(operand, &shape));
+        self.node(Op::Map(func), &operands, data_type, &shape)
+    }
+
+    pub(super) fn broadcast_shape(&self, operands: &[Id]) -> Shape {
         let mut shape = Shape::new();
-        for operand in operands {
+        for &operand in operands {
             let own = self.shape(operand);
             shape.insert_many(0, std::iter::repeat_n(1, own.len().saturating_sub(shape.len())));
             shape.iter_mut().rev().zip(own.iter().rev()).for_each(|(size, &own)| *size = own.max(*size));
         }
-        let operands = operands.map(|operand| self.broadcast(operand, &shape));
-        self.node(Op::Map(func), &operands, data_type, &shape)
+        shape
     }
 
     /// `func` of a float and a number.

@@ -93,7 +93,7 @@ impl Lowering<'_> {
         };
         let bias = affine.bias.map(|bias| self.id(bias));
         convolution.bias = Some(self.scale_and_shift(centred, Some(factor), bias));
-        self.convolve(&convolution)
+        self.convolve(convolution)
     }
 
     pub(super) fn batch_normalization(

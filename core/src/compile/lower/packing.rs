@@ -60,19 +60,28 @@ impl Lowering<'_> {
         }
     }
 
-    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile]`, which a workgroup reads in order.
+    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile, run]`, which a workgroup reads in order.
+    /// A run is 128 bits along the last axis, where the device wants that, and else one element.
     fn pack(&mut self, weights: Id) -> Id {
-        let shape = self.shape(weights);
-        let extent = self.traits.machine().packed_rows.min(shape[1].next_power_of_two());
-        let tiles = self.chop(weights, 1, [shape[1].div_ceil(extent), extent], 0);
+        let (shape, machine) = (self.shape(weights), self.traits.machine());
+        let last = shape.len() - 1;
+        let extent = machine.packed_rows.min(shape[1].next_power_of_two());
+        let widest = if machine.packs_along_k { 128 / self.data_type(weights).bits() } else { 1 };
+        let run = widest.min(shape[last].next_power_of_two());
+        let runs = self.chop(weights, last, [shape[last].div_ceil(run), run], 0);
+        let tiles = self.chop(runs, 1, [shape[1].div_ceil(extent), extent], 0);
         if self.out.graph[tiles].bytes() > self.traits.target.max_binding_bytes {
             return weights;
         }
-        let order: Vec<usize> = [0, 1].into_iter().chain(3..=shape.len()).chain([2]).collect();
+        let order: Vec<usize> = [0, 1].into_iter().chain(3..=last + 1).chain([2, last + 2]).collect();
         let packed = self.permute(tiles, &order);
         let packed = self.pin(packed);
-        let leading = [Affine::of(0), Affine::of(1).divided(extent)];
-        let rules = leading.into_iter().chain((2..shape.len()).map(Affine::of));
-        self.view(packed, &shape, rules.chain([Affine::of(1).edge(Edge::Wrap)]))
+        let mut rules: Vec<Affine> = (0..=last).map(Affine::of).collect();
+        (rules[1].divisor, rules[last].divisor) = (extent, run);
+        self.view(
+            packed,
+            &shape,
+            rules.into_iter().chain([1, last].map(|axis| Affine::of(axis).edge(Edge::Wrap))),
+        )
     }
 }

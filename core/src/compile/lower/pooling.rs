@@ -1,9 +1,11 @@
 //! Pooling: a reduction over a view of overlapping windows.
 
+use std::ops::Range;
+
 use super::Lowering;
 use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Window};
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Shape};
+use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Overlap, Shape};
 
 /// The coordinate of a window's element along the height (`side` 0) or the width, from the axes that
 /// hold the window's position and the element's place in it.
@@ -13,7 +15,7 @@ pub(super) fn sliding(window: &Window, side: usize, position: usize, tap: usize)
 }
 
 /// The taps, out of `size`, of the window at `position` that fall on an axis of `length`.
-fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u32) -> std::ops::Range<u32> {
+fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u32) -> Range<u32> {
     let start = i64::from(position) * i64::from(window.strides[side]) - i64::from(window.padding[2 * side]);
     let reach =
         |end: i64| ((end - start).max(0) as u64).div_ceil(window.dilations[side].into()).min(size.into());
@@ -21,12 +23,36 @@ fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u
 }
 
 impl Lowering<'_> {
+    /// Drops the outer taps along one side that read only padding, for all `positions` of the window. That
+    /// side is `axis` of `x`. Gives the taps that are left, and adjusts the other two to them.
+    pub(super) fn trim_taps(
+        &mut self,
+        x: &mut Id,
+        axis: usize,
+        window: &mut Window,
+        side: usize,
+        size: u32,
+        positions: u32,
+    ) -> Range<u32> {
+        let length = self.shape(*x)[axis];
+        let [latest, earliest] =
+            [positions - 1, 0].map(|position| taps_inside(window, side, position, size, length));
+        let skipped = u64::from(latest.start) * u64::from(window.dilations[side]);
+        let cropped = skipped.saturating_sub(window.padding[2 * side].into());
+        if latest.start >= earliest.end || cropped >= length.into() {
+            return 0..size;
+        }
+        *x = self.narrow(*x, axis, cropped as u32, length - cropped as u32);
+        window.padding[2 * side] -= (skipped - cropped) as u32;
+        latest.start..earliest.end
+    }
+
     pub(super) fn pool(
         &mut self,
         op: PoolOp,
-        x: Id,
-        size: [u32; 2],
-        window: Window,
+        mut x: Id,
+        mut size: [u32; 2],
+        mut window: Window,
         layout: InputLayout,
         shape: &[u32],
     ) -> Id {
@@ -45,6 +71,10 @@ impl Lowering<'_> {
             return self.reduce(op, x, spatial);
         }
 
+        for (side, &axis) in spatial.iter().enumerate() {
+            size[side] =
+                self.trim_taps(&mut x, axis, &mut window, side, size[side], shape[axis]).len() as u32;
+        }
         let fold = if op == PoolOp::Max { Fold::Max } else { Fold::Sum };
         let order = self.window_order(layout);
         let windows: Shape = order.iter().map(|&axis| shape[axis]).chain(size).collect();
@@ -57,7 +87,7 @@ impl Lowering<'_> {
         });
         let windows = self.filled_view(x, &windows, rules, fold.neutral(self.data_type(x)));
         let operands = if op == PoolOp::L2 { &[windows, windows][..] } else { &[windows] };
-        let folded = self.fold_last(fold, operands, 2, true);
+        let folded = self.fold_last(fold, operands, 2, Overlap::Window);
         let folded = self.unpermute(folded, &order);
 
         let mut table = |data_type, side: usize, word: fn(u32) -> u32| {

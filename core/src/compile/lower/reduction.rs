@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::views::moving_last;
 use crate::graph::{DataType, Descriptor, ReduceOp};
-use crate::kernel::primitive::{Fold, Func, Id, Op, count};
+use crate::kernel::primitive::{Fold, Func, Id, Op, Overlap, count};
 use crate::kernel::schedule::Team;
 
 /// The length of the pieces that a long running sum is cut into.
@@ -73,14 +73,13 @@ impl Lowering<'_> {
     fn fold(&mut self, fold: Fold, x: Id, axes: &[usize]) -> Id {
         let mut shape = self.shape(x);
         let rows = self.permute(x, &moving_last(shape.len(), axes));
-        let folded = self.fold_last(fold, &[rows], axes.len(), false);
+        let folded = self.fold_last(fold, &[rows], axes.len(), Overlap::None);
         axes.iter().for_each(|&axis| shape[axis] = 1);
         self.reshape(folded, &shape)
     }
 
-    /// Folds away the last `axes` axes of one operand, or of the product of two floats. `window` says
-    /// that those axes overlap between neighbouring results, and are worth keeping apart.
-    pub(super) fn fold_last(&mut self, fold: Fold, operands: &[Id], axes: usize, window: bool) -> Id {
+    /// Folds away the last `axes` axes of one operand, or of the product of two floats.
+    pub(super) fn fold_last(&mut self, fold: Fold, operands: &[Id], axes: usize, overlap: Overlap) -> Id {
         let (first, shape) = (operands[0], self.shape(operands[0]));
         let (kept, folded) = shape.split_at(shape.len() - axes);
         let (rows, length) = (count(kept), count(folded));
@@ -89,24 +88,25 @@ impl Lowering<'_> {
             return self.reshape(term, kept);
         }
         let data_type = self.working_type(first);
-        if window && length <= self.traits.max_fold() {
-            return self.node(Op::Reduce { fold, axes, window }, operands, data_type, kept);
+        if overlap == Overlap::Window && length <= self.traits.max_fold() {
+            return self.node(Op::Reduce { fold, axes, overlap }, operands, data_type, kept);
         }
+        let overlap = if overlap == Overlap::Window { Overlap::None } else { overlap };
         let adjacent = self.out.graph.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
         let team = Team::choose(self.traits, rows, length, adjacent);
         let flat = [kept, &[length as u32]].concat();
         let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
         let parts = team.parts(self.traits, rows, length);
         if parts <= 1 {
-            return self.node(Op::Reduce { fold, axes: 1, window: false }, &operands, data_type, kept);
+            return self.node(Op::Reduce { fold, axes: 1, overlap }, &operands, data_type, kept);
         }
         let size = length.div_ceil(parts).next_multiple_of(4);
         let pieces = [length.div_ceil(size) as u32, size as u32];
         let mut chop =
             |operand| self.chop(operand, kept.len(), pieces, fold.neutral(self.data_type(operand)));
         let operands: Vec<Id> = operands.into_iter().map(&mut chop).collect();
-        let partial = self.fold_last(fold, &operands, 1, false);
-        self.fold_last(fold, &[partial], 1, false)
+        let partial = self.fold_last(fold, &operands, 1, overlap);
+        self.fold_last(fold, &[partial], 1, Overlap::None)
     }
 
     pub(super) fn cumulative_sum(&mut self, x: Id, axis: usize, exclusive: bool, reversed: bool) -> Id {
@@ -124,7 +124,7 @@ impl Lowering<'_> {
         }
         let parts = length.div_ceil(SCAN_PIECE);
         let pieces = self.chop(x, 1, [parts, SCAN_PIECE], 0);
-        let totals = self.fold_last(Fold::Sum, &[pieces], 1, false);
+        let totals = self.fold_last(Fold::Sum, &[pieces], 1, Overlap::None);
         let before = self.scan(totals, true);
         let before = self.reshape(before, &[rows, parts, 1]);
         let within = self.by_rows(pieces, &[2], |this, rows| this.scan(rows, exclusive));

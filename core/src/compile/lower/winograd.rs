@@ -55,6 +55,11 @@ impl Lowering<'_> {
         if !plain || !self.out.is_constant(filter) || self.out.is_constant(input) {
             return None;
         }
+        // A matrix unit takes the direct method's multiplications in less time than the transforms would need.
+        let is_float16 = [input, filter].iter().all(|&id| self.out.graph.holds_float16(id));
+        if is_float16 && self.traits.usable_matrix_unit().is_some() {
+            return None;
+        }
         let inputs = taps[1];
         let tile = schedule::winograd_tile(self.traits, inputs, outputs)?;
         let [for_input, for_filter, for_result] = if tile == 4 { TILE_4 } else { TILE_2 };

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Rewritten;
+use super::{Operation, Rewritten};
 use crate::graph::{BinaryOp, Number, Operator, UnaryOp, Value};
 
 pub(super) struct Matcher<'r, 'a> {
@@ -31,15 +31,20 @@ impl<'r, 'a> Matcher<'r, 'a> {
         found
     }
 
+    /// The operation behind `value`, which then counts as matched.
+    pub fn operation(&mut self, value: Value) -> &'r Operation<'a> {
+        self.matched.push(self.graph.producer(value));
+        &self.graph.calls[self.graph.producer(value)].operation
+    }
+
     /// What `accept` makes of the operator behind `value`.
     pub fn behind<T>(
         &mut self,
         value: Value,
         accept: impl FnOnce(&mut Self, &'r Operator) -> Option<T>,
     ) -> Option<T> {
-        let operator = self.graph.operator(value)?;
         self.attempt(|this| {
-            this.matched.push(this.graph.producer(value));
+            let operator = this.operation(value).as_operator()?;
             accept(this, operator)
         })
     }

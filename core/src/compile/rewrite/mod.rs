@@ -4,30 +4,50 @@
 //! alone. Whatever nothing reads any more is dropped after the pass, so a value inside a pattern may have
 //! other readers.
 
+mod attention;
 mod batch_normalization;
 mod gelu;
 mod matcher;
 mod normalization;
 mod operation;
+mod precision;
+mod quantization;
+mod siblings;
 
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-pub(super) use operation::{FoldedNormalization, Operation};
+pub(super) use operation::{
+    Attention, FoldedNormalization, IntegerFactor, IntegerProduct, Operation, ScoreStep,
+};
 
-use crate::graph::{Descriptor, Network, Number, Operator, UnaryOp, Value};
+use super::Precision;
+use crate::graph::{Constant, DataType, Descriptor, Network, Number, Operator, UnaryOp, Value};
+use crate::kernel::Traits;
 
 /// In order.
-const PASSES: [fn(&mut Rewritten); 3] =
-    [normalization::recognize, gelu::recognize, batch_normalization::fold];
+const PASSES: [fn(&mut Rewritten); 8] = [
+    normalization::recognize,
+    gelu::recognize,
+    batch_normalization::fold,
+    quantization::recognize_ranges,
+    quantization::recognize_products,
+    attention::recognize,
+    siblings::join,
+    precision::narrow,
+];
 
 /// A network in which operations stand for one or several of its operators.
 pub(super) struct Rewritten<'a> {
     pub network: &'a Network,
+    traits: &'a Traits,
+    precision: Precision,
     /// Each after those that it reads, and all needed.
     pub calls: Vec<Call<'a>>,
     values: Vec<ValueFacts>,
+    /// Those of the values that passes have added after the network's own.
+    added: Vec<Descriptor>,
 }
 
 pub(super) struct Call<'a> {
@@ -35,6 +55,8 @@ pub(super) struct Call<'a> {
     pub outputs: SmallVec<[Value; 1]>,
     /// The indices of the network's operators that it stands for.
     pub origins: SmallVec<[u32; 2]>,
+    /// Whether the float32 operands that it multiplies are to be rounded to float16.
+    pub rounds_factors: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -47,20 +69,25 @@ struct ValueFacts {
     constant: bool,
     /// The value that every element has, if that is known on the host.
     number: Option<f64>,
+    /// Whether it is float32 that is to be stored as float16.
+    narrowed: bool,
 }
 
-pub(super) fn rewrite(network: &Network) -> Rewritten<'_> {
+pub(super) fn rewrite<'a>(network: &'a Network, traits: &'a Traits, precision: Precision) -> Rewritten<'a> {
     let calls = (0..).zip(network.nodes()).map(|(origin, node)| Call {
         operation: Operation::Operator(Cow::Borrowed(&node.operator)),
         outputs: node.outputs[..].into(),
         origins: [origin][..].into(),
+        rounds_factors: false,
     });
     let values = vec![ValueFacts::default(); network.value_count()];
-    let mut rewritten = Rewritten { network, calls: calls.collect(), values };
-    rewritten.tidy();
+    let mut rewritten =
+        Rewritten { network, traits, precision, calls: calls.collect(), values, added: Vec::new() };
+    rewritten.drop_unneeded();
     for pass in PASSES {
         pass(&mut rewritten);
-        rewritten.tidy();
+        rewritten.restore_order();
+        rewritten.drop_unneeded();
     }
     rewritten
 }
@@ -71,7 +98,15 @@ impl<'a> Rewritten<'a> {
     }
 
     pub fn descriptor(&self, value: Value) -> &Descriptor {
-        self.network.descriptor(value)
+        match value.index().checked_sub(self.network.value_count()) {
+            Some(index) => &self.added[index],
+            None => self.network.descriptor(value),
+        }
+    }
+
+    /// The data type that `value` has in a buffer.
+    pub fn stored_type(&self, value: Value) -> DataType {
+        if self.values[value.index()].narrowed { DataType::Float16 } else { self.descriptor(value).data_type }
     }
 
     /// The index of the call that gives `value`.
@@ -92,8 +127,34 @@ impl<'a> Rewritten<'a> {
         self.values[value.index()].constant
     }
 
-    fn number(&self, value: Value) -> Option<f64> {
+    pub fn number(&self, value: Value) -> Option<f64> {
         self.values[value.index()].number
+    }
+
+    /// Whether two values are one, or the same number, or the same reshaping of one.
+    fn are_equivalent(&self, first: Value, second: Value) -> bool {
+        let source = |value| match self.operator(value) {
+            Some(&Operator::Reshape { input }) => input,
+            _ => value,
+        };
+        let is_same_number = self.number(first).is_some() && self.number(first) == self.number(second);
+        self.descriptor(first) == self.descriptor(second)
+            && (source(first) == source(second) || is_same_number)
+    }
+
+    /// Adds a call at the end, from where it is moved to its readers after the pass.
+    fn add(&mut self, operation: Operation<'a>, descriptor: Descriptor) -> Value {
+        let value = Value(self.values.len() as u32);
+        self.values.push(ValueFacts::default());
+        self.added.push(descriptor);
+        self.calls.push(Call {
+            operation,
+            outputs: [value].into(),
+            origins: SmallVec::new(),
+            rounds_factors: false,
+        });
+        self.learn(self.calls.len() - 1);
+        value
     }
 
     /// Replaces each call whose result `recognize` finds to be the end of a pattern.
@@ -111,8 +172,29 @@ impl<'a> Rewritten<'a> {
         }
     }
 
+    /// Moves each call that comes after one of its readers to just before that.
+    fn restore_order(&mut self) {
+        let (mut positions, mut next) = (vec![None; self.calls.len()], 0u32);
+        let mut pending = Vec::from_iter((0..self.calls.len()).rev());
+        while let Some(&index) = pending.last() {
+            let producers =
+                self.calls[index].operation.operands().into_iter().map(|value| self.producer(value));
+            let before = pending.len();
+            pending.extend(producers.filter(|&producer| positions[producer].is_none()));
+            if pending.len() == before {
+                pending.pop();
+                positions[index].get_or_insert(next);
+                next += 1;
+            }
+        }
+        if !positions.is_sorted() {
+            self.calls
+                .sort_by_cached_key(|call| positions[self.values[call.outputs[0].index()].producer as usize]);
+        }
+    }
+
     /// Drops the calls that no output needs, and brings the facts of the values up to date.
-    fn tidy(&mut self) {
+    fn drop_unneeded(&mut self) {
         self.values.iter_mut().for_each(|facts| facts.readers = 0);
         for port in self.network.outputs() {
             self.values[port.value.index()].readers += 1;
@@ -138,9 +220,8 @@ impl<'a> Rewritten<'a> {
             && call.operation.operands().iter().all(|&value| self.is_constant(value));
         let result = self.descriptor(call.outputs[0]);
         let number = match operator {
-            Some(Operator::Constant(constant)) => {
-                constant.sole_element(result).map(|bits| Number::from_bits(bits, result.data_type).to_f64())
-            }
+            Some(Operator::Constant(constant)) => uniform_element(constant, result)
+                .map(|bits| Number::from_bits(bits, result.data_type).to_f64()),
             Some(
                 &(Operator::Reshape { input }
                 | Operator::Expand { input }
@@ -155,5 +236,15 @@ impl<'a> Rewritten<'a> {
             let facts = &mut self.values[value.index()];
             *facts = ValueFacts { producer: index as u32, constant, number, ..*facts };
         }
+    }
+}
+
+/// The bits that every element has. Beyond single numbers, only the zero points of bytes are worth a look.
+fn uniform_element(constant: &Constant, descriptor: &Descriptor) -> Option<u64> {
+    let bytes =
+        constant.host_bytes().filter(|bytes| descriptor.data_type.bits() == 8 && bytes.len() <= 1 << 16);
+    match bytes {
+        Some([first, rest @ ..]) if rest.iter().all(|byte| byte == first) => Some((*first).into()),
+        _ => constant.sole_element(descriptor),
     }
 }

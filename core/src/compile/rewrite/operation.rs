@@ -1,9 +1,10 @@
 //! What a rewritten network is made of.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::graph::{Affine, Conv2dFilterLayout, Convolution, Operator, Value};
-use crate::kernel::primitive::Norm;
+use crate::kernel::primitive::{Func, Norm};
 
 #[derive(Clone, Debug)]
 pub(in crate::compile) enum Operation<'a> {
@@ -15,6 +16,57 @@ pub(in crate::compile) enum Operation<'a> {
         axes: Vec<u32>,
     },
     FoldedNormalization(Box<FoldedNormalization>),
+    Attention(Box<Attention>),
+    /// Gives int32, or float32 times the factors' scales.
+    IntegerProduct(Box<IntegerProduct>),
+    /// The greatest or the least element of a tensor whose other extreme is needed too.
+    EndOfRange {
+        input: Value,
+        greatest: bool,
+    },
+}
+
+/// `softmax(steps(queries × keys)) × values`, with each operand as `matmul` takes it.
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct Attention {
+    pub queries: Value,
+    pub keys: Value,
+    pub values: Value,
+    /// The result of the first product, for its shape. It is no operand.
+    pub products: Value,
+    pub steps: Vec<ScoreStep>,
+    /// Whether the weights, or the result, are float16 in the network.
+    pub float16_weights: bool,
+    pub zero_if_undefined: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct ScoreStep {
+    pub func: Func,
+    /// `None` is the result of the step before.
+    pub arguments: Vec<Option<Value>>,
+    /// A value with the shape that the arguments broadcast to, and the result's data type. It is no operand.
+    pub like: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct IntegerProduct {
+    pub rows: IntegerFactor,
+    pub columns: IntegerFactor,
+}
+
+/// `(values - zero_point) * scale`, where neither of the two varies along `k`.
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct IntegerFactor {
+    /// Bytes.
+    pub values: Value,
+    /// The run of them that is multiplied.
+    pub k: Range<u32>,
+    pub zero_point: Value,
+    /// Absent if it is 1.
+    pub scale: Option<Value>,
+    /// Whether the last two axes of all three are the other way round than `matmul` takes them.
+    pub transposed: bool,
 }
 
 /// A convolution and the batch normalisation that follows it, which is to be folded into its weights.
@@ -35,7 +87,17 @@ impl Operation<'_> {
     pub fn operands(&self) -> Vec<Value> {
         match self {
             Self::Operator(operator) => operator.operands(),
-            Self::Normalize { input, .. } => vec![*input],
+            Self::Normalize { input, .. } | Self::EndOfRange { input, .. } => vec![*input],
+            Self::Attention(attention) => {
+                let further =
+                    attention.steps.iter().flat_map(|step| step.arguments.iter().flatten().copied());
+                [attention.queries, attention.keys, attention.values].into_iter().chain(further).collect()
+            }
+            Self::IntegerProduct(product) => {
+                let parts =
+                    |factor: &IntegerFactor| [Some(factor.values), Some(factor.zero_point), factor.scale];
+                [&product.rows, &product.columns].into_iter().flat_map(parts).flatten().collect()
+            }
             Self::FoldedNormalization(folded) => {
                 let FoldedNormalization { convolution, mean, variance, affine, .. } = &**folded;
                 let optional = [convolution.bias, affine.scale, affine.bias].into_iter().flatten();

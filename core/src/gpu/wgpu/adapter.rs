@@ -10,7 +10,7 @@ use super::interop::Private;
 use super::{Lane, WgpuDevice, label};
 use crate::Result;
 use crate::gpu::{AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling, Device, DeviceOptions};
-use crate::kernel::Target;
+use crate::kernel::{MatrixUnit, Target, Traits};
 
 /// A physical device on which the library can open a device of its own.
 #[derive(Clone)]
@@ -92,6 +92,8 @@ pub(super) fn device_descriptor(
         label: label(name),
         required_features,
         required_limits,
+        // SAFETY: the only such feature is cooperative matrices. Shaders address them within workgroup arrays.
+        experimental_features: unsafe { wgt::ExperimentalFeatures::enabled() },
         memory_hints: wgt::MemoryHints::MemoryUsage,
         ..Default::default()
     }
@@ -102,6 +104,7 @@ pub(super) fn wanted_features(ceiling: &Ceiling) -> wgt::Features {
     features.set(wgt::Features::SUBGROUP, ceiling.subgroups);
     features.set(wgt::Features::SHADER_INT64, ceiling.int64);
     features.set(wgt::Features::SHADER_F16, ceiling.float16);
+    features.set(wgt::Features::EXPERIMENTAL_COOPERATIVE_MATRIX, ceiling.subgroups && ceiling.float16);
     features
 }
 
@@ -127,7 +130,7 @@ pub(super) fn capabilities(
         ..Target::baseline(info.kind.class())
     };
     Capabilities {
-        traits: info.traits(target),
+        traits: Traits { matrix_unit: matrix_unit(device), packed_dot: true, ..info.traits(target) },
         info,
         lanes: 1,
         mapped_memory: false,
@@ -139,6 +142,24 @@ pub(super) fn capabilities(
         can_wait: true,
         unaided: true,
     }
+}
+
+/// The largest square matrices that multiply float16 into float32.
+fn matrix_unit(device: &wgpu_core::device::Device) -> Option<MatrixUnit> {
+    use wgt::CooperativeScalarType::{F16, F32};
+    let info = device.adapter_info();
+    let subgroup_sizes = match info.backend {
+        // Metal reports any size from 4, but the GPUs that have matrices have 32.
+        wgt::Backend::Metal => (32, 32),
+        _ => (info.subgroup_min_size, info.subgroup_max_size),
+    };
+    let shapes = device.adapter().cooperative_matrix_properties().into_iter().filter(|shape| {
+        (shape.ab_type, shape.cr_type, shape.n_size, shape.k_size) == (F16, F32, shape.m_size, shape.m_size)
+    });
+    let units = shapes.filter_map(|shape| MatrixUnit::new(shape.m_size, subgroup_sizes));
+    units
+        .max_by_key(|unit| unit.size)
+        .filter(|_| device.features().contains(wgt::Features::EXPERIMENTAL_COOPERATIVE_MATRIX))
 }
 
 fn describe(info: &wgt::AdapterInfo) -> AdapterInfo {

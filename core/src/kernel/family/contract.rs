@@ -1,196 +1,105 @@
-//! Matrix products and convolutions: each invocation keeps a tile of the result in registers.
-//!
-//! Side 0 is the rows and the first operand; side 1 is the columns and the second.
+//! Matrix products and convolutions: each workgroup computes tiles of the result.
 
+use super::product::{Block, Exchange, Operand, Source, Spot, deal};
 use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Id, Node, Order};
-use crate::kernel::schedule::{Sharing, Tiling};
-use crate::kernel::wgsl::{Expr, Index, Scalar, Variable, wgsl};
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::{Func, Layout, Node, count};
+use crate::kernel::schedule::{Cells, Tiling};
+use crate::kernel::wgsl::{Index, Scalar, emit};
 
-/// One invocation's part of a contraction.
+/// One tile of the result. Its sides are the tiling's, which are the node's swapped if it is transposed.
 struct Tile<'a> {
-    /// Swapped if the tiling is transposed.
-    operands: [Id; 2],
+    node: &'a Node,
     tiling: &'a Tiling,
+    block: Block<'a>,
     local: Index,
     batch: Index,
-    /// The workgroup's first row and column.
-    origin: [Index; 2],
-    /// The invocation's rows and columns, counted from the origin.
-    own: [Vec<Index>; 2],
+    origin: Pair<Index>,
 }
 
-/// For each step along `k`, the values of one side that an invocation multiplies.
-type Factors = Vec<Vec<Expr>>;
+pub(super) fn write(kernel: &mut Fused, node: &Node, layouts: Pair<Layout>, tiling: &Tiling) {
+    let ids = Pair::new(node.operands[0], node.operands[1]).swapped_if(tiling.transposed);
+    let layouts = layouts.swapped_if(tiling.transposed);
+    let tiles = tiling.workgroups(ids.map(|id| kernel.graph[id].shape[1]));
+    let grid = [node.shape[0], tiles.rows, tiles.columns];
+    let (group, local) = kernel.code.launch(count(&grid), tiling.invocations());
+    let [batch, row, column] =
+        kernel.code.unflatten(&group, &grid).try_into().expect("the grid has three axes");
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, tiling: &Tiling) {
-    let tile = Tile::launch(kernel, node, tiling);
-    let [rows, columns] = tiling.registers.map(|count| count as usize);
-    let totals: Vec<Variable> =
-        (0..rows * columns).map(|_| kernel.code.variable(&Scalar::constant(0.0))).collect();
-    let shared = (tiling.sharing == Sharing::Workgroup)
-        .then(|| [0, 1].map(|side| kernel.code.shared("f32", tiling.depth * tile.pitch(side))));
+    let (pass, open) = kernel.code.begin_rolled_loop(tiling.passes);
+    let number = Pair::new(row * tiling.passes.into() + pass, column);
+    let origin = Pair::from_fn(|side| number[side].clone() * tiling.extent(side).into());
+    let operands = Pair::from_fn(|side| {
+        let (batch, origin) = (batch.clone(), origin[side].clone());
+        Operand::Buffer(Source { id: ids[side], layout: layouts[side], batch, origin, start: 0.into() })
+    });
+    let block = Block::new(&mut kernel.code, tiling, &local);
+    block.multiply(kernel, &operands, &kernel.graph[ids.rows].shape[2..]);
 
-    let step = |kernel: &mut Fused, k: &[Index], depth: u32| {
-        let [a, b] = match (&shared, tiling.sharing) {
-            (Some(shared), _) => tile.through_workgroup(kernel, shared, k, depth),
-            (_, Sharing::Subgroup(lanes)) => {
-                let b = tile.direct(kernel, 1, k, depth);
-                [tile.through_subgroup(kernel, lanes, k, depth), b]
-            }
-            _ => [0, 1].map(|side| tile.direct(kernel, side, k, depth)),
+    let tile = Tile { node, tiling, block, local, batch, origin };
+    if tiling.exchanges() {
+        tile.store_through_workgroup(kernel)
+    } else {
+        tile.store_from_registers(kernel)
+    }
+    kernel.code.end_loop(open);
+}
+
+impl Tile<'_> {
+    fn element(&self, kernel: &mut Fused, offsets: Pair<Index>, sum: Scalar) -> Element {
+        let at = Pair::from_fn(|side| self.origin[side].clone() + offsets[side].clone());
+        let at = at.swapped_if(self.tiling.transposed);
+        // Integers may have been summed as floats, which is exact up to the length that lowering allows.
+        let value = match (sum.data_type.is_float(), self.node.data_type.is_float()) {
+            (true, false) => kernel.code.whole_number(&sum),
+            _ => kernel.code.apply(Func::Identity, self.node.data_type, &[sum]),
         };
-        for (number, total) in totals.iter().enumerate() {
-            let pairs =
-                a.iter().zip(&b).map(|(a, b)| (a[number / columns].clone(), b[number % columns].clone()));
-            kernel.code.accumulate(total, pairs);
+        Element { coordinates: vec![self.batch.clone(), at.rows, at.columns], value, guard: None }
+    }
+
+    /// A band of rows at a time. Registers cannot be indexed, so each iteration selects its own.
+    fn store_from_registers(&self, kernel: &mut Fused) {
+        let Tiling { registers, band, .. } = *self.tiling;
+        let bands = registers.rows / band;
+        let (number, open) = kernel.code.begin_rolled_loop(bands);
+        let counter = kernel.code.render(&number);
+        let mut elements = Vec::new();
+        for (row, column) in (0..band).flat_map(|row| (0..registers.columns).map(move |column| (row, column)))
+        {
+            let code = &mut kernel.code;
+            let sum = (1..bands).fold(code.get(self.block.sum(Pair::new(row, column))), |sum, later| {
+                let is_due = emit!(code, "{} == {later}u", counter);
+                let own = code.get(self.block.sum(Pair::new(later * band + row, column)));
+                code.select(Some(&is_due), &own, &sum)
+            });
+            let row = self.block.offset(code, Side::Rows, row) + number.clone() * band.into();
+            let offsets = Pair::new(row, self.block.offset(code, Side::Columns, column));
+            elements.push(self.element(kernel, offsets, sum));
         }
-    };
-    let (&length, outer) = kernel.graph[node.operands[0]].shape[2..].split_last().expect("there is a k axis");
-    let (counters, loops): (Vec<Index>, Vec<_>) =
-        outer.iter().map(|&size| kernel.code.begin_loop(size)).unzip();
-    let from = |start: Index| [&counters[..], &[start]].concat();
-    let (steps, rest) = (length / tiling.depth, length % tiling.depth);
-    if steps > 0 {
-        let (counter, open) = kernel.code.begin_loop(steps);
-        step(kernel, &from(counter * tiling.depth.into()), tiling.depth);
-        kernel.code.end_loop(open);
-    }
-    if rest > 0 {
-        step(kernel, &from(i64::from(length - rest).into()), rest);
-    }
-    loops.into_iter().rev().for_each(|open| kernel.code.end_loop(open));
-
-    tile.store(kernel, &totals);
-}
-
-impl<'a> Tile<'a> {
-    fn launch(kernel: &mut Fused, node: &Node, tiling: &'a Tiling) -> Self {
-        let code = &mut kernel.code;
-        let operands = [0, 1].map(|side| node.operands[side ^ usize::from(tiling.transposed)]);
-        let tiles = [0, 1].map(|side| kernel.graph[operands[side]].shape[1].div_ceil(tiling.extent(side)));
-        let grid = [node.shape[0], tiles[0], tiles[1]];
-        let groups = grid.iter().map(|&size| u64::from(size)).product();
-        let (group, local) = code.launch(groups, tiling.threads[0] * tiling.threads[1]);
-        let group = code.unflatten(&group, &grid);
-        let thread = code.unflatten(&local, &tiling.threads);
-        let own = [0, 1].map(|side| {
-            // Invocations take turns in short runs, so that together they touch memory in order.
-            let (run, threads) = (i64::from(tiling.runs[side]), i64::from(tiling.threads[side]));
-            let offset =
-                |number: i64| thread[side].clone() * run + (number / run * run * threads + number % run);
-            (0..tiling.registers[side].into()).map(offset).collect()
-        });
-        let origin = [0, 1].map(|side| group[side + 1].clone() * tiling.extent(side).into());
-        Self { operands, tiling, local, batch: group[0].clone(), origin, own }
-    }
-
-    /// Stores the tile a band of rows at a time. Registers cannot be indexed, so the others move up in turn.
-    fn store(&self, kernel: &mut Fused, totals: &[Variable]) {
-        let Tiling { registers: [rows, columns], band, .. } = *self.tiling;
-        let (first, rest) = totals.split_at((band * columns) as usize);
-        let (number, open) = kernel.code.begin_rolled_loop(rows / band);
-        let top = self.origin[0].clone() + number * band.into();
-        let places = self.own[0].iter().flat_map(|row| self.own[1].iter().map(move |column| (row, column)));
-        let elements = first.iter().zip(places).map(|(total, (row, column))| {
-            let mut coordinates =
-                vec![self.batch.clone(), top.clone() + row.clone(), self.origin[1].clone() + column.clone()];
-            coordinates[1..].rotate_left(self.tiling.transposed.into());
-            Element { coordinates, value: kernel.code.get(total), guard: None }
-        });
-        let elements: Vec<_> = elements.collect();
         kernel.store(elements);
-        for (total, next) in totals.iter().zip(rest) {
-            kernel.code.copy(total, next);
-        }
         kernel.code.end_loop(open);
     }
 
-    /// Loads a side at `offset` from the origin and `step` along `k`, or near that if the tile overhangs.
-    fn load(&self, kernel: &mut Fused, side: usize, offset: Index, k: &[Index], step: Index) -> Expr {
-        let operand = self.operands[side];
-        let mut coordinates = [&[self.batch.clone(), self.origin[side].clone() + offset], k].concat();
-        let last = coordinates.len() - 1;
-        coordinates[last] = coordinates[last].clone() + step;
-        for axis in [1, last] {
-            coordinates[axis] =
-                kernel.code.confine(&coordinates[axis], kernel.graph[operand].shape[axis].into());
-        }
-        kernel.load_float(operand, &coordinates)
-    }
-
-    fn direct(&self, kernel: &mut Fused, side: usize, k: &[Index], depth: u32) -> Factors {
-        let mut step = |step: i64| {
-            self.own[side]
-                .iter()
-                .map(|offset| self.load(kernel, side, offset.clone(), k, step.into()))
-                .collect()
-        };
-        (0..depth.into()).map(&mut step).collect()
-    }
-
-    /// Each of `lanes` invocations loads a share of the rows, and reads the rest from its neighbours.
-    fn through_subgroup(&self, kernel: &mut Fused, lanes: u32, k: &[Index], depth: u32) -> Factors {
-        let share = i64::from(self.tiling.registers[0] / lanes);
-        let (_, lane) = kernel.code.divide(&self.local, lanes.into());
-        let mut step = |step: i64| {
-            let row = |row: i64| {
-                let loaded = self.load(kernel, 0, lane.clone() * share + row % share, k, step.into());
-                kernel.code.broadcast(&loaded, (row / share) as u32)
-            };
-            (0..self.tiling.registers[0].into()).map(row).collect()
-        };
-        (0..depth.into()).map(&mut step).collect()
-    }
-
-    /// The distance in workgroup memory between steps along `k`. The excess spreads them over banks.
-    fn pitch(&self, side: usize) -> u32 {
-        self.tiling.extent(side) + 4
-    }
-
-    /// The whole workgroup loads both sides into its memory, from which each invocation reads its own.
-    fn through_workgroup(
-        &self,
-        kernel: &mut Fused,
-        shared: &[Expr; 2],
-        k: &[Index],
-        depth: u32,
-    ) -> [Factors; 2] {
-        let Tiling { threads, orders, depth: full_depth, .. } = *self.tiling;
-        let deep = orders.map(|order| order == Order::AlongK);
-        let threads = threads[0] * threads[1];
-        let mut writes = Vec::new();
-        for side in [0, 1] {
-            let extent = self.tiling.extent(side);
-            let total = extent * full_depth;
-            let run = if total.is_multiple_of(threads * 4) { 4 } else { 1 };
-            for number in 0..total.div_ceil(threads) {
-                let start = i64::from(number / run * run * threads + number % run);
-                let element = self.local.clone() * run.into() + start;
-                let needed = kernel.code.within(&element, total.into());
-                let order = if deep[side] { [extent, full_depth] } else { [full_depth, extent] };
-                let mut place = kernel.code.unflatten(&element, &order);
-                place.rotate_left(usize::from(deep[side]));
-                let value = self.load(kernel, side, place[1].clone(), k, place[0].clone());
-                let slot =
-                    kernel.code.render(&(place[0].clone() * self.pitch(side).into() + place[1].clone()));
-                let write = wgsl!("{}[{}] = {};", shared[side], slot, value);
-                writes.push(needed.map_or(write.clone(), |needed| wgsl!("if ({}) {{ {} }}", needed, write)));
+    /// A few registers of every multiplier at a time, which all invocations then store in runs along the rows.
+    fn store_through_workgroup(&self, kernel: &mut Fused) {
+        let (registers, each) = (self.tiling.registers, self.tiling.exchanged_registers());
+        let starts = |side| (0..registers[side]).step_by(each[side] as usize);
+        for first in
+            starts(Side::Rows).flat_map(|row| starts(Side::Columns).map(move |column| Pair::new(row, column)))
+        {
+            let exchange = Exchange::deposit(&mut kernel.code, &self.block, first, each);
+            let bits = kernel.graph[kernel.region.result].data_type.bits();
+            let cells = Cells::to_store(exchange.size, bits, self.tiling.invocations());
+            for (spots, needed) in deal(&mut kernel.code, &cells, &self.local) {
+                let element = |spot: Spot| {
+                    let at = Pair::new(spot.offset, spot.step);
+                    let (sum, offsets) =
+                        (exchange.read(&mut kernel.code, &at), exchange.offsets(&mut kernel.code, &at));
+                    Element { guard: needed.clone(), ..self.element(kernel, offsets, sum) }
+                };
+                let elements: Vec<Element> = spots.into_iter().map(element).collect();
+                kernel.store(elements);
             }
         }
-        // Loads from buffers are under way while the last step's reads finish.
-        kernel.code.barrier();
-        writes.into_iter().for_each(|write| kernel.code.line(write));
-        kernel.code.barrier();
-        [0, 1].map(|side| {
-            let mut step = |step: u32| {
-                let read = |offset: &Index| {
-                    let slot = kernel.code.render(&(offset.clone() + i64::from(step * self.pitch(side))));
-                    kernel.code.capture(wgsl!("{}[{}]", shared[side], slot))
-                };
-                self.own[side].iter().map(read).collect()
-            };
-            (0..depth).map(&mut step).collect()
-        })
     }
 }

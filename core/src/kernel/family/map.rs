@@ -2,8 +2,9 @@
 
 use super::WORKGROUP;
 use crate::kernel::fused::Fused;
-use crate::kernel::primitive::Op;
-use crate::kernel::wgsl::{Scalar, Store};
+use crate::kernel::primitive::{Op, count};
+use crate::kernel::schedule::Transposition;
+use crate::kernel::wgsl::{Index, Scalar, Store};
 
 pub(super) fn write(kernel: &mut Fused, run: u32) {
     let root = &kernel.graph[kernel.region.root];
@@ -22,5 +23,31 @@ pub(super) fn write(kernel: &mut Fused, run: u32) {
         Store { index: position, value, guard: None }
     });
     let stores = stores.collect();
+    kernel.write(stores);
+}
+
+/// Each invocation turns a small square over in its registers, and a workgroup's squares make a large one.
+/// So both the loads and the stores use whole lines of the cache, and no barrier is needed.
+pub(super) fn write_transposing(kernel: &mut Fused, transposition: &Transposition) {
+    let Transposition { ref shape, axes, patch, invocations } = *transposition;
+    let mut grid = shape.clone();
+    (0..2).for_each(|at| grid[axes[at]] = shape[axes[at]].div_ceil(patch[at] * invocations[at]));
+    let (group, local) = kernel.code.launch(count(&grid), invocations[0] * invocations[1]);
+    let (first, own) = (kernel.code.unflatten(&group, &grid), kernel.code.unflatten(&local, &invocations));
+    let root = &kernel.graph[kernel.region.root];
+    let mut stores = Vec::new();
+    for within in (0..patch[0]).flat_map(|read| (0..patch[1]).map(move |written| [read, written])) {
+        let (mut coordinates, mut guard): (Vec<Index>, _) = (first.clone(), None);
+        for (at, axis) in axes.into_iter().enumerate() {
+            let square = first[axis].clone() * invocations[at].into() + own[at].clone();
+            let coordinate = square * patch[at].into() + i64::from(within[at]);
+            let inside = kernel.code.within(&coordinate, shape[axis].into());
+            guard = kernel.code.both(guard, inside);
+            coordinates[axis] = kernel.code.confine(&coordinate, shape[axis].into());
+        }
+        let coordinates = kernel.reshape(&coordinates, shape, &root.shape);
+        let (index, value) = kernel.result(&coordinates);
+        stores.push(Store { index, value, guard });
+    }
     kernel.write(stores);
 }

@@ -1,9 +1,11 @@
 //! The loops of the kernel families. All loads and stores go through [`Fused`], so any family takes
 //! any element-wise work and index map on either side.
 
+mod attend;
 mod contract;
 mod map;
 mod normalize;
+mod product;
 mod reduce;
 mod scan;
 mod team;
@@ -20,12 +22,16 @@ pub(super) fn write(kernel: &mut Fused, schedule: &Schedule) {
     let node = &kernel.graph[kernel.region.heavy.unwrap_or(kernel.region.root)];
     match (&node.op, schedule) {
         (_, &Schedule::Map { run }) => map::write(kernel, run),
+        (_, Schedule::Transpose(transposition)) => map::write_transposing(kernel, transposition),
         (&Op::Reduce { fold, axes, .. }, &Schedule::Reduce { team, patch }) => {
             reduce::write(kernel, node, fold, axes, team, patch);
         }
         (&Op::Scan { exclusive }, Schedule::Scan) => scan::write(kernel, node, exclusive),
         (&Op::Normalize(norm), &Schedule::Normalize(team)) => normalize::write(kernel, node, norm, team),
-        (Op::Contract(_), Schedule::Contract(tiling)) => contract::write(kernel, node, tiling),
+        (&Op::Contract(layouts), Schedule::Contract(tiling)) => {
+            contract::write(kernel, node, layouts, tiling)
+        }
+        (Op::Attend(attention), Schedule::Attend(tiling)) => attend::write(kernel, node, attention, tiling),
         (Op::Transform(matrix), &Schedule::Transform { run }) => transform::write(kernel, node, matrix, run),
         (op, _) => unreachable!("{schedule:?} is no schedule for {op:?}"),
     }

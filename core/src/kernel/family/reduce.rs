@@ -3,7 +3,7 @@
 use super::team::Member;
 use crate::kernel::fused::{Element, Fused};
 use crate::kernel::primitive::{Fold, Node, count};
-use crate::kernel::schedule::{Patch, Team};
+use crate::kernel::schedule::{Patch, Team, Unit};
 use crate::kernel::wgsl::{Expr, Index, Scalar, Variable};
 
 /// A window of up to this many elements is written out, so that neighbouring results share loads.
@@ -41,7 +41,7 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, te
             let code = &mut kernel.code;
             if let [a, b] = &values[..] {
                 let pair = (code.value(a), code.value(b));
-                code.accumulate(total, [pair]);
+                code.accumulate(Unit::Fma, total, [pair]);
             } else {
                 let before = code.get(total);
                 let after = code.apply(fold.func(), node.data_type, &[before, values[0].clone()]);

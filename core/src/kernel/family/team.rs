@@ -32,6 +32,24 @@ impl Member {
         Self { team, local, seat, active: code.within(&row, rows), row: code.confine(&row, rows) }
     }
 
+    /// For a workgroup that is launched already. Its teams' rows count from 0.
+    pub fn within(code: &mut Code, local: &Index, team: Team) -> Self {
+        let (row, seat) = code.divide(local, team.size.into());
+        Self { team, local: local.clone(), seat, row, active: None }
+    }
+
+    /// This member's positions in a short row of `length`.
+    pub fn share(&self, code: &mut Code, length: u32) -> Vec<Position> {
+        let each = length.div_ceil(self.team.size);
+        let run = self.team.run.min(1 << each.trailing_zeros());
+        let position = |number: u32| {
+            let at = self.seat.clone() * run.into()
+                + i64::from(number / run * run * self.team.size + number % run);
+            (code.confine(&at, length.into()), code.within(&at, length.into()))
+        };
+        (0..each).map(position).collect()
+    }
+
     /// Whether this member writes what the whole team found.
     pub fn leads(&self, code: &mut Code) -> Option<Expr> {
         let first = code.within(&self.seat, 1);

@@ -3,15 +3,26 @@
 //! A GPU wants many small invocations that touch memory side by side. On a software driver every
 //! load is a slow gather and a barrier is slower still, so an invocation does much and reuses all it can.
 
+mod attention;
+mod cells;
 mod cost;
+mod gpu;
+mod map;
+mod product;
+pub(crate) mod software;
 mod team;
 mod tiling;
 
+pub(crate) use attention::{AttentionTiling, Heads};
+pub(crate) use cells::Cells;
 pub(crate) use cost::kernel_cost;
+pub(crate) use map::Transposition;
+pub(crate) use product::Product;
 pub(crate) use team::Team;
-pub(crate) use tiling::{Product, Sharing, Tiling};
+pub(crate) use tiling::{PanelShape, Sharing, Tiling, Unit};
 
-use super::primitive::{Graph, Node, Op, count};
+use super::pair::{Pair, Side};
+use super::primitive::{Graph, Layout, Node, Op, Overlap, count, matching_runs};
 use super::{DeviceClass, Region, Traits};
 
 /// Up to this many elements, a dispatch costs more than computing some of them twice.
@@ -34,6 +45,7 @@ pub(crate) enum Schedule {
     Map {
         run: u32,
     },
+    Transpose(Transposition),
     /// An invocation, or a team of them, computes a patch of the result.
     Reduce {
         team: Team,
@@ -42,6 +54,7 @@ pub(crate) enum Schedule {
     Scan,
     Normalize(Team),
     Contract(Tiling),
+    Attend(Box<AttentionTiling>),
     /// An invocation takes `run` neighbouring tiles.
     Transform {
         run: u32,
@@ -51,12 +64,13 @@ pub(crate) enum Schedule {
 impl Schedule {
     /// Whether the device can launch its workgroups.
     pub fn fits(&self, traits: &Traits) -> bool {
-        let invocations = match self {
-            Self::Map { .. } | Self::Scan | Self::Transform { .. } => 1,
-            Self::Reduce { team, .. } | Self::Normalize(team) => team.size,
-            Self::Contract(tiling) => tiling.threads[0] * tiling.threads[1],
+        let (invocations, bytes) = match self {
+            Self::Map { .. } | Self::Transpose(_) | Self::Scan | Self::Transform { .. } => (1, 0),
+            Self::Reduce { team, .. } | Self::Normalize(team) => (team.size, 0),
+            Self::Contract(tiling) => (tiling.invocations(), tiling.workgroup_bytes()),
+            Self::Attend(tiling) => (tiling.scores.invocations(), tiling.workgroup_bytes()),
         };
-        invocations <= traits.target.max_workgroup_invocations
+        invocations <= traits.target.max_workgroup_invocations && bytes <= traits.target.max_workgroup_bytes
     }
 }
 
@@ -70,7 +84,7 @@ pub(crate) enum Choice {
 /// `runs_once` says that the region computes a weight.
 pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once: bool) -> Choice {
     let Some(heavy) = region.heavy else {
-        return Choice::Settled(Schedule::Map { run: map_run(traits, &graph[region.root]) });
+        return Choice::Settled(map::choose(graph, region, traits));
     };
     let node = &graph[heavy];
     let team = |rank: usize| {
@@ -80,9 +94,16 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
         Team::choose(traits, count(kept), count(folded), adjacent)
     };
     Choice::Settled(match node.op {
-        Op::Contract(layouts) => return Choice::Tilings(Product::of(graph, &node.operands, layouts)),
-        Op::Reduce { window: true, .. } => {
+        Op::Contract(layouts) => return Choice::Tilings(product(graph, region, node, layouts, traits)),
+        Op::Attend(ref attention) => {
+            Schedule::Attend(AttentionTiling::choose(Heads::of(graph, node), attention, traits).into())
+        }
+        Op::Reduce { overlap: Overlap::Window, .. } => {
             Schedule::Reduce { team: Team::alone(4), patch: window_patch(graph, node, traits) }
+        }
+        Op::Reduce { overlap: Overlap::Halves, .. } => {
+            let patch = if node.shape.len() == 1 { [1, 2] } else { [2, 1] };
+            Schedule::Reduce { team: team(node.shape.len()), patch }
         }
         Op::Reduce { .. } => Schedule::Reduce { team: team(node.shape.len()), patch: [1, 1] },
         Op::Scan { .. } => Schedule::Scan,
@@ -95,16 +116,28 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
     })
 }
 
-/// How many neighbours one invocation of an element-wise kernel computes: at least a whole word.
-fn map_run(traits: &Traits, root: &Node) -> u32 {
-    let word = (32 / root.data_type.bits()).max(1);
-    let row = match root.op {
-        Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
-        _ => root.count(),
-    };
-    let longest = traits.machine().longest_run;
-    let wide = |&run: &u32| run <= longest && root.count() >= SMALL && row.is_multiple_of(run.into());
-    [8, 4, 2].into_iter().find(wide).unwrap_or(1).max(word)
+/// The contraction of `region`, as its schedule sees it.
+fn product(graph: &Graph, region: &Region, node: &Node, layouts: Pair<Layout>, traits: &Traits) -> Product {
+    let product = Product::of(graph, Pair::new(node.operands[0], node.operands[1]), layouts, traits);
+    Product {
+        stored: if stored_axis(graph, region) == Some(1) { Side::Rows } else { Side::Columns },
+        ..product
+    }
+}
+
+/// The axis of the region's heavy primitive that becomes the last one of what is stored.
+fn stored_axis(graph: &Graph, region: &Region) -> Option<usize> {
+    let last = graph[region.root].shape.iter().rposition(|&size| size > 1)?;
+    region.epilogue_views.iter().rev().try_fold(last, |axis, &view| {
+        let (node, source) = (&graph[view], &graph[graph[view].operands[0]]);
+        match &node.op {
+            Op::Reindex(reindex) => Some(reindex.inverse(&source.shape, &node.shape)?[axis]?.0),
+            _ => {
+                let runs = matching_runs(&node.shape, &source.shape);
+                runs.into_iter().find(|[own, _]| own.contains(&axis)).map(|[_, theirs]| theirs.end - 1)
+            }
+        }
+    })
 }
 
 /// The patch for a reduction whose windows overlap along the last two axes of its result.
@@ -149,7 +182,7 @@ pub(crate) fn winograd_tile(traits: &Traits, inputs: u32, outputs: u32) -> Optio
 /// kernel. The shader repeats it for each of an invocation's results.
 pub(crate) fn max_epilogue_work(graph: &Graph, heavy: &Node, traits: &Traits) -> u32 {
     let results = match heavy.op {
-        Op::Reduce { window: true, .. } => count(&window_patch(graph, heavy, traits)) as u32,
+        Op::Reduce { overlap: Overlap::Window, .. } => count(&window_patch(graph, heavy, traits)) as u32,
         Op::Reduce { .. } => 1,
         _ => 16,
     };

@@ -76,10 +76,9 @@ impl Code {
         let from = scalar.data_type;
         if to == DataType::Float16 {
             let float = if from.is_float() { scalar.clone() } else { self.cast(scalar, DataType::Float32) };
-            return Scalar::half(self.half_bits(&float));
+            return self.round_to_half(&float);
         }
-        let rounded =
-            if from == DataType::Float16 { Scalar::half(self.half_bits(scalar)) } else { scalar.clone() };
+        let rounded = if from == DataType::Float16 { self.round_to_half(scalar) } else { scalar.clone() };
         let value = self.value(&rounded);
         let sign = |data_type: DataType| if data_type.is_signed_integer() { 'i' } else { 'u' };
         let (from_sign, to_sign) = (sign(from), sign(to));

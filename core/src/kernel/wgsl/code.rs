@@ -16,6 +16,13 @@ struct Block {
     names: FxHashMap<Expr, Expr>,
 }
 
+/// An array in workgroup memory.
+struct SharedArray {
+    name: Expr,
+    element: &'static str,
+    length: u32,
+}
+
 pub struct Code {
     pub traits: Traits,
     pub features: Features,
@@ -25,7 +32,9 @@ pub struct Code {
     /// How often the innermost open block runs.
     trips: u64,
     iterations: u64,
-    declarations: Vec<String>,
+    arrays: Vec<SharedArray>,
+    /// Whether the entry point takes the index of its subgroup.
+    numbers_subgroups: bool,
     functions: BTreeSet<Function>,
     workgroup_size: u32,
     workgroups: [u32; 3],
@@ -55,7 +64,8 @@ impl Code {
             names: 0,
             trips: 1,
             iterations: 0,
-            declarations: Vec::new(),
+            arrays: Vec::new(),
+            numbers_subgroups: false,
             functions: BTreeSet::new(),
             workgroup_size: 1,
             workgroups: [1; 3],
@@ -139,6 +149,13 @@ impl Code {
         self.bind(call)
     }
 
+    /// The index of this invocation's subgroup in its workgroup.
+    pub fn subgroup(&mut self) -> Index {
+        (self.features.subgroups, self.numbers_subgroups) = (true, true);
+        let least = self.traits.usable_matrix_unit().map_or(4, |matrix| matrix.subgroup_sizes.0);
+        self.opaque(Expr::global("subgroup"), self.workgroup_size.div_ceil(least).into())
+    }
+
     /// `value` as the subgroup's invocation `lane` has it.
     pub fn broadcast(&mut self, value: &Expr, lane: u32) -> Expr {
         self.features.subgroups = true;
@@ -160,10 +177,28 @@ impl Code {
     }
 
     /// Declares an array in workgroup memory.
-    pub fn shared(&mut self, element: &str, length: u32) -> Expr {
+    pub fn shared(&mut self, element: &'static str, length: u32) -> Expr {
         let name = self.fresh("tile", 0);
-        self.declarations.push(format!("var<workgroup> {}: array<{element}, {length}>;", name.text));
+        self.arrays.push(SharedArray { name: name.clone(), element, length });
         name
+    }
+
+    /// Like [`Self::shared`], but all who give one name get one array, which is long enough for each.
+    pub fn shared_by_name(&mut self, name: &str, element: &'static str, length: u32) -> Expr {
+        let name = Expr::global(name);
+        match self.arrays.iter_mut().find(|array| array.name == name) {
+            Some(array) => array.length = array.length.max(length),
+            None => self.arrays.push(SharedArray { name: name.clone(), element, length }),
+        }
+        name
+    }
+
+    /// An element of an array in workgroup memory, as a reference.
+    pub fn shared_element(&mut self, array: &Expr, index: &Index) -> Expr {
+        let length = self.arrays.iter().find(|own| own.name == *array).map_or(1, |own| own.length);
+        let index = self.confine(index, length.into());
+        let index = self.render(&index);
+        wgsl!("{}[{}]", array, index)
     }
 
     pub fn line(&mut self, statement: Expr) {
@@ -198,8 +233,31 @@ impl Code {
     pub fn end_loop(&mut self, open: Loop) {
         let Some((counter, trips, addend)) = open.0 else { return };
         self.trips /= u64::from(trips);
-        let body = self.blocks.pop().expect("a loop is open");
-        self.line(wgsl!("for (var {} = 0u; {} < {}{addend}; {}++) {{", counter, counter, trips, counter));
+        self.nest(wgsl!("for (var {} = 0u; {} < {}{addend}; {}++)", counter, counter, trips, counter));
+    }
+
+    /// Opens a block that runs only if `condition` holds or is absent. [`Self::end_if`] closes it.
+    pub fn begin_if(&mut self, condition: Option<&Expr>) -> If {
+        self.blocks.extend(condition.map(|_| Block::default()));
+        If(condition.cloned())
+    }
+
+    pub fn end_if(&mut self, If(condition): If) {
+        if let Some(condition) = condition {
+            self.nest(wgsl!("if ({})", condition));
+        }
+    }
+
+    pub fn when(&mut self, condition: Option<&Expr>, body: impl FnOnce(&mut Self)) {
+        let open = self.begin_if(condition);
+        body(self);
+        self.end_if(open);
+    }
+
+    /// Closes the innermost block, as the body of `header`.
+    fn nest(&mut self, header: Expr) {
+        let body = self.blocks.pop().expect("a block is open");
+        self.line(wgsl!("{} {{", header));
         let level = self.level();
         self.blocks[level].lines.extend(body.lines.into_iter().map(|(line, depth)| (line, depth + 1)));
         self.line(wgsl!("}}"));
@@ -218,12 +276,21 @@ impl Code {
         if self.traits.max_loop_iterations.is_some_and(|cap| self.iterations > cap) {
             self.fail(Unsupported::Loops(self.iterations));
         }
+        let bytes = self
+            .arrays
+            .iter()
+            .map(|array| (array.length * element_bytes(array.element)).next_multiple_of(16))
+            .sum();
+        if bytes > self.traits.target.max_workgroup_bytes {
+            self.fail(Unsupported::WorkgroupMemory(bytes));
+        }
         if let Some(failure) = self.failure {
             return Err(failure);
         }
+        let subgroup = if self.numbers_subgroups { ", @builtin(subgroup_id) subgroup: u32" } else { "" };
         let mut main = format!(
             "@compute @workgroup_size({})\nfn {ENTRY_POINT}(@builtin(workgroup_id) group: vec3<u32>, \
-             @builtin(local_invocation_index) local: u32) {{\n",
+             @builtin(local_invocation_index) local: u32{subgroup}) {{\n",
             self.workgroup_size
         );
         let mut parameters = Vec::new();
@@ -232,7 +299,11 @@ impl Code {
             parameters.extend(&line.parameters);
         }
         main.push_str("}\n");
-        let declarations: String = self.declarations.iter().map(|line| format!("{line}\n")).collect();
+        let declarations: String = (self.arrays.iter())
+            .map(|SharedArray { name, element, length }| {
+                format!("var<workgroup> {}: array<{element}, {length}>;\n", name.text)
+            })
+            .collect();
         let prelude = format!("{declarations}\n{}", library::definitions(self.functions));
         Ok(Body { features: self.features, prelude, main, parameters, workgroups: self.workgroups })
     }
@@ -252,3 +323,15 @@ impl Code {
 /// An open loop: its counter, its iterations and the end of its bound. Empty if it runs once.
 #[must_use]
 pub struct Loop(Option<(Expr, u32, &'static str)>);
+
+/// An open block with its condition. Empty if it has none.
+#[must_use]
+pub struct If(Option<Expr>);
+
+fn element_bytes(element: &str) -> u32 {
+    match element {
+        "f16" => 2,
+        "vec2<u32>" => 8,
+        _ => 4,
+    }
+}

@@ -182,6 +182,15 @@ fn erf_f32(x: f32) -> f32 {
     return keep_nan(x, select(far, near, z < 1.0));
 }
 
+// A sum of weighted values over the total of the weights. That is at least 1, unless all of them vanished.
+fn weighted_mean(sum: f32, total: f32) -> f32 {
+    return select(sum * (1.0 / total), from_bits(0x7fc00000u), magnitude_bits(total) == 0u);
+}
+
+fn weighted_mean_or_zero(sum: f32, total: f32) -> f32 {
+    return select(sum * (1.0 / total), 0.0, magnitude_bits(total) == 0u || is_nan(total));
+}
+
 // The whole product of two words, low word first.
 fn wide_product(a: u32, b: u32) -> vec2<u32> {
     let low = (a & 0xffffu) * (b & 0xffffu);

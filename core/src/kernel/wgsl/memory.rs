@@ -3,12 +3,15 @@
 //! How a buffer is best declared depends on all of its accesses, so a shader is written twice. The
 //! first time, buffers are plain words and only note their accesses; [`Memory::settle`] then picks
 //! the widest declaration that they all fit.
+//!
+//! Where float16 is native, a "word" of such a buffer is one `f16`.
 
 use rustc_hash::FxHashSet;
 
 use super::{Code, Expr, Index, Scalar, emit, wgsl};
 use crate::graph::DataType;
-use crate::kernel::{Access, Traits};
+use crate::kernel::primitive::Node;
+use crate::kernel::{Access, FastPath, Traits};
 
 /// The array element that a buffer is declared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,8 @@ struct WordStore {
 pub struct Memory {
     name: String,
     data_type: DataType,
+    /// Whether the words are `f16`s.
+    halves: bool,
     words: u64,
     pub access: Access,
     cell: Cell,
@@ -61,9 +66,18 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(name: String, data_type: DataType, bytes: u64, access: Access) -> Self {
-        let (cell, read) = (Cell::Words(1), FxHashSet::default());
-        Self { name, data_type, words: bytes / 4, access, cell, read, store_width: None, contended: false }
+    /// The buffer that holds `node`.
+    pub fn new(name: String, node: &Node, access: Access, traits: &Traits) -> Self {
+        let data_type = node.data_type;
+        let halves = data_type == DataType::Float16 && traits.has(FastPath::NativeFloat16);
+        let (words, cell, read) =
+            (node.bytes() / if halves { 2 } else { 4 }, Cell::Words(1), FxHashSet::default());
+        Self { name, data_type, halves, words, access, cell, read, store_width: None, contended: false }
+    }
+
+    /// The elements in a word, or 1 if they take two.
+    fn per_word(&self) -> u32 {
+        if self.halves { 1 } else { (32 / self.data_type.bits()).max(1) }
     }
 
     /// Chooses the declaration from the accesses so far. Returns whether it changed.
@@ -92,9 +106,10 @@ impl Memory {
 
     pub fn declaration(&self, binding: usize) -> String {
         let mode = if self.access == Access::Read { "read" } else { "read_write" };
+        let word = if self.halves { "f16" } else { "u32" };
         let element = match self.cell {
-            Cell::Words(1) => "u32".into(),
-            Cell::Words(words) => format!("vec{words}<u32>"),
+            Cell::Words(1) => word.into(),
+            Cell::Words(words) => format!("vec{words}<{word}>"),
             Cell::Longs(2) => "u64".into(),
             Cell::Longs(_) => "vec2<u64>".into(),
             Cell::Atomic => "atomic<u32>".into(),
@@ -104,23 +119,22 @@ impl Memory {
 
     pub fn load(&mut self, code: &mut Code, index: &Index) -> Scalar {
         let (data_type, bits) = (self.data_type, self.data_type.bits());
-        let index = code.confine(index, self.words * 32 / u64::from(bits));
         if bits == 64 {
+            let index = code.confine(index, self.words / 2);
             let [low, high] = [0, 1].map(|half| self.load_word(code, index.clone() * 2 + half));
             return Scalar::new(data_type, emit!(code, "vec2({}, {})", low, high));
         }
-        let (word, position) = code.divide(&index, (32 / bits).into());
-        let mut value = self.load_word(code, word);
-        if data_type == DataType::Float32 {
-            value = emit!(code, "bitcast<f32>({})", value);
-        } else if data_type.is_signed_integer() {
-            value = emit!(code, "bitcast<i32>({})", value);
+        let index = code.confine(index, self.words * u64::from(self.per_word()));
+        let (word, position) = code.divide(&index, self.per_word().into());
+        let word = self.load_word(code, word);
+        code.features.float16 |= self.halves;
+        match data_type {
+            _ if self.halves => Scalar::half(word),
+            _ if bits < 32 => Scalar::field(data_type, word, code.render(&(position * bits.into()))),
+            DataType::Float32 => Scalar::new(data_type, emit!(code, "bitcast<f32>({})", word)),
+            DataType::Int32 => Scalar::new(data_type, emit!(code, "bitcast<i32>({})", word)),
+            _ => Scalar::new(data_type, word),
         }
-        if bits < 32 {
-            let shift = code.render(&(position * bits.into()));
-            value = emit!(code, "extractBits({}, {}, {bits}u)", value, shift);
-        }
-        if data_type == DataType::Float16 { Scalar::half(value) } else { Scalar::new(data_type, value) }
     }
 
     fn load_word(&mut self, code: &mut Code, index: Index) -> Expr {
@@ -199,7 +213,7 @@ impl Memory {
 
     fn pack(&self, code: &mut Code, stores: &[Store]) -> Vec<WordStore> {
         let bits = self.data_type.bits();
-        let per_word = (32 / bits).max(1) as usize;
+        let per_word = self.per_word() as usize;
         let (mut words, mut rest) = (Vec::new(), stores);
         while let Some(Store { index, value, guard }) = rest.first() {
             let mut push =
@@ -233,7 +247,7 @@ impl Memory {
     /// The stored form of a value, in the low bits.
     fn bits(&self, code: &mut Code, scalar: &Scalar) -> Expr {
         if self.data_type == DataType::Float16 {
-            return code.half_bits(scalar);
+            return code.half(scalar);
         }
         let (value, bits) = (code.value(scalar), self.data_type.bits());
         match scalar.type_name() {

@@ -5,6 +5,8 @@
 
 use super::{Code, Expr, emit, wgsl};
 use crate::graph::{DataType, Number};
+use crate::kernel::schedule::Unit;
+use crate::kernel::{FastPath, MatrixUnit};
 
 #[derive(Clone, Debug)]
 pub struct Scalar {
@@ -15,8 +17,15 @@ pub struct Scalar {
 #[derive(Clone, Debug)]
 enum Form {
     Computed(Expr),
-    /// The `u32` bits of a float16 that has only been moved, and so must come out unchanged.
+    /// The bits from `shift` of a word that was loaded. They are extracted only when they are needed.
+    Field {
+        word: Expr,
+        shift: Expr,
+    },
+    /// A float16 that has only been moved, and so must come out unchanged, as [`Code::half`] gives it.
     Half(Expr),
+    /// An `f32` that is yet to be rounded to float16.
+    Unrounded(Expr),
     Literal(u64),
 }
 
@@ -39,6 +48,10 @@ impl Scalar {
 
     pub(super) fn half(bits: Expr) -> Self {
         Self { data_type: DataType::Float16, form: Form::Half(bits) }
+    }
+
+    pub(super) fn field(data_type: DataType, word: Expr, shift: Expr) -> Self {
+        Self { data_type, form: Form::Field { word, shift } }
     }
 
     /// The value, if it is known when the shader is written.
@@ -66,12 +79,34 @@ pub struct Variable {
     data_type: DataType,
 }
 
+impl Variable {
+    pub fn name(&self) -> Expr {
+        self.name.clone()
+    }
+
+    pub fn data_type(&self) -> DataType {
+        self.data_type
+    }
+}
+
 impl Code {
     /// The value, ready for arithmetic.
     pub fn value(&mut self, scalar: &Scalar) -> Expr {
         match &scalar.form {
             Form::Computed(value) => value.clone(),
-            Form::Half(bits) => emit!(self, "unpack2x16float({}).x", bits),
+            Form::Field { word, shift } if !scalar.data_type.is_float() => {
+                self.extract(scalar.data_type, word, shift)
+            }
+            Form::Half(half) if self.traits.has(FastPath::NativeFloat16) => emit!(self, "f32({})", half),
+            Form::Field { .. } | Form::Half(_) => {
+                let bits = self.half(scalar);
+                emit!(self, "unpack2x16float({}).x", bits)
+            }
+            // Drivers drop a conversion to `f16` and back, so this rounds on the bits.
+            Form::Unrounded(value) => {
+                let bits = self.bind_call("float16_bits", &[value]);
+                emit!(self, "unpack2x16float({}).x", bits)
+            }
             // A `let` keeps WGSL from evaluating, and refusing, an overflow among literals.
             &Form::Literal(bits) => match Number::from_bits(bits, scalar.data_type) {
                 Number::Float(value) => {
@@ -92,28 +127,90 @@ impl Code {
         }
     }
 
-    /// The `u32` bits of a float, rounded to float16.
-    pub(super) fn half_bits(&mut self, scalar: &Scalar) -> Expr {
-        let bits = match (&scalar.form, scalar.known()) {
-            (Form::Half(bits), _) => return bits.clone(),
-            (Form::Literal(bits), _) if scalar.data_type == DataType::Float16 => *bits,
-            (_, Some(number)) => number.to_bits(DataType::Float16),
-            _ => {
-                let value = self.value(scalar);
-                return self.bind_call("float16_bits", &[&value]);
+    fn extract(&mut self, data_type: DataType, word: &Expr, shift: &Expr) -> Expr {
+        let word =
+            if data_type.is_signed_integer() { emit!(self, "bitcast<i32>({})", word) } else { word.clone() };
+        let bits = data_type.bits();
+        emit!(self, "extractBits({}, {}, {bits}u)", word, shift)
+    }
+
+    /// A float rounded to float16: an `f16` where the device has them, and else its bits in a `u32`.
+    pub fn half(&mut self, scalar: &Scalar) -> Expr {
+        let native = self.traits.has(FastPath::NativeFloat16);
+        self.features.float16 |= native;
+        let value = match (&scalar.form, scalar.known()) {
+            (Form::Half(half), _) => return half.clone(),
+            (Form::Field { word, shift }, _) => return self.extract(DataType::Float16, word, shift),
+            (Form::Unrounded(value), _) => value.clone(),
+            (&Form::Literal(own), Some(number)) => {
+                let bits = if scalar.data_type == DataType::Float16 {
+                    own
+                } else {
+                    number.to_bits(DataType::Float16)
+                };
+                if !native {
+                    return emit!(self, "{bits:#x}u");
+                }
+                self.value(&Scalar::literal(DataType::Float16, bits))
             }
+            _ => self.value(scalar),
         };
-        emit!(self, "{bits:#x}u")
+        if native { emit!(self, "f16({})", value) } else { self.bind_call("float16_bits", &[&value]) }
+    }
+
+    /// A value as `unit` multiplies it.
+    pub fn factor(&mut self, unit: Unit, scalar: &Scalar) -> Expr {
+        match unit {
+            Unit::Matrix(_) if self.traits.has(FastPath::NativeFloat16) => self.half(scalar),
+            Unit::Matrix(_) => {
+                let value = self.value(scalar);
+                emit!(self, "f16({})", value)
+            }
+            Unit::Fma | Unit::PackedDot => self.value(scalar),
+        }
+    }
+
+    /// A float as a float16 that is rounded whatever is done with it.
+    pub(super) fn round_to_half(&mut self, scalar: &Scalar) -> Scalar {
+        let form = match (&scalar.form, scalar.known()) {
+            (Form::Computed(value), _) => Form::Unrounded(value.clone()),
+            (_, Some(number)) if scalar.data_type != DataType::Float16 => {
+                Form::Literal(number.to_bits(DataType::Float16))
+            }
+            (form, _) => form.clone(),
+        };
+        Scalar { data_type: DataType::Float16, form }
+    }
+
+    /// Four bytes in a word, the first lowest. If they were loaded so, it is the word that was loaded.
+    pub fn pack_bytes(&mut self, bytes: &[Scalar]) -> Scalar {
+        let word_of = |(position, byte): (u32, &Scalar)| match &byte.form {
+            Form::Field { word, shift } if *shift == wgsl!("{}", 8 * position) => Some(word.clone()),
+            _ => None,
+        };
+        let words: Vec<Option<Expr>> = (0..).zip(bytes).map(word_of).collect();
+        let word =
+            words[0].clone().filter(|_| words.iter().all(|word| *word == words[0])).unwrap_or_else(|| {
+                let values: Vec<Expr> = bytes.iter().map(|byte| self.value(byte)).collect();
+                emit!(self, "pack4xI8(vec4({}))", Expr::join(&values, ", "))
+            });
+        Scalar::new(DataType::Uint32, word)
+    }
+
+    /// A float that is known to be a whole number of at most 24 bits, as an int32.
+    pub fn whole_number(&mut self, scalar: &Scalar) -> Scalar {
+        let value = self.value(scalar);
+        Scalar::new(DataType::Int32, emit!(self, "i32({})", value))
     }
 
     /// `chosen` where `condition` holds or is absent, else `other`.
     pub fn select(&mut self, condition: Option<&Expr>, chosen: &Scalar, other: &Scalar) -> Scalar {
         let Some(condition) = condition else { return chosen.clone() };
         let halves = chosen.data_type == DataType::Float16 && other.data_type == DataType::Float16;
-        let computed = |scalar: &Scalar| matches!(scalar.form, Form::Computed(_));
-        let moved = |scalar: &Scalar| matches!(scalar.form, Form::Half(_));
+        let computed = |scalar: &Scalar| matches!(scalar.form, Form::Computed(_) | Form::Unrounded(_));
+        let moved = |scalar: &Scalar| matches!(scalar.form, Form::Field { .. } | Form::Half(_));
         if halves && (moved(chosen) || moved(other) || !(computed(chosen) || computed(other))) {
-            let (chosen, other) = (self.half_bits(chosen), self.half_bits(other));
+            let (chosen, other) = (self.half(chosen), self.half(other));
             return Scalar::half(emit!(self, "select({}, {}, {})", other, chosen, condition));
         }
         let (if_true, if_false) = (self.value(chosen), self.value(other));
@@ -134,14 +231,30 @@ impl Code {
         self.line(wgsl!("{} = {};", variable.name, value));
     }
 
-    pub fn copy(&mut self, to: &Variable, from: &Variable) {
-        self.line(wgsl!("{} = {};", to.name, from.name));
+    /// A float32 matrix of zeros, which only [`Self::accumulate`] and `coopStoreT` take.
+    pub fn matrix_variable(&mut self, unit: MatrixUnit) -> Variable {
+        self.features.matrices = true;
+        let matrix = unit.type_name("f32", "C");
+        Variable { name: self.mutable(&wgsl!("{matrix}()")), data_type: DataType::Float32 }
     }
 
-    /// Adds the products of pairs of floats to a variable.
-    pub fn accumulate(&mut self, variable: &Variable, pairs: impl IntoIterator<Item = (Expr, Expr)>) {
-        let sum =
-            pairs.into_iter().fold(variable.name.clone(), |sum, (a, b)| wgsl!("fma({}, {}, {})", a, b, sum));
-        self.line(wgsl!("{} = {};", variable.name, sum));
+    /// Adds the products of pairs of factors to a variable, in order.
+    pub fn accumulate(
+        &mut self,
+        unit: Unit,
+        variable: &Variable,
+        pairs: impl IntoIterator<Item = (Expr, Expr)>,
+    ) {
+        // Compilers parse nested calls by recursion, and limit its depth.
+        const MAX_NESTING: usize = 16;
+        self.features.packed_dot |= unit == Unit::PackedDot;
+        for pairs in Vec::from_iter(pairs).chunks(MAX_NESTING) {
+            let sum = pairs.iter().fold(variable.name(), |sum, (a, b)| match unit {
+                Unit::Fma => wgsl!("fma({}, {}, {})", a, b, sum),
+                Unit::PackedDot => wgsl!("{} + dot4I8Packed({}, {})", sum, a, b),
+                Unit::Matrix(_) => wgsl!("coopMultiplyAdd({}, {}, {})", a, b, sum),
+            });
+            self.line(wgsl!("{} = {};", variable.name, sum));
+        }
     }
 }

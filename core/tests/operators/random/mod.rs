@@ -1,10 +1,12 @@
 //! Seeded generators of valid graphs and their data.
 
+mod kernels;
 mod operators;
 mod patterns;
 mod windows;
 
 use fastrand::Rng;
+pub use kernels::KERNELS;
 pub use patterns::PATTERNS;
 use serde_json::{Value as Json, json};
 use webnn_core::graph::{DataType, DataTypes, Descriptor, Number, OPERATORS, OperandLimits, Signature};

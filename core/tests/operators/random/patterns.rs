@@ -29,10 +29,14 @@ pub const PATTERNS: [(&str, Pattern); 12] = [
 impl Random {
     /// `pattern`, followed by a few operators that may fuse into its stores.
     pub fn pattern(mut self, pattern: Pattern) -> Problem {
+        let data_type = self.pick(&[Float32, Float32, Float16]);
+        self.pattern_of(pattern, data_type)
+    }
+
+    pub fn pattern_of(mut self, pattern: Pattern, data_type: DataType) -> Problem {
         const TAIL: [&str; 10] =
             ["add", "mul", "relu", "gelu", "clamp", "cast", "transpose", "reshape", "slice", "concat"];
         self.medium = true;
-        let data_type = self.pick(&[Float32, Float32, Float16]);
         let mut x = pattern(&mut self, data_type);
         self.medium = false;
         for _ in 0..self.rng.u8(..3) {

@@ -1,0 +1,48 @@
+//! Attention as one primitive.
+
+use super::Lowering;
+use crate::compile::rewrite;
+use crate::graph::DataType;
+use crate::kernel::primitive::{Argument, Attention, Id, Op, ScoreStep, count};
+
+impl Lowering<'_> {
+    pub(super) fn attention(&mut self, attention: &rewrite::Attention, shape: &[u32]) -> Id {
+        let products = &self.network.descriptor(attention.products).shape;
+        let (own_batch, &[m, n]) = products.split_last_chunk().expect("a product has two axes");
+        let (batch, _) = shape.split_at(shape.len() - 2);
+        let [queries, keys, values] =
+            [(attention.queries, own_batch), (attention.keys, own_batch), (attention.values, batch)].map(
+                |(value, batch)| {
+                    let factor = self.factor(value);
+                    self.batched(factor, batch)
+                },
+            );
+        let mut operands = vec![queries, self.permute(keys, &[0, 2, 1]), self.permute(values, &[0, 2, 1])];
+        let layouts = [0, 1, 2].map(|at| self.layout(operands[at], self.order_in_memory(operands[at])));
+        let float16 = (attention.float16_weights || self.rounds_factors())
+            && operands.iter().all(|&operand| self.out.graph.holds_float16(operand));
+
+        let scores = [count(batch) as u32, m, n];
+        let mut steps = Vec::new();
+        for step in &attention.steps {
+            let like = self.network.descriptor(step.like);
+            let argument = |argument: &Option<_>| {
+                let Some(value) = *argument else { return Argument::Score };
+                let operand = match self.network.number(value) {
+                    Some(number) => self.literal(self.data_type(self.id(value)), number),
+                    None => self.id(value),
+                };
+                let operand = self.broadcast(operand, &like.shape);
+                operands.push(self.reshape(operand, &scores));
+                Argument::Operand(operands.len() - 1)
+            };
+            let arguments = step.arguments.iter().map(argument).collect();
+            steps.push(ScoreStep { func: step.func, data_type: like.data_type, arguments });
+        }
+        let op = Op::Attend(
+            Attention { layouts, steps, float16, zero_if_undefined: attention.zero_if_undefined }.into(),
+        );
+        let result = self.node(op, &operands, DataType::Float32, &[scores[0], m, shape[shape.len() - 1]]);
+        self.reshape(result, shape)
+    }
+}

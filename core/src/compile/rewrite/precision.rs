@@ -1,0 +1,141 @@
+//! Narrows a float32 network to float16, where the caller has asked for that.
+//!
+//! The operands of products are rounded, and so are the activations that are stored between them. What needs
+//! float32's range or its digits keeps them: statistics, sums, softmax, whatever is made an integer, and all
+//! that follows from no product, such as masks and positions.
+
+use super::{Operation, Rewritten};
+use crate::compile::Precision;
+use crate::graph::{BinaryOp, DataType, Operator, UnaryOp, Value};
+
+/// A smaller table saves nothing, and is likelier to hold positions than embeddings.
+const LARGE_TABLE: u64 = 1 << 16;
+
+pub(super) fn narrow(graph: &mut Rewritten) {
+    if graph.precision == Precision::Declared {
+        return;
+    }
+    let keeps_float32 = sensitive_values(graph);
+    let is_float32 = |graph: &Rewritten, value| graph.descriptor(value).data_type == DataType::Float32;
+    let mut is_activation = vec![false; graph.value_count()];
+    for index in 0..graph.calls.len() {
+        let (operation, result) = (&graph.calls[index].operation, graph.calls[index].outputs[0]);
+        let mut starts_activations = false;
+        if let Some(factors) =
+            factors(operation).filter(|_| is_float32(graph, result) && !graph.is_constant(result))
+        {
+            let is_quantized = |&value: &Value| {
+                matches!(graph.operator(source(graph, value)), Some(Operator::DequantizeLinear { .. }))
+            };
+            // A product of two quantised operands may stand for an exact one of integers.
+            starts_activations =
+                factors.iter().all(|&value| fits_float16(graph, value)) && !factors.iter().all(is_quantized);
+            graph.calls[index].rounds_factors = starts_activations;
+        } else if let Some(&Operator::Gather { input: table, .. }) = operation.as_operator()
+            && matches!(graph.operator(table), Some(Operator::Constant(_)))
+            && graph.descriptor(table).element_count() >= LARGE_TABLE
+            && is_float32(graph, table)
+            && !keeps_float32[table.index()]
+            && fits_float16(graph, table)
+        {
+            graph.values[table.index()].narrowed = true;
+            starts_activations = true;
+        }
+
+        let call = &graph.calls[index];
+        let continues = call.operation.operands().iter().any(|value| is_activation[value.index()]);
+        let is_tame = starts_activations || keeps_magnitude(&call.operation);
+        for value in call.outputs.clone() {
+            is_activation[value.index()] = is_tame && (starts_activations || continues);
+            let narrows =
+                is_activation[value.index()] && is_float32(graph, value) && !keeps_float32[value.index()];
+            graph.values[value.index()].narrowed = match moved(&graph.calls[index].operation) {
+                Some(input) => graph.values[input.index()].narrowed && !keeps_float32[value.index()],
+                None => narrows,
+            };
+        }
+    }
+}
+
+/// The operands that an operation multiplies with each other.
+fn factors(operation: &Operation) -> Option<Vec<Value>> {
+    Some(match operation {
+        Operation::Attention(attention) => vec![attention.queries, attention.keys, attention.values],
+        Operation::FoldedNormalization(folded) => vec![folded.convolution.input, folded.convolution.filter],
+        operation => match operation.as_operator()? {
+            Operator::Matmul { a, b } | Operator::Gemm { a, b, .. } => vec![*a, *b],
+            Operator::Conv2d(convolution) => vec![convolution.input, convolution.filter],
+            Operator::ConvTranspose2d(convolution) => vec![convolution.input, convolution.filter],
+            _ => return None,
+        },
+    })
+}
+
+/// The operand whose elements an operation only moves.
+fn moved(operation: &Operation) -> Option<Value> {
+    use Operator::*;
+    match *operation.as_operator()? {
+        Reshape { input }
+        | Expand { input }
+        | Tile { input }
+        | Transpose { input, .. }
+        | Reverse { input, .. }
+        | Slice { input, .. }
+        | Split { input, .. }
+        | Gather { input, .. }
+        | Unary { op: UnaryOp::Identity, input } => Some(input),
+        _ => None,
+    }
+}
+
+fn source(graph: &Rewritten, value: Value) -> Value {
+    const MAX_VIEWS: usize = 16;
+    let views =
+        std::iter::successors(Some(value), |&value| moved(&graph.calls[graph.producer(value)].operation));
+    views.take(MAX_VIEWS).last().unwrap_or(value)
+}
+
+/// Whether its result is an activation if an operand is: of about the same size, and no statistic.
+fn keeps_magnitude(operation: &Operation) -> bool {
+    match operation.as_operator() {
+        Some(Operator::Unary { op, .. }) => !matches!(op, UnaryOp::Exp | UnaryOp::Reciprocal | UnaryOp::Tan),
+        Some(Operator::Binary { op, a, b }) => *op != BinaryOp::Pow && a != b,
+        Some(Operator::Reduce { .. } | Operator::CumulativeSum { .. } | Operator::Softmax { .. }) => false,
+        Some(_) => factors(operation).is_none(),
+        None => matches!(operation, Operation::Normalize { .. }),
+    }
+}
+
+/// Whether each value must keep its digits, because of what reads it.
+fn sensitive_values(graph: &Rewritten) -> Vec<bool> {
+    let mut sensitive = vec![false; graph.value_count()];
+    graph.network.outputs().iter().for_each(|port| sensitive[port.value.index()] = true);
+    for call in graph.calls.iter().rev() {
+        let is_integer = !graph.descriptor(call.outputs[0]).data_type.is_float();
+        let operand = match call.operation.as_operator() {
+            Some(&Operator::Softmax { input, .. } | &Operator::QuantizeLinear { input, .. }) => Some(input),
+            Some(&Operator::Unary { op: UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::RoundEven, input }) => {
+                Some(input)
+            }
+            Some(&Operator::Cast { input }) if is_integer => Some(input),
+            _ => moved(&call.operation).filter(|_| call.outputs.iter().any(|value| sensitive[value.index()])),
+        };
+        operand.into_iter().for_each(|operand| sensitive[operand.index()] = true);
+    }
+    sensitive
+}
+
+/// False if `value` is a constant that has a finite element beyond float16's range.
+fn fits_float16(graph: &Rewritten, value: Value) -> bool {
+    let source = source(graph, value);
+    let pieces = match graph.operator(source) {
+        Some(Operator::Concat { inputs, .. }) => &inputs[..],
+        _ => std::slice::from_ref(&source),
+    };
+    pieces.iter().all(|&piece| {
+        let Some(Operator::Constant(constant)) = graph.operator(piece) else { return true };
+        let (words, _) = constant.host_bytes().unwrap_or_default().as_chunks();
+        let mut magnitudes = words.iter().map(|&word| f32::from_le_bytes(word).abs());
+        !magnitudes.any(|magnitude| magnitude.is_finite() && magnitude > half::f16::MAX.to_f32())
+    })
+}

@@ -1,0 +1,78 @@
+//! Hands the sums of a block to other invocations, through workgroup memory. That is how the slices of a
+//! split sum are added, and the only way to get at the elements of a matrix.
+
+use super::Block;
+use crate::kernel::pair::Pair;
+use crate::kernel::primitive::Func;
+use crate::kernel::schedule::Unit;
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, wgsl};
+
+/// Some of the sums of every multiplier, side by side in the multipliers' order.
+pub struct Exchange<'a> {
+    block: &'a Block<'a>,
+    memory: Expr,
+    /// The first of each multiplier's registers that is here, and how many are.
+    first: Pair<u32>,
+    registers: Pair<u32>,
+    /// In elements.
+    pub size: Pair<u32>,
+    pitch: u32,
+}
+
+impl<'a> Exchange<'a> {
+    /// Writes `registers` of each multiplier's sums, from `first`, between two barriers.
+    pub fn deposit(code: &mut Code, block: &'a Block, first: Pair<u32>, registers: Pair<u32>) -> Self {
+        let tiling = block.tiling;
+        let (size, pitch) = tiling.exchange_shape(registers);
+        let memory =
+            code.shared_by_name("exchange", tiling.unit.sum_type(), tiling.split * size.rows * pitch);
+        let exchange = Self { block, memory, first, registers, size, pitch };
+        let span = tiling.unit.span();
+        code.barrier();
+        code.when(block.active.as_ref(), |code| {
+            for (row, column) in
+                (0..registers.rows).flat_map(|row| (0..registers.columns).map(move |column| (row, column)))
+            {
+                let own = Pair::new(row, column);
+                let at = Pair::from_fn(|side| {
+                    (block.multiplier[side].clone() * registers[side].into() + i64::from(own[side]))
+                        * span.into()
+                });
+                let slot = exchange.slot(code, &block.slice, &at);
+                let sum = block.sum(Pair::from_fn(|side| first[side] + own[side])).name();
+                code.line(match tiling.unit {
+                    Unit::Matrix(_) => wgsl!("coopStoreT({}, &{}, {pitch}u);", sum, slot),
+                    Unit::Fma | Unit::PackedDot => wgsl!("{} = {};", slot, sum),
+                });
+            }
+        });
+        code.barrier();
+        exchange
+    }
+
+    fn slot(&self, code: &mut Code, slice: &Index, at: &Pair<Index>) -> Expr {
+        let row = slice.clone() * self.size.rows.into() + at.rows.clone();
+        code.shared_element(&self.memory, &(row * self.pitch.into() + at.columns.clone()))
+    }
+
+    /// The whole sum at a position within [`Self::size`].
+    pub fn read(&self, code: &mut Code, at: &Pair<Index>) -> Scalar {
+        let data_type = self.block.sums[0].data_type();
+        let slices = (0..self.block.tiling.split).map(|slice| {
+            let slot = self.slot(code, &i64::from(slice).into(), at);
+            Scalar::new(data_type, code.capture(slot))
+        });
+        let slices: Vec<Scalar> = slices.collect();
+        let sum = slices.into_iter().reduce(|sum, slice| code.apply(Func::Add, data_type, &[sum, slice]));
+        sum.expect("there is a slice")
+    }
+
+    /// Where in the block's tile that position is.
+    pub fn offsets(&self, code: &mut Code, at: &Pair<Index>) -> Pair<Index> {
+        let span = self.block.tiling.unit.span();
+        Pair::from_fn(|side| {
+            let (multiplier, own) = code.divide(&at[side], (self.registers[side] * span).into());
+            self.block.offset_of(code, side, &multiplier, &(own + i64::from(self.first[side] * span)))
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! The product of one workgroup, from which contractions and attention are built.
+//!
+//! A *multiplier* is an invocation, or for a matrix unit a subgroup. It keeps a few rows and columns of the
+//! workgroup's tile in registers. Where the sum is split, each *slice* of the workgroup has multipliers for
+//! the whole tile, and takes its turn along `k`. A *factor* is what one instruction takes from each operand
+//! at one *step* along `k`: a float, or four packed bytes.
+
+mod exchange;
+mod panel;
+mod source;
+
+pub(super) use exchange::Exchange;
+pub(super) use panel::Panel;
+pub(super) use source::{Source, Spot, deal};
+
+use crate::graph::DataType;
+use crate::kernel::fused::Fused;
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::count;
+use crate::kernel::schedule::{Cells, Sharing, Tiling, Unit};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, wgsl};
+
+/// Where the factors of one side come from.
+#[derive(Clone)]
+pub(super) enum Operand {
+    Buffer(Source),
+    /// All of them are in workgroup memory already.
+    Panel(Panel),
+    /// The invocation has its own, for a sum of one iteration.
+    Registers(Factors),
+}
+
+/// For each step, a factor for each of a multiplier's rows or columns.
+pub(super) type Factors = Vec<Vec<Expr>>;
+
+pub(super) struct Block<'a> {
+    tiling: &'a Tiling,
+    local: Index,
+    multiplier: Pair<Index>,
+    slice: Index,
+    /// Absent if every invocation is part of a multiplier.
+    active: Option<Expr>,
+    /// Row by row.
+    sums: Vec<Variable>,
+}
+
+impl<'a> Block<'a> {
+    /// Declares the sums, as zeros.
+    pub fn new(code: &mut Code, tiling: &'a Tiling, local: &Index) -> Self {
+        let Tiling { multipliers, split, slices_adjacent, unit, .. } = *tiling;
+        // A device may choose smaller subgroups than the largest, and the further ones then only load.
+        let number = if let Unit::Matrix(_) = unit { code.subgroup() } else { local.clone() };
+        let active = code.within(&number, (multipliers.area() * split).into());
+        let mut shape = [split, multipliers.rows, multipliers.columns];
+        shape.rotate_left(slices_adjacent.into());
+        let mut place = code.unflatten(&number, &shape);
+        place.rotate_right(slices_adjacent.into());
+        let [slice, row, column] = place.try_into().expect("the shape has three axes");
+        let zero = |_| match unit {
+            Unit::Fma => code.variable(&Scalar::constant(0.0)),
+            Unit::PackedDot => code.variable(&Scalar::literal(DataType::Int32, 0)),
+            Unit::Matrix(unit) => code.matrix_variable(unit),
+        };
+        let sums = (0..tiling.registers.area()).map(zero).collect();
+        Self { tiling, local: local.clone(), multiplier: Pair::new(row, column), slice, active, sums }
+    }
+
+    pub fn sum(&self, register: Pair<u32>) -> &Variable {
+        &self.sums[(register.rows * self.tiling.registers.columns + register.columns) as usize]
+    }
+
+    /// Where in the tile this multiplier's `register` starts.
+    pub fn offset(&self, code: &mut Code, side: Side, register: u32) -> Index {
+        self.offset_of(
+            code,
+            side,
+            &self.multiplier[side],
+            &i64::from(register * self.tiling.unit.span()).into(),
+        )
+    }
+
+    /// Multipliers take turns in short runs, so that together they touch memory in order.
+    fn offset_of(&self, code: &mut Code, side: Side, multiplier: &Index, element: &Index) -> Index {
+        let run = self.tiling.runs[side] * self.tiling.unit.span();
+        let (turn, within) = code.divide(element, run.into());
+        (turn * self.tiling.multipliers[side].into() + multiplier.clone()) * run.into() + within
+    }
+
+    /// Adds the product of `operands` over `k`, a shape, to the sums.
+    pub fn multiply(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32]) {
+        match self.tiling.sharing {
+            Sharing::Workgroup => self.multiply_staged(kernel, operands, count(k) as u32),
+            Sharing::None | Sharing::Subgroup(_) => self.multiply_directly(kernel, operands, k),
+        }
+    }
+
+    /// The workgroup copies each iteration's factors to its memory. The loads of the next iteration are
+    /// issued before the multiplications of this one, which hide their latency.
+    fn multiply_staged(&self, kernel: &mut Fused, operands: &Pair<Operand>, length: u32) {
+        let Tiling { depth, unit, .. } = *self.tiling;
+        let mut staged = Vec::new();
+        let panels = Pair::from_fn(|side| match &operands[side] {
+            Operand::Buffer(source) => {
+                let name = if side == Side::Rows { "rows" } else { "columns" };
+                let panel = Panel::new(&mut kernel.code, name, self.tiling.panel_shape(side, depth));
+                staged.push((panel.clone(), source));
+                Operand::Panel(panel)
+            }
+            other => other.clone(),
+        });
+        let stage = |kernel: &mut Fused, iteration: Index, meanwhile: &dyn Fn(&mut Fused)| {
+            let start = iteration * (depth * unit.terms()).into();
+            let sources = staged.iter().map(|(panel, source)| {
+                (panel, Source { start: source.start.clone() + start.clone(), ..(*source).clone() })
+            });
+            sources.clone().for_each(|(panel, source)| panel.prefetch(kernel, &source, &self.local));
+            meanwhile(kernel);
+            kernel.code.barrier();
+            sources.for_each(|(panel, source)| panel.fill(kernel, &source, &self.local));
+            kernel.code.barrier();
+        };
+        let accumulate = |kernel: &mut Fused, iteration: &Index| {
+            let first = |side| match operands[side] {
+                Operand::Buffer(_) => Index::default(),
+                _ => iteration.clone() * depth.into(),
+            };
+            self.accumulate(kernel, &panels, &Pair::from_fn(first), depth);
+        };
+        let last = length.div_ceil(depth * unit.terms()) - 1;
+        stage(kernel, 0.into(), &|_| {});
+        if last > 0 {
+            let (iteration, open) = kernel.code.begin_loop(last);
+            stage(kernel, iteration.clone() + 1, &|kernel| accumulate(kernel, &iteration));
+            kernel.code.end_loop(open);
+        }
+        accumulate(kernel, &i64::from(last).into());
+    }
+
+    fn multiply_directly(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32]) {
+        let Tiling { depth, split, unit, .. } = *self.tiling;
+        // What follows from the outer axes alone, such as a tap's address, is then worked out in their loops.
+        let terms = u64::from(depth * unit.terms());
+        let inner = (0..k.len()).rfind(|&axis| count(&k[axis..]).is_multiple_of(terms)).unwrap_or(0);
+        let steps = (count(&k[inner..]) as u32).div_ceil(unit.terms());
+        let (counters, loops): (Vec<Index>, Vec<_>) =
+            k[..inner].iter().map(|&size| kernel.code.begin_loop(size)).unzip();
+        let start = kernel.code.flatten(&counters, &k[..inner]) * steps.into();
+        let accumulate = |kernel: &mut Fused, step: Index, depth: u32| {
+            let first = start.clone() + step;
+            self.accumulate(kernel, operands, &Pair::new(first.clone(), first), depth);
+        };
+        // Slices have equal shares, so the last iteration of a split sum runs on into zeros.
+        let (whole, rest) =
+            if split > 1 { (steps.div_ceil(depth), 0) } else { (steps / depth, steps % depth) };
+        if whole > 0 {
+            let (iteration, open) = kernel.code.begin_loop(whole);
+            accumulate(kernel, iteration * depth.into(), depth);
+            kernel.code.end_loop(open);
+        }
+        if rest > 0 {
+            accumulate(kernel, i64::from(steps - rest).into(), rest);
+        }
+        loops.into_iter().rev().for_each(|open| kernel.code.end_loop(open));
+    }
+
+    /// Adds this slice's share of `depth` steps, which start at `first` in each operand.
+    fn accumulate(&self, kernel: &mut Fused, operands: &Pair<Operand>, first: &Pair<Index>, depth: u32) {
+        let Tiling { split, turn, unit, sharing, .. } = *self.tiling;
+        let own = (0..depth / split).step_by(unit.span() as usize);
+        let own: Vec<Index> = own
+            .map(|step| {
+                self.slice.clone() * turn.into() + i64::from(step / turn * turn * split + step % turn)
+            })
+            .collect();
+        let open = kernel.code.begin_if(self.active.as_ref());
+        // Factors from workgroup memory are read just before their use, so that few are in registers at once.
+        for steps in own.chunks(if sharing == Sharing::Workgroup { 1 } else { own.len() }) {
+            let [columns, rows] = [Side::Columns, Side::Rows].map(|side| {
+                let steps: Vec<Index> = steps.iter().map(|step| first[side].clone() + step.clone()).collect();
+                self.factors(kernel, side, &operands[side], &steps)
+            });
+            for (number, sum) in self.sums.iter().enumerate() {
+                let (row, column) = (number / columns[0].len(), number % columns[0].len());
+                let pairs = rows.iter().zip(&columns).map(|(a, b)| (a[row].clone(), b[column].clone()));
+                kernel.code.accumulate(unit, sum, pairs);
+            }
+        }
+        kernel.code.end_if(open);
+    }
+
+    fn factors(&self, kernel: &mut Fused, side: Side, operand: &Operand, steps: &[Index]) -> Factors {
+        let unit = self.tiling.unit;
+        let offsets: Vec<Index> = (0..self.tiling.registers[side])
+            .map(|register| self.offset(&mut kernel.code, side, register))
+            .collect();
+        let each = |factor: &mut dyn FnMut(Spot) -> Expr| {
+            let at = |step: &Index| {
+                offsets
+                    .iter()
+                    .map(|offset| factor(Spot { offset: offset.clone(), step: step.clone() }))
+                    .collect()
+            };
+            steps.iter().map(at).collect()
+        };
+        match (operand, self.tiling.sharing) {
+            (Operand::Registers(factors), _) => factors.clone(),
+            (Operand::Buffer(source), Sharing::Subgroup(lanes)) if side == Side::Rows => {
+                self.through_subgroup(kernel, source, lanes, steps)
+            }
+            (Operand::Buffer(source), _) => each(&mut |spot| source.factor(kernel, unit, &spot)),
+            (Operand::Panel(panel), _) => each(&mut |spot| {
+                let slot = panel.at(&mut kernel.code, &spot);
+                let Unit::Matrix(matrix) = unit else { return kernel.code.capture(slot) };
+                // Both panels run along `k`, which makes the rows' row-major and the columns' column-major.
+                let (load, role) = if side == Side::Rows { ("coopLoadT", "A") } else { ("coopLoad", "B") };
+                let (matrix, (pitch, _)) = (matrix.type_name("f16", role), panel.shape.strides());
+                kernel.code.capture(wgsl!("{load}<{matrix}>(&{}, {pitch}u)", slot))
+            }),
+        }
+    }
+
+    /// Each of `lanes` invocations loads a share of the rows' factors, and reads the rest from its neighbours.
+    fn through_subgroup(&self, kernel: &mut Fused, source: &Source, lanes: u32, steps: &[Index]) -> Factors {
+        let (rows, depth) = (self.tiling.registers.rows, steps.len() as u32);
+        let cells = Cells::to_broadcast(&kernel.code.traits, source.layout, rows, depth, lanes);
+        let (_, lane) = kernel.code.divide(&self.local, lanes.into());
+        let rounds = deal(&mut kernel.code, &cells, &lane);
+        let mut load = |(spots, _): (Vec<Spot>, _)| -> Vec<Expr> {
+            let moved = spots.into_iter().map(|spot| Spot { step: steps[0].clone() + spot.step, ..spot });
+            moved.map(|spot| source.factor(kernel, self.tiling.unit, &spot)).collect()
+        };
+        let loaded: Vec<Vec<Expr>> = rounds.into_iter().map(&mut load).collect();
+        let mut factor = |row: u32, step: u32| {
+            let (round, owner, position) = cells.find(row, step);
+            kernel.code.broadcast(&loaded[round][position], owner)
+        };
+        (0..depth).map(|step| (0..rows).map(|row| factor(row, step)).collect()).collect()
+    }
+}

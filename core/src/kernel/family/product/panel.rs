@@ -1,0 +1,53 @@
+//! Factors in workgroup memory, where every invocation can read them.
+
+use super::source::{Source, Spot, deal};
+use crate::kernel::fused::Fused;
+use crate::kernel::schedule::{Cells, PanelShape};
+use crate::kernel::wgsl::{Code, Expr, Index, wgsl};
+
+#[derive(Clone)]
+pub struct Panel {
+    memory: Expr,
+    pub shape: PanelShape,
+}
+
+impl Panel {
+    /// Panels of one `name` share their memory.
+    pub fn new(code: &mut Code, name: &'static str, shape: PanelShape) -> Self {
+        Self { memory: code.shared_by_name(name, shape.unit.factor_type(), shape.length()), shape }
+    }
+
+    /// The factor at `spot`, as a reference.
+    pub fn at(&self, code: &mut Code, spot: &Spot) -> Expr {
+        let (offset, step) = self.shape.strides();
+        code.shared_element(
+            &self.memory,
+            &(spot.offset.clone() * offset.into() + spot.step.clone() * step.into()),
+        )
+    }
+
+    fn deal(&self, code: &mut Code, source: &Source, local: &Index) -> Vec<(Vec<Spot>, Option<Expr>)> {
+        let cells = Cells::to_stage(&code.traits, source.layout, self.shape, code.workgroup_size());
+        deal(code, &cells, local)
+    }
+
+    /// Issues the loads of [`Self::fill`].
+    pub fn prefetch(&self, kernel: &mut Fused, source: &Source, local: &Index) {
+        for (spots, _) in self.deal(&mut kernel.code, source, local) {
+            spots.iter().for_each(|spot| source.prefetch(kernel, self.shape.unit, spot));
+        }
+    }
+
+    /// Has the workgroup copy `source` here. The caller puts barriers around it.
+    pub fn fill(&self, kernel: &mut Fused, source: &Source, local: &Index) {
+        for (spots, needed) in self.deal(&mut kernel.code, source, local) {
+            let write = |spot: &Spot| {
+                let factor = source.factor(kernel, self.shape.unit, spot);
+                let slot = self.at(&mut kernel.code, spot);
+                wgsl!("{} = {};", slot, factor)
+            };
+            let writes: Vec<Expr> = spots.iter().map(write).collect();
+            kernel.code.when(needed.as_ref(), |code| writes.into_iter().for_each(|write| code.line(write)));
+        }
+    }
+}

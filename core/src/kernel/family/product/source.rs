@@ -1,0 +1,102 @@
+//! An operand of a product as it is loaded from buffers, and how invocations divide that loading.
+
+use crate::graph::DataType;
+use crate::kernel::fused::Fused;
+use crate::kernel::primitive::{Func, Id, Layout, Order, count};
+use crate::kernel::schedule::{Cells, Unit};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar};
+
+/// Packed weights are padded at least to a multiple of this, along both their axes.
+const PADDING: u32 = 8;
+
+/// A workgroup's part of a `[batch, side, k..]` operand.
+#[derive(Clone)]
+pub struct Source {
+    pub id: Id,
+    pub layout: Layout,
+    pub batch: Index,
+    /// The first row or column.
+    pub origin: Index,
+    /// The first position along `k`.
+    pub start: Index,
+}
+
+/// Where a factor is: `offset` from the origin along its side, and at `step` along `k`.
+#[derive(Clone)]
+pub struct Spot {
+    pub offset: Index,
+    pub step: Index,
+}
+
+impl Source {
+    /// What `unit` multiplies at `spot`. It is zero past the end of `k`, and arbitrary past that of the side.
+    pub fn factor(&self, kernel: &mut Fused, unit: Unit, spot: &Spot) -> Expr {
+        let terms = (0..unit.terms()).map(|term| {
+            let coordinates = self.coordinates(kernel, unit, spot, term);
+            kernel.load(self.id, &coordinates)
+        });
+        let terms: Vec<Scalar> = terms.collect();
+        let length = count(&kernel.graph[self.id].shape[2..]);
+        let code = &mut kernel.code;
+        let inside = code.within(&self.position(unit, spot, 0), length);
+        let factor = match unit {
+            Unit::PackedDot => code.pack_bytes(&terms),
+            Unit::Fma if !terms[0].data_type.is_float() => code.apply(Func::Cast, DataType::Float32, &terms),
+            Unit::Fma | Unit::Matrix(_) => terms[0].clone(),
+        };
+        let factor = code.select(inside.as_ref(), &factor, &Scalar::literal(factor.data_type, 0));
+        code.factor(unit, &factor)
+    }
+
+    /// Issues the loads that [`Self::factor`] will need, and nothing that has to wait for them.
+    pub fn prefetch(&self, kernel: &mut Fused, unit: Unit, spot: &Spot) {
+        for term in 0..unit.terms() {
+            let coordinates = self.coordinates(kernel, unit, spot, term);
+            kernel.prefetch(self.id, &coordinates);
+        }
+    }
+
+    fn position(&self, unit: Unit, spot: &Spot, term: u32) -> Index {
+        self.start.clone() + spot.step.clone() * unit.terms().into() + i64::from(term)
+    }
+
+    fn coordinates(&self, kernel: &mut Fused, unit: Unit, spot: &Spot, term: u32) -> Vec<Index> {
+        let (shape, code) = (&kernel.graph[self.id].shape, &mut kernel.code);
+        // Reading on into the padding keeps the last run whole, and so all runs one access.
+        let padded = |size: u32| {
+            if self.layout.order == Order::Packed { size.next_multiple_of(PADDING) } else { size }
+        };
+        let side = code.confine(&(self.origin.clone() + spot.offset.clone()), padded(shape[1]).into());
+        let position = self.position(unit, spot, term);
+        let k = match shape[2..] {
+            [length] if code.traits.machine().packs_along_k => {
+                vec![code.confine(&position, padded(length).into())]
+            }
+            ref axes => code.unflatten(&position, axes),
+        };
+        [vec![self.batch.clone(), side], k].concat()
+    }
+}
+
+/// The spots that `worker` takes in each round, and whether it has any in that round.
+pub fn deal(code: &mut Code, cells: &Cells, worker: &Index) -> Vec<(Vec<Spot>, Option<Expr>)> {
+    let round = |round: u32| {
+        let cell = worker.clone() + i64::from(round * cells.workers);
+        let needed = code.within(&cell, cells.count().into());
+        let mut place = code.unflatten(&cell, &cells.grid());
+        if cells.side_minor {
+            place.reverse();
+        }
+        let first = Spot {
+            offset: place[0].clone() * cells.offsets.into(),
+            step: place[1].clone() * cells.steps.into(),
+        };
+        let within = (0..cells.offsets).flat_map(|offset| (0..cells.steps).map(move |step| (offset, step)));
+        let spot = |(offset, step): (u32, u32)| Spot {
+            offset: first.offset.clone() + i64::from(offset),
+            step: first.step.clone() + i64::from(step),
+        };
+        (within.map(spot).collect(), needed)
+    };
+    (0..cells.rounds()).map(round).collect()
+}

@@ -1,0 +1,73 @@
+//! Schedules for regions with no heavy primitive.
+
+use super::{SMALL, Schedule};
+use crate::kernel::primitive::{Axis, Graph, Id, Node, Op, Shape};
+use crate::kernel::{DeviceClass, Region, Traits};
+
+/// An element-wise kernel that reads along one axis and writes along another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Transposition {
+    /// The root's elements, in a shape that keeps the two axes apart.
+    pub shape: Shape,
+    /// The axis that is read along, and the one that is written along. The rest are in this order too.
+    pub axes: [usize; 2],
+    /// The elements of an invocation.
+    pub patch: [u32; 2],
+    pub invocations: [u32; 2],
+}
+
+pub(super) fn choose(graph: &Graph, region: &Region, traits: &Traits) -> Schedule {
+    match transposition(graph, region, traits) {
+        Some(transposition) => Schedule::Transpose(transposition),
+        None => Schedule::Map { run: run(traits, &graph[region.root]) },
+    }
+}
+
+/// How many neighbours one invocation computes: at least a whole word.
+fn run(traits: &Traits, root: &Node) -> u32 {
+    let word = (32 / root.data_type.bits()).max(1);
+    let row = match root.op {
+        Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
+        _ => root.count(),
+    };
+    let longest = traits.machine().longest_run;
+    let wide = |&run: &u32| run <= longest && root.count() >= SMALL && row.is_multiple_of(run.into());
+    [8, 4, 2].into_iter().find(wide).unwrap_or(1).max(word)
+}
+
+fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Transposition> {
+    let root = &graph[region.root];
+    let scatters =
+        matches!(&root.op, Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
+    let view =
+        turning_view(graph, region, region.root, 0).filter(|_| !scatters && root.count() >= 16 * SMALL)?;
+    let shape = graph[view].shape.clone();
+    let axes = [graph.innermost_axis(view)?, shape.iter().rposition(|&size| size > 1)?];
+    // Rows that end inside a word would need atomics.
+    let word = (32 / root.data_type.bits()).max(1);
+    if axes.iter().any(|&axis| shape[axis] < 8) || !shape[axes[1]].is_multiple_of(word) {
+        return None;
+    }
+    let patch = [4, word.max(4)];
+    let most = if traits.class() == DeviceClass::Gpu { [8, 8] } else { [2, 4] };
+    let invocations = [0, 1].map(|at| shape[axes[at]].div_ceil(patch[at]).next_power_of_two().min(most[at]));
+    Some(Transposition { shape, axes, patch, invocations })
+}
+
+/// A view that has the root's elements in order, and whose neighbours in memory are not along its last axis.
+fn turning_view(graph: &Graph, region: &Region, id: Id, depth: u32) -> Option<Id> {
+    const MAX_DEPTH: u32 = 6;
+    let node = &graph[id];
+    match node.op {
+        _ if region.leaves.contains(&id) || depth > MAX_DEPTH => None,
+        Op::Reindex(_) if node.is_view() => {
+            let is_whole = graph[node.operands[0]].count() >= node.count() / 2;
+            let last = node.shape.iter().rposition(|&size| size > 1);
+            Some(id).filter(|_| is_whole && graph.innermost_axis(id) != last)
+        }
+        Op::Map(_) | Op::Reshape | Op::Pin | Op::Write { .. } => {
+            node.operands.iter().find_map(|&operand| turning_view(graph, region, operand, depth + 1))
+        }
+        _ => None,
+    }
+}

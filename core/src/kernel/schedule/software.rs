@@ -1,0 +1,167 @@
+//! Tilings for software drivers, which run a subgroup as the lanes of a CPU's vectors.
+//!
+//! Each lane has columns of its own, and all share the rows. Three things cost more than a multiply-add: a
+//! load, which is a gather; a broadcast; and every variable that a loop carries, which the driver masks and
+//! copies in each iteration. So iterations are deep, and a short sum is no loop at all.
+
+use super::COMPILING;
+use super::cells::{Cells, run_within};
+use super::product::Product;
+use super::tiling::{Sharing, Tiling, Unit};
+use crate::kernel::Traits;
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::{Layout, Order, count};
+
+/// The most multiply-adds and accesses in one iteration. More overflow the CPU's cache of instructions.
+const MAX_MULTIPLICATIONS: u32 = 2048;
+const MAX_ACCESSES: f64 = 128.0;
+
+/// The size of every subgroup, if it is known.
+pub(super) fn lanes(traits: &Traits) -> Option<u32> {
+    traits.target.subgroup_sizes.filter(|(least, most)| least == most).map(|(size, _)| size)
+}
+
+/// `registers` for each of a workgroup's lanes.
+pub(super) fn tiling(traits: &Traits, registers: Pair<u32>, depth: u32, sharing: Sharing) -> Tiling {
+    Tiling::new(Unit::Fma, Pair::new(1, lanes(traits).unwrap_or(8)), registers, depth, sharing)
+}
+
+pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
+    let mut tilings = Vec::new();
+    for transposed in [false, true] {
+        let product = &product.transposed_if(transposed);
+        let is_useful = |choices: &'static [u32], size: u32| {
+            choices.iter().copied().filter(move |&choice| choice < 2 * size)
+        };
+        for rows in is_useful(&[1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 24, 32, 48, 64], product.sizes.rows) {
+            for columns in is_useful(&[1, 2, 3, 4, 6, 7, 8, 16], product.sizes.columns) {
+                let registers = Pair::new(rows, columns);
+                let depths = depths(product).filter(|&depth| depth <= MAX_MULTIPLICATIONS / registers.area());
+                for depth in depths.filter(|_| registers.area() <= 256) {
+                    for sharing in lanes(traits).map(Sharing::Subgroup).into_iter().chain([Sharing::None]) {
+                        let band = [8, 4, 2]
+                            .into_iter()
+                            .find(|&band| rows.is_multiple_of(band) && (band * columns <= 16 || band == 2));
+                        let mut tiling = Tiling {
+                            band: band.unwrap_or(rows),
+                            transposed,
+                            ..tiling(traits, registers, depth, sharing)
+                        };
+                        if depth == product.k {
+                            tiling.passes = passes(product, &tiling, traits);
+                        }
+                        if Accesses::of(product, &tiling, traits).in_code() <= MAX_ACCESSES {
+                            tilings.push(tiling);
+                        }
+                    }
+                }
+            }
+        }
+    }
+    tilings
+}
+
+/// Windows that slide are taken in whole rows of taps.
+fn depths(product: &Product) -> impl Iterator<Item = u32> {
+    let slides = Side::BOTH.iter().any(|&side| matches!(product.layouts[side].order, Order::Sliding { .. }));
+    let (k, taps) = (product.k, product.depth);
+    let choices = if slides { [1, 2, 3, 4, 6, taps].map(|rows| rows * taps) } else { [1, 2, 4, 8, 16, 32] };
+    choices.into_iter().filter(move |&depth| depth < k).chain([k])
+}
+
+/// As many as leave every core several workgroups.
+fn passes(product: &Product, tiling: &Tiling, traits: &Traits) -> u32 {
+    let tiles = tiling.workgroups(product.sizes);
+    let wanted = traits.machine().busy_invocations / 16;
+    let parts = wanted.div_ceil(count(&[product.batch, tiles.columns])) as u32;
+    tiles.rows.div_ceil(parts.max(tiles.rows.div_ceil(256)))
+}
+
+/// The accesses of one iteration, or of the epilogue, in each invocation.
+struct Accesses {
+    /// Of the rows, where each lane loads a share.
+    shared: f64,
+    /// Of the rows, where all lanes load the same, which costs a fraction of a gather.
+    uniform: f64,
+    columns: f64,
+    stores: f64,
+    /// The stores that stand in the shader.
+    written_stores: f64,
+}
+
+impl Accesses {
+    fn of(product: &Product, tiling: &Tiling, traits: &Traits) -> Self {
+        let own = |side: Side| loads(product.layouts[side], tiling.registers[side], tiling.depth, traits);
+        let (shared, uniform) = match tiling.sharing {
+            Sharing::Subgroup(lanes) => {
+                let cells = Cells::to_broadcast(
+                    traits,
+                    product.layouts.rows,
+                    tiling.registers.rows,
+                    tiling.depth,
+                    lanes,
+                );
+                (cells.rounds().into(), 0.0)
+            }
+            _ => (0.0, own(Side::Rows)),
+        };
+        let run = if product.stored == Side::Rows { tiling.band } else { tiling.registers.columns };
+        let paired = traits.pairs_words() && (run | product.sizes[product.stored]).is_multiple_of(2);
+        let stores = f64::from(tiling.registers.area()) / if paired { 2.0 } else { 1.0 };
+        let written_stores = stores * f64::from(tiling.band) / f64::from(tiling.registers.rows);
+        Self { shared, uniform, columns: own(Side::Columns), stores, written_stores }
+    }
+
+    fn in_code(&self) -> f64 {
+        self.shared + self.uniform / 8.0 + self.columns + self.written_stores
+    }
+}
+
+/// The accesses that bring `depth` steps of `run` neighbours along an operand's side.
+fn loads(layout: Layout, run: u32, depth: u32, traits: &Traits) -> f64 {
+    let widest = traits.access_bits() / layout.bits;
+    let together = match layout.order {
+        Order::Packed | Order::AlongSide => run_within(run, widest),
+        Order::AlongK => run_within(depth, widest),
+        Order::Sliding { stride, width, taps } if width.is_multiple_of(run) => {
+            let span = (run - 1) * stride.min(taps) + taps + 1;
+            let accesses = span.div_ceil(run_within(run * stride, widest.min(2))).min(run * taps);
+            return f64::from(accesses * depth) / f64::from(taps);
+        }
+        Order::Sliding { .. } | Order::Scattered => 1,
+    };
+    f64::from(run * depth) / f64::from(together)
+}
+
+pub(crate) fn features(product: &Product, tiling: &Tiling, traits: &Traits) -> [f64; 10] {
+    let product = &product.transposed_if(tiling.transposed);
+    let accesses = Accesses::of(product, tiling, traits);
+    let tiles = tiling.workgroups(product.sizes);
+    let groups = count(&[product.batch, tiles.rows, tiles.columns]) as f64;
+    let groups = (groups / 2.0).ceil() * 2.0;
+    let (depth, sums, rows) =
+        (f64::from(tiling.depth), f64::from(tiling.registers.area()), f64::from(tiling.registers.rows));
+    let passes = groups * f64::from(tiling.passes);
+    let iterations = passes * f64::from(product.k) / depth;
+    let looped = tiling.depth < product.k;
+    [
+        iterations * sums * depth,
+        iterations * rows * depth,
+        iterations * accesses.shared,
+        iterations * accesses.uniform,
+        accesses.columns * if looped { iterations } else { groups },
+        if looped { iterations * sums } else { 0.0 },
+        passes * accesses.stores,
+        passes * sums * rows / f64::from(tiling.band),
+        iterations,
+        groups,
+    ]
+}
+
+pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
+    let f = features(&product.transposed_if(tiling.transposed), tiling, traits);
+    let w = [1.0, 2.0, 30.0, 6.0, 30.0, 5.0, 50.0, 2.0, 20.0, 200.0];
+    let code = Accesses::of(product, tiling, traits).in_code()
+        + f64::from(tiling.registers.area() * tiling.depth) / 30.0;
+    8.0 * f.iter().zip(w).map(|(f, w)| f * w).sum::<f64>() + code * COMPILING / 10.0
+}

@@ -1,0 +1,143 @@
+//! Decides which fast paths a context uses.
+//!
+//! Drivers are known to advertise optional instructions without the hardware, or to miscompile them. So each
+//! proves itself on the device before its first use. Its verdict is kept beside the results of tuning, as the
+//! schedule that was chosen for a problem of its own, and so travels in the cache.
+
+mod problems;
+mod trial;
+
+use std::sync::Arc;
+
+use super::build::{Cancelled, check_wanted};
+use super::timeline::Timeline;
+use super::{Context, LogLevel};
+use crate::Result;
+use crate::compile::fingerprint;
+use crate::error::refuse;
+use crate::kernel::{FastPath, Features, Traits};
+use crate::resource::Store;
+
+/// How far a context trusts the fast paths that its device offers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FastPathMode {
+    /// The first build that would use one runs a small problem with it and without, and switches it off if it
+    /// is wrong or clearly slower.
+    #[default]
+    Checked,
+    /// All are used, whatever a cache says of them.
+    Trusted,
+    Off,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FastPathState {
+    /// The device lacks it, its owner has not enabled it, or the schedules of its class have no use for it.
+    Unavailable,
+    /// By [`FastPathMode::Off`].
+    Off,
+    /// No build has needed it yet, or the context cannot check it, and so does not use it.
+    Unchecked,
+    InUse,
+    /// It gave other results than the plain path, or did not compile.
+    Wrong,
+    Slower,
+}
+
+const VERDICTS: [(FastPathState, &str); 3] =
+    [(FastPathState::InUse, "in use"), (FastPathState::Wrong, "wrong"), (FastPathState::Slower, "slower")];
+
+impl Context {
+    pub fn fast_path_state(&self, path: FastPath) -> FastPathState {
+        state(self.timeline(), path)
+    }
+
+    /// Checks every fast path that is yet to be, so that no build has to. It waits for the default queue.
+    pub fn check_fast_paths(&self) -> Result<()> {
+        let timeline = self.timeline();
+        timeline.store.gpu.check()?;
+        let mut unchecked =
+            FastPath::ALL.iter().filter(|&&path| state(timeline, path) == FastPathState::Unchecked);
+        self.settled(unchecked.try_for_each(|&path| {
+            if let Some(obstacle) = obstacle(&timeline.store) {
+                refuse!(NotSupported, "cannot check {path}: {obstacle}");
+            }
+            check(timeline, path, &|| false)
+        }))
+    }
+
+    /// All that the compiler knows of the device. It has the fast paths that are in use or yet to be checked.
+    pub fn traits(&self) -> Traits {
+        traits(self.timeline())
+    }
+}
+
+fn state(timeline: &Timeline, path: FastPath) -> FastPathState {
+    let store = &timeline.store;
+    match timeline.fast_paths {
+        _ if !store.gpu.capabilities.traits.has(path) => FastPathState::Unavailable,
+        FastPathMode::Off => FastPathState::Off,
+        FastPathMode::Trusted => FastPathState::InUse,
+        FastPathMode::Checked => {
+            let stored = store.tuning.lock().get(&key(store, path)).copied();
+            let verdict = VERDICTS.into_iter().find(|(_, name)| stored == Some(fingerprint(name)));
+            verdict.map_or(FastPathState::Unchecked, |(state, _)| state)
+        }
+    }
+}
+
+/// Stored caches hold these fingerprints. A new wording has every device check the path again.
+fn key(store: &Store, path: FastPath) -> u64 {
+    let matrix = store.gpu.capabilities.traits.matrix_unit.filter(|_| path == FastPath::MatrixUnits);
+    fingerprint(&format!("fast path: {path}, {}", matrix.map_or(0, |matrix| matrix.size)))
+}
+
+/// What keeps the context from checking, and so from using an unchecked path.
+fn obstacle(store: &Store) -> Option<&'static str> {
+    if !store.gpu.capabilities.can_wait {
+        return Some(
+            "that waits for the device, so the context must be allowed to pump the events of the WebGPU host",
+        );
+    }
+    (store.target().max_binding_bytes < problems::LARGEST_BUFFER)
+        .then_some("the context's bindings are too small")
+}
+
+pub(super) fn traits(timeline: &Timeline) -> Traits {
+    let mut traits = timeline.store.gpu.capabilities.traits.clone();
+    for &path in FastPath::ALL {
+        match state(timeline, path) {
+            FastPathState::InUse => {}
+            FastPathState::Unchecked if obstacle(&timeline.store).is_none() => {}
+            _ => traits.switch_off(path),
+        }
+    }
+    traits
+}
+
+/// The fast paths that shaders with `features` use, and that are not known to be fit for that.
+pub(super) fn unproven(timeline: &Timeline, features: &[Features]) -> Vec<FastPath> {
+    let is_used = |path: &FastPath| features.iter().any(|features| features.uses(*path));
+    let is_unproven = |path: &FastPath| state(timeline, *path) != FastPathState::InUse;
+    FastPath::ALL.iter().copied().filter(is_used).filter(is_unproven).collect()
+}
+
+/// Gives `path` a verdict, unless it has one. Of two builds that check it at once, the first to finish decides.
+pub(super) fn check(timeline: &Arc<Timeline>, path: FastPath, cancelled: Cancelled<'_>) -> Result<()> {
+    if state(timeline, path) != FastPathState::Unchecked {
+        return Ok(());
+    }
+    let store = &timeline.store;
+    let (verdict, reason) = trial::run(timeline, path, cancelled)?;
+    check_wanted(store, cancelled)?;
+    if let Some((_, name)) = VERDICTS.into_iter().find(|&(state, _)| state == verdict) {
+        store.tuning.lock().entry(key(store, path)).or_insert(fingerprint(name));
+    }
+    match verdict {
+        FastPathState::InUse => timeline.hub.log(LogLevel::Info, &format!("using {path}: {reason}")),
+        _ => timeline.hub.log(LogLevel::Warning, &format!("switching off {path}: {reason}")),
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Times kernels against each other on the default queue, by the host's clock.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::build::{Cancelled, check_wanted, finish_uploads};
+use super::timeline::Timeline;
+use crate::Result;
+use crate::command::Pins;
+use crate::gpu::{Dispatch, Object, Op, Pass, Synchronization};
+use crate::resource::{Memory, Pipeline, Store};
+
+/// The kernels take turns this often, and each counts with its best time.
+const ROUNDS: usize = 3;
+/// A kernel is repeated until it takes about this long, so that submitting and waiting count for little.
+const SAMPLE: Duration = Duration::from_millis(4);
+const MAX_REPEATS: u128 = 256;
+
+/// A kernel that is ready to run.
+pub(super) struct Contestant {
+    pipeline: Arc<Pipeline>,
+    bind_group: Object,
+    workgroups: [u32; 3],
+    buffers: Vec<Arc<Memory>>,
+}
+
+impl Contestant {
+    /// It binds each of `buffers` whole, in order.
+    pub fn new(
+        store: &Store,
+        pipeline: Arc<Pipeline>,
+        workgroups: [u32; 3],
+        buffers: Vec<Arc<Memory>>,
+    ) -> Result<Self> {
+        let ranges = buffers.iter().map(|memory| memory.range(0, memory.size)).collect();
+        Ok(Self { bind_group: store.bind_ranges(0, &pipeline, ranges)?, pipeline, workgroups, buffers })
+    }
+
+    /// Runs it `repeats` times, and waits.
+    pub fn time(&self, timeline: &Arc<Timeline>, repeats: usize) -> Result<Duration> {
+        let dispatch = || Dispatch {
+            pipeline: self.pipeline.object.clone(),
+            bind_group: self.bind_group.clone(),
+            workgroups: self.workgroups,
+            label: None,
+        };
+        let dispatches = std::iter::repeat_with(dispatch).take(repeats).collect();
+        let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
+        let (pins, start) = (|| Pins::of(self.buffers.clone()), Instant::now());
+        timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins))?;
+        finish_uploads(timeline).map(|()| start.elapsed())
+    }
+}
+
+/// The best time of each contestant, for one number of repeats.
+pub(super) fn race(
+    timeline: &Arc<Timeline>,
+    contestants: &[Contestant],
+    cancelled: Cancelled<'_>,
+) -> Result<Vec<Duration>> {
+    let time = |contestant: &Contestant, repeats| {
+        check_wanted(&timeline.store, cancelled)?;
+        contestant.time(timeline, repeats)
+    };
+    // A driver may finish compiling a kernel on its first dispatch.
+    contestants.iter().try_for_each(|contestant| time(contestant, 1).map(drop))?;
+    let repeats =
+        (SAMPLE.as_nanos() / time(&contestants[0], 1)?.as_nanos().max(1)).clamp(1, MAX_REPEATS) as usize;
+    let mut times = vec![Duration::MAX; contestants.len()];
+    for _ in 0..ROUNDS {
+        for (best, contestant) in times.iter_mut().zip(contestants) {
+            *best = time(contestant, repeats)?.min(*best);
+        }
+    }
+    Ok(times)
+}
