@@ -60,7 +60,10 @@ impl Adapter {
             ..best
         };
         let descriptor = device_descriptor(name, raw.features() & wanted, required_limits);
-        let (device, queue) = raw.request_device(&descriptor).map_err(from_request)?;
+        let (device, queue) = match super::adopted::open_own(raw, &descriptor)? {
+            Some(opened) => opened,
+            None => raw.request_device(&descriptor).map_err(from_request)?,
+        };
         let mapped_memory = device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS);
         let capabilities = Capabilities { mapped_memory, ..capabilities(&device, &queue) };
         let lanes = vec![Lane::new(Errors::owned(&device), device, queue)];

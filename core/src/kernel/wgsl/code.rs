@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Atoms, Index};
 use super::library::{self, Function};
-use super::{Expr, emit, wgsl};
+use super::{Expr, Operand, emit, wgsl};
 use crate::kernel::{ENTRY_POINT, Features, MAX_WORKGROUPS, Parameter, Traits, Unsupported};
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub struct Code {
     trips: u64,
     iterations: u64,
     arrays: Vec<SharedArray>,
-    /// Whether the entry point takes the index of its subgroup.
+    /// Whether the entry point takes `subgroup` and `subgroup_size`.
     numbers_subgroups: bool,
     functions: BTreeSet<Function>,
     workgroup_size: u32,
@@ -287,7 +287,8 @@ impl Code {
         if let Some(failure) = self.failure {
             return Err(failure);
         }
-        let subgroup = if self.numbers_subgroups { ", @builtin(subgroup_id) subgroup: u32" } else { "" };
+        let builtins = ", @builtin(subgroup_id) subgroup: u32, @builtin(subgroup_size) subgroup_size: u32";
+        let subgroup = if self.numbers_subgroups { builtins } else { "" };
         let mut main = format!(
             "@compute @workgroup_size({})\nfn {ENTRY_POINT}(@builtin(workgroup_id) group: vec3<u32>, \
              @builtin(local_invocation_index) local: u32{subgroup}) {{\n",
@@ -295,13 +296,13 @@ impl Code {
         );
         let mut parameters = Vec::new();
         for (line, depth) in &self.blocks[0].lines {
-            main.extend(["    ".repeat(depth + 1).as_str(), &line.text, "\n"]);
-            parameters.extend(&line.parameters);
+            main.extend(["    ".repeat(depth + 1).as_str(), line.text(), "\n"]);
+            parameters.extend(line.parameters());
         }
         main.push_str("}\n");
         let declarations: String = (self.arrays.iter())
             .map(|SharedArray { name, element, length }| {
-                format!("var<workgroup> {}: array<{element}, {length}>;\n", name.text)
+                format!("var<workgroup> {}: array<{element}, {length}>;\n", name.text())
             })
             .collect();
         let prelude = format!("{declarations}\n{}", library::definitions(self.functions));

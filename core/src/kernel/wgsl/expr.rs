@@ -10,11 +10,17 @@ use crate::kernel::template::Parameter;
 /// An expression or a statement. It is not `Display`, since formatting it would lose its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
-    /// The text, with a gap for each of `parameters`.
-    pub(super) text: Rc<str>,
-    pub(super) parameters: SmallVec<[Parameter; 1]>,
+    /// Behind one pointer, since generators recurse with many of these on the caller's stack.
+    written: Rc<Written>,
     /// The depth of the innermost block that defines a name in it.
     pub level: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Written {
+    /// With a gap for each of `parameters`.
+    text: String,
+    parameters: SmallVec<[Parameter; 1]>,
 }
 
 impl Expr {
@@ -24,21 +30,21 @@ impl Expr {
     }
 
     pub(super) fn name(text: impl fmt::Display, level: usize) -> Self {
-        Self { text: text.to_string().into(), parameters: SmallVec::new(), level }
+        Self { level, ..Self::compose(text.to_string(), &[]) }
     }
 
     /// Use [`wgsl`] instead. `text` holds the text of each of `operands` once, in order.
     pub fn compose(text: String, operands: &[&dyn Operand]) -> Self {
+        let parameters = operands.iter().flat_map(|operand| operand.parameters()).collect();
         Self {
-            text: text.into(),
-            parameters: operands.iter().flat_map(|operand| operand.parameters()).collect(),
+            written: Rc::new(Written { text, parameters }),
             level: operands.iter().map(|operand| operand.level()).max().unwrap_or(0),
         }
     }
 
     /// `items` with `separator` between them.
     pub fn join(items: &[Self], separator: &str) -> Self {
-        let texts: Vec<&str> = items.iter().map(|item| &*item.text).collect();
+        let texts: Vec<&str> = items.iter().map(|item| item.text()).collect();
         let operands: Vec<&dyn Operand> = items.iter().map(|item| item as _).collect();
         Self::compose(texts.join(separator), &operands)
     }
@@ -61,11 +67,11 @@ pub trait Operand {
 
 impl Operand for Expr {
     fn text(&self) -> &str {
-        &self.text
+        &self.written.text
     }
 
     fn parameters(&self) -> SmallVec<[Parameter; 1]> {
-        self.parameters.clone()
+        self.written.parameters.clone()
     }
 
     fn level(&self) -> usize {

@@ -1,5 +1,11 @@
 //! Stands in for the adoption of Vulkan devices on platforms where wgpu is built without Vulkan.
 
+use std::sync::Arc;
+
+use wgpu_core::device::DeviceDescriptor;
+use wgpu_core::device::queue::Queue;
+use wgpu_core::instance::Adapter;
+
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::{Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanRequirements};
@@ -10,4 +16,11 @@ pub unsafe fn requirements(_: &VulkanAdapter) -> Result<VulkanRequirements> {
 
 pub unsafe fn open(_: &VulkanDevice, _: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
+}
+
+pub fn open_own(
+    _: &Arc<Adapter>,
+    _: &DeviceDescriptor<'_>,
+) -> Result<Option<(Arc<wgpu_core::device::Device>, Arc<Queue>)>> {
+    Ok(None)
 }

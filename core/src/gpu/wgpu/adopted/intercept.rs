@@ -198,7 +198,7 @@ pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R>
     hidden.get().result().map_err(|result| failure("vkCreateComputePipelines", result)).and(created)
 }
 
-fn failure(call: &str, result: vk::Result) -> Error {
+pub fn failure(call: &str, result: vk::Result) -> Error {
     let out_of_memory = matches!(
         result,
         vk::Result::ERROR_OUT_OF_HOST_MEMORY

@@ -2,6 +2,7 @@
 
 mod image;
 mod intercept;
+mod own;
 mod submit;
 
 use std::ffi::CStr;
@@ -23,6 +24,7 @@ use crate::gpu::{
 };
 use crate::{Error, ErrorKind, Result};
 use intercept::Disguise;
+pub use own::open_own;
 use submit::Adopted;
 
 const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;

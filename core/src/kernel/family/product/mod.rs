@@ -18,7 +18,7 @@ use crate::kernel::fused::Fused;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::count;
 use crate::kernel::schedule::{Cells, Sharing, Tiling, Unit};
-use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, wgsl};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit, wgsl};
 
 /// Where the factors of one side come from.
 #[derive(Clone)]
@@ -48,9 +48,11 @@ impl<'a> Block<'a> {
     /// Declares the sums, as zeros.
     pub fn new(code: &mut Code, tiling: &'a Tiling, local: &Index) -> Self {
         let Tiling { multipliers, split, slices_adjacent, unit, .. } = *tiling;
-        // A device may choose smaller subgroups than the largest, and the further ones then only load.
         let number = if let Unit::Matrix(_) = unit { code.subgroup() } else { local.clone() };
+        // A driver may choose smaller subgroups than the largest, and the further ones then only load. It knows
+        // its choice when it compiles, so with the largest no branch is left.
         let active = code.within(&number, (multipliers.area() * split).into());
+        let active = active.map(|active| emit!(code, "(subgroup_size == {}) | {}", unit.lanes(), active));
         let mut shape = [split, multipliers.rows, multipliers.columns];
         shape.rotate_left(slices_adjacent.into());
         let mut place = code.unflatten(&number, &shape);

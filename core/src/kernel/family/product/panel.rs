@@ -26,28 +26,26 @@ impl Panel {
         )
     }
 
-    fn deal(&self, code: &mut Code, source: &Source, local: &Index) -> Vec<(Vec<Spot>, Option<Expr>)> {
+    /// An invocation with no cell left repeats the last one, which writes the same values again. Were it to
+    /// skip that, drivers would move the loads into the branch, behind the work that should hide them.
+    fn spots(&self, code: &mut Code, source: &Source, local: &Index) -> Vec<Spot> {
         let cells = Cells::to_stage(&code.traits, source.layout, self.shape, code.workgroup_size());
-        deal(code, &cells, local)
+        deal(code, &cells, local).into_iter().flat_map(|(spots, _)| spots).collect()
     }
 
     /// Issues the loads of [`Self::fill`].
     pub fn prefetch(&self, kernel: &mut Fused, source: &Source, local: &Index) {
-        for (spots, _) in self.deal(&mut kernel.code, source, local) {
-            spots.iter().for_each(|spot| source.prefetch(kernel, self.shape.unit, spot));
+        for spot in self.spots(&mut kernel.code, source, local) {
+            source.prefetch(kernel, self.shape.unit, &spot);
         }
     }
 
     /// Has the workgroup copy `source` here. The caller puts barriers around it.
     pub fn fill(&self, kernel: &mut Fused, source: &Source, local: &Index) {
-        for (spots, needed) in self.deal(&mut kernel.code, source, local) {
-            let write = |spot: &Spot| {
-                let factor = source.factor(kernel, self.shape.unit, spot);
-                let slot = self.at(&mut kernel.code, spot);
-                wgsl!("{} = {};", slot, factor)
-            };
-            let writes: Vec<Expr> = spots.iter().map(write).collect();
-            kernel.code.when(needed.as_ref(), |code| writes.into_iter().for_each(|write| code.line(write)));
+        for spot in self.spots(&mut kernel.code, source, local) {
+            let (factor, slot) =
+                (source.factor(kernel, self.shape.unit, &spot), self.at(&mut kernel.code, &spot));
+            kernel.code.line(wgsl!("{} = {};", slot, factor));
         }
     }
 }
