@@ -65,6 +65,25 @@ void extensions_are_chained_and_results_are_copied() {
     CHECK(!adapter.name.empty());
 }
 
+void fast_paths_are_chosen_and_queried() {
+    wnn::ContextRestrictions restrictions;
+    restrictions.deviceClass = wnn::DeviceClass::GPU;
+    wnn::ContextFastPaths fastPaths;
+    CHECK(fastPaths.mode == wnn::FastPathMode::Checked);
+    fastPaths.mode = wnn::FastPathMode::Trusted;
+    fastPaths.next = &restrictions;
+    wnn::ContextOptions options;
+    options.nextInChain = &fastPaths;
+    wnn::Context trusting = wnn::createInstance().createContext(options);
+
+    wnn::Limits limits;
+    wnn::FastPathInfo info;
+    CHECK(trusting.checkFastPaths() == Success && trusting.getLimits(limits) == Success);
+    CHECK(trusting.getFastPathInfo(wnn::FastPath::NativeFloat16, info) == Success);
+    bool hasFloat16 = (limits.features & wnn::Features::ShaderF16) != wnn::Features::None;
+    CHECK(info.state == (hasFloat16 ? wnn::FastPathState::InUse : wnn::FastPathState::Unavailable));
+}
+
 void futures_take_callables_and_free_them() {
     wnn::Context owner = sharedContext();
     wnn::GraphBuilder builder = owner.createGraphBuilder();
@@ -101,6 +120,7 @@ int main(int argc, char **argv) {
         TEST(handles_count_their_references),
         TEST(options_start_from_the_defaults_and_own_their_contents),
         TEST(extensions_are_chained_and_results_are_copied),
+        TEST(fast_paths_are_chosen_and_queried),
         TEST(futures_take_callables_and_free_them),
     };
     return run_tests(tests, COUNT(tests), argc, argv);

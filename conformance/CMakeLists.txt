@@ -30,6 +30,11 @@ if(WEBNN_WPT_DIR)
     endif()
   endforeach()
   webnn_test(wpt-gpu-schedules conformance wnn-conformance --device-class gpu "${WEBNN_WPT_DIR}")
+  if(WEBNN_MESA_ICD)
+    webnn_test(wpt-fast-paths-recent-mesa conformance
+               wnn-conformance --device-class gpu --fast-paths trusted "${WEBNN_WPT_DIR}")
+    set_tests_properties(wpt-fast-paths-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
+  endif()
   foreach(host IN LISTS WEBNN_WEBGPU_HOSTS)
     webnn_webgpu_test(wpt ${host} "conformance;webgpu" ARGUMENTS "${WEBNN_WPT_DIR}"
                       SOURCES ../c-tests/hosts/webgpu_conformance.c $<TARGET_OBJECTS:conformance-runner>)

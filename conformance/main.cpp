@@ -18,13 +18,22 @@ Exits with 0 if some case passed and none failed, with 1 otherwise, and with 2 f
 
   --baseline             use WebGPU's default limits and no optional feature
   --device-class CLASS   use the schedules for "gpu" or "software", whatever the adapter is
+  --fast-paths MODE      "checked" (the default), "trusted" or "off"
 )";
 
 struct Settings {
     WNNContextRestrictions restrictions = WNN_CONTEXT_RESTRICTIONS_INIT;
+    WNNContextFastPaths fastPaths = WNN_CONTEXT_FAST_PATHS_INIT;
     std::vector<fs::path> paths;
     bool help = false;
 };
+
+WNNFastPathMode fastPathMode(const std::string &name) {
+    if (name == "checked") return WNNFastPathMode_Checked;
+    if (name == "trusted") return WNNFastPathMode_Trusted;
+    if (name == "off") return WNNFastPathMode_Off;
+    throw Failure("--fast-paths takes checked, trusted or off");
+}
 
 Settings parseArguments(const std::vector<std::string> &arguments) {
     Settings settings;
@@ -38,6 +47,8 @@ Settings parseArguments(const std::vector<std::string> &arguments) {
             const std::string name = ++index < arguments.size() ? arguments[index] : "";
             if (name != "gpu" && name != "software") throw Failure("--device-class takes gpu or software");
             settings.restrictions.deviceClass = name == "gpu" ? WNNDeviceClass_GPU : WNNDeviceClass_Software;
+        } else if (argument == "--fast-paths") {
+            settings.fastPaths.mode = fastPathMode(++index < arguments.size() ? arguments[index] : "");
         } else if (argument[0] == '-') {
             throw Failure("there is no option " + argument);
         } else {
@@ -51,6 +62,7 @@ Settings parseArguments(const std::vector<std::string> &arguments) {
 Device openDevice(WNNInstance instance, Settings settings) {
     WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
     options.nextInChain = &settings.restrictions.chain;
+    settings.restrictions.chain.next = &settings.fastPaths.chain;
     // Cases fetch their own errors, and many expect one.
     options.uncapturedErrorCallbackInfo.callback = [](auto...) {};
     const auto context = own(wnnInstanceCreateContext(instance, &options), wnnContextRelease);
@@ -61,6 +73,20 @@ Device openDevice(WNNInstance instance, Settings settings) {
     require(wnnContextGetLimits(context.get(), &limits));
     std::cout << "adapter: " << text(adapter.name) << ", " << text(adapter.driver) << '\n';
     return {context, limits.maxTensorByteLength};
+}
+
+// After the cases, since a path is checked only when one of them needs it.
+void printFastPaths(WNNContext context) {
+    const std::pair<WNNFastPath, const char *> paths[] = {{WNNFastPath_NativeFloat16, "native float16"},
+                                                          {WNNFastPath_MatrixUnits, "matrix units"},
+                                                          {WNNFastPath_PackedDot, "packed dot products"}};
+    std::string used;
+    for (const auto &[path, name] : paths) {
+        WNNFastPathInfo info = WNN_FAST_PATH_INFO_INIT;
+        require(wnnContextGetFastPathInfo(context, path, &info));
+        if (info.state == WNNFastPathState_InUse) used += (used.empty() ? "" : ", ") + std::string(name);
+    }
+    std::cout << "fast paths in use: " << (used.empty() ? "none" : used) << '\n';
 }
 
 class Tally {
@@ -81,6 +107,7 @@ class Tally {
     }
 
     bool report() const {
+        printFastPaths(device.context.get());
         std::cout << passed << " passed, " << failed << " failed, " << skipped << " skipped" << std::endl;
         return passed > 0 && failed == 0;
     }

@@ -4,12 +4,13 @@ use std::ffi::c_void;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
+use webnn_core::compile::Precision;
 use webnn_core::graph::{Builder, Constant, Network};
-use webnn_core::{BuildOptions, Error, ErrorKind, Result};
+use webnn_core::{BuildSettings, Error, ErrorKind, Result};
 
 use crate::abi::{
-    Array, Chain, Handle, In, Nullable, Object, Unchecked, Userdata, WNNBool, WNNStringView, bytes,
-    export_name, guard_reporting, type_error,
+    Array, Chain, Extension, Handle, In, Nullable, Object, Unchecked, Userdata, WNNBool, WNNChainedStruct,
+    WNNSType, WNNStringView, bytes, export_name, guard_reporting, type_error,
 };
 use crate::context::{Child, Named, WNNContext};
 use crate::error::{WNNError, WNNStatus};
@@ -92,7 +93,40 @@ pub struct WNNGraphState {
     output_name: WNNStringView,
 }
 
-/// The options of wnnGraphBuilderBuild().
+c_enum! {
+    /// The data types in which a graph is computed.
+    pub enum WNNPrecision {
+        /// Those of its operands.
+        Declared = 1,
+        /// float16 for the weights and the activations of a float32 graph. Its inputs, outputs, statistics,
+        /// softmax and sums stay float32.
+        Float16 = 2,
+    }
+}
+
+impl From<WNNPrecision> for Precision {
+    fn from(precision: WNNPrecision) -> Self {
+        match precision {
+            WNNPrecision::Declared => Self::Declared,
+            WNNPrecision::Float16 => Self::Float16,
+        }
+    }
+}
+
+/// Chained to @ref WNNBuildOptions, lets the graph give up digits for speed and memory.
+#[repr(C)]
+pub struct WNNBuildPrecision {
+    chain: WNNChainedStruct,
+    /// Default: `WNNPrecision_Declared`.
+    precision: Unchecked<WNNPrecision>,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNBuildPrecision {
+    const S_TYPE: WNNSType = WNNSType::BuildPrecision;
+}
+
+/// The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision.
 #[repr(C)]
 pub struct WNNBuildOptions {
     next_in_chain: Chain,
@@ -113,10 +147,14 @@ pub struct WNNBuildOptions {
 
 impl WNNBuildOptions {
     /// The options, and the input and the output of each state.
-    pub fn convert(options: Option<&Self>) -> Result<(BuildOptions, Vec<(&str, &str)>)> {
-        let (mut converted, mut states) = (BuildOptions::default(), vec![]);
+    pub fn convert(options: Option<&Self>) -> Result<(BuildSettings, Vec<(&str, &str)>)> {
+        let (mut settings, mut states) = (BuildSettings::default(), vec![]);
         if let Some(options) = options {
-            options.next_in_chain.expect_empty("WNNBuildOptions")?;
+            let extensions = options.next_in_chain.accept("WNNBuildOptions", &[WNNSType::BuildPrecision])?;
+            if let Some(extension) = extensions.get::<WNNBuildPrecision>() {
+                settings.precision = extension.precision.or_default("precision")?;
+            }
+            let converted = &mut settings.options;
             converted.label = options.label.get("label")?.into();
             converted.slice_count = options.slice_count;
             converted.external_scratch = options.external_scratch.get("externalScratch")?;
@@ -126,7 +164,7 @@ impl WNNBuildOptions {
                 Ok((state.input_name.get("inputName")?, state.output_name.get("outputName")?))
             })?;
         }
-        Ok((converted, states))
+        Ok((settings, states))
     }
 }
 
@@ -149,7 +187,7 @@ fn finish(
     builder: &GraphBuilder,
     outputs: &Array<WNNNamedOperand>,
     options: Option<&WNNBuildOptions>,
-) -> Result<(Network, BuildOptions)> {
+) -> Result<(Network, BuildSettings)> {
     let outputs = outputs.convert("outputs", |output| {
         output.next_in_chain.expect_empty("WNNNamedOperand")?;
         Ok((output.name.get("name")?, output.operand.get("operand")?))
@@ -161,8 +199,8 @@ fn finish(
     let outputs = outputs.into_iter().map(|(name, operand)| Ok((name, operand.valid()?)));
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
 
-    let (converted, states) = WNNBuildOptions::convert(options)?;
-    Ok((builder.open()?.finish(&outputs, &states)?, converted))
+    let (settings, states) = WNNBuildOptions::convert(options)?;
+    Ok((builder.open()?.finish(&outputs, &states)?, settings))
 }
 
 /// The caller's bytes, which stay valid and unchanged until the loan ends.
@@ -303,8 +341,8 @@ pub unsafe extern "C" fn wnnGraphBuilderBuild(
     // SAFETY: the caller gives that many outputs.
     let outputs = unsafe { Array::from_raw(output_count, outputs) };
     builder.call(|builder| {
-        let (network, options) = finish(builder, &outputs, options)?;
-        Ok(Child::new(&builder.context, builder.context.build(network, &options)?))
+        let (network, settings) = finish(builder, &outputs, options)?;
+        Ok(Child::new(&builder.context, builder.context.build_with(network, &settings)?))
     })
 }
 
@@ -336,10 +374,10 @@ pub unsafe extern "C" fn wnnGraphBuilderBuildAsync(
                 }
             },
             |mode, complete| {
-                let (network, options) = finish(builder, &outputs, options)?;
+                let (network, settings) = finish(builder, &outputs, options)?;
                 let context = builder.context.clone();
                 let complete = move |graph: Result<_>| complete(graph.map(|core| Child { context, core }));
-                Ok(builder.context.build_async(network, &options, mode, complete))
+                Ok(builder.context.build_async_with(network, &settings, mode, complete))
             },
         )
     })

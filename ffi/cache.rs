@@ -1,4 +1,4 @@
-//! The cache of tuning results and compiled pipelines.
+//! The cache of tuning results, verdicts on fast paths and compiled pipelines.
 
 use std::ffi::c_void;
 use std::sync::Arc;
@@ -34,8 +34,8 @@ impl WNNContextCache {
 }
 
 /// Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
-/// the results of tuning and, given @ref WNNContextCache, the pipelines of a Vulkan driver. A build on
-/// another thread can make it grow between two calls.
+/// the results of tuning, the verdicts on fast paths and, given @ref WNNContextCache, the pipelines of a
+/// Vulkan driver. A build on another thread can make it grow between two calls.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextGetCacheData(
     context: WNNContext,

@@ -4,7 +4,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use webnn_core::{Context, ContextOptions, Error, ErrorKind, Loss, LossReason, PowerPreference, Result};
+use webnn_core::{
+    Context, ContextOptions, ContextSettings, Error, ErrorKind, Loss, LossReason, PowerPreference, Result,
+};
 
 use crate::abi::{
     Chain, Handle, Nullable, Object, Out, Unchecked, Userdata, WNNBool, WNNSType, WNNStringView, type_error,
@@ -12,6 +14,7 @@ use crate::abi::{
 use crate::adapter::{WNNAdapter, WNNAdapterInfo};
 use crate::cache::WNNContextCache;
 use crate::error::{WNNError, WNNStatus};
+use crate::fast_paths::WNNContextFastPaths;
 use crate::future::{CallbackInfo, HandlerInfo, WNNFuture};
 use crate::instance::WNNInstance;
 use crate::limits::WNNContextRestrictions;
@@ -119,7 +122,8 @@ pub type WNNLostCallback = Option<
 /// The callback of wnnContextOnLost().
 pub type WNNLostCallbackInfo = CallbackInfo<WNNLostCallback>;
 
-/// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache.
+/// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
+/// @ref WNNContextFastPaths.
 #[repr(C)]
 pub struct WNNContextOptions {
     next_in_chain: Chain,
@@ -141,10 +145,9 @@ pub struct WNNContextOptions {
 }
 
 impl WNNContextOptions {
-    fn convert(&self) -> Result<ContextOptions> {
-        let extensions = self
-            .next_in_chain
-            .accept("WNNContextOptions", &[WNNSType::ContextRestrictions, WNNSType::ContextCache])?;
+    fn convert(&self) -> Result<ContextSettings> {
+        let known = [WNNSType::ContextRestrictions, WNNSType::ContextCache, WNNSType::ContextFastPaths];
+        let extensions = self.next_in_chain.accept("WNNContextOptions", &known)?;
         let mut options = ContextOptions {
             label: self.label.get("label")?.into(),
             power_preference: self.power_preference.or_default("powerPreference")?,
@@ -159,16 +162,20 @@ impl WNNContextOptions {
         if let Some(restrictions) = extensions.get::<WNNContextRestrictions>() {
             restrictions.apply(&mut options)?;
         }
-        Ok(options)
+        let mut settings = ContextSettings::from(options);
+        if let Some(fast_paths) = extensions.get::<WNNContextFastPaths>() {
+            settings.fast_paths = fast_paths.convert()?;
+        }
+        Ok(settings)
     }
 }
 
 /// Makes a context with `create`, which receives the converted options.
 pub fn create_context(
     options: Option<&WNNContextOptions>,
-    create: impl FnOnce(ContextOptions) -> Result<Context>,
+    create: impl FnOnce(ContextSettings) -> Result<Context>,
 ) -> Result<Context> {
-    let Some(options) = options else { return create(ContextOptions::default()) };
+    let Some(options) = options else { return create(ContextSettings::default()) };
     let handler = options.uncaptured_error_callback_info.get("uncapturedErrorCallbackInfo")?;
     let context = create(options.convert()?)?;
     if let Some((callback, userdata1, userdata2)) = handler {
@@ -189,7 +196,7 @@ pub extern "C" fn wnnInstanceCreateContext(
     instance: WNNInstance,
     options: Option<&WNNContextOptions>,
 ) -> WNNContext {
-    instance.call(|instance| create_context(options, |options| instance.core.create_context(&options)))
+    instance.call(|instance| create_context(options, |settings| instance.core.create_context_with(&settings)))
 }
 
 /// The label from the context's options.

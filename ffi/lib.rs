@@ -19,6 +19,7 @@ pub mod adapter;
 
 pub mod cache;
 mod context;
+pub mod fast_paths;
 pub mod limits;
 
 pub mod builder;

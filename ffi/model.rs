@@ -359,11 +359,11 @@ pub extern "C" fn wnnContextBuildModel(
 ) -> WNNGraph {
     context.call(|context| {
         let (model, mut builder) = (model.get("model")?, context.create_builder());
-        let (options, states) = WNNBuildOptions::convert(build_options)?;
+        let (settings, states) = WNNBuildOptions::convert(build_options)?;
         with_importer! {
             let outputs = model.core.import(&mut builder, &WNNImportOptions::convert(import_options)?)?;
             let network = builder.finish(&onnx::Output::named_operands(&outputs), &states)?;
-            Ok(Child::new(context, context.build(network, &options)?))
+            Ok(Child::new(context, context.build_with(network, &settings)?))
         }
     })
 }

@@ -205,7 +205,7 @@ pub extern "C" fn wnnInstanceCreateVulkanContext(
     instance.call(|instance| {
         // SAFETY: the caller describes its device truly, and keeps it alive.
         let device = unsafe { HostDevice::vulkan(descriptor.get("descriptor")?.convert()?) };
-        create_context(options, |options| instance.core.create_context_on(device, &options))
+        create_context(options, |settings| instance.core.create_context_on_with(device, &settings))
     })
 }
 

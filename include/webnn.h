@@ -258,6 +258,8 @@ typedef enum WNNSType {
     WNNSType_ContextRestrictions = 1,
     WNNSType_SubmitVulkanSemaphores = 2,
     WNNSType_ContextCache = 3,
+    WNNSType_ContextFastPaths = 4,
+    WNNSType_BuildPrecision = 5,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -361,6 +363,38 @@ typedef enum WNNCallbackMode {
     WNNCallbackMode_AllowSpontaneous = 3,
     WNNCallbackMode_Force32 = 0x7FFFFFFF
 } WNNCallbackMode;
+
+/** An optional instruction that makes kernels faster, if the device has it and gets it right. */
+typedef enum WNNFastPath {
+    WNNFastPath_Undefined = 0,
+    /** Loads, stores and rounding of float16 by the device. */
+    WNNFastPath_NativeFloat16 = 1,
+    /** Cooperative matrices, for products, convolutions and attention in float16. */
+    WNNFastPath_MatrixUnits = 2,
+    /** Dot products of four bytes, for products in 8-bit integers. */
+    WNNFastPath_PackedDot = 3,
+    WNNFastPath_Force32 = 0x7FFFFFFF
+} WNNFastPath;
+
+/** Whether a context uses a fast path, and if not, why. */
+typedef enum WNNFastPathState {
+    WNNFastPathState_Undefined = 0,
+    /**
+     * The device lacks it, its owner has not enabled it, or the context's @ref WNNDeviceClass has no use
+     * for it.
+     */
+    WNNFastPathState_Unavailable = 1,
+    /** The mode is @ref WNNFastPathMode_Off. */
+    WNNFastPathState_Off = 2,
+    /** No build has needed it yet, or the context cannot check it, and so does not use it. */
+    WNNFastPathState_Unchecked = 3,
+    WNNFastPathState_InUse = 4,
+    /** It gave other results than the plain path, or did not compile. */
+    WNNFastPathState_Wrong = 5,
+    /** It took clearly longer than the plain path. */
+    WNNFastPathState_Slower = 6,
+    WNNFastPathState_Force32 = 0x7FFFFFFF
+} WNNFastPathState;
 
 /** The kind of device that kernels are scheduled for. */
 typedef enum WNNDeviceClass {
@@ -567,6 +601,34 @@ typedef enum WNNTicketOutcome {
     WNNTicketOutcome_Force32 = 0x7FFFFFFF
 } WNNTicketOutcome;
 
+/** How far a context trusts the fast paths that its device offers. */
+typedef enum WNNFastPathMode {
+    WNNFastPathMode_Undefined = 0,
+    /**
+     * The first build that would use one runs a small problem with it and without, and switches it off
+     * if it is wrong or clearly slower.
+     */
+    WNNFastPathMode_Checked = 1,
+    /** All are used, whatever a cache says of them. */
+    WNNFastPathMode_Trusted = 2,
+    /** None is used. */
+    WNNFastPathMode_Off = 3,
+    WNNFastPathMode_Force32 = 0x7FFFFFFF
+} WNNFastPathMode;
+
+/** The data types in which a graph is computed. */
+typedef enum WNNPrecision {
+    WNNPrecision_Undefined = 0,
+    /** Those of its operands. */
+    WNNPrecision_Declared = 1,
+    /**
+     * float16 for the weights and the activations of a float32 graph. Its inputs, outputs, statistics,
+     * softmax and sums stay float32.
+     */
+    WNNPrecision_Float16 = 2,
+    WNNPrecision_Force32 = 0x7FFFFFFF
+} WNNPrecision;
+
 /**
  * UTF-8 text. `{NULL, WNN_STRLEN}` and any view of length 0 are the empty string.
  *
@@ -746,7 +808,10 @@ typedef struct WNNUncapturedErrorCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache. */
+/**
+ * `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
+ * @ref WNNContextFastPaths.
+ */
 typedef struct WNNContextOptions {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -1178,6 +1243,21 @@ typedef struct WNNLostCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
+/** What wnnContextGetFastPathInfo() says of one fast path. */
+typedef struct WNNFastPathInfo {
+    WNNChainedStruct *nextInChain;
+    WNNFastPathState state;
+    /** The side of the square matrices, for @ref WNNFastPath_MatrixUnits unless it is unavailable. Otherwise 0. */
+    uint32_t matrixSize;
+} WNNFastPathInfo;
+
+/** The defaults of @ref WNNFastPathInfo. */
+#define WNN_FAST_PATH_INFO_INIT WNN_MAKE_STRUCT_(WNNFastPathInfo, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.state=*/WNNFastPathState_Undefined WNN_COMMA_ \
+    /*.matrixSize=*/0 WNN_COMMA_ \
+})
+
 /** The features and limits that a context works with. */
 typedef struct WNNLimits {
     WNNChainedStruct *nextInChain;
@@ -1388,7 +1468,7 @@ typedef struct WNNGraphState {
     /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
 })
 
-/** The options of wnnGraphBuilderBuild(). */
+/** The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision. */
 typedef struct WNNBuildOptions {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -2774,6 +2854,19 @@ typedef struct WNNContextCache {
     /*.size=*/0 WNN_COMMA_ \
 })
 
+/** Chained to @ref WNNContextOptions, says how far the context trusts its fast paths. */
+typedef struct WNNContextFastPaths {
+    WNNChainedStruct chain;
+    /** Default: `WNNFastPathMode_Checked`. */
+    WNNFastPathMode mode;
+} WNNContextFastPaths;
+
+/** The defaults of @ref WNNContextFastPaths. */
+#define WNN_CONTEXT_FAST_PATHS_INIT WNN_MAKE_STRUCT_(WNNContextFastPaths, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ContextFastPaths}) WNN_COMMA_ \
+    /*.mode=*/WNNFastPathMode_Checked WNN_COMMA_ \
+})
+
 /**
  * Chained to @ref WNNContextOptions, makes a context use less than its adapter has, to test how a program
  * fares on another device. No limit can be raised by it.
@@ -2808,6 +2901,19 @@ typedef struct WNNContextRestrictions {
     /*.maxComputeWorkgroupStorageSize=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
     /*.maxComputeInvocationsPerWorkgroup=*/WNN_LIMIT_U32_UNDEFINED WNN_COMMA_ \
     /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
+})
+
+/** Chained to @ref WNNBuildOptions, lets the graph give up digits for speed and memory. */
+typedef struct WNNBuildPrecision {
+    WNNChainedStruct chain;
+    /** Default: `WNNPrecision_Declared`. */
+    WNNPrecision precision;
+} WNNBuildPrecision;
+
+/** The defaults of @ref WNNBuildPrecision. */
+#define WNN_BUILD_PRECISION_INIT WNN_MAKE_STRUCT_(WNNBuildPrecision, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildPrecision}) WNN_COMMA_ \
+    /*.precision=*/WNNPrecision_Declared WNN_COMMA_ \
 })
 
 /** A value of a timeline `VkSemaphore` of the caller's. */
@@ -2903,6 +3009,10 @@ typedef WNNStatus (*WNNProcContextDestroy)(WNNContext context);
 typedef WNNLostReason (*WNNProcContextGetLostReason)(WNNContext context);
 
 typedef WNNFuture (*WNNProcContextOnLost)(WNNContext context, WNNLostCallbackInfo callbackInfo);
+
+typedef WNNStatus (*WNNProcContextGetFastPathInfo)(WNNContext context, WNNFastPath path, WNNFastPathInfo *info);
+
+typedef WNNStatus (*WNNProcContextCheckFastPaths)(WNNContext context);
 
 typedef WNNStatus (*WNNProcContextGetLimits)(WNNContext context, WNNLimits *limits);
 
@@ -3582,8 +3692,8 @@ WNN_EXPORT void wnnAdapterRelease(WNNAdapter adapter);
 
 /**
  * Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
- * the results of tuning and, given @ref WNNContextCache, the pipelines of a Vulkan driver. A build on
- * another thread can make it grow between two calls.
+ * the results of tuning, the verdicts on fast paths and, given @ref WNNContextCache, the pipelines of a
+ * Vulkan driver. A build on another thread can make it grow between two calls.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -3665,6 +3775,26 @@ WNN_EXPORT WNNLostReason wnnContextGetLostReason(WNNContext context);
  * - Timeline: context.
  */
 WNN_EXPORT WNNFuture wnnContextOnLost(WNNContext context, WNNLostCallbackInfo callbackInfo);
+
+/**
+ * Says whether the context uses a fast path. It starts no check.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnContextGetFastPathInfo(WNNContext context, WNNFastPath path, WNNFastPathInfo *info);
+
+/**
+ * Checks every fast path that is @ref WNNFastPathState_Unchecked, so that no build has to. The verdicts go to
+ * the log, and wnnContextGetCacheData() includes them.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. Switching a path off is none. If a path is left that the context cannot
+ *   check, as on a WebGPU host whose events it may not process, it is a @ref WNNStatus_NotSupportedError.
+ * - Timeline: the default queue. The call waits for it.
+ */
+WNN_EXPORT WNNStatus wnnContextCheckFastPaths(WNNContext context);
 
 /**
  * Gives the features and limits of the context.

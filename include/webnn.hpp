@@ -215,6 +215,8 @@ enum class SType : uint32_t {
     ContextRestrictions = WNNSType_ContextRestrictions,
     SubmitVulkanSemaphores = WNNSType_SubmitVulkanSemaphores,
     ContextCache = WNNSType_ContextCache,
+    ContextFastPaths = WNNSType_ContextFastPaths,
+    BuildPrecision = WNNSType_BuildPrecision,
 };
 
 enum class Status : uint32_t {
@@ -275,6 +277,30 @@ enum class LostReason : uint32_t {
     Failed = WNNLostReason_Failed,
 };
 
+enum class FastPath : uint32_t {
+    Undefined = WNNFastPath_Undefined,
+    NativeFloat16 = WNNFastPath_NativeFloat16,
+    MatrixUnits = WNNFastPath_MatrixUnits,
+    PackedDot = WNNFastPath_PackedDot,
+};
+
+enum class FastPathMode : uint32_t {
+    Undefined = WNNFastPathMode_Undefined,
+    Checked = WNNFastPathMode_Checked,
+    Trusted = WNNFastPathMode_Trusted,
+    Off = WNNFastPathMode_Off,
+};
+
+enum class FastPathState : uint32_t {
+    Undefined = WNNFastPathState_Undefined,
+    Unavailable = WNNFastPathState_Unavailable,
+    Off = WNNFastPathState_Off,
+    Unchecked = WNNFastPathState_Unchecked,
+    InUse = WNNFastPathState_InUse,
+    Wrong = WNNFastPathState_Wrong,
+    Slower = WNNFastPathState_Slower,
+};
+
 enum class Features : uint64_t {
     None = WNNFeatures_None,
     ShaderF16 = WNNFeatures_ShaderF16,
@@ -304,6 +330,12 @@ enum class DeviceClass : uint32_t {
     Undefined = WNNDeviceClass_Undefined,
     GPU = WNNDeviceClass_GPU,
     Software = WNNDeviceClass_Software,
+};
+
+enum class Precision : uint32_t {
+    Undefined = WNNPrecision_Undefined,
+    Declared = WNNPrecision_Declared,
+    Float16 = WNNPrecision_Float16,
 };
 
 enum class OperandDataType : uint32_t {
@@ -522,12 +554,15 @@ struct FutureWaitInfo;
 struct AdapterInfo;
 struct ContextCache;
 struct ContextOptions;
+struct ContextFastPaths;
+struct FastPathInfo;
 struct ContextRestrictions;
 struct Limits;
 struct TensorLimits;
 struct MemoryUsage;
 struct NamedOperand;
 struct GraphState;
+struct BuildPrecision;
 struct BuildOptions;
 struct GraphBuilderDescriptor;
 struct OperandDescriptor;
@@ -642,6 +677,8 @@ class Context : public detail::Handle<Context, WNNContext> {
     Status destroy() const;
     LostReason getLostReason() const;
     Future onLost(CallbackMode mode, std::function<void(Status, LostReason, std::string)> callback) const;
+    Status getFastPathInfo(FastPath path, FastPathInfo &info) const;
+    Status checkFastPaths() const;
     Status getLimits(Limits &limits) const;
     Status findOpSupportLimit(std::string_view operatorName, std::string_view operandName, TensorLimits &limits) const;
     size_t getOpSupportLimitCount() const;
@@ -1154,6 +1191,39 @@ inline WNNContextOptions toC(const ContextOptions &value, [[maybe_unused]] Arena
 }
 } // namespace detail
 
+struct ContextFastPaths final : Extension {
+    FastPathMode mode = FastPathMode::Checked;
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNContextFastPaths toC(const ContextFastPaths &value, [[maybe_unused]] Arena &arena) {
+    WNNContextFastPaths c = WNN_CONTEXT_FAST_PATHS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.mode = static_cast<WNNFastPathMode>(value.mode);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ContextFastPaths::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
+struct FastPathInfo {
+    FastPathState state = {};
+    uint32_t matrixSize = {};
+};
+
+namespace detail {
+inline FastPathInfo fromC(const WNNFastPathInfo &c) {
+    FastPathInfo value;
+    value.state = static_cast<FastPathState>(c.state);
+    value.matrixSize = c.matrixSize;
+    return value;
+}
+} // namespace detail
+
 struct ContextRestrictions final : Extension {
     bool baseline = {};
     Features disabledFeatures = {};
@@ -1282,6 +1352,25 @@ inline WNNGraphState toC(const GraphState &value, [[maybe_unused]] Arena &arena)
     return c;
 }
 } // namespace detail
+
+struct BuildPrecision final : Extension {
+    Precision precision = Precision::Declared;
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNBuildPrecision toC(const BuildPrecision &value, [[maybe_unused]] Arena &arena) {
+    WNNBuildPrecision c = WNN_BUILD_PRECISION_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.precision = static_cast<WNNPrecision>(value.precision);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *BuildPrecision::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct BuildOptions {
     List<GraphState> states = {};
@@ -2819,6 +2908,17 @@ inline Future Context::onLost(CallbackMode mode, std::function<void(Status, Lost
     auto result = wnnContextOnLost(get(), WNNLostCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
     if (result.id == 0) delete kept;
     return result;
+}
+
+inline Status Context::getFastPathInfo(FastPath path, FastPathInfo &info) const {
+    WNNFastPathInfo infoC = WNN_FAST_PATH_INFO_INIT;
+    auto result = wnnContextGetFastPathInfo(get(), static_cast<WNNFastPath>(path), &infoC);
+    info = detail::fromC(infoC);
+    return static_cast<Status>(result);
+}
+
+inline Status Context::checkFastPaths() const {
+    return static_cast<Status>(wnnContextCheckFastPaths(get()));
 }
 
 inline Status Context::getLimits(Limits &limits) const {

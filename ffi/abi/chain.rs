@@ -12,6 +12,8 @@ c_enum! {
         ContextRestrictions = 0x1,
         SubmitVulkanSemaphores = 0x2,
         ContextCache = 0x3,
+        ContextFastPaths = 0x4,
+        BuildPrecision = 0x5,
     }
 }
 

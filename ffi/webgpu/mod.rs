@@ -130,7 +130,7 @@ pub extern "C" fn wnnInstanceCreateWebGPUContext(
 ) -> WNNContext {
     instance.call(|instance| {
         let device = HostDevice::webgpu(descriptor.get("descriptor")?.convert()?);
-        create_context(options, |options| instance.core.create_context_on(device, &options))
+        create_context(options, |settings| instance.core.create_context_on_with(device, &settings))
     })
 }
 

@@ -10,7 +10,7 @@ array([0., 6.], dtype=float32)
 from ._builder import GraphBuilder
 from ._commands import CommandBuffer, CommandEncoder, Queue
 from ._context import Context, create_context
-from ._device import Adapter, AdapterInfo, Limits, MemoryUsage, TensorLimits, adapters
+from ._device import Adapter, AdapterInfo, FastPathInfo, Limits, MemoryUsage, TensorLimits, adapters
 from ._errors import (
     ArgumentError,
     BusyError,
@@ -42,6 +42,7 @@ __all__ = [
     "CommandEncoder",
     "Context",
     "Error",
+    "FastPathInfo",
     "Graph",
     "GraphBuilder",
     "InvalidStateError",

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ._arrays import data_type_of, encode, memory
 from ._context import Context
 from ._generated import Operators
-from ._generated.enums import OperandDataType
+from ._generated.enums import OperandDataType, Precision
 from ._graph import Graph, build_options
 from ._library import call
 from ._model import Model, import_options
@@ -55,12 +55,14 @@ class GraphBuilder(Operators):
         *,
         states: Mapping[str, str] | None = None,
         tuning_seconds: float = 0,
+        precision: Precision = "declared",
         label: str = "",
     ) -> Graph:
         """Compiles the graph. `states` maps each input to the output that updates it in place.
 
-        Up to `tuning_seconds` are spent on timing the schedules of its kernels.
+        Up to `tuning_seconds` are spent on timing the schedules of its kernels. The `precision` "float16"
+        narrows the weights and the activations of a float32 graph.
         """
         named = [{"name": name, "operand": operand} for name, operand in outputs.items()]
-        options = build_options(states, label, tuning_seconds)
+        options = build_options(states, label, tuning_seconds, precision)
         return Graph(call("wnnGraphBuilderBuild", self, named, options), self.context)

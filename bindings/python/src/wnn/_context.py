@@ -4,16 +4,16 @@ import atexit
 import os
 import weakref
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array, data_type_of, decode, encode, memory
 from ._commands import CommandEncoder, Queue, dispatch_arguments
-from ._device import Adapter, AdapterInfo, Limits, MemoryUsage, TensorLimits, instance
+from ._device import Adapter, AdapterInfo, FastPathInfo, Limits, MemoryUsage, TensorLimits, instance
 from ._errors import ArgumentError
-from ._generated.enums import OperandDataType, PowerPreference
+from ._generated.enums import DeviceClass, FastPath, FastPathMode, OperandDataType, PowerPreference
 from ._graph import Graph, Profile
 from ._library import Object, call, check, extension, flag_names, query
 from ._tensor import Buffer, Tensor
@@ -64,6 +64,14 @@ class Context(Object):
     def limits(self) -> Limits:
         fields = query("wnnContextGetLimits", self)
         return Limits(features=flag_names("WNNFeatures", fields.pop("features")), **fields)
+
+    @property
+    def fast_paths(self) -> dict[FastPath, FastPathInfo]:
+        """Whether each fast path is in use, and if not, why. Asking starts no check."""
+        return {
+            path: FastPathInfo(**query("wnnContextGetFastPathInfo", self, path))
+            for path in get_args(FastPath)
+        }
 
     @property
     def memory_usage(self) -> MemoryUsage:
@@ -165,8 +173,12 @@ class Context(Object):
         """Runs a graph on the default queue, without waiting for it."""
         call("wnnContextDispatch", self, *dispatch_arguments(graph, inputs, outputs, profile))
 
+    def check_fast_paths(self) -> None:
+        """Checks every fast path that is yet to be, so that no build has to."""
+        call("wnnContextCheckFastPaths", self)
+
     def cache_data(self) -> bytes:
-        """The results of tuning and, if the context was given a `cache`, the driver's compiled pipelines."""
+        """The results of tuning and of checks and, given a `cache`, the driver's compiled pipelines."""
         data = np.empty(0, np.uint8)
         while (size := call("wnnContextGetCacheData", self, *memory(data))) > data.size:
             data = np.empty(size, np.uint8)
@@ -187,18 +199,25 @@ def create_context(
     queue_count: int = 1,
     max_submits_in_flight: int = 64,
     baseline: bool = False,
+    device_class: DeviceClass | None = None,
+    fast_paths: FastPathMode = "checked",
     cache: bytes | None = None,
     label: str = "",
 ) -> Context:
     """Opens a GPU, or a software driver if there is none or `accelerated` is false.
 
     `baseline` keeps it to WebGPU's default limits and no optional feature, to test portability.
+    `device_class` chooses the kernels of another class of device than the adapter's.
+    `fast_paths` says whether optional instructions prove themselves before use, are trusted, or are off.
     `cache` is what `Context.cache_data` gave earlier, or empty the first time.
     """
     sizes = dict.fromkeys(["max_tensor_byte_length", "max_buffer_size"], 2**64 - 1)
     workgroups = ["max_compute_workgroup_storage_size", "max_compute_invocations_per_workgroup"]
     counts = dict.fromkeys(["max_storage_buffers_per_shader_stage", *workgroups], 2**32 - 1)
-    chain = extension("WNNContextRestrictions", baseline=baseline, **sizes, **counts)
+    chain = extension(
+        "WNNContextRestrictions", baseline=baseline, device_class=device_class, **sizes, **counts
+    )
+    chain = extension("WNNContextFastPaths", chain, mode=fast_paths)
     if cache is not None:
         data, size = memory(np.frombuffer(cache, np.uint8))
         chain = extension("WNNContextCache", chain, data=data, size=size)

@@ -32,6 +32,14 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class FastPathInfo:
+    """Whether a context uses a fast path. `matrix_size` is 0 except for matrix units that are available."""
+
+    state: enums.FastPathState
+    matrix_size: int
+
+
+@dataclass(frozen=True)
 class TensorLimits:
     data_types: tuple[str, ...]
     min_rank: int

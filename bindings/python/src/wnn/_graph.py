@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array
 from ._errors import ArgumentError
-from ._generated.enums import OperandDataType
-from ._library import call, ffi, query
+from ._generated.enums import OperandDataType, Precision
+from ._library import call, extension, ffi, query
 from ._tensor import Child, Tensor
 
 if TYPE_CHECKING:
@@ -45,11 +45,18 @@ class StepTime:
     end_ns: int
 
 
-def build_options(states: Mapping[str, str] | None, label: str, tuning_seconds: float) -> dict[str, Any]:
+def build_options(
+    states: Mapping[str, str] | None, label: str, tuning_seconds: float, precision: Precision
+) -> dict[str, Any]:
     pairs = [{"input_name": name, "output_name": output} for name, output in (states or {}).items()]
     if not tuning_seconds >= 0:
         raise ArgumentError(f"tuning_seconds is {tuning_seconds}, but must be 0 or more")
-    return {"label": label, "states": pairs, "tuning_budget_ns": int(min(tuning_seconds * 1e9, 2**64 - 1))}
+    return {
+        "next_in_chain": extension("WNNBuildPrecision", precision=precision),
+        "label": label,
+        "states": pairs,
+        "tuning_budget_ns": int(min(tuning_seconds * 1e9, 2**64 - 1)),
+    }
 
 
 class Graph(Child):

@@ -9,6 +9,7 @@ import numpy as np
 from ._arrays import memory
 from ._context import Context
 from ._device import instance
+from ._generated.enums import Precision
 from ._graph import Graph, build_options
 from ._library import Object, call, query
 from ._operand import Operand
@@ -59,15 +60,20 @@ class Model(Object):
         dims: Mapping[str, int] | None = None,
         states: Mapping[str, str] | None = None,
         tuning_seconds: float = 0,
+        precision: Precision = "declared",
         label: str = "",
     ) -> Graph:
         """The model as a graph. `dims` gives the size of each free dimension."""
-        options = import_options(dims, None), build_options(states, label, tuning_seconds)
+        options = import_options(dims, None), build_options(states, label, tuning_seconds, precision)
         return Graph(call("wnnContextBuildModel", context, self, *options), context)
 
 
 def load_onnx(
-    context: Context, source: str | os.PathLike[str] | bytes, dims: Mapping[str, int] | None = None
+    context: Context,
+    source: str | os.PathLike[str] | bytes,
+    dims: Mapping[str, int] | None = None,
+    *,
+    precision: Precision = "declared",
 ) -> Graph:
     """Loads an ONNX model and builds it. `dims` gives the size of each free dimension."""
-    return Model(source).build(context, dims=dims)
+    return Model(source).build(context, dims=dims, precision=precision)

@@ -15,7 +15,7 @@ use super::{Context, LogLevel};
 use crate::Result;
 use crate::compile::fingerprint;
 use crate::error::refuse;
-use crate::kernel::{FastPath, Features, Traits};
+use crate::kernel::{FastPath, Features, MatrixUnit, Traits};
 use crate::resource::Store;
 
 /// How far a context trusts the fast paths that its device offers.
@@ -52,6 +52,11 @@ const VERDICTS: [(FastPathState, &str); 3] =
 impl Context {
     pub fn fast_path_state(&self, path: FastPath) -> FastPathState {
         state(self.timeline(), path)
+    }
+
+    /// The device's matrix unit, in use or not, unless it is [`FastPathState::Unavailable`].
+    pub fn matrix_unit(&self) -> Option<MatrixUnit> {
+        self.store().gpu.capabilities.traits.usable_matrix_unit()
     }
 
     /// Checks every fast path that is yet to be, so that no build has to. It waits for the default queue.

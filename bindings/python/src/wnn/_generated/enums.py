@@ -6,6 +6,8 @@ SType = Literal[
     "context-restrictions",
     "submit-vulkan-semaphores",
     "context-cache",
+    "context-fast-paths",
+    "build-precision",
 ]
 Status = Literal[
     "success",
@@ -51,9 +53,31 @@ LostReason = Literal[
     "destroyed",
     "failed",
 ]
+FastPath = Literal[
+    "native-float16",
+    "matrix-units",
+    "packed-dot",
+]
+FastPathMode = Literal[
+    "checked",
+    "trusted",
+    "off",
+]
+FastPathState = Literal[
+    "unavailable",
+    "off",
+    "unchecked",
+    "in-use",
+    "wrong",
+    "slower",
+]
 DeviceClass = Literal[
     "gpu",
     "software",
+]
+Precision = Literal[
+    "declared",
+    "float16",
 ]
 OperandDataType = Literal[
     "float32",
