@@ -20,7 +20,7 @@ mod wgsl;
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
 pub use texture::TextureFormat;
-pub use traits::{FastPath, MatrixUnit, Traits};
+pub use traits::{FastPath, MatrixDialect, MatrixUnit, Traits};
 
 pub(crate) use shader::{Features, Module};
 pub(crate) use template::{Instance, Parameter, Template};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::FastPath;
+use super::{FastPath, MatrixDialect};
 
 /// The name of every shader's entry point.
 pub const ENTRY_POINT: &str = "main";
@@ -34,7 +34,7 @@ pub(crate) struct Features {
     pub subgroups: bool,
     /// Buffers of `f16`, and rounding to it.
     pub float16: bool,
-    pub matrices: bool,
+    pub matrices: Option<MatrixDialect>,
     pub packed_dot: bool,
 }
 
@@ -42,18 +42,15 @@ impl Features {
     pub fn uses(self, path: FastPath) -> bool {
         match path {
             FastPath::NativeFloat16 => self.float16,
-            FastPath::MatrixUnits => self.matrices,
+            FastPath::MatrixUnits => self.matrices.is_some(),
             FastPath::PackedDot => self.packed_dot,
         }
     }
 
     /// What the shader starts with.
     pub(super) fn directives(self) -> String {
-        // Whole subgroups skip a matrix's operations together, which naga's analysis cannot see. It reports
-        // that under the rule for derivatives.
-        let matrices = "enable wgpu_cooperative_matrix;\ndiagnostic(off, derivative_uniformity);\n";
-        let directives = [(self.float16 || self.matrices, "enable f16;\n"), (self.matrices, matrices)];
-        directives.into_iter().filter_map(|(is_used, directive)| is_used.then_some(directive)).collect()
+        let float16 = if self.float16 || self.matrices.is_some() { "enable f16;\n" } else { "" };
+        format!("{float16}{}", self.matrices.map_or("", MatrixDialect::directives))
     }
 }
 

@@ -30,6 +30,18 @@ pub struct MatrixUnit {
     pub size: u32,
     /// The least and the greatest size of a subgroup that executes it.
     pub subgroup_sizes: (u32, u32),
+    pub dialect: MatrixDialect,
+}
+
+/// How a device's WGSL spells matrices. No standard does yet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MatrixDialect {
+    /// wgpu's cooperative matrices.
+    #[default]
+    Wgpu,
+    /// Dawn's subgroup matrices.
+    Dawn,
 }
 
 impl MatrixUnit {
@@ -38,12 +50,7 @@ impl MatrixUnit {
         let (least, most) = subgroup_sizes;
         let is_subgroup = |size: u32| size.is_power_of_two() && (4..=128).contains(&size);
         let is_valid = matches!(size, 8 | 16) && is_subgroup(least) && is_subgroup(most) && least <= most;
-        is_valid.then_some(Self { size, subgroup_sizes })
-    }
-
-    /// `role` is `A`, `B` or `C`.
-    pub(super) fn type_name(self, element: &str, role: &str) -> String {
-        format!("coop_mat{0}x{0}<{element}, {role}>", self.size)
+        is_valid.then_some(Self { size, subgroup_sizes, dialect: MatrixDialect::default() })
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex};
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use webnn_core::compile::Precision;
-use webnn_core::kernel::{DeviceClass, Shader};
+use webnn_core::kernel::{DeviceClass, MatrixDialect, MatrixUnit, Shader};
 use webnn_core::{
     BuildSettings, Cache, Ceiling, Context, ContextOptions, ContextSettings, FastPathMode, Instance, Result,
     TensorOptions, compile,
@@ -72,6 +72,9 @@ impl Device {
         settings.precision = precision;
         let graph = context.build_with(problem.network.clone(), &settings)?;
         graph.shaders().iter().for_each(|shader| translate(shader));
+        if self.settings.fast_paths == FastPathMode::Trusted {
+            self.leave_dawn_shaders(problem, precision)?;
+        }
         let options = TensorOptions { readable: true, writable: true, ..Default::default() };
         let tensor = |descriptor, bytes: &[u8]| {
             let tensor = context.create_tensor(descriptor, &options)?;
@@ -102,6 +105,18 @@ impl Device {
         Ok(contents)
     }
 
+    /// Leaves the shaders that Dawn would get if it had this device's features and lavapipe's matrices.
+    fn leave_dawn_shaders(&self, problem: &Problem, precision: Precision) -> Result<()> {
+        let (mut traits, mut matrix) = (self.context.traits(), MatrixUnit::new(8, (8, 8)).unwrap());
+        matrix.dialect = MatrixDialect::Dawn;
+        (traits.matrix_unit, traits.target.int64) = (Some(matrix), false);
+        let program = compile::Plan::new(&problem.network, &traits, precision).program(&Default::default())?;
+        for shader in program.shaders.iter().filter(|shader| shader.source.contains("subgroup_matrix")) {
+            leave(&shader.source);
+        }
+        Ok(())
+    }
+
     /// Runs `problem` and describes the first output that `expected` does not accept.
     pub fn check(&self, problem: &Problem, expected: &[Tensor]) -> Result<(), String> {
         let report = |what: String| format!("with {}: {what}\n{}", self.name, problem.listing);
@@ -120,14 +135,12 @@ impl Device {
     }
 }
 
-/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here, and leaves
-/// it for tools/check_kernels_on_dawn.py.
-fn translate(shader: &Shader) {
+/// Leaves a shader for tools/check_kernels_on_dawn.py, and says whether it is new.
+fn leave(source: &str) -> bool {
     static DONE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let source = &shader.source;
     let mut done = DONE.lock().unwrap();
-    if !done.insert(source.clone()) {
-        return;
+    if !done.insert(source.into()) {
+        return false;
     }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels");
     if done.len() == 1 {
@@ -135,8 +148,15 @@ fn translate(shader: &Shader) {
         fs::create_dir_all(&folder).unwrap();
     }
     fs::write(folder.join(format!("{}.wgsl", done.len())), source).unwrap();
-    drop(done);
+    true
+}
 
+/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here.
+fn translate(shader: &Shader) {
+    let source = &shader.source;
+    if !leave(source) {
+        return;
+    }
     let module = naga::front::wgsl::parse_str(source).unwrap();
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
 

@@ -195,10 +195,15 @@ impl Code {
 
     /// An element of an array in workgroup memory, as a reference.
     pub fn shared_element(&mut self, array: &Expr, index: &Index) -> Expr {
+        let index = self.shared_index(array, index);
+        wgsl!("{}[{}]", array, index)
+    }
+
+    /// `index`, kept within `array`.
+    pub(super) fn shared_index(&mut self, array: &Expr, index: &Index) -> Expr {
         let length = self.arrays.iter().find(|own| own.name == *array).map_or(1, |own| own.length);
         let index = self.confine(index, length.into());
-        let index = self.render(&index);
-        wgsl!("{}[{}]", array, index)
+        self.render(&index)
     }
 
     pub fn line(&mut self, statement: Expr) {

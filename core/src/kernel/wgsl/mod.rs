@@ -9,11 +9,13 @@ mod code;
 mod expr;
 mod index;
 mod library;
+mod matrix;
 mod memory;
 mod scalar;
 
 pub(super) use code::{Body, Code};
 pub(super) use expr::{Expr, Operand, emit, wgsl};
 pub(super) use index::Index;
+pub(super) use matrix::MatrixPlace;
 pub(super) use memory::{Memory, Store};
 pub(super) use scalar::{Scalar, Variable};

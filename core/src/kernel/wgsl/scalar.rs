@@ -231,11 +231,10 @@ impl Code {
         self.line(wgsl!("{} = {};", variable.name, value));
     }
 
-    /// A float32 matrix of zeros, which only [`Self::accumulate`] and `coopStoreT` take.
+    /// A float32 matrix of zeros, which only [`Self::accumulate`] and [`Self::store_matrix`] take.
     pub fn matrix_variable(&mut self, unit: MatrixUnit) -> Variable {
-        self.features.matrices = true;
-        let matrix = unit.type_name("f32", "C");
-        Variable { name: self.mutable(&wgsl!("{matrix}()")), data_type: DataType::Float32 }
+        self.features.matrices = Some(unit.dialect);
+        Variable { name: self.mutable(&unit.zeros()), data_type: DataType::Float32 }
     }
 
     /// Adds the products of pairs of factors to a variable, in order.
@@ -252,7 +251,7 @@ impl Code {
             let sum = pairs.iter().fold(variable.name(), |sum, (a, b)| match unit {
                 Unit::Fma => wgsl!("fma({}, {}, {})", a, b, sum),
                 Unit::PackedDot => wgsl!("{} + dot4I8Packed({}, {})", sum, a, b),
-                Unit::Matrix(_) => wgsl!("coopMultiplyAdd({}, {}, {})", a, b, sum),
+                Unit::Matrix(matrix) => matrix.multiply_add(a, b, &sum),
             });
             self.line(wgsl!("{} = {};", variable.name, sum));
         }

@@ -5,7 +5,7 @@ use super::Block;
 use crate::kernel::pair::Pair;
 use crate::kernel::primitive::Func;
 use crate::kernel::schedule::Unit;
-use crate::kernel::wgsl::{Code, Expr, Index, Scalar, wgsl};
+use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, Scalar, wgsl};
 
 /// Some of the sums of every multiplier, side by side in the multipliers' order.
 pub struct Exchange<'a> {
@@ -38,28 +38,30 @@ impl<'a> Exchange<'a> {
                     (block.multiplier[side].clone() * registers[side].into() + i64::from(own[side]))
                         * span.into()
                 });
-                let slot = exchange.slot(code, &block.slice, &at);
+                let start = exchange.index(&block.slice, &at);
                 let sum = block.sum(Pair::from_fn(|side| first[side] + own[side])).name();
-                code.line(match tiling.unit {
-                    Unit::Matrix(_) => wgsl!("coopStoreT({}, &{}, {pitch}u);", sum, slot),
-                    Unit::Fma | Unit::PackedDot => wgsl!("{} = {};", slot, sum),
-                });
+                if let Unit::Matrix(matrix) = tiling.unit {
+                    code.store_matrix(matrix, &sum, &MatrixPlace { array: &exchange.memory, start, pitch });
+                } else {
+                    let slot = code.shared_element(&exchange.memory, &start);
+                    code.line(wgsl!("{} = {};", slot, sum));
+                }
             }
         });
         code.barrier();
         exchange
     }
 
-    fn slot(&self, code: &mut Code, slice: &Index, at: &Pair<Index>) -> Expr {
+    fn index(&self, slice: &Index, at: &Pair<Index>) -> Index {
         let row = slice.clone() * self.size.rows.into() + at.rows.clone();
-        code.shared_element(&self.memory, &(row * self.pitch.into() + at.columns.clone()))
+        row * self.pitch.into() + at.columns.clone()
     }
 
     /// The whole sum at a position within [`Self::size`].
     pub fn read(&self, code: &mut Code, at: &Pair<Index>) -> Scalar {
         let data_type = self.block.sums[0].data_type();
         let slices = (0..self.block.tiling.split).map(|slice| {
-            let slot = self.slot(code, &i64::from(slice).into(), at);
+            let slot = code.shared_element(&self.memory, &self.index(&i64::from(slice).into(), at));
             Scalar::new(data_type, code.capture(slot))
         });
         let slices: Vec<Scalar> = slices.collect();

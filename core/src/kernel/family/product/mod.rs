@@ -18,7 +18,7 @@ use crate::kernel::fused::Fused;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::count;
 use crate::kernel::schedule::{Cells, Sharing, Tiling, Unit};
-use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit, wgsl};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 
 /// Where the factors of one side come from.
 #[derive(Clone)]
@@ -211,12 +211,11 @@ impl<'a> Block<'a> {
             }
             (Operand::Buffer(source), _) => each(&mut |spot| source.factor(kernel, unit, &spot)),
             (Operand::Panel(panel), _) => each(&mut |spot| {
+                if let Unit::Matrix(matrix) = unit {
+                    return kernel.code.load_matrix(matrix, side, &panel.matrix_at(&spot));
+                }
                 let slot = panel.at(&mut kernel.code, &spot);
-                let Unit::Matrix(matrix) = unit else { return kernel.code.capture(slot) };
-                // Both panels run along `k`, which makes the rows' row-major and the columns' column-major.
-                let (load, role) = if side == Side::Rows { ("coopLoadT", "A") } else { ("coopLoad", "B") };
-                let (matrix, (pitch, _)) = (matrix.type_name("f16", role), panel.shape.strides());
-                kernel.code.capture(wgsl!("{load}<{matrix}>(&{}, {pitch}u)", slot))
+                kernel.code.capture(slot)
             }),
         }
     }

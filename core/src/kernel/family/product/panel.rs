@@ -3,7 +3,7 @@
 use super::source::{Source, Spot, deal};
 use crate::kernel::fused::Fused;
 use crate::kernel::schedule::{Cells, PanelShape};
-use crate::kernel::wgsl::{Code, Expr, Index, wgsl};
+use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, wgsl};
 
 #[derive(Clone)]
 pub struct Panel {
@@ -19,11 +19,18 @@ impl Panel {
 
     /// The factor at `spot`, as a reference.
     pub fn at(&self, code: &mut Code, spot: &Spot) -> Expr {
+        code.shared_element(&self.memory, &self.index(spot))
+    }
+
+    /// The matrix that starts at `spot`.
+    pub fn matrix_at(&self, spot: &Spot) -> MatrixPlace<'_> {
+        let (pitch, _) = self.shape.strides();
+        MatrixPlace { array: &self.memory, start: self.index(spot), pitch }
+    }
+
+    fn index(&self, spot: &Spot) -> Index {
         let (offset, step) = self.shape.strides();
-        code.shared_element(
-            &self.memory,
-            &(spot.offset.clone() * offset.into() + spot.step.clone() * step.into()),
-        )
+        spot.offset.clone() * offset.into() + spot.step.clone() * step.into()
     }
 
     /// An invocation with no cell left repeats the last one, which writes the same values again. Were it to
