@@ -35,9 +35,20 @@ if(WEBNN_WPT_DIR)
                wnn-conformance --device-class gpu --fast-paths trusted "${WEBNN_WPT_DIR}")
     set_tests_properties(wpt-fast-paths-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
   endif()
+
+  # wpt_on_webgpu(NAME HOST WITH_MATRICES ARGUMENT...)
+  function(wpt_on_webgpu name host with_matrices)
+    webnn_webgpu_test(${name} ${host} "conformance;webgpu" ARGUMENTS ${ARGN} "${WEBNN_WPT_DIR}"
+                      SOURCES ../c-tests/hosts/webgpu_conformance.c ../c-tests/hosts/webgpu_matrices.c
+                              $<TARGET_OBJECTS:conformance-runner>)
+    target_compile_definitions(${name}-${host} PRIVATE WITH_MATRICES=${with_matrices})
+    target_link_options(${name}-${host} PRIVATE LINKER:--wrap=wnnInstanceCreateContext)
+  endfunction()
+
   foreach(host IN LISTS WEBNN_WEBGPU_HOSTS)
-    webnn_webgpu_test(wpt ${host} "conformance;webgpu" ARGUMENTS "${WEBNN_WPT_DIR}"
-                      SOURCES ../c-tests/hosts/webgpu_conformance.c $<TARGET_OBJECTS:conformance-runner>)
-    target_link_options(wpt-${host} PRIVATE LINKER:--wrap=wnnInstanceCreateContext)
+    wpt_on_webgpu(wpt ${host} 0)
   endforeach()
+  if(dawn IN_LIST WEBNN_WEBGPU_HOSTS)
+    wpt_on_webgpu(wpt-fast-paths dawn 1 --device-class gpu --fast-paths trusted)
+  endif()
 endif()

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use webnn_core::{
     Buffer, Context, GetInstanceProcAddr, HostBuffer, HostDevice, HostTexture, ImportOptions, NativeBuffer,
-    QueueLock, Result, Subresource, VulkanAdapter, VulkanDevice, VulkanFeatures, VulkanImage, VulkanQueue,
-    VulkanSemaphore,
+    QueueLock, Result, Subresource, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures,
+    VulkanImage, VulkanQueue, VulkanRequirements, VulkanSemaphore,
 };
 
 use crate::abi::{
@@ -36,22 +36,45 @@ c_flags! {
         ShaderFloat16 = 0x8,
         /// The instance extension `VK_EXT_debug_utils`, for the context option `debugLabels`.
         DebugUtils = 0x10,
+        /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
+        ShaderIntegerDotProduct = 0x20,
+        /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
+        /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+        /// `SubgroupSizeControl` and `ShaderFloat16`.
+        CooperativeMatrix = 0x40,
     }
 }
 
-/// Pairs each flag with its field.
-fn each_feature(features: &mut VulkanFeatures) -> [(WNNVulkanFeatures, &mut bool); 5] {
-    [
-        (WNNVulkanFeatures::TimelineSemaphore, &mut features.timeline_semaphore),
-        (WNNVulkanFeatures::SubgroupSizeControl, &mut features.subgroup_size_control),
-        (WNNVulkanFeatures::ShaderInt64, &mut features.shader_int64),
-        (WNNVulkanFeatures::ShaderFloat16, &mut features.shader_float16),
-        (WNNVulkanFeatures::DebugUtils, &mut features.debug_utils),
-    ]
+/// The two structs that the flags stand for.
+#[derive(Default)]
+struct Features {
+    basic: VulkanFeatures,
+    fast_paths: VulkanFastPaths,
 }
 
-fn flags(mut features: VulkanFeatures) -> Flags<WNNVulkanFeatures> {
-    each_feature(&mut features).into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect()
+impl Features {
+    fn from_flags(flags: Flags<WNNVulkanFeatures>, name: &str) -> Result<Self> {
+        let (mut features, has) = (Self::default(), flags.get(name)?);
+        features.fields().into_iter().for_each(|(flag, is_set)| *is_set = has(flag));
+        Ok(features)
+    }
+
+    fn into_flags(mut self) -> Flags<WNNVulkanFeatures> {
+        self.fields().into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag)).collect()
+    }
+
+    /// Pairs each flag with its field.
+    fn fields(&mut self) -> [(WNNVulkanFeatures, &mut bool); 7] {
+        [
+            (WNNVulkanFeatures::TimelineSemaphore, &mut self.basic.timeline_semaphore),
+            (WNNVulkanFeatures::SubgroupSizeControl, &mut self.basic.subgroup_size_control),
+            (WNNVulkanFeatures::ShaderInt64, &mut self.basic.shader_int64),
+            (WNNVulkanFeatures::ShaderFloat16, &mut self.basic.shader_float16),
+            (WNNVulkanFeatures::DebugUtils, &mut self.basic.debug_utils),
+            (WNNVulkanFeatures::ShaderIntegerDotProduct, &mut self.fast_paths.integer_dot_product),
+            (WNNVulkanFeatures::CooperativeMatrix, &mut self.fast_paths.cooperative_matrix),
+        ]
+    }
 }
 
 /// `PFN_vkGetInstanceProcAddr`, cast to this type.
@@ -100,7 +123,21 @@ pub struct WNNVulkanRequirements {
     preferred_extensions: Array<*const c_char>,
 }
 
-/// Says what the library needs of a device, and what it would like. Call it before `vkCreateDevice`.
+impl WNNVulkanRequirements {
+    fn fill(&mut self, found: &VulkanRequirements, fast_paths: VulkanFastPaths) -> Result<()> {
+        self.next_in_chain.expect_empty("WNNVulkanRequirements")?;
+        self.min_api_version = found.min_api_version;
+        self.required_features = Features { basic: found.required, ..Features::default() }.into_flags();
+        self.preferred_features = Features { basic: found.preferred, fast_paths }.into_flags();
+        let names = found.preferred_extensions;
+        // SAFETY: the names are static.
+        self.preferred_extensions = unsafe { Array::from_raw(names.len(), names.as_ptr()) };
+        Ok(())
+    }
+}
+
+/// wnnGetVulkanRequirementsFor() the features `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16`. It will
+/// never prefer another.
 ///
 /// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
 #[unsafe(no_mangle)]
@@ -110,15 +147,28 @@ pub extern "C" fn wnnGetVulkanRequirements(
 ) -> WNNStatus {
     guard(|| {
         let out = requirements.get("requirements")?;
-        out.next_in_chain.expect_empty("WNNVulkanRequirements")?;
         // SAFETY: the caller gives valid handles.
         let found = unsafe { adapter.get("adapter")?.convert()?.requirements() }?;
-        out.min_api_version = found.min_api_version;
-        (out.required_features, out.preferred_features) = (flags(found.required), flags(found.preferred));
-        let names = found.preferred_extensions;
-        // SAFETY: the names are static.
-        out.preferred_extensions = unsafe { Array::from_raw(names.len(), names.as_ptr()) };
-        Ok(())
+        out.fill(&found, VulkanFastPaths::default())
+    })
+}
+
+/// Says what the library needs of a device, and which of `knownFeatures` it would like. Call it before
+/// `vkCreateDevice`, and name the features that you know how to enable.
+///
+/// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnGetVulkanRequirementsFor(
+    adapter: In<WNNVulkanAdapter>,
+    known_features: Flags<WNNVulkanFeatures>,
+    requirements: Out<WNNVulkanRequirements>,
+) -> WNNStatus {
+    guard(|| {
+        let (adapter, out) = (adapter.get("adapter")?.convert()?, requirements.get("requirements")?);
+        let known = Features::from_flags(known_features, "knownFeatures")?;
+        // SAFETY: the caller gives valid handles.
+        let (found, fast_paths) = unsafe { adapter.requirements_for(known.basic, known.fast_paths) }?;
+        out.fill(&found, fast_paths)
     })
 }
 
@@ -168,14 +218,13 @@ impl QueueLock for Callbacks {
 }
 
 impl WNNVulkanDeviceDescriptor {
-    fn convert(&self) -> Result<VulkanDevice> {
+    fn convert(&self) -> Result<(VulkanDevice, VulkanFastPaths)> {
         self.next_in_chain.expect_empty("WNNVulkanDeviceDescriptor")?;
-        let (mut enabled, has) = (VulkanFeatures::default(), self.enabled_features.get("enabledFeatures")?);
-        each_feature(&mut enabled).into_iter().for_each(|(flag, is_set)| *is_set = has(flag));
-        Ok(VulkanDevice {
+        let enabled = Features::from_flags(self.enabled_features, "enabledFeatures")?;
+        let device = VulkanDevice {
             adapter: self.adapter.convert()?,
             device: self.device,
-            enabled,
+            enabled: enabled.basic,
             queues: self.queues.convert("queues", |queue| {
                 queue.next_in_chain.expect_empty("WNNVulkanQueue")?;
                 Ok(VulkanQueue { family: queue.family_index, index: queue.queue_index })
@@ -188,7 +237,8 @@ impl WNNVulkanDeviceDescriptor {
                 (None, None) => None,
                 _ => return Err(type_error("only one of lockQueue and unlockQueue is NULL")),
             },
-        })
+        };
+        Ok((device, enabled.fast_paths))
     }
 }
 
@@ -203,8 +253,9 @@ pub extern "C" fn wnnInstanceCreateVulkanContext(
     options: Option<&WNNContextOptions>,
 ) -> WNNContext {
     instance.call(|instance| {
+        let (device, fast_paths) = descriptor.get("descriptor")?.convert()?;
         // SAFETY: the caller describes its device truly, and keeps it alive.
-        let device = unsafe { HostDevice::vulkan(descriptor.get("descriptor")?.convert()?) };
+        let device = unsafe { HostDevice::vulkan_with(device, fast_paths) };
         create_context(options, |settings| instance.core.create_context_on_with(device, &settings))
     })
 }

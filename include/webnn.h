@@ -226,6 +226,14 @@ static const WNNVulkanFeatures WNNVulkanFeatures_ShaderInt64 = 0x000000000000000
 static const WNNVulkanFeatures WNNVulkanFeatures_ShaderFloat16 = 0x0000000000000008;
 /** The instance extension `VK_EXT_debug_utils`, for the context option `debugLabels`. */
 static const WNNVulkanFeatures WNNVulkanFeatures_DebugUtils = 0x0000000000000010;
+/** `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`. */
+static const WNNVulkanFeatures WNNVulkanFeatures_ShaderIntegerDotProduct = 0x0000000000000020;
+/**
+ * `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
+ * `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+ * `SubgroupSizeControl` and `ShaderFloat16`.
+ */
+static const WNNVulkanFeatures WNNVulkanFeatures_CooperativeMatrix = 0x0000000000000040;
 
 /** How a call or a future ended. Errors have the names of the specification's exceptions. */
 typedef enum WNNStatus {
@@ -260,6 +268,7 @@ typedef enum WNNSType {
     WNNSType_ContextCache = 3,
     WNNSType_ContextFastPaths = 4,
     WNNSType_BuildPrecision = 5,
+    WNNSType_WebGPUFastPaths = 6,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -628,6 +637,19 @@ typedef enum WNNPrecision {
     WNNPrecision_Float16 = 2,
     WNNPrecision_Force32 = 0x7FFFFFFF
 } WNNPrecision;
+
+/** How a WebGPU host's WGSL spells matrices. No standard does yet. */
+typedef enum WNNMatrixDialect {
+    WNNMatrixDialect_Undefined = 0,
+    /** `enable wgpu_cooperative_matrix`, with wgpu's feature `CooperativeMatrix`. */
+    WNNMatrixDialect_Wgpu = 1,
+    /**
+     * `enable chromium_experimental_subgroup_matrix`, with Dawn's feature
+     * `ChromiumExperimentalSubgroupMatrix`.
+     */
+    WNNMatrixDialect_Dawn = 2,
+    WNNMatrixDialect_Force32 = 0x7FFFFFFF
+} WNNMatrixDialect;
 
 /**
  * UTF-8 text. `{NULL, WNN_STRLEN}` and any view of length 0 are the empty string.
@@ -1131,7 +1153,10 @@ typedef struct WNNWebGPUFunctions {
     /*.processEvents=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one. */
+/**
+ * The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one.
+ * Extensions: @ref WNNWebGPUFastPaths.
+ */
 typedef struct WNNWebGPUDeviceDescriptor {
     WNNChainedStruct *nextInChain;
     /** It is copied. */
@@ -2950,6 +2975,34 @@ typedef struct WNNSubmitVulkanSemaphores {
     /*.signals=*/NULL WNN_COMMA_ \
 })
 
+/**
+ * Chained to @ref WNNWebGPUDeviceDescriptor, says which fast paths the device has besides native float16,
+ * which follows @ref WNNFeatures_ShaderF16. Without it, the device has neither of these.
+ */
+typedef struct WNNWebGPUFastPaths {
+    WNNChainedStruct chain;
+    /**
+     * Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`, as wgpu-native and
+     * Dawn do. Default: `WNN_TRUE`.
+     */
+    WNNBool packedDotProduct;
+    /**
+     * `Undefined` if the device has no matrices. They need @ref WNNFeatures_ShaderF16 and
+     * @ref WNNFeatures_Subgroups too.
+     */
+    WNNMatrixDialect matrixDialect;
+    /** 8 or 16: M, N and K of a configuration that multiplies float16 into float32. 0 without matrices. */
+    uint32_t matrixSize;
+} WNNWebGPUFastPaths;
+
+/** The defaults of @ref WNNWebGPUFastPaths. */
+#define WNN_WEBGPU_FAST_PATHS_INIT WNN_MAKE_STRUCT_(WNNWebGPUFastPaths, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_WebGPUFastPaths}) WNN_COMMA_ \
+    /*.packedDotProduct=*/WNN_TRUE WNN_COMMA_ \
+    /*.matrixDialect=*/WNNMatrixDialect_Undefined WNN_COMMA_ \
+    /*.matrixSize=*/0 WNN_COMMA_ \
+})
+
 typedef WNNError (*WNNProcGetLastError)(void);
 
 typedef WNNProc (*WNNProcGetProcAddress)(WNNStringView name);
@@ -2959,6 +3012,8 @@ typedef uint32_t (*WNNProcGetVersion)(void);
 typedef WNNInstance (*WNNProcCreateInstance)(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
 
 typedef WNNStatus (*WNNProcGetVulkanRequirements)(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
+
+typedef WNNStatus (*WNNProcGetVulkanRequirementsFor)(const WNNVulkanAdapter *adapter, WNNVulkanFeatures knownFeatures, WNNVulkanRequirements *requirements);
 
 typedef WNNStatus (*WNNProcInstanceWaitAny)(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNS);
 
@@ -3554,13 +3609,24 @@ WNN_EXPORT uint32_t wnnGetVersion(void);
 WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
 
 /**
- * Says what the library needs of a device, and what it would like. Call it before `vkCreateDevice`.
+ * wnnGetVulkanRequirementsFor() the features `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16`. It will
+ * never prefer another.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
  * - Timeline: content.
  */
 WNN_EXPORT WNNStatus wnnGetVulkanRequirements(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
+
+/**
+ * Says what the library needs of a device, and which of `knownFeatures` it would like. Call it before
+ * `vkCreateDevice`, and name the features that you know how to enable.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGetVulkanRequirementsFor(const WNNVulkanAdapter *adapter, WNNVulkanFeatures knownFeatures, WNNVulkanRequirements *requirements);
 
 /**
  * Waits until one of the futures is complete, runs the callbacks of those that are, and marks them.

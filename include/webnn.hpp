@@ -217,6 +217,7 @@ enum class SType : uint32_t {
     ContextCache = WNNSType_ContextCache,
     ContextFastPaths = WNNSType_ContextFastPaths,
     BuildPrecision = WNNSType_BuildPrecision,
+    WebGPUFastPaths = WNNSType_WebGPUFastPaths,
 };
 
 enum class Status : uint32_t {
@@ -463,9 +464,17 @@ enum class VulkanFeatures : uint64_t {
     ShaderInt64 = WNNVulkanFeatures_ShaderInt64,
     ShaderFloat16 = WNNVulkanFeatures_ShaderFloat16,
     DebugUtils = WNNVulkanFeatures_DebugUtils,
+    ShaderIntegerDotProduct = WNNVulkanFeatures_ShaderIntegerDotProduct,
+    CooperativeMatrix = WNNVulkanFeatures_CooperativeMatrix,
 };
 constexpr VulkanFeatures operator|(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) | uint64_t(b)); }
 constexpr VulkanFeatures operator&(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) & uint64_t(b)); }
+
+enum class MatrixDialect : uint32_t {
+    Undefined = WNNMatrixDialect_Undefined,
+    Wgpu = WNNMatrixDialect_Wgpu,
+    Dawn = WNNMatrixDialect_Dawn,
+};
 
 enum class WebGPUObjectType : uint32_t {
     Undefined = WNNWebGPUObjectType_Undefined,
@@ -625,6 +634,7 @@ struct VulkanBufferDescriptor;
 struct VulkanImageDescriptor;
 struct VulkanSemaphore;
 struct SubmitVulkanSemaphores;
+struct WebGPUFastPaths;
 struct WebGPUBinding;
 struct WebGPUDeviceDescriptor;
 struct WebGPUBufferDescriptor;
@@ -2650,6 +2660,29 @@ inline WNNChainedStruct *SubmitVulkanSemaphores::link(detail::Arena &arena) cons
     return &arena.keep(detail::toC(*this, arena))->chain;
 }
 
+struct WebGPUFastPaths final : Extension {
+    bool packedDotProduct = true;
+    MatrixDialect matrixDialect = {};
+    uint32_t matrixSize = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNWebGPUFastPaths toC(const WebGPUFastPaths &value, [[maybe_unused]] Arena &arena) {
+    WNNWebGPUFastPaths c = WNN_WEBGPU_FAST_PATHS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.packedDotProduct = static_cast<WNNBool>(value.packedDotProduct);
+    c.matrixDialect = static_cast<WNNMatrixDialect>(value.matrixDialect);
+    c.matrixSize = value.matrixSize;
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *WebGPUFastPaths::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct WebGPUBinding {
     void *buffer = {};
     uint64_t offset = {};
@@ -2795,6 +2828,13 @@ inline Instance createInstance(const InstanceDescriptor &descriptor = {}) {
 inline Status getVulkanRequirements(WNNVulkanAdapter const *adapter, VulkanRequirements &requirements) {
     WNNVulkanRequirements requirementsC = WNN_VULKAN_REQUIREMENTS_INIT;
     auto result = wnnGetVulkanRequirements(adapter, &requirementsC);
+    requirements = detail::fromC(requirementsC);
+    return static_cast<Status>(result);
+}
+
+inline Status getVulkanRequirementsFor(WNNVulkanAdapter const *adapter, VulkanFeatures knownFeatures, VulkanRequirements &requirements) {
+    WNNVulkanRequirements requirementsC = WNN_VULKAN_REQUIREMENTS_INIT;
+    auto result = wnnGetVulkanRequirementsFor(adapter, static_cast<WNNVulkanFeatures>(knownFeatures), &requirementsC);
     requirements = detail::fromC(requirementsC);
     return static_cast<Status>(result);
 }

@@ -325,6 +325,9 @@ static inline void wnnWebGPUProcessEvents_(void *instance) {
  * The result lets the library call the host only inside the caller's own calls, and never process its
  * events. Set `instance` and `threadSafe` to allow more. Without `adapter` the kernels are those for a GPU
  * without subgroups. The result, like those of the next two functions, holds no reference.
+ *
+ * Its chain is a WNNWebGPUFastPaths with the defaults, which all callers share. No standard call tells of
+ * matrices, so to offer those, replace it with one of your own.
  */
 static inline WNNWebGPUDeviceDescriptor wnnWebGPUDescribeDevice(WGPUDevice device,
                                                                 WNN_NULLABLE WGPUAdapter adapter) {
@@ -358,7 +361,11 @@ static inline WNNWebGPUDeviceDescriptor wnnWebGPUDescribeDevice(WGPUDevice devic
         wnnWebGPUPopErrorScope_,
         wnnWebGPUProcessEvents_,
     };
+    /* wgpu-native aborts when asked for a language feature, but like Dawn it has packed dot products. */
+    static WNNWebGPUFastPaths fastPaths = {
+        {NULL, WNNSType_WebGPUFastPaths}, WNN_TRUE, WNNMatrixDialect_Undefined, 0};
     WNNWebGPUDeviceDescriptor host = WNN_WEBGPU_DEVICE_DESCRIPTOR_INIT;
+    host.nextInChain = &fastPaths.chain;
     host.functions = &functions;
     host.device = device;
     host.adapterName = WNN_STRING("a WebGPU device");

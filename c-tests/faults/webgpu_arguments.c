@@ -34,6 +34,13 @@ bool host_argument(Call *call, const Type *type, const char *path, void *place) 
     if (MATCHES(type->name, "WNNWebGPUDeviceDescriptor")) {
         WNNWebGPUDeviceDescriptor *lent = place;
         *lent = wnnWebGPUDescribeDevice(engine.device, engine.adapter);
+        WNNWebGPUFastPaths *paths = allocate(call, sizeof *paths);
+        *paths = WNN_WEBGPU_FAST_PATHS_INIT;
+        paths->matrixDialect = WNNMatrixDialect_Wgpu;
+        paths->matrixSize = lent->subgroupMinSize = lent->subgroupMaxSize = 8;
+        lent->features |=
+            WNNFeatures_Subgroups; /* Nothing is built on this device, so it need not have them. */
+        lent->nextInChain = &paths->chain;
         lent->instance = engine.instance;
         lent->functions =
             memcpy(allocate(call, sizeof *lent->functions), lent->functions, sizeof *lent->functions);

@@ -1,13 +1,13 @@
 /* The linker puts this in place of wnnInstanceCreateContext(), so that wnn-conformance runs on a WebGPU host.
  */
-#include "engine.h"
-
-#include <webnn_webgpu.h>
+#include "webgpu_matrices.h"
 
 WNNContext __wrap_wnnInstanceCreateContext(WNNInstance instance, const WNNContextOptions *options) {
     static Engine engine;
-    engine = engine_open(false);
+    WNNWebGPUFastPaths paths = WNN_WEBGPU_FAST_PATHS_INIT;
+    engine = WITH_MATRICES ? engine_open_with_matrices(&paths) : engine_open(false);
     WNNWebGPUDeviceDescriptor host = wnnWebGPUDescribeDevice(engine.device, engine.adapter);
+    host.nextInChain = &paths.chain;
     host.instance = engine.instance;
     return wnnInstanceCreateWebGPUContext(instance, &host, options);
 }

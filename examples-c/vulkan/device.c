@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cooperative_matrix.h"
 #include "engine.h"
+
+static const char *const validation_layer = "VK_LAYER_KHRONOS_validation";
 
 void engine_check(VkResult result, const char *call) {
     if (result == VK_SUCCESS) return;
@@ -40,7 +43,7 @@ static void create_instance(Engine *engine, uint32_t version, bool validate) {
         .pApplicationInfo =
             &(VkApplicationInfo){.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = version},
         .enabledLayerCount = validate,
-        .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
+        .ppEnabledLayerNames = &validation_layer,
         .enabledExtensionCount = validate ? 2 : 0,
         .ppEnabledExtensionNames =
             (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME}};
@@ -59,21 +62,63 @@ static void create_instance(Engine *engine, uint32_t version, bool validate) {
     VK(((PFN_vkCreateDebugUtilsMessengerEXT)create)(engine->instance, &messenger, NULL, &engine->messenger));
 }
 
-/* Returns the features that it enabled, of those that libwebnn knows. */
-static WNNVulkanFeatures create_device(Engine *engine, WNNVulkanRequirements needs, bool minimal) {
-    VkPhysicalDeviceSubgroupSizeControlFeatures subgroups = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
-    VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-    VkPhysicalDeviceVulkan11Features v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-                                            .pNext = &v12};
-    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                          .pNext = &v11};
-    if (minimal) {
-        v12.timelineSemaphore = VK_TRUE;
-    } else {
-        if (needs.preferredFeatures & WNNVulkanFeatures_SubgroupSizeControl) v12.pNext = &subgroups;
-        vkGetPhysicalDeviceFeatures2(engine->physical, &features);
+bool engine_can_validate_matrices(void) {
+    VkLayerProperties layers[64];
+    uint32_t count = sizeof layers / sizeof *layers;
+    vkEnumerateInstanceLayerProperties(&count, layers);
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(layers[i].layerName, validation_layer) == 0)
+            return layers[i].specVersion >= VK_MAKE_API_VERSION(0, 1, 3, 255);
     }
+    return false;
+}
+
+/* The optional features that create_device() can enable, less those that the options exclude. */
+static WNNVulkanFeatures known_features(EngineOptions options) {
+    WNNVulkanFeatures known = WNNVulkanFeatures_SubgroupSizeControl | WNNVulkanFeatures_ShaderInt64 |
+                              WNNVulkanFeatures_ShaderFloat16 | WNNVulkanFeatures_ShaderIntegerDotProduct;
+    if (!options.validate || engine_can_validate_matrices()) known |= WNNVulkanFeatures_CooperativeMatrix;
+    return options.minimal ? WNNVulkanFeatures_None : known & ~options.without;
+}
+
+static void chain(VkPhysicalDeviceFeatures2 *features, void *more) {
+    ((VkBaseOutStructure *)more)->pNext = features->pNext;
+    features->pNext = more;
+}
+
+/* Enables all that libwebnn requires or prefers and, unless `minimal`, the features of Vulkan 1.0. */
+static void create_device(Engine *engine, WNNVulkanRequirements needs, bool minimal) {
+    WNNVulkanFeatures wanted = needs.preferredFeatures;
+    bool float16 = wanted & WNNVulkanFeatures_ShaderFloat16;
+    bool matrices = wanted & WNNVulkanFeatures_CooperativeMatrix;
+    VkPhysicalDeviceVulkan11Features v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                            .storageBuffer16BitAccess = float16,
+                                            .uniformAndStorageBuffer16BitAccess = float16};
+    VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                            .timelineSemaphore = VK_TRUE,
+                                            .shaderFloat16 = float16,
+                                            .vulkanMemoryModel = matrices,
+                                            .vulkanMemoryModelDeviceScope = matrices};
+    VkPhysicalDeviceSubgroupSizeControlFeatures subgroups = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+        .subgroupSizeControl = VK_TRUE,
+        .computeFullSubgroups = matrices};
+    VkPhysicalDeviceShaderIntegerDotProductFeatures dot = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES,
+        .shaderIntegerDotProduct = VK_TRUE};
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR cooperative = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+        .cooperativeMatrix = VK_TRUE};
+
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+    if (!minimal) vkGetPhysicalDeviceFeatures(engine->physical, &features.features);
+    features.features.shaderInt64 = (wanted & WNNVulkanFeatures_ShaderInt64) != 0;
+    chain(&features, &v11);
+    chain(&features, &v12);
+    if (wanted & WNNVulkanFeatures_SubgroupSizeControl) chain(&features, &subgroups);
+    if (wanted & WNNVulkanFeatures_ShaderIntegerDotProduct) chain(&features, &dot);
+    if (matrices) chain(&features, &cooperative);
+
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueCount = 1,
                                      .pQueuePriorities = (float[]){1}};
@@ -81,15 +126,15 @@ static WNNVulkanFeatures create_device(Engine *engine, WNNVulkanRequirements nee
                                .pNext = &features,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = minimal ? 0 : (uint32_t)needs.preferredExtensionCount,
+                               .enabledExtensionCount = (uint32_t)needs.preferredExtensionCount,
                                .ppEnabledExtensionNames = needs.preferredExtensions};
     VK(vkCreateDevice(engine->physical, &info, NULL, &engine->device));
-    return needs.requiredFeatures | (minimal ? 0 : needs.preferredFeatures);
 }
 
 void engine_open(Engine *engine, EngineOptions options) {
     *engine = (Engine){.lent = WNN_VULKAN_DEVICE_DESCRIPTOR_INIT};
-    uint32_t version = options.minimal ? VK_API_VERSION_1_2 : VK_API_VERSION_1_3, count = 1;
+    uint32_t version = options.minimal || options.vulkan_1_2 ? VK_API_VERSION_1_2 : VK_API_VERSION_1_3,
+             count = 1;
     create_instance(engine, version, options.validate);
     vkEnumeratePhysicalDevices(engine->instance, &count, &engine->physical);
 
@@ -99,10 +144,12 @@ void engine_open(Engine *engine, EngineOptions options) {
     lent->adapter.apiVersion = version;
     lent->adapter.physicalDevice = engine->physical;
     WNNVulkanRequirements needs = WNN_VULKAN_REQUIREMENTS_INIT;
-    if (wnnGetVulkanRequirements(&lent->adapter, &needs) != WNNStatus_Success) exit(EXIT_FAILURE);
+    if (wnnGetVulkanRequirementsFor(&lent->adapter, known_features(options), &needs) != WNNStatus_Success)
+        exit(EXIT_FAILURE);
 
     static const WNNVulkanQueue first_queue = {.familyIndex = 0, .queueIndex = 0};
-    lent->enabledFeatures = create_device(engine, needs, options.minimal);
+    create_device(engine, needs, options.minimal);
+    lent->enabledFeatures = needs.requiredFeatures | needs.preferredFeatures;
     if (options.validate) lent->enabledFeatures |= WNNVulkanFeatures_DebugUtils;
     lent->device = engine->device;
     lent->queueCount = 1;

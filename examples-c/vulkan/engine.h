@@ -7,8 +7,10 @@
 #include <webnn.h>
 
 typedef struct EngineOptions {
-    bool validate; /* with Khronos validation and synchronisation validation */
-    bool minimal;  /* Vulkan 1.2 and only what libwebnn requires, instead of every feature */
+    bool validate;   /* with Khronos validation and synchronisation validation */
+    bool minimal;    /* Vulkan 1.2 and only what libwebnn requires, instead of all that it can use */
+    bool vulkan_1_2; /* instead of 1.3 */
+    WNNVulkanFeatures without; /* what to leave disabled */
 } EngineOptions;
 
 typedef struct Engine {
@@ -26,6 +28,8 @@ typedef struct Engine {
 /* Reads --validate and --minimal. */
 EngineOptions engine_options(int argc, char **argv);
 void engine_open(Engine *engine, EngineOptions options);
+/* Whether the validation layer knows cooperative matrices. If not, an engine that validates has none. */
+bool engine_can_validate_matrices(void);
 /* Returns whether validation has been silent. */
 bool engine_close(Engine *engine);
 

@@ -48,27 +48,31 @@ void engine_await(Engine engine, const volatile bool *flag) {
     }
 }
 
-Engine engine_open(bool minimal) {
+/* `extra` is a feature that the device must have, or 0. */
+static Engine open_device(bool minimal, WGPUChainedStruct *instance_chain, WGPUFeatureName extra) {
     const WGPUCallbackMode mode = WGPUCallbackMode_AllowProcessEvents;
-    Engine engine = {.instance = wgpuCreateInstance(NULL)};
+    Engine engine = {.instance =
+                         wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = instance_chain})};
     Answer adapter = {0}, device = {0};
     wgpuInstanceRequestAdapter(engine.instance, NULL,
                                (WGPURequestAdapterCallbackInfo){NULL, mode, on_adapter, &adapter, NULL});
     engine_await(engine, &adapter.arrived);
     engine.adapter = adapter.object;
 
-    WGPUFeatureName features[] = {
+    const WGPUFeatureName wanted[] = {
         WGPUFeatureName_ShaderF16,
         WGPUFeatureName_TimestampQuery,
 #ifdef WGPU_ADAPTER_INFO_INIT
         WGPUFeatureName_Subgroups,
 #endif
     };
-    WGPUDeviceDescriptor descriptor = {.requiredFeatures = features,
+    WGPUFeatureName features[1 + sizeof wanted / sizeof *wanted] = {extra};
+    WGPUDeviceDescriptor descriptor = {.requiredFeatureCount = extra != 0,
+                                       .requiredFeatures = features,
                                        .uncapturedErrorCallbackInfo.callback = on_error};
-    for (size_t i = 0; !minimal && i < sizeof features / sizeof *features; i++) {
-        if (wgpuAdapterHasFeature(engine.adapter, features[i]))
-            features[descriptor.requiredFeatureCount++] = features[i];
+    for (size_t i = 0; !minimal && i < sizeof wanted / sizeof *wanted; i++) {
+        if (wgpuAdapterHasFeature(engine.adapter, wanted[i]))
+            features[descriptor.requiredFeatureCount++] = wanted[i];
     }
     wgpuAdapterRequestDevice(engine.adapter, &descriptor,
                              (WGPURequestDeviceCallbackInfo){NULL, mode, on_device, &device, NULL});
@@ -76,6 +80,14 @@ Engine engine_open(bool minimal) {
     engine.device = device.object;
     engine.queue = wgpuDeviceGetQueue(engine.device);
     return engine;
+}
+
+Engine engine_open(bool minimal) {
+    return open_device(minimal, NULL, 0);
+}
+
+Engine engine_open_extended(WGPUChainedStruct *instance_chain, WGPUFeatureName feature) {
+    return open_device(false, instance_chain, feature);
 }
 
 void engine_close(Engine engine) {

@@ -15,6 +15,8 @@ typedef struct Engine {
 
 /* The device has the default limits and, unless it is `minimal`, the features that libwebnn can use. */
 Engine engine_open(bool minimal);
+/* Like a device that is not minimal, with a chain for the instance and one feature of the host's own. */
+Engine engine_open_extended(WGPUChainedStruct *instance_chain, WGPUFeatureName feature);
 void engine_close(Engine engine);
 
 /* Processes events until `*flag` is set. */

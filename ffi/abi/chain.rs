@@ -14,6 +14,7 @@ c_enum! {
         ContextCache = 0x3,
         ContextFastPaths = 0x4,
         BuildPrecision = 0x5,
+        WebGPUFastPaths = 0x6,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Running on a WebGPU device of another library's. `webnn_webgpu.h` fills in the descriptors.
 
+pub mod fast_paths;
 pub mod functions;
 mod host;
 
@@ -13,7 +14,9 @@ use webnn_core::{
     HostTexture, NativeBuffer, Result, Subresource, Ticket, WebGpuDevice,
 };
 
-use crate::abi::{Array, Chain, Flags, Handle, In, Outcome, Unchecked, WNNBool, WNNStringView, type_error};
+use crate::abi::{
+    Array, Chain, Flags, Handle, In, Outcome, Unchecked, WNNBool, WNNSType, WNNStringView, type_error,
+};
 use crate::adapter::WNNAdapterType;
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, Named, WNNContext, WNNContextOptions, create_context};
@@ -25,6 +28,7 @@ use crate::limits::WNNFeatures;
 use crate::tensor::WNNTensor;
 use crate::texture::WNNTexture;
 use crate::vulkan::import_options;
+use fast_paths::WNNWebGPUFastPaths;
 use functions::WNNWebGPUFunctions;
 use host::Host;
 
@@ -42,6 +46,7 @@ fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
 }
 
 /// The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one.
+/// Extensions: @ref WNNWebGPUFastPaths.
 #[repr(C)]
 pub struct WNNWebGPUDeviceDescriptor<'a> {
     next_in_chain: Chain,
@@ -81,8 +86,16 @@ pub struct WNNWebGPUDeviceDescriptor<'a> {
 }
 
 impl WNNWebGPUDeviceDescriptor<'_> {
-    fn convert(&self) -> Result<WebGpuDevice> {
-        self.next_in_chain.expect_empty("WNNWebGPUDeviceDescriptor")?;
+    fn convert(&self) -> Result<HostDevice> {
+        let extensions =
+            self.next_in_chain.accept("WNNWebGPUDeviceDescriptor", &[WNNSType::WebGPUFastPaths])?;
+        let device = self.device()?;
+        let fast_paths =
+            extensions.get().map(|paths| WNNWebGPUFastPaths::convert(paths, &device)).transpose()?;
+        Ok(HostDevice::webgpu_with(device, fast_paths.unwrap_or_default()))
+    }
+
+    fn device(&self) -> Result<WebGpuDevice> {
         let (sizes, period) = ((self.subgroup_min_size, self.subgroup_max_size), self.timestamp_period);
         let has = self.features.get("features")?;
         Ok(WebGpuDevice {
@@ -129,7 +142,7 @@ pub extern "C" fn wnnInstanceCreateWebGPUContext(
     options: Option<&WNNContextOptions>,
 ) -> WNNContext {
     instance.call(|instance| {
-        let device = HostDevice::webgpu(descriptor.get("descriptor")?.convert()?);
+        let device = descriptor.get("descriptor")?.convert()?;
         create_context(options, |settings| instance.core.create_context_on_with(device, &settings))
     })
 }

@@ -28,10 +28,11 @@ pub use host::{HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, S
 pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;
 pub use vulkan::{
-    GetInstanceProcAddr, QueueLock, VulkanAdapter, VulkanDevice, VulkanFeatures, VulkanImage, VulkanQueue,
-    VulkanRequirements, VulkanSemaphore,
+    GetInstanceProcAddr, QueueLock, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures,
+    VulkanImage, VulkanQueue, VulkanRequirements, VulkanSemaphore,
 };
 pub use webgpu::{
     BindingResource, ErrorFilter, Handle, HandleKind, Reply, TextureRegion, WebGpu, WebGpuDevice,
+    WebGpuFastPaths,
 };
 pub use wgpu::Adapter;

@@ -29,6 +29,18 @@ pub struct VulkanFeatures {
     pub debug_utils: bool,
 }
 
+/// The parts of Vulkan that [`VulkanFeatures`], which cannot grow, has no field for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct VulkanFastPaths {
+    /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
+    pub integer_dot_product: bool,
+    /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
+    /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+    /// [`VulkanFeatures::subgroup_size_control`] and [`VulkanFeatures::shader_float16`].
+    pub cooperative_matrix: bool,
+}
+
 /// What to enable on a device that is to be lent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VulkanRequirements {
@@ -51,11 +63,34 @@ pub struct VulkanAdapter {
 }
 
 impl VulkanAdapter {
+    /// Leaves out the [`VulkanFastPaths`] and their extensions.
+    ///
     /// # Safety
     /// The handles are valid.
     pub unsafe fn requirements(&self) -> Result<VulkanRequirements> {
+        let known = VulkanFeatures {
+            subgroup_size_control: true,
+            shader_int64: true,
+            shader_float16: true,
+            ..VulkanFeatures::default()
+        };
         // SAFETY: by the contract of this function.
-        unsafe { adopted::requirements(self) }
+        let (requirements, _) = unsafe { self.requirements_for(known, VulkanFastPaths::default()) }?;
+        Ok(requirements)
+    }
+
+    /// The requirements for a caller who can enable `features` and `fast_paths`, and those of the latter that
+    /// are preferred. The extensions serve both.
+    ///
+    /// # Safety
+    /// The handles are valid.
+    pub unsafe fn requirements_for(
+        &self,
+        features: VulkanFeatures,
+        fast_paths: VulkanFastPaths,
+    ) -> Result<(VulkanRequirements, VulkanFastPaths)> {
+        // SAFETY: by the contract of this function.
+        unsafe { adopted::requirements(self, features, fast_paths) }
     }
 }
 
@@ -90,7 +125,14 @@ impl HostDevice {
     /// The description is true, and the device outlives the destruction of the context.
     pub unsafe fn vulkan(device: VulkanDevice) -> Self {
         // SAFETY: by the contract of this function.
-        Self(Box::new(move |options| unsafe { adopted::open(&device, options) }))
+        unsafe { Self::vulkan_with(device, VulkanFastPaths::default()) }
+    }
+
+    /// # Safety
+    /// As for [`Self::vulkan`], and the device was created with `fast_paths`.
+    pub unsafe fn vulkan_with(device: VulkanDevice, fast_paths: VulkanFastPaths) -> Self {
+        // SAFETY: by the contract of this function.
+        Self(Box::new(move |options| unsafe { adopted::open(&device, fast_paths, options) }))
     }
 }
 

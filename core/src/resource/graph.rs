@@ -286,7 +286,10 @@ impl Store {
     pub fn compile(&self, label: &str, module: &Module) -> Result<Arc<Pipeline>> {
         let object = self.gpu.create(|device| device.create_pipeline(label, module)).map_err(|error| {
             let kind = if error.kind() == ErrorKind::Unknown { ErrorKind::Operation } else { error.kind() };
-            Error::new(kind, format_args!("cannot compile the kernel of {label}: {error}"))
+            match label {
+                "" => Error::new(kind, format_args!("cannot compile a kernel: {error}")),
+                _ => Error::new(kind, format_args!("cannot compile the kernel of {label}: {error}")),
+            }
         })?;
         let pipeline = Arc::new(Pipeline { object, shader: module.shader.clone() });
         self.pipelines.insert(module.shader.clone(), &pipeline);

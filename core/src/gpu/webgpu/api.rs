@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::gpu::host::{BufferUsage, Native};
 use crate::gpu::{AdapterInfo, HostBuffer, HostDevice, HostEncoder, HostTexture, Subresource, TextureInfo};
-use crate::kernel::{Access, Target, TextureFormat};
+use crate::kernel::{Access, MatrixUnit, Target, TextureFormat};
 
 /// An opaque handle of the host's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,9 +149,23 @@ pub struct WebGpuDevice {
     pub may_process_events: bool,
 }
 
+/// The fast paths of a host that [`WebGpuDevice`], which cannot grow, has no field for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WebGpuFastPaths {
+    /// Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`.
+    pub packed_dot: bool,
+    /// It counts only on a target that has subgroups and float16.
+    pub matrix_unit: Option<MatrixUnit>,
+}
+
 impl HostDevice {
     pub fn webgpu(device: WebGpuDevice) -> Self {
-        Self(Box::new(|_| Ok(Box::new(super::Hosted::new(device)?))))
+        Self::webgpu_with(device, WebGpuFastPaths::default())
+    }
+
+    pub fn webgpu_with(device: WebGpuDevice, fast_paths: WebGpuFastPaths) -> Self {
+        Self(Box::new(move |_| Ok(Box::new(super::Hosted::new(device, fast_paths)?))))
     }
 }
 

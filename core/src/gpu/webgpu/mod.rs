@@ -2,7 +2,8 @@
 //!
 //! Every call that can fail runs inside error scopes, so the caller's handlers see nothing of ours. A
 //! host that answers a scope at once makes the call fail. An answer that comes later is too late for
-//! that, and loses the context, so that no read succeeds after it.
+//! that, and loses the context, so that no read succeeds after it. Only the answer for a pipeline is waited
+//! for, where the host allows that, since a fast path that does not compile must leave the context working.
 
 mod api;
 mod encode;
@@ -14,14 +15,17 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, ReentrantMutex};
 
 use api::usage;
-pub use api::{BindingResource, ErrorFilter, Handle, HandleKind, Reply, TextureRegion, WebGpu, WebGpuDevice};
+pub use api::{
+    BindingResource, ErrorFilter, Handle, HandleKind, Reply, TextureRegion, WebGpu, WebGpuDevice,
+    WebGpuFastPaths,
+};
 
 use super::{
     Backend, BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer,
     Object, Op, Raw, Subresource, Synchronization,
 };
 use crate::error::refuse;
-use crate::kernel::{Module, Target};
+use crate::kernel::{Module, Target, Traits};
 use crate::{Error, ErrorKind, Result};
 
 /// A host offers no wait that all of them implement, so a wait pumps its events this often.
@@ -58,8 +62,27 @@ struct Replies {
     failure: OnceLock<Error>,
 }
 
+/// What the host has said of the error scopes around one call.
+#[derive(Default)]
+struct Answers {
+    missing: usize,
+    first_error: Option<Error>,
+    /// Whether the call has returned.
+    are_late: bool,
+}
+
+impl Answers {
+    /// The first error that has come in time.
+    fn close(answers: &Mutex<Self>) -> Option<Error> {
+        let mut answers = answers.lock();
+        answers.are_late = true;
+        answers.first_error.take()
+    }
+}
+
 struct Hosted {
     host: WebGpuDevice,
+    fast_paths: WebGpuFastPaths,
     replies: Arc<Replies>,
     last_serial: Mutex<u64>,
     /// wgpu-native keeps one stack of error scopes for all threads.
@@ -67,7 +90,7 @@ struct Hosted {
 }
 
 impl Hosted {
-    fn new(host: WebGpuDevice) -> Result<Self> {
+    fn new(host: WebGpuDevice, fast_paths: WebGpuFastPaths) -> Result<Self> {
         let Target { offset_alignment, subgroup_sizes, .. } = host.target;
         if !offset_alignment.is_power_of_two() || !(4..=256).contains(&offset_alignment) {
             refuse!(
@@ -86,6 +109,7 @@ impl Hosted {
         }
         Ok(Self {
             host,
+            fast_paths,
             replies: Arc::default(),
             last_serial: Mutex::new(0),
             scopes: ReentrantMutex::new(()),
@@ -102,32 +126,57 @@ impl Hosted {
         self.own(kind, Some(handle))
     }
 
-    /// Runs `work` inside error scopes.
+    /// Runs `work` inside error scopes, and goes by the answers that the host gives at once.
     fn capture<T>(&self, work: impl FnOnce(&dyn WebGpu) -> Result<T>) -> Result<T> {
+        let (result, answers) = self.in_scopes(work);
+        Answers::close(&answers).map_or(result, Err)
+    }
+
+    /// Like [`Self::capture`], but waits for the answers if it may.
+    fn capture_patiently<T>(&self, work: impl FnOnce(&dyn WebGpu) -> Result<T>) -> Result<T> {
+        let (result, answers) = self.in_scopes(work);
+        self.pump_until(Duration::MAX, || answers.lock().missing == 0);
+        Answers::close(&answers).map_or(result, Err)
+    }
+
+    fn in_scopes<T>(&self, work: impl FnOnce(&dyn WebGpu) -> Result<T>) -> (Result<T>, Arc<Mutex<Answers>>) {
         const FILTERS: [ErrorFilter; 3] =
             [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
         let (api, _turn) = (&*self.host.api, self.scopes.lock());
         FILTERS.into_iter().for_each(|filter| api.push_error_scope(filter));
         let result = crate::error::contain_panic(|| work(api)).flatten();
-        // The errors that arrive in time. `None` once this call has returned.
-        let prompt = Arc::new(Mutex::new(Some(Vec::new())));
+        let answers = Arc::new(Mutex::new(Answers { missing: FILTERS.len(), ..Answers::default() }));
         for filter in FILTERS.into_iter().rev() {
-            let (prompt, replies) = (prompt.clone(), self.replies.clone());
+            let (answers, replies) = (answers.clone(), self.replies.clone());
             api.pop_error_scope(Box::new(move |failure| {
                 let kind = if filter == ErrorFilter::OutOfMemory {
                     ErrorKind::OutOfMemory
                 } else {
                     ErrorKind::Unknown
                 };
-                match (failure.map(|message| host_error(kind, message)), prompt.lock().as_mut()) {
-                    (Some(error), Some(errors)) => errors.push(error),
-                    (Some(error), None) => drop(replies.failure.set(error)),
-                    (None, _) => {}
+                let mut answers = answers.lock();
+                answers.missing -= 1;
+                match failure.map(|message| host_error(kind, message)) {
+                    Some(error) if answers.are_late => drop(replies.failure.set(error)),
+                    Some(error) => drop(answers.first_error.get_or_insert(error)),
+                    None => {}
                 }
             }));
         }
-        let first = prompt.lock().take().into_iter().flatten().next();
-        first.map_or(result, Err)
+        (result, answers)
+    }
+
+    /// Has the host process its events, if that is allowed, until `is_done` or `timeout`.
+    fn pump_until(&self, timeout: Duration, is_done: impl Fn() -> bool) -> bool {
+        let start = Instant::now();
+        while self.host.may_process_events && !is_done() && !timeout.is_zero() && self.loss().is_none() {
+            self.host.api.process_events();
+            if is_done() || start.elapsed() >= timeout {
+                break;
+            }
+            std::thread::sleep(PUMP_INTERVAL);
+        }
+        is_done()
     }
 
     fn create(&self, kind: HandleKind, make: impl FnOnce(&dyn WebGpu) -> Option<Handle>) -> Result<Raw> {
@@ -157,9 +206,10 @@ impl Device for Hosted {
     fn capabilities(&self) -> Capabilities {
         let WebGpuDevice { ref info, ref target, timestamp_period, thread_safe, may_process_events, .. } =
             self.host;
+        let WebGpuFastPaths { packed_dot, matrix_unit } = self.fast_paths;
         Capabilities {
             info: super::AdapterInfo { backend: Backend::WebGpu, ..info.clone() },
-            traits: info.traits(target.clone()),
+            traits: Traits { packed_dot, matrix_unit, ..info.traits(target.clone()) },
             lanes: 1,
             mapped_memory: false,
             timestamp_period,
@@ -189,9 +239,9 @@ impl Device for Hosted {
         let directives = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
         let prefix = if self.host.subgroups_directive && features.subgroups { directives } else { "" };
         let wgsl = format!("{prefix}{}", shader.source);
-        self.create(HandleKind::ComputePipeline, |api| {
-            api.create_compute_pipeline(label, &wgsl, &shader.bindings)
-        })
+        Ok(Arc::new(self.capture_patiently(|api| {
+            self.own(HandleKind::ComputePipeline, api.create_compute_pipeline(label, &wgsl, &shader.bindings))
+        })?))
     }
 
     fn create_bind_group(&self, _: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
@@ -292,16 +342,7 @@ impl Device for Hosted {
     }
 
     fn wait(&self, _: usize, serial: u64, timeout: Duration) -> Result<bool> {
-        let is_done = || self.replies.pending.lock().range(..=serial).next().is_none();
-        let start = Instant::now();
-        while self.host.may_process_events && !is_done() && !timeout.is_zero() && self.loss().is_none() {
-            self.host.api.process_events();
-            if is_done() || start.elapsed() >= timeout {
-                break;
-            }
-            std::thread::sleep(PUMP_INTERVAL);
-        }
-        Ok(is_done())
+        Ok(self.pump_until(timeout, || self.replies.pending.lock().range(..=serial).next().is_none()))
     }
 
     /// WebGPU keeps alive what work uses, so this only spares the host callbacks into a library that is gone.

@@ -67,7 +67,7 @@ impl Adapter {
         let mapped_memory = device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS);
         let capabilities = Capabilities { mapped_memory, ..capabilities(&device, &queue) };
         let lanes = vec![Lane::new(Errors::owned(&device), device, queue)];
-        Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Private) }))
+        Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Private), debug_labels }))
     }
 }
 

@@ -9,6 +9,7 @@ use wgpu_types as wgt;
 use super::{Buffer, Lane, Pipeline, Texture};
 use crate::gpu::host::foreign;
 use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Synchronization};
+use crate::kernel::Features;
 use crate::{ErrorKind, Result};
 
 /// The defaults suit a device with one lane that only wgpu-core uses.
@@ -24,7 +25,11 @@ pub(super) trait Interop: Send + Sync {
         Ok(Buffer(vec![lanes[0].create_buffer(descriptor)?]))
     }
 
-    fn create_pipeline(&self, create: &dyn Fn() -> Result<Pipeline>) -> Result<Pipeline> {
+    fn create_pipeline(
+        &self,
+        _features: Features,
+        create: &dyn Fn() -> Result<Pipeline>,
+    ) -> Result<Pipeline> {
         create()
     }
 

@@ -57,6 +57,8 @@ pub(crate) struct WgpuDevice {
     lanes: Vec<Lane>,
     capabilities: Capabilities,
     interop: Box<dyn Interop>,
+    /// Whether the driver is told the names of objects.
+    debug_labels: bool,
 }
 
 impl Device for WgpuDevice {
@@ -91,7 +93,10 @@ impl Device for WgpuDevice {
     fn create_pipeline(&self, name: &str, module: &Module) -> Result<Raw> {
         let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, &module.shader));
         let on_each_lane = || self.lanes.iter().map(create).collect::<Result<_>>().map(Pipeline);
-        Ok(Arc::new(self.interop.create_pipeline(&on_each_lane)?))
+        let create = || self.interop.create_pipeline(module.features, &on_each_lane);
+        // Hal would give the driver a null pipeline to name.
+        let is_named = self.debug_labels && !name.is_empty();
+        Ok(Arc::new(if is_named { create() } else { adopted::hiding_pipeline_failure(create) }?))
     }
 
     fn keep_pipelines(&self, earlier: &[u8]) -> Result<()> {

@@ -29,7 +29,7 @@ impl HostDevice {
             }
             let capabilities = Capabilities { unaided: false, ..capabilities(&device, &queue) };
             let lanes = vec![Lane::new(Errors::Shared(device.clone()), device, queue)];
-            Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Shared) }))
+            Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Shared), debug_labels: false }))
         }))
     }
 }

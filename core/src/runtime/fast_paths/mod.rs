@@ -96,7 +96,8 @@ fn state(timeline: &Timeline, path: FastPath) -> FastPathState {
 /// Stored caches hold these fingerprints. A new wording has every device check the path again.
 fn key(store: &Store, path: FastPath) -> u64 {
     let matrix = store.gpu.capabilities.traits.matrix_unit.filter(|_| path == FastPath::MatrixUnits);
-    fingerprint(&format!("fast path: {path}, {}", matrix.map_or(0, |matrix| matrix.size)))
+    let shape = matrix.map_or(String::new(), |matrix| format!(" of {} in {:?}", matrix.size, matrix.dialect));
+    fingerprint(&format!("fast path: {path}{shape}"))
 }
 
 /// What keeps the context from checking, and so from using an unchecked path.

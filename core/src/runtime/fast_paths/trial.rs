@@ -70,7 +70,8 @@ fn prepare(
         shader: compiled.program.shaders[step.shader].clone().into(),
         features: compiled.features[step.shader],
     };
-    let pipelines = create_pipelines(store, vec![(0, module, "the check of a fast path")], cancelled)?;
+    // With debug labels, a Vulkan device survives the failure only of a pipeline that has no name.
+    let pipelines = create_pipelines(store, vec![(0, module, "")], cancelled)?;
     let buffers = step.bindings.iter().map(|binding| {
         let memory = Memory::allocate(store, "check", binding.size, Purpose::Buffer, 0)?;
         if let Place::Input(index) = binding.place {

@@ -8,6 +8,7 @@ SType = Literal[
     "context-cache",
     "context-fast-paths",
     "build-precision",
+    "webgpu-fast-paths",
 ]
 Status = Literal[
     "success",
@@ -162,6 +163,10 @@ SrgbMode = Literal[
     "keep",
     "encode",
     "decode",
+]
+MatrixDialect = Literal[
+    "wgpu",
+    "dawn",
 ]
 WebGPUObjectType = Literal[
     "instance",

@@ -8,14 +8,24 @@ use wgpu_core::instance::Adapter;
 
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanRequirements};
+use crate::gpu::{
+    Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures, VulkanRequirements,
+};
 
-pub unsafe fn requirements(_: &VulkanAdapter) -> Result<VulkanRequirements> {
+pub unsafe fn requirements(
+    _: &VulkanAdapter,
+    _: VulkanFeatures,
+    _: VulkanFastPaths,
+) -> Result<(VulkanRequirements, VulkanFastPaths)> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
 }
 
-pub unsafe fn open(_: &VulkanDevice, _: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
+pub unsafe fn open(_: &VulkanDevice, _: VulkanFastPaths, _: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
+}
+
+pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
+    work()
 }
 
 pub fn open_own(

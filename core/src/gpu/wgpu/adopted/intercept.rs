@@ -1,7 +1,7 @@
-//! Stands between wgpu-hal and the caller's Vulkan, for what hal has no parameter for.
+//! Stands between wgpu-hal and a Vulkan device, for what hal has no parameter for.
 //!
-//! - Hal assumes that whatever the physical device supports is enabled, so it is shown a plain
-//!   Vulkan 1.2 device.
+//! - On an adopted device hal writes SPIR-V 1.5, in which matrices need a flag of the pipeline that it never sets.
+//! - naga leaves out a capability that atomics need in a shader with matrices.
 //! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
 //! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
@@ -10,28 +10,27 @@
 //! A Vulkan entry point has no user data, so what an interceptor needs is lent to the thread for the
 //! length of the call into hal.
 
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 use std::ptr;
 use std::thread::LocalKey;
 
 use ash::vk::{self, Handle as _};
 
-use crate::error::refuse;
-use crate::gpu::VulkanAdapter;
 use crate::gpu::wgpu::errors;
 use crate::{Error, Result};
 
 type Slot<T> = LocalKey<Cell<*const T>>;
 
 thread_local! {
-    static DISGUISE: Cell<*const Disguise> = const { Cell::new(ptr::null()) };
     static SPARE: Cell<*const Cell<vk::Semaphore>> = const { Cell::new(ptr::null()) };
     static HIDDEN: Cell<*const Cell<vk::Result>> = const { Cell::new(ptr::null()) };
+    static STAGE_FLAGS: Cell<*const vk::PipelineShaderStageCreateFlags> = const { Cell::new(ptr::null()) };
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
 }
 
-fn lend<T, R>(slot: &'static Slot<T>, value: *const T, work: impl FnOnce() -> R) -> R {
+pub fn lend<T, R>(slot: &'static Slot<T>, value: *const T, work: impl FnOnce() -> R) -> R {
     struct Restore<T: 'static>(&'static Slot<T>, *const T);
     impl<T> Drop for Restore<T> {
         fn drop(&mut self) {
@@ -42,129 +41,9 @@ fn lend<T, R>(slot: &'static Slot<T>, value: *const T, work: impl FnOnce() -> R)
     work()
 }
 
-fn borrowed<T, R>(slot: &'static Slot<T>, work: impl FnOnce(&T) -> R) -> Option<R> {
+pub fn borrowed<T, R>(slot: &'static Slot<T>, work: impl FnOnce(&T) -> R) -> Option<R> {
     // SAFETY: a slot is set only while `lend` keeps its value alive.
     unsafe { slot.get().as_ref() }.map(work)
-}
-
-/// # Safety
-/// The instance is valid.
-unsafe fn resolve(adapter: &VulkanAdapter, instance: vk::Instance, name: &CStr) -> *const c_void {
-    // SAFETY: by the contract of this function.
-    let function =
-        unsafe { (adapter.get_instance_proc_addr)(instance.as_raw() as *mut c_void, name.as_ptr()) };
-    function.map_or(ptr::null(), |function| function as *const c_void)
-}
-
-/// The caller's instance as it is.
-///
-/// # Safety
-/// The instance is valid.
-pub unsafe fn real_instance(adapter: &VulkanAdapter) -> Result<ash::Instance> {
-    let instance = vk::Instance::from_raw(adapter.instance as u64);
-    // SAFETY: by the contract of this function.
-    let load = |name: &CStr| unsafe { resolve(adapter, instance, name) };
-    for name in [c"vkGetPhysicalDeviceProperties", c"vkGetPhysicalDeviceFeatures2", c"vkGetDeviceProcAddr"] {
-        if load(name).is_null() {
-            refuse!(Type, "the caller's vkGetInstanceProcAddr does not give {name:?}");
-        }
-    }
-    // SAFETY: the same.
-    Ok(unsafe { ash::Instance::load_with(load, instance) })
-}
-
-/// What hal is told of the physical device.
-pub struct Disguise {
-    pub adapter: VulkanAdapter,
-    pub real: ash::Instance,
-    pub subgroups: bool,
-}
-
-impl Disguise {
-    /// Runs `work` with an entry and an instance that show the disguise.
-    pub fn wear<R>(&self, work: impl FnOnce(ash::Entry, ash::Instance) -> R) -> R {
-        lend(&DISGUISE, self, || {
-            let functions = ash::StaticFn { get_instance_proc_addr };
-            // SAFETY: the function forwards to the caller's, whose instance is valid.
-            let (instance, entry) = unsafe {
-                (ash::Instance::load(&functions, self.real.handle()), ash::Entry::from_static_fn(functions))
-            };
-            work(entry, instance)
-        })
-    }
-}
-
-unsafe extern "system" fn get_instance_proc_addr(
-    instance: vk::Instance,
-    name: *const c_char,
-) -> vk::PFN_vkVoidFunction {
-    // SAFETY: ash passes a terminated string.
-    let name = unsafe { CStr::from_ptr(name) };
-    let function = match name.to_bytes() {
-        b"vkEnumerateDeviceExtensionProperties" => enumerate_extensions as *const c_void,
-        b"vkGetPhysicalDeviceProperties" => get_properties as *const c_void,
-        b"vkGetPhysicalDeviceFeatures2KHR" => get_features as *const c_void,
-        other => {
-            // Hal calls this by the name of an extension that the instance need not have.
-            let promoted = other == b"vkGetPhysicalDeviceProperties2KHR";
-            let name = if promoted { c"vkGetPhysicalDeviceProperties2" } else { name };
-            // SAFETY: the instance is the caller's, or null.
-            borrowed(&DISGUISE, |disguise| unsafe { resolve(&disguise.adapter, instance, name) })?
-        }
-    };
-    // SAFETY: it is null or a function, which ash casts to the type that goes with the name.
-    unsafe { std::mem::transmute::<*const c_void, vk::PFN_vkVoidFunction>(function) }
-}
-
-/// Lists only promoted extensions, without which hal does not look for their features.
-unsafe extern "system" fn enumerate_extensions(
-    _: vk::PhysicalDevice,
-    _layer: *const c_char,
-    count: &mut u32,
-    properties: *mut vk::ExtensionProperties,
-) -> vk::Result {
-    let all =
-        [ash::khr::timeline_semaphore::NAME, ash::khr::_16bit_storage::NAME, super::SUBGROUP_SIZE_CONTROL];
-    let names = &all[..2 + usize::from(borrowed(&DISGUISE, |disguise| disguise.subgroups) == Some(true))];
-    if !properties.is_null() {
-        for (index, name) in names.iter().take(*count as usize).enumerate() {
-            let entry = vk::ExtensionProperties::default().extension_name(name).unwrap_or_default();
-            // SAFETY: there is room for `count` entries.
-            unsafe { properties.add(index).write(entry) };
-        }
-    }
-    *count = names.len() as u32;
-    vk::Result::SUCCESS
-}
-
-unsafe extern "system" fn get_properties(
-    physical: vk::PhysicalDevice,
-    out: *mut vk::PhysicalDeviceProperties,
-) {
-    // SAFETY: the handle is the caller's.
-    let real =
-        borrowed(&DISGUISE, |disguise| unsafe { disguise.real.get_physical_device_properties(physical) });
-    // SAFETY: ash passes room for the result.
-    unsafe { out.write(real.unwrap_or_default().api_version(super::MIN_API_VERSION)) };
-}
-
-/// Hides 8-bit integers, which hal would use in shaders unasked.
-unsafe extern "system" fn get_features(
-    physical: vk::PhysicalDevice,
-    out: &mut vk::PhysicalDeviceFeatures2<'_>,
-) {
-    // SAFETY: the handle is the caller's, and hal's chain has only structs of Vulkan 1.2 and of the list above.
-    borrowed(&DISGUISE, |disguise| unsafe { disguise.real.get_physical_device_features2(physical, out) });
-    let mut link = out.p_next.cast::<vk::BaseOutStructure<'_>>();
-    while !link.is_null() {
-        // SAFETY: each link starts a struct of the type that it names.
-        unsafe {
-            if (*link).s_type == vk::StructureType::PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES {
-                (*link.cast::<vk::PhysicalDeviceShaderFloat16Int8Features<'_>>()).shader_int8 = vk::FALSE;
-            }
-            link = (*link).p_next;
-        }
-    }
 }
 
 /// A change to the buffers and image views that hal creates on this thread.
@@ -191,7 +70,13 @@ pub fn with_spare_semaphore<R>(device: &ash::Device, work: impl FnOnce() -> R) -
     Ok(result)
 }
 
+/// Runs `work`, which creates a pipeline whose workgroup is a multiple of the largest subgroup.
+pub fn with_full_subgroups<R>(work: impl FnOnce() -> R) -> R {
+    lend(&STAGE_FLAGS, &vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS, work)
+}
+
 /// Runs `work`, which creates a pipeline. If the driver fails to, hal gets a null one, which is dropped here.
+/// It changes nothing on a device that is not intercepted.
 pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
     let hidden = Cell::new(vk::Result::SUCCESS);
     let created = lend(&HIDDEN, &hidden, work);
@@ -208,8 +93,8 @@ pub fn failure(call: &str, result: vk::Result) -> Error {
     errors::failure(out_of_memory, format!("{call} returned VK_{result:?}"))
 }
 
-/// The functions that the interceptors below forward to, for each adopted `VkDevice`. An entry is
-/// replaced when its handle is adopted again, so there are no more than distinct handles.
+/// The functions that the interceptors below forward to, for each `VkDevice`. The entry of an adopted one is
+/// replaced when its handle is used again, so there are no more than distinct handles.
 static DEVICES: parking_lot::RwLock<Vec<(vk::Device, ash::DeviceFnV1_0)>> =
     parking_lot::RwLock::new(Vec::new());
 
@@ -237,17 +122,30 @@ fn noted(call: &str, result: vk::Result) -> vk::Result {
 pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::Device {
     // SAFETY: by the contract of this function.
     let real = unsafe { ash::Device::load(instance.fp_v1_0(), device) };
-    let mut functions = real.fp_v1_0().clone();
+    intercept(&real, |functions| {
+        functions.create_buffer = create_buffer;
+        functions.create_image_view = create_image_view;
+        functions.create_semaphore = create_semaphore;
+        functions.allocate_memory = allocate_memory;
+        functions.map_memory = map_memory;
+        functions.queue_wait_idle = queue_wait_idle;
+    })
+}
+
+/// A device of the library's own as hal sees it.
+pub fn own_device(real: &ash::Device) -> ash::Device {
+    intercept(real, |functions| functions.destroy_device = destroy_device)
+}
+
+/// `real`, with our functions for shaders and pipelines, and those that `replace` puts in.
+fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -> ash::Device {
+    let (device, mut functions) = (real.handle(), real.fp_v1_0().clone());
     let mut devices = DEVICES.write();
     devices.retain(|(other, ..)| *other != device);
     devices.push((device, functions.clone()));
-    functions.create_buffer = create_buffer;
-    functions.create_image_view = create_image_view;
-    functions.create_semaphore = create_semaphore;
+    functions.create_shader_module = create_shader_module;
     functions.create_compute_pipelines = create_compute_pipelines;
-    functions.allocate_memory = allocate_memory;
-    functions.map_memory = map_memory;
-    functions.queue_wait_idle = queue_wait_idle;
+    replace(&mut functions);
     ash::Device::from_parts_1_3(
         device,
         functions,
@@ -255,6 +153,15 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
         real.fp_v1_2().clone(),
         real.fp_v1_3().clone(),
     )
+}
+
+unsafe extern "system" fn destroy_device(device: vk::Device, allocator: *const vk::AllocationCallbacks<'_>) {
+    // The entry goes first, since another thread may be given the handle as soon as it is free.
+    let entry = DEVICES.write().extract_if(.., |(other, _)| *other == device).next();
+    if let Some((_, real)) = entry {
+        // SAFETY: hal passes valid arguments.
+        unsafe { (real.destroy_device)(device, allocator) };
+    }
 }
 
 unsafe extern "system" fn create_buffer(
@@ -307,6 +214,34 @@ unsafe extern "system" fn create_semaphore(
     }
 }
 
+/// `code`, with the capability for the device's scope if it has Vulkan's memory model, as one with matrices does.
+fn with_device_scope(code: &[u32]) -> Cow<'_, [u32]> {
+    const HEADER_WORDS: usize = 5;
+    const OP_CAPABILITY: u32 = 2 << 16 | 17;
+    const MEMORY_MODEL: [u32; 2] = [OP_CAPABILITY, 5345];
+    const DEVICE_SCOPE: [u32; 2] = [OP_CAPABILITY, 5346];
+    let (header, body) = code.split_at(HEADER_WORDS.min(code.len()));
+    let mut capabilities = body.chunks(2).take_while(|words| words[0] == OP_CAPABILITY);
+    match capabilities.any(|words| words == MEMORY_MODEL) {
+        true => [header, &DEVICE_SCOPE, body].concat().into(),
+        false => code.into(),
+    }
+}
+
+unsafe extern "system" fn create_shader_module(
+    device: vk::Device,
+    info: *const vk::ShaderModuleCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    module: *mut vk::ShaderModule,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments, and a device that has matrices has `vulkanMemoryModelDeviceScope`.
+    unsafe {
+        let code = with_device_scope(std::slice::from_raw_parts((*info).p_code, (*info).code_size / 4));
+        let info = (*info).code(&code);
+        forward(device, |all| all.create_shader_module, |real| real(device, &info, allocator, module))
+    }
+}
+
 unsafe extern "system" fn create_compute_pipelines(
     device: vk::Device,
     cache: vk::PipelineCache,
@@ -315,9 +250,12 @@ unsafe extern "system" fn create_compute_pipelines(
     allocator: *const vk::AllocationCallbacks<'_>,
     pipelines: *mut vk::Pipeline,
 ) -> vk::Result {
-    // SAFETY: hal passes valid arguments.
+    // SAFETY: hal passes that many descriptions.
+    let mut infos = unsafe { std::slice::from_raw_parts(infos, count as usize) }.to_vec();
+    borrowed(&STAGE_FLAGS, |&flags| infos.iter_mut().for_each(|info| info.stage.flags |= flags));
+    // SAFETY: hal passes valid arguments, and the caller has enabled the feature of the flags.
     let call = |real: vk::PFN_vkCreateComputePipelines| unsafe {
-        real(device, cache, count, infos, allocator, pipelines)
+        real(device, cache, count, infos.as_ptr(), allocator, pipelines)
     };
     let result = forward(device, |all| all.create_compute_pipelines, call);
     if result.as_raw() >= 0 || borrowed(&HIDDEN, |hidden| hidden.set(result)).is_none() {

@@ -1,11 +1,12 @@
 //! Adopts a `VkDevice` of the caller's through wgpu-hal, with one wgpu-core device for each queue.
 
+mod disguise;
+mod features;
 mod image;
 mod intercept;
 mod own;
 mod submit;
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
@@ -15,20 +16,20 @@ use wgpu_hal::vulkan as hal;
 use wgpu_types as wgt;
 
 use super::adapter::{capabilities, device_descriptor, instance_descriptor, wanted_features};
-use super::errors::{Errors, describe};
+use super::errors::Errors;
 use super::{Lane, WgpuDevice};
 use crate::error::refuse;
 use crate::gpu::{
-    Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFeatures,
-    VulkanRequirements,
+    Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths,
 };
 use crate::{Error, ErrorKind, Result};
-use intercept::Disguise;
+use disguise::Disguise;
+pub use features::requirements;
+pub use intercept::hiding_pipeline_failure;
 pub use own::open_own;
 use submit::Adopted;
 
 const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;
-const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
 
 /// Loads the caller's instance, and returns it with the version that applies to the physical device.
 ///
@@ -42,7 +43,7 @@ unsafe fn load(adapter: &VulkanAdapter) -> Result<(ash::Instance, vk::PhysicalDe
     let mut version = adapter.api_version;
     if version >= MIN_API_VERSION {
         // SAFETY: the handles are valid.
-        let instance = unsafe { intercept::real_instance(adapter) }?;
+        let instance = unsafe { disguise::real_instance(adapter) }?;
         // SAFETY: the same.
         version = version.min(unsafe { instance.get_physical_device_properties(physical) }.api_version);
         if version >= MIN_API_VERSION {
@@ -51,51 +52,6 @@ unsafe fn load(adapter: &VulkanAdapter) -> Result<(ash::Instance, vk::PhysicalDe
     }
     let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
     refuse!(NotSupported, "the instance or the device has Vulkan {major}.{minor}, but the library needs 1.2")
-}
-
-/// # Safety
-/// The handles are valid or null.
-pub unsafe fn requirements(adapter: &VulkanAdapter) -> Result<VulkanRequirements> {
-    // SAFETY: by the contract of this function.
-    let (instance, physical, version) = unsafe { load(adapter) }?;
-    // SAFETY: the handle is valid.
-    let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
-    let extensions = extensions.map_err(|error| describe(true, &error))?;
-    let has_extension =
-        extensions.iter().any(|one| one.extension_name_as_c_str() == Ok(SUBGROUP_SIZE_CONTROL));
-    let is_core = version >= vk::API_VERSION_1_3;
-
-    let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
-    let mut arithmetic = vk::PhysicalDeviceShaderFloat16Int8Features::default();
-    let mut subgroups = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage).push_next(&mut arithmetic);
-    if is_core || has_extension {
-        all = all.push_next(&mut subgroups);
-    }
-    // SAFETY: the handle is valid, and the device knows each struct of the chain.
-    unsafe { instance.get_physical_device_features2(physical, &mut all) };
-    let shader_int64 = all.features.shader_int64 != 0;
-    let float16 = [
-        arithmetic.shader_float16,
-        storage.storage_buffer16_bit_access,
-        storage.uniform_and_storage_buffer16_bit_access,
-    ];
-    let preferred = VulkanFeatures {
-        subgroup_size_control: subgroups.subgroup_size_control != 0,
-        shader_int64,
-        shader_float16: !float16.contains(&0),
-        ..VulkanFeatures::default()
-    };
-    Ok(VulkanRequirements {
-        min_api_version: MIN_API_VERSION,
-        required: VulkanFeatures { timeline_semaphore: true, ..VulkanFeatures::default() },
-        preferred,
-        preferred_extensions: if preferred.subgroup_size_control && !is_core {
-            const { &[SUBGROUP_SIZE_CONTROL.as_ptr()] }
-        } else {
-            &[]
-        },
-    })
 }
 
 /// Checks the queues and families, and says whether every queue has timestamps.
@@ -118,9 +74,15 @@ fn check_queues(device: &VulkanDevice, families: &[vk::QueueFamilyProperties]) -
 
 /// # Safety
 /// The description is true, and the device outlives the result.
-pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
+pub unsafe fn open(
+    device: &VulkanDevice,
+    fast_paths: VulkanFastPaths,
+    options: &DeviceOptions<'_>,
+) -> Result<Box<dyn Device>> {
     // SAFETY: by the contract of this function.
-    let ((real, physical, _), wishes) = unsafe { (load(&device.adapter)?, requirements(&device.adapter)?) };
+    let (real, physical, _) = unsafe { load(&device.adapter) }?;
+    // SAFETY: the same. What comes back is both enabled and supported.
+    let (wishes, fast_paths) = unsafe { requirements(&device.adapter, device.enabled, fast_paths) }?;
     if device.device.is_null() {
         refuse!(Type, "the VkDevice is null");
     }
@@ -130,13 +92,11 @@ pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result
     // SAFETY: the handle is valid.
     let timestamps =
         check_queues(device, &unsafe { real.get_physical_device_queue_family_properties(physical) })?;
-    let (enabled, supported) = (device.enabled, wishes.preferred);
+    let (enabled, usable) = (device.enabled, wishes.preferred);
     let ceiling = Ceiling {
-        subgroups: options.ceiling.subgroups
-            && enabled.subgroup_size_control
-            && supported.subgroup_size_control,
-        int64: options.ceiling.int64 && enabled.shader_int64,
-        float16: options.ceiling.float16 && enabled.shader_float16,
+        subgroups: options.ceiling.subgroups && usable.subgroup_size_control,
+        int64: options.ceiling.int64 && usable.shader_int64,
+        float16: options.ceiling.float16 && usable.shader_float16,
         ..*options.ceiling
     };
     let mut features = wanted_features(&ceiling);
@@ -146,7 +106,13 @@ pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result
     // SAFETY: the handle is valid.
     let raw = unsafe { ash::Device::load(real.fp_v1_0(), vk::Device::from_raw(device.device as u64)) };
     let queues = &device.queues[..device.queues.len().min(options.queue_count)];
-    let disguise = Disguise { adapter: device.adapter, real, subgroups: ceiling.subgroups };
+    let optional = [
+        (ceiling.subgroups, features::SUBGROUP_SIZE_CONTROL),
+        (fast_paths.integer_dot_product, features::INTEGER_DOT_PRODUCT),
+        (fast_paths.cooperative_matrix, features::COOPERATIVE_MATRIX),
+    ];
+    let extensions = optional.into_iter().filter_map(|(is_shown, name)| is_shown.then_some(name)).collect();
+    let disguise = Disguise { adapter: device.adapter, real, extensions };
     let lanes = disguise.wear(|entry, instance| {
         let descriptor = instance_descriptor(debug_labels);
         let mut extensions = vec![ash::khr::get_physical_device_properties2::NAME];
@@ -178,11 +144,13 @@ pub unsafe fn open(device: &VulkanDevice, options: &DeviceOptions<'_>) -> Result
         queues.iter().map(open_lane).collect::<Result<Vec<_>>>()
     })?;
 
-    let capabilities =
+    let mut capabilities =
         Capabilities { lanes: lanes.len(), vulkan: true, ..capabilities(&lanes[0].device, &lanes[0].queue) };
+    // Without the feature, naga would write each dot product out.
+    capabilities.traits.packed_dot = fast_paths.integer_dot_product;
     // SAFETY: the description is true.
-    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes, debug_labels) }?);
-    Ok(Box::new(WgpuDevice { lanes, capabilities, interop }))
+    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes) }?);
+    Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
 }
 
 /// # Safety

@@ -22,6 +22,10 @@ pub fn open_own(
     // SAFETY: the hal adapter is only read, and asked for a device.
     let Some(hal) = (unsafe { adapter.clone().as_hal::<Vulkan>() }) else { return Ok(None) };
     let mut descriptor = descriptor.clone();
+    // Before Vulkan 1.3, matrices need a feature and a flag of the pipeline that hal does not set.
+    if hal.physical_device_capabilities().properties().api_version < vk::API_VERSION_1_3 {
+        descriptor.required_features.remove(wgpu_types::Features::EXPERIMENTAL_COOPERATIVE_MATRIX);
+    }
     adapter.validate_device_descriptor(&mut descriptor).map_err(from_request)?;
 
     let mut extensions = hal.required_device_extensions(descriptor.required_features);
@@ -41,7 +45,7 @@ pub fn open_own(
         let raw = raw.map_err(|result| super::intercept::failure("vkCreateDevice", result))?;
         let DeviceDescriptor { required_features, required_limits, memory_hints, .. } = &descriptor;
         let opened = hal.device_from_raw(
-            raw,
+            super::intercept::own_device(&raw),
             None,
             &extensions,
             *required_features,

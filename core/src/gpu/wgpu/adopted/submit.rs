@@ -14,7 +14,7 @@ use wgpu_hal::{Device as _, vulkan as hal};
 use wgpu_types as wgt;
 
 use super::image;
-use super::intercept::{Patch, hiding_pipeline_failure, with_spare_semaphore};
+use super::intercept::{Patch, with_full_subgroups, with_spare_semaphore};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
@@ -24,6 +24,7 @@ use crate::gpu::wgpu::{Buffer, Lane, Pipeline, Texture, errors};
 use crate::gpu::{
     BufferKind, HostBuffer, HostTexture, NativeBuffer, QueueLock, Synchronization, VulkanDevice, VulkanQueue,
 };
+use crate::kernel::Features;
 
 pub struct Adopted {
     device: ash::Device,
@@ -34,7 +35,6 @@ pub struct Adopted {
     /// Every family that uses our buffers, once.
     families: Vec<u32>,
     lock: Option<Arc<dyn QueueLock>>,
-    debug_labels: bool,
 }
 
 impl Adopted {
@@ -45,7 +45,6 @@ impl Adopted {
         description: &VulkanDevice,
         queues: &[VulkanQueue],
         lanes: &[Lane],
-        debug_labels: bool,
     ) -> Result<Self> {
         let mut families: Vec<_> = description.queues.iter().map(|queue| queue.family).collect();
         families.extend(&description.shared_families);
@@ -65,7 +64,7 @@ impl Adopted {
             .iter()
             .map(|queue| unsafe { device.get_device_queue(queue.family, queue.index) })
             .collect();
-        Ok(Self { device, queues, fences, families, lock: description.queue_lock.clone(), debug_labels })
+        Ok(Self { device, queues, fences, families, lock: description.queue_lock.clone() })
     }
 
     fn with_queue<T>(&self, lane: usize, work: impl FnOnce() -> T) -> T {
@@ -168,9 +167,8 @@ impl Interop for Adopted {
         Ok(Buffer(handles))
     }
 
-    fn create_pipeline(&self, create: &dyn Fn() -> Result<Pipeline>) -> Result<Pipeline> {
-        // With labels, hal would give the driver a null pipeline to name.
-        if self.debug_labels { create() } else { hiding_pipeline_failure(create) }
+    fn create_pipeline(&self, features: Features, create: &dyn Fn() -> Result<Pipeline>) -> Result<Pipeline> {
+        if features.matrices.is_some() { with_full_subgroups(create) } else { create() }
     }
 
     fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Buffer> {

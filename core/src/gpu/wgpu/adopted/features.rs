@@ -1,0 +1,108 @@
+//! What the caller's physical device offers, and what has to be enabled to use it.
+
+use std::ffi::{CStr, c_char};
+
+use ash::vk;
+
+use super::{MIN_API_VERSION, disguise, load};
+use crate::Result;
+use crate::gpu::wgpu::errors::describe;
+use crate::gpu::{VulkanAdapter, VulkanFastPaths, VulkanFeatures, VulkanRequirements};
+
+pub const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
+pub const INTEGER_DOT_PRODUCT: &CStr = ash::khr::shader_integer_dot_product::NAME;
+pub const COOPERATIVE_MATRIX: &CStr = ash::khr::cooperative_matrix::NAME;
+
+/// Prefers those of `known` and of `known_paths` that the physical device supports.
+///
+/// # Safety
+/// The handles are valid or null.
+pub unsafe fn requirements(
+    adapter: &VulkanAdapter,
+    known: VulkanFeatures,
+    known_paths: VulkanFastPaths,
+) -> Result<(VulkanRequirements, VulkanFastPaths)> {
+    // SAFETY: by the contract of this function.
+    let (instance, physical, version) = unsafe { load(adapter) }?;
+    // SAFETY: the handle is valid.
+    let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
+    let extensions = extensions.map_err(|error| describe(true, &error))?;
+    let has_extension = |name| extensions.iter().any(|one| one.extension_name_as_c_str() == Ok(name));
+    let has_vulkan_1_3 = version >= vk::API_VERSION_1_3;
+
+    let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
+    let mut arithmetic = vk::PhysicalDeviceShaderFloat16Int8Features::default();
+    let mut subgroups = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
+    let mut dot = vk::PhysicalDeviceShaderIntegerDotProductFeatures::default();
+    let mut matrices = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default();
+    let mut memory_model = vk::PhysicalDeviceVulkanMemoryModelFeatures::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage).push_next(&mut arithmetic);
+    if has_vulkan_1_3 || has_extension(SUBGROUP_SIZE_CONTROL) {
+        all = all.push_next(&mut subgroups);
+    }
+    // A caller's validation layer may not know what the caller does not, so nothing else is asked about.
+    if known_paths.integer_dot_product && (has_vulkan_1_3 || has_extension(INTEGER_DOT_PRODUCT)) {
+        all = all.push_next(&mut dot);
+    }
+    if known_paths.cooperative_matrix
+        && has_extension(COOPERATIVE_MATRIX)
+        // SAFETY: the instance is valid. Hal would abort if it lacked this function.
+        && unsafe { disguise::has_function(adapter, c"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR") }
+    {
+        all = all.push_next(&mut matrices).push_next(&mut memory_model);
+    }
+    // SAFETY: the handle is valid, and the device knows each struct of the chain.
+    unsafe { instance.get_physical_device_features2(physical, &mut all) };
+
+    let has = |features: &[vk::Bool32]| !features.contains(&vk::FALSE);
+    let preferred = VulkanFeatures {
+        shader_int64: known.shader_int64 && has(&[all.features.shader_int64]),
+        subgroup_size_control: known.subgroup_size_control && has(&[subgroups.subgroup_size_control]),
+        shader_float16: known.shader_float16
+            && has(&[
+                arithmetic.shader_float16,
+                storage.storage_buffer16_bit_access,
+                storage.uniform_and_storage_buffer16_bit_access,
+            ]),
+        ..VulkanFeatures::default()
+    };
+    let paths = VulkanFastPaths {
+        integer_dot_product: has(&[dot.shader_integer_dot_product]),
+        cooperative_matrix: preferred.subgroup_size_control
+            && preferred.shader_float16
+            && has(&[
+                matrices.cooperative_matrix,
+                memory_model.vulkan_memory_model,
+                memory_model.vulkan_memory_model_device_scope,
+                subgroups.compute_full_subgroups,
+            ]),
+    };
+    let requirements = VulkanRequirements {
+        min_api_version: MIN_API_VERSION,
+        required: VulkanFeatures { timeline_semaphore: true, ..VulkanFeatures::default() },
+        preferred,
+        preferred_extensions: extension_names(
+            preferred.subgroup_size_control && !has_vulkan_1_3,
+            paths.integer_dot_product && !has_vulkan_1_3,
+            paths.cooperative_matrix,
+        ),
+    };
+    Ok((requirements, paths))
+}
+
+/// The caller may keep the list forever, so each is a constant.
+fn extension_names(subgroups: bool, dot: bool, matrices: bool) -> &'static [*const c_char] {
+    const SUBGROUPS: *const c_char = SUBGROUP_SIZE_CONTROL.as_ptr();
+    const DOT: *const c_char = INTEGER_DOT_PRODUCT.as_ptr();
+    const MATRICES: *const c_char = COOPERATIVE_MATRIX.as_ptr();
+    match (subgroups, dot, matrices) {
+        (false, false, false) => &[],
+        (false, false, true) => &[MATRICES],
+        (false, true, false) => &[DOT],
+        (false, true, true) => &[DOT, MATRICES],
+        (true, false, false) => &[SUBGROUPS],
+        (true, false, true) => &[SUBGROUPS, MATRICES],
+        (true, true, false) => &[SUBGROUPS, DOT],
+        (true, true, true) => &[SUBGROUPS, DOT, MATRICES],
+    }
+}

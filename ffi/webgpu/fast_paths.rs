@@ -1,0 +1,76 @@
+//! The fast paths of a WebGPU host that `WNNFeatures` has no flag for.
+
+use webnn_core::kernel::{MatrixDialect, MatrixUnit};
+use webnn_core::{Result, WebGpuDevice, WebGpuFastPaths};
+
+use crate::abi::{Extension, Unchecked, WNNBool, WNNChainedStruct, WNNSType, type_error};
+
+c_enum! {
+    /// How a WebGPU host's WGSL spells matrices. No standard does yet.
+    pub enum WNNMatrixDialect {
+        /// `enable wgpu_cooperative_matrix`, with wgpu's feature `CooperativeMatrix`.
+        Wgpu = 1,
+        /// `enable chromium_experimental_subgroup_matrix`, with Dawn's feature
+        /// `ChromiumExperimentalSubgroupMatrix`.
+        Dawn = 2,
+    }
+}
+
+impl From<WNNMatrixDialect> for MatrixDialect {
+    fn from(dialect: WNNMatrixDialect) -> Self {
+        match dialect {
+            WNNMatrixDialect::Wgpu => Self::Wgpu,
+            WNNMatrixDialect::Dawn => Self::Dawn,
+        }
+    }
+}
+
+/// Chained to @ref WNNWebGPUDeviceDescriptor, says which fast paths the device has besides native float16,
+/// which follows @ref WNNFeatures_ShaderF16. Without it, the device has neither of these.
+#[repr(C)]
+pub struct WNNWebGPUFastPaths {
+    chain: WNNChainedStruct,
+    /// Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`, as wgpu-native and
+    /// Dawn do. Default: `WNN_TRUE`.
+    packed_dot_product: WNNBool,
+    /// `Undefined` if the device has no matrices. They need @ref WNNFeatures_ShaderF16 and
+    /// @ref WNNFeatures_Subgroups too.
+    matrix_dialect: Unchecked<WNNMatrixDialect>,
+    /// 8 or 16: M, N and K of a configuration that multiplies float16 into float32. 0 without matrices.
+    matrix_size: u32,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNWebGPUFastPaths {
+    const S_TYPE: WNNSType = WNNSType::WebGPUFastPaths;
+}
+
+impl WNNWebGPUFastPaths {
+    pub fn convert(&self, device: &WebGpuDevice) -> Result<WebGpuFastPaths> {
+        let mut fast_paths = WebGpuFastPaths::default();
+        fast_paths.packed_dot = self.packed_dot_product.get("packedDotProduct")?;
+        fast_paths.matrix_unit = self.matrix_unit(device)?;
+        Ok(fast_paths)
+    }
+
+    fn matrix_unit(&self, device: &WebGpuDevice) -> Result<Option<MatrixUnit>> {
+        let (size, target) = (self.matrix_size, &device.target);
+        let Some(dialect) = self.matrix_dialect.optional("matrixDialect")? else {
+            return match size {
+                0 => Ok(None),
+                _ => Err(type_error(format!("matrixSize is {size}, but matrixDialect is Undefined"))),
+            };
+        };
+        let Some((least, most)) = target.subgroup_sizes.filter(|_| target.float16) else {
+            return Err(type_error("matrices need the features ShaderF16 and Subgroups"));
+        };
+        let mut unit = MatrixUnit::new(size, (least, most)).ok_or_else(|| {
+            type_error(format!(
+                "matrixSize is {size} and subgroups have {least} to {most} invocations, but matrices need a \
+                 size of 8 or 16 and subgroups that are powers of 2 from 4 to 128"
+            ))
+        })?;
+        unit.dialect = dialect;
+        Ok(Some(unit))
+    }
+}
