@@ -48,6 +48,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
                "${CMAKE_CURRENT_SOURCE_DIR}/abi-baseline.txt")
     webnn_test(abi-check-fails header ${python} "${PROJECT_SOURCE_DIR}/tools/test_abi.py")
   endif()
+  add_subdirectory(fast-paths)
   add_subdirectory(faults)
 endif()
 
