@@ -1,5 +1,5 @@
 # make          the optimised libraries and programs, in build/
-# make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
+# make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo, and DEMO=--help lists the options
 # make test     the Rust tests and the C tests
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
@@ -23,6 +23,7 @@ WEBGPU ?= $(BUILD)/webgpu
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
+DEMO ?=
 BENCH ?=
 BASE ?= HEAD
 DIFF ?=
@@ -52,7 +53,7 @@ demo:
 	@tools/setup.sh build run demo
 	@$(MAKE) all
 	@python3 tools/demo_files.py $(MODELS)
-	@$(BUILD)/classify $(MODELS)/resnet18.safetensors $(MODELS)/imagenet-labels.txt "$(IMAGE)"
+	@$(BUILD)/classify $(DEMO) $(MODELS)/resnet18.safetensors $(MODELS)/imagenet-labels.txt "$(IMAGE)"
 
 test:
 	@tools/setup.sh build run

@@ -16,7 +16,7 @@ if(WEBNN_STB_DIR AND UNIX)
   target_include_directories(resnet18 SYSTEM PUBLIC "${WEBNN_STB_DIR}")
   target_link_libraries(resnet18 PUBLIC webnn::webnn m)
 
-  webnn_program(classify resnet/classify.c)
+  webnn_program(classify resnet/classify.c resnet/options.c)
   target_link_libraries(classify PRIVATE resnet18)
 elseif(WEBNN_DOWNLOAD_TESTS)
   message(FATAL_ERROR "The ResNet-18 example needs stb_image.h")
@@ -30,6 +30,12 @@ if(WEBNN_DOWNLOAD_TESTS)
   webnn_test(demo-logits demo "${WEBNN_PYTHON}" "${PROJECT_SOURCE_DIR}/tools/check_demo.py"
              $<TARGET_FILE:classify> "${WEBNN_MODEL_DIR}")
   set_tests_properties(demo-logits PROPERTIES FIXTURES_REQUIRED demo_files)
+  if(WEBNN_MESA_ICD)
+    webnn_test(demo-matrix-units demo "${WEBNN_PYTHON}" "${PROJECT_SOURCE_DIR}/tools/check_demo.py"
+               $<TARGET_FILE:classify> "${WEBNN_MODEL_DIR}" --matrix-units)
+    set_tests_properties(demo-matrix-units PROPERTIES FIXTURES_REQUIRED demo_files
+                         ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
+  endif()
 endif()
 
 if(TARGET vulkan-engine)

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <webnn.h>
 
+#include "options.h"
 #include "photo.h"
 #include "resnet18.h"
 
@@ -20,7 +21,7 @@ static double milliseconds(void) {
 }
 
 /* From the bytes of the photo to the probabilities, all on the device. */
-static WNNGraph build(WNNContext context, const Safetensors *weights) {
+static WNNGraph build(WNNContext context, const Safetensors *weights, WNNPrecision precision) {
     WNNOperandDescriptor type = {.dataType = WNNOperandDataType_Uint8, .rank = 4, .shape = photo_shape};
     WNNTransposeOptions to_planes = {.permutationCount = 4, .permutation = (uint32_t[]){0, 3, 1, 2}};
     WNNLinearOptions to_unit = {.alpha = 1.0 / 255};
@@ -35,7 +36,10 @@ static WNNGraph build(WNNContext context, const Safetensors *weights) {
 
     WNNNamedOperand outputs[] = {{.name = WNN_STRING("logits"), .operand = network.logits},
                                  {.name = WNN_STRING("probabilities"), .operand = x[4]}};
-    WNNGraph graph = wnnGraphBuilderBuild(builder, 2, outputs, NULL);
+    WNNBuildPrecision narrowing = WNN_BUILD_PRECISION_INIT;
+    narrowing.precision = precision;
+    WNNGraph graph =
+        wnnGraphBuilderBuild(builder, 2, outputs, &(WNNBuildOptions){.nextInChain = &narrowing.chain});
     for (int i = 0; i < 5; i++) wnnOperandRelease(x[i]);
     resnet18_release(network);
     wnnGraphBuilderRelease(builder);
@@ -85,7 +89,21 @@ static void print_top_five(void) {
     }
 }
 
-static bool classify(WNNContext context, const Safetensors *weights) {
+static void print_fast_paths(WNNContext context) {
+    static const char *const names[] = {[WNNFastPath_NativeFloat16] = "native float16",
+                                        [WNNFastPath_MatrixUnits] = "matrix units",
+                                        [WNNFastPath_PackedDot] = "packed dot products"};
+    int count = 0;
+    for (WNNFastPath path = WNNFastPath_NativeFloat16; path <= WNNFastPath_PackedDot; path++) {
+        WNNFastPathInfo info = WNN_FAST_PATH_INFO_INIT;
+        wnnContextGetFastPathInfo(context, path, &info);
+        if (info.state == WNNFastPathState_InUse)
+            printf("%s%s", count++ ? ", " : "Fast paths in use: ", names[path]);
+    }
+    if (count) printf("\n");
+}
+
+static bool classify(WNNContext context, const Safetensors *weights, WNNPrecision precision) {
     WNNAdapterInfo adapter = WNN_ADAPTER_INFO_INIT;
     wnnContextGetAdapterInfo(context, &adapter);
     printf("Device: %.*s%s\n", (int)adapter.name.length, adapter.name.data,
@@ -93,12 +111,13 @@ static bool classify(WNNContext context, const Safetensors *weights) {
     fflush(stdout);
 
     double start = milliseconds();
-    WNNGraph graph = build(context, weights);
+    WNNGraph graph = build(context, weights, precision);
     double build_time = milliseconds() - start, time = graph ? infer(context, graph) : 0;
     wnnGraphRelease(graph);
     if (wnnGetLastError().status != WNNStatus_Success) return false; /* The log has the cause. */
     print_top_five();
     printf("Built in %.0f ms, inferred in %.1f ms\n", build_time, time);
+    print_fast_paths(context);
     return true;
 }
 
@@ -111,19 +130,29 @@ static bool dump(const char *path) {
     return written;
 }
 
+static WNNContext create_context(WNNInstance instance, const Options *options) {
+    WNNContextRestrictions restrictions = WNN_CONTEXT_RESTRICTIONS_INIT;
+    restrictions.deviceClass = options->device_class;
+    WNNContextFastPaths fast_paths = WNN_CONTEXT_FAST_PATHS_INIT;
+    fast_paths.mode = options->fast_paths;
+    fast_paths.chain.next = &restrictions.chain;
+    WNNContextOptions context_options = WNN_CONTEXT_OPTIONS_INIT;
+    context_options.nextInChain = &fast_paths.chain;
+    return wnnInstanceCreateContext(instance, &context_options);
+}
+
 int main(int argc, char **argv) {
-    if (argc != 4 && argc != 5) {
-        fprintf(stderr, "usage: %s WEIGHTS.safetensors LABELS.txt PHOTO [DUMP]\n", argv[0]);
-        return 2;
-    }
+    Options options;
+    if (!options_parse(&options, argc, argv)) return 2;
     Safetensors weights;
-    if (!photo_load(argv[3], RESNET18_SIZE, pixels) || !load_labels(argv[2]) ||
-        !safetensors_load(&weights, argv[1])) {
+    if (!photo_load(options.photo, RESNET18_SIZE, pixels) || !load_labels(options.labels) ||
+        !safetensors_load(&weights, options.weights)) {
         return EXIT_FAILURE;
     }
     WNNInstance instance = wnnCreateInstance(NULL);
-    WNNContext context = wnnInstanceCreateContext(instance, NULL);
-    bool succeeded = context && classify(context, &weights) && (argc == 4 || dump(argv[4]));
+    WNNContext context = create_context(instance, &options);
+    bool succeeded =
+        context && classify(context, &weights, options.precision) && (!options.dump || dump(options.dump));
     wnnContextRelease(context);
     wnnInstanceRelease(instance);
     safetensors_free(&weights);
