@@ -14,11 +14,11 @@ from models import model_path, sample_inputs
 
 @pytest.fixture
 def both(programs, request, tmp_path):
-    def both(name, inputs):
+    def both(name, inputs, *options):
         """The model's one output from `wnn`, and from ONNX Runtime."""
         model = model_path(name, request.config.getoption("--models"))
         np.savez(tmp_path / "in.npz", **inputs)
-        command = [programs / "wnn", "run", model, "--input", tmp_path / "in.npz"]
+        command = [programs / "wnn", "run", model, *options, "--input", tmp_path / "in.npz"]
         subprocess.run([*command, "--output", tmp_path / "out.npy"], check=True)
         actual, (expected,) = np.load(tmp_path / "out.npy"), onnx_runtime(model, inputs)
         assert actual.shape == expected.shape
@@ -53,3 +53,14 @@ def test_quantized_embeddings_agree(both, batch, length):
     cosine = (actual * expected).sum(1) / np.linalg.norm(actual, axis=1) / np.linalg.norm(expected, axis=1)
     print(f"cosine similarity {cosine.min():.5f}")
     assert cosine.min() > 0.99
+
+
+@pytest.mark.parametrize("device_class", ["software", "gpu"])
+@pytest.mark.parametrize("name", ["minilm", "resnet18", "mobilenetv2"])
+def test_float16_precision_agrees_with_float32(both, name, device_class):
+    options = ["--precision", "float16", "--device-class", device_class, "--fast-paths", "trusted"]
+    actual, expected = both(name, sample_inputs(name, 1, 37), *options)
+    assert actual.dtype == np.float32
+    cosine = (actual * expected).sum(-1) / np.linalg.norm(actual, axis=-1) / np.linalg.norm(expected, axis=-1)
+    print(f"cosine similarity {cosine.min():.6f}")
+    assert cosine.min() > 0.999

@@ -196,8 +196,19 @@ pub(crate) enum Overlap {
     None,
     /// The folded axes are a window, which overlaps those of the neighbours along the last two axes.
     Window,
+    /// Such a window of two axes, whose taps are neighbours in the first operand and which moves by `strides`
+    /// there, at most by its own size. A second operand is the same for all windows of a plane.
+    Sliding {
+        strides: [u32; 2],
+    },
     /// The result's first axis has size 2, and both halves read all the same elements.
     Halves,
+}
+
+impl Overlap {
+    pub fn is_window(self) -> bool {
+        matches!(self, Self::Window | Self::Sliding { .. })
+    }
 }
 
 /// `softmax(steps(queries × keys)) × values`.

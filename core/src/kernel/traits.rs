@@ -156,6 +156,8 @@ pub(crate) struct Machine {
     pub pays_per_component: bool,
     /// Whether the driver unrolls every loop whose bound it knows, and then compiles several times slower.
     pub unrolls_loops: bool,
+    /// How many sums fit in registers, if they are so few that the rest live in memory.
+    pub sums_in_registers: Option<u32>,
     /// How many kernels that differ only in their parameters may each have a shader of their own.
     pub max_specialized: usize,
     /// The most neighbours that one invocation of an element-wise kernel computes.
@@ -176,6 +178,7 @@ const GPU: Machine = Machine {
     busy_invocations: 32 << 10,
     pays_per_component: false,
     unrolls_loops: false,
+    sums_in_registers: None,
     max_specialized: 4,
     longest_run: 4,
     packed_rows: 32,
@@ -191,6 +194,7 @@ const SOFTWARE: Machine = Machine {
     busy_invocations: 256,
     pays_per_component: true,
     unrolls_loops: true,
+    sums_in_registers: Some(8),
     max_specialized: 1,
     longest_run: 8,
     packed_rows: 16,

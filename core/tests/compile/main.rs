@@ -1,6 +1,7 @@
 //! What the compiler makes of typical networks. No device is needed; results are tested elsewhere.
 
 mod fusion;
+mod kernels;
 mod memory;
 mod nets;
 mod shaders;

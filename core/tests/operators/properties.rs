@@ -105,7 +105,7 @@ fn every_schedule_that_the_tuner_may_choose_matches_the_reference() {
             drawn.filter_map(|(name, problem)| Some((name, device.tuned_to(&problem, rank)?, problem)));
         match tuned.next() {
             Some((name, device, problem)) => tally.check(&format!("{name}, seed {seed}"), &device, &problem),
-            // A GPU has six tiles, and more schedules only for thin products.
+            // Few tiles keep the order of a GPU's sums.
             None => assert!(rank >= 6, "seed {seed} found no schedule of rank {rank}"),
         }
     }

@@ -5,7 +5,7 @@ use super::pooling::sliding;
 use crate::graph::{self, InputLayout, Window};
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::Pair;
-use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Overlap, Shape};
+use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
@@ -170,7 +170,8 @@ impl Lowering<'_> {
         let order =
             self.window_order(layout).map(|axis| to_nchw.iter().position(|&own| own == axis).unwrap_or(0));
         let operands = operands.map(|operand| self.permute(operand, &[&order[..], &[4, 5]].concat()));
-        let result = self.fold_last(Fold::Sum, &operands, 2, Overlap::Window);
+        let overlap = self.overlap(&window, [windows[4], windows[5]], layout);
+        let result = self.fold_last(Fold::Sum, &operands, 2, overlap);
         self.unpermute(result, &order)
     }
 

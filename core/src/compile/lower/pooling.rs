@@ -87,7 +87,8 @@ impl Lowering<'_> {
         });
         let windows = self.filled_view(x, &windows, rules, fold.neutral(self.data_type(x)));
         let operands = if op == PoolOp::L2 { &[windows, windows][..] } else { &[windows] };
-        let folded = self.fold_last(fold, operands, 2, Overlap::Window);
+        let overlap = if op == PoolOp::L2 { Overlap::Window } else { self.overlap(&window, size, layout) };
+        let folded = self.fold_last(fold, operands, 2, overlap);
         let folded = self.unpermute(folded, &order);
 
         let mut table = |data_type, side: usize, word: fn(u32) -> u32| {
@@ -109,6 +110,13 @@ impl Lowering<'_> {
             }
             PoolOp::Max => folded,
         }
+    }
+
+    /// How windows of `size` overlap, once their axes are in [`Self::window_order`].
+    pub(super) fn overlap(&self, window: &Window, size: [u32; 2], layout: InputLayout) -> Overlap {
+        let is_last = self.window_order(layout) == layout.axes();
+        let touch = window.dilations == [1, 1] && (0..2).all(|side| window.strides[side] <= size[side]);
+        if is_last && touch { Overlap::Sliding { strides: window.strides } } else { Overlap::Window }
     }
 
     /// The order in which a kernel goes through the axes of a window's result. A GPU needs neighbouring

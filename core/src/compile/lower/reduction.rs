@@ -88,10 +88,10 @@ impl Lowering<'_> {
             return self.reshape(term, kept);
         }
         let data_type = self.working_type(first);
-        if overlap == Overlap::Window && length <= self.traits.max_fold() {
+        if overlap.is_window() && length <= self.traits.max_fold() {
             return self.node(Op::Reduce { fold, axes, overlap }, operands, data_type, kept);
         }
-        let overlap = if overlap == Overlap::Window { Overlap::None } else { overlap };
+        let overlap = if overlap.is_window() { Overlap::None } else { overlap };
         let adjacent = self.out.graph.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
         let team = Team::choose(self.traits, rows, length, adjacent);
         let flat = [kept, &[length as u32]].concat();

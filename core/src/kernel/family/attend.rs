@@ -85,7 +85,7 @@ impl Part<'_> {
             &Pair::new(self.keys(&first_key), Operand::Buffer(self.queries())),
             &[self.depth],
         );
-        let mut factors = vec![Vec::new(); block as usize];
+        let mut factors = Vec::new();
         for (column, (query, softmax)) in (0..).zip(&queries) {
             let score = |key: u32| {
                 let product = kernel.code.get(products.sum(Pair::new(key, column)));
@@ -94,7 +94,7 @@ impl Part<'_> {
             let scores: Vec<Scalar> = (0..block).map(score).collect();
             let code = &mut kernel.code;
             let (weights, shrink) = softmax.advance(code, &scores, |_, greatest| greatest);
-            factors.iter_mut().zip(&weights).for_each(|(step, weight)| step.push(code.value(weight)));
+            factors.push(weights.iter().map(|weight| code.value(weight)).collect());
             for sum in (0..values.registers.rows).map(|row| mixed.sum(Pair::new(row, column))) {
                 let before = code.get(sum);
                 let after = code.float(Func::Mul, [&before, &shrink]);

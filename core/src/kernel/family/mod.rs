@@ -8,11 +8,12 @@ mod normalize;
 mod product;
 mod reduce;
 mod scan;
+mod slide;
 mod team;
 mod transform;
 
 use super::fused::Fused;
-use super::primitive::Op;
+use super::primitive::{Op, Overlap};
 use super::schedule::Schedule;
 
 /// The size of a workgroup whose invocations do not cooperate.
@@ -25,6 +26,9 @@ pub(super) fn write(kernel: &mut Fused, schedule: &Schedule) {
         (_, Schedule::Transpose(transposition)) => map::write_transposing(kernel, transposition),
         (&Op::Reduce { fold, axes, .. }, &Schedule::Reduce { team, patch }) => {
             reduce::write(kernel, node, fold, axes, team, patch);
+        }
+        (&Op::Reduce { fold, overlap: Overlap::Sliding { strides }, .. }, &Schedule::Slide(strip)) => {
+            slide::write(kernel, node, fold, strides, strip)
         }
         (&Op::Scan { exclusive }, Schedule::Scan) => scan::write(kernel, node, exclusive),
         (&Op::Normalize(norm), &Schedule::Normalize(team)) => normalize::write(kernel, node, norm, team),

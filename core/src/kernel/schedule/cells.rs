@@ -57,7 +57,10 @@ impl Cells {
             Order::AlongSide | Order::Packed => (run_within(extent, widest), 1),
             Order::Sliding { .. } | Order::Scattered => (1, 1),
         };
-        Self { extent, depth, offsets, steps, side_minor: true, workers }
+        // With the lanes along `k`, a few rows have all their steps at once. Taps are better known than computed.
+        let side_minor = matches!(layout.order, Order::Sliding { .. } | Order::Scattered)
+            && extent.is_multiple_of(workers);
+        Self { extent, depth, offsets, steps, side_minor, workers }
     }
 
     /// For a workgroup that stores results of `bits` each. Its offsets are rows, and its steps columns.
@@ -82,11 +85,11 @@ impl Cells {
     }
 
     /// The round and the worker that take a factor, and its position in their cell.
-    pub fn find(&self, offset: u32, step: u32) -> (usize, u32, usize) {
+    pub fn find(&self, offset: u32, step: u32) -> (u32, u32, usize) {
         let (along_side, along_k) = (offset / self.offsets, step / self.steps);
         let (major, minor) = if self.side_minor { (along_k, along_side) } else { (along_side, along_k) };
         let cell = major * self.grid()[1] + minor;
         let position = offset % self.offsets * self.steps + step % self.steps;
-        ((cell / self.workers) as usize, cell % self.workers, position as usize)
+        (cell / self.workers, cell % self.workers, position as usize)
     }
 }

@@ -9,9 +9,10 @@ mod cost;
 mod gpu;
 mod map;
 mod product;
-pub(crate) mod software;
+mod software;
 mod team;
 mod tiling;
+mod window;
 
 pub(crate) use attention::{AttentionTiling, Heads};
 pub(crate) use cells::Cells;
@@ -20,6 +21,7 @@ pub(crate) use map::Transposition;
 pub(crate) use product::Product;
 pub(crate) use team::Team;
 pub(crate) use tiling::{PanelShape, Sharing, Tiling, Unit};
+pub(crate) use window::Strip;
 
 use super::pair::{Pair, Side};
 use super::primitive::{Graph, Layout, Node, Op, Overlap, count, matching_runs};
@@ -31,9 +33,9 @@ pub(crate) const TINY: u64 = 4096;
 /// Below this many results, a kernel's compile time matters more than its schedule.
 const SMALL: u64 = 1024;
 
-/// What a software driver takes to compile the code for one of an invocation's results, spread over a
-/// few hundred dispatches. It keeps small layers from getting large shaders.
-const COMPILING: f64 = 300_000.0;
+/// What a software driver takes to compile one access, spread over a few thousand dispatches. It keeps small
+/// layers from getting large shaders.
+const COMPILING: f64 = 50_000.0;
 
 /// The results that one invocation computes along the last two axes.
 pub(crate) type Patch = [u32; 2];
@@ -51,6 +53,7 @@ pub(crate) enum Schedule {
         team: Team,
         patch: Patch,
     },
+    Slide(Strip),
     Scan,
     Normalize(Team),
     Contract(Tiling),
@@ -65,7 +68,9 @@ impl Schedule {
     /// Whether the device can launch its workgroups.
     pub fn fits(&self, traits: &Traits) -> bool {
         let (invocations, bytes) = match self {
-            Self::Map { .. } | Self::Transpose(_) | Self::Scan | Self::Transform { .. } => (1, 0),
+            Self::Map { .. } | Self::Transpose(_) | Self::Slide(_) | Self::Scan | Self::Transform { .. } => {
+                (1, 0)
+            }
             Self::Reduce { team, .. } | Self::Normalize(team) => (team.size, 0),
             Self::Contract(tiling) => (tiling.invocations(), tiling.workgroup_bytes()),
             Self::Attend(tiling) => (tiling.scores.invocations(), tiling.workgroup_bytes()),
@@ -98,9 +103,7 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
         Op::Attend(ref attention) => {
             Schedule::Attend(AttentionTiling::choose(Heads::of(graph, node), attention, traits).into())
         }
-        Op::Reduce { overlap: Overlap::Window, .. } => {
-            Schedule::Reduce { team: Team::alone(4), patch: window_patch(graph, node, traits) }
-        }
+        Op::Reduce { overlap, .. } if overlap.is_window() => window::choose(graph, node, traits),
         Op::Reduce { overlap: Overlap::Halves, .. } => {
             let patch = if node.shape.len() == 1 { [1, 2] } else { [2, 1] };
             Schedule::Reduce { team: team(node.shape.len()), patch }
@@ -140,31 +143,6 @@ fn stored_axis(graph: &Graph, region: &Region) -> Option<usize> {
     })
 }
 
-/// The patch for a reduction whose windows overlap along the last two axes of its result.
-fn window_patch(graph: &Graph, node: &Node, traits: &Traits) -> Patch {
-    let (results, &[.., height, width]) = (node.count(), &node.shape[..]) else { return [1, 1] };
-    let taps = count(&graph[node.operands[0]].shape[node.shape.len()..]);
-    match traits.class() {
-        _ if results < SMALL => [1, 1],
-        DeviceClass::Gpu if results < 4 * traits.machine().busy_invocations => [1, width.min(2)],
-        DeviceClass::Gpu => [1, width.min(4)],
-        DeviceClass::Software => {
-            // Pairs of neighbours are one access, and a patch also loads a border of two.
-            let cost = |&[rows, columns]: &Patch| {
-                let row = if (width | columns) % 2 == 0 { columns / 2 } else { columns };
-                let each = (rows + 2) * (row + 2) + rows * row + taps.min(25) as u32;
-                let planes = results / count(&[height, width]);
-                let accesses = planes * count(&[height.div_ceil(rows), width.div_ceil(columns), each]);
-                (accesses as f64 * traits.machine().access + f64::from(rows * columns) * 4.0 * COMPILING)
-                    as u64
-            };
-            let patches =
-                (1..=height.min(8)).flat_map(|rows| (1..=width.min(14)).map(move |columns| [rows, columns]));
-            patches.filter(|patch| count(patch) * taps.min(25) <= 512).min_by_key(cost).unwrap_or([1, 1])
-        }
-    }
-}
-
 /// How many neighbouring tiles, out of a row of `columns`, one invocation of a transform takes.
 pub(crate) fn transform_run(traits: &Traits, columns: u32) -> u32 {
     if traits.pairs_words() && columns > 1 { 2 } else { 1 }
@@ -182,7 +160,10 @@ pub(crate) fn winograd_tile(traits: &Traits, inputs: u32, outputs: u32) -> Optio
 /// kernel. The shader repeats it for each of an invocation's results.
 pub(crate) fn max_epilogue_work(graph: &Graph, heavy: &Node, traits: &Traits) -> u32 {
     let results = match heavy.op {
-        Op::Reduce { overlap: Overlap::Window, .. } => count(&window_patch(graph, heavy, traits)) as u32,
+        Op::Reduce { overlap, .. } if overlap.is_window() => match window::choose(graph, heavy, traits) {
+            Schedule::Reduce { patch, .. } => count(&patch) as u32,
+            _ => 16,
+        },
         Op::Reduce { .. } => 1,
         _ => 16,
     };

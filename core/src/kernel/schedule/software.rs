@@ -16,6 +16,19 @@ use crate::kernel::primitive::{Layout, Order, count};
 const MAX_MULTIPLICATIONS: u32 = 2048;
 const MAX_ACCESSES: f64 = 128.0;
 
+const BROADCAST: f64 = 2.0;
+/// A load at an address that all lanes share, with its check of the bounds.
+const UNIFORM_LOAD: f64 = 12.0;
+/// Extracting a narrow element and converting it.
+const UNPACKING: f64 = 3.0;
+/// Loading, masking and storing a sum in each iteration.
+const CARRYING: f64 = 6.0;
+/// What an iteration and a workgroup cost if they do nothing.
+const ITERATION: f64 = 40.0;
+const WORKGROUP: f64 = 400.0;
+/// A longer loop runs slower, as it is decoded again in each iteration.
+const CACHED_INSTRUCTIONS: f64 = 4500.0;
+
 /// The size of every subgroup, if it is known.
 pub(super) fn lanes(traits: &Traits) -> Option<u32> {
     traits.target.subgroup_sizes.filter(|(least, most)| least == most).map(|(size, _)| size)
@@ -33,7 +46,8 @@ pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
         let is_useful = |choices: &'static [u32], size: u32| {
             choices.iter().copied().filter(move |&choice| choice < 2 * size)
         };
-        for rows in is_useful(&[1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 24, 32, 48, 64], product.sizes.rows) {
+        for rows in is_useful(&[1, 2, 3, 4, 6, 7, 8, 12, 14, 16, 20, 24, 28, 32, 48, 64], product.sizes.rows)
+        {
             for columns in is_useful(&[1, 2, 3, 4, 6, 7, 8, 16], product.sizes.columns) {
                 let registers = Pair::new(rows, columns);
                 let depths = depths(product).filter(|&depth| depth <= MAX_MULTIPLICATIONS / registers.area());
@@ -133,35 +147,34 @@ fn loads(layout: Layout, run: u32, depth: u32, traits: &Traits) -> f64 {
     f64::from(run * depth) / f64::from(together)
 }
 
-pub(crate) fn features(product: &Product, tiling: &Tiling, traits: &Traits) -> [f64; 10] {
-    let product = &product.transposed_if(tiling.transposed);
-    let accesses = Accesses::of(product, tiling, traits);
-    let tiles = tiling.workgroups(product.sizes);
-    let groups = count(&[product.batch, tiles.rows, tiles.columns]) as f64;
-    let groups = (groups / 2.0).ceil() * 2.0;
-    let (depth, sums, rows) =
-        (f64::from(tiling.depth), f64::from(tiling.registers.area()), f64::from(tiling.registers.rows));
-    let passes = groups * f64::from(tiling.passes);
-    let iterations = passes * f64::from(product.k) / depth;
-    let looped = tiling.depth < product.k;
-    [
-        iterations * sums * depth,
-        iterations * rows * depth,
-        iterations * accesses.shared,
-        iterations * accesses.uniform,
-        accesses.columns * if looped { iterations } else { groups },
-        if looped { iterations * sums } else { 0.0 },
-        passes * accesses.stores,
-        passes * sums * rows / f64::from(tiling.band),
-        iterations,
-        groups,
-    ]
-}
-
+/// `product` is as the tiling sees it. The terms are counts of the instructions that lavapipe generates.
 pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
-    let f = features(&product.transposed_if(tiling.transposed), tiling, traits);
-    let w = [1.0, 2.0, 30.0, 6.0, 30.0, 5.0, 50.0, 2.0, 20.0, 200.0];
-    let code = Accesses::of(product, tiling, traits).in_code()
-        + f64::from(tiling.registers.area() * tiling.depth) / 30.0;
-    8.0 * f.iter().zip(w).map(|(f, w)| f * w).sum::<f64>() + code * COMPILING / 10.0
+    let (accesses, gather) = (Accesses::of(product, tiling, traits), traits.machine().access);
+    let (registers, depth) = (tiling.registers.map(f64::from), f64::from(tiling.depth));
+    let (sums, is_looped) = (registers.rows * registers.columns, tiling.depth < product.k);
+    let unpacking = |side: Side| if product.layouts[side].bits < 32 { UNPACKING } else { 0.0 };
+
+    let columns = accesses.columns * gather + registers.columns * depth * (1.0 + unpacking(Side::Columns));
+    let rows = match tiling.sharing {
+        Sharing::Subgroup(lanes) => {
+            accesses.shared * gather
+                + registers.rows * depth * (BROADCAST + unpacking(Side::Rows) / f64::from(lanes))
+        }
+        _ => accesses.uniform * UNIFORM_LOAD + registers.rows * depth * (BROADCAST + unpacking(Side::Rows)),
+    };
+    let carrying =
+        if tiling.rows_together(traits) < tiling.registers.rows { CARRYING } else { 2.0 * CARRYING };
+    let iteration = sums * depth + rows + if is_looped { columns + sums * carrying + ITERATION } else { 0.0 };
+    let iteration =
+        iteration * (1.0 + (iteration - CACHED_INSTRUCTIONS).max(0.0) / (3.0 * CACHED_INSTRUCTIONS));
+    let bands = registers.rows / f64::from(tiling.band);
+    let epilogue = accesses.stores * 1.2 * gather + bands * (sums + ITERATION);
+    let pass = f64::from(product.k) / depth * iteration + epilogue;
+    let workgroup = f64::from(tiling.passes) * pass + if is_looped { 0.0 } else { columns } + WORKGROUP;
+
+    let tiles = tiling.workgroups(product.sizes);
+    // A lone workgroup leaves a core idle.
+    let workgroups = count(&[product.batch, tiles.rows, tiles.columns]) as f64 + 0.5;
+    let code = accesses.in_code() + sums * depth / gather;
+    workgroups * workgroup * f64::from(tiling.invocations()) + code * COMPILING
 }

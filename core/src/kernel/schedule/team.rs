@@ -35,7 +35,8 @@ impl Team {
         };
         let size = if length < 32 { 1 } else { 1 << wanted.clamp(1, 256).ilog2() };
         // A software driver compiles a long share so slowly that only many rows repay it.
-        let repays = traits.class() == DeviceClass::Gpu || rows as f64 * traits.machine().access > COMPILING;
+        let repays =
+            traits.class() == DeviceClass::Gpu || rows as f64 * traits.machine().access > 6.0 * COMPILING;
         let unrolled = if size > 1 && repays { LONG } else { SHORT };
         Self { size, run: if adjacent || size == 1 { 4 } else { 1 }, subgroup, unrolled }
     }

@@ -1,8 +1,8 @@
 //! How a workgroup computes a tile of a product. `family/product` explains the terms.
 
 use super::cells::run_within;
-use crate::kernel::MatrixUnit;
 use crate::kernel::pair::{Pair, Side};
+use crate::kernel::{MatrixUnit, Traits};
 
 /// The workgroup memory that results may take on their way out.
 const EXCHANGE_BYTES: u32 = 8 << 10;
@@ -150,6 +150,15 @@ impl Tiling {
             sizes.rows.div_ceil(self.extent(Side::Rows) * self.passes),
             sizes.columns.div_ceil(self.extent(Side::Columns)),
         )
+    }
+
+    /// How many of a multiplier's rows go through all steps of an iteration before the next ones start. Each
+    /// such group is a branch of its own, since the driver would otherwise interleave them all.
+    pub fn rows_together(&self, traits: &Traits) -> u32 {
+        match traits.machine().sums_in_registers {
+            Some(sums) if self.depth >= 4 => (sums / self.registers.columns).max(2),
+            _ => self.registers.rows,
+        }
     }
 
     /// Whether the factors go through workgroup memory.

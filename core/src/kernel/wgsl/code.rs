@@ -29,6 +29,7 @@ pub struct Code {
     sliced: bool,
     blocks: Vec<Block>,
     names: u32,
+    truths: u32,
     /// How often the innermost open block runs.
     trips: u64,
     iterations: u64,
@@ -62,6 +63,7 @@ impl Code {
             sliced,
             blocks: vec![Block::default()],
             names: 0,
+            truths: 0,
             trips: 1,
             iterations: 0,
             arrays: Vec::new(),
@@ -234,6 +236,12 @@ impl Code {
         let Some((counter, trips, addend)) = open.0 else { return };
         self.trips /= u64::from(trips);
         self.nest(wgsl!("for (var {} = 0u; {} < {}{addend}; {}++)", counter, counter, trips, counter));
+    }
+
+    /// A condition that holds, though the driver cannot know that, nor that it equals any other.
+    pub fn unknown_truth(&mut self) -> Expr {
+        self.truths += 1;
+        wgsl!("group.z < {}u", Expr::global(self.truths))
     }
 
     /// Opens a block that runs only if `condition` holds or is absent. [`Self::end_if`] closes it.

@@ -9,12 +9,13 @@ use super::patterns::Pattern;
 use super::windows::arrange;
 use crate::case::Id;
 
-pub const KERNELS: [(&str, Pattern); 11] = [
+pub const KERNELS: [(&str, Pattern); 12] = [
     ("tiled product", Random::tiled_product),
     ("split sum", Random::split_sum),
     ("matrix and vector", Random::matrix_and_vector),
     ("implicit product", Random::implicit_product),
     ("taps in the padding", Random::taps_in_padding),
+    ("sliding windows", Random::sliding_windows),
     ("fused attention", Random::fused_attention),
     ("decoding", Random::decoding),
     ("siblings", Random::siblings),
@@ -135,6 +136,29 @@ impl Random {
         };
         let filter = self.small_floats(data_type, &[8, 4 / groups, 3, 3], true);
         options["groups"] = json!(groups);
+        self.call("conv2d", json!([x, filter, options]))
+    }
+
+    /// Pooling and depthwise convolution of enough results to be computed in strips, most of which overhang.
+    fn sliding_windows(&mut self, data_type: DataType) -> Id {
+        let (channels, [rows, columns]) =
+            (self.rng.u32(8..=12), [(); 2].map(|()| self.pick(&[1, 2, 3, 3, 5])));
+        let strides = [rows, columns].map(|size| self.rng.u32(1..=size.min(2)));
+        let [height, width] = strides.map(|stride| stride * self.rng.u32(29..=41));
+        let padding = [rows, rows, columns, columns].map(|size| self.rng.u32(..size));
+        let mut x = self.small_floats(data_type, &[1, channels, height + 2, width + 3], false);
+        if self.chance(0.3) {
+            x = self.call("slice", json!([x, [0, 0, 1, 2], [1, channels, height, width]]));
+        }
+        let mut options = json!({ "padding": padding, "strides": strides });
+        if self.chance(0.4) {
+            options["windowDimensions"] = json!([rows, columns]);
+            let operator = self.pick(&["averagePool2d", "maxPool2d"]);
+            return self.call(operator, json!([x, options]));
+        }
+        let outputs = channels * self.pick(&[1, 1, 2]);
+        let filter = self.small_floats(data_type, &[outputs, 1, rows, columns], true);
+        options["groups"] = json!(channels);
         self.call("conv2d", json!([x, filter, options]))
     }
 

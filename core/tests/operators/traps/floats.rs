@@ -307,3 +307,17 @@ fn an_explicit_zero_is_not_the_default() {
         exactly(&[0.0], on(operator, Float32, &[1], &[-3.0], json!([{ "alpha": 0 }])));
     }
 }
+
+#[test]
+fn a_further_factor_beside_a_gelu_is_kept() {
+    nearly(&[2.0743872], 1e-6, |t| {
+        let descriptor = Descriptor::new(Float32, []);
+        let [half, root, one] = [0.5, std::f64::consts::SQRT_2, 1.0]
+            .map(|value| t.case.leaf(descriptor.clone(), super::cycle(&descriptor, &[value]), true));
+        let scaled = t.call("div", json!([half, root]));
+        let error = t.call("erf", json!([scaled]));
+        let gate = t.call("add", json!([one, error]));
+        let (gated, z) = (t.call("mul", json!([half, gate])), t.floats(&[3.0]));
+        t.call("mul", json!([gated, z]))
+    });
+}

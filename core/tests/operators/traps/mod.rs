@@ -2,9 +2,11 @@
 //!
 //! Every graph runs with inputs on every device, and once with constants in their place.
 
+mod attention;
 mod floats;
 mod integers;
 mod largest;
+mod precision;
 mod sizes;
 
 use std::ops::{Deref, DerefMut};

@@ -1,7 +1,7 @@
 //! Opens a Vulkan device of the library's own, without robust buffer access.
 //!
 //! Hal turns that on wherever it exists. Our shaders prove their accesses in range and gain nothing from it,
-//! while NVK then splits every wide access into single components, and lavapipe checks each of them.
+//! while NVK then splits every wide access into single components.
 
 use std::sync::Arc;
 

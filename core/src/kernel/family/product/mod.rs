@@ -13,12 +13,14 @@ pub(super) use exchange::Exchange;
 pub(super) use panel::Panel;
 pub(super) use source::{Source, Spot, deal};
 
+use source::cell;
+
 use crate::graph::DataType;
 use crate::kernel::fused::Fused;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::count;
 use crate::kernel::schedule::{Cells, Sharing, Tiling, Unit};
-use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit, wgsl};
+use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 
 /// Where the factors of one side come from.
 #[derive(Clone)]
@@ -26,12 +28,9 @@ pub(super) enum Operand {
     Buffer(Source),
     /// All of them are in workgroup memory already.
     Panel(Panel),
-    /// The invocation has its own, for a sum of one iteration.
-    Registers(Factors),
+    /// The invocation has its own for each of its rows or columns. The sum must be one iteration.
+    Registers(Vec<Vec<Expr>>),
 }
-
-/// For each step, a factor for each of a multiplier's rows or columns.
-pub(super) type Factors = Vec<Vec<Expr>>;
 
 pub(super) struct Block<'a> {
     tiling: &'a Tiling,
@@ -167,7 +166,7 @@ impl<'a> Block<'a> {
 
     /// Adds this slice's share of `depth` steps, which start at `first` in each operand.
     fn accumulate(&self, kernel: &mut Fused, operands: &Pair<Operand>, first: &Pair<Index>, depth: u32) {
-        let Tiling { split, turn, unit, sharing, .. } = *self.tiling;
+        let Tiling { split, turn, unit, sharing, registers, .. } = *self.tiling;
         let own = (0..depth / split).step_by(unit.span() as usize);
         let own: Vec<Index> = own
             .map(|step| {
@@ -177,65 +176,74 @@ impl<'a> Block<'a> {
         let open = kernel.code.begin_if(self.active.as_ref());
         // Factors from workgroup memory are read just before their use, so that few are in registers at once.
         for steps in own.chunks(if sharing == Sharing::Workgroup { 1 } else { own.len() }) {
-            let [columns, rows] = [Side::Columns, Side::Rows].map(|side| {
-                let steps: Vec<Index> = steps.iter().map(|step| first[side].clone() + step.clone()).collect();
-                self.factors(kernel, side, &operands[side], &steps)
+            let steps = Pair::from_fn(|side| {
+                Vec::from_iter(steps.iter().map(|step| first[side].clone() + step.clone()))
             });
-            for (number, sum) in self.sums.iter().enumerate() {
-                let (row, column) = (number / columns[0].len(), number % columns[0].len());
-                let pairs = rows.iter().zip(&columns).map(|(a, b)| (a[row].clone(), b[column].clone()));
-                kernel.code.accumulate(unit, sum, pairs);
+            let factors = |kernel: &mut Fused, side, register| {
+                self.factors(kernel, side, &operands[side], register, &steps[side])
+            };
+            let columns =
+                Vec::from_iter((0..registers.columns).map(|column| factors(kernel, Side::Columns, column)));
+            let together = self.tiling.rows_together(&kernel.code.traits);
+            for top in (0..registers.rows).step_by(together as usize) {
+                let rows = top..(top + together).min(registers.rows);
+                let own = Vec::from_iter(rows.clone().map(|row| factors(kernel, Side::Rows, row)));
+                let fence = (together < registers.rows).then(|| kernel.code.unknown_truth());
+                kernel.code.when(fence.as_ref(), |code| {
+                    for (row, own) in rows.zip(own) {
+                        for (column, other) in (0..).zip(&columns) {
+                            let pairs = own.iter().cloned().zip(other.iter().cloned());
+                            code.accumulate(unit, self.sum(Pair::new(row, column)), pairs);
+                        }
+                    }
+                });
             }
         }
         kernel.code.end_if(open);
     }
 
-    fn factors(&self, kernel: &mut Fused, side: Side, operand: &Operand, steps: &[Index]) -> Factors {
-        let unit = self.tiling.unit;
-        let offsets: Vec<Index> = (0..self.tiling.registers[side])
-            .map(|register| self.offset(&mut kernel.code, side, register))
-            .collect();
-        let each = |factor: &mut dyn FnMut(Spot) -> Expr| {
-            let at = |step: &Index| {
-                offsets
-                    .iter()
-                    .map(|offset| factor(Spot { offset: offset.clone(), step: step.clone() }))
-                    .collect()
-            };
-            steps.iter().map(at).collect()
-        };
+    /// The factors of one of a multiplier's rows or columns.
+    fn factors(
+        &self,
+        kernel: &mut Fused,
+        side: Side,
+        operand: &Operand,
+        register: u32,
+        steps: &[Index],
+    ) -> Vec<Expr> {
+        let (unit, offset) = (self.tiling.unit, self.offset(&mut kernel.code, side, register));
+        let spots = steps.iter().map(|step| Spot { offset: offset.clone(), step: step.clone() });
         match (operand, self.tiling.sharing) {
-            (Operand::Registers(factors), _) => factors.clone(),
+            (Operand::Registers(factors), _) => factors[register as usize].clone(),
             (Operand::Buffer(source), Sharing::Subgroup(lanes)) if side == Side::Rows => {
-                self.through_subgroup(kernel, source, lanes, steps)
+                self.through_subgroup(kernel, source, lanes, register, steps)
             }
-            (Operand::Buffer(source), _) => each(&mut |spot| source.factor(kernel, unit, &spot)),
-            (Operand::Panel(panel), _) => each(&mut |spot| {
-                let slot = panel.at(&mut kernel.code, &spot);
-                let Unit::Matrix(matrix) = unit else { return kernel.code.capture(slot) };
-                // Both panels run along `k`, which makes the rows' row-major and the columns' column-major.
-                let (load, role) = if side == Side::Rows { ("coopLoadT", "A") } else { ("coopLoad", "B") };
-                let (matrix, (pitch, _)) = (matrix.type_name("f16", role), panel.shape.strides());
-                kernel.code.capture(wgsl!("{load}<{matrix}>(&{}, {pitch}u)", slot))
-            }),
+            (Operand::Buffer(source), _) => spots.map(|spot| source.factor(kernel, unit, &spot)).collect(),
+            (Operand::Panel(panel), _) => {
+                spots.map(|spot| panel.read(&mut kernel.code, side, &spot)).collect()
+            }
         }
     }
 
     /// Each of `lanes` invocations loads a share of the rows' factors, and reads the rest from its neighbours.
-    fn through_subgroup(&self, kernel: &mut Fused, source: &Source, lanes: u32, steps: &[Index]) -> Factors {
+    fn through_subgroup(
+        &self,
+        kernel: &mut Fused,
+        source: &Source,
+        lanes: u32,
+        row: u32,
+        steps: &[Index],
+    ) -> Vec<Expr> {
         let (rows, depth) = (self.tiling.registers.rows, steps.len() as u32);
         let cells = Cells::to_broadcast(&kernel.code.traits, source.layout, rows, depth, lanes);
         let (_, lane) = kernel.code.divide(&self.local, lanes.into());
-        let rounds = deal(&mut kernel.code, &cells, &lane);
-        let mut load = |(spots, _): (Vec<Spot>, _)| -> Vec<Expr> {
-            let moved = spots.into_iter().map(|spot| Spot { step: steps[0].clone() + spot.step, ..spot });
-            moved.map(|spot| source.factor(kernel, self.tiling.unit, &spot)).collect()
-        };
-        let loaded: Vec<Vec<Expr>> = rounds.into_iter().map(&mut load).collect();
-        let mut factor = |row: u32, step: u32| {
+        let factor = |step: u32| {
             let (round, owner, position) = cells.find(row, step);
-            kernel.code.broadcast(&loaded[round][position], owner)
+            let spot = cell(&mut kernel.code, &cells, &lane, round).0.swap_remove(position);
+            let loaded =
+                source.factor(kernel, self.tiling.unit, &Spot { step: steps[0].clone() + spot.step, ..spot });
+            kernel.code.broadcast(&loaded, owner)
         };
-        (0..depth).map(|step| (0..rows).map(|row| factor(row, step)).collect()).collect()
+        (0..depth).map(factor).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use super::source::{Source, Spot, deal};
 use crate::kernel::fused::Fused;
-use crate::kernel::schedule::{Cells, PanelShape};
+use crate::kernel::pair::Side;
+use crate::kernel::schedule::{Cells, PanelShape, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, wgsl};
 
 #[derive(Clone)]
@@ -24,6 +25,16 @@ impl Panel {
             &self.memory,
             &(spot.offset.clone() * offset.into() + spot.step.clone() * step.into()),
         )
+    }
+
+    /// The factor that starts at `spot`, for a product in which the panel holds `side`.
+    pub fn read(&self, code: &mut Code, side: Side, spot: &Spot) -> Expr {
+        let slot = self.at(code, spot);
+        let Unit::Matrix(matrix) = self.shape.unit else { return code.capture(slot) };
+        // Both panels run along `k`, which makes the rows' row-major and the columns' column-major.
+        let (load, role) = if side == Side::Rows { ("coopLoadT", "A") } else { ("coopLoad", "B") };
+        let (matrix, (pitch, _)) = (matrix.type_name("f16", role), self.shape.strides());
+        code.capture(wgsl!("{load}<{matrix}>(&{}, {pitch}u)", slot))
     }
 
     /// An invocation with no cell left repeats the last one, which writes the same values again. Were it to

@@ -80,23 +80,21 @@ impl Source {
 
 /// The spots that `worker` takes in each round, and whether it has any in that round.
 pub fn deal(code: &mut Code, cells: &Cells, worker: &Index) -> Vec<(Vec<Spot>, Option<Expr>)> {
-    let round = |round: u32| {
-        let cell = worker.clone() + i64::from(round * cells.workers);
-        let needed = code.within(&cell, cells.count().into());
-        let mut place = code.unflatten(&cell, &cells.grid());
-        if cells.side_minor {
-            place.reverse();
-        }
-        let first = Spot {
-            offset: place[0].clone() * cells.offsets.into(),
-            step: place[1].clone() * cells.steps.into(),
-        };
-        let within = (0..cells.offsets).flat_map(|offset| (0..cells.steps).map(move |step| (offset, step)));
-        let spot = |(offset, step): (u32, u32)| Spot {
-            offset: first.offset.clone() + i64::from(offset),
-            step: first.step.clone() + i64::from(step),
-        };
-        (within.map(spot).collect(), needed)
+    (0..cells.rounds()).map(|round| cell(code, cells, worker, round)).collect()
+}
+
+/// One round of [`deal`].
+pub fn cell(code: &mut Code, cells: &Cells, worker: &Index, round: u32) -> (Vec<Spot>, Option<Expr>) {
+    let cell = worker.clone() + i64::from(round * cells.workers);
+    let needed = code.within(&cell, cells.count().into());
+    let mut place = code.unflatten(&cell, &cells.grid());
+    if cells.side_minor {
+        place.reverse();
+    }
+    let within = (0..cells.offsets).flat_map(|offset| (0..cells.steps).map(move |step| (offset, step)));
+    let spot = |(offset, step): (u32, u32)| Spot {
+        offset: place[0].clone() * cells.offsets.into() + i64::from(offset),
+        step: place[1].clone() * cells.steps.into() + i64::from(step),
     };
-    (0..cells.rounds()).map(round).collect()
+    (within.map(spot).collect(), needed)
 }
