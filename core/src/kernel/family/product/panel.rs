@@ -2,7 +2,8 @@
 
 use super::source::{Source, Spot, deal};
 use crate::kernel::fused::Fused;
-use crate::kernel::schedule::{Cells, PanelShape};
+use crate::kernel::pair::Side;
+use crate::kernel::schedule::{Cells, PanelShape, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, wgsl};
 
 #[derive(Clone)]
@@ -22,15 +23,19 @@ impl Panel {
         code.shared_element(&self.memory, &self.index(spot))
     }
 
-    /// The matrix that starts at `spot`.
-    pub fn matrix_at(&self, spot: &Spot) -> MatrixPlace<'_> {
-        let (pitch, _) = self.shape.strides();
-        MatrixPlace { array: &self.memory, start: self.index(spot), pitch }
-    }
-
     fn index(&self, spot: &Spot) -> Index {
         let (offset, step) = self.shape.strides();
         spot.offset.clone() * offset.into() + spot.step.clone() * step.into()
+    }
+
+    /// The factor that starts at `spot`, for a product in which the panel holds `side`.
+    pub fn read(&self, code: &mut Code, side: Side, spot: &Spot) -> Expr {
+        if let Unit::Matrix(matrix) = self.shape.unit {
+            let (start, (pitch, _)) = (self.index(spot), self.shape.strides());
+            return code.load_matrix(matrix, side, &MatrixPlace { array: &self.memory, start, pitch });
+        }
+        let slot = self.at(code, spot);
+        code.capture(slot)
     }
 
     /// An invocation with no cell left repeats the last one, which writes the same values again. Were it to
