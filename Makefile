@@ -1,6 +1,7 @@
 # make          the optimised libraries and programs, in build/
 # make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo
 # make test     the Rust tests and the C tests
+# make test-drivers  the kernels' tests with subgroups of 4, 8 and 16, and on SwiftShader
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
 # make package  a relocatable archive of the headers, libraries and tools, in build/
@@ -19,6 +20,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV ?= $(BUILD)/venv
 PYTHON = $(VENV)/bin/python
 MESA ?= $(BUILD)/mesa
+SWIFTSHADER ?= $(BUILD)/swiftshader
 WEBGPU ?= $(BUILD)/webgpu
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
@@ -34,6 +36,7 @@ FUZZ_SECONDS ?= 600
 DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
     $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
 ON_DRIVER = $(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json)
+KERNEL_TESTS = cargo test --locked --workspace --test operators kernels_match
 CROSS_TARGETS = x86_64-pc-windows-msvc aarch64-apple-darwin
 RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # Without one, as in a container, Mesa prints an error of no consequence.
@@ -41,7 +44,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
-.PHONY: lint cross gpu-report shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
+.PHONY: test-drivers lint cross gpu-report shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
 	@tools/setup.sh build
@@ -59,6 +62,13 @@ test:
 	@$(MAKE) all
 	cargo test --locked --workspace
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# A vector of 32-bit lanes is lavapipe's subgroup. At 256 bits it also has matrix units.
+test-drivers: mesa $(SWIFTSHADER)/icd.json
+	for bits in 128 256 512; do \
+	    VK_DRIVER_FILES=$(abspath $(MESA))/icd.json LP_NATIVE_VECTOR_WIDTH=$$bits $(KERNEL_TESTS) || exit; \
+	done
+	VK_DRIVER_FILES=$(abspath $(SWIFTSHADER))/icd.json $(KERNEL_TESTS)
 
 sanitize:
 	@tools/setup.sh build run hosts
@@ -171,6 +181,13 @@ mesa: $(MESA)/icd.json
 $(MESA)/icd.json: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(MESA)) --channel conda-forge mesa-lavapipe=26
 	cp $(MESA)/share/vulkan/icd.d/lvp_icd.*.json $@
+
+# Debian ships it with Chromium. It is only unpacked.
+$(SWIFTSHADER)/icd.json:
+	mkdir -p $(SWIFTSHADER)
+	cd $(SWIFTSHADER) && apt-get download chromium-common && dpkg-deb --fsys-tarfile chromium-common_*.deb \
+	    | tar --extract --wildcards --strip-components 4 '*/*vk_swiftshader*' && rm chromium-common_*.deb
+	mv $(SWIFTSHADER)/vk_swiftshader_icd.json $@
 
 $(CROSS)/installed: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(CROSS)) --channel conda-forge \

@@ -21,9 +21,9 @@ from bench import chart, report, targets
 from bench.measure import Benchmark
 from bench.results import ENGINES, OURS, Results
 from bench.tuning import PACKAGES, Tuner
-from bench.workloads import NETWORKS, OFF_TILE, SMALL, Workload
+from bench.workloads import NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
 
-_GROUPS = {"networks": NETWORKS, "small": SMALL, "off-tile": list(OFF_TILE)}
+_GROUPS = {"networks": NETWORKS, "small": SMALL, "off-tile": list(OFF_TILE), "quantized": list(QUANTIZED)}
 _CHOICES = _GROUPS | {workload.name: [workload] for group in _GROUPS.values() for workload in group}
 
 
@@ -35,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--wnn", type=Path, default="build/wnn", help="the program to measure; default: %(default)s")
     add("--cache", type=Path, default="build/models", help="for models and settings; default: %(default)s")
     add("--output", type=Path, default="build/bench", help="for the results; default: %(default)s")
-    add("--rounds", type=int, default=3, help="default: %(default)s")
+    add("--rounds", type=int, default=5, help="default: %(default)s")
     add("--seconds", type=float, default=0.25, help="of each engine's turn in a round; default: %(default)s")
     add("--retune", action="store_true", help="search for the peers' fastest settings again")
     add("--strict", action="store_true", help="also exit with 1 if a target is missed")
@@ -62,12 +62,17 @@ def _measure(benchmark: Benchmark, workloads: list[Workload], results: Results) 
         print(f"{time.perf_counter() - start:4.0f} s  {title}", file=sys.stderr)
 
     for workload in workloads:
-        if workload not in OFF_TILE:
+        if workload not in OFF_TILE | QUANTIZED:
             announce(workload.title)
             results.workloads[workload.name] = benchmark.compare(workload, engines)
-    if OURS in engines and (off_tile := [workload for workload in workloads if workload in OFF_TILE]):
-        announce("off-tile sizes")
-        results.off_tile = benchmark.off_tile(off_tile)
+    for title, neighbours, pairs in [
+        ("off-tile sizes", OFF_TILE, results.off_tile),
+        ("quantised networks", QUANTIZED, results.quantized),
+    ]:
+        chosen = {workload: neighbours[workload] for workload in workloads if workload in neighbours}
+        if OURS in engines and chosen:
+            announce(title)
+            pairs |= benchmark.pairs(chosen)
     announce("done\n")
 
 

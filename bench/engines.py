@@ -14,7 +14,7 @@ import numpy as np
 
 from bench import watch
 from bench.peer import FEWEST_RUNS
-from bench.results import ORT_CPU, PEER_TOLERANCE, TOLERANCE, Measurement, Settings, relative_error
+from bench.results import ORT_CPU, PEER_TOLERANCE, Measurement, Settings, relative_error
 from bench.workloads import Files
 
 _ROOT = Path(__file__).resolve().parent.parent
@@ -66,9 +66,9 @@ class Engine(ABC):
 class Wnn(Engine):
     """libwebnn through `wnn`. Its cold start and peak memory are those of a whole `wnn run` process."""
 
-    def __init__(self, program: Path, files: Files) -> None:
+    def __init__(self, program: Path, files: Files, tolerance: float) -> None:
         super().__init__(files)
-        self._program = program
+        self._program, self._tolerance = program, tolerance
         self._folder = tempfile.TemporaryDirectory()
         self._report = Path(self._folder.name, "cost")
 
@@ -87,7 +87,7 @@ class Wnn(Engine):
         shapes = [{name: array.shape for name, array in arrays.items()} for arrays in (outputs, expected)]
         if shapes[0] != shapes[1]:
             raise EngineError(f"its outputs are {shapes[0]}, not {shapes[1]}")
-        self._accept(relative_error([outputs[name] for name in expected], expected), TOLERANCE)
+        self._accept(relative_error([outputs[name] for name in expected], expected), self._tolerance)
         if cold:
             seconds, peak_bytes = self._report.read_text().split()
             self.measurement.cold_seconds, self.measurement.peak_bytes = float(seconds), int(peak_bytes)

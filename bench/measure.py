@@ -17,7 +17,7 @@ The peers' leave out Python, as `peer` describes, and ncnn's leave out the conve
 runs in that process. For a small workload, it is the median of five processes.
 
 **Off-tile sizes** take turns with their round neighbour, and are compared per multiply-add of the direct
-algorithm.
+algorithm. A **quantised network** takes turns with its float32 original.
 """
 
 from collections.abc import Iterator
@@ -27,9 +27,9 @@ from pathlib import Path
 
 from bench import ncnn_model
 from bench.engines import Engine, EngineError, Peer, Wnn
-from bench.results import NCNN, OURS, Measurement, OffTile, Row, ratio
+from bench.results import NCNN, OURS, Measurement, Pair, Row, ratio
 from bench.tuning import Tuner
-from bench.workloads import NETWORKS, OFF_TILE, Workload, prepare
+from bench.workloads import NETWORKS, Workload, prepare
 
 
 @dataclass
@@ -52,26 +52,26 @@ class Benchmark:
         self._interleave(engines, cold=workload in NETWORKS)
         return row
 
-    def off_tile(self, workloads: list[Workload]) -> dict[str, OffTile]:
-        """Measures each of `workloads` and its neighbour in `OFF_TILE`."""
+    def pairs(self, neighbours: dict[Workload, Workload]) -> dict[str, Pair]:
+        """Measures libwebnn on each workload and on its neighbour."""
         pairs = {}
-        for neighbour in dict.fromkeys(OFF_TILE[workload] for workload in workloads):
-            group = [workload for workload in workloads if OFF_TILE[workload] == neighbour]
+        for neighbour in dict.fromkeys(neighbours.values()):
+            group = [workload for workload in neighbours if neighbours[workload] == neighbour]
             engines = [self._engine(OURS, workload) for workload in [neighbour, *group]]
             self._interleave(engines, cold=False)
-            round_size, *others = (engine.measurement for engine in engines)
+            reference, *others = (engine.measurement for engine in engines)
             for workload, found in zip(group, others, strict=True):
                 cost = ratio(
                     ratio(found.median_ms, workload.operations),
-                    ratio(round_size.median_ms, neighbour.operations),
+                    ratio(reference.median_ms, neighbour.operations),
                 )
-                pairs[workload.name] = OffTile(workload.title, neighbour.title, found, round_size, cost)
+                pairs[workload.name] = Pair(workload.title, neighbour.title, found, reference, cost)
         return pairs
 
     def _engine(self, name: str, workload: Workload) -> Engine:
         files = prepare(workload, self.cache)
         if name == OURS:
-            return Wnn(self.wnn, files)
+            return Wnn(self.wnn, files, workload.tolerance)
         if name == NCNN:
             files = ncnn_model.convert(workload, files)
         return Peer(name, files, self.tuner.settings(name, workload, files))

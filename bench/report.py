@@ -1,7 +1,7 @@
 """The results as Markdown, which also reads well in a terminal."""
 
 from bench.ncnn_model import PARTS
-from bench.results import ENGINES, NCNN, OURS, PEERS, TOLERANCE, Results, Row, ratio
+from bench.results import ENGINES, NCNN, OURS, PEERS, TOLERANCE, Pair, Results, Row, ratio
 from bench.targets import Verdict
 
 #: The figures that are compared between engines: their heading, and what turns them into its unit.
@@ -27,7 +27,8 @@ def render(results: Results, verdicts: list[Verdict]) -> str:
         "\n".join(f"- {line}" for line in setting(results)),
         *(_comparison(results, figure) for figure in FIGURES),
         _ours(results),
-        _off_tile(results),
+        _pairs(["Off-tile size", "ms", "round neighbour", "ms", "per operation"], results.off_tile),
+        _pairs(["Quantised", "ms", "in float32", "ms", "ratio"], results.quantized),
         _targets(verdicts) if OURS in results.devices() else "",
         "\n".join(f"- {line}" for line in notes(results)),
     ]
@@ -103,9 +104,9 @@ def _ours(results: Results) -> str:
     return markdown_table(table)
 
 
-def _off_tile(results: Results) -> str:
-    table = [["Off-tile size", "ms", "round neighbour", "ms", "per operation"]]
-    for pair in results.off_tile.values():
+def _pairs(heading: list[str], pairs: dict[str, Pair]) -> str:
+    table = [heading]
+    for pair in pairs.values():
         own, neighbour = number(pair.measurement.median_ms), number(pair.neighbour.median_ms)
         table.append([pair.title, own, pair.neighbour_title, neighbour, number(pair.cost, "x")])
     return markdown_table(table)

@@ -69,8 +69,8 @@ class Row:
 
 
 @dataclass
-class OffTile:
-    """A size that fits no tile and its round neighbour, timed in turns."""
+class Pair:
+    """A workload and its neighbour, timed in turns: an off-tile size and a round one, or int8 and float32."""
 
     title: str
     neighbour_title: str
@@ -85,12 +85,14 @@ class Results:
     machine: str
     versions: dict[str, str]
     workloads: dict[str, Row] = field(default_factory=dict)
-    off_tile: dict[str, OffTile] = field(default_factory=dict)
+    off_tile: dict[str, Pair] = field(default_factory=dict)
+    quantized: dict[str, Pair] = field(default_factory=dict)
 
     def measurements(self) -> list[tuple[str, str, Measurement]]:
         """Each with the names of its workload and its engine."""
         found = [(name, *entry) for name, row in self.workloads.items() for entry in row.engines.items()]
-        return found + [(name, OURS, pair.measurement) for name, pair in self.off_tile.items()]
+        pairs = self.off_tile | self.quantized
+        return found + [(name, OURS, pair.measurement) for name, pair in pairs.items()]
 
     def devices(self) -> dict[str, str]:
         return {engine: found.device for _, engine, found in self.measurements() if found.device}

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from bench.results import OURS, PEERS, Results, Row
-from bench.workloads import NETWORKS, OFF_TILE, SMALL, Workload
+from bench.workloads import NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
 
 Figures = Mapping[str, float | None]
 
@@ -47,10 +47,14 @@ def verdicts(results: Results) -> list[Verdict]:
     mean = geometric_mean(speedups) if len(speedups) == len(small) else None
     cold = each(NETWORKS, lambda row: row.advantage("cold_seconds"))
     memory = each(NETWORKS, lambda row: row.advantage("peak_bytes"))
-    costs = {name: pair.cost for name, pair in results.off_tile.items()}
+    costs = {name: pair.cost for name, pair in (results.off_tile | results.quantized).items()}
     off_tile = {workload.name: costs.get(workload.name) for workload in OFF_TILE}
+    quantized = {workload.name: costs.get(workload.name) for workload in QUANTIZED}
+    minilm = [workload for workload in NETWORKS if workload.name == "minilm"]
     return [
-        against_peers("networks: each at least 2x", networks, 2, NETWORKS),
+        against_peers("networks: each at least 3x", networks, 3, NETWORKS),
+        against_peers("MiniLM: at least 4x", each(minilm, Row.advantage), 4, minilm),
+        _judge("quantised: no slower than float32", quantized, most=1),
         against_peers("small workloads: each at least 1.2x", small, 1.2, SMALL),
         against_peers("small workloads: geometric mean at least 2x", {"mean": mean}, 2, SMALL),
         against_peers("cold start: no slower (peer / ours)", cold, 1, NETWORKS),

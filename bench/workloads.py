@@ -1,11 +1,11 @@
-"""What is measured: three networks, nine small workloads, and sizes that fit no tile.
+"""What is measured: three networks, a quantised one, nine small workloads, and sizes that fit no tile.
 
 Every engine gets the same ONNX file and the same seeded inputs. The expected outputs come from ONNX
 Runtime's CPU provider. All three are kept in a cache folder: NAME.onnx, NAME.in.npz, NAME.expected.npz.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ import onnx
 import onnxruntime
 
 from bench import synthetic
-from bench.results import Array
+from bench.results import TOLERANCE, Array
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class Workload:
     #: Makes the model. The networks have none: tools/models.py supplies them.
     build: Callable[[], onnx.ModelProto] | None = None
     #: Multiply-adds of the direct algorithm, where sizes are compared per operation.
-    operations: int = 0
+    operations: int = 1
     convolves: bool = False
     #: The sizes that the inputs give to the model's free dimensions.
     dimensions: tuple[tuple[str, int], ...] = ()
+    tolerance: float = TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,19 @@ def _convolution(name: str, channels: int, side: int, depthwise: bool = False) -
     return Workload(name, title, build, 9 * (channels * side) ** 2 // groups, convolves=True)
 
 
+_MINILM = Workload(
+    "minilm", "MiniLM-L6, 128 tokens", dimensions=(("batch_size", 1), ("sequence_length", 128))
+)
+
 NETWORKS = [
     Workload("resnet18", "ResNet-18, 224x224", convolves=True),
     Workload("mobilenetv2", "MobileNetV2, 224x224", convolves=True),
-    Workload("minilm", "MiniLM-L6, 128 tokens", dimensions=(("batch_size", 1), ("sequence_length", 128))),
+    _MINILM,
 ]
+
+#: Quantised networks, each with its float32 original. Dynamic quantisation makes a whole step of a difference
+#: in the last bit, so no two engines agree closely.
+QUANTIZED = {replace(_MINILM, name="minilm_quantized", title="MiniLM-L6 in int8", tolerance=0.1): _MINILM}
 
 _MATMUL = _matmul("matmul512", 512, 512, 512)
 _CONVOLUTION = _convolution("conv3x3", 64, 56)

@@ -8,7 +8,7 @@ from pathlib import Path
 import onnx
 
 from bench import large
-from bench.workloads import NETWORKS, OFF_TILE, SMALL, Workload, model_file
+from bench.workloads import NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload, model_file
 
 #: The size of each free dimension of a model.
 Size = tuple[tuple[str, int], ...]
@@ -42,7 +42,6 @@ _FRAMES = [
     (("w", width), ("h", height)) for width, height in [(1920, 1088), (1280, 720), (960, 544), (640, 368)]
 ]
 _NETWORKS = [_benchmarked(workload) for workload in NETWORKS]
-_MINILM = next(workload for workload in NETWORKS if workload.name == "minilm")
 
 GROUPS = {
     "large": [
@@ -55,7 +54,7 @@ GROUPS = {
     ],
     "networks": [
         *_NETWORKS,
-        _benchmarked(replace(_MINILM, name="minilm_quantized")),
+        *(_benchmarked(workload) for workload in QUANTIZED),
         *(case.narrowed() for case in _NETWORKS),
     ],
     "small": [_benchmarked(workload) for workload in [*SMALL, *OFF_TILE]],

@@ -38,8 +38,12 @@ class Judgement(unittest.TestCase):
     def test_one_slow_workload_misses_the_target(self):
         found = results(NETWORKS)
         self.assertEqual(outcome(found, "networks"), "pass")
-        found.workloads["minilm"].engines[NCNN].median_ms = 1.9
+        found.workloads["minilm"].engines[NCNN].median_ms = 2.9
         self.assertEqual(outcome(found, "networks"), "miss")
+
+    def test_minilm_has_a_higher_target(self):
+        self.assertEqual(outcome(results(NETWORKS), "MiniLM"), "miss")
+        self.assertEqual(outcome(results(NETWORKS, ncnn=4.0), "MiniLM"), "pass")
 
     def test_the_mean_is_a_target_of_its_own(self):
         found = results(SMALL, ncnn=1.5)

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::refuse;
-use crate::kernel::{DeviceClass, MESA_LOOP_CAP, Target, Traits};
+use crate::kernel::{DeviceClass, MESA_LOOP_CAP, MatrixUnit, Target, Traits};
 
 const AMD: u32 = 0x1002;
 const NVIDIA: u32 = 0x10de;
@@ -35,6 +35,11 @@ impl AdapterInfo {
             traits.max_sums_per_invocation = 64;
         }
         traits
+    }
+
+    /// Lavapipe offers its matrices whatever the size of its subgroups, and crashes on them in larger ones.
+    pub(crate) fn survives(&self, unit: &MatrixUnit) -> bool {
+        !self.driver.contains("llvmpipe") || unit.subgroup_sizes == (unit.size, unit.size)
     }
 }
 

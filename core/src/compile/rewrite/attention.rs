@@ -41,7 +41,8 @@ pub(super) fn recognize(graph: &mut Rewritten) {
         fuses.then(|| Operation::Attention(attention.into()))
     });
 
-    // A float16 attention is often widened, only so that its scores do not overflow.
+    // A float16 attention is often widened, only so that its scores do not overflow and its weights do not
+    // underflow. Neither happens here: scores are float32, and weights are relative to the greatest so far.
     for index in 0..graph.calls.len() {
         if let Some(&Operator::Cast { input }) = graph.calls[index].operation.as_operator()
             && graph.descriptor(graph.calls[index].outputs[0]).data_type == DataType::Float16

@@ -133,7 +133,11 @@ pub(super) fn capabilities(
         ..Target::baseline(info.kind.class())
     };
     Capabilities {
-        traits: Traits { matrix_unit: matrix_unit(device), packed_dot: true, ..info.traits(target) },
+        traits: Traits {
+            matrix_unit: matrix_unit(device).filter(|unit| info.survives(unit)),
+            packed_dot: true,
+            ..info.traits(target)
+        },
         info,
         lanes: 1,
         mapped_memory: false,

@@ -190,10 +190,10 @@ impl Random {
                 let cache = self.small_floats(data_type, &[groups, 1, past, width], false);
                 all = self.call("concat", json!([[cache, all], 2]));
             }
-            let all = widened(self, all);
             let repeated = self.call("expand", json!([all, [groups, sharing, keys, width]]));
             self.call("reshape", json!([repeated, [heads, keys, width]]))
         });
+        let k = widened(self, k);
         let mut k = self.call("transpose", json!([k, { "permutation": [0, 2, 1] }]));
         // Large enough that the weights are far from even.
         let scale = self.number(working, &[], 4.0 / f64::from(depth).sqrt());
@@ -218,10 +218,10 @@ impl Random {
             let hidden = self.number(working, &[], -1e4);
             scores = self.call("where", json!([causal, scores, hidden]));
         }
+        let scores = if widens { self.call("cast", json!([scores, "float16"])) } else { scores };
         let weights = self.call("softmax", json!([scores, 3]));
         let weights = self.call("reshape", json!([weights, [heads, queries, keys]]));
-        let mixed = self.call("matmul", json!([weights, v]));
-        if widens { self.call("cast", json!([mixed, "float16"])) } else { mixed }
+        self.call("matmul", json!([weights, v]))
     }
 
     /// Projections of one input, each with some of a bias and a scale, which meet again after a view.

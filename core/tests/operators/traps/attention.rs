@@ -6,7 +6,9 @@ use webnn_core::graph::DataType::{self, Float16, Float32};
 use webnn_core::graph::Descriptor;
 
 use super::{INFINITY, NAN, Trap, nearly};
-use crate::case::Id;
+use crate::case::{Id, unpack};
+use crate::device::DEVICES;
+use crate::reference;
 
 /// More than one block of any schedule.
 const KEYS: u32 = 150;
@@ -64,4 +66,31 @@ fn a_query_that_sees_no_key_is_nan_unless_the_model_says_zero() {
 fn one_undefined_score_spoils_its_query() {
     assert_attends(|key| if key == 70 { NAN } else { 0.0 }, false, NAN);
     assert_attends(|key| if key == 70 { INFINITY } else { 0.0 }, false, NAN);
+}
+
+/// PyTorch casts the weights back to float16, and the ONNX importer only the result. Either way a weight may be
+/// rounded once, as the result is, and the values here are at most 1.
+#[test]
+fn widened_float16_attention_is_within_two_roundings() {
+    for weight_type in [Float32, Float16] {
+        let mut t = Trap::new(false);
+        let [q, k, v] = [[40, DEPTH], [DEPTH, KEYS], [KEYS, DEPTH]].map(|shape| {
+            let values = Vec::from_iter((0..shape[0] * shape[1]).map(|index| f64::from(index * index).sin()));
+            let narrow = t.cycle(Float16, &shape, &values);
+            t.call("cast", json!([narrow, "float32"]))
+        });
+        let scores = t.call("matmul", json!([q, k]));
+        let weights = t.call("softmax", json!([scores, 1]));
+        let [weights, v] = [weights, v].map(|factor| t.call("cast", json!([factor, weight_type.name()])));
+        let mixed = t.call("matmul", json!([weights, v]));
+        let y = t.call("cast", json!([mixed, "float16"]));
+        let (descriptor, problem) = (t.descriptor(y), t.case.finish(&[y], &[]));
+        let expected = reference::evaluate(&problem).swap_remove(0).elements;
+        for device in DEVICES.iter() {
+            for (actual, expected) in unpack(&descriptor, &device.run(&problem).unwrap()[0]).zip(&expected) {
+                let error = (actual.to_f64() - expected.real().value).abs();
+                assert!(error <= 2.0 / 2048.0, "with {}: {actual}, not {expected:?}", device.name);
+            }
+        }
+    }
 }

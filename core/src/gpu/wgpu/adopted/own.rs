@@ -14,6 +14,8 @@ use wgpu_hal::api::Vulkan;
 use crate::Result;
 use crate::gpu::wgpu::errors::{from_hal, from_request};
 
+const MATRICES: wgpu_types::Features = wgpu_types::Features::EXPERIMENTAL_COOPERATIVE_MATRIX;
+
 /// `None` if the adapter is not one of Vulkan's.
 pub fn open_own(
     adapter: &Arc<Adapter>,
@@ -22,6 +24,9 @@ pub fn open_own(
     // SAFETY: the hal adapter is only read, and asked for a device.
     let Some(hal) = (unsafe { adapter.clone().as_hal::<Vulkan>() }) else { return Ok(None) };
     let mut descriptor = descriptor.clone();
+    if descriptor.required_features.contains(MATRICES) && !has_matrices(&hal) {
+        descriptor.required_features.remove(MATRICES);
+    }
     adapter.validate_device_descriptor(&mut descriptor).map_err(from_request)?;
 
     let mut extensions = hal.required_device_extensions(descriptor.required_features);
@@ -55,4 +60,19 @@ pub fn open_own(
             .map(Some)
             .map_err(from_request)
     }
+}
+
+/// Hal offers matrices wherever a driver lists their shapes, though the driver may still deny the feature.
+/// Before Vulkan 1.3, they also need a feature and a flag of the pipeline that hal does not set.
+fn has_matrices(hal: &wgpu_hal::vulkan::Adapter) -> bool {
+    let mut matrices = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut matrices);
+    // SAFETY: the physical device is the instance's, and has the extension if hal offers the feature.
+    unsafe {
+        hal.shared_instance()
+            .raw_instance()
+            .get_physical_device_features2(hal.raw_physical_device(), &mut all)
+    };
+    matrices.cooperative_matrix == vk::TRUE
+        && hal.physical_device_capabilities().properties().api_version >= vk::API_VERSION_1_3
 }
