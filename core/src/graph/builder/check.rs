@@ -1,7 +1,7 @@
 //! Checks that several operators share.
 
 use crate::graph::invalid::Checked;
-use crate::graph::{Invalid, MAX_TENSOR_COUNT, Number, Operand};
+use crate::graph::{DataType, Invalid, MAX_TENSOR_COUNT, Number, Operand};
 
 /// The size of `input` along `axis`, if it has that axis.
 pub fn axis(input: &Operand, axis: u32) -> Checked<u32> {
@@ -59,12 +59,12 @@ pub fn tensor_count(name: &'static str, count: usize) -> Checked<()> {
     if (1..=MAX_TENSOR_COUNT).contains(&count) { Ok(()) } else { Err(Invalid::TensorCount { name, count }) }
 }
 
-/// A finite option, cast to the float type of `input`.
-pub fn scalar(name: &'static str, value: f64, input: &Operand) -> Checked<f32> {
+/// A finite option, cast to a float type.
+pub fn scalar(name: &'static str, value: f64, data_type: DataType) -> Checked<f32> {
     if !value.is_finite() {
         return Err(Invalid::NotFinite { name, value });
     }
-    Ok(Number::Float(value).cast(input.data_type()).to_f64() as f32)
+    Ok(Number::Float(value).cast(data_type).to_f64() as f32)
 }
 
 /// Passes an absent operand.

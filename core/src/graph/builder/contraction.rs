@@ -18,6 +18,7 @@ impl Builder {
     pub fn gemm(&mut self, a: &Operand, b: &Operand, options: &GemmOptions) -> Result<Operand> {
         let GemmOptions { a_transpose, b_transpose, .. } = *options;
         let c = options.c.as_ref();
+        let option_type = self.option_type(a);
         self.node_with_optional("gemm", &options.label, &[Some(a), Some(b), c], || {
             let shape = product_shape(matrix(a, a_transpose), matrix(b, b_transpose))?;
             if let Some(c) = c {
@@ -27,8 +28,8 @@ impl Builder {
                 a: a.value(),
                 b: b.value(),
                 c: c.map(Operand::value),
-                alpha: check::scalar("alpha", options.alpha, a)?,
-                beta: check::scalar("beta", options.beta, a)?,
+                alpha: check::scalar("alpha", options.alpha, option_type)?,
+                beta: check::scalar("beta", options.beta, option_type)?,
                 a_transpose,
                 b_transpose,
             };

@@ -40,28 +40,32 @@ impl Builder {
     }
 
     pub fn elu(&mut self, input: &Operand, options: &EluOptions) -> Result<Operand> {
+        let option_type = self.option_type(input);
         self.unary("elu", input, &options.label, || {
-            Ok(UnaryOp::Elu { alpha: check::scalar("alpha", options.alpha, input)? })
+            Ok(UnaryOp::Elu { alpha: check::scalar("alpha", options.alpha, option_type)? })
         })
     }
 
     pub fn leaky_relu(&mut self, input: &Operand, options: &LeakyReluOptions) -> Result<Operand> {
+        let option_type = self.option_type(input);
         self.unary("leakyRelu", input, &options.label, || {
-            Ok(UnaryOp::LeakyRelu { alpha: check::scalar("alpha", options.alpha, input)? })
+            Ok(UnaryOp::LeakyRelu { alpha: check::scalar("alpha", options.alpha, option_type)? })
         })
     }
 
     pub fn hard_sigmoid(&mut self, input: &Operand, options: &HardSigmoidOptions) -> Result<Operand> {
+        let option_type = self.option_type(input);
         self.unary("hardSigmoid", input, &options.label, || {
-            let alpha = check::scalar("alpha", options.alpha, input)?;
-            Ok(UnaryOp::HardSigmoid { alpha, beta: check::scalar("beta", options.beta, input)? })
+            let alpha = check::scalar("alpha", options.alpha, option_type)?;
+            Ok(UnaryOp::HardSigmoid { alpha, beta: check::scalar("beta", options.beta, option_type)? })
         })
     }
 
     pub fn linear(&mut self, input: &Operand, options: &LinearOptions) -> Result<Operand> {
+        let option_type = self.option_type(input);
         self.unary("linear", input, &options.label, || {
-            let alpha = check::scalar("alpha", options.alpha, input)?;
-            Ok(UnaryOp::Linear { alpha, beta: check::scalar("beta", options.beta, input)? })
+            let alpha = check::scalar("alpha", options.alpha, option_type)?;
+            Ok(UnaryOp::Linear { alpha, beta: check::scalar("beta", options.beta, option_type)? })
         })
     }
 

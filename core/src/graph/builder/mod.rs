@@ -35,6 +35,7 @@ pub struct Builder {
     inputs: HashMap<String, Value>,
     /// What counts against [`MAX_OPERATORS`] so far.
     operator_count: u64,
+    float32_options: bool,
 }
 
 impl Builder {
@@ -48,11 +49,19 @@ impl Builder {
             nodes: Vec::new(),
             inputs: HashMap::new(),
             operator_count: 0,
+            float32_options: false,
         }
     }
 
     pub fn max_tensor_byte_length(&self) -> u64 {
         self.max_tensor_byte_length
+    }
+
+    /// Sets whether the options `alpha`, `beta` and `epsilon` of later operators stay float32, and returns
+    /// the setting that it replaces. By default they are cast to the input's type, as the specification
+    /// demands, and so an `epsilon` of 1e-12 is 0 for a float16 input.
+    pub fn set_float32_options(&mut self, enabled: bool) -> bool {
+        std::mem::replace(&mut self.float32_options, enabled)
     }
 
     /// Whether [`Self::finish`] has succeeded, after which every call is refused.
@@ -98,6 +107,11 @@ impl Builder {
         let descriptor = Descriptor::new(data_type, []);
         let bytes = value.to_bits(data_type).to_le_bytes()[..descriptor.byte_length() as usize].to_vec();
         self.constant(descriptor, Constant::from_bytes(bytes))
+    }
+
+    /// The type that the float options of an operator on `input` are cast to.
+    fn option_type(&self, input: &Operand) -> DataType {
+        if self.float32_options { DataType::Float32 } else { input.data_type() }
     }
 
     fn check_unbuilt(&self) -> Checked<()> {

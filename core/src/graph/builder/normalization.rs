@@ -25,6 +25,7 @@ impl Builder {
     ) -> Result<Operand> {
         let (scale, bias) = (options.scale.as_ref(), options.bias.as_ref());
         let operands = [Some(input), Some(mean), Some(variance), scale, bias];
+        let option_type = self.option_type(input);
         self.node_with_optional("batchNormalization", &options.label, &operands, || {
             let shape = [check::axis(input, options.axis)?];
             check::shape("mean", mean, &shape)?;
@@ -35,7 +36,7 @@ impl Builder {
                 variance: variance.value(),
                 affine: affine(scale, bias, &shape)?,
                 axis: options.axis,
-                epsilon: check::scalar("epsilon", options.epsilon, input)?,
+                epsilon: check::scalar("epsilon", options.epsilon, option_type)?,
             };
             Ok((operator, input.descriptor().clone()))
         })
@@ -47,13 +48,14 @@ impl Builder {
         options: &InstanceNormalizationOptions,
     ) -> Result<Operand> {
         let (scale, bias) = (options.scale.as_ref(), options.bias.as_ref());
+        let option_type = self.option_type(input);
         self.node_with_optional("instanceNormalization", &options.label, &[Some(input), scale, bias], || {
             let channels = input.shape()[options.layout.axes()[1]];
             let operator = Operator::InstanceNormalization {
                 input: input.value(),
                 affine: affine(scale, bias, &[channels])?,
                 layout: options.layout,
-                epsilon: check::scalar("epsilon", options.epsilon, input)?,
+                epsilon: check::scalar("epsilon", options.epsilon, option_type)?,
             };
             Ok((operator, input.descriptor().clone()))
         })
@@ -65,6 +67,7 @@ impl Builder {
         options: &LayerNormalizationOptions,
     ) -> Result<Operand> {
         let (scale, bias) = (options.scale.as_ref(), options.bias.as_ref());
+        let option_type = self.option_type(input);
         self.node_with_optional("layerNormalization", &options.label, &[Some(input), scale, bias], || {
             let axes = match &options.axes {
                 Some(axes) => check::axes("axes", input, Some(axes))?,
@@ -75,7 +78,7 @@ impl Builder {
                 input: input.value(),
                 affine: affine(scale, bias, &shape)?,
                 axes,
-                epsilon: check::scalar("epsilon", options.epsilon, input)?,
+                epsilon: check::scalar("epsilon", options.epsilon, option_type)?,
             };
             Ok((operator, input.descriptor().clone()))
         })
