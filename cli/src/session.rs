@@ -21,10 +21,14 @@ impl Inputs {
     pub fn add(&mut self, model: &Model, argument: &str) -> Result<()> {
         let named = argument.split_once('=').filter(|_| !Path::new(argument).exists());
         let (name, path) = named.map_or((None, argument), |(name, path)| (Some(name), path));
-        let port = |name: &str| model.inputs().iter().find(|port| port.name == name);
-        let only = if let [only] = model.inputs() { Some(only) } else { None };
-        let inputs =
-            || model.inputs().iter().map(|port| format!("{:?}", port.name)).collect::<Vec<_>>().join(", ");
+        let port = |name: &str| model.all_inputs().iter().find(|port| port.name == name);
+        let only = match (model.inputs(), model.optional_inputs()) {
+            ([only], _) | ([], [only]) => Some(only),
+            _ => None,
+        };
+        let inputs = || {
+            model.all_inputs().iter().map(|port| format!("{:?}", port.name)).collect::<Vec<_>>().join(", ")
+        };
         match (files::read(Path::new(path))?, name) {
             (Arrays::One(array), Some(name)) => match port(name) {
                 Some(port) => self.insert(port, array),
@@ -97,7 +101,8 @@ pub struct Imported {
 }
 
 impl Imported {
-    /// Sizes the model by `dimensions` and `inputs`. An input that fixes a shape becomes a constant.
+    /// Sizes the model by `dimensions` and `inputs`. An input that fixes a shape becomes a constant, and so
+    /// does one that decides whether the model is in error.
     pub fn new(
         context: &Context,
         model: &Model,
@@ -107,14 +112,15 @@ impl Imported {
         let shapes = inputs.0.iter().map(|(name, (shape, _))| (name.clone(), Input::Shape(shape.clone())));
         let mut options =
             ImportOptions { dimensions: dimensions.iter().cloned().collect(), inputs: shapes.collect() };
-        let (mut builder, mut outputs) = loop {
+        let (mut builder, imported) = loop {
             let mut builder = context.create_builder();
-            let error = match model.import(&mut builder, &options) {
-                Ok(outputs) => break (builder, outputs),
-                Err(error) => error,
-            };
+            let result = model.import_with_warnings(&mut builder, &options);
             let is_open = |name: &&String| matches!(options.inputs.get(*name), Some(Input::Shape(_)));
-            let Some(name) = error.needed_values.iter().find(is_open) else { return Err(error) };
+            let wanted = match &result {
+                Ok(imported) => imported.warnings.iter().flat_map(|warning| &warning.input).find(is_open),
+                Err(error) => error.needed_values.iter().find(is_open),
+            };
+            let Some(name) = wanted else { break (builder, result?) };
             let (shape, bytes) = inputs.0[name].clone();
             options
                 .inputs
@@ -124,6 +130,9 @@ impl Imported {
             note(format_args!("the input {name:?} fixes a shape, so it is built in as a constant"));
         }
 
+        imported.warnings.iter().for_each(|warning| note(format_args!("{}", warning.message)));
+
+        let mut outputs = imported.outputs;
         let operands = Output::named_operands(&outputs);
         let network = if operands.is_empty() { None } else { Some(builder.finish(&operands, &[])?) };
         let mut seen = HashSet::new();

@@ -6,12 +6,56 @@ pub type Result<T> = std::result::Result<T, Fault>;
 pub enum Fault {
     /// The node is invalid or beyond WebNN. The import goes on, to find the other such nodes.
     Refused(String),
+    /// As `Refused`, where shapes that do not fit are known to be the cause, so that no runtime could run it.
+    Misfit(String),
     /// The node needs a value at import that is computed from the model's input of this index.
     NeedsInput { what: String, input: usize },
     /// The node reads the result of a node whose fault is already recorded.
-    Inherited,
+    Inherited(Missing),
     /// The import has used up a limit, and stops.
     Exhausted(String),
+}
+
+/// What is known of a value that a fault has left uncomputed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Missing {
+    pub dependence: Dependence,
+    /// The position among the recorded faults of a [`Fault::Misfit`] that the value cannot do without.
+    pub misfit: Option<usize>,
+}
+
+/// What keeps the elements of a value from being known at import. A result depends on the greatest of
+/// what its inputs depend on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dependence {
+    /// Nothing, as far as can be told.
+    #[default]
+    Nothing,
+    /// The model's input of this index, which the caller could give by value.
+    Input(usize),
+    /// Work that only the device does.
+    Device,
+}
+
+impl Dependence {
+    /// The fault of needing such a value at import. `what` is its role.
+    pub fn fault(self, what: &str) -> Fault {
+        match self {
+            Self::Input(input) => Fault::NeedsInput { what: what.into(), input },
+            _ => {
+                Fault::Refused(format!("{what} must be known at import, but only the device can compute it"))
+            }
+        }
+    }
+}
+
+impl Fault {
+    /// For a value of which nothing is known.
+    pub const INHERITED: Self = Self::Inherited(Missing { dependence: Dependence::Nothing, misfit: None });
+
+    pub fn missing(&self) -> Missing {
+        if let Self::Inherited(missing) = self { *missing } else { Missing::default() }
+    }
 }
 
 impl From<webnn_core::Error> for Fault {
@@ -36,4 +80,13 @@ macro_rules! ensure {
     };
 }
 
-pub(crate) use {ensure, refuse};
+/// Returns a [`Fault::Misfit`] unless the condition on shapes holds.
+macro_rules! ensure_fit {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::fault::Fault::Misfit(format!($($message)+)));
+        }
+    };
+}
+
+pub(crate) use {ensure, ensure_fit, refuse};

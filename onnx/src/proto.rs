@@ -2,6 +2,7 @@
 //!
 //! Tensor contents are `Bytes`, which point into the file. The packed lists of a tensor are declared
 //! as bytes too, the same thing on the wire, so that they are not widened to 32 or 64 bits first.
+//! Strings are declared as bytes because they need not be UTF-8.
 
 use bytes::Bytes;
 use prost::Message;
@@ -20,8 +21,8 @@ pub struct Model {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct OperatorSet {
-    #[prost(string, tag = "1")]
-    pub domain: String,
+    #[prost(bytes = "vec", tag = "1")]
+    pub domain: Vec<u8>,
     #[prost(int64, tag = "2")]
     pub version: i64,
 }
@@ -42,46 +43,46 @@ pub struct Graph {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Function {
-    #[prost(string, tag = "1")]
-    pub name: String,
-    #[prost(string, repeated, tag = "4")]
-    pub input: Vec<String>,
-    #[prost(string, repeated, tag = "5")]
-    pub output: Vec<String>,
+    #[prost(bytes = "vec", tag = "1")]
+    pub name: Vec<u8>,
+    #[prost(bytes = "vec", repeated, tag = "4")]
+    pub input: Vec<Vec<u8>>,
+    #[prost(bytes = "vec", repeated, tag = "5")]
+    pub output: Vec<Vec<u8>>,
     #[prost(message, repeated, tag = "7")]
     pub node: Vec<Node>,
     #[prost(message, repeated, tag = "9")]
     pub opset_import: Vec<OperatorSet>,
-    #[prost(string, tag = "10")]
-    pub domain: String,
+    #[prost(bytes = "vec", tag = "10")]
+    pub domain: Vec<u8>,
     #[prost(message, repeated, tag = "11")]
     pub attribute_proto: Vec<Attribute>,
-    #[prost(string, tag = "13")]
-    pub overload: String,
+    #[prost(bytes = "vec", tag = "13")]
+    pub overload: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Node {
-    #[prost(string, repeated, tag = "1")]
-    pub input: Vec<String>,
-    #[prost(string, repeated, tag = "2")]
-    pub output: Vec<String>,
-    #[prost(string, tag = "3")]
-    pub name: String,
-    #[prost(string, tag = "4")]
-    pub op_type: String,
+    #[prost(bytes = "vec", repeated, tag = "1")]
+    pub input: Vec<Vec<u8>>,
+    #[prost(bytes = "vec", repeated, tag = "2")]
+    pub output: Vec<Vec<u8>>,
+    #[prost(bytes = "vec", tag = "3")]
+    pub name: Vec<u8>,
+    #[prost(bytes = "vec", tag = "4")]
+    pub op_type: Vec<u8>,
     #[prost(message, repeated, tag = "5")]
     pub attribute: Vec<Attribute>,
-    #[prost(string, tag = "7")]
-    pub domain: String,
-    #[prost(string, tag = "8")]
-    pub overload: String,
+    #[prost(bytes = "vec", tag = "7")]
+    pub domain: Vec<u8>,
+    #[prost(bytes = "vec", tag = "8")]
+    pub overload: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Attribute {
-    #[prost(string, tag = "1")]
-    pub name: String,
+    #[prost(bytes = "vec", tag = "1")]
+    pub name: Vec<u8>,
     #[prost(float, tag = "2")]
     pub f: f32,
     #[prost(int64, tag = "3")]
@@ -100,8 +101,8 @@ pub struct Attribute {
     pub strings: Vec<Vec<u8>>,
     #[prost(int32, tag = "20")]
     pub r#type: i32,
-    #[prost(string, tag = "21")]
-    pub ref_attr_name: String,
+    #[prost(bytes = "vec", tag = "21")]
+    pub ref_attr_name: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -116,8 +117,8 @@ pub struct Tensor {
     pub int32_data: Vec<Bytes>,
     #[prost(bytes = "bytes", repeated, tag = "7")]
     pub int64_data: Vec<Bytes>,
-    #[prost(string, tag = "8")]
-    pub name: String,
+    #[prost(bytes = "vec", tag = "8")]
+    pub name: Vec<u8>,
     #[prost(bytes = "bytes", tag = "9")]
     pub raw_data: Bytes,
     #[prost(bytes = "bytes", repeated, tag = "10")]
@@ -139,16 +140,16 @@ pub struct SparseTensor {
 
 #[derive(Clone, PartialEq, Message)]
 pub struct Entry {
-    #[prost(string, tag = "1")]
-    pub key: String,
-    #[prost(string, tag = "2")]
-    pub value: String,
+    #[prost(bytes = "vec", tag = "1")]
+    pub key: Vec<u8>,
+    #[prost(bytes = "vec", tag = "2")]
+    pub value: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
 pub struct ValueInfo {
-    #[prost(string, tag = "1")]
-    pub name: String,
+    #[prost(bytes = "vec", tag = "1")]
+    pub name: Vec<u8>,
     #[prost(message, optional, tag = "2")]
     pub r#type: Option<Type>,
 }
@@ -183,6 +184,6 @@ pub struct Shape {
 pub struct Dimension {
     #[prost(int64, optional, tag = "1")]
     pub dim_value: Option<i64>,
-    #[prost(string, tag = "2")]
-    pub dim_param: String,
+    #[prost(bytes = "vec", tag = "2")]
+    pub dim_param: Vec<u8>,
 }

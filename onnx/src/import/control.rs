@@ -1,16 +1,17 @@
 //! Operators with subgraphs. WebNN has no branch and no loop, so they are resolved or written out at import.
 
-use super::walk::{Scope, Walker};
-use crate::fault::{Result, ensure, refuse};
-use crate::model::{ElementType, OperatorId};
+use super::branch;
+use super::walk::{Scope, Values, Walker};
+use crate::fault::{Fault, Result, ensure, refuse};
+use crate::model::{ElementType, Graph, OperatorId};
 use crate::ops::{self, Call, Value};
 use crate::tensor::{Tensor, resolve_axis};
 
-type Control<'g> = fn(&mut Walker<'g>, &Call<'g>, &Scope<'g, '_>) -> Result<Vec<Value<'g>>>;
+type Control<'g> = fn(&mut Walker<'g>, &Call<'g>, &Scope<'g, '_>) -> Result<Values<'g>>;
 
 pub fn find<'g>(id: &OperatorId) -> Option<Control<'g>> {
     match (id.domain.as_str(), id.name.as_str()) {
-        ("", "If") => Some(branch),
+        ("", "If") => Some(branch::import),
         ("", "Loop") => Some(repeat),
         ("", "Scan") => Some(scan),
         ("ai.onnx.preview", "FlexAttention") => Some(flex_attention),
@@ -18,53 +19,53 @@ pub fn find<'g>(id: &OperatorId) -> Option<Control<'g>> {
     }
 }
 
-/// On a condition that only the device knows, both branches run and `where` picks the results.
-fn branch<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Vec<Value<'g>>> {
-    let condition = call.input(0)?.reshape(&[])?;
-    let mut run = |holds| {
-        walker.subgraph(call.graph(if holds { "then_branch" } else { "else_branch" })?, scope, vec![])
-    };
-    if let Some(known) = condition.known_scalar() {
-        return run(known.to_f64() != 0.0);
-    }
-    let pick = |pair| match pair {
-        (Value::Tensor(a), Value::Tensor(b)) if a.shape() == b.shape() => {
-            condition.select(a, b).map(Value::Tensor)
-        }
-        _ => Err(condition.unknown("the condition of branches that differ in shape")),
-    };
-    run(true)?.into_iter().zip(run(false)?).map(pick).collect()
+/// The outputs of a subgraph, if none is missing.
+fn run<'g>(
+    walker: &mut Walker<'g>,
+    graph: &'g Graph,
+    scope: &Scope<'g, '_>,
+    inputs: Vec<Value<'g>>,
+) -> Result<Vec<Value<'g>>> {
+    walker.subgraph(graph, scope, inputs.into_iter().map(Ok).collect())?.into_iter().collect()
 }
 
-fn repeat<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Vec<Value<'g>>> {
+fn repeat<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
     let body = call.graph("body")?;
     let trips = call.optional(0)?.map_or(Ok(i64::MAX), |trips| trips.int("the trip count"))?;
     let mut condition = call.optional(1)?;
     let mut states = call.inputs.get(2..).unwrap_or_default().to_vec();
-    ensure!(body.outputs.len() > states.len(), "its body has too few outputs");
-    let mut slices = vec![vec![]; body.outputs.len() - 1 - states.len()];
+    let count = states.len();
+    ensure!(body.outputs.len() > count, "its body has too few outputs");
+    let mut iterate = |trip: i64, states: &[Value<'g>]| {
+        let header =
+            [call.emitter.scalar(ElementType::Int64, trip)?, call.emitter.scalar(ElementType::Bool, 1.0)?];
+        run(walker, body, scope, [&header.map(Value::Tensor), states].concat())
+    };
+    let mut slices = vec![vec![]; body.outputs.len() - 1 - count];
     for trip in 0..trips {
         if condition.map_or(Ok(1), |condition| condition.int("the condition"))? == 0 {
             break;
         }
-        let header =
-            [call.emitter.scalar(ElementType::Int64, trip)?, call.emitter.scalar(ElementType::Bool, 1.0)?];
-        let count = states.len();
-        let mut results =
-            walker.subgraph(body, scope, header.map(Value::Tensor).into_iter().chain(states).collect())?;
+        let mut results = iterate(trip, &states)?;
         // A loop that was given no condition ignores the one that its body returns.
         let next = results.remove(0).tensor()?;
         condition = condition.and(Some(next));
         append(&mut slices, results.split_off(count))?;
         states = results;
     }
-    for slices in slices {
-        states.push(Value::Tensor(stack(&slices, 0)?));
+    let mut stacks: Values = slices.iter().map(|slices| stack(slices, 0).map(Value::Tensor)).collect();
+    if slices.iter().any(Vec::is_empty) {
+        // A trip that nothing reads shows the shapes of which there are none.
+        let trial = iterate(0, &states);
+        for (index, stack) in stacks.iter_mut().enumerate() {
+            let slice = trial.as_ref().map_err(Fault::clone).and_then(|all| all[1 + count + index].tensor());
+            *stack = slice.and_then(|slice| slice.unsqueeze(0)?.narrow(0, 0, 0)).map(Value::Tensor);
+        }
     }
-    Ok(states)
+    Ok(states.into_iter().map(Ok).chain(stacks).collect())
 }
 
-fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Vec<Value<'g>>> {
+fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
     ensure!(call.opset >= 9, "its batched form, of opset 8, is not supported");
     let body = call.graph("body")?;
     let scanned = call.required_int("num_scan_inputs")?;
@@ -86,7 +87,7 @@ fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> 
         for sequence in &sequences {
             states.push(Value::Tensor(sequence.at(0, step)?));
         }
-        states = walker.subgraph(body, scope, states)?;
+        states = run(walker, body, scope, states)?;
         append(&mut slices, states.split_off(count))?;
     }
     for (index, mut slices) in slices.into_iter().enumerate() {
@@ -96,27 +97,23 @@ fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> 
         let axis: Result<i64> = setting("scan_output_axes", index);
         states.push(Value::Tensor(stack(&slices, axis?)?));
     }
-    Ok(states)
+    Ok(states.into_iter().map(Ok).collect())
 }
 
-fn flex_attention<'g>(
-    walker: &mut Walker<'g>,
-    call: &Call<'g>,
-    scope: &Scope<'g, '_>,
-) -> Result<Vec<Value<'g>>> {
+fn flex_attention<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
     let mut modified = |name, x: Tensor<'g>| {
         if !call.attributes.contains_key(name) {
             return Ok(x);
         }
         let argument =
             Value::Tensor(x.cast(call.element_type("softmax_precision")?.unwrap_or(x.element_type()))?);
-        let results = walker.subgraph(call.graph(name)?, scope, vec![argument])?;
+        let results = run(walker, call.graph(name)?, scope, vec![argument])?;
         results.first().unwrap_or(&Value::Absent).tensor()?.cast(x.element_type())?.expand(x.shape())
     };
     let [scores, values] = ops::scores(call, call.first()?)?;
     let weights = modified("score_mod", scores)?.softmax(3)?;
     let result = modified("prob_mod", weights)?.matmul(values)?;
-    Ok(vec![Value::Tensor(result.cast(call.input(2)?.element_type())?)])
+    Ok(vec![Ok(Value::Tensor(result.cast(call.input(2)?.element_type())?))])
 }
 
 fn append<'g>(outputs: &mut [Vec<Tensor<'g>>], slices: Vec<Value<'g>>) -> Result<()> {

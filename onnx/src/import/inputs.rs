@@ -34,14 +34,14 @@ impl<'m> Sizes<'m> {
         if let Some(name) = options.dimensions.keys().find(|name| !free.contains(&name.as_str())) {
             return Err(wrong(format!("the model has no free dimension {name:?}; it has {}", listed(free))));
         }
-        let names = || model.inputs().iter().map(|port| port.name.as_str());
+        let names = || model.all_inputs().iter().map(|port| port.name.as_str());
         let known: HashSet<_> = names().collect();
         if let Some(name) = options.inputs.keys().find(|name| !known.contains(name.as_str())) {
             return Err(wrong(format!("the model has no input {name:?}; it has {}", listed(names()))));
         }
         let mut sizes =
             Self(options.dimensions.iter().map(|(name, &size)| (name.as_str(), (size, true))).collect());
-        for port in model.inputs() {
+        for port in model.all_inputs() {
             if let Some(input) = options.inputs.get(&port.name) {
                 let check =
                     sizes.adopt(port, input.shape()).and_then(|()| check_contents(port, input, builder));
@@ -95,7 +95,7 @@ impl<'m> Sizes<'m> {
         let element_type = if port.is_bool() { ElementType::Bool } else { data_type.into() };
         let size = |dimension: &Dimension| match dimension {
             Dimension::Fixed(size) => Ok(*size),
-            Dimension::Free(name) => self.0.get(name.as_str()).map(|entry| entry.0).ok_or(Fault::Inherited),
+            Dimension::Free(name) => self.0.get(name.as_str()).map(|entry| entry.0).ok_or(Fault::INHERITED),
         };
         let shape = match (input, &port.shape) {
             (Some(input), _) => input.shape().to_vec(),

@@ -1,6 +1,8 @@
 //! Adds a model to a builder.
 
+mod branch;
 mod control;
+mod foresight;
 mod inputs;
 mod refusal;
 mod walk;
@@ -10,7 +12,7 @@ use std::collections::{BTreeMap, HashSet};
 use webnn_core::graph::{Builder, Constant, DataType, Operand};
 use webnn_core::{Error, ErrorKind};
 
-use crate::fault::{Fault, Result, refuse};
+use crate::fault::{Dependence, Fault, Missing, Result, refuse};
 use crate::model::{ElementType, Model, Port};
 use crate::ops::Value;
 use crate::tensor::{Emitter, unsigned};
@@ -24,7 +26,8 @@ pub const MAX_OPSET: i64 = 29;
 pub struct ImportOptions {
     /// The sizes of free dimensions. Those that `inputs` imply need not be here.
     pub dimensions: BTreeMap<String, u32>,
-    /// By name. An input that is not here becomes an input of the graph, under the model's name.
+    /// By name. An input that is not here becomes an input of the graph, under the model's name. One of
+    /// [`Model::optional_inputs`] that is not here keeps its default.
     pub inputs: BTreeMap<String, Input>,
 }
 
@@ -60,6 +63,23 @@ impl Output {
     }
 }
 
+/// The result of [`Model::import_with_warnings`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Imported {
+    pub outputs: Vec<Output>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Values of the inputs for which the model is in error, and its graph gives NaN.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Warning {
+    pub message: String,
+    /// An input that, given as [`Input::Value`], may let the import decide whether the error occurs.
+    pub input: Option<String>,
+}
+
 /// Why a model was not imported.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{error}")]
@@ -93,38 +113,79 @@ impl Model {
         builder: &mut Builder,
         options: &ImportOptions,
     ) -> std::result::Result<Vec<Output>, ImportError> {
+        Ok(self.import_with_warnings(builder, options)?.outputs)
+    }
+
+    /// [`Self::import`], with what a user should be told about the result.
+    pub fn import_with_warnings(
+        &self,
+        builder: &mut Builder,
+        options: &ImportOptions,
+    ) -> std::result::Result<Imported, ImportError> {
         if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
             let message =
                 format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
             return Err(Error::new(ErrorKind::NotSupported, message).into());
         }
         let sizes = inputs::Sizes::resolve(self, builder, options)?;
+        // ONNX's float attributes are float32, whatever the type of the tensors.
+        let before = builder.set_float32_options(true);
+        let result = self.walk(builder, options, &sizes);
+        builder.set_float32_options(before);
+        result
+    }
+
+    fn walk(
+        &self,
+        builder: &mut Builder,
+        options: &ImportOptions,
+        sizes: &inputs::Sizes,
+    ) -> std::result::Result<Imported, ImportError> {
         let emitter = Emitter::new(builder);
         let mut walker = Walker::new(self, &emitter);
         walker.refusals.unset_dimensions = sizes.unset(self);
 
         let mut inputs = Vec::new();
-        for (index, port) in self.inputs().iter().enumerate() {
-            let input = sizes.tensor(&emitter, index, port, options.inputs.get(&port.name));
-            let input = input.map_err(|fault| walker.refusals.record("input", &port.name, fault));
+        for (index, port) in self.all_inputs().iter().enumerate() {
+            let given = options.inputs.get(&port.name);
+            if given.is_none() && index >= self.inputs().len() {
+                continue;
+            }
+            let input = sizes.tensor(&emitter, index, port, given).map_err(|fault| {
+                walker.refusals.record(&"input", &port.name, fault);
+                let is_known = matches!(given, Some(Input::Value { .. }));
+                let dependence = if is_known { Dependence::Nothing } else { Dependence::Input(index) };
+                Fault::Inherited(Missing { dependence, misfit: None })
+            });
             inputs.push((port.name.as_str(), input.map(Value::Tensor)));
         }
         let values = walker.main(inputs);
         let mut outputs = Vec::new();
         for (port, value) in self.outputs().iter().zip(values) {
             emitter.set_label(&port.name);
-            let output = value.and_then(|value| output(port, value));
-            outputs.push(output.map_err(|fault| walker.refusals.record("output", &port.name, fault)));
+            let output = match value {
+                Err(Fault::Inherited(_)) if port.data_type.is_none() && port.type_name != "undefined" => {
+                    Err(Fault::Refused(format!("WebNN has no data type {}", port.type_name)))
+                }
+                value => value.and_then(|value| output(port, value)),
+            };
+            outputs.push(output.map_err(|fault| walker.refusals.record(&"output", &port.name, fault)));
         }
         match outputs.into_iter().collect() {
-            Ok(outputs) if walker.refusals.unset_dimensions.is_empty() => Ok(outputs),
+            Ok(outputs) if walker.refusals.unset_dimensions.is_empty() => {
+                Ok(Imported { outputs, warnings: walker.warnings })
+            }
             _ => Err(walker.refusals.into_error(self)),
         }
     }
 }
 
 fn output(port: &Port, value: Value) -> Result<Output> {
-    let Value::Tensor(tensor) = value else { refuse!("WebNN has only tensors, and this is none") };
+    let tensor = match value {
+        Value::Tensor(tensor) => tensor,
+        Value::Deferred(deferred) => refuse!("WebNN has no data type {}", deferred.element_type),
+        Value::Sequence(_) | Value::Absent => refuse!("WebNN has only tensors, and this is none"),
+    };
     let data_type = tensor.element_type().data_type()?;
     let operand = (tensor.count() > 0).then(|| {
         // WebNN's outputs are results of operators.

@@ -1,65 +1,96 @@
 //! Collects what stands in the way of an import into one message.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+use std::fmt::{Display, Write};
+use std::ops::Range;
 
 use webnn_core::{Error, ErrorKind};
 
 use super::ImportError;
 use crate::abridged;
-use crate::fault::Fault;
+use crate::fault::{Fault, Missing};
 use crate::model::Model;
 
 /// How many nodes are named for one cause, and how many causes are given for one operator.
-const EXAMPLES: usize = 4;
+const EXAMPLES: usize = 8;
 
 #[derive(Default)]
-pub struct Refusals {
+pub struct Refusals<'g> {
     pub unset_dimensions: Vec<String>,
-    /// By operator.
-    groups: BTreeMap<String, Group>,
-    needed_inputs: BTreeSet<usize>,
+    records: Vec<Record<'g>>,
     exhausted: Option<String>,
 }
 
-#[derive(Default)]
-struct Group {
-    causes: Vec<Cause>,
-    /// Nodes whose causes are not among `causes`.
-    others: usize,
-}
-
-struct Cause {
+struct Record<'g> {
+    operator: &'g dyn Display,
+    name: &'g str,
     fault: Fault,
-    names: Vec<String>,
-    others: usize,
 }
 
-impl Refusals {
-    /// Notes the fault of the node or port `name`, and returns the fault of whatever reads it.
-    pub fn record(&mut self, operator: &str, name: &str, fault: Fault) -> Fault {
-        match fault {
-            Fault::Inherited => return Fault::Inherited,
-            Fault::Exhausted(limit) => {
-                self.exhausted.get_or_insert_with(|| format!("{limit} (at {:?})", abridged(name)));
-                return Fault::Inherited;
-            }
-            Fault::NeedsInput { input, .. } => drop(self.needed_inputs.insert(input)),
-            Fault::Refused(_) => {}
-        }
-        let group = self.groups.entry(abridged(operator).into()).or_default();
-        let name = abridged(name).to_owned();
-        match group.causes.iter().position(|cause| cause.fault == fault).map(|index| &mut group.causes[index])
-        {
-            Some(cause) if cause.names.contains(&name) => {}
+/// The records of one operator.
+#[derive(Default)]
+struct Group<'r> {
+    causes: Vec<Cause<'r>>,
+    /// Nodes whose causes are not among `causes`.
+    others: BTreeSet<&'r str>,
+}
+
+struct Cause<'r> {
+    fault: &'r Fault,
+    names: Vec<&'r str>,
+    others: BTreeSet<&'r str>,
+}
+
+impl<'r> Group<'r> {
+    fn add(&mut self, Record { name, fault, .. }: &'r Record) {
+        let is_full = self.causes.len() == EXAMPLES;
+        match self.causes.iter_mut().find(|cause| cause.fault == fault) {
+            Some(cause) if cause.names.contains(name) => {}
             Some(cause) if cause.names.len() < EXAMPLES => cause.names.push(name),
-            Some(cause) => cause.others += 1,
-            None => match group.causes.len() {
-                EXAMPLES => group.others += 1,
-                _ => group.causes.push(Cause { fault, names: vec![name], others: 0 }),
-            },
+            Some(cause) => drop(cause.others.insert(name)),
+            None if is_full => drop(self.others.insert(name)),
+            None => self.causes.push(Cause { fault, names: vec![name], others: BTreeSet::new() }),
         }
-        Fault::Inherited
+    }
+}
+
+impl<'g> Refusals<'g> {
+    /// Notes the fault of the node or port `name`, and returns what is known of its results.
+    pub fn record(&mut self, operator: &'g dyn Display, name: &'g str, fault: Fault) -> Missing {
+        let name = abridged(name);
+        match fault {
+            Fault::Inherited(missing) => missing,
+            Fault::Exhausted(limit) => {
+                self.exhausted.get_or_insert_with(|| format!("{limit} (at {name:?})"));
+                Missing::default()
+            }
+            _ => {
+                let misfit = matches!(fault, Fault::Misfit(_)).then_some(self.records.len());
+                self.records.push(Record { operator, name, fault });
+                Missing { misfit, ..Missing::default() }
+            }
+        }
+    }
+
+    /// The position of the next record.
+    pub fn position(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Takes back the records that `is_void` picks among some. This moves the later ones, so no
+    /// [`Missing`] that names one of those may be in use.
+    pub fn withdraw(&mut self, positions: Range<usize>, is_void: impl Fn(&Fault) -> bool) {
+        self.records.extract_if(positions, |record| is_void(&record.fault)).for_each(drop);
+    }
+
+    /// The node and the cause of the [`Fault::Misfit`] at a position.
+    pub fn describe_misfit(&self, position: usize) -> String {
+        match self.records.get(position) {
+            Some(Record { operator, name, fault: Fault::Misfit(cause) }) => {
+                format!("{} {name:?}: {cause}", abridged(&operator.to_string()))
+            }
+            _ => String::new(),
+        }
     }
 
     /// Whether the import must stop.
@@ -68,7 +99,14 @@ impl Refusals {
     }
 
     pub fn into_error(self, model: &Model) -> ImportError {
-        let input_name = |&index: &usize| model.inputs()[index].name.clone();
+        let (mut groups, mut needed_inputs) = (BTreeMap::<String, Group>::new(), BTreeSet::new());
+        for record in &self.records {
+            groups.entry(abridged(&record.operator.to_string()).into()).or_default().add(record);
+            if let Fault::NeedsInput { input, .. } = record.fault {
+                needed_inputs.insert(input);
+            }
+        }
+        let input_name = |&index: &usize| model.all_inputs()[index].name.clone();
         let mut message = String::from("the model cannot be imported:");
         let mut line = |text: std::fmt::Arguments| write!(message, "\n  {text}").unwrap_or_default();
         if !self.unset_dimensions.is_empty() {
@@ -77,30 +115,37 @@ impl Refusals {
                 "free dimensions with no size: {names}. Set each by name, or give the inputs' shapes"
             ));
         }
-        for (operator, group) in &self.groups {
+        for (operator, group) in &groups {
             for Cause { fault, names, others } in &group.causes {
-                let names = listed(names.iter().map(String::as_str));
-                let others = if *others > 0 { format!(" and {others} more") } else { String::new() };
+                let names = listed(names.iter().copied());
+                let others =
+                    if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
                 match fault {
                     Fault::NeedsInput { what, input } => line(format_args!(
                         "{operator} {names}{others}: {what} must be known at import, but depends on the values \
                          of the input {:?}",
                         abridged(&input_name(input))
                     )),
-                    Fault::Refused(cause) => line(format_args!("{operator} {names}{others}: {cause}")),
-                    Fault::Inherited | Fault::Exhausted(_) => {}
+                    Fault::Refused(cause) | Fault::Misfit(cause) => {
+                        line(format_args!("{operator} {names}{others}: {cause}"))
+                    }
+                    Fault::Inherited(_) | Fault::Exhausted(_) => {}
                 }
             }
-            if group.others > 0 {
-                line(format_args!("{operator}: {} more nodes, for other reasons", group.others));
+            if !group.others.is_empty() {
+                line(format_args!("{operator}: {} more nodes, for other reasons", group.others.len()));
             }
         }
         if let Some(limit) = &self.exhausted {
             line(format_args!("{limit}"));
         }
-        let only_sizes = self.groups.is_empty() && self.exhausted.is_none();
+        // With sizes missing, an input that is wanted by value is one more thing for the caller to give.
+        let is_for_caller = |record: &Record| {
+            matches!(record.fault, Fault::NeedsInput { .. }) && !self.unset_dimensions.is_empty()
+        };
+        let only_sizes = self.records.iter().all(is_for_caller) && self.exhausted.is_none();
         let kind = if only_sizes { ErrorKind::Type } else { ErrorKind::NotSupported };
-        let needed_values = self.needed_inputs.iter().map(input_name).collect();
+        let needed_values = needed_inputs.iter().map(input_name).collect();
         ImportError {
             error: Error::new(kind, message),
             unset_dimensions: self.unset_dimensions,

@@ -5,23 +5,29 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::control;
 use super::refusal::Refusals;
+use super::{Warning, control, foresight};
 use crate::abridged;
-use crate::fault::{Fault, Result, ensure, refuse};
+use crate::fault::{Fault, Missing, Result, ensure, refuse};
 use crate::model::{Attribute, Function, Graph, Model, Node, OperatorId};
 use crate::ops::{self, Call, Value};
 use crate::tensor::Emitter;
 
+/// The inputs or the outputs of a node or a graph, each of which may be missing on its own.
+pub type Values<'g> = Vec<Result<Value<'g>>>;
+
 /// How deeply function calls, branches and loop bodies may nest.
 const MAX_DEPTH: usize = 32;
+
+const MAX_WARNINGS: usize = 64;
 
 pub struct Walker<'g> {
     model: &'g Model,
     emitter: &'g Emitter<'g>,
-    pub refusals: Refusals,
-    /// The functions that [`Self::survey`] has been through.
-    surveyed: HashSet<&'g OperatorId>,
+    pub refusals: Refusals<'g>,
+    pub warnings: Vec<Warning>,
+    /// How many subgraphs have been entered.
+    entered: usize,
 }
 
 /// The names that a graph sees.
@@ -43,15 +49,41 @@ impl<'g> Scope<'g, '_> {
             None => refuse!("the value {:?} is not defined", abridged(name)),
         }
     }
+
+    fn inputs_of(&self, node: &Node) -> Values<'g> {
+        node.inputs.iter().map(|name| self.get(name)).collect()
+    }
+
+    fn attributes_of(&self, node: &'g Node) -> BTreeMap<&'g str, &'g Attribute> {
+        let resolve = |(name, attribute): (&'g String, &'g Attribute)| match attribute {
+            Attribute::Reference(outer) => Some((name.as_str(), *self.attributes.get(outer.as_str())?)),
+            _ => Some((name.as_str(), attribute)),
+        };
+        node.attributes.iter().filter_map(resolve).collect()
+    }
+
+    fn call(&self, emitter: &'g Emitter<'g>, node: &'g Node) -> Result<Call<'g>> {
+        ensure!(
+            self.opset.is_some() || !node.operator.domain.is_empty(),
+            "the model names no opset for ONNX's own operators"
+        );
+        Ok(Call {
+            emitter,
+            opset: self.opset.unwrap_or(super::MAX_OPSET),
+            inputs: self.inputs_of(node).into_iter().collect::<Result<_>>()?,
+            outputs: &node.outputs,
+            attributes: self.attributes_of(node),
+        })
+    }
 }
 
 impl<'g> Walker<'g> {
     pub fn new(model: &'g Model, emitter: &'g Emitter<'g>) -> Self {
-        Self { model, emitter, refusals: Refusals::default(), surveyed: HashSet::new() }
+        Self { model, emitter, refusals: Refusals::default(), warnings: Vec::new(), entered: 0 }
     }
 
     /// The outputs of the main graph.
-    pub fn main(&mut self, inputs: Vec<(&'g str, Result<Value<'g>>)>) -> Vec<Result<Value<'g>>> {
+    pub fn main(&mut self, inputs: Vec<(&'g str, Result<Value<'g>>)>) -> Values<'g> {
         let (values, opset) = (inputs.into_iter().collect(), self.model.opset());
         self.graph(
             &self.model.graph,
@@ -64,29 +96,46 @@ impl<'g> Walker<'g> {
         &mut self,
         graph: &'g Graph,
         outer: &Scope<'g, '_>,
-        inputs: Vec<Value<'g>>,
-    ) -> Result<Vec<Value<'g>>> {
-        ensure!(
-            inputs.len() == graph.inputs.len(),
-            "its body has {} inputs, not {}",
-            graph.inputs.len(),
-            inputs.len()
-        );
-        let values = graph.inputs.iter().map(String::as_str).zip(inputs.into_iter().map(Ok)).collect();
+        inputs: Values<'g>,
+    ) -> Result<Values<'g>> {
+        let mut names: Vec<_> = graph.inputs.iter().map(String::as_str).collect();
+        if names.len() > inputs.len() {
+            // Before IR version 4, every initializer is listed as an input too.
+            let initialized: HashSet<_> = graph.initializers.iter().map(|(name, _)| name.as_str()).collect();
+            names.retain(|name| !initialized.contains(name));
+        }
+        ensure!(inputs.len() == names.len(), "its body has {} inputs, not {}", names.len(), inputs.len());
+        self.entered += 1;
+        let values = names.into_iter().zip(inputs).collect();
         self.nested(graph, Scope { values, outer: Some(outer), depth: outer.depth + 1, ..*outer })
     }
 
-    fn function(&mut self, function: &'g Function, call: Call<'g>, depth: usize) -> Result<Vec<Value<'g>>> {
-        let inputs = call.inputs.into_iter().chain(std::iter::repeat(Value::Absent)).map(Ok);
+    /// Warns about the current node, once.
+    pub fn warn(&mut self, message: String, input: Option<usize>) {
+        let input = input.map(|index| self.model.all_inputs()[index].name.clone());
+        let warning = Warning { message, input };
+        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn function(
+        &mut self,
+        function: &'g Function,
+        node: &'g Node,
+        inputs: Values<'g>,
+        caller: &Scope<'g, '_>,
+    ) -> Result<Values<'g>> {
+        let inputs = inputs.into_iter().chain(std::iter::repeat(Ok(Value::Absent)));
         let values = function.body.inputs.iter().map(String::as_str).zip(inputs).collect();
         self.spend(function.defaults.keys())?;
         let defaults = function.defaults.iter().map(|(name, value)| (name.as_str(), value));
-        let attributes = &defaults.chain(call.attributes).collect();
-        let opset = function.opset.or(self.model.opset());
-        self.nested(&function.body, Scope { values, outer: None, attributes, opset, depth: depth + 1 })
+        let attributes = &defaults.chain(caller.attributes_of(node)).collect();
+        let (opset, depth) = (function.opset.or(self.model.opset()), caller.depth + 1);
+        self.nested(&function.body, Scope { values, outer: None, attributes, opset, depth })
     }
 
-    fn nested(&mut self, graph: &'g Graph, scope: Scope<'g, '_>) -> Result<Vec<Value<'g>>> {
+    fn nested(&mut self, graph: &'g Graph, scope: Scope<'g, '_>) -> Result<Values<'g>> {
         if scope.depth > MAX_DEPTH {
             return Err(Fault::Exhausted(format!("functions and subgraphs nest more than {MAX_DEPTH} deep")));
         }
@@ -95,91 +144,84 @@ impl<'g> Walker<'g> {
         let label = self.emitter.label();
         let outputs = self.graph(graph, scope);
         self.emitter.set_label(label);
-        if self.refusals.is_exhausted() { Err(Fault::Inherited) } else { outputs.into_iter().collect() }
+        if self.refusals.is_exhausted() { Err(Fault::INHERITED) } else { Ok(outputs) }
     }
 
-    fn graph(&mut self, graph: &'g Graph, mut scope: Scope<'g, '_>) -> Vec<Result<Value<'g>>> {
+    fn graph(&mut self, graph: &'g Graph, mut scope: Scope<'g, '_>) -> Values<'g> {
         for (name, stored) in &graph.initializers {
             let tensor =
                 stored.as_ref().map_err(Fault::clone).and_then(|literal| self.emitter.stored(literal));
+            // An input that was given takes the place of its initializer.
             scope.values.entry(name).or_insert(tensor.map(Value::Tensor));
         }
         for node in &graph.nodes {
-            let results = self.node(node, &scope).map_err(|fault| {
-                self.survey(node, 0);
-                self.refusals.record(&node.operator.to_string(), &node.name, fault)
-            });
+            let entered = self.entered;
+            let results = self
+                .node(node, &scope)
+                .map_err(|fault| Fault::Inherited(self.fail(node, &scope, fault, self.entered > entered)));
             if self.refusals.is_exhausted() {
-                return vec![Err(Fault::Inherited); graph.outputs.len()];
+                return vec![Err(Fault::INHERITED); graph.outputs.len()];
             }
             for (index, name) in node.outputs.iter().enumerate() {
-                let value =
-                    results.as_ref().map_err(Fault::clone).and_then(|results| match results.get(index) {
-                        Some(value) => Ok(value.clone()),
-                        None => {
-                            refuse!("it needs output {index} of {}, which is not supported", node.operator)
-                        }
-                    });
-                scope.values.insert(name, value);
+                scope.values.insert(name, output(node, &results, index));
             }
         }
         graph.outputs.iter().map(|name| scope.get(name)).collect()
     }
 
-    fn node(&mut self, node: &'g Node, scope: &Scope<'g, '_>) -> Result<Vec<Value<'g>>> {
+    fn node(&mut self, node: &'g Node, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
         let OperatorId { domain, name, overload } = &node.operator;
         let names = node.inputs.iter().chain(&node.outputs).chain(node.attributes.keys());
         self.spend(names.chain([domain, name, overload]))?;
-        if !self.is_supported(&node.operator) {
-            return Err(unsupported());
-        }
-        let resolve = |(name, attribute): (&'g String, &'g Attribute)| match attribute {
-            Attribute::Reference(outer) => Some((name.as_str(), *scope.attributes.get(outer.as_str())?)),
-            _ => Some((name.as_str(), attribute)),
-        };
-        ensure!(
-            scope.opset.is_some() || !domain.is_empty(),
-            "the model names no opset for ONNX's own operators"
-        );
-        let call = Call {
-            emitter: self.emitter,
-            opset: scope.opset.unwrap_or(super::MAX_OPSET),
-            inputs: node.inputs.iter().map(|name| scope.get(name)).collect::<Result<_>>()?,
-            outputs: &node.outputs,
-            attributes: node.attributes.iter().filter_map(resolve).collect(),
-        };
         self.emitter.set_label(&node.name);
         if let Some(function) = self.model.functions.get(&node.operator) {
-            self.function(function, call, scope.depth)
+            self.function(function, node, scope.inputs_of(node), scope)
         } else if let Some(control) = control::find(&node.operator) {
-            control(self, &call, scope)
+            control(self, &scope.call(self.emitter, node)?, scope)
         } else {
-            ops::find(&node.operator).ok_or_else(unsupported)?.import(&call)
+            self.operator(node, scope)
         }
     }
 
-    fn is_supported(&self, id: &OperatorId) -> bool {
-        self.model.functions.contains_key(id) || control::find(id).is_some() || ops::find(id).is_some()
+    fn operator(&self, node: &'g Node, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
+        let operator = ops::find(&node.operator).ok_or_else(|| ops::unsupported(&node.operator))?;
+        let results = ops::import(&node.operator, operator, &scope.call(self.emitter, node)?)?;
+        Ok(results.into_iter().map(Ok).collect())
     }
 
-    /// Records the unsupported operators within a node that could not be entered.
-    fn survey(&mut self, node: &'g Node, depth: usize) {
-        let function =
-            self.model.functions.get(&node.operator).filter(|_| self.surveyed.insert(&node.operator));
-        let subgraphs = node.attributes.values().filter_map(|attribute| match attribute {
-            Attribute::Graph(graph) => Some(&**graph),
-            _ => None,
-        });
-        for inner in subgraphs.chain(function.map(|function| &function.body)).flat_map(|graph| &graph.nodes) {
-            if depth > MAX_DEPTH || self.spend(inner.attributes.keys().chain([&inner.operator.name])).is_err()
+    /// Records the fault of a node and whatever else can be found against it, and says what is known of
+    /// its results. `was_entered` is whether any of its subgraphs has been walked.
+    fn fail(&mut self, node: &'g Node, scope: &Scope<'g, '_>, fault: Fault, was_entered: bool) -> Missing {
+        let mut misfit = self.refusals.record(&node.operator, &node.name, fault).misfit;
+        if self.refusals.is_exhausted() {
+            return Missing::default();
+        }
+        let inputs = scope.inputs_of(node);
+        for fault in inputs.iter().filter_map(|input| input.as_ref().err()) {
+            misfit = misfit.or(self.refusals.record(&node.operator, &node.name, fault.clone()).misfit);
+        }
+        for fault in foresight::obstacles(node, scope.opset.unwrap_or(super::MAX_OPSET), &inputs) {
+            self.refusals.record(&node.operator, &node.name, fault);
+        }
+        if !was_entered {
+            self.survey(node, scope);
+        }
+        Missing { dependence: foresight::dependence(node, &inputs), misfit }
+    }
+
+    /// Looks for obstacles in the subgraphs of a node that could not be entered.
+    fn survey(&mut self, node: &'g Node, scope: &Scope<'g, '_>) {
+        let start = self.refusals.position();
+        for attribute in scope.attributes_of(node).into_values() {
+            if let Attribute::Graph(graph) = attribute
+                && let Err(fault) =
+                    self.subgraph(graph, scope, vec![Err(Fault::INHERITED); graph.inputs.len()])
             {
-                return;
+                self.refusals.record(&node.operator, &node.name, fault);
             }
-            if !self.is_supported(&inner.operator) {
-                self.refusals.record(&inner.operator.to_string(), &inner.name, unsupported());
-            }
-            self.survey(inner, depth + 1);
         }
+        // They may be meant for other sizes.
+        self.refusals.withdraw(start..self.refusals.position(), |fault| matches!(fault, Fault::Misfit(_)));
     }
 
     /// A visit costs in proportion to the names that it handles, long ones more.
@@ -188,6 +230,9 @@ impl<'g> Walker<'g> {
     }
 }
 
-fn unsupported() -> Fault {
-    Fault::Refused("unsupported operator".into())
+fn output<'g>(node: &Node, results: &Result<Values<'g>>, index: usize) -> Result<Value<'g>> {
+    match results.as_ref().map_err(Fault::clone)?.get(index) {
+        Some(value) => value.clone(),
+        None => refuse!("it needs output {index} of {}, which is not supported", node.operator),
+    }
 }

@@ -7,12 +7,15 @@ use webnn_core::graph::{DataType, Number};
 use crate::fault::{Result, refuse};
 
 /// The element types that can be imported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ElementType {
     Float32,
     Float16,
-    /// Only in what is computed at import.
+    /// This and the next three have no counterpart on the device.
     Float64,
+    Bfloat16,
+    Int16,
+    Uint16,
     Int32,
     Uint32,
     Int64,
@@ -44,6 +47,8 @@ impl ElementType {
             1 => Self::Float32,
             2 => Self::Uint8,
             3 => Self::Int8,
+            4 => Self::Uint16,
+            5 => Self::Int16,
             6 => Self::Int32,
             7 => Self::Int64,
             9 => Self::Bool,
@@ -51,6 +56,7 @@ impl ElementType {
             11 => Self::Float64,
             12 => Self::Uint32,
             13 => Self::Uint64,
+            16 => Self::Bfloat16,
             21 => Self::Uint4,
             22 => Self::Int4,
             _ => refuse!("WebNN has no data type {}", name_of_code(code)),
@@ -59,15 +65,20 @@ impl ElementType {
 
     /// How the device stores it.
     pub fn data_type(self) -> Result<DataType> {
-        let Some(data_type) = self.storage() else { refuse!("WebNN has no data type float64") };
+        let Some(data_type) = self.storage() else { refuse!("WebNN has no data type {self}") };
         Ok(data_type)
+    }
+
+    /// Whether WebNN lacks it.
+    pub fn is_host_only(self) -> bool {
+        self.storage().is_none()
     }
 
     fn storage(self) -> Option<DataType> {
         Some(match self {
             Self::Float32 => DataType::Float32,
             Self::Float16 => DataType::Float16,
-            Self::Float64 => return None,
+            Self::Float64 | Self::Bfloat16 | Self::Int16 | Self::Uint16 => return None,
             Self::Int32 => DataType::Int32,
             Self::Uint32 => DataType::Uint32,
             Self::Int64 => DataType::Int64,
@@ -80,11 +91,12 @@ impl ElementType {
     }
 
     pub fn bits(self) -> usize {
-        self.storage().map_or(64, |data_type| data_type.bits() as usize)
+        self.storage()
+            .map_or(if self == Self::Float64 { 64 } else { 16 }, |data_type| data_type.bits() as usize)
     }
 
     pub fn is_float(self) -> bool {
-        self.storage().is_none_or(DataType::is_float)
+        self.integer_range().is_none()
     }
 
     pub fn is_unsigned(self) -> bool {
@@ -92,7 +104,11 @@ impl ElementType {
     }
 
     pub fn integer_range(self) -> Option<(i128, i128)> {
-        self.storage()?.integer_range()
+        match self {
+            Self::Int16 => Some((i16::MIN.into(), i16::MAX.into())),
+            Self::Uint16 => Some((0, u16::MAX.into())),
+            _ => self.storage()?.integer_range(),
+        }
     }
 
     /// The value that no other is below, and the one that no other is above.
@@ -104,23 +120,35 @@ impl ElementType {
         }
     }
 
-    /// ONNX's cast to this type, as bits: floats are truncated and integers wrap.
+    /// ONNX's cast to this type, as bits. Integers wrap, and a float becomes an integer as on the device:
+    /// it is truncated and saturates, and NaN is 0.
     pub fn encode(self, value: Number) -> u64 {
-        let Some(data_type) = self.storage() else { return value.to_f64().to_bits() };
         let mask = u64::MAX >> (64 - self.bits());
-        match value {
+        match (value, self.integer_range(), self.storage()) {
             _ if self == Self::Bool => (value.to_f64() != 0.0).into(),
-            _ if self.is_float() => value.to_bits(data_type),
-            Number::Float(value) => Number::Float(value.trunc()).to_bits(data_type),
-            Number::Int(value) => value as u64 & mask,
-            Number::Uint(value) => value & mask,
+            (Number::Float(value), Some((least, greatest)), _) => {
+                (value as i128).clamp(least, greatest) as u64 & mask
+            }
+            (Number::Int(value), Some(_), _) => value as u64 & mask,
+            (Number::Uint(value), Some(_), _) => value & mask,
+            (_, None, Some(data_type)) => value.to_bits(data_type),
+            _ if self == Self::Float64 => value.to_f64().to_bits(),
+            _ if value.to_f64().is_nan() => 0x7fc0,
+            _ => {
+                // A bfloat16 is the upper half of a float32, rounded to nearest even.
+                let bits = value.to_bits(DataType::Float32);
+                (bits + 0x7fff + (bits >> 16 & 1)) >> 16
+            }
         }
     }
 
     pub fn decode(self, bits: u64) -> Number {
-        match self.storage() {
-            Some(data_type) => Number::from_bits(bits, data_type),
-            None => Number::Float(f64::from_bits(bits)),
+        match (self, self.storage()) {
+            (_, Some(data_type)) => Number::from_bits(bits, data_type),
+            (Self::Bfloat16, _) => Number::from_bits(bits << 16, DataType::Float32),
+            (Self::Int16, _) => Number::Int((bits as i16).into()),
+            (Self::Uint16, _) => Number::Uint(bits),
+            _ => Number::Float(f64::from_bits(bits)),
         }
     }
 }
@@ -147,7 +175,12 @@ impl fmt::Display for ElementType {
         match self.storage() {
             _ if *self == Self::Bool => f.write_str("bool"),
             Some(data_type) => data_type.fmt(f),
-            None => f.write_str("float64"),
+            None => f.write_str(match self {
+                Self::Bfloat16 => "bfloat16",
+                Self::Int16 => "int16",
+                Self::Uint16 => "uint16",
+                _ => "float64",
+            }),
         }
     }
 }

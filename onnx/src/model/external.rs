@@ -9,6 +9,7 @@ use bytes::Bytes;
 
 use super::format;
 use super::stream::read_exactly;
+use super::text::text;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::proto::Entry;
 
@@ -44,14 +45,17 @@ impl ExternalData {
     }
 
     pub fn read(&mut self, entries: &[Entry], default_length: u64) -> Result<Bytes> {
-        let entry = |key: &str| entries.iter().find(|entry| entry.key == key).map(|entry| &entry.value);
-        let number = |key: &str, default: u64| match entry(key).map_or(Ok(default), |text| text.parse()) {
-            Ok(number) => Ok(number),
-            Err(_) => refuse!("the {key} of its external data is not a number of bytes"),
-        };
-        let Some(location) = entry("location") else { refuse!("its external data has no location") };
+        let entry =
+            |key: &str| entries.iter().find(|entry| entry.key == key.as_bytes()).map(|entry| &entry.value);
+        let number =
+            |key: &str, default: u64| match entry(key).map_or(Ok(default), |value| text(value).parse()) {
+                Ok(number) => Ok(number),
+                Err(_) => refuse!("the {key} of its external data is not a number of bytes"),
+            };
+        let Some(file_name) = entry("location") else { refuse!("its external data has no location") };
+        let location = &text(file_name);
         let (offset, length) = (number("offset", 0)?, number("length", default_length)?);
-        let path = self.resolve(location)?;
+        let path = self.resolve(location, &relative_path(file_name))?;
         let ranges = self.files.entry(path.clone()).or_default();
         if let Some(contents) = ranges.contents.get(&(offset, length)) {
             return Ok(contents.clone());
@@ -80,23 +84,34 @@ impl ExternalData {
         Ok(contents)
     }
 
-    fn resolve(&self, location: &str) -> Result<PathBuf> {
+    /// `location` is `relative` as text.
+    fn resolve(&self, location: &str, relative: &Path) -> Result<PathBuf> {
         let Some(folder) = &self.folder else {
             refuse!("its data is in the file {location:?}: load the model from a path, or name its folder")
         };
         let outside =
             || Fault::Refused(format!("its external data {location:?} is outside the model's folder"));
         let descends = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !Path::new(location).components().all(descends) {
+        if !relative.components().all(descends) {
             return Err(outside());
         }
-        let path = fs::canonicalize(folder.join(location)).map_err(|error| unreadable(location, error))?;
+        let path = fs::canonicalize(folder.join(relative)).map_err(|error| unreadable(location, error))?;
         if !self.roots.iter().any(|root| path.starts_with(root)) {
             return Err(outside());
         }
         ensure!(path.is_file(), "its external data {location:?} is not a regular file");
         Ok(path)
     }
+}
+
+#[cfg(unix)]
+fn relative_path(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn relative_path(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
 }
 
 fn unreadable(location: &str, error: io::Error) -> Fault {

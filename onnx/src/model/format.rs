@@ -2,31 +2,43 @@
 
 use prost::encoding::{WireType, decode_key, decode_varint};
 
-/// Where a format has its signature, the signature, and what to call the format.
+/// Where a format has its signature, the signature, and what to call the format and do about it.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (0, LFS_SIGNATURE, LFS_POINTER),
-    (0, b"PK\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint or an .npz file"),
-    (0, b"\x1f\x8b", "a gzip archive"),
-    (257, b"ustar", "a tar archive"),
-    (0, b"GGUF", "a GGUF file"),
-    (4, b"TFL3", "a TensorFlow Lite model"),
-    (4, b"ORTM", "a model in ONNX Runtime's own .ort format"),
-    (0, b"\x89HDF", "an HDF5 file, such as a Keras model"),
+    (0, b"PK\x03\x04", ZIP),
+    (0, b"\x1f\x8b", "a gzip archive; unpack it first"),
+    (257, b"ustar", "a tar archive; unpack it first"),
+    (0, b"GGUF", "a GGUF file; get an ONNX export of the model that it was made from"),
+    (4, b"TFL3", "a TensorFlow Lite model; convert it with `python -m tf2onnx.convert --tflite`"),
+    (4, b"ORTM", ORT),
+    (
+        0,
+        b"\x89HDF",
+        "an HDF5 file, such as a Keras model; convert it with `python -m tf2onnx.convert --keras`",
+    ),
     (0, b"\x93NUMPY", "a NumPy array"),
     (0, b"\x89PNG", "a PNG image"),
     (0, b"\xff\xd8\xff", "a JPEG image"),
     (0, b"\x80\x02", PICKLE),
     (0, b"\x80\x04", PICKLE),
-    (5, b"\0\0\0{", "a safetensors file, which has weights but no graph"),
-    (0, b"7767517", "an ncnn model"),
+    (5, b"\0\0\0{", SAFETENSORS),
+    (0, b"7767517", "an ncnn model; get an ONNX export of the model that it was made from"),
     (0, b"<!DOCTYPE", WEB_PAGE),
     (0, b"<!doctype", WEB_PAGE),
     (0, b"<html", WEB_PAGE),
 ];
 pub const LFS_SIGNATURE: &[u8] = b"version https://git-lfs";
 pub const LFS_POINTER: &str = "a Git LFS pointer; fetch the real file with `git lfs pull`";
-const PICKLE: &str = "a Python pickle, such as a PyTorch checkpoint";
-const WEB_PAGE: &str = "a web page, perhaps from a failed download";
+const ORT: &str = "a model in ONNX Runtime's own .ort format; use the .onnx file that it was converted from, \
+    or have ONNX Runtime write one: open a session on it, with `optimized_model_filepath` set to \"model.onnx\" \
+    and `graph_optimization_level` to ORT_DISABLE_ALL";
+const PICKLE: &str =
+    "a Python pickle, such as a PyTorch checkpoint; export the model with `torch.onnx.export`";
+const SAFETENSORS: &str = "a safetensors file, which has weights but no graph; load them into their model, and \
+    export that with `torch.onnx.export` or `optimum-cli export onnx`";
+const WEB_PAGE: &str = "a web page, perhaps from a failed download; fetch the raw file";
+const ZIP: &str = "a zip archive, such as a PyTorch or Keras checkpoint or an .npz file; unpack it, or export \
+    the model with `torch.onnx.export` or Keras's `export`";
 
 /// The format that a signature gives away.
 fn identify(bytes: &[u8]) -> Option<&'static str> {
@@ -42,7 +54,8 @@ pub fn diagnose(bytes: &[u8], cause: &str) -> String {
     } else if let Some(format) = identify(bytes) {
         format!("not an ONNX model but {format}")
     } else if bytes.iter().take(512).all(is_text) {
-        "not a binary ONNX model but text".into()
+        "not a binary ONNX model but text; if it is a model as text, `onnx.load` and `onnx.save` convert it"
+            .into()
     } else if bytes[0] != IR_VERSION_KEY {
         "not an ONNX model".into()
     } else if let Some(needed) = promised_length(bytes) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::external::ExternalData;
+use super::text::{text, texts};
 use super::{ElementType, Literal};
 use crate::fault::{Fault, Result, refuse};
 use crate::proto;
@@ -67,13 +68,14 @@ pub fn standard_opset(imports: &[proto::OperatorSet]) -> Option<i64> {
     imports.iter().find(|set| is_standard(&set.domain)).map(|set| set.version)
 }
 
-fn is_standard(domain: &str) -> bool {
-    matches!(domain, "" | "ai.onnx")
+fn is_standard(domain: &[u8]) -> bool {
+    matches!(domain, b"" | b"ai.onnx")
 }
 
 impl OperatorId {
-    fn new(domain: String, name: String, overload: String) -> Self {
-        Self { domain: if is_standard(&domain) { String::new() } else { domain }, name, overload }
+    fn new(domain: &[u8], name: &[u8], overload: &[u8]) -> Self {
+        let domain = if is_standard(domain) { String::new() } else { text(domain) };
+        Self { domain, name: text(name), overload: text(overload) }
     }
 }
 
@@ -90,21 +92,28 @@ impl Decoder {
     pub fn graph(&mut self, graph: proto::Graph) -> Result<Graph> {
         let mut initializers = Vec::new();
         for tensor in graph.initializer {
-            initializers.push((tensor.name.clone(), self.tensor(tensor)?));
+            initializers.push((text(&tensor.name), self.tensor(tensor)?));
         }
         for values in graph.sparse_initializer.into_iter().filter_map(|sparse| sparse.values) {
-            initializers.push((values.name, Err(Fault::Refused("sparse tensors are not supported".into()))));
+            initializers
+                .push((text(&values.name), Err(Fault::Refused("sparse tensors are not supported".into()))));
         }
-        let names = |values: Vec<proto::ValueInfo>| values.into_iter().map(|value| value.name).collect();
+        let names =
+            |values: Vec<proto::ValueInfo>| values.into_iter().map(|value| text(&value.name)).collect();
         let nodes = self.nodes(graph.node)?;
         Ok(Graph { inputs: names(graph.input), initializers, nodes, outputs: names(graph.output) })
     }
 
     pub fn function(&mut self, function: proto::Function) -> Result<(OperatorId, Function)> {
         let nodes = self.nodes(function.node)?;
-        let body = Graph { inputs: function.input, initializers: vec![], nodes, outputs: function.output };
+        let body = Graph {
+            inputs: texts(&function.input),
+            initializers: vec![],
+            nodes,
+            outputs: texts(&function.output),
+        };
         let defaults = self.attributes(function.attribute_proto)?;
-        let id = OperatorId::new(function.domain, function.name, function.overload);
+        let id = OperatorId::new(&function.domain, &function.name, &function.overload);
         Ok((id, Function { body, defaults, opset: standard_opset(&function.opset_import) }))
     }
 
@@ -112,10 +121,10 @@ impl Decoder {
         let convert = |node: proto::Node| {
             let name = [&node.name].into_iter().chain(&node.output).find(|name| !name.is_empty());
             Ok(Node {
-                name: name.cloned().unwrap_or_default(),
-                operator: OperatorId::new(node.domain, node.op_type, node.overload),
-                inputs: node.input,
-                outputs: node.output,
+                name: name.map(|name| text(name)).unwrap_or_default(),
+                operator: OperatorId::new(&node.domain, &node.op_type, &node.overload),
+                inputs: texts(&node.input),
+                outputs: texts(&node.output),
                 attributes: self.attributes(node.attribute)?,
             })
         };
@@ -123,10 +132,11 @@ impl Decoder {
     }
 
     fn attributes(&mut self, attributes: Vec<proto::Attribute>) -> Result<Attributes> {
-        let text = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).into_owned();
         let convert = |attribute: proto::Attribute| {
             let value = match (attribute.r#type, attribute.t, attribute.g) {
-                _ if !attribute.ref_attr_name.is_empty() => Attribute::Reference(attribute.ref_attr_name),
+                _ if !attribute.ref_attr_name.is_empty() => {
+                    Attribute::Reference(text(&attribute.ref_attr_name))
+                }
                 (1, ..) => Attribute::Float(attribute.f),
                 (2, ..) => Attribute::Int(attribute.i),
                 (3, ..) => Attribute::String(text(&attribute.s)),
@@ -134,10 +144,10 @@ impl Decoder {
                 (5, _, Some(graph)) => Attribute::Graph(Box::new(self.graph(*graph)?)),
                 (6, ..) => Attribute::Floats(attribute.floats),
                 (7, ..) => Attribute::Ints(attribute.ints),
-                (8, ..) => Attribute::Strings(attribute.strings.iter().map(text).collect()),
+                (8, ..) => Attribute::Strings(texts(&attribute.strings)),
                 _ => Attribute::Other,
             };
-            Ok((attribute.name, value))
+            Ok((text(&attribute.name), value))
         };
         attributes.into_iter().map(convert).collect()
     }
@@ -147,7 +157,7 @@ impl Decoder {
         if let Err(unsupported) = ElementType::from_code(tensor.data_type.into()) {
             return Ok(Err(unsupported));
         }
-        let name = tensor.name.clone();
+        let name = text(&tensor.name);
         match Literal::from_proto(tensor, &mut self.0) {
             Err(Fault::Refused(cause)) => refuse!("the tensor {name:?}: {cause}"),
             literal => Ok(literal),

@@ -8,6 +8,7 @@ mod literal;
 mod order;
 mod port;
 mod stream;
+mod text;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
@@ -36,7 +37,9 @@ pub struct Model {
     pub(crate) graph: Graph,
     pub(crate) functions: HashMap<OperatorId, Function>,
     opset: Option<i64>,
+    /// The required ones, then the optional ones.
     inputs: Vec<Port>,
+    required_inputs: usize,
     outputs: Vec<Port>,
 }
 
@@ -66,6 +69,16 @@ impl Model {
 
     /// The inputs that a caller must supply: those with no initializer.
     pub fn inputs(&self) -> &[Port] {
+        &self.inputs[..self.required_inputs]
+    }
+
+    /// The inputs that have an initializer, which is their value unless an import is given another.
+    pub fn optional_inputs(&self) -> &[Port] {
+        &self.inputs[self.required_inputs..]
+    }
+
+    /// [`Self::inputs`], then [`Self::optional_inputs`].
+    pub fn all_inputs(&self) -> &[Port] {
         &self.inputs
     }
 
@@ -73,10 +86,10 @@ impl Model {
         &self.outputs
     }
 
-    /// The names of the inputs' free dimensions, each once.
+    /// The names of the required inputs' free dimensions, each once.
     pub fn free_dimensions(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
-        let dimensions = self.inputs.iter().flat_map(|input| input.shape.iter().flatten());
+        let dimensions = self.inputs().iter().flat_map(|input| input.shape.iter().flatten());
         let names = dimensions.filter_map(|dimension| match dimension {
             Dimension::Free(name) => Some(name.as_str()),
             Dimension::Fixed(_) => None,
@@ -91,10 +104,14 @@ impl Model {
 
     fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
         let main = model.graph.unwrap_or_default();
-        let initialized: HashSet<&str> = main.initializer.iter().map(|tensor| tensor.name.as_str()).collect();
-        let inputs = main.input.iter().filter(|input| !initialized.contains(input.name.as_str()));
-        let (inputs, outputs) =
-            (inputs.map(Port::new).collect(), main.output.iter().map(Port::new).collect());
+        let sparse = main.sparse_initializer.iter().filter_map(|sparse| sparse.values.as_deref());
+        let initialized: HashSet<_> =
+            main.initializer.iter().chain(sparse).map(|tensor| &tensor.name).collect();
+        let (optional, required): (Vec<_>, Vec<_>) =
+            main.input.iter().partition(|input| initialized.contains(&input.name));
+        let required_inputs = required.len();
+        let inputs = required.into_iter().chain(optional).map(Port::new).collect();
+        let outputs = main.output.iter().map(Port::new).collect();
 
         let damaged = |fault| {
             let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
@@ -104,7 +121,8 @@ impl Model {
         let graph = decoder.graph(main).map_err(damaged)?;
         let functions = model.functions.into_iter().map(|function| decoder.function(function));
         let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
-        Ok(Self { graph, functions, opset: graph::standard_opset(&model.opset_import), inputs, outputs })
+        let opset = graph::standard_opset(&model.opset_import);
+        Ok(Self { graph, functions, opset, inputs, required_inputs, outputs })
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use webnn_core::graph::DataType;
 
 use super::element_type::{ElementType, name_of_code};
+use super::text::text;
 use crate::proto;
 
 /// An input or an output of a model.
@@ -29,7 +30,7 @@ pub enum Dimension {
 
 impl Port {
     pub(super) fn new(value: &proto::ValueInfo) -> Self {
-        let name = value.name.clone();
+        let name = text(&value.name);
         let tensor = value.r#type.as_ref().and_then(|declared| declared.tensor_type.as_ref());
         let code = tensor.map_or(0, |tensor| tensor.elem_type.into());
         let type_name = match &value.r#type {
@@ -41,7 +42,7 @@ impl Port {
         // Exporters also write a free dimension as -1, or name it "?".
         let dimension = |(axis, dimension): (usize, &proto::Dimension)| match (
             dimension.dim_value.map(u32::try_from),
-            dimension.dim_param.as_str(),
+            text(&dimension.dim_param).as_str(),
         ) {
             (Some(Ok(size)), _) => Dimension::Fixed(size),
             (_, "" | "?") => Dimension::Free(format!("{}:{axis}", crate::abridged(&name))),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::deferred::Deferred;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::model::{Attribute, ElementType, Graph, MAX_ELEMENTS};
 use crate::tensor::{Emitter, Tensor};
@@ -11,6 +12,7 @@ use crate::tensor::{Emitter, Tensor};
 #[derive(Clone)]
 pub enum Value<'g> {
     Tensor(Tensor<'g>),
+    Deferred(Rc<Deferred<'g>>),
     Sequence(Rc<[Tensor<'g>]>),
     /// An input that is left out, or an empty optional.
     Absent,
@@ -20,6 +22,7 @@ impl<'g> Value<'g> {
     pub fn tensor(&self) -> Result<Tensor<'g>> {
         match self {
             Self::Tensor(tensor) => Ok(*tensor),
+            Self::Deferred(deferred) => Err(deferred.refusal()),
             Self::Sequence(_) => refuse!("it was given a sequence in place of a tensor"),
             Self::Absent => refuse!("it was given nothing in place of a tensor"),
         }
@@ -28,6 +31,7 @@ impl<'g> Value<'g> {
 
 /// Integer attributes and sizes come out no larger than [`MAX_ELEMENTS`] either way, so the product
 /// of two cannot overflow.
+#[derive(Clone)]
 pub struct Call<'g> {
     pub emitter: &'g Emitter<'g>,
     pub opset: i64,
@@ -49,7 +53,13 @@ macro_rules! attribute {
 
 impl<'g> Call<'g> {
     pub fn input(&self, index: usize) -> Result<Tensor<'g>> {
-        self.optional(index)?.ok_or_else(|| Fault::Refused(format!("input {index} is missing")))
+        self.value(index)?.tensor()
+    }
+
+    /// An input that need not be a tensor.
+    pub fn value(&self, index: usize) -> Result<&Value<'g>> {
+        let value = self.inputs.get(index).filter(|value| !matches!(value, Value::Absent));
+        value.ok_or_else(|| Fault::Refused(format!("input {index} is missing")))
     }
 
     pub fn optional(&self, index: usize) -> Result<Option<Tensor<'g>>> {
@@ -75,6 +85,12 @@ impl<'g> Call<'g> {
     /// Refuses an optional input that the importer has no use for.
     pub fn forbid(&self, index: usize, name: &str) -> Result<()> {
         ensure!(self.optional(index)?.is_none(), "the input {name} is not supported");
+        Ok(())
+    }
+
+    /// Refuses an integer attribute that asks for what the importer does not do.
+    pub fn forbid_flag(&self, name: &str) -> Result<()> {
+        ensure!(!self.flag(name, false)?, "{name} is not supported");
         Ok(())
     }
 
@@ -115,8 +131,12 @@ impl<'g> Call<'g> {
         self.optional_int(name)?.filter(|&code| code != 0).map(ElementType::from_code).transpose()
     }
 
+    pub fn optional_float(&self, name: &str) -> Result<Option<f64>> {
+        Ok(attribute!(self, name, Float).map(|&value| value.into()))
+    }
+
     pub fn float(&self, name: &str, default: f64) -> Result<f64> {
-        Ok(attribute!(self, name, Float).map_or(default, |&value| value.into()))
+        Ok(self.optional_float(name)?.unwrap_or(default))
     }
 
     pub fn floats(&self, name: &str) -> Result<Option<Vec<f64>>> {

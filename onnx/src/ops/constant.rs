@@ -54,7 +54,9 @@ fn eye_like<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 fn range<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let element_type = call.input(0)?.element_type();
     let number = |index, name| call.input(index)?.number(name);
-    let (start, limit, delta) = (number(0, "the start")?, number(1, "the limit")?, number(2, "the delta")?);
+    let (start, limit) = (number(0, "the start")?, number(1, "the limit")?);
+    // It is optional in ONNX Runtime's own form.
+    let delta = if call.optional(2)?.is_some() { number(2, "the delta")? } else { Number::Int(1) };
     ensure!(delta.to_f64() != 0.0, "the delta is 0");
     let count = |count: f64| match count.ceil().max(0.0) {
         count if count <= MAX_ELEMENTS as f64 => Ok([count as i64]),

@@ -93,8 +93,9 @@ fn transposed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     ensure!(sizes.as_ref().is_none_or(|sizes| sizes.len() >= count), "output_shape has too few values");
     for (n, slide) in slides.iter_mut().enumerate() {
         unsigned(&[slide.size * slide.stride, slide.extent()])?;
-        let same = auto_pad.starts_with("SAME").then_some(slide.size * slide.stride);
         let full = spread(*slide) + extra[n];
+        // As in ONNX Runtime, automatic padding only crops, so a kernel shorter than the stride falls short.
+        let same = auto_pad.starts_with("SAME").then_some(full.min(slide.size * slide.stride));
         if let Some(size) = sizes.as_ref().map(|sizes| sizes[sizes.len() - count + n]).or(same) {
             let before = window::halves(full - size, auto_pad)[0];
             slide.padding = [before, full - before - size];

@@ -2,7 +2,7 @@
 
 use webnn_core::graph::{BinaryOp, ClampOptions, Number};
 
-use super::Operator::{self, Many, One};
+use super::Operator::{self, Any, Many, One};
 use super::call::{Call, required};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType;
@@ -13,8 +13,8 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
         "Abs" => One(|call| call.input(0)?.abs()),
         "Add" => One(|call| binary(call, BinaryOp::Add)),
         "And" => One(|call| binary(call, BinaryOp::LogicalAnd)),
-        "Cast" => One(|call| call.input(0)?.cast(required("to", call.element_type("to")?)?)),
-        "CastLike" => One(|call| call.input(0)?.cast(call.input(1)?.element_type())),
+        "Cast" => Any(|call| call.value(0)?.cast(required("to", call.element_type("to")?)?)),
+        "CastLike" => Any(|call| call.value(0)?.cast(call.value(1)?.element_type()?)),
         "Ceil" => One(|call| call.input(0)?.ceil()),
         "Clip" => One(clip),
         "Div" => One(|call| binary(call, BinaryOp::Div)),
@@ -28,7 +28,7 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
         "Less" => One(|call| binary(call, BinaryOp::Lesser)),
         "LessOrEqual" => One(|call| binary(call, BinaryOp::LesserOrEqual)),
         "Max" => One(|call| variadic(call, BinaryOp::Max)),
-        "Mean" => One(|call| variadic(call, BinaryOp::Add)?.div(call.inputs.len() as f64)),
+        "Mean" => One(mean),
         "Min" => One(|call| variadic(call, BinaryOp::Min)),
         "Mod" => One(modulo),
         "Mul" => One(|call| binary(call, BinaryOp::Mul)),
@@ -63,6 +63,13 @@ fn binary<'g>(call: &Call<'g>, op: BinaryOp) -> Result<Tensor<'g>> {
 
 fn variadic<'g>(call: &Call<'g>, op: BinaryOp) -> Result<Tensor<'g>> {
     (1..call.inputs.len()).try_fold(call.input(0)?, |total, index| total.binary(op, call.input(index)?))
+}
+
+fn mean<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    call.input(0)?.precisely(|first| {
+        let total = call.all()?[1..].iter().try_fold(first, |total, x| total.add(x.widened()?))?;
+        total.div(call.inputs.len() as f64)
+    })
 }
 
 fn power<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
@@ -101,7 +108,18 @@ fn clip<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         true => call.emitter.scalar(x.element_type(), call.float(name, 0.0)?).map(Some),
         false => call.optional(index)?.map(|bound| bound.reshape(&[])).transpose(),
     };
-    let (min, max) = (bound("min", 1)?, bound("max", 2)?);
+    // An absent bound is the greatest finite number, and a NaN bounds nothing.
+    let finite = match x.element_type() {
+        ElementType::Float32 => Some(f32::MAX.into()),
+        ElementType::Float16 => Some(65504.0),
+        _ => None,
+    };
+    let effective = |bound: Option<Tensor<'g>>, sign: f64| match (bound, finite) {
+        (Some(bound), Some(_)) => bound.replace(bound.is_nan()?, sign * f64::INFINITY).map(Some),
+        (None, Some(finite)) => call.emitter.scalar(x.element_type(), sign * finite).map(Some),
+        (bound, None) => Ok(bound),
+    };
+    let (min, max) = (effective(bound("min", 1)?, -1.0)?, effective(bound("max", 2)?, 1.0)?);
     let [min_value, max_value] = [min, max].map(|bound| bound.and_then(Tensor::known_scalar));
     let known = min.is_some() == min_value.is_some() && max.is_some() == max_value.is_some();
     let crossed = min_value.zip(max_value).is_some_and(|(min, max)| min.to_f64() >= max.to_f64());
@@ -112,7 +130,13 @@ fn clip<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     max.map_or(Ok(x), |max| x.min(max))
 }
 
-pub fn clamp(x: Tensor, min_value: Option<Number>, max_value: Option<Number>) -> Result<Tensor> {
+/// Clamps to the range of a type.
+pub fn saturated(x: Tensor, element_type: ElementType) -> Result<Tensor> {
+    let (least, greatest) = element_type.extremes();
+    clamp(x, Some(least), Some(greatest))
+}
+
+fn clamp(x: Tensor, min_value: Option<Number>, max_value: Option<Number>) -> Result<Tensor> {
     x.map(|builder, x, label| builder.clamp(x, &ClampOptions { label, min_value, max_value }))
 }
 

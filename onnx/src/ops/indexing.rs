@@ -222,8 +222,12 @@ fn one_hot<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 fn reverse_sequence<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, lengths] = call.first()?;
     let (batch, time) = (x.axis(call.int("batch_axis", 1)?)?, x.axis(call.int("time_axis", 0)?)?);
-    let lengths = lengths.cast(Int32)?.along(batch, x.rank())?;
-    let steps = call.emitter.positions(x.shape()[time], x.rank() - time)?;
+    reversed_within(x, time, lengths.cast(Int32)?.along(batch, x.rank())?)
+}
+
+/// Reverses the first `lengths` elements of an axis. They are int32, and broadcast to `x`.
+pub fn reversed_within<'g>(x: Tensor<'g>, time: usize, lengths: Tensor<'g>) -> Result<Tensor<'g>> {
+    let steps = x.emitter().positions(x.shape()[time], x.rank() - time)?;
     let sources = steps.lesser(lengths)?.select(lengths.sub(1.0)?.sub(steps)?, steps)?;
     gather_elements(x, time, sources.expand(x.shape())?)
 }

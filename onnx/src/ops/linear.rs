@@ -18,7 +18,7 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     })
 }
 
-fn gemm<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+pub fn gemm<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [a, b] = call.first()?;
     let (alpha, beta) = (call.float("alpha", 1.0)?, call.float("beta", 1.0)?);
     let (a_transpose, b_transpose) =

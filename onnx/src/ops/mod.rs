@@ -5,11 +5,14 @@ mod attention;
 mod call;
 mod constant;
 mod convolution;
+mod deferred;
 mod einsum;
 mod elementwise;
+mod embedding;
+mod experimental;
+mod fused;
 mod indexing;
 mod linear;
-mod linear_attention;
 mod loss;
 mod normalization;
 mod pooling;
@@ -27,11 +30,12 @@ mod window;
 pub use attention::scores;
 pub use call::{Call, Value};
 
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::model::OperatorId;
 use crate::tensor::Tensor;
 
 /// Imports one node.
+#[derive(Clone, Copy)]
 pub enum Operator<'g> {
     One(fn(&Call<'g>) -> Result<Tensor<'g>>),
     /// It may leave off last outputs that the node does not ask for.
@@ -41,13 +45,29 @@ pub enum Operator<'g> {
 }
 
 impl<'g> Operator<'g> {
-    pub fn import(&self, call: &Call<'g>) -> Result<Vec<Value<'g>>> {
+    fn import(&self, call: &Call<'g>) -> Result<Vec<Value<'g>>> {
         Ok(match self {
             Self::One(import) => vec![Value::Tensor(import(call)?)],
             Self::Many(import) => import(call)?.into_iter().map(Value::Tensor).collect(),
             Self::Any(import) => vec![import(call)?],
         })
     }
+}
+
+pub fn import<'g>(id: &OperatorId, operator: Operator<'g>, call: &Call<'g>) -> Result<Vec<Value<'g>>> {
+    if id.domain.is_empty() { deferred::import(&id.name, operator, call) } else { operator.import(call) }
+}
+
+/// The fault of an operator that [`find`] does not know.
+pub fn unsupported(id: &OperatorId) -> Fault {
+    Fault::Refused(match id.domain.as_str() {
+        "com.microsoft.nchwc" | "com.ms.internal.nhwc" => {
+            "unsupported operator, which ONNX Runtime has made for one processor. Save the model at its \
+             optimisation level ORT_ENABLE_EXTENDED or below"
+                .into()
+        }
+        _ => "unsupported operator".into(),
+    })
 }
 
 pub fn find<'g>(id: &OperatorId) -> Option<Operator<'g>> {
@@ -59,6 +79,7 @@ pub fn find<'g>(id: &OperatorId) -> Option<Operator<'g>> {
             activation::find,
             attention::find,
             convolution::find,
+            experimental::find,
             indexing::find,
             linear::find,
             loss::find,
@@ -76,10 +97,26 @@ pub fn find<'g>(id: &OperatorId) -> Option<Operator<'g>> {
         "com.microsoft" => &[
             activation::find_contributed,
             attention::find_contributed,
+            embedding::find_contributed,
+            fused::find_contributed,
             normalization::find_contributed,
             quantization::find_contributed,
+            recurrent::find_contributed,
+            find_adopted,
         ],
         _ => &[],
     };
     families.iter().find_map(|find| find(&id.name))
+}
+
+/// The operators of ONNX Runtime that ONNX has since taken over.
+fn find_adopted<'g>(name: &str) -> Option<Operator<'g>> {
+    match name {
+        "ExpandDims" => Some(Operator::One(shape::expand_dims)),
+        "GatherND" => indexing::find(name),
+        "GridSample" => sampling::find(name),
+        "Range" => constant::find(name),
+        "Trilu" => shape::find(name),
+        _ => None,
+    }
 }

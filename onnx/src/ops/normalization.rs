@@ -6,6 +6,8 @@ use webnn_core::graph::{
 
 use super::Call;
 use super::Operator::{self, Many, One};
+use super::activation::swish;
+use super::window::channels_first;
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::Float32;
 use crate::tensor::{Tensor, unsigned};
@@ -13,22 +15,21 @@ use crate::tensor::{Tensor, unsigned};
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
         "BatchNormalization" => Many(batch),
-        "GroupNormalization" => One(group),
+        "GroupNormalization" => One(|call| group(call, call.input(0)?, call.positive("num_groups", None)?)),
         "InstanceNormalization" => One(instance),
         "LayerNormalization" => Many(layer),
         "LpNormalization" => One(lp),
         "MeanVarianceNormalization" => One(mean_variance),
         // ONNX Runtime's name for it is in ONNX's own domain.
-        "RMSNormalization" | "SimplifiedLayerNormalization" => One(|call| {
-            let [x, scale] = call.first()?;
-            root_mean_square(x, call.axis(x, -1)?, scale, call.float("epsilon", 1e-5)?)
-        }),
+        "RMSNormalization" | "SimplifiedLayerNormalization" => Many(simplified_layer),
         _ => return None,
     })
 }
 
 pub fn find_contributed<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
+        "GroupNorm" => One(|call| activated_group(call, call.input(0)?)),
+        "SkipGroupNorm" => Many(skip_group),
         "SkipLayerNormalization" => Many(|call| {
             skip(call, 4, |x, epsilon| {
                 normalize(x, x.axis(-1)?, call.optional(2)?, call.optional(3)?, epsilon)
@@ -73,6 +74,10 @@ fn batch<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
             running.push(std::mem::replace(old, new).mul(momentum)?.add(new.mul(1.0 - momentum)?)?);
         }
     }
+    if original.count() == 0 {
+        running.insert(0, original);
+        return Ok(running);
+    }
     // A variance that float16 cannot hold is stored in float32.
     let x = if variance.element_type() == Float32 { x.widened()? } else { x };
     let [scale, bias, mean, variance] =
@@ -104,7 +109,7 @@ fn instance<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 }
 
 /// Layer normalisation over the axes from `axis` on.
-fn normalize<'g>(
+pub fn normalize<'g>(
     x: Tensor<'g>,
     axis: usize,
     scale: Option<Tensor<'g>>,
@@ -134,8 +139,8 @@ fn layer<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     Ok(outputs)
 }
 
-fn group<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let ([x, scale, bias], groups) = (call.first()?, call.positive("num_groups", None)?);
+fn group<'g>(call: &Call<'g>, x: Tensor<'g>, groups: i64) -> Result<Tensor<'g>> {
+    let (scale, bias) = (call.input(1)?.cast(x.element_type())?, call.input(2)?.cast(x.element_type())?);
     let channels = x.shape()[x.axis(1)?];
     ensure!(channels % groups == 0, "{channels} channels do not make {groups} groups");
     let grouped = x.regroup(1..2, &[groups, channels / groups])?.merge(2..x.rank() + 1)?;
@@ -145,9 +150,39 @@ fn group<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     y.mul(scale.along(1, y.rank())?)?.add(bias.along(1, y.rank())?)?.reshape(x.shape())
 }
 
+fn activated_group<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
+    let groups = call.positive("groups", None)?;
+    let y = channels_first(x, call.flag("channels_last", true)?, |x| group(call, x, groups))?;
+    if call.flag("activation", false)? { swish(y, 1.0) } else { Ok(y) }
+}
+
+fn skip_group<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (x, skip) = (call.input(0)?, call.input(3)?);
+    let channels = x.axis(if call.flag("channels_last", true)? { -1 } else { 1 })?;
+    let skip = match *skip.shape() {
+        [batch, count] => skip.reshape(&[batch, 1, 1, count])?.move_axis(3, channels)?,
+        _ => skip,
+    };
+    let bias = call.optional(4)?.map(|bias| bias.along(channels, x.rank())).transpose()?;
+    let sum = x.add(skip)?.add_optional(bias)?;
+    Ok(vec![activated_group(call, sum)?, sum])
+}
+
+fn simplified_layer<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let ([x, scale], epsilon) = (call.first()?, call.float("epsilon", 1e-5)?);
+    let axis = call.axis(x, -1)?;
+    let inverse = call.wants(1).then(|| magnitude(x.widened()?, axis, epsilon)?.reciprocal());
+    [root_mean_square(x, axis, scale, epsilon)].into_iter().chain(inverse).collect()
+}
+
+/// The root of the mean square over the axes from `axis` on.
+fn magnitude(x: Tensor, axis: usize, epsilon: f64) -> Result<Tensor> {
+    x.square()?.mean(&axes_from(x, axis), true)?.add(epsilon)?.sqrt()
+}
+
 fn root_mean_square<'g>(x: Tensor<'g>, axis: usize, scale: Tensor<'g>, epsilon: f64) -> Result<Tensor<'g>> {
     let x = x.widened()?;
-    let normalized = x.div(x.square()?.mean(&axes_from(x, axis), true)?.add(epsilon)?.sqrt()?)?;
+    let normalized = x.div(magnitude(x, axis, epsilon)?)?;
     normalized.cast(scale.element_type())?.mul(scale)
 }
 

@@ -12,13 +12,13 @@ use crate::tensor::Tensor;
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
-        "AveragePool" => One(average),
+        "AveragePool" => One(|call| average(call, call.input(0)?)),
         "GlobalAveragePool" => One(|call| global(call.input(0)?, ReduceOp::Mean)),
         "GlobalLpPool" => One(|call| norm(call, |x| global(x, ReduceOp::Sum))),
         "GlobalMaxPool" => One(|call| global(call.input(0)?, ReduceOp::Max)),
-        "LpPool" => One(|call| norm(call, |x| window_sums(x, &slides(call)?.1))),
+        "LpPool" => One(|call| norm(call, |x| window_sums(x, &slides(call, x)?.1))),
         "LRN" => One(local_response),
-        "MaxPool" => Many(max),
+        "MaxPool" => Many(|call| max(call, call.input(0)?)),
         "MaxUnpool" => One(max_unpool),
         _ => return None,
     })
@@ -30,9 +30,8 @@ fn global(x: Tensor, op: ReduceOp) -> Result<Tensor> {
 
 /// The windows as declared, and with the padding at the end that rounding up amounts to. Unlike
 /// WebNN, ONNX drops a last window that would start in the padding.
-fn slides(call: &Call) -> Result<(Vec<Slide>, Vec<Slide>)> {
-    let declared =
-        Slide::padded(call, call.input(0)?, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
+fn slides(call: &Call, x: Tensor) -> Result<(Vec<Slide>, Vec<Slide>)> {
+    let declared = Slide::padded(call, x, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
     let rounds_up = call.flag("ceil_mode", false)?;
     let round = |&slide: &Slide| {
         let missing = (-slide.room()).rem_euclid(slide.stride);
@@ -51,6 +50,12 @@ fn slides(call: &Call) -> Result<(Vec<Slide>, Vec<Slide>)> {
 
 /// A box is the product of its sides, so more than two axes are pooled one after another.
 fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
+    if x.count() == 0 {
+        let counts =
+            slides.iter().zip(&x.shape()[2..]).map(|(&slide, &size)| Slide { size, ..slide }.count());
+        let sizes = x.shape()[..2].iter().copied().chain(counts);
+        return x.emitter().filled(x.element_type(), &sizes.collect::<Vec<_>>(), 0.0);
+    }
     match *slides {
         [width] => pool(x.unsqueeze(2)?, op, &[Slide::unit(1), width])?.squeeze(2),
         [height, width] => {
@@ -85,8 +90,9 @@ fn window_sums<'g>(x: Tensor<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
     average_counting(x, slides, slides)?.mul(slides.iter().map(|slide| slide.kernel as f64).product::<f64>())
 }
 
-fn average<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let (x, (declared, rounded)) = (call.input(0)?, slides(call)?);
+/// Averages over the windows that the attributes of `call` describe.
+fn average<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
+    let (declared, rounded) = slides(call, x)?;
     let overhangs =
         |(declared, slide): (&Slide, &Slide)| slide.dilation > 1 && slide.padding != declared.padding;
     match call.flag("count_include_pad", false)? {
@@ -99,6 +105,16 @@ fn average<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         }
         true => average_counting(x, &declared, &rounded),
         false => pool(x, PoolOp::Average, &rounded),
+    }
+}
+
+/// As [`average`], but where padding counts, so does what `ceil_mode` adds beyond it.
+pub fn average_over_whole_windows<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
+    let (_, rounded) = slides(call, x)?;
+    if call.flag("count_include_pad", false)? {
+        average_counting(x, &rounded, &rounded)
+    } else {
+        average(call, x)
     }
 }
 
@@ -132,8 +148,9 @@ fn local_response<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     })
 }
 
-fn max<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
-    let (x, (_, slides)) = (call.input(0)?, slides(call)?);
+/// The maxima of the windows that `call` describes, and their indices if it wants them.
+pub fn max<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (_, slides) = slides(call, x)?;
     let maxima = pool(x, PoolOp::Max, &slides)?;
     if !call.wants(1) {
         return Ok(vec![maxima]);

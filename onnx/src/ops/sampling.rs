@@ -138,7 +138,10 @@ impl Sampler<'_> {
         let tap = |(share, offset): (Tensor<'g>, i64)| {
             let mut at = first.add(offset)?;
             if padding == "reflection" && length > 0.0 {
-                at = at.sub(low)?.modulo(2.0 * length)?.sub(length)?.abs()?.subtract_from(low + length)?;
+                // The reflection is continuous, so a quotient that is rounded across a whole number does no harm.
+                let (offset, period) = (at.sub(low)?, 2.0 * length);
+                let phase = offset.sub(offset.div(period)?.floor()?.mul(period)?)?;
+                at = phase.sub(length)?.abs()?.subtract_from(low + length)?;
             }
             let inside = at.max(0.0)?.min(last)?;
             Ok((

@@ -4,9 +4,9 @@ use webnn_core::graph::{Number, PaddingMode, TriangularOptions};
 
 use super::Operator::{self, Many, One};
 use super::call::{Call, required};
-use crate::fault::{Result, ensure};
+use crate::fault::{Result, ensure, ensure_fit};
 use crate::model::{ElementType, MAX_ELEMENTS, element_count};
-use crate::tensor::{Span, Tensor, broadcast, resolve_axes, unsigned};
+use crate::tensor::{Span, Tensor, broadcast, resolve_axes, resolve_axis, unsigned};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -17,7 +17,7 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
         "Flatten" => One(flatten),
         "Pad" => One(pad),
         "Reshape" => One(reshape),
-        "Slice" => One(slice),
+        "Slice" | "DynamicSlice" => One(slice),
         "SpaceToDepth" => One(space_to_depth),
         "Split" => Many(split),
         "Squeeze" => One(squeeze),
@@ -32,7 +32,7 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
 /// The axes that `list` names, or else the first `count`, which must be as many.
 pub fn paired_axes(x: Tensor, list: Option<Vec<i64>>, count: usize) -> Result<Vec<usize>> {
     let axes = x.axes(&list.unwrap_or_else(|| (0..count as i64).collect()))?;
-    ensure!(axes.len() == count, "it has values for {count} axes, but names {}", axes.len());
+    ensure_fit!(axes.len() == count, "it has values for {count} axes, but names {}", axes.len());
     Ok(axes)
 }
 
@@ -61,7 +61,7 @@ fn reshape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     }
     if let Some(inferred) = shape.iter().position(|&size| size == -1) {
         let others = element_count(&[&shape[..inferred], &shape[inferred + 1..]].concat())?;
-        ensure!(others > 0 && x.count() % others == 0, "{x} cannot be reshaped to {shape:?}");
+        ensure_fit!(others > 0 && x.count() % others == 0, "{x} cannot be reshaped to {shape:?}");
         shape[inferred] = x.count() / others;
     }
     x.reshape(&shape)
@@ -80,6 +80,11 @@ fn unsqueeze<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     resolve_axes(&axes, shape.len())?.into_iter().for_each(|axis| shape[axis] = 1);
     shape.iter_mut().filter(|size| **size == 0).zip(x.shape()).for_each(|(size, own)| *size = *own);
     x.reshape(&shape)
+}
+
+pub fn expand_dims<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
+    let x = call.input(0)?;
+    x.unsqueeze(resolve_axis(call.required_size("axis", 1)?, x.rank() + 1)?)
 }
 
 fn transpose<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
@@ -124,7 +129,7 @@ fn split<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
 
 pub fn split_into<'g>(x: Tensor<'g>, axis: usize, sizes: &[i64]) -> Result<Vec<Tensor<'g>>> {
     let total: i64 = sizes.iter().sum();
-    ensure!(total == x.shape()[axis], "parts of {total} in all do not make up axis {axis} of {x}");
+    ensure_fit!(total == x.shape()[axis], "parts of {total} in all do not make up axis {axis} of {x}");
     x.emitter().spend_steps(sizes.len())?;
     let mut end = 0;
     let next = |&size: &i64| {
@@ -136,7 +141,7 @@ pub fn split_into<'g>(x: Tensor<'g>, axis: usize, sizes: &[i64]) -> Result<Vec<T
 
 fn tile<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, repeats) = (call.input(0)?, call.required_list("repeats", 1)?);
-    ensure!(repeats.len() == x.rank(), "{x} cannot be tiled by {} repeats", repeats.len());
+    ensure_fit!(repeats.len() == x.rank(), "{x} cannot be tiled by {} repeats", repeats.len());
     if x.literal().is_none() && !repeats.contains(&0) {
         let repeats = unsigned(&repeats)?;
         return x.map(|builder, x, label| builder.tile(x, &repeats, &label));

@@ -144,3 +144,13 @@ impl Plane {
         })
     }
 }
+
+/// Applies an operator on [batch, channels, ...] to `x`, which has its channels last if `is_last`.
+pub fn channels_first<'g>(
+    x: Tensor<'g>,
+    is_last: bool,
+    apply: impl FnOnce(Tensor<'g>) -> Result<Tensor<'g>>,
+) -> Result<Tensor<'g>> {
+    let last = x.axis(-1)?;
+    if is_last { apply(x.move_axis(last, 1)?)?.move_axis(1, last) } else { apply(x) }
+}

@@ -3,7 +3,7 @@
 use webnn_core::graph::{BinaryOp, Builder, Number, Operand};
 
 use super::{Argument, Tensor, fold};
-use crate::fault::{Result, ensure};
+use crate::fault::{Result, ensure_fit, refuse};
 use crate::model::ElementType;
 
 /// NumPy's broadcasting.
@@ -11,7 +11,10 @@ pub fn broadcast(a: &[i64], b: &[i64]) -> Result<Vec<i64>> {
     let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
     let mut shape = long.to_vec();
     for (size, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
-        ensure!(*size == other || *size == 1 || other == 1, "the shapes {a:?} and {b:?} do not broadcast");
+        ensure_fit!(
+            *size == other || *size == 1 || other == 1,
+            "the shapes {a:?} and {b:?} do not broadcast"
+        );
         *size = if other == 1 { *size } else { other };
     }
     Ok(shape)
@@ -163,6 +166,9 @@ impl<'g> Tensor<'g> {
             let fits = self.greater(least.to_f64() - 1.0)?.and(self.lesser(greatest.to_f64() + 1.0)?)?;
             return fits.select(self, 0.0)?.cast(Int32)?.cast(to);
         }
+        if let Some(literal) = self.literal().filter(|_| from.is_host_only() && !to.is_host_only()) {
+            return self.emitter().converted(literal, to);
+        }
         if let Some(folded) = Self::fold_elementwise([self], to, |[x]| x)? {
             return Ok(folded);
         }
@@ -184,31 +190,6 @@ impl<'g> Tensor<'g> {
         }
     }
 
-    /// The remainder with the sign of the dividend.
-    pub fn remainder(self, divisor: impl Argument<'g>) -> Result<Self> {
-        let divisor = divisor.like(self)?;
-        if !self.element_type().is_float() {
-            return self.sub(self.div(divisor)?.mul(divisor)?);
-        }
-        let (x, y) = (self.abs()?, divisor.abs()?);
-        let rest = x.sub(x.div(y)?.floor()?.mul(y)?)?;
-        // The quotient may have been rounded across a whole number.
-        let rest = rest.lesser(0.0)?.select(rest.add(y)?, rest)?;
-        let rest = rest.greater_or_equal(y)?.select(rest.sub(y)?, rest)?;
-        x.lesser(y)?.select(self, rest.mul(self.sign()?)?)
-    }
-
-    /// The remainder with the sign of the divisor.
-    pub fn modulo(self, divisor: impl Argument<'g>) -> Result<Self> {
-        let divisor = divisor.like(self)?;
-        let rest = self.remainder(divisor)?;
-        if self.element_type().is_unsigned() {
-            return Ok(rest);
-        }
-        let opposite = rest.lesser(0.0)?.xor(divisor.lesser(0.0)?)?.and(rest.not_equal(0.0)?)?;
-        opposite.select(rest.add(divisor)?, rest)
-    }
-
     /// WebNN's `quantizeLinear`.
     pub fn quantize(self, scale: Self, zero_point: Self) -> Result<Self> {
         Self::emit([self, scale, zero_point], |builder, [x, scale, zero_point], label| {
@@ -225,7 +206,10 @@ impl<'g> Tensor<'g> {
 
     /// NumPy's `matmul`.
     pub fn matmul(self, other: Self) -> Result<Self> {
-        ensure!(self.rank() > 0 && other.rank() > 0, "{self} and {other} cannot be multiplied as matrices");
+        ensure_fit!(
+            self.rank() > 0 && other.rank() > 0,
+            "{self} and {other} cannot be multiplied as matrices"
+        );
         self.check_same_type(other)?;
         if self.is_rounded() {
             return self.precisely(|wide| wide.matmul(other.widened()?));
@@ -239,7 +223,10 @@ impl<'g> Tensor<'g> {
             return product.squeeze(product.rank() - 2);
         }
         let (a, b) = (self.rank() - 1, other.rank() - 2);
-        ensure!(self.shape()[a] == other.shape()[b], "{self} and {other} cannot be multiplied as matrices");
+        ensure_fit!(
+            self.shape()[a] == other.shape()[b],
+            "{self} and {other} cannot be multiplied as matrices"
+        );
         if self.element_type().is_float() && self.count() > 0 && other.count() > 0 {
             return Self::emit([self, other], |builder, [a, b], label| builder.matmul(a, b, &label));
         }
@@ -248,7 +235,10 @@ impl<'g> Tensor<'g> {
     }
 
     pub(super) fn check_same_type(self, other: Self) -> Result<()> {
-        ensure!(self.element_type() == other.element_type(), "{self} and {other} have different types");
+        if self.element_type() != other.element_type() {
+            self.element_type().data_type().and(other.element_type().data_type())?;
+            refuse!("{self} and {other} have different types");
+        }
         Ok(())
     }
 
@@ -270,7 +260,7 @@ impl<'g> Tensor<'g> {
         }
     }
 
-    fn fold_elementwise<const N: usize>(
+    pub(super) fn fold_elementwise<const N: usize>(
         inputs: [Self; N],
         element_type: ElementType,
         element: impl Fn([Number; N]) -> Number,

@@ -1,9 +1,10 @@
 //! Owns the tensors of one import, and bounds its work.
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::collections::HashMap;
 
 use typed_arena::Arena;
-use webnn_core::graph::{Builder, Number, Operand};
+use webnn_core::graph::{Builder, Constant, Number, Operand};
 
 use super::{Data, FOLD_LIMIT, Source, Tensor};
 use crate::fault::{Fault, Result};
@@ -22,12 +23,21 @@ pub struct Emitter<'g> {
     label: Cell<&'g str>,
     steps: Cell<i64>,
     host_elements: Cell<i64>,
+    /// The results of [`Self::converted`], by the identity of the contents and the new type.
+    conversions: RefCell<HashMap<(u64, ElementType), Constant>>,
 }
 
 impl<'g> Emitter<'g> {
     pub fn new(builder: &'g mut Builder) -> Self {
-        let (steps, host_elements, label) = Default::default();
-        Self { builder: RefCell::new(builder), tensors: Arena::new(), label, steps, host_elements }
+        let (steps, host_elements, label, conversions) = Default::default();
+        Self {
+            builder: RefCell::new(builder),
+            tensors: Arena::new(),
+            label,
+            steps,
+            host_elements,
+            conversions,
+        }
     }
 
     pub fn builder(&self) -> RefMut<'_, &'g mut Builder> {
@@ -69,6 +79,21 @@ impl<'g> Emitter<'g> {
     pub fn known(&'g self, literal: Literal, is_weight: bool) -> Result<Tensor<'g>> {
         let (element_type, shape) = (literal.element_type, literal.shape.clone());
         self.add(element_type, shape, Source::Known { literal, is_weight, operand: OnceCell::new() })
+    }
+
+    /// Casts a tensor of any size on the host. Contents are converted once, so their size bounds the work.
+    pub fn converted(&'g self, literal: &Literal, to: ElementType) -> Result<Tensor<'g>> {
+        let (key, shape) = ((literal.contents.id(), to), literal.shape.clone());
+        let earlier = self.conversions.borrow().get(&key).cloned();
+        let result = match earlier {
+            Some(contents) => Literal::new(to, shape, contents)?,
+            None => {
+                let elements = (0..element_count(&shape)? as usize).map(|index| literal.get(index));
+                Literal::from_elements(to, shape, elements)?
+            }
+        };
+        self.conversions.borrow_mut().insert(key, result.contents.clone());
+        self.known(result, false)
     }
 
     pub fn device(

@@ -19,7 +19,8 @@ fn to_integer(number: Number) -> Option<i128> {
     }
 }
 
-/// The result is yet to be rounded or wrapped to its type.
+/// The result is yet to be rounded or wrapped to its type. What ONNX leaves open, such as an integer
+/// division by zero, is what the device gives.
 pub fn binary(op: BinaryOp, a: Number, b: Number) -> Number {
     let integers = to_integer(a).zip(to_integer(b));
     let (x, y) = (a.to_f64(), b.to_f64());
@@ -33,7 +34,7 @@ pub fn binary(op: BinaryOp, a: Number, b: Number) -> Number {
         BinaryOp::Add => compute(|a, b| a + b, x + y),
         BinaryOp::Sub => compute(|a, b| a - b, x - y),
         BinaryOp::Mul => compute(i128::wrapping_mul, x * y),
-        BinaryOp::Div => compute(|a, b| a.checked_div(b).unwrap_or(a), x / y),
+        BinaryOp::Div => compute(|a, b| a.checked_div(b).unwrap_or(0), x / y),
         BinaryOp::Pow => compute(integer_power, x.powf(y)),
         BinaryOp::Max | BinaryOp::Min if order.is_none() => Number::Float(f64::NAN),
         BinaryOp::Max => compute(i128::max, x.max(y)),

@@ -6,7 +6,7 @@ use webnn_core::graph::{
 };
 
 use super::{Source, Tensor, broadcast, fold, unsigned};
-use crate::fault::{Result, ensure, refuse};
+use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
 
 /// The positions `start`, `start + step` and so on of one axis.
@@ -29,7 +29,7 @@ impl Span {
 
 impl<'g> Tensor<'g> {
     pub fn reshape(self, shape: &[i64]) -> Result<Self> {
-        ensure!(element_count(shape)? == self.count(), "{self} cannot be reshaped to {shape:?}");
+        ensure_fit!(element_count(shape)? == self.count(), "{self} cannot be reshaped to {shape:?}");
         match &self.0.source {
             _ if shape == self.shape() => Ok(self),
             Source::Known { literal, is_weight, .. } => {
@@ -96,7 +96,7 @@ impl<'g> Tensor<'g> {
     pub fn transpose(self, permutation: &[usize]) -> Result<Self> {
         let is_permutation =
             permutation.len() == self.rank() && (0..self.rank()).all(|a| permutation.contains(&a));
-        ensure!(is_permutation, "{permutation:?} is not a permutation of the axes of {self}");
+        ensure_fit!(is_permutation, "{permutation:?} is not a permutation of the axes of {self}");
         if permutation.is_sorted() {
             return Ok(self);
         }
@@ -206,7 +206,7 @@ impl<'g> Tensor<'g> {
             let fits = axis < part.rank()
                 && part.rank() == first.rank()
                 && part.shape_with(axis, 0) == first.shape_with(axis, 0);
-            ensure!(fits, "{first} and {part} cannot be concatenated along axis {axis}");
+            ensure_fit!(fits, "{first} and {part} cannot be concatenated along axis {axis}");
             ends.push(ends.last().unwrap_or(&0) + part.shape()[axis]);
         }
         if parts.len() == 1 {
@@ -286,7 +286,7 @@ impl<'g> Tensor<'g> {
     pub fn gather(self, axis: usize, indices: Self) -> Result<Self> {
         let (size, inner) = (self.shape()[axis], fold::strides(self.shape())[axis]);
         let shape = [&self.shape()[..axis], indices.shape(), &self.shape()[axis + 1..]].concat();
-        ensure!(size > 0 || indices.count() == 0, "axis {axis} of {self} has no element to gather");
+        ensure_fit!(size > 0 || indices.count() == 0, "axis {axis} of {self} has no element to gather");
         let resolve = |index: Number| fold::to_i64(index).clamp(-size, size - 1).rem_euclid(size);
         if let Some(index) = indices.known_scalar() {
             return self.narrow(axis, resolve(index), 1)?.reshape(&shape);

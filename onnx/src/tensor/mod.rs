@@ -12,6 +12,7 @@ mod fold;
 mod layout;
 mod precision;
 mod reduction;
+mod remainder;
 
 use std::cell::{Cell, OnceCell};
 use std::fmt;
@@ -22,7 +23,7 @@ pub use arithmetic::broadcast;
 pub use emitter::Emitter;
 pub use layout::Span;
 
-use crate::fault::{Fault, Result, ensure, refuse};
+use crate::fault::{Dependence, Fault, Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
 
 /// The most elements of a result that is computed on the host when the device could compute it.
@@ -122,11 +123,13 @@ impl<'g> Tensor<'g> {
 
     /// The fault of needing this tensor's contents at import, when they are not known.
     pub fn unknown(self, what: &str) -> Fault {
-        match self.model_input() {
-            Some(input) => Fault::NeedsInput { what: what.into(), input },
-            None => {
-                Fault::Refused(format!("{what} must be known at import, but only the device can compute it"))
-            }
+        self.dependence().fault(what)
+    }
+
+    pub fn dependence(self) -> Dependence {
+        match self.0.source {
+            Source::Known { .. } => Dependence::Nothing,
+            Source::Device { input, .. } => input.map_or(Dependence::Device, Dependence::Input),
         }
     }
 
@@ -247,7 +250,7 @@ impl<'g> Tensor<'g> {
         let is_weight = |input: &Self| matches!(input.0.source, Source::Known { is_weight: true, .. });
         let is_small = count <= FOLD_LIMIT && !inputs.iter().any(is_weight);
         let mut types = inputs.iter().map(|input| input.element_type()).chain([element_type]);
-        let host_only = types.any(|each| each == ElementType::Float64);
+        let host_only = types.any(ElementType::is_host_only);
         if count > 0 && (literals.len() < inputs.len() || !(is_small || host_only)) {
             return Ok(None);
         }
@@ -266,7 +269,7 @@ impl fmt::Display for Tensor<'_> {
 
 pub fn resolve_axis(axis: i64, rank: usize) -> Result<usize> {
     let signed_rank = rank as i64;
-    ensure!((-signed_rank..signed_rank).contains(&axis), "axis {axis} is out of range for rank {rank}");
+    ensure_fit!((-signed_rank..signed_rank).contains(&axis), "axis {axis} is out of range for rank {rank}");
     Ok(axis.rem_euclid(signed_rank) as usize)
 }
 

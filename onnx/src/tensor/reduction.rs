@@ -4,7 +4,7 @@ use webnn_core::graph::{ArgMinMaxOptions, BinaryOp, CumulativeSumOptions, Number
 
 use super::precision::Origin;
 use super::{FOLD_LIMIT, Tensor, fold, unsigned};
-use crate::fault::Result;
+use crate::fault::{Result, ensure_fit};
 use crate::model::{ElementType, Literal};
 
 impl<'g> Tensor<'g> {
@@ -63,6 +63,10 @@ impl<'g> Tensor<'g> {
 
     /// The first position of the greatest or the least element.
     pub fn arg_extreme(self, greatest: bool, axis: usize, keep: bool, to: ElementType) -> Result<Self> {
+        ensure_fit!(self.shape()[axis] > 0, "axis {axis} of {self} has no element to choose");
+        if self.count() == 0 {
+            return self.reduce(ReduceOp::Max, &[axis], keep)?.cast(to);
+        }
         let output_data_type = to.data_type()?;
         Self::emit([self], |builder, [x], label| {
             let options = ArgMinMaxOptions { label, keep_dimensions: keep, output_data_type };
@@ -120,11 +124,13 @@ impl<'g> Tensor<'g> {
             (0..self.rank()).map(size).collect::<Vec<_>>()
         });
         let element_type = self.element_type();
+        // As on the device, float16 is rounded only at the end.
+        let working = if element_type == ElementType::Float16 { ElementType::Float32 } else { element_type };
         Self::fold(&[self], element_type, shape, |literals: &[&Literal], index| {
             let start = fold::locate(&outer, &strides, index);
             (0..inner.iter().product::<i64>() as usize).fold(identity, |total, step| {
                 let element = literals[0].get((start + fold::locate(&inner, &strides, step)) as usize);
-                element_type.decode(element_type.encode(fold::binary(op, total, element)))
+                working.decode(working.encode(fold::binary(op, total, element)))
             })
         })
     }

@@ -36,12 +36,13 @@ fn load_from(folder: &Path, bytes: Vec<u8>) -> webnn_core::Result<Model> {
 
 #[test]
 fn other_formats_are_named() {
-    let cases: [(&[u8], &str); 8] = [
+    let cases: [(&[u8], &str); 9] = [
         (b"", "is empty"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 90\n", "Git LFS pointer"),
         (b"PK\x03\x04\x14\0\0\0", "zip archive"),
         (b"\x10\0\0\0\0\0\0\0{\"a\":{}}        ", "safetensors"),
         (b"\x1c\0\0\0TFL3\0\0", "TensorFlow Lite"),
+        (b"\x14\0\0\0ORTM\0\0", "with `optimized_model_filepath` set to \"model.onnx\""),
         (b"<!DOCTYPE html><html>", "web page"),
         (b"ir_version: 8\ngraph {\n}", "text"),
         (b"\xff\x00\xfe\x01", "is not an ONNX model"),
@@ -146,4 +147,24 @@ fn a_model_and_its_data_may_be_links_into_one_folder() {
 fn nodes_need_not_be_in_order() {
     let model = load(&model(graph("2", nodes(&["y = Add b a", "b = Neg a", "a = Relu x"]), vec![])));
     assert_eq!(operators(&import(&model, &Default::default()).unwrap()), ["relu", "neg", "add"]);
+}
+
+#[test]
+fn names_need_not_be_utf8() {
+    let mut graph = graph("2", nodes(&["y = Mystery x"]), vec![]);
+    graph.input[0].name = b"x\xff".into();
+    (graph.node[0].name, graph.node[0].input) = (b"caf\xe9".into(), vec![b"x\xff".into()]);
+    assert_eq!(load(&model(graph.clone())).inputs()[0].name, "x\\xff");
+    assert_contains(refusal(&model(graph)), r#"Mystery "caf\\xe9": unsupported operator"#);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_name_of_external_data_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = folder("latin1");
+    fs::write(folder.join(std::ffi::OsStr::from_bytes(b"\xe9.bin")), [7; 8]).unwrap();
+    let external_data = vec![Entry { key: "location".into(), value: b"\xe9.bin".into() }];
+    let bytes = with_weight(Tensor { external_data, data_location: 1, ..tensor("w", FLOAT32, &[2], vec![]) });
+    assert_eq!(weight_of(&load_from(&folder, bytes).unwrap()), [7; 8]);
 }

@@ -1,8 +1,9 @@
 //! Free dimensions, the caller's inputs, and what is folded.
 
-use webnn_core::graph::{Constant, DataType, Descriptor, Network, Operator};
+use webnn_core::graph::{Constant, DataType, Descriptor, LayerNormalizationOptions, Network, Operator};
 use webnn_onnx::{Dimension, ImportOptions, Input, Model};
 
+use crate::proto::Attribute;
 use crate::writer::*;
 
 fn dense() -> Model {
@@ -99,4 +100,32 @@ fn an_empty_past_is_no_input_of_the_graph() {
     graph.input.push(port("past", FLOAT32, "length 4"));
     let network = import(&load(&model(graph)), &sized(&[("length", 0)])).unwrap();
     assert_eq!((network.inputs().len(), output_shape(&network)), (1, &[1, 4][..]));
+}
+
+#[test]
+fn an_input_with_an_initializer_is_optional() {
+    let mut graph = graph("2", nodes(&["y = Mul x gain"]), vec![zeros("gain", &[1])]);
+    graph.input.insert(0, port("gain", FLOAT32, "n"));
+    let model = load(&model(graph));
+    assert_eq!((model.inputs().len(), model.optional_inputs()[0].name.as_str()), (1, "gain"));
+    assert!(model.free_dimensions().is_empty());
+    assert_eq!(import(&model, &Default::default()).unwrap().inputs().len(), 1);
+    assert_eq!(import(&model, &given("gain", Input::Shape(vec![2]))).unwrap().inputs().len(), 2);
+}
+
+#[test]
+fn epsilon_stays_float32_within_the_model_only() {
+    let epsilon = Attribute { name: "epsilon".into(), r#type: 1, f: 1e-12, ..Default::default() };
+    let mut graph = graph("", vec![node("y = LayerNormalization x", vec![epsilon])], vec![]);
+    graph.input = vec![port("x", FLOAT16, "1 4")];
+    let mut builder = builder();
+    let y = load(&model(graph)).import(&mut builder, &Default::default()).unwrap().remove(0).operand.unwrap();
+    let options = LayerNormalizationOptions { epsilon: 1e-12, ..Default::default() };
+    let z = builder.layer_normalization(&y, &options).unwrap();
+    let network = builder.finish(&[("z", &z)], &[]).unwrap();
+    let epsilons = network.nodes().iter().filter_map(|node| match node.operator {
+        Operator::LayerNormalization { epsilon, .. } => Some(epsilon),
+        _ => None,
+    });
+    assert_eq!((operators(&network).len(), epsilons.collect()), (2, vec![1e-12, 0.0]));
 }

@@ -71,3 +71,57 @@ fn a_cycle_is_refused() {
         "is not defined",
     );
 }
+
+#[test]
+fn shapes_that_depend_on_a_refused_node_are_listed_too() {
+    let steps =
+        ["a = RandomNormalLike x", "b = NonZero a", "c = NonZero b", "d = Reshape x c", "y = Add d w"];
+    let message = refusal(&model(graph("2", nodes(&steps), vec![tensor("w", 17, &[1], vec![0])])));
+    assert_contains(&message, "RandomNormalLike \"a's\": unsupported operator");
+    assert_contains(&message, "NonZero \"b's\", \"c's\": its input, which decides the shape of its result,");
+    assert_contains(&message, "Reshape \"d's\": the input shape must be known at import");
+    assert_contains(&message, "Add \"y's\": WebNN has no data type float8e4m3fn");
+}
+
+#[test]
+fn the_shape_of_a_refused_nodes_result_is_no_obstacle() {
+    let steps = ["a = RandomNormalLike x", "s = Shape a", "k = Mystery", "b = NonZero k", "y = Reshape b s"];
+    let message = refusal(&model(graph("2", nodes(&steps), vec![])));
+    assert!(!message.contains("Reshape") && !message.contains("NonZero"), "{message}");
+}
+
+#[test]
+fn obstacles_behind_missing_sizes_and_within_branches_are_listed() {
+    let steps = vec![node("c = IsNaN x", vec![]), branches("a = NonZero x", "b = Relu x")];
+    let error = import(&load(&model(graph("n", steps, vec![]))), &Default::default()).unwrap_err();
+    assert_eq!(
+        (&error.unset_dimensions[..], &error.needed_values[..]),
+        (&["n".into()][..], &["x".into()][..])
+    );
+    assert_contains(error, "NonZero \"a's\"");
+}
+
+#[test]
+fn a_node_is_listed_once_for_an_input_that_fixes_its_shape() {
+    for step in ["y = NonZero x", "y = Reshape x x", "y = Range x x x", "y = TopK x x", "y = ReduceSum x x"] {
+        let message = refusal(&model(graph("1", nodes(&[step]), vec![])));
+        let lines: Vec<_> = message.lines().skip(1).collect();
+        assert_eq!(lines.len(), if step.contains("Range") { 3 } else { 1 }, "{message}");
+    }
+}
+
+#[test]
+fn a_branch_that_cannot_run_is_a_warning_and_no_obstacle() {
+    let mut graph =
+        graph("2", vec![branches("a = Reshape x four", "b = Relu x")], vec![ints("four", &[1], &[4])]);
+    graph.input.push(port("c", BOOL, ""));
+    let imported =
+        load(&model(graph.clone())).import_with_warnings(&mut builder(), &Default::default()).unwrap();
+    let [warning] = &imported.warnings[..] else { panic!("{:?}", imported.warnings) };
+    assert_contains(&warning.message, "then_branch, which cannot run: Reshape \"a's\": float32[2] cannot be");
+    assert_eq!(warning.input.as_deref(), Some("c"));
+
+    graph.node.push(node("z = Mystery y", vec![]));
+    graph.output = names("z");
+    assert!(!refusal(&model(graph)).contains("Reshape"));
+}

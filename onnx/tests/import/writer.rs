@@ -11,6 +11,7 @@ use crate::proto::{self, Attribute, Graph, Node, Tensor, ValueInfo};
 pub const FLOAT32: i32 = 1;
 pub const INT64: i32 = 7;
 pub const BOOL: i32 = 9;
+pub const FLOAT16: i32 = 10;
 
 /// `text` is as in "y z = Split a b", and the node is named "y's".
 pub fn node(text: &str, attribute: Vec<Attribute>) -> Node {
@@ -18,7 +19,8 @@ pub fn node(text: &str, attribute: Vec<Attribute>) -> Node {
     let (output, mut input) = text.split_once('=').map(|(left, right)| (words(left), words(right))).unwrap();
     let operator = input.remove(0);
     let (domain, op_type) = operator.rsplit_once('.').unwrap_or(("", &operator));
-    let (name, domain, op_type) = (format!("{}'s", output[0]), domain.into(), op_type.into());
+    let (name, domain, op_type) = (format!("{}'s", output[0]).into(), domain.into(), op_type.into());
+    let [input, output] = [input, output].map(|names| names.into_iter().map(Into::into).collect());
     Node { name, domain, op_type, input, output, attribute, ..Default::default() }
 }
 
@@ -73,7 +75,7 @@ pub fn graph(shape: &str, node: Vec<Node>, initializer: Vec<Tensor>) -> Graph {
 }
 
 pub fn model(graph: Graph) -> proto::Model {
-    let opset_import = vec![proto::OperatorSet { domain: String::new(), version: 21 }];
+    let opset_import = vec![proto::OperatorSet { domain: vec![], version: 21 }];
     proto::Model { ir_version: 10, graph: Some(graph), opset_import, functions: vec![] }
 }
 

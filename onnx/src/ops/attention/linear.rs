@@ -1,7 +1,6 @@
 //! LinearAttention, written out step by step.
 
-use super::Call;
-use super::attention::{scale, split_heads};
+use super::{Call, scale, split_heads};
 use crate::fault::{Result, ensure};
 use crate::tensor::Tensor;
 

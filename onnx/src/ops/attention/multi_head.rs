@@ -1,0 +1,108 @@
+//! ONNX Runtime's MultiHeadAttention, and its Attention and QAttention, which also project their input.
+
+use super::{Bias, Call, NEVER, after_past, attend, heads};
+use crate::fault::{Result, ensure, refuse};
+use crate::model::ElementType::Int32;
+use crate::ops::quantization::Quantized;
+use crate::tensor::Tensor;
+
+pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    call.forbid(8, "past_sequence_length")?;
+    call.forbid(9, "cache_indirection")?;
+    // Packed parts are [batch, sequence, heads, part, head size].
+    let part = |packed: Tensor<'g>, index| packed.at(3, index)?.merge(2..4);
+    let [query, key, value] = match (call.input(0)?, call.optional(1)?) {
+        (all, None) if all.rank() == 5 => [part(all, 0)?, part(all, 1)?, part(all, 2)?],
+        (query, Some(both)) if both.rank() == 5 => [query, part(both, 0)?, part(both, 1)?],
+        _ => call.first()?,
+    };
+    let ([_, _, width], biases) = (query.sizes()?, call.optional(3)?);
+    // Keys and values that are already in heads have had their bias.
+    let project = |x: Tensor<'g>, part| {
+        let bias =
+            biases.filter(|_| x.rank() == 3).map(|biases| biases.narrow(0, part * width, x.shape()[2]));
+        heads(call, x.add_optional(bias.transpose()?)?, "num_heads")
+    };
+    let parts = [project(query, 0)?, project(key, 1)?, project(value, 2)?];
+    let past = [call.optional(6)?, call.optional(7)?];
+    masked(call, parts, past, call.optional(4)?, call.optional(5)?)
+}
+
+pub fn with_projection<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let projected = call.input(0)?.matmul(call.input(1)?)?.add_optional(call.optional(2)?)?;
+    from_projected(call, projected, call.optional(4)?, call.optional(3)?, call.optional(5)?)
+}
+
+pub fn with_quantized_projection<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    let (x, weights) = (Quantized::at(call, [0, 3, 6])?, Quantized::at(call, [1, 4, 7])?);
+    let bias = call.input(2)?;
+    let projected = x.matmul(weights)?.cast(bias.element_type())?.add(bias)?;
+    from_projected(call, projected, call.optional(8)?, call.optional(5)?, None)
+}
+
+/// `projected` has the queries, the keys and the values side by side. `past` has the keys, then the values.
+fn from_projected<'g>(
+    call: &Call<'g>,
+    projected: Tensor<'g>,
+    past: Option<Tensor<'g>>,
+    mask: Option<Tensor<'g>>,
+    extra: Option<Tensor<'g>>,
+) -> Result<Vec<Tensor<'g>>> {
+    call.forbid_flag("do_rotary")?;
+    call.forbid_flag("past_present_share_buffer")?;
+    let [_, _, width] = projected.sizes()?;
+    let sizes = call.ints("qkv_hidden_sizes")?.unwrap_or(vec![width / 3; 3]);
+    ensure!(
+        sizes.len() == 3 && sizes.iter().sum::<i64>() == width,
+        "{projected} does not hold queries, keys and values of the sizes {sizes:?}"
+    );
+    let part = |n: usize| heads(call, projected.narrow(2, sizes[..n].iter().sum(), sizes[n])?, "num_heads");
+    let past_part = |index| past.map(|past| past.at(0, index)).transpose();
+    let results = masked(call, [part(0)?, part(1)?, part(2)?], [past_part(0)?, past_part(1)?], mask, extra)?;
+    let present = call.wants(1).then(|| Tensor::stack(&results[1..3], 0));
+    [Ok(results[0])].into_iter().chain(present).collect()
+}
+
+/// The result, all keys, all values, and the scores before the softmax. `extra` is added to the scores.
+fn masked<'g>(
+    call: &Call<'g>,
+    [query, new_key, new_value]: [Tensor<'g>; 3],
+    [past_key, past_value]: [Option<Tensor<'g>>; 2],
+    mask: Option<Tensor<'g>>,
+    extra: Option<Tensor<'g>>,
+) -> Result<Vec<Tensor<'g>>> {
+    let (key, value) = (after_past(past_key, new_key)?, after_past(past_value, new_value)?);
+    let ([batch, _, queries, _], keys) = (query.sizes()?, key.shape()[2]);
+    let positions = call.emitter.positions(keys, 1)?;
+
+    let mut bias = Bias(extra.map(Tensor::widened).transpose()?);
+    if let Some(mask) = mask {
+        bias.restrict(unmasked(mask, batch, positions)?, call.float("mask_filter_value", -10000.0)?)?;
+    }
+    // The first query lines up with the first new key. As in ONNX Runtime, the last sees every key, also
+    // where there are more new keys than queries.
+    if call.flag("unidirectional", false)? {
+        let past = keys - new_key.shape()[2];
+        let last_seen = |query| if query + 1 == queries { keys - 1 } else { past + query };
+        let own = call.emitter.generate(Int32, &[queries, 1], last_seen)?;
+        bias.restrict(positions.lesser_or_equal(own)?, NEVER)?;
+    }
+    let (result, [_, _, scores, _]) = attend(call, [query, key, value], &bias, None)?;
+    Ok(vec![result.move_axis(1, 2)?.merge(2..4)?, key, value, scores.cast(query.element_type())?])
+}
+
+/// Which of the keys at `positions` a mask lets through. It has a number for each key, or else for each
+/// row of the batch its end, and then perhaps for each its start.
+fn unmasked<'g>(mask: Tensor<'g>, batch: i64, positions: Tensor<'g>) -> Result<Tensor<'g>> {
+    let bounds = |list: i64| mask.narrow(0, list * batch, batch)?.along(0, 4);
+    match *mask.shape() {
+        [count] if count == 2 * batch => {
+            positions.lesser(bounds(0)?)?.and(positions.greater_or_equal(bounds(1)?)?)
+        }
+        // The longest form adds offsets into a packed batch, which say nothing more.
+        [count] if count == batch || count == 3 * batch + 2 => positions.lesser(bounds(0)?),
+        [_, _] | [_, _, _] => mask.regroup(1..1, &vec![1; 4 - mask.rank()])?.greater(0.0),
+        [_, 1, _, keys] if keys == positions.count() => mask.greater(0.0),
+        _ => refuse!("the mask {mask} does not fit a batch of {batch} with {} keys", positions.count()),
+    }
+}
