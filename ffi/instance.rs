@@ -60,6 +60,11 @@ impl Log {
     pub fn report(&self, error: &Error) {
         self.0(LogLevel::Error, error.message());
     }
+
+    #[cfg(feature = "onnx")]
+    pub fn warn(&self, message: &str) {
+        self.0(LogLevel::Warning, message);
+    }
 }
 
 /// A timeout that never ends.

@@ -40,10 +40,17 @@ pub type WNNModel = Handle<Model>;
 pub struct Model {
     #[cfg(feature = "onnx")]
     core: onnx::Model,
-    /// The sizes of each input, then of each output, for [`WNNModelPortInfo`] to point to.
-    shapes: [Vec<Vec<u32>>; 2],
+    /// The sizes of each port on each [`Side`], for [`WNNModelPortInfo`] to point to.
+    shapes: [Vec<Vec<u32>>; 3],
     free_dimensions: Vec<String>,
     log: Log,
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Input,
+    OptionalInput,
+    Output,
 }
 
 impl Object for Model {
@@ -108,7 +115,8 @@ pub struct WNNImportOptions {
     next_in_chain: Chain,
     /// Those that `inputs` imply need not be here.
     dimensions: Array<WNNNamedDimension>,
-    /// An input that is not here becomes an input of the graph, under the model's name for it.
+    /// An input that is not here becomes an input of the graph, under the model's name for it. An optional
+    /// input that is not here keeps its default.
     inputs: Array<WNNModelInput>,
 }
 
@@ -126,31 +134,33 @@ impl Model {
     fn new(instance: &Instance, core: onnx::Model) -> Self {
         let size = |dimension: &_| if let onnx::Dimension::Fixed(size) = dimension { *size } else { 0 };
         let sizes = |port: &onnx::Port| port.shape.iter().flatten().map(size).collect();
-        let shapes = [core.inputs(), core.outputs()].map(|ports| ports.iter().map(sizes).collect());
+        let shapes = [core.inputs(), core.optional_inputs(), core.outputs()]
+            .map(|ports| ports.iter().map(sizes).collect());
         let free_dimensions = core.free_dimensions().into_iter().map(Into::into).collect();
         Self { core, shapes, free_dimensions, log: instance.log.clone() }
     }
 
-    fn port(&self, is_output: bool, index: usize) -> Result<&onnx::Port> {
-        match is_output {
-            true => item(self.core.outputs(), index, "outputs"),
-            false => item(self.core.inputs(), index, "inputs"),
+    fn port(&self, side: Side, index: usize) -> Result<&onnx::Port> {
+        match side {
+            Side::Input => item(self.core.inputs(), index, "inputs"),
+            Side::OptionalInput => item(self.core.optional_inputs(), index, "optional inputs"),
+            Side::Output => item(self.core.outputs(), index, "outputs"),
         }
     }
 
-    fn describe(&self, is_output: bool, index: usize, info: &mut WNNModelPortInfo) -> Result<()> {
+    fn describe(&self, side: Side, index: usize, info: &mut WNNModelPortInfo) -> Result<()> {
         info.next_in_chain.expect_empty("WNNModelPortInfo")?;
-        let port = self.port(is_output, index)?;
+        let port = self.port(side, index)?;
         info.name = WNNStringView::new(&port.name);
         info.data_type = port.data_type.map(Unchecked::new).unwrap_or_default();
         info.type_name = WNNStringView::new(port.type_name);
         info.has_shape = port.shape.is_some().into();
-        info.shape = WNNShape::new(&self.shapes[usize::from(is_output)][index]);
+        info.shape = WNNShape::new(&self.shapes[side as usize][index]);
         Ok(())
     }
 
-    fn dimension_name(&self, is_output: bool, index: usize, axis: usize) -> Result<WNNStringView> {
-        let shape = self.port(is_output, index)?.shape.as_deref().unwrap_or_default();
+    fn dimension_name(&self, side: Side, index: usize, axis: usize) -> Result<WNNStringView> {
+        let shape = self.port(side, index)?.shape.as_deref().unwrap_or_default();
         Ok(match item(shape, axis, "dimensions")? {
             onnx::Dimension::Free(name) => WNNStringView::new(name),
             onnx::Dimension::Fixed(_) => WNNStringView::default(),
@@ -266,34 +276,63 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
     })
 }
 
-/// The number of inputs. Those that the model gives a value are not among them.
+/// The number of inputs. Those that the model gives a value are not among them: see
+/// wnnModelGetOptionalInputCount().
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetInputCount(model: WNNModel) -> usize {
-    model.call(|model| Ok(model.shapes[0].len()))
+    model.call(|model| Ok(model.shapes[Side::Input as usize].len()))
 }
 
 /// Describes an input.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetInput(model: WNNModel, index: usize, info: Out<WNNModelPortInfo>) -> WNNStatus {
-    model.call(|model| with_importer!(model.describe(false, index, info.get("info")?)))
+    model.call(|model| with_importer!(model.describe(Side::Input, index, info.get("info")?)))
 }
 
 /// The name of a free dimension of an input. It is empty for a fixed one.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetInputDimensionName(model: WNNModel, index: usize, axis: usize) -> WNNStringView {
-    model.call(|model| with_importer!(model.dimension_name(false, index, axis)))
+    model.call(|model| with_importer!(model.dimension_name(Side::Input, index, axis)))
+}
+
+/// The number of optional inputs: those that have an initializer, which is their value unless
+/// [`WNNImportOptions`] lists them.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOptionalInputCount(model: WNNModel) -> usize {
+    model.call(|model| Ok(model.shapes[Side::OptionalInput as usize].len()))
+}
+
+/// Describes an optional input.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOptionalInput(
+    model: WNNModel,
+    index: usize,
+    info: Out<WNNModelPortInfo>,
+) -> WNNStatus {
+    model.call(|model| with_importer!(model.describe(Side::OptionalInput, index, info.get("info")?)))
+}
+
+/// The name of a free dimension of an optional input, which only a shape for that input sets. It is empty
+/// for a fixed one.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnModelGetOptionalInputDimensionName(
+    model: WNNModel,
+    index: usize,
+    axis: usize,
+) -> WNNStringView {
+    model.call(|model| with_importer!(model.dimension_name(Side::OptionalInput, index, axis)))
 }
 
 /// The number of outputs.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOutputCount(model: WNNModel) -> usize {
-    model.call(|model| Ok(model.shapes[1].len()))
+    model.call(|model| Ok(model.shapes[Side::Output as usize].len()))
 }
 
 /// Describes an output. Its operand, after an import, has the actual shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOutput(model: WNNModel, index: usize, info: Out<WNNModelPortInfo>) -> WNNStatus {
-    model.call(|model| with_importer!(model.describe(true, index, info.get("info")?)))
+    model.call(|model| with_importer!(model.describe(Side::Output, index, info.get("info")?)))
 }
 
 /// The name of a free dimension of an output. It is empty for a fixed one.
@@ -303,7 +342,7 @@ pub extern "C" fn wnnModelGetOutputDimensionName(
     index: usize,
     axis: usize,
 ) -> WNNStringView {
-    model.call(|model| with_importer!(model.dimension_name(true, index, axis)))
+    model.call(|model| with_importer!(model.dimension_name(Side::Output, index, axis)))
 }
 
 /// The number of distinct free dimensions of the inputs, each of which needs a size for an import.
@@ -319,18 +358,21 @@ pub extern "C" fn wnnModelGetFreeDimensionName(model: WNNModel, index: usize) ->
 }
 
 /// Adds a model's operators to the builder. Operand `i` of the result is the output that
-/// wnnModelGetOutput() names for `i`, to be built or to be processed further.
+/// wnnModelGetOutput() names for `i`, to be built or to be processed further. A warning is logged for an `If`
+/// that has a branch which cannot run at these sizes.
 ///
 /// Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
-/// every node that cannot be imported. The builder stays usable, but the names of the model's inputs may be
-/// taken.
+/// every kind of obstacle that can be found without the results of the refused nodes. The builder stays
+/// usable, but the names of the model's inputs may be taken.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphBuilderImportModel(
     builder: WNNGraphBuilder,
     model: WNNModel,
     options: Option<&WNNImportOptions>,
 ) -> WNNOperandList {
-    builder.add(None, WNNImportOptions::cause(options), |_| {
+    let mut warnings = Vec::<String>::new();
+    let found = &mut warnings;
+    let list = builder.add(None, WNNImportOptions::cause(options), |_| {
         let model = model.get("model")?;
         Ok(move |builder: &mut Builder| {
             with_importer! {
@@ -338,11 +380,21 @@ pub extern "C" fn wnnGraphBuilderImportModel(
                     let message = format!("the output {:?} has no elements, so it is no operand", output.name);
                     output.operand.ok_or_else(|| Error::new(ErrorKind::NotSupported, message))
                 };
-                let outputs = model.core.import(builder, &WNNImportOptions::convert(options)?)?;
-                outputs.into_iter().map(operand).collect()
+                let imported = model.core.import_with_warnings(builder, &WNNImportOptions::convert(options)?)?;
+                found.extend(imported.warnings.into_iter().map(|warning| warning.message));
+                imported.outputs.into_iter().map(operand).collect()
             }
         })
-    })
+    });
+    // The log's callback must not run while the builder is locked.
+    #[cfg(feature = "onnx")]
+    for warning in &warnings {
+        let _: WNNStatus = model.call(|model| {
+            model.log.warn(warning);
+            Ok(())
+        });
+    }
+    list
 }
 
 /// Builds a model as it is: a builder, an import and a build in one call. The graph has the model's names for
@@ -361,8 +413,10 @@ pub extern "C" fn wnnContextBuildModel(
         let (model, mut builder) = (model.get("model")?, context.create_builder());
         let (options, states) = WNNBuildOptions::convert(build_options)?;
         with_importer! {
-            let outputs = model.core.import(&mut builder, &WNNImportOptions::convert(import_options)?)?;
-            let network = builder.finish(&onnx::Output::named_operands(&outputs), &states)?;
+            let import_options = WNNImportOptions::convert(import_options)?;
+            let imported = model.core.import_with_warnings(&mut builder, &import_options)?;
+            imported.warnings.iter().for_each(|warning| model.log.warn(&warning.message));
+            let network = builder.finish(&onnx::Output::named_operands(&imported.outputs), &states)?;
             Ok(Child::new(context, context.build(network, &options)?))
         }
     })

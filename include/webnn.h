@@ -1358,7 +1358,10 @@ typedef struct WNNImportOptions {
     /** Those that `inputs` imply need not be here. */
     const WNNNamedDimension *dimensions;
     size_t inputCount;
-    /** An input that is not here becomes an input of the graph, under the model's name for it. */
+    /**
+     * An input that is not here becomes an input of the graph, under the model's name for it. An optional
+     * input that is not here keeps its default.
+     */
     const WNNModelInput *inputs;
 } WNNImportOptions;
 
@@ -3238,6 +3241,12 @@ typedef WNNStatus (*WNNProcModelGetInput)(WNNModel model, size_t index, WNNModel
 
 typedef WNNStringView (*WNNProcModelGetInputDimensionName)(WNNModel model, size_t index, size_t axis);
 
+typedef size_t (*WNNProcModelGetOptionalInputCount)(WNNModel model);
+
+typedef WNNStatus (*WNNProcModelGetOptionalInput)(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+typedef WNNStringView (*WNNProcModelGetOptionalInputDimensionName)(WNNModel model, size_t index, size_t axis);
+
 typedef size_t (*WNNProcModelGetOutputCount)(WNNModel model);
 
 typedef WNNStatus (*WNNProcModelGetOutput)(WNNModel model, size_t index, WNNModelPortInfo *info);
@@ -4889,12 +4898,13 @@ WNN_EXPORT WNNOperand wnnGraphBuilderSoftmax(WNNGraphBuilder builder, WNNOperand
 
 /**
  * Adds a model's operators to the builder. Operand `i` of the result is the output that
- * wnnModelGetOutput() names for `i`, to be built or to be processed further.
+ * wnnModelGetOutput() names for `i`, to be built or to be processed further. A warning is logged for an `If`
+ * that has a branch which cannot run at these sizes.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
- *   every node that cannot be imported. The builder stays usable, but the names of the model's inputs may be
- *   taken.
+ *   every kind of obstacle that can be found without the results of the refused nodes. The builder stays
+ *   usable, but the names of the model's inputs may be taken.
  * - Timeline: content.
  */
 WNN_EXPORT WNNOperandList wnnGraphBuilderImportModel(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
@@ -5105,7 +5115,8 @@ WNN_EXPORT void wnnGraphAddRef(WNNGraph graph);
 WNN_EXPORT void wnnGraphRelease(WNNGraph graph);
 
 /**
- * The number of inputs. Those that the model gives a value are not among them.
+ * The number of inputs. Those that the model gives a value are not among them: see
+ * wnnModelGetOptionalInputCount().
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -5130,6 +5141,35 @@ WNN_EXPORT WNNStatus wnnModelGetInput(WNNModel model, size_t index, WNNModelPort
  * - Timeline: content.
  */
 WNN_EXPORT WNNStringView wnnModelGetInputDimensionName(WNNModel model, size_t index, size_t axis);
+
+/**
+ * The number of optional inputs: those that have an initializer, which is their value unless
+ * [`WNNImportOptions`] lists them.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelGetOptionalInputCount(WNNModel model);
+
+/**
+ * Describes an optional input.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelGetOptionalInput(WNNModel model, size_t index, WNNModelPortInfo *info);
+
+/**
+ * The name of a free dimension of an optional input, which only a shape for that input sets. It is empty
+ * for a fixed one.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnModelGetOptionalInputDimensionName(WNNModel model, size_t index, size_t axis);
 
 /**
  * The number of outputs.

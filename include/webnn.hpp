@@ -854,6 +854,9 @@ class Model : public detail::Handle<Model, WNNModel> {
     size_t getInputCount() const;
     Status getInput(size_t index, ModelPortInfo &info) const;
     std::string getInputDimensionName(size_t index, size_t axis) const;
+    size_t getOptionalInputCount() const;
+    Status getOptionalInput(size_t index, ModelPortInfo &info) const;
+    std::string getOptionalInputDimensionName(size_t index, size_t axis) const;
     size_t getOutputCount() const;
     Status getOutput(size_t index, ModelPortInfo &info) const;
     std::string getOutputDimensionName(size_t index, size_t axis) const;
@@ -3632,6 +3635,21 @@ inline Status Model::getInput(size_t index, ModelPortInfo &info) const {
 
 inline std::string Model::getInputDimensionName(size_t index, size_t axis) const {
     return detail::fromC(wnnModelGetInputDimensionName(get(), index, axis));
+}
+
+inline size_t Model::getOptionalInputCount() const {
+    return wnnModelGetOptionalInputCount(get());
+}
+
+inline Status Model::getOptionalInput(size_t index, ModelPortInfo &info) const {
+    WNNModelPortInfo infoC = WNN_MODEL_PORT_INFO_INIT;
+    auto result = wnnModelGetOptionalInput(get(), index, &infoC);
+    info = detail::fromC(infoC);
+    return static_cast<Status>(result);
+}
+
+inline std::string Model::getOptionalInputDimensionName(size_t index, size_t axis) const {
+    return detail::fromC(wnnModelGetOptionalInputDimensionName(get(), index, axis));
 }
 
 inline size_t Model::getOutputCount() const {

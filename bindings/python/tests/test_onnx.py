@@ -32,3 +32,35 @@ def test_errors_name_their_cause(context, builder, tmp_path):
         wnn.load_onnx(context, tmp_path / "missing.onnx")
     with pytest.raises(wnn.Error, match="truncated"):
         wnn.load_onnx(context, MODEL[:40])
+
+
+def parsed(graph):
+    header = '<ir_version: 8, opset_import: ["": 17]>'
+    return wnn.Model(onnx.parser.parse_model(f"{header} {graph}").SerializeToString())
+
+
+def test_an_optional_input_keeps_its_default_unless_it_is_given(context, builder):
+    model = parsed("g (float[2] x, float[1] gain = {1}) => (float[2] y) { y = Mul(x, gain) }")
+    assert (model.inputs, model.optional_inputs) == ({"x": (2,)}, {"gain": (1,)})
+    assert model.build(context)(x=[1, 2])["y"].tolist() == [1, 2]
+    assert model.build(context, shapes={"gain": [1]})(x=[1, 2], gain=[5])["y"].tolist() == [5, 10]
+    assert model.build(context, values={"gain": [3]})(x=[1, 2])["y"].tolist() == [3, 6]
+    outputs = builder.import_model(model, inputs={"gain": builder.constant([4.0])})
+    assert builder.build(outputs)(x=[1, 2])["y"].tolist() == [4, 8]
+    with pytest.raises(wnn.Error, match=r'no input "gian"; it has "x", "gain"'):
+        model.build(context, values={"gian": [3]})
+    with pytest.raises(wnn.Error, match=r'"gain" is float32\[1\], but was given the shape \[2\]'):
+        model.build(context, values={"gain": [3, 4]})
+
+
+def test_a_branch_that_cannot_run_spoils_only_the_runs_that_take_it(context, capfd):
+    model = parsed("""g (float[2] x, bool c) => (float y) <int64[1] four = {4}> { y = If(c) <
+        then_branch = a () => (float r) { r = Reshape(x, four) },
+        else_branch = b () => (float r) { r = Relu(x) }> }""")
+    graph = model.build(context)
+    assert 'If "y" gives NaN if it takes its then_branch' in capfd.readouterr().err
+    assert graph(x=[1, -2], c=False)["y"].tolist() == [1, 0]
+    assert np.isnan(graph(x=[1, -2], c=True)["y"]).all()
+    assert model.build(context, values={"c": False})(x=[1, -2])["y"].tolist() == [1, 0]
+    with pytest.raises(wnn.Error, match=r"cannot be reshaped to \[4\]"):
+        model.build(context, values={"c": True})

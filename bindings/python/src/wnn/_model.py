@@ -1,12 +1,13 @@
 """ONNX models."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ._arrays import memory
+from ._arrays import data_type_of, encode, memory
 from ._context import Context
 from ._device import instance
 from ._graph import Graph, build_options
@@ -52,18 +53,45 @@ class Model(Object):
         """As `inputs`."""
         return self._shapes("Output")
 
+    @property
+    def optional_inputs(self) -> dict[str, tuple[int | str, ...] | None]:
+        """As `inputs`, for those that have a default in the model."""
+        return self._shapes("OptionalInput")
+
+    def _value(self, name: str, value: ArrayLike) -> dict[str, Any]:
+        """A WNNModelInput that holds `value`, in the type of the input."""
+        ports = (
+            query(f"wnnModelGet{side}", self, index)
+            for side in ("Input", "OptionalInput")
+            for index in range(call(f"wnnModelGet{side}Count", self))
+        )
+        # The import reports a name or a type that it cannot take.
+        declared = next((port["data_type"] for port in ports if port["name"] == name), None)
+        shape = np.shape(value)
+        data, size = memory(encode(value, declared or data_type_of(value), shape, f"the input {name!r}"))
+        return {"name": name, "shape": shape, "data": data, "size": size}
+
     def build(
         self,
         context: Context,
         *,
         dims: Mapping[str, int] | None = None,
+        shapes: Mapping[str, Sequence[int]] | None = None,
+        values: Mapping[str, ArrayLike] | None = None,
         states: Mapping[str, str] | None = None,
         tuning_seconds: float = 0,
         label: str = "",
     ) -> Graph:
-        """The model as a graph. `dims` gives the size of each free dimension."""
-        options = import_options(dims, None), build_options(states, label, tuning_seconds)
-        return Graph(call("wnnContextBuildModel", context, self, *options), context)
+        """The model as a graph. `dims` gives the size of each free dimension.
+
+        An input in `shapes`, optional or not, is an input of the graph with that shape. One in `values` is
+        built in as a constant, on which shapes and branches may depend.
+        """
+        importing = import_options(dims, None)
+        importing["inputs"] += [{"name": name, "shape": shape} for name, shape in (shapes or {}).items()]
+        importing["inputs"] += [self._value(name, value) for name, value in (values or {}).items()]
+        building = build_options(states, label, tuning_seconds)
+        return Graph(call("wnnContextBuildModel", context, self, importing, building), context)
 
 
 def load_onnx(
