@@ -296,7 +296,7 @@ pub extern "C" fn wnnModelGetInputDimensionName(model: WNNModel, index: usize, a
 }
 
 /// The number of optional inputs: those that have an initializer, which is their value unless
-/// [`WNNImportOptions`] lists them.
+/// an import names them.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOptionalInputCount(model: WNNModel) -> usize {
     model.call(|model| Ok(model.shapes[Side::OptionalInput as usize].len()))

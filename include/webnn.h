@@ -5144,7 +5144,7 @@ WNN_EXPORT WNNStringView wnnModelGetInputDimensionName(WNNModel model, size_t in
 
 /**
  * The number of optional inputs: those that have an initializer, which is their value unless
- * [`WNNImportOptions`] lists them.
+ * an import names them.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
