@@ -109,6 +109,8 @@ fn slice<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
             [starts[n], ends[n]].map(|position| if position < 0 { position + size } else { position });
         let (start, end) = match step > 0 {
             true => (start.clamp(0, size), end.clamp(0, size)),
+            // ONNX Runtime reads the largest integer as "to the end" in either direction.
+            false if [i32::MAX.into(), i64::MAX].contains(&end) => (start.max(0).min(size - 1), -1),
             false => (start.max(0).min(size - 1), end.max(-1).min(size - 1)),
         };
         spans[axis] = Span { start, count: ((end - start + step - step.signum()) / step).max(0), step };
