@@ -1,12 +1,16 @@
 """Real models, run by `wnn run` and by ONNX Runtime's CPU provider. These tests download."""
 
+import itertools
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
-from cases import onnx_runtime
+from cases import assert_same, onnx_runtime
+from huggingface_hub import hf_hub_download
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tools"))
 from models import model_path, sample_inputs
@@ -53,3 +57,40 @@ def test_quantized_embeddings_agree(both, batch, length):
     cosine = (actual * expected).sum(1) / np.linalg.norm(actual, axis=1) / np.linalg.norm(expected, axis=1)
     print(f"cosine similarity {cosine.min():.5f}")
     assert cosine.min() > 0.99
+
+
+@pytest.mark.parametrize("past", [0, 3])
+def test_whispers_merged_decoder(programs, tmp_path, past):
+    """With an empty cache, the branch that reads the cache could not run."""
+    model, random = (
+        Path(hf_hub_download("Xenova/whisper-tiny", "onnx/decoder_model_merged.onnx")),
+        np.random.default_rng(0),
+    )
+    inputs = {
+        "input_ids": np.int64([[50363] if past else [50258, 50259]]),
+        "use_cache_branch": np.array([past > 0]),
+    }
+    inputs["encoder_hidden_states"] = random.standard_normal((1, 20, 384), np.float32)
+    for layer, part in itertools.product(range(4), ["key", "value"]):
+        for side, length in {"decoder": past, "encoder": 20 if past else 0}.items():
+            inputs[f"past_key_values.{layer}.{side}.{part}"] = random.standard_normal(
+                (1, 6, length, 64), np.float32
+            )
+    np.savez(tmp_path / "in.npz", **inputs)
+    subprocess.run(
+        [programs / "wnn", "run", model, "-i", tmp_path / "in.npz", "-o", tmp_path / "out.npz"], check=True
+    )
+    assert_same(np.load(tmp_path / "out.npz").values(), onnx_runtime(model, inputs), 1e-4)
+
+
+def test_pipers_refusal_looks_behind_its_random_numbers(programs):
+    model = hf_hub_download("rhasspy/piper-voices", "en/en_US/john/medium/en_US-john-medium.onnx")
+    command = [programs / "wnn", "info", model, "-d", "batch_size=1", "-d", "phonemes=9"]
+    message = subprocess.run(command, capture_output=True, text=True).stderr
+    operators = [node.op_type for node in onnx.load(model).graph.node]
+    for operator in ["NonZero", "RandomNormalLike"]:
+        names, more = re.search(
+            rf'^  {operator} (".*?")(?: and (\d+) more)?: ', message, re.MULTILINE
+        ).groups()
+        assert len(names.split(", ")) + int(more or 0) == operators.count(operator)
+    assert 'Range "/Range": the limit must be known at import' in message

@@ -4,10 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from cases import onnx_runtime
-from onnx import helper, numpy_helper, parser
+from cases import CONTRIBUTED, assert_same, node_model, onnx_runtime
+from onnx import numpy_helper, parser
 
-CONTRIBUTED = "com.microsoft"
 random = np.random.default_rng(0)
 
 
@@ -33,13 +32,7 @@ def cases(**choices):
 @pytest.fixture
 def compare(runner):
     def compare(model, inputs, tolerance=2e-5):
-        for actual, expected in zip(runner.run(model, inputs), onnx_runtime(model, inputs), strict=True):
-            assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-            if expected.dtype.kind == "f":
-                largest = np.abs(expected[np.isfinite(expected)]).max(initial=0)
-                np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * largest)
-            else:
-                np.testing.assert_array_equal(actual, expected)
+        assert_same(runner.run(model, inputs), onnx_runtime(model, inputs), tolerance)
 
     return compare
 
@@ -48,22 +41,9 @@ def compare(runner):
 def check(compare):
     def check(op, *arrays, fed=1, outputs=1, opset=21, domain="", tolerance=2e-5, **attributes):
         """One node, whose first `fed` inputs come at run time. `outputs` is a count, or names."""
-        names = ["" if array is None else f"in{index}" for index, array in enumerate(arrays)]
-        given = [(name, np.asarray(array)) for name, array in zip(names, arrays, strict=True) if name]
-        inputs, constants = dict(given[:fed]), given[fed:]
-        results = [f"out{index}" for index in range(outputs)] if isinstance(outputs, int) else outputs
-        graph = helper.make_graph(
-            [helper.make_node(op, names, results, domain=domain, **attributes)],
-            op,
-            [
-                helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
-                for name, x in inputs.items()
-            ],
-            [helper.make_empty_tensor_value_info(name) for name in results if name],
-            [numpy_helper.from_array(array, name) for name, array in constants],
-        )
-        opsets = [helper.make_opsetid("", opset), helper.make_opsetid(CONTRIBUTED, 1)]
-        compare(helper.make_model(graph, opset_imports=opsets, ir_version=10), inputs, tolerance)
+        positions = [index for index, array in enumerate(arrays) if array is not None][:fed]
+        options = {"fed": positions, "outputs": outputs, "opset": opset, "domain": domain}
+        compare(*node_model(op, arrays, attributes, **options), tolerance)
 
     return check
 

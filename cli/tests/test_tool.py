@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from onnx import numpy_helper, parser
 
@@ -200,3 +201,19 @@ def test_tuning_is_kept_in_the_cache(wnn, tmp_path):
     assert "not a cache" in wnn(f"{command} dense.onnx", status=1).stderr
     assert (tmp_path / "dense.onnx").read_bytes() == model
     assert "seconds" in wnn("bench dense.onnx --tune=-1", status=2).stderr
+
+
+def test_the_remedy_for_an_ort_file_works(wnn):
+    def save(source, target):
+        options = onnxruntime.SessionOptions()
+        options.optimized_model_filepath = target
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        onnxruntime.InferenceSession(source, options)
+
+    model = onnx.load("dense.onnx")
+    model.ir_version = 10
+    save(model.SerializeToString(), "dense.ort")
+    message = wnn("run dense.ort -i in.npz", status=1).stderr
+    assert "optimized_model_filepath" in message and "ORT_DISABLE_ALL" in message
+    save("dense.ort", "model.onnx")
+    assert "52.0" in wnn("run model.onnx -i in.npz").stdout
