@@ -1,5 +1,5 @@
 /* The tests of fast paths that run on every kind of device, and what they need of it. They expect the recent
- * lavapipe, whose fast paths are known, so that none can be left out unnoticed. */
+ * lavapipe with subgroups of 8, whose fast paths are known, so that none can be left out unnoticed. */
 #ifndef CHECKS_H
 #define CHECKS_H
 
