@@ -55,9 +55,10 @@ def kernels(info: list[str], files: Files, folder: Path) -> list[Kernel]:
 
 def compare(before: list[Kernel], after: list[Kernel]) -> tuple[list[str], str]:
     """A line for each kernel that differs, and a unified diff. Kernels are paired by their operators."""
-    names = [[kernel.operators for kernel in side] for side in (before, after)]
+    old_names, new_names = ([kernel.operators for kernel in side] for side in (before, after))
+    matcher = difflib.SequenceMatcher(None, old_names, new_names, autojunk=False)
     lines, diff = [], ""
-    for tag, i, i_end, j, j_end in difflib.SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+    for tag, i, i_end, j, j_end in matcher.get_opcodes():
         if tag != "equal":
             lines += [f"gone     {kernel.operators}" for kernel in before[i:i_end]]
             lines += [f"new      {kernel.operators}" for kernel in after[j:j_end]]

@@ -98,12 +98,12 @@ impl AttentionTiling {
     fn for_software(heads: Heads, traits: &Traits) -> Self {
         let (features, depth) = (heads.features_per_part(1, MAX_FEATURES), heads.depth.min(MAX_FEATURES));
         let lanes = software::lanes(traits);
-        let columns = if heads.queries > lanes.unwrap_or(8) && depth + features <= 64 { 2 } else { 1 };
-        let keys = (if columns * (depth + features) <= 128 { 8 } else { 4 }).min(heads.keys);
+        // More keys at a time, or more queries in a lane, take longer to compile and run no faster.
+        let keys = heads.keys.min(4);
         let sharing = lanes.map_or(Sharing::None, Sharing::Subgroup);
         let [scores, values] = [(keys, depth), (features, keys)].map(|(rows, depth)| Tiling {
             transposed: true,
-            ..software::tiling(traits, Pair::new(rows, columns), depth, sharing)
+            ..software::tiling(traits, Pair::new(rows, 1), depth, sharing)
         });
         Self { scores, values, team: Team::alone(1), resident_queries: None }
     }

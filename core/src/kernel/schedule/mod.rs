@@ -36,6 +36,8 @@ const SMALL: u64 = 1024;
 /// What a software driver takes to compile one access, spread over a few thousand dispatches. It keeps small
 /// layers from getting large shaders.
 const COMPILING: f64 = 50_000.0;
+/// The same in a loop that carries many values, where allocating registers takes most of the time.
+const COMPILING_IN_LOOP: f64 = 16.0 * COMPILING;
 
 /// The results that one invocation computes along the last two axes.
 pub(crate) type Patch = [u32; 2];

@@ -4,7 +4,7 @@
 //! load, which is a gather; a broadcast; and every variable that a loop carries, which the driver masks and
 //! copies in each iteration. So iterations are deep, and a short sum is no loop at all.
 
-use super::COMPILING;
+use super::COMPILING_IN_LOOP;
 use super::cells::{Cells, run_within};
 use super::product::Product;
 use super::tiling::{Sharing, Tiling, Unit};
@@ -22,7 +22,9 @@ const UNIFORM_LOAD: f64 = 12.0;
 /// Extracting a narrow element and converting it.
 const UNPACKING: f64 = 3.0;
 /// Loading, masking and storing a sum in each iteration.
-const CARRYING: f64 = 6.0;
+const CARRYING: f64 = 3.0;
+/// The same if all rows are multiplied together, when the sums do not stay in registers.
+const SPILLING: f64 = 12.0;
 /// What an iteration and a workgroup cost if they do nothing.
 const ITERATION: f64 = 40.0;
 const WORKGROUP: f64 = 400.0;
@@ -162,8 +164,7 @@ pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
         }
         _ => accesses.uniform * UNIFORM_LOAD + registers.rows * depth * (BROADCAST + unpacking(Side::Rows)),
     };
-    let carrying =
-        if tiling.rows_together(traits) < tiling.registers.rows { CARRYING } else { 2.0 * CARRYING };
+    let carrying = if tiling.rows_together(traits) < tiling.registers.rows { CARRYING } else { SPILLING };
     let iteration = sums * depth + rows + if is_looped { columns + sums * carrying + ITERATION } else { 0.0 };
     let iteration =
         iteration * (1.0 + (iteration - CACHED_INSTRUCTIONS).max(0.0) / (3.0 * CACHED_INSTRUCTIONS));
@@ -175,6 +176,7 @@ pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
     let tiles = tiling.workgroups(product.sizes);
     // A lone workgroup leaves a core idle.
     let workgroups = count(&[product.batch, tiles.rows, tiles.columns]) as f64 + 0.5;
-    let code = accesses.in_code() + sums * depth / gather;
-    workgroups * workgroup * f64::from(tiling.invocations()) + code * COMPILING
+    // Each access is several branches, and every sum needs a register or a slot across all of them.
+    let code = accesses.in_code() * (1.0 + sums / 128.0);
+    workgroups * workgroup * f64::from(tiling.invocations()) + code * COMPILING_IN_LOOP
 }

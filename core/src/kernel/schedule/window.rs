@@ -1,6 +1,6 @@
 //! Schedules for pooling and depthwise convolution, whose windows overlap along the last two axes.
 
-use super::{COMPILING, Patch, SMALL, Schedule, Team};
+use super::{COMPILING, COMPILING_IN_LOOP, Patch, SMALL, Schedule, Team};
 use crate::kernel::primitive::{Graph, Node, Op, Overlap, count};
 use crate::kernel::{DeviceClass, Traits};
 
@@ -36,7 +36,7 @@ fn strip(node: &Node, [rows, columns]: [u32; 2], strides: [u32; 2], traits: &Tra
             count(planes) * count(&[height.div_ceil(strip.height), width.div_ceil(strip.width)]);
         let accesses =
             invocations.max(traits.machine().busy_invocations / 2) * u64::from(start + strip.height * step);
-        (accesses as f64 * traits.machine().access + f64::from(start + step) * COMPILING) as u64
+        (accesses as f64 * traits.machine().access + f64::from(start + step) * COMPILING_IN_LOOP) as u64
     };
     let heights = [1, 2, 4, 8].map(|parts| height.div_ceil(parts).min(256));
     let strips = (1..=width.min(16)).flat_map(|width| heights.map(|height| Strip { height, width }));

@@ -24,6 +24,7 @@ use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 
 /// Where the factors of one side come from.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a product has only two")]
 pub(super) enum Operand {
     Buffer(Source),
     /// All of them are in workgroup memory already.
