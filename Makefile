@@ -4,6 +4,7 @@
 # make test-drivers  the kernels' tests with subgroups of 4, 8 and 16, and on SwiftShader
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
+# make kit      a folder that tests and times the library on any machine with a GPU; WPT= names the conformance cases
 # make package  a relocatable archive of the headers, libraries and tools, in build/
 # make wheel    the Python package, in build/
 # make lint     formatting, clippy, ruff and mypy
@@ -30,6 +31,7 @@ BENCH ?=
 BASE ?= HEAD
 DIFF ?=
 REPORT ?=
+WPT ?= ../shared/wpt
 STUB_GPU_DIR ?= $(BUILD)/stub-gpu
 FUZZ_SECONDS ?= 600
 # What `make bench` runs on: `system` or `mesa` (see `make mesa`). The default is `mesa` on a Linux machine
@@ -45,7 +47,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
-.PHONY: test-drivers lint cross gpu-report shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
+.PHONY: test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
 	@tools/setup.sh build
@@ -122,6 +124,9 @@ gpu-report: venv
 	@tools/setup.sh build stubs
 	@$(MAKE) all
 	STUB_GPU_DIR=$(STUB_GPU_DIR) $(PYTHON) -m bench.gpu --wnn $(BUILD)/wnn --cache $(MODELS) $(REPORT)
+
+kit: all venv
+	$(PYTHON) -m bench.kit.pack $(BUILD) --cache $(MODELS) --cases "$(WPT)"
 
 package: all
 	cd $(BUILD) && cpack

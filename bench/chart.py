@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 from bench import report
+from bench.markdown import number
 from bench.results import ENGINES, NCNN, ORT_CPU, ORT_WEBGPU, OURS, Results, Row
 
 _COLOURS = {OURS: "#0072b2", ORT_WEBGPU: "#e69f00", NCNN: "#cc79a7", ORT_CPU: "#b8bec4"}
@@ -19,14 +20,14 @@ def _group(svg: ElementTree.Element, x: int, y: int, row: Row, figure: str, engi
     _add(svg, "text", row.title, x=x, y=y)
     if advantage := row.advantage(figure):
         style = {"text_anchor": "end", "font_weight": "bold", "fill": _COLOURS[OURS]}
-        _add(svg, "text", report.number(advantage, "x"), x=x + _LONGEST_BAR + 35, y=y, **style)
+        _add(svg, "text", number(advantage, "x"), x=x + _LONGEST_BAR + 35, y=y, **style)
     values = [row.figure(engine, figure) for engine in engines]
     largest = max(filter(None, values))
     for index, (engine, value) in enumerate(zip(engines, values, strict=True)):
         top, length, label = y + 6 + index * _BAR, 0, "no figure"
         if value:
             length = max(1, round(value / largest * _LONGEST_BAR))
-            label = report.number(value / report.FIGURES[figure][1])
+            label = number(value / report.FIGURES[figure][1])
             _add(svg, "rect", x=x, y=top, width=length, height=_BAR - 2, fill=_COLOURS[engine])
         _add(svg, "text", label, x=x + length + 4, y=top + _BAR - 4, font_size=11)
 

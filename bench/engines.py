@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from bench import watch
+from bench.files import Files
 from bench.peer import FEWEST_RUNS
 from bench.results import ORT_CPU, PEER_TOLERANCE, Measurement, Settings, relative_error
-from bench.workloads import Files
 
 _ROOT = Path(__file__).resolve().parent.parent
 

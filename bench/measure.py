@@ -73,7 +73,7 @@ class Benchmark:
         if name == OURS:
             return Wnn(self.wnn, files, workload.tolerance)
         if name == NCNN:
-            files = ncnn_model.convert(workload, files)
+            files = ncnn_model.convert(workload.name, files)
         return Peer(name, files, self.tuner.settings(name, workload, files))
 
     def _interleave(self, engines: list[Engine], cold: bool) -> None:

@@ -14,8 +14,8 @@ import onnx
 from onnx import TensorProto, helper
 from onnx.utils import Extractor
 
+from bench.files import Files, evaluate, save_arrays
 from bench.results import Array
-from bench.workloads import Files, Workload, evaluate, save_arrays
 
 #: Models that ncnn runs in part: what the part is called, and the values at which it starts.
 PARTS = {"minilm": ("the encoder only", ["/embeddings/LayerNorm/Add_1_output_0", "/Mul_output_0"])}
@@ -25,15 +25,15 @@ class ConversionError(Exception):
     pass
 
 
-def convert(workload: Workload, files: Files) -> Files:
+def convert(name: str, files: Files) -> Files:
     """ncnn's counterpart of `files`, written beside them on first use. The weights are in NAME.ncnn.bin."""
     stem = files.model.resolve().with_suffix(".ncnn")
     converted = Files(Path(f"{stem}.param"), Path(f"{stem}.in.npz"), files.expected)
     if converted.inputs.exists() and converted.inputs.stat().st_mtime >= files.model.stat().st_mtime:
         return converted
     model, inputs = onnx.load(files.model), dict(np.load(files.inputs))
-    if workload.name in PARTS:
-        model, inputs = _cut(model, inputs, PARTS[workload.name][1])
+    if name in PARTS:
+        model, inputs = _cut(model, inputs, PARTS[name][1])
     ordered = [inputs[port.name] for port in model.graph.input]
     _pnnx(model, ordered, stem)
     save_arrays(converted.inputs, {f"in{index}": _without_batch(x) for index, x in enumerate(ordered)})

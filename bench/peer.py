@@ -26,6 +26,16 @@ from bench.watch import peak_bytes
 
 FEWEST_RUNS = 3
 
+#: The settings that make a peer faster on every workload.
+BASE_SETTINGS: dict[str, Settings] = {
+    ORT_WEBGPU: {
+        "powerPreference": "high-performance",
+        "validationMode": "disabled",
+        "enableRobustness": "0",
+        "enableInt64": "1",
+    }
+}
+
 
 class Placement(NamedTuple):
     """Where the operators ran, counted by type."""
@@ -164,7 +174,7 @@ def _loaded_drivers() -> str:
     return ", ".join(sorted(set(re.findall(pattern, maps.read_text())))) if maps.exists() else ""
 
 
-def _time(peer: Peer, seconds: float) -> tuple[float, list[Array]]:
+def time_runs(peer: Peer, seconds: float) -> tuple[float, list[Array]]:
     """The median in milliseconds of the runs that fit in `seconds`, and the outputs of the last."""
     samples: list[float] = []
     deadline = time.perf_counter() + seconds
@@ -193,7 +203,7 @@ def main() -> None:
     first = cost | peer.placement()._asdict() | {"error": relative_error(outputs, expected)}
     print(json.dumps(first), file=replies)
     for line in sys.stdin:
-        median_ms, outputs = _time(peer, float(line))
+        median_ms, outputs = time_runs(peer, float(line))
         print(json.dumps({"median_ms": median_ms, "error": relative_error(outputs, expected)}), file=replies)
 
 

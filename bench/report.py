@@ -1,5 +1,6 @@
 """The results as Markdown, which also reads well in a terminal."""
 
+from bench.markdown import markdown_table, number
 from bench.ncnn_model import PARTS
 from bench.results import ENGINES, NCNN, OURS, PEERS, TOLERANCE, Pair, Results, Row, ratio
 from bench.targets import Verdict
@@ -10,12 +11,6 @@ FIGURES = {
     "cold_seconds": ("Cold start, s", 1.0),
     "peak_bytes": ("Peak memory, MB", 1e6),
 }
-
-
-def number(value: float | None, suffix: str = "") -> str:
-    if value is None:
-        return "-"
-    return (f"{value:.0f}" if value >= 99.95 else f"{value:#.3g}") + suffix
 
 
 def rows_with(results: Results, figure: str) -> list[Row]:
@@ -119,15 +114,3 @@ def _targets(verdicts: list[Verdict]) -> str:
         cases = ", ".join(f"{name} {number(verdict.figures[name], 'x')}" for name in shown)
         table.append([verdict.target, verdict.outcome, cases])
     return markdown_table(table, text_columns=3)
-
-
-def markdown_table(table: list[list[str]], text_columns: int = 1) -> str:
-    """The first line is the heading. Columns after the `text_columns` are aligned right."""
-    if len(table) < 2:
-        return ""
-    columns = []
-    for index, (heading, *cells) in enumerate(zip(*table, strict=True)):
-        width = max(map(len, [heading, *cells]))
-        align, rule = (str.ljust, "-") if index < text_columns else (str.rjust, ":")
-        columns.append([align(cell, width) for cell in [heading, rule.rjust(width, "-"), *cells]])
-    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))

@@ -1,9 +1,9 @@
 """Finds each peer's fastest float32 settings, for each workload, on the device at hand.
 
 No one set is fastest throughout: ONNX Runtime's NCHW layout, for one, halves the time of a lone depthwise
-convolution on lavapipe and slows a dense one. Starting from `_BASE`, each change is timed in turns against
-the best settings so far, and kept if it is faster and still right. The choice is stored in the cache folder,
-by version of the peer and by device.
+convolution on lavapipe and slows a dense one. Starting from `BASE_SETTINGS`, each change is timed in turns
+against the best settings so far, and kept if it is faster and still right. The choice is stored in the cache
+folder, by version of the peer and by device.
 """
 
 import json
@@ -13,19 +13,13 @@ from pathlib import Path
 from statistics import median
 
 from bench.engines import EngineError, Peer
+from bench.files import Files
+from bench.peer import BASE_SETTINGS
 from bench.results import NCNN, ORT_CPU, ORT_WEBGPU, Settings
-from bench.workloads import Files, Workload
+from bench.workloads import Workload
 
 PACKAGES = {ORT_WEBGPU: "onnxruntime-ep-webgpu", NCNN: "ncnn", ORT_CPU: "onnxruntime"}
 
-_BASE: dict[str, Settings] = {
-    ORT_WEBGPU: {
-        "powerPreference": "high-performance",
-        "validationMode": "disabled",
-        "enableRobustness": "0",
-        "enableInt64": "1",
-    }
-}
 _CHANGES: dict[str, list[Settings]] = {
     ORT_WEBGPU: [{"enableGraphCapture": "1"}],
     NCNN: [{"subgroup_ops": False}],
@@ -47,7 +41,7 @@ class Tuner:
         self._devices: dict[str, str] = {}
 
     def settings(self, name: str, workload: Workload, files: Files) -> Settings:
-        base = dict(_BASE.get(name, {}))
+        base = dict(BASE_SETTINGS.get(name, {}))
         if name != NCNN and workload.dimensions:
             base["dimensions"] = dict(workload.dimensions)
         if name == ORT_CPU:

@@ -10,12 +10,11 @@ from functools import partial
 from pathlib import Path
 
 import models
-import numpy as np
 import onnx
-import onnxruntime
 
 from bench import synthetic
-from bench.results import TOLERANCE, Array
+from bench.files import Files, evaluate, save_arrays
+from bench.results import TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,6 @@ class Workload:
     #: The sizes that the inputs give to the model's free dimensions.
     dimensions: tuple[tuple[str, int], ...] = ()
     tolerance: float = TOLERANCE
-
-
-@dataclass(frozen=True)
-class Files:
-    model: Path
-    inputs: Path
-    expected: Path
 
 
 def _matmul(name: str, rows: int, depth: int, columns: int) -> Workload:
@@ -115,16 +107,3 @@ def prepare(workload: Workload, cache: Path) -> Files:
     save_arrays(files.inputs, inputs)
     save_arrays(files.expected, evaluate(files.model.read_bytes(), inputs))
     return files
-
-
-def evaluate(model: bytes, inputs: dict[str, Array]) -> dict[str, Array]:
-    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-    names = [output.name for output in session.get_outputs()]
-    return dict(zip(names, session.run(names, inputs), strict=True))
-
-
-def save_arrays(path: Path, arrays: dict[str, Array]) -> None:
-    """Writes an .npz file that is whole or absent, so that an interrupted run leaves the cache usable."""
-    partial_path = path.with_suffix(".partial.npz")
-    np.savez(partial_path, allow_pickle=False, **arrays)
-    partial_path.replace(path)

@@ -17,6 +17,9 @@ if(WEBNN_PYTHON)
   webnn_test(gpu-report-harness bench "${WEBNN_PYTHON}" -m unittest bench/tests/test_gpu_drivers.py
              bench/tests/test_gpu_report.py)
   set_tests_properties(gpu-report-harness PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  webnn_test(kit-harness bench "${WEBNN_PYTHON}" -m unittest bench/tests/test_kit.py)
+  set_tests_properties(kit-harness PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                       ENVIRONMENT "WNN=${PROJECT_BINARY_DIR}/wnn${suffix}")
   if(WEBNN_DOWNLOAD_TESTS)
     webnn_test(onnx-models onnx ${pytest} "--models=${WEBNN_MODEL_DIR}" "${tests}/test_models.py")
     webnn_test(onnx-converted-models onnx ${pytest} "--models=${WEBNN_MODEL_DIR}" "${tests}/test_converted_models.py")

@@ -17,7 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from bench.workloads import NETWORKS, OFF_TILE, SMALL, Files, prepare  # noqa: E402
+from bench.files import Files  # noqa: E402
+from bench.workloads import NETWORKS, OFF_TILE, SMALL, prepare  # noqa: E402
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.gpu.results import Row, Shader
 from bench.gpu.targets import MIB, Verdict
-from bench.report import markdown_table
+from bench.markdown import markdown_table
 
 
 def summary(rows: list[Row]) -> str:

@@ -142,6 +142,10 @@ fn leave(source: &str) -> bool {
     if !done.insert(source.into()) {
         return false;
     }
+    // `make kit` takes this program to machines that have no such folder.
+    if std::env::var_os("CARGO").is_none() {
+        return true;
+    }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels");
     if done.len() == 1 {
         let _ = fs::remove_dir_all(&folder);
