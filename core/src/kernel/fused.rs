@@ -87,7 +87,7 @@ impl<'a> Fused<'a> {
             }
             &Op::Map(func) => {
                 let operands: Vec<_> = node.operands.iter().map(|&id| self.load(id, coordinates)).collect();
-                self.code.apply(func, node.data_type, &operands)
+                self.code.apply_as_written(func, node.data_type, &operands)
             }
             Op::Pin | Op::Write { .. } => self.load(node.operands[0], coordinates),
             Op::Reshape => {

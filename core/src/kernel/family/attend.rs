@@ -190,7 +190,13 @@ impl Part<'_> {
                 Argument::Operand(index) => kernel.load(self.node.operands[index], &coordinates),
             });
             let arguments: Vec<Scalar> = arguments.collect();
-            kernel.code.apply(step.func, step.data_type, &arguments)
+            // A scale need not be exact, and a true division of every score would be costly.
+            match (step.func, arguments.last().and_then(Scalar::moderate_reciprocal)) {
+                (Func::Div, Some(scale)) => {
+                    kernel.code.apply_as_written(Func::Mul, step.data_type, &[arguments[0].clone(), scale])
+                }
+                (func, _) => kernel.code.apply_as_written(func, step.data_type, &arguments),
+            }
         });
         let code = &mut kernel.code;
         let (score, is_real) =

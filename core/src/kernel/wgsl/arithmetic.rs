@@ -1,7 +1,9 @@
 //! The element-wise functions, for every data type.
 
+use super::exact::ZERO;
+use super::scalar::Form;
 use super::{Code, Expr, Index, Scalar, emit, wgsl};
-use crate::graph::DataType;
+use crate::graph::{DataType, Number};
 use crate::kernel::primitive::Func;
 
 /// The iterations of the longest loop in a function for which [`Func::loops`] holds.
@@ -16,6 +18,9 @@ impl Code {
         }
         match func {
             Func::Identity if first.data_type == data_type => return first.clone(),
+            Func::Identity if matches!(first.form, Form::Exposed(_)) => {
+                return Scalar { data_type, form: first.form.clone() };
+            }
             Func::Identity => return Scalar::new(data_type, self.value(first)),
             Func::Cast => return self.cast(first, data_type),
             Func::Select => {
@@ -30,8 +35,9 @@ impl Code {
         let (a, b) = (&values[0], values.get(1).unwrap_or(&values[0]));
         let signed = first.data_type.is_signed_integer();
         let text = if first.data_type.is_float() {
-            let known = [0, 1].map(|at| Some(operands.get(at)?.known()?.to_f64()));
-            float_function(self, func, a, b, values.last().unwrap_or(a), known)
+            let bound = operands.get(1).and_then(Scalar::known);
+            let bounded = bound.is_some_and(|bound| !bound.to_f64().is_nan());
+            float_function(self, func, a, b, values.last().unwrap_or(a), bounded)
         } else if first.data_type.bits() == 64 {
             long_function(self, func, a, b, signed)
         } else {
@@ -94,6 +100,9 @@ impl Code {
             (false, None) if from.bits() == 64 => {
                 self.bind_call(&format!("float_of_{from_sign}64"), &[&value])
             }
+            (false, None) if from.bits() <= 8 && scalar.known() != Some(Number::from_bits(0, from)) => {
+                return Scalar { data_type: to, form: Form::Byte(emit!(self, "f32({})", value)) };
+            }
             (false, None) => emit!(self, "f32({})", value),
             (false, Some(_)) => match (from.bits() == 64, to.bits() == 64) {
                 (true, true) => value,
@@ -112,16 +121,9 @@ impl Code {
     }
 }
 
-/// `known` has the values of `a` and `b` if they are literals.
-fn float_function(
-    code: &mut Code,
-    func: Func,
-    a: &Expr,
-    b: &Expr,
-    c: &Expr,
-    known: [Option<f64>; 2],
-) -> Expr {
-    let bounded = known[1].is_some_and(|bound| !bound.is_nan());
+/// `bounded` says that `b` is a literal, and no NaN.
+fn float_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, c: &Expr, bounded: bool) -> Expr {
+    let zero = Expr::global(ZERO);
     let within = |before: &str, inner: Expr, after: &str| wgsl!("{before}{}{after}", inner);
     let compare = |code: &mut Code, operator: &str| {
         let ordered = code.call("ordered", &[a, b]);
@@ -145,16 +147,13 @@ fn float_function(
         Func::Sign => code.call("sign_f32", &[a]),
         Func::Sin => within("", code.call("sine_cosine", &[a]), ".x"),
         Func::Softplus => code.call("softplus_f32", &[a]),
-        Func::Sqrt => wgsl!("sqrt({})", a),
+        Func::Sqrt => code.call("sqrt_f32", &[a, &zero]),
         Func::Tan => code.call("tan_f32", &[a]),
         Func::Tanh => code.call("tanh_f32", &[a]),
         Func::Add => wgsl!("{} + {}", a, b),
-        Func::Sub if a == b => code.call("zero_or_nan", &[a]),
         Func::Sub => wgsl!("{} - {}", a, b),
-        Func::Mul if known[0] == Some(0.0) => code.call("times_zero", &[b, a]),
-        Func::Mul if known[1] == Some(0.0) => code.call("times_zero", &[a, b]),
         Func::Mul => wgsl!("{} * {}", a, b),
-        Func::Div => wgsl!("{} / {}", a, b),
+        Func::Div => code.call("div_f32", &[a, b, &zero]),
         Func::Pow => code.call("pow_f32", &[a, b]),
         Func::Max if bounded => code.call("keep_nan", &[a, &wgsl!("max({}, {})", a, b)]),
         Func::Min if bounded => code.call("keep_nan", &[a, &wgsl!("min({}, {})", a, b)]),

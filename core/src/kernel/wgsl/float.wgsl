@@ -34,13 +34,42 @@ fn sign_f32(x: f32) -> f32 {
     return keep_nan(x, with_sign(f32(magnitude_bits(x) != 0u), x));
 }
 
-// Drivers replace `x - x` and `x * 0.0` with zero, which holds only for a finite `x`.
-fn zero_or_nan(x: f32) -> f32 {
-    return from_bits(select(0u, 0x7fc00000u, magnitude_bits(x) >= 0x7f800000u));
+// `x`, given a zero that no compiler knows.
+fn hidden(x: f32, zero: u32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) + zero);
 }
 
-fn times_zero(x: f32, zero: f32) -> f32 {
-    return with_sign(zero_or_nan(x), bitcast<f32>(bitcast<u32>(x) ^ bitcast<u32>(zero)));
+fn significand(x: f32) -> u32 {
+    return (bitcast<u32>(x) & 0x7fffffu) | 0x800000u;
+}
+
+fn is_normal(x: f32) -> bool {
+    return magnitude_bits(x) - 0x800000u < 0x7f000000u;
+}
+
+// a / b - q, for normal numbers and a `q` that is within 100 ulp. The remainder is taken in integers, since
+// `fma` may round twice. It is small, so its high bits can be let go.
+fn quotient_error(a: f32, b: f32, q: f32) -> f32 {
+    let shift = (magnitude_bits(a) >> 23u) + 150u - (magnitude_bits(b) >> 23u) - (magnitude_bits(q) >> 23u);
+    let remainder = bitcast<i32>((significand(a) << (shift & 31u)) - significand(b) * significand(q));
+    let ulps = f32(remainder) / f32(bitcast<i32>(significand(b)));
+    return ulps * 1.1920929e-7 * bitcast<f32>(bitcast<u32>(q) & 0xff800000u);
+}
+
+// GPUs multiply by a reciprocal. That is off by an ulp or two, and is zero or infinite for an extreme divisor.
+fn div_f32(dividend: f32, divisor: f32, zero: u32) -> f32 {
+    let size = magnitude_bits(divisor);
+    let scale = select(select(1.0, 16777216.0, size < 0x800000u), 0.25, size > 0x7e000000u);
+    let a = hidden(dividend * scale, zero);
+    let b = hidden(divisor * scale, zero);
+    let q = hidden(a / b, zero);
+    return select(q, q + quotient_error(a, b, q), is_normal(a) & is_normal(q));
+}
+
+// GPUs take the reciprocal of an approximate inverse root, which need not give 3 for 9.
+fn sqrt_f32(x: f32, zero: u32) -> f32 {
+    let root = hidden(sqrt(x), zero);
+    return select(root, fma(quotient_error(x, root, root), 0.5, root), is_normal(x) & is_normal(root));
 }
 
 fn max_f32(a: f32, b: f32) -> f32 {
@@ -147,7 +176,8 @@ fn sigmoid_f32(x: f32) -> f32 {
 
 fn tanh_f32(x: f32) -> f32 {
     let e = expm1_f32(2.0 * min(abs(x), 10.0));
-    return keep_nan(x, with_sign(e / (e + 2.0), x));
+    // A division by a reciprocal need not give 1 for equal numbers, and may give more.
+    return keep_nan(x, with_sign(select(min(e / (e + 2.0), 1.0), 1.0, abs(x) > 9.01), x));
 }
 
 fn softplus_f32(x: f32) -> f32 {
@@ -207,8 +237,7 @@ fn turns(x: f32) -> u32 {
     let shift = position % 32u;
     let high = (digits[word] << shift) | ((digits[word + 1u] >> 1u) >> (31u - shift));
     let low = (digits[word + 1u] << shift) | ((digits[word + 2u] >> 1u) >> (31u - shift));
-    let mantissa = (bitcast<u32>(x) & 0x7fffffu) | 0x800000u;
-    return mantissa * high + wide_product(mantissa, low).y;
+    return significand(x) * high + wide_product(significand(x), low).y;
 }
 
 fn sine_cosine(x: f32) -> vec2<f32> {

@@ -249,7 +249,7 @@ impl Memory {
         if self.data_type == DataType::Float16 {
             return code.half(scalar);
         }
-        let (value, bits) = (code.value(scalar), self.data_type.bits());
+        let (value, bits) = (code.final_value(scalar), self.data_type.bits());
         match scalar.type_name() {
             "i32" if bits < 32 => emit!(code, "extractBits(bitcast<u32>({}), 0u, {bits}u)", value),
             "i32" | "f32" => emit!(code, "bitcast<u32>({})", value),

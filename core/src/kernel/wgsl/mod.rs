@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod code;
+mod exact;
 mod expr;
 mod index;
 mod library;

@@ -11,12 +11,17 @@ use crate::kernel::{FastPath, MatrixUnit};
 #[derive(Clone, Debug)]
 pub struct Scalar {
     pub data_type: DataType,
-    form: Form,
+    pub(super) form: Form,
 }
 
 #[derive(Clone, Debug)]
-enum Form {
+pub(super) enum Form {
     Computed(Expr),
+    /// A result of the graph's arithmetic, which a driver could still regroup with whatever reads it.
+    Exposed(Expr),
+    /// A float that was an integer of at most 8 bits, and the difference of two such.
+    Byte(Expr),
+    ByteDifference(Expr),
     /// The bits from `shift` of a word that was loaded. They are extracted only when they are needed.
     Field {
         word: Expr,
@@ -62,6 +67,12 @@ impl Scalar {
         }
     }
 
+    /// The reciprocal of a literal, if both are normal floats.
+    pub fn moderate_reciprocal(&self) -> Option<Self> {
+        let value = self.known()?.to_f64() as f32;
+        (value.is_normal() && value.recip().is_normal()).then(|| Self::constant(value.recip()))
+    }
+
     /// The WGSL type that holds the value.
     pub fn type_name(&self) -> &'static str {
         match self.data_type {
@@ -93,7 +104,8 @@ impl Code {
     /// The value, ready for arithmetic.
     pub fn value(&mut self, scalar: &Scalar) -> Expr {
         match &scalar.form {
-            Form::Computed(value) => value.clone(),
+            Form::Computed(value) | Form::Byte(value) | Form::ByteDifference(value) => value.clone(),
+            Form::Exposed(value) => self.hide(value, 0),
             Form::Field { word, shift } if !scalar.data_type.is_float() => {
                 self.extract(scalar.data_type, word, shift)
             }
@@ -127,6 +139,11 @@ impl Code {
         }
     }
 
+    /// The value, for a store or for bits to be taken from it.
+    pub(super) fn final_value(&mut self, scalar: &Scalar) -> Expr {
+        if let Form::Exposed(value) = &scalar.form { value.clone() } else { self.value(scalar) }
+    }
+
     fn extract(&mut self, data_type: DataType, word: &Expr, shift: &Expr) -> Expr {
         let word =
             if data_type.is_signed_integer() { emit!(self, "bitcast<i32>({})", word) } else { word.clone() };
@@ -141,7 +158,7 @@ impl Code {
         let value = match (&scalar.form, scalar.known()) {
             (Form::Half(half), _) => return half.clone(),
             (Form::Field { word, shift }, _) => return self.extract(DataType::Float16, word, shift),
-            (Form::Unrounded(value), _) => value.clone(),
+            (Form::Unrounded(value) | Form::Exposed(value), _) => value.clone(),
             (&Form::Literal(own), Some(number)) => {
                 let bits = if scalar.data_type == DataType::Float16 {
                     own
@@ -173,7 +190,13 @@ impl Code {
     /// A float as a float16 that is rounded whatever is done with it.
     pub(super) fn round_to_half(&mut self, scalar: &Scalar) -> Scalar {
         let form = match (&scalar.form, scalar.known()) {
-            (Form::Computed(value), _) => Form::Unrounded(value.clone()),
+            (
+                Form::Computed(value)
+                | Form::Exposed(value)
+                | Form::Byte(value)
+                | Form::ByteDifference(value),
+                _,
+            ) => Form::Unrounded(value.clone()),
             (_, Some(number)) if scalar.data_type != DataType::Float16 => {
                 Form::Literal(number.to_bits(DataType::Float16))
             }
@@ -207,9 +230,8 @@ impl Code {
     pub fn select(&mut self, condition: Option<&Expr>, chosen: &Scalar, other: &Scalar) -> Scalar {
         let Some(condition) = condition else { return chosen.clone() };
         let halves = chosen.data_type == DataType::Float16 && other.data_type == DataType::Float16;
-        let computed = |scalar: &Scalar| matches!(scalar.form, Form::Computed(_) | Form::Unrounded(_));
         let moved = |scalar: &Scalar| matches!(scalar.form, Form::Field { .. } | Form::Half(_));
-        if halves && (moved(chosen) || moved(other) || !(computed(chosen) || computed(other))) {
+        if halves && (moved(chosen) || moved(other) || chosen.known().is_some() && other.known().is_some()) {
             let (chosen, other) = (self.half(chosen), self.half(other));
             return Scalar::half(emit!(self, "select({}, {}, {})", other, chosen, condition));
         }

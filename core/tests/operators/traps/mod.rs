@@ -2,6 +2,7 @@
 //!
 //! Every graph runs with inputs on every device, and once with constants in their place.
 
+mod arithmetic;
 mod attention;
 mod floats;
 mod integers;

@@ -1,0 +1,62 @@
+//! Keeps a driver from rewriting the arithmetic that a graph spells out.
+//!
+//! WGSL lets a compiler regroup floats and assume that they are finite, and every driver does: it turns
+//! `(1 - x) + 1e-10` into `1 - x`, `x / x` into 1, and a division by a literal zero into anything. It cannot
+//! rewrite what it cannot see. So each operand passes through an integer addition of `group.z`, which is always
+//! zero but is known only at run time. The result is that of the same operators in kernels of their own.
+
+use super::scalar::Form;
+use super::{Code, Expr, Scalar, emit};
+use crate::graph::DataType;
+use crate::kernel::primitive::Func;
+
+/// A zero that no compiler knows.
+pub(super) const ZERO: &str = "group.z";
+
+impl Code {
+    /// Like [`Self::apply`], for an operation of the graph's own rather than of a kernel's algorithm.
+    pub fn apply_as_written(&mut self, func: Func, data_type: DataType, operands: &[Scalar]) -> Scalar {
+        let only_chooses = matches!(func, Func::Identity | Func::Cast | Func::Select | Func::Max | Func::Min);
+        if only_chooses || !operands[0].data_type.is_float() {
+            return self.apply(func, data_type, operands);
+        }
+        if let (Func::Sub, [a, b]) = (func, operands)
+            && let Some(difference) = self.difference_of_bytes(a, b, data_type)
+        {
+            return difference;
+        }
+        // A power of two has an exact reciprocal.
+        if let (Func::Div, [dividend, divisor]) = (func, operands)
+            && divisor.known().is_some_and(|number| number.to_f64().to_bits() << 12 == 0)
+            && let Some(reciprocal) = divisor.moderate_reciprocal()
+        {
+            return self.apply_as_written(Func::Mul, data_type, &[dividend.clone(), reciprocal]);
+        }
+        let hidden = operands.iter().enumerate().map(|(position, operand)| match &operand.form {
+            Form::Byte(_) | Form::ByteDifference(_) if position == 0 => operand.clone(),
+            Form::Exposed(value) => Scalar::float(self.hide(value, position)),
+            _ => {
+                let value = self.value(operand);
+                Scalar::float(self.hide(&value, position))
+            }
+        });
+        let hidden: Vec<Scalar> = hidden.collect();
+        let result = self.apply(func, data_type, &hidden);
+        match result.form {
+            Form::Computed(value) if data_type.is_float() => Scalar { data_type, form: Form::Exposed(value) },
+            _ => result,
+        }
+    }
+
+    /// The same float. Neighbouring positions give different expressions, so that `x - x` is not recognised.
+    pub(super) fn hide(&mut self, value: &Expr, position: usize) -> Expr {
+        let sign = if position % 2 == 0 { '+' } else { '-' };
+        emit!(self, "bitcast<f32>(bitcast<u32>({}) {sign} {ZERO})", value)
+    }
+
+    /// A quantised value less its zero point is exact however it is computed, and stands in the hottest loops.
+    fn difference_of_bytes(&mut self, a: &Scalar, b: &Scalar, data_type: DataType) -> Option<Scalar> {
+        let (Form::Byte(a), Form::Byte(b)) = (&a.form, &b.form) else { return None };
+        (a != b).then(|| Scalar { data_type, form: Form::ByteDifference(emit!(self, "{} - {}", a, b)) })
+    }
+}
