@@ -132,7 +132,7 @@ pub fn log_to_stderr(error: &Error) {
 /// The log of a caller that has given none.
 pub fn write_to_stderr(level: LogLevel, text: &str) {
     if level <= LogLevel::Warning {
-        let _ = writeln!(std::io::stderr(), "libwebnn: {text}");
+        let _ = writeln!(std::io::stderr(), "libwebnn: {}", webnn_core::text::Plain::lines(text));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads and writes the user's files.
 
 use std::fs;
-use std::io::{Cursor, Read, Seek, Write};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +10,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::array::Array;
 use crate::npy;
+use crate::output::check_writable;
+pub use crate::output::{is_standard, write_whole};
 
 /// What a file of arrays holds.
 pub enum Arrays {
@@ -19,10 +21,11 @@ pub enum Arrays {
     Named(Vec<(String, Result<Array>)>),
 }
 
-/// Goes by the contents, whatever the file is called.
+/// Goes by the contents, whatever the file is called. `-` is standard input.
 pub fn read(path: &Path) -> Result<Arrays> {
     let read = || {
-        let mut file = fs::File::open(path)?;
+        let mut file: Box<dyn Read> =
+            if is_standard(path) { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
         let mut bytes = Vec::new();
         Read::by_ref(&mut file).take(npy::MAGIC.len() as u64).read_to_end(&mut bytes)?;
         if bytes == npy::MAGIC {
@@ -52,9 +55,7 @@ fn read_archive(reader: impl Read + Seek) -> Result<Vec<(String, Result<Array>)>
 
 /// Checks, before any long work, that `count` arrays can be written to `path`.
 pub fn check_destination(path: &Path, count: usize) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "cannot write {}: there is no folder {}", path.display(), folder.display());
-    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    check_writable(path)?;
     if holds_one(path) && count != 1 {
         bail!("an .npy file holds one array, and the model has {count} outputs; name an .npz file");
     }
@@ -81,20 +82,4 @@ pub fn write_arrays(path: &Path, arrays: &[(String, Array)]) -> Result<()> {
         archive.finish()?;
     }
     write_whole(path, bytes.get_ref())
-}
-
-/// Leaves either the whole new file, or what was there before.
-pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
-    let write = || {
-        // A device or a pipe must not be replaced, and a link must keep leading to the file.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return fs::write(path, contents);
-        }
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let partial = target.with_file_name(format!(".wnn-{}.partial", std::process::id()));
-        let mut file = fs::File::create_new(&partial)?;
-        let written = file.write_all(contents).and_then(|()| fs::rename(&partial, &target));
-        written.inspect_err(|_| drop(fs::remove_file(&partial)))
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,7 +4,7 @@
 
 mod commands;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -34,8 +34,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let out = &mut io::stdout().lock();
-    let result = match Command::parse() {
+    let command = Command::parse();
+    let files = match &command {
+        Command::Info(arguments) => arguments.files(),
+        Command::Run(arguments) => arguments.files(),
+        Command::Bench(arguments) => arguments.files(),
+    };
+    // A file that goes to standard output has that to itself.
+    let out: &mut Box<dyn Write> = &mut match files.into_iter().any(wnn::files::is_standard) {
+        true => Box::new(io::stderr()),
+        false => Box::new(io::stdout().lock()),
+    };
+    let result = match command {
         Command::Info(arguments) => info::execute(&arguments, out),
         Command::Run(arguments) => run::execute(&arguments, out),
         Command::Bench(arguments) => bench::execute(&arguments, out),

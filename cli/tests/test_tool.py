@@ -1,5 +1,6 @@
 """The `wnn` tool as its users run it."""
 
+import io
 import json
 import os
 import subprocess
@@ -217,3 +218,72 @@ def test_the_remedy_for_an_ort_file_works(wnn):
     assert "optimized_model_filepath" in message and "ORT_DISABLE_ALL" in message
     save("dense.ort", "model.onnx")
     assert "52.0" in wnn("run model.onnx -i in.npz").stdout
+
+
+def test_an_output_keeps_its_mode_and_its_link(wnn, tmp_path):
+    (tmp_path / "out.npz").touch(0o600)
+    (tmp_path / "link.npz").symlink_to("out.npz")
+    (tmp_path / "dangling.npz").symlink_to("new.npz")
+    wnn("run dense.onnx -i in.npz -o link.npz")
+    wnn("run dense.onnx -i in.npz -o dangling.npz")
+    assert (tmp_path / "out.npz").stat().st_mode & 0o777 == 0o600
+    assert np.load("out.npz").files == np.load("new.npz").files == ["y"]
+
+
+@pytest.mark.parametrize("command", ["run {} -o", "run {} --cache", "bench {} --trace", "info {} --graphviz"])
+def test_a_destination_is_refused_before_the_work(wnn, tmp_path, command):
+    # The import of this model fails, so each refusal comes before that.
+    model = onnx.load("random.onnx")
+    onnx.save(model, "split.onnx", save_as_external_data=True, location="weights.bin", size_threshold=0)
+    (tmp_path / "locked").touch(0o444)
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    for destination, message in [
+        ("locked", "it is read-only"),
+        ("weights.bin", "is one of the files to read"),
+        ("./split.onnx", "is one of the files to read"),
+        ("/proc/out", "its folder takes no new file"),
+    ]:
+        assert message in wnn(f"{command.format('split.onnx -i in.npz')} {destination}", 1).stderr
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_two_outputs_may_not_share_a_file(wnn):
+    assert "named for two outputs" in wnn("run dense.onnx -i in.npz -o same --cache same", 1).stderr
+
+
+def test_a_dash_is_standard_input_or_output(wnn, programs, tmp_path):
+    np.save("x.npy", X)
+    for argument, file in [("-", "in.npz"), ("-", "x.npy"), ("x=-", "x.npy")]:
+        command = [programs / "wnn", "run", "dense.onnx", "-i", argument, "-o", "-"]
+        result = subprocess.run(
+            command, input=(tmp_path / file).read_bytes(), capture_output=True, check=True
+        )
+        np.testing.assert_array_equal(np.load(io.BytesIO(result.stdout))["y"], X @ WEIGHT)
+        assert result.stdout.startswith(b"PK") and b"y: float32" in result.stderr
+    assert wnn("info dense.onnx -d batch=1 --graphviz -").stdout.startswith("digraph")
+    assert json.loads(wnn("bench dense.onnx -d batch=1 --runs 1 --trace -").stdout)["traceEvents"]
+    assert "must be a file" in wnn("run dense.onnx -i in.npz --cache -", 1).stderr
+    assert not (tmp_path / "-").exists()
+
+
+def test_names_stay_text(wnn, tmp_path):
+    name = 'a\0\x1b[31m&#65;\n\x9b\u202e"\\N é'
+    shown = r'a\0\u{1b}[31m&#65;\n\u{9b}\u{202e}"\N é'
+    model = onnx.load("dense.onnx")
+    model.graph.node[1].name = model.graph.node[1].output[0] = model.graph.output[0].name = name
+    model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = name
+    onnx.save(model, "named.onnx")
+    model.graph.node[1].op_type = name
+    onnx.save(model, "refused.onnx")
+    for arguments, status in [
+        ("info named.onnx", 0),
+        ("info named.onnx -i in.npz --graphviz g.dot --primitives -", 0),
+        ("run named.onnx -i in.npz", 0),
+        ("bench named.onnx -i in.npz --runs 1 --profile", 0),
+        ("run refused.onnx -i in.npz", 1),
+    ]:
+        result = wnn(arguments, status)
+        text = result.stdout + result.stderr
+        assert text.replace("\n", "").isprintable() and (status or shown in text), arguments
+    label = shown.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    assert (tmp_path / "g.dot").read_text().count(label) == 2

@@ -19,6 +19,7 @@ mod resource;
 mod command;
 
 mod runtime;
+pub mod text;
 
 pub use command::*;
 pub use error::{Error, ErrorKind, Result};

@@ -1,7 +1,7 @@
 //! `wnn bench`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -51,13 +51,16 @@ pub struct Arguments {
     building: Building,
 }
 
+impl Arguments {
+    pub fn files(&self) -> Vec<&Path> {
+        self.trace.iter().map(PathBuf::as_path).collect()
+    }
+}
+
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let setup = &arguments.setup;
     let (model, load_ms) = timed(|| Ok(Model::from_path(&arguments.model)?))?;
-    if let Some(path) = &arguments.trace {
-        files::check_destination(path, 1)?;
-        setup.check_spares_sources(&arguments.model, path)?;
-    }
+    setup.check_destinations(&arguments.model, &model, &arguments.files(), Some(&arguments.building))?;
     let mut inputs = setup.inputs(&model)?;
     let instance = Instance::default();
     let (context, context_ms) = timed(|| arguments.building.context(setup, &instance))?;

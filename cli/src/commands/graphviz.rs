@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use webnn_core::compile::{Binding, NamedDescriptor, Place, Program};
+use webnn_core::text::Plain;
 
 /// One box for each kernel, with an arrow from those that wrote what it reads.
 pub fn render(program: &Program) -> String {
     let mut lines = vec!["digraph model {".into(), "  node [shape=box, fontname=\"sans-serif\"];".into()];
     let port = |id: String, NamedDescriptor { name, descriptor }: &NamedDescriptor| {
-        format!("  {id} [shape=ellipse, label={}];", quoted(&format!("{name}\n{descriptor}")))
+        format!("  {id} [shape=ellipse, label={}];", quoted(&[name.clone(), descriptor.to_string()]))
     };
     lines
         .extend(program.inputs.iter().enumerate().map(|(index, input)| port(format!("input{index}"), input)));
@@ -19,7 +20,7 @@ pub fn render(program: &Program) -> String {
     // For each range, the kernels that made its contents, and whether anything has read those.
     let mut ranges: HashMap<(Place, u64), (Vec<usize>, bool)> = HashMap::new();
     for (index, step) in program.steps.iter().enumerate() {
-        let label = quoted(&format!("kernel {index}\n{}", step.operators.join("\n")));
+        let label = quoted(&[&[format!("kernel {index}")], &step.operators[..]].concat());
         lines.push(format!("  kernel{index} [label={label}];"));
         // Apart from weights, a kernel binds what it reads and then what it writes.
         let values: Vec<&Binding> =
@@ -45,6 +46,9 @@ pub fn render(program: &Program) -> String {
     lines.join("\n") + "\n}\n"
 }
 
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+/// A label of these lines. Graphviz gives a meaning to backslashes, and to HTML's entities.
+fn quoted(lines: &[String]) -> String {
+    let escaped =
+        |line| Plain::name(line).to_string().replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", lines.iter().map(escaped).collect::<Vec<_>>().join("\\n"))
 }

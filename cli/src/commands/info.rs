@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use webnn_core::compile::{Place, Plan, Program};
 use webnn_core::kernel::{FastPath, Target};
+use webnn_core::text::Plain;
 use webnn_core::{Context, ErrorKind, FastPathState, Instance};
 use webnn_onnx::Model;
 use wnn::files;
@@ -34,6 +35,12 @@ pub struct Arguments {
     primitives: Option<PathBuf>,
     #[command(flatten)]
     setup: Setup,
+}
+
+impl Arguments {
+    pub fn files(&self) -> Vec<&Path> {
+        self.graphviz.iter().chain(&self.primitives).map(PathBuf::as_path).collect()
+    }
 }
 
 pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -107,11 +114,17 @@ fn describe_fast_paths(context: &Context, out: &mut impl Write) -> Result<()> {
 
 fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (model, setup) = (Model::from_path(path)?, &arguments.setup);
+    setup.check_destinations(path, &model, &arguments.files(), None)?;
     let opset = model.opset().map_or(String::new(), |opset| format!(", opset {opset}"));
-    writeln!(out, "{}{opset}", path.display())?;
-    for (title, ports) in [("Inputs", model.inputs()), ("Outputs", model.outputs())] {
+    writeln!(out, "{}{opset}", Plain::name(path.display()))?;
+    let optional = Some(("Optional inputs", model.optional_inputs())).filter(|(_, ports)| !ports.is_empty());
+    for (title, ports) in
+        [Some(("Inputs", model.inputs())), optional, Some(("Outputs", model.outputs()))].into_iter().flatten()
+    {
         writeln!(out, "{title}")?;
-        ports.iter().try_for_each(|port| writeln!(out, "  {}: {port}", port.name))?;
+        ports
+            .iter()
+            .try_for_each(|port| writeln!(out, "  {}: {}", Plain::name(&port.name), Plain::name(port)))?;
     }
 
     let instance = Instance::default();
@@ -124,7 +137,11 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
                 && error.error.kind() == ErrorKind::Type
                 && !writes_files =>
         {
-            return Ok(writeln!(out, "For its kernels and memory, add {}", dimension_flags(&error))?);
+            return Ok(writeln!(
+                out,
+                "For its kernels and memory, add {}",
+                Plain::name(dimension_flags(&error))
+            )?);
         }
         imported => imported.map_err(with_advice)?.network.context("no output has any elements")?,
     };
@@ -132,12 +149,10 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
     let traits = context.traits();
     let plan = progress::during("compiling", || Plan::new(&network, &traits, setup.precision()));
     if let Some(file) = &arguments.primitives {
-        setup.check_spares_sources(path, file)?;
-        files::write_whole(file, plan.to_string().as_bytes())?;
+        files::write_whole(file, Plain::lines(&plan).to_string().as_bytes())?;
     }
     let program = progress::during("compiling", || plan.program(&Default::default()))?;
     if let Some(file) = &arguments.graphviz {
-        setup.check_spares_sources(path, file)?;
         files::write_whole(file, graphviz::render(&program).as_bytes())?;
     }
     if let Some(folder) = &arguments.wgsl {
@@ -156,10 +171,15 @@ fn describe_program(program: &Program, out: &mut impl Write) -> Result<()> {
     writeln!(out, "  Kernel  Shader  Est. cost  Operators")?;
     for (number, step) in program.steps.iter().enumerate() {
         let share = 100.0 * step.cost as f64 / total.max(1.0);
-        writeln!(out, "  {number:6}  {:6}  {share:8.1}%  {}", step.shader, step.operators.join(", "))?;
+        writeln!(
+            out,
+            "  {number:6}  {:6}  {share:8.1}%  {}",
+            step.shader,
+            Plain::name(step.operators.join(", "))
+        )?;
     }
     for output in &program.outputs {
-        writeln!(out, "  Result   {}: {}", output.name, output.descriptor)?;
+        writeln!(out, "  Result   {}: {}", Plain::name(&output.name), output.descriptor)?;
     }
     let places = program.steps.iter().flat_map(|step| &step.bindings).map(|binding| binding.place);
     let weights: BTreeSet<_> = places

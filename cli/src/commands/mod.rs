@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use anyhow::{Context as _, Result, anyhow, bail};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use webnn_core::compile;
 use webnn_core::kernel;
 use webnn_core::{
@@ -25,7 +25,7 @@ use wnn::session::{Imported, Inputs, Session};
 /// How to size a model and where to run it.
 #[derive(clap::Args)]
 pub struct Setup {
-    /// Arrays by name in an .npz file, or one as NAME=FILE.npy. Their shapes set the free dimensions
+    /// Arrays by name in an .npz file, or one as NAME=FILE.npy. Their shapes set the free dimensions. `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     input: Vec<String>,
     /// The size of a free dimension
@@ -106,7 +106,6 @@ impl Building {
 
 /// No bytes if the file is yet to be made. A file of another kind is refused, since it would be replaced.
 fn read_cache(path: &Path) -> Result<Vec<u8>> {
-    files::check_destination(path, 1)?;
     let bytes = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         result => result.with_context(|| format!("cannot read {}", path.display()))?,
@@ -158,6 +157,44 @@ impl Setup {
             FastPaths::Off => FastPathMode::Off,
         };
         settings
+    }
+
+    /// Checks, before any long work, that each of `outputs` and the cache can be written, and that none is a
+    /// file to read or is named twice.
+    fn check_destinations(
+        &self,
+        model_path: &Path,
+        model: &Model,
+        outputs: &[&Path],
+        building: Option<&Building>,
+    ) -> Result<()> {
+        let inputs = self
+            .input
+            .iter()
+            .flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
+        let sources = inputs.map(Path::new).chain([model_path]).flat_map(fs::canonicalize);
+        let sources: Vec<PathBuf> = sources.chain(model.external_files().iter().cloned()).collect();
+        let cache = building.and_then(|building| building.cache.as_deref());
+        ensure!(
+            !cache.is_some_and(files::is_standard),
+            "the cache is read and then written, so it must be a file"
+        );
+        let mut targets = Vec::new();
+        for path in outputs.iter().copied().chain(cache) {
+            files::check_destination(path, 1)?;
+            let target = match files::is_standard(path) {
+                true => path.into(),
+                false => fs::canonicalize(path).or_else(|_| std::path::absolute(path))?,
+            };
+            let name = path.display();
+            ensure!(!sources.contains(&target), "{name} is one of the files to read; write to another");
+            ensure!(
+                !targets.contains(&target),
+                "{name} is named for two outputs; give each a file of its own"
+            );
+            targets.push(target);
+        }
+        Ok(())
     }
 
     fn precision(&self) -> compile::Precision {

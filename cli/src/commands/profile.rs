@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
+use webnn_core::text::Plain;
 use webnn_core::{Bindings, StepInfo, StepTime};
 use wnn::session::{Session, bindings};
 
@@ -46,7 +47,7 @@ impl<'a> Timings<'a> {
         let total: f64 = self.0.iter().map(|(_, time)| milliseconds(time)).sum();
         writeln!(out, "Kernel         ms   Share  Operators")?;
         for (number, (step, time)) in self.0.iter().enumerate() {
-            let (time, operators) = (milliseconds(time), step.operators.join(", "));
+            let (time, operators) = (milliseconds(time), Plain::name(step.operators.join(", ")));
             writeln!(
                 out,
                 "{number:6}  {time:9.3}  {:5.1}%  {operators}",

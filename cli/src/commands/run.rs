@@ -1,12 +1,12 @@
 //! `wnn run`.
 
-use std::fs;
-use std::io::Write;
+use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use webnn_core::Instance;
 use webnn_core::graph::Number;
+use webnn_core::text::Plain;
 use webnn_onnx::Model;
 use wnn::array::{Array, Kind};
 use wnn::files;
@@ -24,7 +24,7 @@ In Python, numpy.savez(\"in.npz\", image=array) writes the inputs and numpy.load
 pub struct Arguments {
     /// An .onnx file
     model: PathBuf,
-    /// Where to write the outputs: an .npz file, or an .npy file if there is one output
+    /// Where to write the outputs: an .npz file, or an .npy file if there is one output. `-` is standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -38,8 +38,12 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let model = Model::from_path(&arguments.model)?;
     if let Some(path) = output {
         files::check_destination(path, model.outputs().len())?;
-        setup.check_spares_sources(&arguments.model, path)?;
+        ensure!(
+            !(files::is_standard(path) && stdout().is_terminal()),
+            "standard output is a terminal, and an .npz file is binary; redirect it, or name a file"
+        );
     }
+    setup.check_destinations(&arguments.model, &model, &arguments.files(), Some(&arguments.building))?;
     let inputs = setup.inputs(&model)?;
     inputs.check_complete(&model)?;
     let instance = Instance::default();
@@ -52,26 +56,14 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         files::write_arrays(path, &results)?;
     }
     for (name, array) in &results {
-        writeln!(out, "{name}: {array} = [{}]", preview(array))?;
+        writeln!(out, "{}: {array} = [{}]", Plain::name(name), preview(array))?;
     }
     Ok(())
 }
 
-impl Setup {
-    /// Refuses to write over the model or an input.
-    pub(super) fn check_spares_sources(&self, model: &Path, destination: &Path) -> Result<()> {
-        let Ok(target) = fs::canonicalize(destination) else { return Ok(()) };
-        let inputs = self
-            .input
-            .iter()
-            .flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
-        let mut sources = inputs.map(Path::new).chain([model]).flat_map(fs::canonicalize);
-        ensure!(
-            sources.all(|source| source != target),
-            "{} is one of the files to read; write to another",
-            destination.display()
-        );
-        Ok(())
+impl Arguments {
+    pub fn files(&self) -> Vec<&Path> {
+        self.output.iter().map(PathBuf::as_path).collect()
     }
 }
 

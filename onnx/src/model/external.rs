@@ -44,6 +44,13 @@ impl ExternalData {
         external
     }
 
+    /// The files that have been read, with links followed.
+    pub fn into_files(self) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.files.into_keys().collect();
+        files.sort();
+        files
+    }
+
     pub fn read(&mut self, entries: &[Entry], default_length: u64) -> Result<Bytes> {
         let entry =
             |key: &str| entries.iter().find(|entry| entry.key == key.as_bytes()).map(|entry| &entry.value);

@@ -12,7 +12,7 @@ mod text;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use prost::Message;
@@ -41,6 +41,7 @@ pub struct Model {
     inputs: Vec<Port>,
     required_inputs: usize,
     outputs: Vec<Port>,
+    external_files: Vec<PathBuf>,
 }
 
 impl Model {
@@ -102,6 +103,11 @@ impl Model {
         self.opset
     }
 
+    /// The files from which its external data was read, with links followed.
+    pub fn external_files(&self) -> &[PathBuf] {
+        &self.external_files
+    }
+
     fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
         let main = model.graph.unwrap_or_default();
         let sparse = main.sparse_initializer.iter().filter_map(|sparse| sparse.values.as_deref());
@@ -122,7 +128,15 @@ impl Model {
         let functions = model.functions.into_iter().map(|function| decoder.function(function));
         let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
         let opset = graph::standard_opset(&model.opset_import);
-        Ok(Self { graph, functions, opset, inputs, required_inputs, outputs })
+        Ok(Self {
+            graph,
+            functions,
+            opset,
+            inputs,
+            required_inputs,
+            outputs,
+            external_files: decoder.0.into_files(),
+        })
     }
 }
 

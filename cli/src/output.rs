@@ -1,0 +1,93 @@
+//! Writes a file of the user's: whole or not at all, and to standard output if it is named `-`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// Whether `path` stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Checks that [`write_whole`] will succeed, space allowing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let check = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+        ensure!(!path.is_dir(), "it is a folder");
+        if !is_standard(path) && !is_stream(path) {
+            Replacement::begin(path)?;
+        }
+        Ok(())
+    };
+    check().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Leaves either the whole new file, or what was there before.
+pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        if is_standard(path) {
+            let mut out = io::stdout().lock();
+            return Ok(out.write_all(contents).and_then(|()| out.flush())?);
+        }
+        if is_stream(path) {
+            return Ok(fs::write(path, contents)?);
+        }
+        let mut replacement = Replacement::begin(path)?;
+        replacement.file.write_all(contents)?;
+        Ok(fs::rename(&replacement.partial, &replacement.target)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A device or a pipe, which must not be replaced.
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+/// A new file beside the target. It goes when this does, unless it has been renamed.
+struct Replacement {
+    target: PathBuf,
+    partial: PathBuf,
+    file: File,
+}
+
+impl Replacement {
+    fn begin(path: &Path) -> Result<Self> {
+        // A link must keep leading to the file, even to one that is yet to be made.
+        let linked = || fs::read_link(path).map(|link| path.with_file_name("").join(link));
+        let target = fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.into());
+        let old = target.metadata().ok();
+        if let Some(old) = &old {
+            ensure!(!old.permissions().readonly(), "it is read-only");
+            File::options().write(true).open(&target)?;
+        }
+        let partial = target.with_file_name(format!(".wnn-{}.partial", std::process::id()));
+        let mut options = File::options();
+        // Nobody may open it who could not open the old one.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if old.is_some() { 0o600 } else { 0o666 });
+        let file =
+            options.write(true).create_new(true).open(&partial).context("its folder takes no new file")?;
+        let replacement = Self { target, partial, file };
+        if let Some(old) = old {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away, and only to a group's members is the group open.
+                let _ = fchown(&replacement.file, Some(old.uid()), Some(old.gid()))
+                    .or_else(|_| fchown(&replacement.file, None, Some(old.gid())));
+            }
+            replacement.file.set_permissions(old.permissions())?;
+        }
+        Ok(replacement)
+    }
+}
+
+impl Drop for Replacement {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.partial);
+    }
+}

@@ -1,0 +1,36 @@
+//! Users' names, on their way to a terminal.
+
+use std::fmt::{self, Display, Write};
+
+/// Shows a value with an escape in place of each character that a terminal would obey.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain<T> {
+    value: T,
+    keeps_lines: bool,
+}
+
+impl<T: Display> Plain<T> {
+    /// For a name, which stays on one line.
+    pub fn name(value: T) -> Self {
+        Self { value, keeps_lines: false }
+    }
+
+    /// For a message, which keeps its line breaks.
+    pub fn lines(value: T) -> Self {
+        Self { value, keeps_lines: true }
+    }
+}
+
+impl<T: Display> Display for Plain<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.to_string().chars().try_for_each(|character| match character {
+            '\n' if self.keeps_lines => f.write_char('\n'),
+            // These reorder the text around them, and the last two are no characters in XML.
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+                write!(f, "{}", character.escape_unicode())
+            }
+            _ if character.is_control() => write!(f, "{}", character.escape_debug()),
+            _ => f.write_char(character),
+        })
+    }
+}
