@@ -64,3 +64,9 @@ def test_a_branch_that_cannot_run_spoils_only_the_runs_that_take_it(context, cap
     assert model.build(context, values={"c": False})(x=[1, -2])["y"].tolist() == [1, 0]
     with pytest.raises(wnn.Error, match=r"cannot be reshaped to \[4\]"):
         model.build(context, values={"c": True})
+
+
+def test_a_bool_output_masks(context):
+    model = parsed("g (float[3] x) => (bool[3] y) <float zero = {0}> { y = Greater(x, zero) }")
+    mask = model.build(context)(x=[1, -1, 1])["y"]
+    assert mask.dtype == bool and np.array([10, 20, 30])[mask].tolist() == [10, 30]

@@ -170,3 +170,14 @@ def test_tuning_carries_over_in_the_cache():
     with pytest.raises(wnn.InvalidStateError):
         context.cache_data()
     assert len(wnn.create_context(cache=cache).cache_data()) > len(empty)
+
+
+def test_numpy_reads_a_tensor(context):
+    tensor = context.create_tensor("int32", [2], readable=True, writable=True)
+    context.write_tensor(tensor, [3, 4])
+    np.testing.assert_array_equal(np.asarray(tensor), np.int32([3, 4]), strict=True)
+    assert np.asarray(tensor, np.float64).dtype == np.float64
+    with pytest.raises(ValueError, match="copy"):
+        tensor.__array__(copy=False)
+    with pytest.raises(wnn.Error, match="not created readable"):
+        np.asarray(context.create_tensor("int32", [2]))

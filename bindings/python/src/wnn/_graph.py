@@ -1,7 +1,7 @@
 """Built graphs."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -62,8 +62,9 @@ def build_options(
 class Graph(Child):
     """A compiled graph. Call it with arrays, or dispatch it on tensors."""
 
-    def __init__(self, handle: Any, context: "Context") -> None:
+    def __init__(self, handle: Any, context: "Context", bool_outputs: Collection[str] = ()) -> None:
         super().__init__(handle, context)
+        self._bool_outputs = bool_outputs
         self.inputs = {fields["name"]: Port(**fields) for fields in self._list("Input")}
         self.outputs = {fields["name"]: Port(**fields) for fields in self._list("Output")}
         self._lock = threading.Lock()
@@ -113,7 +114,12 @@ class Graph(Child):
                 for port in self.outputs.values()
                 if not isinstance(given.get(port.state_name), Tensor)
             )
-            return {name: self.context.read_tensor(outputs[name]) for name in wanted}
+            arrays = {name: self.context.read_tensor(outputs[name]) for name in wanted}
+        # WebNN holds a model's bool as uint8, with which NumPy would index instead of masking.
+        return {
+            name: array.astype(bool) if name in self._bool_outputs else array
+            for name, array in arrays.items()
+        }
 
     def _tensor(self, port: Port, is_output: bool) -> Tensor:
         key = (is_output, port.name)

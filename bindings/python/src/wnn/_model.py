@@ -93,7 +93,11 @@ class Model(Object):
         importing["inputs"] += [{"name": name, "shape": shape} for name, shape in (shapes or {}).items()]
         importing["inputs"] += [self._value(name, value) for name, value in (values or {}).items()]
         building = build_options(states, label, tuning_seconds, precision)
-        return Graph(call("wnnContextBuildModel", context, self, importing, building), context)
+        outputs = (
+            query("wnnModelGetOutput", self, index) for index in range(call("wnnModelGetOutputCount", self))
+        )
+        bools = {port["name"] for port in outputs if port["type_name"] == "bool"}
+        return Graph(call("wnnContextBuildModel", context, self, importing, building), context, bools)
 
 
 def load_onnx(

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from numpy.typing import DTypeLike
+
+from ._arrays import Array
 from ._generated.enums import OperandDataType
 from ._library import Object, call
 
@@ -83,6 +86,13 @@ class Tensor(Child):
     def destroy(self) -> None:
         """Ends the tensor. A buffer of its own is freed once the work that was submitted is done."""
         call("wnnTensorDestroy", self)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        """For `numpy.asarray`: waits for the tensor's queue, and reads it."""
+        if copy is False:
+            raise ValueError("a tensor is on the device, and becomes an array only by a copy")
+        array = self.context.read_tensor(self)
+        return array if dtype is None else array.astype(dtype, copy=False)
 
     def __repr__(self) -> str:
         label = f" {self.label!r}" if self.label else ""
