@@ -19,4 +19,10 @@ $(sed 's/^wnn\(.*\)/if ((WNNProc\1)wnnGetProcAddress(WNN_STRING("&")) == &) puts
 END
 "$work/procedures" >"$work/found"
 diff "$work/declared" "$work/found"
+
+# A plug-in that holds the archive imports nothing that the system lacks.
+echo 'unsigned wnnGetVersion(void); unsigned plug(void) { return wnnGetVersion(); }' |
+    "$3" -xc -shared -fPIC -o "$work/libplug.so" - -xnone "$2/libwebnn.a" -ldl -lm -lpthread
+echo 'unsigned plug(void); int main(void) { return !plug(); }' | "$3" -xc -o "$work/host" - -xnone "$work/libplug.so"
+"$work/host"
 echo "$(wc -l <"$work/declared") functions"
