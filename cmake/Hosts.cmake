@@ -75,6 +75,7 @@ function(webnn_webgpu_test name host labels)
     target_link_libraries(${target} PRIVATE webnn::webnn m)
     add_test(NAME ${target} COMMAND "${WEBNN_PYTHON}" "${PROJECT_SOURCE_DIR}/tools/run_on_dawn.py"
              $<TARGET_FILE:${target}> ${arg_ARGUMENTS})
+    set_tests_properties(${target} PROPERTIES FAIL_REGULAR_EXPRESSION "workgroup count of 0")
     # Dawn refuses the software driver of Mesa 22.
     set_tests_properties(${target} PROPERTIES
                          ENVIRONMENT "PYTHONPATH=${WEBNN_WEBGPU_DIR}/dawn;VK_DRIVER_FILES=${WEBNN_MESA_ICD}")

@@ -54,7 +54,8 @@ pub extern "C" fn wnnContextCreateBuffer(
 
 /// Copies `data` into a writable buffer, from the byte at `offset`.
 ///
-/// Timeline: the queue that owns the buffer. The data is copied before the call returns.
+/// Timeline: the queue that owns the buffer. The data is copied before the call returns, which
+/// waits only if that queue is full.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextWriteBuffer(
     context: WNNContext,

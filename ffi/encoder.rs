@@ -87,7 +87,8 @@ pub unsafe extern "C" fn wnnCommandEncoderDispatch(
     })
 }
 
-/// Records a copy of the bytes of one tensor to another of the same byte length, which it must not overlap.
+/// Records a copy of one tensor to another, which it must not overlap. They have the same data type and the
+/// same number of elements, and may differ in shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnCommandEncoderCopyTensor(
     encoder: WNNCommandEncoder,

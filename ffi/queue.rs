@@ -106,7 +106,8 @@ pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
 ///
 /// Ownership: unchanged. What the passes name stays alive until they are done.
 /// Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
-/// Timeline: this queue.
+/// Timeline: this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a build or for
+/// an allocation of another thread. At that limit, `whenFull` decides.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescriptor>) -> WNNStatus {
     queue.call(|queue| {
@@ -135,16 +136,19 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
 
 /// Makes the queue reach `value` once its earlier work is done. Values must rise.
 ///
-/// Timeline: this queue.
+/// Errors: returned as the status. A value that does not rise is a @ref WNNStatus_InvalidStateError.
+/// Timeline: this queue. The call waits only if the queue is full.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueSignal(queue: WNNQueue, value: u64) -> WNNStatus {
     queue.call(|queue| queue.signal(value))
 }
 
 /// Holds back the later work of the queue until `other` reaches `value`, whose signal must have been
-/// submitted already. The calling thread does not wait.
+/// submitted already.
 ///
-/// Timeline: this queue.
+/// Errors: returned as the status. A value above wnnQueueGetSignaledValue() of `other` is a
+/// @ref WNNStatus_InvalidStateError.
+/// Timeline: this queue. The call waits only if the queue is full.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueWait(queue: WNNQueue, other: WNNQueue, value: u64) -> WNNStatus {
     queue.call(|queue| queue.wait(other.get("other")?, value))
@@ -156,15 +160,17 @@ pub extern "C" fn wnnQueueGetSignaledValue(queue: WNNQueue) -> u64 {
     queue.call(|queue| Ok(queue.signaled_value()))
 }
 
-/// The highest value that the queue has reached.
+/// The highest value that the queue has reached. It does not wait, not even for a submit of another thread.
+/// It stops rising if the context is lost.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueGetCompletedValue(queue: WNNQueue) -> u64 {
     queue.call(|queue| Ok(queue.completed_value()))
 }
 
-/// Blocks until the queue reaches `value`.
+/// Blocks until the queue reaches `value`, whose signal must have been submitted already. A timeout of 0 polls.
 ///
-/// Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first.
+/// Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first. A value above
+/// wnnQueueGetSignaledValue() is a @ref WNNStatus_InvalidStateError.
 /// Timeline: this queue.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitValue(queue: WNNQueue, value: u64, timeout_ns: u64) -> WNNStatus {
@@ -176,8 +182,10 @@ pub extern "C" fn wnnQueueAwaitValue(queue: WNNQueue, value: u64, timeout_ns: u6
     })
 }
 
-/// A future that completes when the queue reaches `value`.
+/// A future that completes when the queue reaches `value`, whose signal must have been submitted already.
 ///
+/// Errors: passed to the callback. A value above wnnQueueGetSignaledValue() is a
+/// @ref WNNStatus_InvalidStateError.
 /// Timeline: this queue.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitValueAsync(

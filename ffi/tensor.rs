@@ -116,7 +116,8 @@ pub extern "C" fn wnnBufferCreateView(
 
 /// Copies `data`, whose size must be the tensor's byte length, into a writable tensor.
 ///
-/// Timeline: the queue that owns the tensor. The data is copied before the call returns.
+/// Timeline: the queue that owns the tensor. The data is copied before the call returns, which
+/// waits only if that queue is full.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextWriteTensor(
     context: WNNContext,

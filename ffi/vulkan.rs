@@ -278,7 +278,9 @@ pub struct WNNVulkanBufferDescriptor {
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses a `VkBuffer` of the caller's, with its contents.
+/// Uses a `VkBuffer` of the caller's, with its contents. Imports of one `VkBuffer` are ordered and checked for
+/// overlap as one buffer, but each belongs to a queue of its own. Two `VkBuffer`s over the same memory are not
+/// recognised: keep them out of one submit.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
 /// Timeline: context.
@@ -336,7 +338,7 @@ pub struct WNNVulkanImageDescriptor {
 }
 
 /// Uses one mip level of one layer of a `VkImage` of the caller's. To use it between other layouts as well,
-/// import it again, and keep the two out of one submit.
+/// import it again, and keep the two out of one submit. One in which either is written is refused.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
 /// Timeline: context.

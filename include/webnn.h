@@ -3959,7 +3959,8 @@ WNN_EXPORT WNNBuffer wnnContextCreateBuffer(WNNContext context, const WNNBufferD
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
- * - Timeline: the queue that owns the buffer. The data is copied before the call returns.
+ * - Timeline: the queue that owns the buffer. The data is copied before the call returns, which
+ *   waits only if that queue is full.
  */
 WNN_EXPORT WNNStatus wnnContextWriteBuffer(WNNContext context, WNNBuffer buffer, uint64_t offset, const void *data, size_t size);
 
@@ -4005,7 +4006,8 @@ WNN_EXPORT WNNTensor wnnContextCreateConstantTensor(WNNContext context, const WN
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
- * - Timeline: the queue that owns the tensor. The data is copied before the call returns.
+ * - Timeline: the queue that owns the tensor. The data is copied before the call returns, which
+ *   waits only if that queue is full.
  */
 WNN_EXPORT WNNStatus wnnContextWriteTensor(WNNContext context, WNNTensor tensor, const void *data, size_t size);
 
@@ -4104,7 +4106,9 @@ WNN_EXPORT WNNFuture wnnContextReadProfileAsync(WNNContext context, WNNProfile p
 WNN_EXPORT WNNConversion wnnContextCreateConversion(WNNContext context, const WNNConversionDescriptor *descriptor);
 
 /**
- * Uses a `VkBuffer` of the caller's, with its contents.
+ * Uses a `VkBuffer` of the caller's, with its contents. Imports of one `VkBuffer` are ordered and checked for
+ * overlap as one buffer, but each belongs to a queue of its own. Two `VkBuffer`s over the same memory are not
+ * recognised: keep them out of one submit.
  *
  * - Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
  * - Errors: reported, and the result is `NULL`.
@@ -4114,7 +4118,7 @@ WNN_EXPORT WNNBuffer wnnContextImportVulkanBuffer(WNNContext context, const WNNV
 
 /**
  * Uses one mip level of one layer of a `VkImage` of the caller's. To use it between other layouts as well,
- * import it again, and keep the two out of one submit.
+ * import it again, and keep the two out of one submit. One in which either is written is refused.
  *
  * - Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
  * - Errors: reported, and the result is `NULL`.
@@ -4133,7 +4137,8 @@ WNN_EXPORT WNNTexture wnnContextImportVulkanImage(WNNContext context, const WNNV
 WNN_EXPORT WNNStatus wnnContextLose(WNNContext context, WNNStringView message);
 
 /**
- * Uses a `WGPUBuffer` of the caller's, with its contents.
+ * Uses a `WGPUBuffer` of the caller's, with its contents. Imports of one `WGPUBuffer` are checked for overlap
+ * as one buffer.
  *
  * - Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
  * - Errors: reported, and the result is `NULL`.
@@ -5629,7 +5634,8 @@ WNN_EXPORT void wnnTensorRelease(WNNTensor tensor);
 WNN_EXPORT WNNStatus wnnCommandEncoderDispatch(WNNCommandEncoder encoder, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
 
 /**
- * Records a copy of the bytes of one tensor to another of the same byte length, which it must not overlap.
+ * Records a copy of one tensor to another, which it must not overlap. They have the same data type and the
+ * same number of elements, and may differ in shape.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -5754,7 +5760,8 @@ WNN_EXPORT uint32_t wnnQueueGetHardwareIndex(WNNQueue queue);
  *
  * - Ownership: unchanged. What the passes name stays alive until they are done.
  * - Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
- * - Timeline: this queue.
+ * - Timeline: this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a build or for
+ *   an allocation of another thread. At that limit, `whenFull` decides.
  */
 WNN_EXPORT WNNStatus wnnQueueSubmit(WNNQueue queue, const WNNSubmitDescriptor *descriptor);
 
@@ -5762,18 +5769,19 @@ WNN_EXPORT WNNStatus wnnQueueSubmit(WNNQueue queue, const WNNSubmitDescriptor *d
  * Makes the queue reach `value` once its earlier work is done. Values must rise.
  *
  * - Ownership: unchanged.
- * - Errors: returned as the status.
- * - Timeline: this queue.
+ * - Errors: returned as the status. A value that does not rise is a @ref WNNStatus_InvalidStateError.
+ * - Timeline: this queue. The call waits only if the queue is full.
  */
 WNN_EXPORT WNNStatus wnnQueueSignal(WNNQueue queue, uint64_t value);
 
 /**
  * Holds back the later work of the queue until `other` reaches `value`, whose signal must have been
- * submitted already. The calling thread does not wait.
+ * submitted already.
  *
  * - Ownership: unchanged.
- * - Errors: returned as the status.
- * - Timeline: this queue.
+ * - Errors: returned as the status. A value above wnnQueueGetSignaledValue() of `other` is a
+ *   @ref WNNStatus_InvalidStateError.
+ * - Timeline: this queue. The call waits only if the queue is full.
  */
 WNN_EXPORT WNNStatus wnnQueueWait(WNNQueue queue, WNNQueue other, uint64_t value);
 
@@ -5787,7 +5795,8 @@ WNN_EXPORT WNNStatus wnnQueueWait(WNNQueue queue, WNNQueue other, uint64_t value
 WNN_EXPORT uint64_t wnnQueueGetSignaledValue(WNNQueue queue);
 
 /**
- * The highest value that the queue has reached.
+ * The highest value that the queue has reached. It does not wait, not even for a submit of another thread.
+ * It stops rising if the context is lost.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -5796,19 +5805,21 @@ WNN_EXPORT uint64_t wnnQueueGetSignaledValue(WNNQueue queue);
 WNN_EXPORT uint64_t wnnQueueGetCompletedValue(WNNQueue queue);
 
 /**
- * Blocks until the queue reaches `value`.
+ * Blocks until the queue reaches `value`, whose signal must have been submitted already. A timeout of 0 polls.
  *
  * - Ownership: unchanged.
- * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first.
+ * - Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first. A value above
+ *   wnnQueueGetSignaledValue() is a @ref WNNStatus_InvalidStateError.
  * - Timeline: this queue.
  */
 WNN_EXPORT WNNStatus wnnQueueAwaitValue(WNNQueue queue, uint64_t value, uint64_t timeoutNS);
 
 /**
- * A future that completes when the queue reaches `value`.
+ * A future that completes when the queue reaches `value`, whose signal must have been submitted already.
  *
  * - Ownership: the userdata must stay valid until the callback has run.
- * - Errors: passed to the callback.
+ * - Errors: passed to the callback. A value above wnnQueueGetSignaledValue() is a
+ *   @ref WNNStatus_InvalidStateError.
  * - Timeline: this queue.
  */
 WNN_EXPORT WNNFuture wnnQueueAwaitValueAsync(WNNQueue queue, uint64_t value, WNNDoneCallbackInfo callbackInfo);

@@ -146,13 +146,23 @@ static void the_resolution_changes_with_three_frames_in_flight(void) {
 
     WNNGraph after = convolutions(filter, SIDE, (WNNBuildOptions){0});
     CHECK(memory_usage().weightSize - weights < wnnGraphGetWeightSize(before) / 20);
-    for (int frame = 0; frame < 3; frame++) OK(dispatch(before, old_x, old_y));
+    WNNQueue queue = wnnContextGetQueue(context, 0);
+    bool is_held = host_hold_queue();
+    for (uint64_t frame = 1; frame <= 3; frame++) {
+        OK(dispatch(before, old_x, old_y));
+        OK(wnnQueueSignal(queue, frame));
+    }
     OK(wnnGraphDestroy(before));
     OK(wnnTensorDestroy(old_x));
     OK(wnnTensorDestroy(old_y));
     OK(wnnTensorDestroy(filter));
     for (int frame = 0; frame < 3; frame++) OK(dispatch(after, x, y));
+    /* All three frames of the old size are still pending, and keep what was destroyed. */
+    CHECK(!is_held || wnnQueueGetCompletedValue(queue) == 0);
+    host_resume_queue();
     await_idle(0);
+    CHECK(wnnQueueGetCompletedValue(queue) == 3);
+    wnnQueueRelease(queue);
     CHECK(memory_usage().weightSize == wnnGraphGetWeightSize(after));
 
     wnnTensorRelease(old_x);

@@ -38,6 +38,11 @@ bool host_close(void);
 
 bool host_has_timestamps(void);
 
+/* Work that is submitted between these two calls cannot start until the second. The first returns false, and
+ * neither does anything, on a host that has no means for that. */
+bool host_hold_queue(void);
+void host_resume_queue(void);
+
 /* Replaces `context` with one of two queues on the host's device. */
 void use_host(void);
 

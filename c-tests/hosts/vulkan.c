@@ -70,6 +70,8 @@ static void the_host_waits_for_nothing_and_hears_when_its_buffer_is_free(void) {
                                                     .commandBufferCount = 1,
                                                     .commandBuffers = &commands,
                                                     .signalValue = 1}));
+    /* A second submit behind that wait returns too. */
+    OK(submit(0, commands));
     OK(wnnBufferDestroy(shared));
     CHECK(wnnQueueAwaitValue(queue, 1, 1000000) == WNNStatus_TimedOut && released == 0);
 
@@ -77,8 +79,8 @@ static void the_host_waits_for_nothing_and_hears_when_its_buffer_is_free(void) {
     VK(vkSignalSemaphore(engine.device,
                          &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, ready, 5}));
     engine_await(&engine, (Moment){done, 9});
-    CHECK(((float *)theirs.data)[64 + 3] == 42);
     await_release(&released);
+    CHECK(((float *)theirs.data)[64 + 3] == 42);
     engine_free_buffer(&engine, theirs);
 
     wnnQueueRelease(queue);
@@ -178,6 +180,69 @@ static void an_image_moves_between_the_stated_layouts(void) {
     for (int i = 0; i < 2; i++) engine_free_image(&engine, images[i]);
 }
 
+/* Writes through `first` and reads through `second` in one pass. Validation sees a missing barrier. */
+static void check_as_one_buffer(WNNBuffer first, WNNBuffer second) {
+    WNNTensor x = floats("x", 4), y = floats("y", 4), written = view(first, 0, WNNOperandDataType_Float32, 4),
+              read = view(second, 0, WNNOperandDataType_Float32, 4),
+              copy = view(second, 256, WNNOperandDataType_Float32, 4);
+    WNNGraph graph = linear_graph(context, 4, 2, 0);
+    WRITE(x, 1, 2, 3, 4);
+    WNNCommandEncoder encoder = wnnContextCreateCommandEncoder(context, NULL);
+    OK(record(encoder, graph, x, written));
+    OK(record(encoder, graph, read, y));
+    OK(wnnCommandEncoderCopyTensor(encoder, written, copy));
+    WNNCommandBuffer commands = end_pass(encoder);
+    OK(submit(0, commands));
+    HOLDS(y, 4, 8, 12, 16);
+    HOLDS(copy, 2, 4, 6, 8);
+    FAILS(dispatch(graph, read, written), TypeError, "overlap");
+
+    wnnCommandBufferRelease(commands), wnnGraphRelease(graph), wnnBufferRelease(first),
+        wnnBufferRelease(second);
+    wnnTensorRelease(x), wnnTensorRelease(y), wnnTensorRelease(written), wnnTensorRelease(read);
+    wnnTensorRelease(copy);
+}
+
+static void two_handles_of_one_buffer_are_one_buffer(void) {
+    use_host();
+    Buffer theirs = engine_buffer(
+        &engine, 512, storage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    WNNVulkanBufferDescriptor part = theirs.lent;
+    part.size = 16;
+    WNNBuffer first = wnnContextImportVulkanBuffer(context, &part);
+    check_as_one_buffer(first, wnnContextImportVulkanBuffer(context, &theirs.lent));
+
+    WNNBuffer ours = buffer("ours", 512);
+    WNNVulkanBufferDescriptor returned = theirs.lent;
+    returned.buffer = wnnBufferGetVulkanBuffer(ours);
+    check_as_one_buffer(ours, wnnContextImportVulkanBuffer(context, &returned));
+    OK(wnnContextDestroy(context));
+    engine_free_buffer(&engine, theirs);
+}
+
+static void one_import_of_an_image_may_not_write_what_another_uses(void) {
+    use_host();
+    Image image = engine_image(&engine, VK_FORMAT_R32_SFLOAT, 2, 1, 1,
+                               VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    WNNTensorDescriptor type = {
+        .dataType = WNNOperandDataType_Float32, .rank = 3, .shape = (uint32_t[]){1, 1, 2}};
+    WNNCommandEncoder encoder = wnnContextCreateCommandEncoder(context, NULL);
+    for (int i = 0; i < 2; i++) {
+        WNNConversionDescriptor descriptor = {.texture = wnnContextImportVulkanImage(context, &image.lent),
+                                              .tensor = wnnContextCreateTensor(context, &type)};
+        if (i == 0) descriptor.direction = WNNConversionDirection_TensorToTexture;
+        WNNConversion conversion = wnnContextCreateConversion(context, &descriptor);
+        OK(wnnCommandEncoderConvert(encoder, conversion));
+        wnnConversionRelease(conversion), wnnTextureRelease(descriptor.texture),
+            wnnTensorRelease(descriptor.tensor);
+    }
+    WNNCommandBuffer commands = end_pass(encoder);
+    FAILS(submit(0, commands), TypeError, "same part of one image");
+    wnnCommandBufferRelease(commands);
+    OK(wnnContextDestroy(context));
+    engine_free_image(&engine, image);
+}
+
 static void a_wrong_device_is_refused(void) {
     WNNVulkanDeviceDescriptor lent = engine.lent;
     lent.adapter.apiVersion = VK_API_VERSION_1_1;
@@ -235,6 +300,8 @@ int main(int argc, char **argv) {
         TEST(the_host_waits_for_nothing_and_hears_when_its_buffer_is_free),
         TEST(queues_on_two_families_meet_through_semaphores),
         TEST(an_image_moves_between_the_stated_layouts),
+        TEST(two_handles_of_one_buffer_are_one_buffer),
+        TEST(one_import_of_an_image_may_not_write_what_another_uses),
         TEST(a_wrong_device_is_refused),
         TEST(a_wrong_buffer_is_refused),
     };

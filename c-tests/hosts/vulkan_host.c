@@ -76,3 +76,18 @@ bool host_has_timestamps(void) {
     vkGetPhysicalDeviceProperties(engine.physical, &properties);
     return properties.limits.timestampComputeAndGraphics;
 }
+
+static VkSemaphore gate;
+
+bool host_hold_queue(void) {
+    gate = engine_timeline(&engine);
+    engine_submit(&engine, engine_begin(&engine), (Moment){gate, 1}, NO_MOMENT);
+    return true;
+}
+
+void host_resume_queue(void) {
+    VK(vkSignalSemaphore(engine.device,
+                         &(VkSemaphoreSignalInfo){VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, gate, 1}));
+    VK(vkQueueWaitIdle(engine.queue));
+    vkDestroySemaphore(engine.device, gate, NULL);
+}

@@ -95,3 +95,9 @@ void host_free_image(HostImage *image) {
 bool host_has_timestamps(void) {
     return wgpuDeviceHasFeature(engine.device, WGPUFeatureName_TimestampQuery);
 }
+
+bool host_hold_queue(void) {
+    return false;
+}
+
+void host_resume_queue(void) {}

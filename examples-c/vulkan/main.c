@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
     Kernel consume =
         engine_kernel(&engine, consume_comp, sizeof consume_comp, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
     VkSemaphore produced = engine_timeline(&engine), inferred = engine_timeline(&engine),
-                shown = engine_timeline(&engine);
+                shown = engine_timeline(&engine), started = engine_timeline(&engine);
 
     WNNInstance instance = wnnCreateInstance(NULL);
     WNNContext context = wnnInstanceCreateVulkanContext(instance, &engine.lent, NULL);
@@ -53,17 +53,24 @@ int main(int argc, char **argv) {
     for (int frame = 0; frame < FRAMES; frame++) {
         uint64_t value = frame + 1;
         if (frame >= IN_FLIGHT) engine_await(&engine, (Moment){shown, value - IN_FLIGHT});
-        run_kernel(produce, 0, frame, NO_MOMENT, (Moment){produced, value});
+        run_kernel(produce, 0, frame, (Moment){started, 1}, (Moment){produced, value});
         infer(queue, passes[frame % IN_FLIGHT], (Moment){produced, value}, (Moment){inferred, value});
         run_kernel(consume, TENSOR_BYTES, frame, (Moment){inferred, value}, (Moment){shown, value});
+        /* The device starts only now, which shows that no call has waited for it: three frames are pending.
+         */
+        if (value == IN_FLIGHT) {
+            VkSemaphoreSignalInfo start = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL, started, 1};
+            VK(vkSignalSemaphore(engine.device, &start));
+        }
     }
 
     /* Once this returns, the device and the buffer are the engine's alone. */
     wnnContextDestroy(context);
     run_kernel(consume, TENSOR_BYTES, FRAMES, NO_MOMENT, (Moment){shown, FRAMES + 1});
     engine_await(&engine, (Moment){shown, FRAMES + 1});
-    bool is_right = check_screen((const float (*)[LENGTH])screen.data);
+    bool is_right = check_screen((const float(*)[LENGTH])screen.data);
 
+    vkDestroySemaphore(engine.device, started, NULL);
     vkDestroySemaphore(engine.device, produced, NULL);
     vkDestroySemaphore(engine.device, inferred, NULL);
     vkDestroySemaphore(engine.device, shown, NULL);

@@ -173,7 +173,8 @@ pub struct WNNWebGPUBufferDescriptor {
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses a `WGPUBuffer` of the caller's, with its contents.
+/// Uses a `WGPUBuffer` of the caller's, with its contents. Imports of one `WGPUBuffer` are checked for overlap
+/// as one buffer.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
 /// Timeline: context.

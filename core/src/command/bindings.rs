@@ -1,7 +1,5 @@
 //! Checks the tensors of a dispatch against its graph and against each other.
 
-use std::sync::Arc;
-
 use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
@@ -184,7 +182,7 @@ fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> 
     };
     let identity = |index: usize| tensors.get(index).map(|tensor| tensor.address());
     let key = |(index, slot): (usize, &Slot<&Buffer>)| {
-        let place = (Arc::as_ptr(&slot.span.buffer.resource).addr(), slot.span.offset);
+        let place = (slot.span.buffer.resource.memory_key(), slot.span.offset);
         (slot.role != Role::Alias).then(|| (place, identity(index), index))
     };
     let mut order: List<_> = slots.iter().enumerate().filter_map(key).collect();

@@ -110,7 +110,8 @@ impl CommandEncoder {
                     destination.name()
                 );
             }
-            if from.buffer == to.buffer && from.offset.abs_diff(to.offset) < from.size {
+            let is_one_buffer = from.buffer.resource.memory_key() == to.buffer.resource.memory_key();
+            if is_one_buffer && from.offset.abs_diff(to.offset) < from.size {
                 refuse!(Type, "cannot copy {} to {}, which overlaps it", source.name(), destination.name());
             }
             from.buffer.check_copies(true, false, "it is the source of a copy")?;

@@ -26,7 +26,8 @@ impl Pins {
     }
 }
 
-/// Passes, lowered for one queue. Until [`Self::commit`], nothing that the caller can see has changed.
+/// Passes, lowered for one queue. That may allocate memory, so it is done outside the timeline's lock, and
+/// [`Self::check`] inside. Until [`Self::commit`], nothing that the caller can see has changed.
 pub(crate) struct Replay<'a> {
     store: &'a Arc<Store>,
     queue: usize,
@@ -36,8 +37,11 @@ pub(crate) struct Replay<'a> {
     /// Each texture that they use, once.
     pub textures: Vec<Object>,
     pins: Pins,
-    /// Each execution that advances, with the step at which it then stands.
-    executions: Vec<(&'a Execution, usize)>,
+    passes: Vec<&'a Pass>,
+    /// Each execution that advances, with the steps that it runs, in order.
+    executions: Vec<(&'a Execution, &'a Run)>,
+    /// Each use of a texture, and whether it writes.
+    conversions: Vec<(&'a Resource, bool)>,
 }
 
 /// The pinned objects of one pass, in the order of its lists.
@@ -53,24 +57,23 @@ impl Pinned {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(store: &'a Arc<Store>, queue: usize) -> Self {
-        Self {
+    pub fn new(store: &'a Arc<Store>, queue: usize, command_buffers: &[&'a CommandBuffer]) -> Result<Self> {
+        let mut replay = Self {
             store,
             queue,
             ops: Vec::new(),
             groups: Vec::new(),
             textures: Vec::new(),
             pins: Pins::default(),
+            passes: Vec::new(),
             executions: Vec::new(),
-        }
+            conversions: Vec::new(),
+        };
+        command_buffers.iter().try_for_each(|commands| replay.append(commands))?;
+        Ok(replay)
     }
 
-    /// Appends a pass, if it is valid and `may_use` accepts each of its resources.
-    pub fn append(
-        &mut self,
-        commands: &'a CommandBuffer,
-        may_use: impl FnMut(&Arc<Resource>) -> Result<()>,
-    ) -> Result<()> {
+    fn append(&mut self, commands: &'a CommandBuffer) -> Result<()> {
         let pass = &*commands.0;
         self.store.check_owns(&pass.store, commands.name())?;
         if let Some(cause) = &pass.error {
@@ -79,17 +82,23 @@ impl<'a> Replay<'a> {
         let executables = pass.graphs.iter().map(Graph::pin).collect::<Result<_>>()?;
         pass.tensors.iter().try_for_each(|tensor| tensor.check(self.store))?;
         let memory = pass.resources.iter().map(|resource| resource.pin()).collect::<Result<_>>()?;
-        pass.resources.iter().try_for_each(may_use)?;
+        self.passes.push(pass);
 
         let pinned = Pinned { memory, executables };
         for command in &pass.commands {
             match command {
                 Command::Run(run) => self.run(pass, &pinned, run)?,
                 Command::Copy { source, destination } => {
-                    self.copy_anywhere(pinned.range(*source), pinned.range(*destination))?;
+                    let [from, to] =
+                        [source, destination].map(|span| pass.resources[span.buffer].memory_key());
+                    self.copy(pinned.range(*source), pinned.range(*destination), from == to)?;
                 }
                 Command::Clear(span) => self.transfer(Op::Clear(pinned.range(*span))),
                 &Command::Convert { conversion, buffer, texture } => {
+                    self.use_texture(
+                        &pass.resources[texture],
+                        pass.conversions[conversion].rows_size().is_some(),
+                    )?;
                     self.convert(
                         &pass.conversions[conversion],
                         &pinned.memory[buffer],
@@ -105,23 +114,50 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
+    /// Every resource that the passes use.
+    pub fn resources(&self) -> impl Iterator<Item = &'a Arc<Resource>> {
+        self.passes.iter().flat_map(|pass| &pass.resources)
+    }
+
+    /// Checks that each execution stands where its pass takes it up.
+    pub fn check(&self) -> Result<()> {
+        for (position, (execution, run)) in self.executions.iter().enumerate() {
+            let earlier =
+                self.executions[..position].iter().rfind(|(other, _)| other.address() == execution.address());
+            let next = match earlier {
+                Some((_, earlier)) => execution.step_after(&earlier.steps),
+                None => execution.submitted().load(Relaxed),
+            };
+            if run.steps.start != next {
+                refuse!(
+                    InvalidState,
+                    "{} is at step {next}, but the pass starts at step {}: submit its passes in the order of \
+                     their recording, or reset it",
+                    execution.name(),
+                    run.steps.start
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// The executions that the passes advance.
     pub fn executions(&self) -> impl Iterator<Item = &Execution> {
         self.executions.iter().map(|(execution, _)| *execution)
     }
 
     /// Notes that the device has taken the commands, and returns what they need kept alive.
-    pub fn commit(self) -> Pins {
-        for (execution, next) in self.executions {
-            execution.submitted().store(next, Relaxed);
+    pub fn commit(&mut self) -> Pins {
+        for (execution, run) in &self.executions {
+            execution.submitted().store(execution.step_after(&run.steps), Relaxed);
         }
-        self.pins
+        std::mem::take(&mut self.pins)
     }
 
-    fn run(&mut self, pass: &'a Pass, pinned: &Pinned, run: &Run) -> Result<()> {
+    fn run(&mut self, pass: &'a Pass, pinned: &Pinned, run: &'a Run) -> Result<()> {
         let graph = &pass.graphs[run.graph];
         if let Some(execution) = run.execution {
-            self.advance(&pass.executions[execution], run)?;
+            self.executions.push((&pass.executions[execution], run));
         }
         let (is_first, is_last) = (run.steps.start == 0, run.steps.end == graph.steps().len());
 
@@ -193,25 +229,29 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn advance(&mut self, execution: &'a Execution, run: &Run) -> Result<()> {
-        let earlier = self.executions.iter().rfind(|(other, _)| other.address() == execution.address());
-        let next = earlier.map_or_else(|| execution.submitted().load(Relaxed), |(_, next)| *next);
-        if run.steps.start != next {
-            refuse!(
-                InvalidState,
-                "{} is at step {next}, but the pass starts at step {}: submit its passes in the order of \
-                 their recording, or reset it",
-                execution.name(),
-                run.steps.start
-            );
+    /// Each import of an image has its own layout and barriers, so none may write what another uses.
+    fn use_texture(&mut self, texture: &'a Resource, writes: bool) -> Result<()> {
+        let Some(identity) = texture.identity.get() else { return Ok(()) };
+        for &(other, other_writes) in &self.conversions {
+            if other.identity.get() == Some(identity)
+                && !std::ptr::eq(other, texture)
+                && (writes || other_writes)
+            {
+                refuse!(
+                    Type,
+                    "{} and {} are the same part of one image, and one of them is written: import it once",
+                    other.name(),
+                    texture.name()
+                );
+            }
         }
-        self.executions.push((execution, execution.step_after(&run.steps)));
+        self.conversions.push((texture, writes));
         Ok(())
     }
 
     /// Copies, by way of a block if both ranges lie in one buffer, which devices refuse.
-    fn copy_anywhere(&mut self, mut source: Range, destination: Range) -> Result<()> {
-        if source.buffer.id() == destination.buffer.id() {
+    fn copy(&mut self, mut source: Range, destination: Range, is_one_buffer: bool) -> Result<()> {
+        if is_one_buffer {
             let detour = self.block(Block::Staging(0), source.size)?.range(0, source.size);
             self.transfer(copy_op(source, detour.clone()));
             source = detour;

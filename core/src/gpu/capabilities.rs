@@ -173,6 +173,8 @@ pub(crate) struct Capabilities {
     pub timestamp_period: Option<f32>,
     /// Whether it is a `VkDevice` of the caller's, whose semaphores a submission can use.
     pub vulkan: bool,
+    /// Whether a dispatch of no workgroups reaches the driver. Dawn drops it with a warning.
+    pub empty_dispatches: bool,
     /// Whether threads of the library's may call the device.
     pub thread_safe: bool,
     /// Whether the library may make the device report progress, which blocking calls need.

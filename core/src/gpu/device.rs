@@ -122,7 +122,7 @@ pub(super) fn refusal(error: Error) -> Error {
 
 /// A device. No method panics or aborts on an error of the driver's.
 ///
-/// Calls of `write` and `submit` never overlap.
+/// Calls of `write`, `submit` and `reclaim` never overlap.
 pub(crate) trait Device: Any + Send + Sync {
     fn capabilities(&self) -> Capabilities;
 
@@ -158,8 +158,14 @@ pub(crate) trait Device: Any + Send + Sync {
     /// Encodes into an encoder of the caller's, for lane 0.
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()>;
 
-    /// Writes `data`, padded with zeros to whole words, at the start of the lane's next submission.
-    fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()>;
+    /// Does the part of a write of `data` that may allocate memory. It may overlap any other call.
+    fn stage(&self, _lane: usize, _data: &[u8]) -> Result<Raw> {
+        Ok(Arc::new(()))
+    }
+
+    /// Writes `data`, padded with zeros to whole words, at the start of the lane's next submission. `staged` is
+    /// what `stage` gave for them.
+    fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8], staged: &Object) -> Result<()>;
 
     /// Like `write`, but at once. It needs `mapped_memory` and a buffer that no work is using.
     fn write_in_place(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()>;
@@ -172,7 +178,13 @@ pub(crate) trait Device: Any + Send + Sync {
     fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64>;
 
     /// Whether a submission is done within `timeout`. A zero timeout pumps no events of a host's.
+    /// It does not wait for a `submit` that another thread is in.
     fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool>;
+
+    /// Frees what the back end held for the submissions that `wait` has found done.
+    fn reclaim(&self, _lane: usize) -> Result<()> {
+        Ok(())
+    }
 
     /// Waits until the objects can be dropped, even if the context has `failed`. It is the last call.
     fn finish(&self, failed: bool);

@@ -31,6 +31,14 @@ pub struct HostBuffer {
     pub(crate) native: Native,
     pub(crate) size: u64,
     pub(crate) usage: BufferUsage,
+    pub(crate) identity: Identity,
+}
+
+/// What is equal among all imports of one buffer, or of one part of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Identity {
+    pub handle: u64,
+    pub subresource: Option<Subresource>,
 }
 
 /// What a buffer of the caller's was created for.
@@ -45,6 +53,8 @@ pub(crate) struct BufferUsage {
 pub struct HostTexture {
     pub(crate) native: Native,
     pub(crate) info: TextureInfo,
+    /// Absent where the host orders the uses of a texture itself.
+    pub(crate) identity: Option<Identity>,
 }
 
 /// What the library knows of a texture.
@@ -96,6 +106,17 @@ pub enum NativeBuffer {
     /// A `WGPUBuffer`.
     WebGpu(Handle),
     Wgpu(Arc<wgpu_core::resource::Buffer>),
+}
+
+impl NativeBuffer {
+    pub(crate) fn identity(&self) -> Identity {
+        let handle = match self {
+            Self::Vulkan(handle) => *handle,
+            Self::WebGpu(handle) => handle.as_ptr().addr() as u64,
+            Self::Wgpu(buffer) => Arc::as_ptr(buffer).addr() as u64,
+        };
+        Identity { handle, subresource: None }
+    }
 }
 
 /// A value whose type only one back end knows.

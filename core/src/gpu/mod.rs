@@ -23,7 +23,7 @@ pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
 pub(crate) use device::{BufferKind, Device, Dispatch, Entry, Op, Pass, Range, Raw, Synchronization};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
-pub(crate) use host::{DeviceOptions, Loan};
+pub(crate) use host::{DeviceOptions, Identity, Loan};
 pub use host::{HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo};
 pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;

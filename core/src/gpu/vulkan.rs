@@ -151,7 +151,12 @@ impl HostBuffer {
             copy_source: has(ash::vk::BufferUsageFlags::TRANSFER_SRC),
             copy_destination: has(ash::vk::BufferUsageFlags::TRANSFER_DST),
         };
-        Self { native: Native::new(VulkanBuffer(buffer)), size, usage }
+        Self {
+            native: Native::new(VulkanBuffer(buffer)),
+            size,
+            usage,
+            identity: super::NativeBuffer::Vulkan(buffer).identity(),
+        }
     }
 }
 
@@ -194,7 +199,8 @@ impl HostTexture {
             sampled: image.usage & ImageUsageFlags::SAMPLED.as_raw() != 0,
             copy_destination: image.usage & ImageUsageFlags::TRANSFER_DST.as_raw() != 0,
         };
-        Ok(Self { native: Native::new(image), info })
+        let identity = Some(super::Identity { handle: image.image, subresource: Some(image.subresource) });
+        Ok(Self { native: Native::new(image), info, identity })
     }
 }
 

@@ -80,6 +80,7 @@ impl Buffer {
         }
         let object = store.gpu.borrow(Some(loan), |device| device.import_buffer(buffer))?;
         let resource = Resource::new(store, name, Memory::borrowed(store, object, size), options.queue);
+        resource.identity.get_or_init(|| buffer.identity);
         Ok(Self {
             resource,
             size,

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 
 use super::Store;
 use crate::error::refuse;
-use crate::gpu::{BufferKind, Object, Range};
+use crate::gpu::{BufferKind, Identity, Object, Range};
 use crate::{Error, Result};
 
 /// The bytes of device memory that a context has allocated. What was imported is not counted.
@@ -112,8 +112,16 @@ pub(crate) struct Resource {
     pub queue: AtomicUsize,
     /// Whether the host has its handle, and so may use it without the library's knowledge.
     pub shared: AtomicBool,
+    /// What the host knows it as, once it has been imported or exported.
+    pub identity: OnceLock<Identity>,
     /// How often encoders of the caller's that have yet to be submitted use it.
     pub tickets: AtomicUsize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum MemoryKey {
+    Handle(u64),
+    Address(usize),
 }
 
 impl Resource {
@@ -123,6 +131,7 @@ impl Resource {
             kind: name.0,
             label: name.1.to_owned(),
             shared: memory.purpose.is_none().into(),
+            identity: OnceLock::new(),
             tickets: 0.into(),
             memory: Mutex::new(Some(memory)),
             destroyed: false.into(),
@@ -143,6 +152,14 @@ impl Resource {
     /// Whether work that the library does not submit may be next to use it.
     pub fn is_exposed(&self) -> bool {
         self.shared.load(Relaxed) || self.tickets.load(Relaxed) > 0
+    }
+
+    /// Equal for buffers that are the same memory, as two imports of one handle are.
+    pub fn memory_key(&self) -> MemoryKey {
+        match self.identity.get() {
+            Some(identity) => MemoryKey::Handle(identity.handle),
+            None => MemoryKey::Address(std::ptr::from_ref(self).addr()),
+        }
     }
 
     pub fn is_destroyed(&self) -> bool {

@@ -23,9 +23,12 @@ pub(crate) enum Block {
 #[derive(Default)]
 pub(super) struct Scratch(Mutex<State>);
 
+/// By queue.
+type Blocks = FxHashMap<(usize, Block), Arc<Memory>>;
+
 #[derive(Default)]
 struct State {
-    blocks: FxHashMap<(usize, Block), Arc<Memory>>,
+    blocks: Blocks,
     /// The block sizes of each live graph.
     needs: FxHashMap<u64, Vec<u64>>,
 }
@@ -33,14 +36,19 @@ struct State {
 impl Store {
     /// A block of at least `size` bytes, for use on `queue` only.
     pub fn block(self: &Arc<Self>, queue: usize, block: Block, size: u64) -> Result<Arc<Memory>> {
+        let fitting =
+            |blocks: &Blocks| blocks.get(&(queue, block)).filter(|memory| memory.size >= size).cloned();
         self.gpu.postpone_releases(|| {
-            let blocks = &mut self.scratch.0.lock().blocks;
-            if let Some(memory) = blocks.get(&(queue, block)).filter(|memory| memory.size >= size) {
-                return Ok(memory.clone());
+            if let Some(memory) = fitting(&self.scratch.0.lock().blocks) {
+                return Ok(memory);
             }
+            // Every submit needs the lock, so it is not held while the driver allocates.
             let memory = Memory::allocate(self, "scratch", size, Purpose::Scratch, queue)?;
-            blocks.insert((queue, block), memory.clone());
-            Ok(memory)
+            let blocks = &mut self.scratch.0.lock().blocks;
+            Ok(fitting(blocks).unwrap_or_else(|| {
+                blocks.insert((queue, block), memory.clone());
+                memory
+            }))
         })
     }
 }

@@ -28,10 +28,11 @@ impl Texture {
             refuse!(Type, "{name} needs the usage of a sampled texture or of a copy destination");
         }
         let object = store.gpu.borrow(Some(loan), |device| device.import_texture(texture))?;
-        Ok(Self {
-            resource: Resource::new(store, name, Memory::borrowed(store, object, 0), options.queue),
-            info,
-        })
+        let resource = Resource::new(store, name, Memory::borrowed(store, object, 0), options.queue);
+        if let Some(identity) = texture.identity {
+            resource.identity.get_or_init(|| identity);
+        }
+        Ok(Self { resource, info })
     }
 
     pub fn label(&self) -> &str {

@@ -218,7 +218,9 @@ impl Build {
             }
         }
         check_wanted(store, cancelled)?;
-        if store.gpu.capabilities.info.kind == AdapterKind::Software {
+        if store.gpu.capabilities.info.kind == AdapterKind::Software
+            && store.gpu.capabilities.empty_dispatches
+        {
             warm_up(&timeline, &graph, options.external_scratch)?;
         }
         finish_uploads(&timeline)?;

@@ -23,8 +23,7 @@ impl Context {
         let conversion = self.settled(Conversion::new(self.store(), texture, tensor, options))?;
         let (uniforms, contents) = conversion.uniforms();
         // Whichever queue runs the conversion owns the tensor, and so is ordered after this write.
-        self.timeline()
-            .lock(|state| state.write(tensor.buffer().resource.queue.load(Relaxed), uniforms, 0, contents))?;
+        self.timeline().write(|_| Ok(tensor.buffer().resource.queue.load(Relaxed)), uniforms, 0, contents)?;
         Ok(conversion)
     }
 

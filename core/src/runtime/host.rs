@@ -45,6 +45,7 @@ impl Context {
         self.timeline().lock(|state| {
             let memory = buffer.resource.pin()?;
             let native = self.store().gpu.call(|device| device.export_buffer(&memory.object))?;
+            buffer.resource.identity.get_or_init(|| native.identity());
             if !buffer.resource.shared.swap(true, Relaxed) {
                 // Its zeros and the writes to it may not have been submitted yet.
                 let queue = buffer.resource.queue.load(Relaxed);
@@ -58,15 +59,12 @@ impl Context {
     /// caller must submit its encoders in the order of these calls. A refusal leaves the encoder as it was.
     pub fn replay(&self, encoder: &HostEncoder, command_buffers: &[&CommandBuffer]) -> Result<Ticket> {
         let (store, order) = (self.store(), Order::default());
+        let mut replay = self.settled(Replay::new(store, 0, command_buffers))?;
         let frame = self.timeline().lock(|state| {
             state.retire()?;
-            let (mut replay, mut resources) = (Replay::new(store, 0), Vec::new());
-            for commands in command_buffers {
-                replay.append(commands, |resource| {
-                    resources.push(resource.clone());
-                    state.ownership.check_owner(&order, resource, "use")
-                })?;
-            }
+            let resources: Vec<_> = replay.resources().cloned().collect();
+            resources.iter().try_for_each(|resource| state.ownership.check_owner(&order, resource, "use"))?;
+            replay.check()?;
             state.flush(0)?;
             store.gpu.call(|device| device.record(encoder, &replay.ops))?;
             for resource in &resources {

@@ -51,7 +51,9 @@ impl Hub {
         match &self.log {
             Some(log) => log(level, message),
             // There is nowhere to report that standard error is closed.
-            None if level <= LogLevel::Warning => drop(writeln!(std::io::stderr(), "libwebnn: {message}")),
+            None if level <= LogLevel::Warning => {
+                drop(writeln!(std::io::stderr(), "libwebnn: {}", crate::text::Plain::lines(message)))
+            }
             None => {}
         }
     }
@@ -74,7 +76,10 @@ impl Hub {
     fn make_progress(&self) {
         let jobs = std::mem::take(&mut *self.jobs.lock());
         jobs.into_iter().for_each(|job| job());
-        self.timelines().iter().for_each(|timeline| timeline.pump());
+        for timeline in self.timelines() {
+            timeline.pump();
+            timeline.try_poll();
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod context;
 mod error_scopes;
 mod events;
 mod fast_paths;
+mod fences;
 mod frame;
 mod host;
 mod instance;

@@ -52,26 +52,9 @@ impl Ownership {
         Self { signaled: vec![0; queue_count], transits: FxHashMap::default() }
     }
 
-    pub fn signaled(&self, queue: usize) -> u64 {
-        self.signaled[queue]
-    }
-
-    pub fn check_signaled(&self, queue: usize, value: u64) -> Result<()> {
-        let last = self.signaled[queue];
-        if value > last {
-            refuse!(
-                InvalidState,
-                "cannot wait for value {value} of queue {queue}, which has signalled only {last}: submit \
-                 the signal before the wait"
-            );
-        }
-        Ok(())
-    }
-
-    /// Checks the waits, transfers and signal of a submit.
+    /// Checks the transfers and the signal of a submit, whose waits are for values that have been signalled.
     pub fn check(&self, order: &Order<'_>) -> Result<()> {
         let (queue, last) = (order.queue, self.signaled[order.queue]);
-        order.waits.iter().try_for_each(|&(other, value)| self.check_signaled(other, value))?;
         if let Some(value) = order.signal.filter(|&value| value <= last) {
             refuse!(
                 InvalidState,

@@ -54,3 +54,29 @@ pub(super) fn create_pipelines(
         Ok(pipelines)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::{Module, Shader};
+    use crate::{ErrorKind, Instance};
+
+    #[test]
+    fn a_failure_has_the_compilers_own_message() {
+        let context = Instance::default().create_context(&Default::default()).unwrap();
+        for (body, message) in [
+            ("let x = undeclared_name;", "no definition in scope for identifier: `undeclared_name`"),
+            ("var x = 1u; let y = sqrt(x);", "sqrt"),
+            ("break;", "outside of a `loop`"),
+        ] {
+            let source = format!("@compute @workgroup_size(1) fn main() {{ {body} }}");
+            let module =
+                Module { shader: Shader { source, bindings: vec![] }.into(), features: Default::default() };
+            let error = context.store().compile("relu", &module).err().unwrap();
+            assert_eq!(error.kind(), ErrorKind::Operation);
+            assert!(
+                error.message().contains("the kernel of relu") && error.message().contains(message),
+                "{error}"
+            );
+        }
+    }
+}

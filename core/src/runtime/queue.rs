@@ -87,14 +87,17 @@ impl Queue {
     pub fn submit(&self, submit: &Submit<'_>) -> Result<()> {
         let order = self.order(submit)?;
         let (store, timeline) = (self.context.store(), self.context.timeline());
+        let mut replay = self.context.settled(Replay::new(store, self.index, submit.command_buffers))?;
         let work = |state: &mut State, queue| {
+            let points = order.waits.iter().map(|&(other, value)| timeline.fences.point(store, other, value));
+            let points = points.collect::<Result<Vec<_>>>()?;
             state.ownership.check(&order)?;
-            let mut replay = Replay::new(store, queue);
-            for commands in submit.command_buffers {
-                replay.append(commands, |resource| state.ownership.check_owner(&order, resource, "use"))?;
-            }
-            let points = order.waits.iter().map(|&(other, value)| state.signal_point(other, value));
-            let elsewhere = points.filter(|point| point.lane != self.hardware_queue() && point.serial > 0);
+            replay
+                .resources()
+                .try_for_each(|resource| state.ownership.check_owner(&order, resource, "use"))?;
+            replay.check()?;
+            let elsewhere =
+                points.iter().filter(|point| point.lane != self.hardware_queue() && point.serial > 0);
             let synchronization = Synchronization {
                 lanes: elsewhere.map(|point| (point.lane, point.serial)).collect(),
                 waits: submit.wait_semaphores,
@@ -126,19 +129,26 @@ impl Queue {
 
     /// The highest value whose signal has been submitted.
     pub fn signaled_value(&self) -> u64 {
-        self.context.timeline().lock(|state| Ok(state.ownership.signaled(self.index))).unwrap_or_default()
+        self.context.timeline().fences.signaled(self.index)
     }
 
     /// The highest value that the device has reached. It stops rising if the context is lost.
     pub fn completed_value(&self) -> u64 {
         let timeline = self.context.timeline();
         timeline.pump();
-        timeline.lock(|state| Ok(state.completed_value(self.index))).unwrap_or_default()
+        let value = timeline.fences.completed(&timeline.store, self.index);
+        timeline.try_poll();
+        value
     }
 
     /// Whether the device reaches `value`, which must have been signalled, within `timeout`.
     pub fn wait_for_value(&self, value: u64, timeout: Duration) -> Result<bool> {
-        self.block(timeout, |state| self.value_point(state, value))
+        let (timeline, gpu) = (self.context.timeline(), &self.context.store().gpu);
+        let wait =
+            |Point { lane, serial }| Ok(gpu.is_done(lane, serial)? || gpu.wait(lane, serial, timeout)?);
+        let is_reached = gpu.check().and_then(|()| self.value_point(value)).and_then(wait);
+        timeline.try_poll();
+        is_reached
     }
 
     /// The future form of [`Self::wait_for_value`].
@@ -148,12 +158,14 @@ impl Queue {
         mode: CallbackMode,
         callback: impl FnOnce(Result<()>) + Send + 'static,
     ) -> Future {
-        self.notify(mode, callback, |state| self.value_point(state, value))
+        self.notify(mode, callback, |_| self.value_point(value).map(Some))
     }
 
     /// Waits until all that has been written or submitted so far is done.
     pub fn wait_idle(&self) -> Result<()> {
-        self.block(Duration::MAX, |state| state.flush(self.index)).map(drop)
+        let timeline = self.context.timeline();
+        let last = timeline.lock(|state| state.retire().and_then(|()| state.flush(self.index)))?;
+        last.map_or(Ok(()), |last| timeline.wait(last, Duration::MAX).map(drop))
     }
 
     /// The future form of [`Self::wait_idle`].
@@ -193,19 +205,8 @@ impl Queue {
         })
     }
 
-    fn value_point(&self, state: &State, value: u64) -> Result<Option<Point>> {
-        state.ownership.check_signaled(self.index, value)?;
-        Ok((value > state.completed_value(self.index)).then(|| state.signal_point(self.index, value)))
-    }
-
-    fn block(
-        &self,
-        timeout: Duration,
-        find: impl FnOnce(&mut State) -> Result<Option<Point>>,
-    ) -> Result<bool> {
-        let timeline = self.context.timeline();
-        let point = timeline.lock(|state| state.retire().and_then(|()| find(state)))?;
-        point.map_or(Ok(true), |point| timeline.wait(point, timeout))
+    fn value_point(&self, value: u64) -> Result<Point> {
+        self.context.timeline().fences.point(self.context.store(), self.index, value)
     }
 
     fn notify(

@@ -2,16 +2,18 @@
 //!
 //! One lock orders all of a context's writes and submissions. Whoever next looks at the device, on any
 //! thread, retires what is done: it lets go of the memory and then, outside the lock, tells the waiters.
+//! Nobody waits for the device or allocates its memory under that lock, and no query waits for the lock.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::ReentrantMutex;
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 use super::FastPathMode;
 use super::events::Promise;
+use super::fences::Fences;
 use super::instance::Hub;
 use super::ownership::Ownership;
 use super::progress::{Demand, Progress};
@@ -19,7 +21,7 @@ use super::{LogLevel, WhenFull};
 use crate::Result;
 use crate::command::Pins;
 use crate::error::refuse;
-use crate::gpu::{Loss, LossReason, Op, Synchronization};
+use crate::gpu::{Loss, LossReason, Object, Op, Synchronization};
 use crate::resource::{Memory, Store};
 
 /// Writes are submitted on their own once they hold this much staging memory, or are this many.
@@ -38,7 +40,6 @@ pub(super) struct Point {
 struct Submission {
     serial: u64,
     queue: usize,
-    signal: Option<u64>,
     _pins: Pins,
     waiters: Vec<Waiter>,
 }
@@ -51,19 +52,13 @@ struct Lane {
     staged_bytes: usize,
 }
 
-#[derive(Clone, Default)]
-struct Fence {
-    in_flight: usize,
-    completed_value: u64,
-    /// The submission that signalled that value.
-    completed_serial: u64,
-}
-
 pub(super) struct State {
     store: Arc<Store>,
     pub ownership: Ownership,
     lanes: Vec<Lane>,
-    fences: Vec<Fence>,
+    fences: Arc<Fences>,
+    /// The number of submissions in flight on each queue.
+    loads: Vec<usize>,
     /// Waiters whose submissions are done.
     due: Vec<Waiter>,
     pub on_loss: Vec<Promise<Loss>>,
@@ -75,6 +70,7 @@ pub(super) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
     pub fast_paths: FastPathMode,
+    pub fences: Arc<Fences>,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<State>>,
@@ -88,25 +84,41 @@ impl Timeline {
         max_in_flight: usize,
         fast_paths: FastPathMode,
     ) -> Arc<Self> {
+        let fences = Arc::new(Fences::new(store.queue_count));
         let state = State {
             store: store.clone(),
             ownership: Ownership::new(store.queue_count),
             lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
-            fences: vec![Fence::default(); store.queue_count],
+            fences: fences.clone(),
+            loads: vec![0; store.queue_count],
             due: Vec::new(),
             on_loss: Vec::new(),
             loss_is_known: false,
             demand: Demand::None,
         };
         let state = ReentrantMutex::new(RefCell::new(state));
-        Arc::new(Self { fast_paths, store, hub, max_in_flight, state, progress: Progress::default() })
+        Arc::new(Self { fast_paths, store, hub, fences, max_in_flight, state, progress: Progress::default() })
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
     pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        self.locked(self.state.lock(), work)
+    }
+
+    /// Like [`Self::lock`], but gives up if another thread has the lock.
+    fn try_lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Option<T> {
+        self.locked(self.state.try_lock()?, work).ok()
+    }
+
+    fn locked<T>(
+        self: &Arc<Self>,
+        guard: ReentrantMutexGuard<'_, RefCell<State>>,
+        work: impl FnOnce(&mut State) -> Result<T>,
+    ) -> Result<T> {
         let gpu = &self.store.gpu;
         let (result, due, demand, lost) = gpu.postpone_releases(|| {
-            let guard = self.state.lock();
+            // The lock goes with this closure, before the releases.
+            let guard = guard;
             let Ok(mut state) = guard.try_borrow_mut() else {
                 refuse!(
                     InvalidState,
@@ -136,16 +148,21 @@ impl Timeline {
         queue: impl Fn(&State) -> Result<usize>,
         mut work: impl FnMut(&mut State, usize) -> Result<T>,
     ) -> Result<T> {
+        enum Attempt<T> {
+            Done(T),
+            /// With the submission that will make room.
+            Full(Point),
+        }
         let can_wait = self.store.gpu.capabilities.can_wait;
         loop {
             let attempt = self.lock(|state| {
                 state.retire()?;
                 let queue = queue(state)?;
-                let full = state.fences[queue].in_flight >= self.max_in_flight;
-                match (state.find(queue, |_| true).filter(|_| full), when_full) {
-                    (Some(oldest), None | Some(WhenFull::Block)) if can_wait => Ok(Err(oldest)),
+                let full = state.loads[queue] >= self.max_in_flight;
+                match (state.first(|submission| submission.queue == queue).filter(|_| full), when_full) {
+                    (Some(oldest), None | Some(WhenFull::Block)) if can_wait => Ok(Attempt::Full(oldest)),
                     // Writes, reads and builds have no way to be retried, so they may pass the limit.
-                    (None, _) | (_, None) => work(state, queue).map(Ok),
+                    (None, _) | (_, None) => work(state, queue).map(Attempt::Done),
                     (Some(_), Some(_)) => refuse!(
                         Busy,
                         "queue {queue} has {} submissions in flight, which is its limit: submit again once one is done",
@@ -154,10 +171,63 @@ impl Timeline {
                 }
             })?;
             match attempt {
-                Ok(value) => return Ok(value),
-                Err(oldest) => self.wait(oldest, Duration::MAX)?,
+                Attempt::Done(value) => return Ok(value),
+                Attempt::Full(oldest) => self.wait(oldest, Duration::MAX)?,
             };
         }
+    }
+
+    /// Like [`Self::lock_with_room`], for a transfer to or from the host. If `work` needs a buffer for that and
+    /// has been given none, it returns `None`. It then runs again with what `allocate` makes for its lane.
+    pub fn lock_for_transfer<T>(
+        self: &Arc<Self>,
+        queue: impl Fn(&State) -> Result<usize>,
+        allocate: impl Fn(usize) -> Result<Object>,
+        mut work: impl FnMut(&mut State, usize, Option<&Object>) -> Result<Option<T>>,
+    ) -> Result<T> {
+        let mut allocated: Option<(usize, Object)> = None;
+        loop {
+            let (lane, done) = self.lock_with_room(None, &queue, |state, queue| {
+                // Another thread may have handed the resource to another lane in the meantime.
+                let lane = self.store.lane(queue);
+                let buffer = allocated.as_ref().filter(|(own, _)| *own == lane).map(|(_, buffer)| buffer);
+                Ok((lane, work(state, queue, buffer)?))
+            })?;
+            match done {
+                Some(value) => return Ok(value),
+                None => allocated = Some((lane, allocate(lane).inspect_err(|_| self.poll())?)),
+            }
+        }
+    }
+
+    /// Writes in the order of the queue that `queue` picks. Returns whether that filled a batch, which has been
+    /// submitted.
+    pub fn write(
+        self: &Arc<Self>,
+        queue: impl Fn(&State) -> Result<usize>,
+        memory: &Arc<Memory>,
+        offset: u64,
+        data: &[u8],
+    ) -> Result<bool> {
+        let gpu = &self.store.gpu;
+        let stage = |lane| gpu.create(|device| device.stage(lane, data));
+        self.lock_for_transfer(queue, stage, |state, queue, staged| {
+            if data.is_empty() {
+                return Ok(Some(false));
+            }
+            let lane = self.store.lane(queue);
+            match staged {
+                Some(staged) => {
+                    gpu.call(|device| device.write(lane, &memory.object, offset, data, staged))?;
+                    state.add_write(queue, memory, data.len()).map(Some)
+                }
+                None if state.can_map(queue) => {
+                    gpu.call(|device| device.write_in_place(lane, &memory.object, offset, data))?;
+                    Ok(Some(false))
+                }
+                None => Ok(None),
+            }
+        })
     }
 
     /// Retires what is done, and lets everyone know if the context is lost.
@@ -166,16 +236,20 @@ impl Timeline {
         let _ = self.lock(State::retire);
     }
 
-    /// Like [`Self::poll`], after giving a host that allows it the chance to report progress.
+    /// Like [`Self::poll`], for a query. If another thread has the lock, the retiring is left to a later call.
+    pub fn try_poll(self: &Arc<Self>) {
+        self.try_lock(State::retire);
+    }
+
+    /// Gives a host that allows it the chance to report progress.
     pub fn pump(self: &Arc<Self>) {
         let capabilities = &self.store.gpu.capabilities;
         if capabilities.can_wait
             && !capabilities.unaided
-            && let Ok(Some(point)) = self.lock(|state| Ok(state.first(|_| true)))
+            && let Some(Some(point)) = self.try_lock(|state| Ok(state.first(|_| true)))
         {
             let _ = self.store.gpu.wait(point.lane, point.serial, Duration::ZERO);
         }
-        self.poll();
     }
 
     /// Whether a submission is done within `timeout`. The calling thread does the waiting itself.
@@ -213,24 +287,20 @@ impl State {
         let (lane, mut pins) = (&mut self.lanes[index], pins());
         pins.memory.append(&mut lane.staged);
         lane.staged_bytes = 0;
-        lane.in_flight.push_back(Submission { serial, queue, signal, _pins: pins, waiters: Vec::new() });
-        self.fences[queue].in_flight += 1;
+        lane.in_flight.push_back(Submission { serial, queue, _pins: pins, waiters: Vec::new() });
+        self.loads[queue] += 1;
+        if let Some(value) = signal {
+            self.fences.signal(queue, value, serial);
+        }
         self.demand = self.demand.max(Demand::Retire);
         Ok(Point { lane: index, serial })
     }
 
-    /// Writes in the order of `queue`. Returns whether that filled a batch, which has been submitted.
-    pub fn write(&mut self, queue: usize, memory: &Arc<Memory>, offset: u64, data: &[u8]) -> Result<bool> {
-        let (index, gpu) = (self.store.lane(queue), &self.store.gpu);
-        if self.can_map(queue) {
-            return gpu
-                .call(|device| device.write_in_place(index, &memory.object, offset, data))
-                .map(|()| false);
-        }
-        gpu.call(|device| device.write(index, &memory.object, offset, data))?;
-        let lane = &mut self.lanes[index];
+    /// Notes a write that the next submission will carry. Returns whether it filled a batch, and so was submitted.
+    fn add_write(&mut self, queue: usize, memory: &Arc<Memory>, bytes: usize) -> Result<bool> {
+        let lane = &mut self.lanes[self.store.lane(queue)];
         lane.staged.push(memory.clone());
-        lane.staged_bytes += data.len();
+        lane.staged_bytes += bytes;
         let full = lane.staged_bytes >= MAX_STAGED.0 || lane.staged.len() >= MAX_STAGED.1;
         if full {
             self.flush(queue)?;
@@ -267,18 +337,6 @@ impl State {
         }
     }
 
-    pub fn completed_value(&self, queue: usize) -> u64 {
-        self.fences[queue].completed_value
-    }
-
-    /// A submission of `queue`, done or not, by which it has reached `value`, which it has signalled.
-    pub fn signal_point(&self, queue: usize, value: u64) -> Point {
-        let fence = &self.fences[queue];
-        let pending = self.find(queue, |submission| submission.signal >= Some(value));
-        let done = Point { lane: self.store.lane(queue), serial: fence.completed_serial };
-        pending.filter(|_| value > fence.completed_value).unwrap_or(done)
-    }
-
     /// What the progress thread has to do, and the submission that it should wait for.
     pub fn outlook(&self) -> (Demand, Option<Point>) {
         match self.first(|submission| !submission.waiters.is_empty()) {
@@ -291,16 +349,17 @@ impl State {
     pub fn retire(&mut self) -> Result<()> {
         self.store.gpu.check()?;
         for (index, lane) in self.lanes.iter_mut().enumerate() {
+            let before = lane.in_flight.len();
             while let Some(oldest) = lane.in_flight.front()
                 && self.store.gpu.is_done(index, oldest.serial)?
                 && let Some(done) = lane.in_flight.pop_front()
             {
-                let fence = &mut self.fences[done.queue];
-                fence.in_flight -= 1;
-                if let Some(value) = done.signal {
-                    (fence.completed_value, fence.completed_serial) = (value, done.serial);
-                }
+                self.loads[done.queue] -= 1;
+                self.fences.reach(done.queue, done.serial);
                 self.due.extend(done.waiters);
+            }
+            if lane.in_flight.len() < before {
+                self.store.gpu.call_or_lose(|device| device.reclaim(index))?;
             }
         }
         Ok(())
@@ -313,10 +372,6 @@ impl State {
                 .find(|submission| wanted(submission))
                 .map(|found| Point { lane, serial: found.serial })
         })
-    }
-
-    fn find(&self, queue: usize, wanted: impl Fn(&Submission) -> bool) -> Option<Point> {
-        self.first(|submission| submission.queue == queue && wanted(submission))
     }
 
     /// Whether this is the first call, and everyone who has yet to hear of the loss.

@@ -1,6 +1,7 @@
 //! Writes and reads between the host and the device. Each takes place on the queue that owns the buffer.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -33,6 +34,14 @@ struct Download {
 impl Readbacks {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         Self { gpu: gpu.clone(), idle: (0..gpu.capabilities.lanes).map(|_| Mutex::default()).collect() }
+    }
+
+    fn take(&self, lane: usize, capacity: u64) -> Result<Object> {
+        let recycled = self.idle[lane].lock().take(capacity);
+        let create = || {
+            self.gpu.create(|device| device.create_buffer("readback", capacity, BufferKind::Readback, lane))
+        };
+        recycled.map_or_else(create, Ok)
     }
 }
 
@@ -158,45 +167,39 @@ impl Context {
         Ok(())
     }
 
-    /// Runs `work` under the timeline's lock, given the queue that owns `buffer`.
-    fn on_owner<T>(&self, buffer: &Buffer, work: impl FnMut(&mut State, usize) -> Result<T>) -> Result<T> {
-        self.timeline().lock_with_room(None, |state| state.ownership.owner(&buffer.resource), work)
-    }
-
     fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        self.on_owner(buffer, |state, queue| {
-            if !data.is_empty() {
-                state.write(queue, &buffer.resource.pin()?, offset, data)?;
-            }
-            if buffer.resource.is_exposed() {
-                state.flush(queue)?;
-            }
-            Ok(())
-        })
+        let (timeline, resource) = (self.timeline(), &buffer.resource);
+        timeline.write(|state| state.ownership.owner(resource), &resource.pin()?, offset, data)?;
+        if resource.is_exposed() {
+            timeline.lock(|state| state.flush(resource.queue.load(Relaxed)))?;
+        }
+        Ok(())
     }
 
     pub(super) fn read(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
-        let (store, timeline) = (self.store(), self.timeline());
+        let (store, timeline, size) = (self.store(), self.timeline(), data.len() as u64);
+        let owner = |state: &State| state.ownership.owner(&buffer.resource);
         store.gpu.check_can_wait()?;
         // Waiting and then reading in place saves a submission and a copy, unless more work comes first.
         if store.gpu.capabilities.mapped_memory
-            && let Some(last) = self.on_owner(buffer, State::flush)?
+            && let Some(last) = timeline.lock_with_room(None, owner, State::flush)?
         {
             self.settled(store.gpu.wait(last.lane, last.serial, Duration::MAX))?;
         }
-        let download = self.on_owner(buffer, |state, queue| {
-            if data.is_empty() {
-                Ok(None)
-            } else if state.can_map(queue) {
-                let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
-                store
-                    .gpu
-                    .call(|device| device.read_in_place(lane, &memory.object, offset, data))
-                    .map(|()| None)
-            } else {
-                self.download(state, queue, buffer, offset, data.len() as u64).map(Some)
-            }
-        })?;
+        let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
+        let download =
+            timeline.lock_for_transfer(owner, allocate, |state, queue, readback| match readback {
+                Some(readback) => {
+                    Ok(Some(Some(self.download(state, queue, buffer, offset, size, readback)?)))
+                }
+                None if size == 0 => Ok(Some(None)),
+                None if state.can_map(queue) => {
+                    let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
+                    store.gpu.call(|device| device.read_in_place(lane, &memory.object, offset, data))?;
+                    Ok(Some(None))
+                }
+                None => Ok(None),
+            })?;
         let Some(download) = download else { return Ok(()) };
         timeline.wait(download.point, Duration::MAX)?;
         self.settled(download.finish(data))
@@ -218,18 +221,29 @@ impl Context {
         };
         self.start(mode, callback, |promise| {
             let (buffer, offset, size) = range?;
-            self.on_owner(buffer, |state, queue| {
-                let download =
-                    (size > 0).then(|| self.download(state, queue, buffer, offset, size)).transpose()?;
+            let owner = |state: &State| state.ownership.owner(&buffer.resource);
+            let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
+            self.timeline().lock_for_transfer(owner, allocate, |state, queue, readback| {
+                let download = match readback {
+                    Some(readback) => Some(self.download(state, queue, buffer, offset, size, readback)?),
+                    None if size == 0 => None,
+                    None => return Ok(None),
+                };
                 let (point, promise) = (download.as_ref().map(|download| download.point), promise.take());
                 let fetch = move |()| {
                     let mut data = zeroed(size)?;
                     download.map_or(Ok(()), |download| download.finish(&mut data)).map(|()| data)
                 };
                 state.notify(point, Box::new(|done| promise.complete(done.and_then(fetch))));
-                Ok(())
+                Ok(Some(()))
             })
         })
+    }
+
+    /// The size of the readback buffer for a range.
+    fn capacity(&self, offset: u64, size: u64) -> u64 {
+        let words = (offset % 4 + size).next_multiple_of(4);
+        Recycler::<()>::size_for(words, self.store().target().max_buffer_bytes).max(words)
     }
 
     fn download(
@@ -239,21 +253,15 @@ impl Context {
         buffer: &Buffer,
         offset: u64,
         size: u64,
+        readback: &Object,
     ) -> Result<Download> {
-        let (store, readbacks) = (self.store(), self.readbacks().clone());
-        let (lane, memory, skip) = (store.lane(queue), buffer.resource.pin()?, offset % 4);
+        let (readbacks, capacity) = (self.readbacks().clone(), self.capacity(offset, size));
+        let (memory, skip) = (buffer.resource.pin()?, offset % 4);
         let source = memory.range(offset - skip, (skip + size).next_multiple_of(4));
-        let capacity =
-            Recycler::<()>::size_for(source.size, store.target().max_buffer_bytes).max(source.size);
-        let recycled = readbacks.idle[lane].lock().take(capacity);
-        let create = || {
-            store.gpu.create(|device| device.create_buffer("readback", capacity, BufferKind::Readback, lane))
-        };
-        let readback = recycled.map_or_else(create, Ok)?;
         let ops = [Op::Download { source, readback: readback.clone() }];
         let point =
             state.submit(queue, &ops, &Synchronization::default(), None, || Pins::of(vec![memory]))?;
-        Ok(Download { readbacks, readback, capacity, skip, point })
+        Ok(Download { readbacks, readback: readback.clone(), capacity, skip, point })
     }
 }
 

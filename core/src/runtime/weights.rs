@@ -150,7 +150,7 @@ impl Loader<'_> {
             return Ok(memory);
         }
         for (offset, chunk) in (0..).step_by(BATCH_BYTES as usize).zip(bytes.chunks(BATCH_BYTES as usize)) {
-            if self.timeline.lock(|state| state.write(0, &memory, offset, chunk))? {
+            if self.timeline.write(|_| Ok(0), &memory, offset, chunk)? {
                 finish_uploads(self.timeline)?;
             }
         }

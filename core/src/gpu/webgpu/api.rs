@@ -190,7 +190,12 @@ impl HostBuffer {
             copy_source: bits & usage::COPY_SOURCE != 0,
             copy_destination: bits & usage::COPY_DESTINATION != 0,
         };
-        Self { native: Native::new(buffer), size, usage }
+        Self {
+            native: Native::new(buffer),
+            size,
+            usage,
+            identity: crate::gpu::NativeBuffer::WebGpu(buffer).identity(),
+        }
     }
 }
 
@@ -210,7 +215,7 @@ impl HostTexture {
             sampled: bits & usage::TEXTURE_BINDING != 0,
             copy_destination: bits & usage::TEXTURE_COPY_DESTINATION != 0,
         };
-        Ok(Self { native: Native::new(texture), info })
+        Ok(Self { native: Native::new(texture), info, identity: None })
     }
 }
 

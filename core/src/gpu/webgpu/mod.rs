@@ -214,6 +214,7 @@ impl Device for Hosted {
             mapped_memory: false,
             timestamp_period,
             vulkan: false,
+            empty_dispatches: false,
             thread_safe,
             can_wait: may_process_events,
             unaided: thread_safe && may_process_events,
@@ -288,7 +289,7 @@ impl Device for Hosted {
         handle(buffer).map(NativeBuffer::WebGpu)
     }
 
-    fn write(&self, _: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()> {
+    fn write(&self, _: usize, buffer: &Object, offset: u64, data: &[u8], _: &Object) -> Result<()> {
         let (buffer, (words, rest)) = (handle(buffer)?, data.split_at(data.len() & !3));
         let last = std::array::from_fn::<_, 4, _>(|index| rest.get(index).copied().unwrap_or(0));
         self.capture(|api| {

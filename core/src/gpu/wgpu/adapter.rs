@@ -145,6 +145,7 @@ pub(super) fn capabilities(
             .contains(wgt::Features::TIMESTAMP_QUERY)
             .then(|| queue.get_timestamp_period()),
         vulkan: false,
+        empty_dispatches: true,
         thread_safe: true,
         can_wait: true,
         unaided: true,

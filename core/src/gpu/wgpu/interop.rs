@@ -33,7 +33,7 @@ pub(super) trait Interop: Send + Sync {
         create()
     }
 
-    fn import_buffer(&self, _lanes: &[Lane], _buffer: &HostBuffer) -> Result<Buffer> {
+    fn import_buffer(&self, _lanes: &[Lane], _buffer: &HostBuffer) -> Result<Arc<Buffer>> {
         Err(foreign())
     }
 
@@ -41,7 +41,7 @@ pub(super) trait Interop: Send + Sync {
         Err(foreign())
     }
 
-    fn export_buffer(&self, _buffer: Arc<resource::Buffer>) -> Result<NativeBuffer> {
+    fn export_buffer(&self, _buffer: Arc<Buffer>) -> Result<NativeBuffer> {
         Err(foreign())
     }
 
@@ -71,7 +71,7 @@ pub(super) struct Private;
 
 impl Interop for Private {
     /// If wgpu-hal has no memory for a semaphore in its first submit, it destroys another one twice when the
-    /// queue goes. Nothing can come between it and our own device, so that queue is leaked.
+    /// queue goes. On our own device it is enough to leak that queue.
     fn before_drop(&self, lane: &Lane) {
         if !lane.has_submitted()
             && !lane.device.is_valid()

@@ -14,8 +14,10 @@ use wgpu_core::device::queue::Queue;
 use wgpu_core::device::{Device, WaitIdleError};
 use wgpu_core::pipeline::PipelineCache;
 use wgpu_core::resource::{Buffer, BufferDescriptor, BufferMapping};
+use wgpu_hal::Device as _;
 use wgpu_types as wgt;
 
+use super::adopted::allocating_unlocked;
 use super::errors::{self, Errors};
 use super::label;
 use crate::Result;
@@ -76,7 +78,7 @@ impl Lane {
     }
 
     pub fn create_buffer(&self, descriptor: &BufferDescriptor<'_>) -> Result<Arc<Buffer>> {
-        self.device.create_buffer_inner(descriptor).map_err(errors::convert)
+        allocating_unlocked(|| self.device.create_buffer_inner(descriptor).map_err(errors::convert))
     }
 
     /// Zeroes a new buffer at the start of the next submission.
@@ -90,7 +92,8 @@ impl Lane {
         clears.push(Arc::downgrade(buffer));
     }
 
-    pub fn write(&self, destination: Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
+    /// A staging buffer that holds `data`.
+    pub fn stage(&self, data: &[u8]) -> Result<Arc<Buffer>> {
         let size = (data.len() as u64).next_multiple_of(4);
         let capacity = Recycler::<()>::size_for(size, self.device.limits().max_buffer_size);
         let recycled = self.uploads.lock().idle.take(capacity);
@@ -99,8 +102,12 @@ impl Lane {
             BufferDescriptor { label: label("upload"), size: capacity, usage, mapped_at_creation: false };
         let staging = recycled.map_or_else(|| self.create_buffer(&descriptor), Ok)?;
         self.write_in_place(&staging, 0, data)?;
+        Ok(staging)
+    }
+
+    pub fn write(&self, staging: Arc<Buffer>, destination: Arc<Buffer>, offset: u64, length: usize) {
+        let size = (length as u64).next_multiple_of(4);
         self.uploads.lock().pending.push(Upload { staging, destination, offset, size });
-        Ok(())
     }
 
     pub fn write_in_place(&self, buffer: &Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
@@ -120,7 +127,17 @@ impl Lane {
 
     /// Has wgpu-core zero a new buffer in host memory now, so that no dispatch waits for its pages.
     pub fn commit(&self, buffer: &Arc<Buffer>) -> Result<()> {
-        self.map(buffer, wgt::MapMode::Write, 0, buffer.size() as usize, |_, _| {})
+        // It holds a lock meanwhile that a submit needs, so the parts are small.
+        const PART: u64 = 1 << 20;
+        (0..buffer.size()).step_by(PART as usize).try_for_each(|offset| {
+            self.map(
+                buffer,
+                wgt::MapMode::Write,
+                offset,
+                PART.min(buffer.size() - offset) as usize,
+                |_, _| {},
+            )
+        })
     }
 
     /// Maps an idle buffer for the length of `access`, which is told where `offset` lies in the mapping.
@@ -197,21 +214,47 @@ impl Lane {
         trial.is_ok()
     }
 
+    /// Asks the fence itself, since a poll of wgpu-core waits for any submit that is under way.
     pub fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<bool> {
         if serial <= self.completed.load(Ordering::Acquire) {
             return Ok(true);
         }
-        match self.device.poll(wgt::PollType::Wait { submission_index: Some(serial), timeout }) {
-            Ok(_) => {}
-            Err(WaitIdleError::Timeout) => return Ok(false),
-            Err(error) => return Err(wait_error(error)),
+        #[cfg(target_vendor = "apple")]
+        let answer = self.wait_on::<wgpu_hal::api::Metal>(serial, timeout);
+        #[cfg(not(target_vendor = "apple"))]
+        let answer = self.wait_on::<wgpu_hal::api::Vulkan>(serial, timeout);
+        #[cfg(windows)]
+        let answer = answer.or_else(|| self.wait_on::<wgpu_hal::api::Dx12>(serial, timeout));
+        let is_done = answer.unwrap_or_else(|| {
+            match self.device.poll(wgt::PollType::Wait { submission_index: Some(serial), timeout }) {
+                Err(WaitIdleError::Timeout) => Ok(false),
+                polled => polled.map(|_| true).map_err(wait_error),
+            }
+        })?;
+        if is_done {
+            self.completed.fetch_max(serial, Ordering::AcqRel);
         }
-        self.completed.fetch_max(serial, Ordering::AcqRel);
+        Ok(is_done)
+    }
+
+    /// `None` if the device is of another back end than `A`, as a caller's may be.
+    fn wait_on<A: wgpu_hal::Api>(&self, serial: u64, timeout: Option<Duration>) -> Option<Result<bool>> {
+        // SAFETY: the fence is the device's, it is only waited for, and `serial` has been submitted.
+        unsafe {
+            let (device, fence) =
+                (self.device.clone().as_hal::<A>()?, self.device.clone().fence_as_hal::<A>()?);
+            Some(device.wait(&fence, serial, timeout).map_err(errors::from_hal))
+        }
+    }
+
+    pub fn reclaim(&self) -> Result<()> {
+        let completed = self.completed.load(Ordering::Acquire);
+        self.device.poll(wgt::PollType::Poll).map_err(wait_error)?;
         let mut uploads = self.uploads.lock();
-        while let Some((_, staging)) = uploads.in_flight.pop_front_if(|(used, _)| *used <= serial) {
+        while let Some((_, staging)) = uploads.in_flight.pop_front_if(|(used, _)| *used <= completed) {
             uploads.idle.give(staging.size(), staging);
         }
-        Ok(true)
+        Ok(())
     }
 
     pub fn has_submitted(&self) -> bool {

@@ -7,6 +7,7 @@ mod encode;
 mod errors;
 mod interop;
 mod lane;
+mod pipeline;
 mod shared;
 
 use std::borrow::Cow;
@@ -14,26 +15,28 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wgpu_core::binding_model as binding;
-use wgpu_core::{pipeline, resource};
+use wgpu_core::pipeline::{ComputePipeline, PipelineCacheDescriptor};
+use wgpu_core::resource;
 use wgpu_types as wgt;
 
 pub use adapter::Adapter;
 use interop::Interop;
 use lane::Lane;
+use pipeline::create_pipeline;
 
 use super::{
     BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Op,
     Raw, Subresource, Synchronization, VulkanImage,
 };
 use crate::error::refuse;
-use crate::kernel::{Access, ENTRY_POINT, Module, Shader};
+use crate::kernel::Module;
 use crate::{Error, Result};
 
 /// One handle for each lane. A buffer that cannot be bound has only that of its own lane.
 struct Buffer(Vec<Arc<resource::Buffer>>);
 
 /// One for each lane.
-struct Pipeline(Vec<(Arc<pipeline::ComputePipeline>, Arc<binding::BindGroupLayout>)>);
+struct Pipeline(Vec<(Arc<ComputePipeline>, Arc<binding::BindGroupLayout>)>);
 
 struct Texture {
     /// For each lane, the texture and the view through which kernels read it.
@@ -91,7 +94,7 @@ impl Device for WgpuDevice {
     }
 
     fn create_pipeline(&self, name: &str, module: &Module) -> Result<Raw> {
-        let create = |lane: &Lane| lane.errors.capture(|| create_pipeline(lane, name, &module.shader));
+        let create = |lane: &Lane| create_pipeline(lane, name, &module.shader);
         let on_each_lane = || self.lanes.iter().map(create).collect::<Result<_>>().map(Pipeline);
         let create = || self.interop.create_pipeline(module.features, &on_each_lane);
         // Hal would give the driver a null pipeline to name.
@@ -104,7 +107,7 @@ impl Device for WgpuDevice {
             self.lanes.iter().filter(|lane| lane.device.features().contains(wgt::Features::PIPELINE_CACHE))
         {
             let data = (!earlier.is_empty()).then_some(earlier.into());
-            let descriptor = pipeline::PipelineCacheDescriptor { label: None, data, fallback: false };
+            let descriptor = PipelineCacheDescriptor { label: None, data, fallback: false };
             // SAFETY: the bytes are those of `get_data`, as far as their checksum and wgpu's header can tell.
             let (cache, error) = unsafe { lane.device.create_pipeline_cache(&descriptor) };
             error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
@@ -148,7 +151,7 @@ impl Device for WgpuDevice {
     }
 
     fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw> {
-        Ok(Arc::new(self.interop.import_buffer(&self.lanes, buffer)?))
+        Ok(self.interop.import_buffer(&self.lanes, buffer)?)
     }
 
     fn import_texture(&self, texture: &HostTexture) -> Result<Raw> {
@@ -156,7 +159,7 @@ impl Device for WgpuDevice {
     }
 
     fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer> {
-        self.interop.export_buffer(buffer_on(0, buffer)?)
+        self.interop.export_buffer(buffer.get()?)
     }
 
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {
@@ -164,8 +167,13 @@ impl Device for WgpuDevice {
         self.lanes[0].errors.capture(|| encode::encode(encoder, 0, ops))
     }
 
-    fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()> {
-        self.lanes[lane].write(buffer_on(lane, buffer)?, offset, data)
+    fn stage(&self, lane: usize, data: &[u8]) -> Result<Raw> {
+        Ok(self.lanes[lane].stage(data)?)
+    }
+
+    fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8], staged: &Object) -> Result<()> {
+        self.lanes[lane].write(staged.get()?, buffer_on(lane, buffer)?, offset, data.len());
+        Ok(())
     }
 
     fn write_in_place(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8]) -> Result<()> {
@@ -187,6 +195,10 @@ impl Device for WgpuDevice {
         self.lanes[lane].wait(serial, Some(timeout))
     }
 
+    fn reclaim(&self, lane: usize) -> Result<()> {
+        self.lanes[lane].reclaim()
+    }
+
     fn finish(&self, _: bool) {
         for (index, lane) in self.lanes.iter().enumerate() {
             self.interop.before_drop(lane);
@@ -195,51 +207,4 @@ impl Device for WgpuDevice {
             }
         }
     }
-}
-
-fn create_pipeline(
-    Lane { device, pipeline_cache, .. }: &Lane,
-    name: &str,
-    shader: &Shader,
-) -> Result<(Arc<pipeline::ComputePipeline>, Arc<binding::BindGroupLayout>)> {
-    let entry = |(binding, access): (u32, &Access)| {
-        let buffer = |ty| wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let ty = match access {
-            Access::Read => buffer(wgt::BufferBindingType::Storage { read_only: true }),
-            Access::ReadWrite => buffer(wgt::BufferBindingType::Storage { read_only: false }),
-            Access::Uniform => buffer(wgt::BufferBindingType::Uniform),
-            Access::Texture => wgt::BindingType::Texture {
-                sample_type: wgt::TextureSampleType::Float { filterable: false },
-                view_dimension: wgt::TextureViewDimension::D2,
-                multisampled: false,
-            },
-        };
-        wgt::BindGroupLayoutEntry { binding, visibility: wgt::ShaderStages::COMPUTE, ty, count: None }
-    };
-    let entries: Vec<_> = (0..).zip(&shader.bindings).map(entry).collect();
-    let group_layout = device.create_bind_group_layout(&binding::BindGroupLayoutDescriptor {
-        label: None,
-        entries: entries.into(),
-    });
-    let layout = device.create_pipeline_layout(&binding::PipelineLayoutDescriptor {
-        label: None,
-        bind_group_layouts: vec![Some(group_layout.clone())].into(),
-        immediate_size: 0,
-    });
-    // A `Shader` promises that it needs neither runtime checks nor zeroed workgroup memory.
-    let runtime_checks = wgt::ShaderRuntimeChecks::unchecked();
-    let module = device.create_shader_module(
-        &pipeline::ShaderModuleDescriptor { label: label(name), runtime_checks },
-        pipeline::ShaderModuleSource::Wgsl(Cow::Borrowed(&shader.source)),
-    );
-    let stage = pipeline::ProgrammableStageDescriptor {
-        module,
-        entry_point: Some(ENTRY_POINT.into()),
-        constants: Default::default(),
-        zero_initialize_workgroup_memory: false,
-    };
-    let cache = pipeline_cache.get().cloned();
-    let descriptor =
-        pipeline::ComputePipelineDescriptor { label: label(name), layout: Some(layout), stage, cache };
-    Ok((device.create_compute_pipeline_or_error(descriptor).map_err(errors::convert)?, group_layout))
 }

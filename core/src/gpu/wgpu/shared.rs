@@ -41,7 +41,8 @@ impl HostBuffer {
             copy_source: buffer.usage().contains(wgt::BufferUsages::COPY_SRC),
             copy_destination: buffer.usage().contains(wgt::BufferUsages::COPY_DST),
         };
-        Self { size: buffer.size(), usage, native: Native::new(buffer) }
+        let identity = NativeBuffer::Wgpu(buffer.clone()).identity();
+        Self { size: buffer.size(), usage, identity, native: Native::new(buffer) }
     }
 }
 
@@ -62,7 +63,7 @@ impl HostTexture {
             sampled: usage.contains(wgt::TextureUsages::TEXTURE_BINDING),
             copy_destination: usage.contains(wgt::TextureUsages::COPY_DST),
         };
-        Ok(Self { native: Native::new(texture), info })
+        Ok(Self { native: Native::new(texture), info, identity: None })
     }
 }
 
@@ -75,7 +76,7 @@ impl HostEncoder {
 struct Shared;
 
 impl Interop for Shared {
-    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Buffer> {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
         let buffer = buffer.native.get::<Arc<resource::Buffer>>()?;
         // An encoder that is never submitted finds a buffer that is invalid or of another device.
         let transition =
@@ -87,7 +88,7 @@ impl Interop for Shared {
         trial.map_err(|error| {
             Error::new(ErrorKind::Type, format_args!("the buffer cannot be used: {error}"))
         })?;
-        Ok(Buffer(vec![buffer.clone()]))
+        Ok(Arc::new(Buffer(vec![buffer.clone()])))
     }
 
     fn import_texture(&self, lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
@@ -97,8 +98,8 @@ impl Interop for Shared {
         Ok(Texture { lanes: vec![(raw.clone(), view)], subresource: info.subresource, image: None })
     }
 
-    fn export_buffer(&self, buffer: Arc<resource::Buffer>) -> Result<NativeBuffer> {
-        Ok(NativeBuffer::Wgpu(buffer))
+    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<NativeBuffer> {
+        Ok(NativeBuffer::Wgpu(buffer.0[0].clone()))
     }
 
     fn encoder<'a>(&self, encoder: &'a HostEncoder) -> Result<&'a Arc<CommandEncoder>> {

@@ -75,7 +75,7 @@ fn prepare(
     let buffers = step.bindings.iter().map(|binding| {
         let memory = Memory::allocate(store, "check", binding.size, Purpose::Buffer, 0)?;
         if let Place::Input(index) = binding.place {
-            timeline.lock(|state| state.write(0, &memory, 0, &problem.inputs[index]))?;
+            timeline.write(|_| Ok(0), &memory, 0, &problem.inputs[index])?;
         }
         Ok(memory)
     });

@@ -28,6 +28,10 @@ pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R>
     work()
 }
 
+pub fn allocating_unlocked<R>(create: impl Fn() -> R) -> R {
+    create()
+}
+
 pub fn open_own(
     _: &Arc<Adapter>,
     _: &DeviceDescriptor<'_>,

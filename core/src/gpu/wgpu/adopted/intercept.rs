@@ -5,7 +5,7 @@
 //! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
 //! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
-//! - If hal cannot create a semaphore in its first submit, it later destroys another one twice.
+//! - Hal's semaphores and its allocator make a submit wait, as [`relay`] and [`allocation`] explain.
 //!
 //! A Vulkan entry point has no user data, so what an interceptor needs is lent to the thread for the
 //! length of the call into hal.
@@ -16,15 +16,15 @@ use std::ffi::c_void;
 use std::ptr;
 use std::thread::LocalKey;
 
-use ash::vk::{self, Handle as _};
+use ash::vk;
 
+use super::{allocation, relay};
 use crate::gpu::wgpu::errors;
 use crate::{Error, Result};
 
 type Slot<T> = LocalKey<Cell<*const T>>;
 
 thread_local! {
-    static SPARE: Cell<*const Cell<vk::Semaphore>> = const { Cell::new(ptr::null()) };
     static HIDDEN: Cell<*const Cell<vk::Result>> = const { Cell::new(ptr::null()) };
     static STAGE_FLAGS: Cell<*const vk::PipelineShaderStageCreateFlags> = const { Cell::new(ptr::null()) };
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
@@ -59,17 +59,6 @@ impl Patch<'_> {
     }
 }
 
-/// Runs `work`, in which hal cannot fail to create one binary semaphore, since that is made first.
-pub fn with_spare_semaphore<R>(device: &ash::Device, work: impl FnOnce() -> R) -> Result<R> {
-    // SAFETY: the device is valid.
-    let spare = unsafe { device.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) };
-    let spare = Cell::new(spare.map_err(|result| failure("vkCreateSemaphore", result))?);
-    let result = lend(&SPARE, &spare, work);
-    // SAFETY: it is null if hal has taken it, and otherwise has never been used.
-    unsafe { device.destroy_semaphore(spare.get(), None) };
-    Ok(result)
-}
-
 /// Runs `work`, which creates a pipeline whose workgroup is a multiple of the largest subgroup.
 pub fn with_full_subgroups<R>(work: impl FnOnce() -> R) -> R {
     lend(&STAGE_FLAGS, &vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS, work)
@@ -98,14 +87,18 @@ pub fn failure(call: &str, result: vk::Result) -> Error {
 static DEVICES: parking_lot::RwLock<Vec<(vk::Device, ash::DeviceFnV1_0)>> =
     parking_lot::RwLock::new(Vec::new());
 
-/// Calls the function of `device` that `pick` chooses, with the table unlocked.
-fn forward<F>(
+/// The function of `device` that `pick` chooses.
+pub fn real<F>(device: vk::Device, pick: impl FnOnce(&ash::DeviceFnV1_0) -> F) -> Option<F> {
+    DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| pick(&entry.1))
+}
+
+/// Calls that function, with the table unlocked.
+pub fn forward<F>(
     device: vk::Device,
     pick: impl FnOnce(&ash::DeviceFnV1_0) -> F,
     call: impl FnOnce(F) -> vk::Result,
 ) -> vk::Result {
-    let real = DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| pick(&entry.1));
-    real.map_or(vk::Result::ERROR_UNKNOWN, call)
+    real(device, pick).map_or(vk::Result::ERROR_UNKNOWN, call)
 }
 
 fn noted(call: &str, result: vk::Result) -> vk::Result {
@@ -125,8 +118,6 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
     intercept(&real, |functions| {
         functions.create_buffer = create_buffer;
         functions.create_image_view = create_image_view;
-        functions.create_semaphore = create_semaphore;
-        functions.allocate_memory = allocate_memory;
         functions.map_memory = map_memory;
         functions.queue_wait_idle = queue_wait_idle;
     })
@@ -137,7 +128,7 @@ pub fn own_device(real: &ash::Device) -> ash::Device {
     intercept(real, |functions| functions.destroy_device = destroy_device)
 }
 
-/// `real`, with our functions for shaders and pipelines, and those that `replace` puts in.
+/// `real`, with the functions that every device needs, and those that `replace` puts in.
 fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -> ash::Device {
     let (device, mut functions) = (real.handle(), real.fp_v1_0().clone());
     let mut devices = DEVICES.write();
@@ -145,6 +136,8 @@ fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -
     devices.push((device, functions.clone()));
     functions.create_shader_module = create_shader_module;
     functions.create_compute_pipelines = create_compute_pipelines;
+    functions.allocate_memory = allocation::allocate_memory;
+    relay::install(&mut functions);
     replace(&mut functions);
     ash::Device::from_parts_1_3(
         device,
@@ -193,24 +186,6 @@ unsafe extern "system" fn create_image_view(
         let format = borrowed(&PATCH, |patch| patch.view_format).flatten().unwrap_or((*info).format);
         let info = (*info).format(format);
         forward(device, |all| all.create_image_view, |real| real(device, &info, allocator, view))
-    }
-}
-
-unsafe extern "system" fn create_semaphore(
-    device: vk::Device,
-    info: *const vk::SemaphoreCreateInfo<'_>,
-    allocator: *const vk::AllocationCallbacks<'_>,
-    semaphore: *mut vk::Semaphore,
-) -> vk::Result {
-    // SAFETY: hal passes valid arguments. With no chain it asks for a binary semaphore, as the spare one is.
-    unsafe {
-        if (*info).p_next.is_null()
-            && let Some(spare) = borrowed(&SPARE, Cell::take).filter(|spare| !spare.is_null())
-        {
-            semaphore.write(spare);
-            return vk::Result::SUCCESS;
-        }
-        forward(device, |all| all.create_semaphore, |real| real(device, info, allocator, semaphore))
     }
 }
 
@@ -264,23 +239,6 @@ unsafe extern "system" fn create_compute_pipelines(
     // SAFETY: hal asks for one pipeline. Destroying a null one does nothing.
     unsafe { pipelines.write(vk::Pipeline::null()) };
     vk::Result::SUCCESS
-}
-
-/// The allocator survives only one of the ways in which an allocation can fail.
-unsafe extern "system" fn allocate_memory(
-    device: vk::Device,
-    info: *const vk::MemoryAllocateInfo<'_>,
-    allocator: *const vk::AllocationCallbacks<'_>,
-    memory: *mut vk::DeviceMemory,
-) -> vk::Result {
-    // SAFETY: hal passes valid arguments.
-    match forward(device, |all| all.allocate_memory, |real| unsafe { real(device, info, allocator, memory) })
-    {
-        vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_TOO_MANY_OBJECTS => {
-            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
-        }
-        result => result,
-    }
 }
 
 unsafe extern "system" fn map_memory(

@@ -1,10 +1,12 @@
 //! Adopts a `VkDevice` of the caller's through wgpu-hal, with one wgpu-core device for each queue.
 
+mod allocation;
 mod disguise;
 mod features;
 mod image;
 mod intercept;
 mod own;
+mod relay;
 mod submit;
 
 use std::sync::Arc;
@@ -23,6 +25,7 @@ use crate::gpu::{
     Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths,
 };
 use crate::{Error, ErrorKind, Result};
+pub use allocation::allocating_unlocked;
 use disguise::Disguise;
 pub use features::requirements;
 pub use intercept::hiding_pipeline_failure;

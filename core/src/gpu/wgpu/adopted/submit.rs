@@ -4,17 +4,20 @@
 //! submission orders them against the caller's, and against those of our other lanes.
 
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use ash::vk::{self, Handle as _};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use wgpu_core::command::CommandBuffer;
 use wgpu_core::resource::{self, BufferDescriptor};
 use wgpu_hal::api::Vulkan;
 use wgpu_hal::{Device as _, vulkan as hal};
 use wgpu_types as wgt;
 
-use super::image;
-use super::intercept::{Patch, with_full_subgroups, with_spare_semaphore};
+use super::intercept::{Patch, with_full_subgroups};
+use super::relay::with_spare_semaphore;
+use super::{allocating_unlocked, image};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
@@ -35,6 +38,9 @@ pub struct Adopted {
     /// Every family that uses our buffers, once.
     families: Vec<u32>,
     lock: Option<Arc<dyn QueueLock>>,
+    /// The buffers whose handles the caller has. wgpu-core must know each as one buffer however often it is
+    /// imported, or it would put no barrier between a write through one import and a read through another.
+    shared: Mutex<FxHashMap<vk::Buffer, Weak<Buffer>>>,
 }
 
 impl Adopted {
@@ -64,7 +70,14 @@ impl Adopted {
             .iter()
             .map(|queue| unsafe { device.get_device_queue(queue.family, queue.index) })
             .collect();
-        Ok(Self { device, queues, fences, families, lock: description.queue_lock.clone() })
+        Ok(Self {
+            device,
+            queues,
+            fences,
+            families,
+            lock: description.queue_lock.clone(),
+            shared: Mutex::default(),
+        })
     }
 
     fn with_queue<T>(&self, lane: usize, work: impl FnOnce() -> T) -> T {
@@ -80,6 +93,20 @@ impl Adopted {
             Unlock(lock, queue)
         });
         work()
+    }
+
+    /// The buffer that is known by `handle`, or else the one that `make` gives.
+    fn share(&self, handle: vk::Buffer, make: impl FnOnce() -> Result<Arc<Buffer>>) -> Result<Arc<Buffer>> {
+        let mut shared = self.shared.lock();
+        if let Some(known) = shared.get(&handle).and_then(Weak::upgrade) {
+            return Ok(known);
+        }
+        if shared.len() == shared.capacity() {
+            shared.retain(|_, buffer| buffer.strong_count() > 0);
+            let live = shared.len();
+            shared.reserve(live);
+        }
+        make().inspect(|buffer| drop(shared.insert(handle, Arc::downgrade(buffer))))
     }
 
     /// A command buffer that makes all earlier writes visible to all that follows, and moves images.
@@ -156,8 +183,11 @@ impl Interop for Adopted {
         let handles = unsafe {
             let device = lanes[0].device.clone().as_hal::<Vulkan>().ok_or_else(foreign)?;
             let patch = Patch { families: &self.families, view_format: None };
-            let (raw, _) = patch.apply(|| device.create_buffer(&raw_descriptor)).map_err(errors::from_hal)?;
-            let (handle, owner) = (raw.raw_handle(), wrap(&lanes[0], raw, descriptor)?);
+            let (handle, owner) = allocating_unlocked(|| {
+                let (raw, _) =
+                    patch.apply(|| device.create_buffer(&raw_descriptor)).map_err(errors::from_hal)?;
+                Ok::<_, crate::Error>((raw.raw_handle(), wrap(&lanes[0], raw, descriptor)?))
+            })?;
             let aliases = lanes[1..].iter().map(|lane| alias(lane, handle, descriptor, Some(owner.clone())));
             [Ok(owner.clone())].into_iter().chain(aliases).collect::<Result<Vec<_>>>()?
         };
@@ -171,7 +201,7 @@ impl Interop for Adopted {
         if features.matrices.is_some() { with_full_subgroups(create) } else { create() }
     }
 
-    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Buffer> {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
         let (handle, size) = (vk::Buffer::from_raw(buffer.native.get::<VulkanBuffer>()?.0), buffer.size);
         if handle.is_null() {
             refuse!(Type, "the VkBuffer is null");
@@ -181,25 +211,24 @@ impl Interop for Adopted {
         if size > most {
             refuse!(Type, "a size of {size} bytes is past the end of the VkBuffer, which has at most {most}");
         }
-        let mut usage = wgt::BufferUsages::STORAGE;
-        usage.set(wgt::BufferUsages::COPY_SRC, buffer.usage.copy_source);
-        usage.set(wgt::BufferUsages::COPY_DST, buffer.usage.copy_destination);
-        let descriptor = BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-        // SAFETY: the caller has vouched for its description and its lifetime.
-        lanes
-            .iter()
-            .map(|lane| unsafe { alias(lane, handle, &descriptor, None) })
-            .collect::<Result<_>>()
-            .map(Buffer)
+        // Another import may state a larger size or more usages. The layers above keep each to its own.
+        let usage = wgt::BufferUsages::STORAGE | wgt::BufferUsages::COPY_SRC | wgt::BufferUsages::COPY_DST;
+        let descriptor = BufferDescriptor { label: None, size: most, usage, mapped_at_creation: false };
+        self.share(handle, || {
+            // SAFETY: the caller has vouched for its lifetime, and for the part that will be used.
+            let aliases = lanes.iter().map(|lane| unsafe { alias(lane, handle, &descriptor, None) });
+            Ok(Arc::new(Buffer(aliases.collect::<Result<_>>()?)))
+        })
     }
 
     fn import_texture(&self, lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
         image::import(lanes, texture)
     }
 
-    fn export_buffer(&self, buffer: Arc<resource::Buffer>) -> Result<NativeBuffer> {
+    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<NativeBuffer> {
         // SAFETY: the handle is only read.
-        let handle = unsafe { buffer.as_hal::<Vulkan>().ok_or_else(foreign)?.raw_handle() };
+        let handle = unsafe { buffer.0[0].clone().as_hal::<Vulkan>().ok_or_else(foreign)?.raw_handle() };
+        self.share(handle, || Ok(buffer))?;
         Ok(NativeBuffer::Vulkan(handle.as_raw()))
     }
 

@@ -1,0 +1,80 @@
+//! Compiles a shader on one lane.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use wgpu_core::binding_model::{self as binding, BindGroupLayout};
+use wgpu_core::pipeline::{self, ComputePipeline, ShaderModule};
+use wgpu_types as wgt;
+
+use super::{Lane, errors, label};
+use crate::kernel::{Access, ENTRY_POINT, Shader};
+use crate::{Error, Result};
+
+pub(super) fn create_pipeline(
+    lane: &Lane,
+    name: &str,
+    shader: &Shader,
+) -> Result<(Arc<ComputePipeline>, Arc<BindGroupLayout>)> {
+    let module = create_module(lane, name, shader)?;
+    lane.errors.capture(|| link(lane, name, shader, module))
+}
+
+fn create_module(lane: &Lane, name: &str, shader: &Shader) -> Result<Arc<ShaderModule>> {
+    // A `Shader` promises that it needs neither runtime checks nor zeroed workgroup memory.
+    let runtime_checks = wgt::ShaderRuntimeChecks::unchecked();
+    let descriptor = pipeline::ShaderModuleDescriptor { label: label(name), runtime_checks };
+    // wgpu-core keeps the compiler's messages out of its error.
+    let mut messages = Vec::new();
+    let module = lane.errors.capture(|| {
+        let source = pipeline::ShaderModuleSource::Wgsl(Cow::Borrowed(&shader.source));
+        let module = lane.device.create_shader_module(&descriptor, source);
+        messages.extend(module.compilation_info().messages.iter().map(|each| each.message.trim().to_owned()));
+        Ok(module)
+    });
+    module.map_err(
+        |error| if messages.is_empty() { error } else { Error::new(error.kind(), messages.join("\n")) },
+    )
+}
+
+fn link(
+    Lane { device, pipeline_cache, .. }: &Lane,
+    name: &str,
+    shader: &Shader,
+    module: Arc<ShaderModule>,
+) -> Result<(Arc<ComputePipeline>, Arc<BindGroupLayout>)> {
+    let entry = |(binding, access): (u32, &Access)| {
+        let buffer = |ty| wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let ty = match access {
+            Access::Read => buffer(wgt::BufferBindingType::Storage { read_only: true }),
+            Access::ReadWrite => buffer(wgt::BufferBindingType::Storage { read_only: false }),
+            Access::Uniform => buffer(wgt::BufferBindingType::Uniform),
+            Access::Texture => wgt::BindingType::Texture {
+                sample_type: wgt::TextureSampleType::Float { filterable: false },
+                view_dimension: wgt::TextureViewDimension::D2,
+                multisampled: false,
+            },
+        };
+        wgt::BindGroupLayoutEntry { binding, visibility: wgt::ShaderStages::COMPUTE, ty, count: None }
+    };
+    let entries: Vec<_> = (0..).zip(&shader.bindings).map(entry).collect();
+    let group_layout = device.create_bind_group_layout(&binding::BindGroupLayoutDescriptor {
+        label: None,
+        entries: entries.into(),
+    });
+    let layout = device.create_pipeline_layout(&binding::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: vec![Some(group_layout.clone())].into(),
+        immediate_size: 0,
+    });
+    let stage = pipeline::ProgrammableStageDescriptor {
+        module,
+        entry_point: Some(ENTRY_POINT.into()),
+        constants: Default::default(),
+        zero_initialize_workgroup_memory: false,
+    };
+    let cache = pipeline_cache.get().cloned();
+    let descriptor =
+        pipeline::ComputePipelineDescriptor { label: label(name), layout: Some(layout), stage, cache };
+    Ok((device.create_compute_pipeline_or_error(descriptor).map_err(errors::convert)?, group_layout))
+}
