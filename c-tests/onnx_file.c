@@ -37,7 +37,12 @@ static Message port(int tag, const char *name) {
 Message onnx_file(const char *operator) {
     const float three = 3;
     Message node = join(join(text(1, "x"), text(1, "w")), join(text(2, "y"), text(4, operator)));
-    Message weight = join(join(number(2, 1), text(8, "w")), data(9, &three, sizeof three));
-    Message graph = join(join(nested(1, node), nested(5, weight)), join(port(11, "x"), port(12, "y")));
+    Message weight =
+        join(join(number(1, 1), number(2, 1)), join(text(8, "w"), data(9, &three, sizeof three)));
+    /* As an input that has an initializer, "w" is optional. */
+    Message single = nested(1, join(number(1, 1), nested(2, nested(1, number(1, 1)))));
+    Message optional = nested(11, join(text(1, "w"), nested(2, single)));
+    Message graph =
+        join(join(nested(1, node), nested(5, weight)), join(join(port(11, "x"), optional), port(12, "y")));
     return join(join(number(1, 8), nested(7, graph)), nested(8, number(2, 17)));
 }

@@ -103,6 +103,12 @@ static int build_beside_frames(void) {
     return stalls;
 }
 
+static void on_large_read(WNNStatus status, const void *data, size_t size, WNNStringView message, void *done,
+                          void *unused) {
+    CHECK(size == LARGE * sizeof(float) && ((const float *)data)[1] == 2);
+    complete(status, message, done, unused);
+}
+
 /* Needs tensors, an upload, the scratch memory of a second queue, and a readback. */
 static void *use_second_queue(void *done) {
     static float data[LARGE];
@@ -112,8 +118,9 @@ static void *use_second_queue(void *done) {
     OK(wnnContextWriteTensor(context, in, data, sizeof data));
     OK(submit(1, work));
     Completion read = {0};
-    await_future(wnnContextReadTensorAsync(context, out, on_read(WNNCallbackMode_WaitAnyOnly, &read)));
-    CHECK(read.status == WNNStatus_Success && read.data[1] == 2);
+    await_future(wnnContextReadTensorAsync(
+        context, out, (WNNReadCallbackInfo){NULL, WNNCallbackMode_WaitAnyOnly, on_large_read, &read, NULL}));
+    CHECK(read.status == WNNStatus_Success);
     wnnCommandBufferRelease(work), wnnTensorRelease(in), wnnTensorRelease(out);
     complete(WNNStatus_Success, WNN_STRING(""), done, NULL);
     return NULL;

@@ -237,10 +237,11 @@ def test_a_destination_is_refused_before_the_work(wnn, tmp_path, command):
     onnx.save(model, "split.onnx", save_as_external_data=True, location="weights.bin", size_threshold=0)
     (tmp_path / "locked").touch(0o444)
     before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    is_source = "is not a cache" if "cache" in command else "is one of the files to read"
     for destination, message in [
         ("locked", "it is read-only"),
-        ("weights.bin", "is one of the files to read"),
-        ("./split.onnx", "is one of the files to read"),
+        ("weights.bin", is_source),
+        ("./split.onnx", is_source),
         ("/proc/out", "its folder takes no new file"),
     ]:
         assert message in wnn(f"{command.format('split.onnx -i in.npz')} {destination}", 1).stderr

@@ -187,7 +187,9 @@ impl Setup {
                 false => fs::canonicalize(path).or_else(|_| std::path::absolute(path))?,
             };
             let name = path.display();
-            ensure!(!sources.contains(&target), "{name} is one of the files to read; write to another");
+            // Reading the cache refuses any file that is not one.
+            let is_source = sources.contains(&target) && Some(path) != cache;
+            ensure!(!is_source, "{name} is one of the files to read; write to another");
             ensure!(
                 !targets.contains(&target),
                 "{name} is named for two outputs; give each a file of its own"

@@ -165,7 +165,7 @@ impl Context {
     }
 
     pub fn memory(&self) -> MemoryTotals {
-        self.timeline().poll();
+        self.timeline().try_poll();
         match self.store().gpu.loss() {
             Some(Loss { reason: LossReason::Destroyed, .. }) => MemoryTotals::default(),
             _ => self.store().totals(),
