@@ -11,9 +11,9 @@ trap 'rm -rf "$work"' EXIT
 sed 's/^/--undefined=/' "$work/exports" >"$work/roots"
 # Groups are dissolved, or the final link could drop ours in favour of another Rust library's.
 "$LD" --relocatable --gc-sections --force-group-allocation "@$work/roots" -o "$work/webnn.o" "$1"
+"$OBJCOPY" --keep-global-symbols="$work/exports" --remove-section=.llvmbc --remove-section=.llvmcmd "$work/webnn.o"
 # The linker keeps the imports of the code that it has dropped, and forgets that some of them were weak.
 "$NM" --undefined-only --format=posix "$work/webnn.o" | cut -d' ' -f1 >"$work/imports"
-"$OBJCOPY" --keep-global-symbols="$work/exports" --strip-unneeded-symbols="$work/imports" \
-    --remove-section=.llvmbc --remove-section=.llvmcmd "$work/webnn.o"
+"$OBJCOPY" --strip-unneeded-symbols="$work/imports" "$work/webnn.o"
 "$AR" crsD "$work/libwebnn.a" "$work/webnn.o"
 mv "$work/libwebnn.a" "$3"
