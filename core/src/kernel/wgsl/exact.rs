@@ -33,7 +33,16 @@ impl Code {
             return self.apply_as_written(Func::Mul, data_type, &[dividend.clone(), reciprocal]);
         }
         let hidden = operands.iter().enumerate().map(|(position, operand)| match &operand.form {
-            Form::Byte(_) | Form::ByteDifference(_) if position == 0 => operand.clone(),
+            // One operand may stay as it is. The other could be the same value.
+            Form::Loaded(_)
+            | Form::Field { .. }
+            | Form::Half(_)
+            | Form::Byte(_)
+            | Form::ByteDifference(_)
+                if position == 0 =>
+            {
+                operand.clone()
+            }
             Form::Exposed(value) => Scalar::float(self.hide(value, position)),
             _ => {
                 let value = self.value(operand);

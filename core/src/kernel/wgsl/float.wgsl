@@ -175,7 +175,11 @@ fn sigmoid_f32(x: f32) -> f32 {
 }
 
 fn tanh_f32(x: f32) -> f32 {
-    let e = expm1_f32(2.0 * min(abs(x), 10.0));
+    // e^y - 1, for a y that needs none of the general function's care.
+    let y = 2.0 * min(abs(x), 10.0);
+    let n = round(y * 1.442695);
+    let power = bitcast<f32>((i32(n) + 127) << 23u);
+    let e = fma(expm1_near_zero(add_ln2(y, -n)), power, sealed(power - 1.0));
     // A division by a reciprocal need not give 1 for equal numbers, and may give more.
     return keep_nan(x, with_sign(select(min(e / (e + 2.0), 1.0), 1.0, abs(x) > 9.01), x));
 }

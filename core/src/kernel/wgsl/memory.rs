@@ -122,7 +122,7 @@ impl Memory {
         if bits == 64 {
             let index = code.confine(index, self.words / 2);
             let [low, high] = [0, 1].map(|half| self.load_word(code, index.clone() * 2 + half));
-            return Scalar::new(data_type, emit!(code, "vec2({}, {})", low, high));
+            return Scalar::loaded(data_type, emit!(code, "vec2({}, {})", low, high));
         }
         let index = code.confine(index, self.words * u64::from(self.per_word()));
         let (word, position) = code.divide(&index, self.per_word().into());
@@ -131,9 +131,9 @@ impl Memory {
         match data_type {
             _ if self.halves => Scalar::half(word),
             _ if bits < 32 => Scalar::field(data_type, word, code.render(&(position * bits.into()))),
-            DataType::Float32 => Scalar::new(data_type, emit!(code, "bitcast<f32>({})", word)),
-            DataType::Int32 => Scalar::new(data_type, emit!(code, "bitcast<i32>({})", word)),
-            _ => Scalar::new(data_type, word),
+            DataType::Float32 => Scalar::loaded(data_type, emit!(code, "bitcast<f32>({})", word)),
+            DataType::Int32 => Scalar::loaded(data_type, emit!(code, "bitcast<i32>({})", word)),
+            _ => Scalar::loaded(data_type, word),
         }
     }
 

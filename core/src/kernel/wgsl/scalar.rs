@@ -17,6 +17,8 @@ pub struct Scalar {
 #[derive(Clone, Debug)]
 pub(super) enum Form {
     Computed(Expr),
+    /// A value that was loaded, so that a driver has nothing in it to regroup.
+    Loaded(Expr),
     /// A result of the graph's arithmetic, which a driver could still regroup with whatever reads it.
     Exposed(Expr),
     /// A float that was an integer of at most 8 bits, and the difference of two such.
@@ -49,6 +51,10 @@ impl Scalar {
 
     pub fn constant(value: f32) -> Self {
         Self::literal(DataType::Float32, value.to_bits().into())
+    }
+
+    pub(super) fn loaded(data_type: DataType, value: Expr) -> Self {
+        Self { data_type, form: Form::Loaded(value) }
     }
 
     pub(super) fn half(bits: Expr) -> Self {
@@ -104,7 +110,9 @@ impl Code {
     /// The value, ready for arithmetic.
     pub fn value(&mut self, scalar: &Scalar) -> Expr {
         match &scalar.form {
-            Form::Computed(value) | Form::Byte(value) | Form::ByteDifference(value) => value.clone(),
+            Form::Computed(value) | Form::Loaded(value) | Form::Byte(value) | Form::ByteDifference(value) => {
+                value.clone()
+            }
             Form::Exposed(value) => self.hide(value, 0),
             Form::Field { word, shift } if !scalar.data_type.is_float() => {
                 self.extract(scalar.data_type, word, shift)
@@ -192,6 +200,7 @@ impl Code {
         let form = match (&scalar.form, scalar.known()) {
             (
                 Form::Computed(value)
+                | Form::Loaded(value)
                 | Form::Exposed(value)
                 | Form::Byte(value)
                 | Form::ByteDifference(value),
