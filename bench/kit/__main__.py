@@ -1,12 +1,11 @@
 """Tests and times libwebnn on this machine, and writes report.md and report.json.
 
-The exit status is 1 if libwebnn failed anywhere. What does not fit in the time is reported as such.
+The exit status is 1 if libwebnn failed anywhere, and 3 if the tests did not end in time.
 """
 
 import argparse
 import json
 import platform
-import re
 import sys
 import tempfile
 import time
@@ -29,7 +28,7 @@ def _announce(title: str) -> None:
 def _compare_fast_paths(findings: Findings, timer: timings.Timer, deadline: float) -> None:
     for name, run in plan.FAST_PATHS.items():
         _announce(name)
-        verdict = re.findall(f"Fast path {name}: (.*)", findings.setting)[0]
+        verdict = findings.of_adapter(f"Fast path {name}:")
         modes = [] if verdict == "unavailable" else ["off", "trusted"]
         sides = [timer.ours(run, ["--device-class", "gpu", "--fast-paths", mode], deadline) for mode in modes]
         findings.fast_paths.append(FastPath(name, verdict, run.title, *sides))
@@ -37,7 +36,7 @@ def _compare_fast_paths(findings: Findings, timer: timings.Timer, deadline: floa
 
 def _benchmark(findings: Findings, timer: timings.Timer, deadline: float) -> None:
     runs, peers = plan.BENCHMARKS, []
-    if re.search(r"\(in use\)\n +Kind +Software", findings.setting):
+    if findings.of_adapter("Kind").startswith("Software"):
         runs = [run for run in runs if not run.needs_gpu]
         findings.notes.append("This is a software driver. The largest workloads are left out.")
     for peer in timings.PEERS:
@@ -88,7 +87,7 @@ def main() -> int:
     (options.output / "report.md").write_text(text, encoding="utf-8")
     (options.output / "report.json").write_text(json.dumps(asdict(findings), indent=1))
     print(f"Wrote report.md and report.json in {options.output.resolve()}")
-    return int(bool(findings.faults()))
+    return 1 if findings.faults() else 3 if findings.unfinished() else 0
 
 
 if __name__ == "__main__":

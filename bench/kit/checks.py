@@ -14,6 +14,8 @@ class Check:
     #: The program's own count of its cases, or why it gave none.
     summary: str
     failed: bool
+    #: False if it was stopped at the deadline, whether it was slow or hung.
+    finished: bool
     #: All that the program printed.
     transcript: str
 
@@ -34,8 +36,9 @@ def judge(title: str, outcome: programs.Outcome) -> Check:
     transcript = outcome.output + outcome.log
     counts = re.findall(r"\d+ passed[,;] \d+ failed(?:, \d+ skipped)?", outcome.output)
     if counts:
-        return Check(title, counts[-1].replace(";", ","), outcome.status != 0, transcript)
+        return Check(title, counts[-1].replace(";", ","), outcome.status != 0, True, transcript)
     # It was stopped or it crashed, but may have printed failures before that.
     failures = len(re.findall(r"^FAIL |\.\.\. FAILED$", outcome.output, re.MULTILINE))
     summary = f"{outcome.failure() or 'no result'}; {failures} failed until then"
-    return Check(title, summary, failures > 0 or outcome.status is not None, transcript)
+    finished = outcome.status is not None
+    return Check(title, summary, failures > 0 or finished, finished, transcript)

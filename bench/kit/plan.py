@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 #: The largest difference from ONNX Runtime's CPU provider, as a share of the largest expected magnitude.
 FLOAT32, FLOAT16 = 1e-4, 2e-2
-#: Dynamic quantisation makes a whole step of a difference in the last bit.
-QUANTIZED = 0.1
+#: Dynamic quantisation makes a whole step of a difference in the last bit. On the seeded weights, ONNX
+#: Runtime's own results with and without its optimiser differ by 0.09.
+QUANTIZED = 0.3
 
 
 @dataclass(frozen=True)

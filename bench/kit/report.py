@@ -1,5 +1,6 @@
 """What the kit finds, and the same as Markdown."""
 
+import re
 from dataclasses import dataclass, field
 
 from bench.kit.checks import Check
@@ -30,6 +31,13 @@ class Findings:
     benchmarks: dict[str, dict[str, Timing]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    def of_adapter(self, heading: str) -> str:
+        """What `wnn info` says under `heading` of the adapter in use, which need not be the first."""
+        return re.findall(f"{heading} +(.*)", self.setting.partition(" (in use)\n")[2])[0]
+
+    def unfinished(self) -> list[str]:
+        return [check.title for check in self.checks if not check.finished]
+
     def our_timings(self) -> dict[str, Timing]:
         timings = {title: row[OURS] for title, row in self.benchmarks.items()}
         for path in self.fast_paths:
@@ -43,11 +51,12 @@ class Findings:
 
 
 def render(findings: Findings) -> str:
-    faults = findings.faults()
+    faults, unfinished = findings.faults(), findings.unfinished()
     checks = [["Check", "Outcome"], *([check.title, check.summary] for check in findings.checks)]
     sections = [
         "# libwebnn on this machine",
         f"**Failed:** {'; '.join(faults)}." if faults else "Nothing that ran has failed.",
+        f"**Too slow, or hung:** {'; '.join(unfinished)}. Try more `--minutes`." if unfinished else "",
         f"```\n{findings.setting.strip()}\n```",
         markdown_table(checks, text_columns=2),
         _fast_paths(findings.fast_paths),

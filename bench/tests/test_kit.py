@@ -69,6 +69,13 @@ class Judgement(unittest.TestCase):
         ]:
             check = checks.judge("", programs.Outcome(status, output, ""))
             self.assertEqual((check.summary, check.failed), (summary, failed))
+            self.assertEqual("hung" in report.render(report.Findings("", [check])), status is None)
+
+    def test_the_adapter_in_use_need_not_be_the_first(self):
+        findings = report.Findings(
+            "Adapter 0: a\n  Kind  Integrated\nAdapter 1: b (in use)\n  Kind  Discrete\n"
+        )
+        self.assertEqual(findings.of_adapter("Kind"), "Discrete")
 
     def test_nan_and_a_missing_output_are_wrong(self):
         self.assertEqual(seeded.relative_error({"y": [2, -4]}, {"y": [1, -4]}), 0.25)
