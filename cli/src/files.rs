@@ -76,6 +76,10 @@ pub fn write_arrays(path: &Path, arrays: &[(String, Array)]) -> Result<()> {
         let options =
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
         for (name, array) in arrays {
+            ensure!(
+                !name.contains('\0'),
+                "NumPy would cut the name {name:?} short; an .npy file needs no name"
+            );
             archive.start_file(format!("{name}.npy"), options)?;
             npy::write(&mut archive, array)?;
         }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 /// Whether `path` stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
-    path.as_os_str() == "-"
+    ["-", "/dev/stdin", "/dev/stdout"].iter().any(|name| path.as_os_str() == *name)
 }
 
 /// Checks that [`write_whole`] will succeed, space allowing.
@@ -64,7 +64,10 @@ impl Replacement {
             ensure!(!old.permissions().readonly(), "it is read-only");
             File::options().write(true).open(&target)?;
         }
-        let partial = target.with_file_name(format!(".wnn-{}.partial", std::process::id()));
+        // A process that was killed may have left one with the same number.
+        let mut names =
+            (std::process::id()..).map(|number| target.with_file_name(format!(".wnn-{number}.partial")));
+        let partial = names.find(|name| !name.is_symlink() && !name.exists()).context("no name is free")?;
         let mut options = File::options();
         // Nobody may open it who could not open the old one.
         #[cfg(unix)]

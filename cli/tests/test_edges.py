@@ -50,6 +50,12 @@ def test_epsilon_stays_float32(expect, size, epsilon):
     expect(*node("BatchNormalization", x, one[:1], *[zero[:1]] * 3, epsilon=epsilon), y, tolerance=1e-3)
 
 
+@pytest.mark.parametrize("op", ["SkipLayerNormalization", "SkipSimplifiedLayerNormalization"])
+def test_a_residual_may_overflow_float16(expect, op):
+    x = f16([[[4e4, -4e4, 4e4, -4e4]]])
+    expect(*node(op, x, x, np.ones(4, f16), domain=CONTRIBUTED), np.sign(x), tolerance=1e-3)
+
+
 def test_other_attributes_stay_float32(expect):
     large, half = f16([[-60000]]), {"tolerance": 1e-3}
     expect(*node("LeakyRelu", large, alpha=1e-8), f16([[-6e-4]]), **half)

@@ -264,7 +264,11 @@ def test_a_dash_is_standard_input_or_output(wnn, programs, tmp_path):
     assert wnn("info dense.onnx -d batch=1 --graphviz -").stdout.startswith("digraph")
     assert json.loads(wnn("bench dense.onnx -d batch=1 --runs 1 --trace -").stdout)["traceEvents"]
     assert "must be a file" in wnn("run dense.onnx -i in.npz --cache -", 1).stderr
+    assert "needs a folder" in wnn("info dense.onnx -d batch=1 --wgsl -", 1).stderr
     assert not (tmp_path / "-").exists()
+    with open("in.npz", "rb") as file:
+        command = [programs / "wnn", "run", "dense.onnx", "-i", "-", "-o", "in.npz"]
+        assert b"one of the files to read" in subprocess.run(command, stdin=file, capture_output=True).stderr
 
 
 def test_names_stay_text(wnn, tmp_path):

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use webnn_core::compile::{Place, Plan, Program};
 use webnn_core::kernel::{FastPath, Target};
 use webnn_core::text::Plain;
@@ -115,6 +115,7 @@ fn describe_fast_paths(context: &Context, out: &mut impl Write) -> Result<()> {
 fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (model, setup) = (Model::from_path(path)?, &arguments.setup);
     setup.check_destinations(path, &model, &arguments.files(), None)?;
+    ensure!(!arguments.wgsl.as_deref().is_some_and(files::is_standard), "--wgsl needs a folder");
     let opset = model.opset().map_or(String::new(), |opset| format!(", opset {opset}"));
     writeln!(out, "{}{opset}", Plain::name(path.display()))?;
     let optional = Some(("Optional inputs", model.optional_inputs())).filter(|(_, ports)| !ports.is_empty());

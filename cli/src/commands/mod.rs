@@ -172,6 +172,8 @@ impl Setup {
             .input
             .iter()
             .flat_map(|input| [input.as_str(), input.split_once('=').map_or("", |named| named.1)]);
+        // Standard input may be a file too.
+        let inputs = inputs.map(|input| if input == "-" { "/dev/stdin" } else { input });
         let sources = inputs.map(Path::new).chain([model_path]).flat_map(fs::canonicalize);
         let sources: Vec<PathBuf> = sources.chain(model.external_files().iter().cloned()).collect();
         let cache = building.and_then(|building| building.cache.as_deref());
