@@ -123,7 +123,7 @@ fn a_large_transpose_is_tiled() {
 #[test]
 fn only_a_driver_that_caps_loops_gets_long_sums_in_parts() {
     let mut net = Net::new();
-    let x = net.input("x", &[64, 1 << 16]);
+    let x = net.input("x", &[64, 1 << 15]);
     let y = net.dense(&x, 4);
     let network = net.network(&y);
     let capped = Traits::new(Target::baseline(DeviceClass::Software));

@@ -164,8 +164,8 @@ fn skip_group<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
         _ => skip,
     };
     let bias = call.optional(4)?.map(|bias| bias.along(channels, x.rank())).transpose()?;
-    let sum = x.add(skip)?.add_optional(bias)?;
-    Ok(vec![activated_group(call, sum)?, sum])
+    let sum = wide_sum(x, skip, bias)?;
+    [activated_group(call, sum)?, sum].into_iter().map(|result| result.cast(x.element_type())).collect()
 }
 
 fn simplified_layer<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
@@ -192,9 +192,16 @@ fn skip<'g>(
     bias: usize,
     normalize: impl Fn(Tensor<'g>, f64) -> Result<Tensor<'g>>,
 ) -> Result<Vec<Tensor<'g>>> {
-    let sum = call.input(0)?.add(call.input(1)?)?.add_optional(call.optional(bias)?)?;
+    let (x, sum) = (call.input(0)?, wide_sum(call.input(0)?, call.input(1)?, call.optional(bias)?)?);
     ensure!(!call.wants(1) && !call.wants(2), "its statistics, which are for training, are not supported");
-    Ok(vec![normalize(sum, call.float("epsilon", 1e-12)?)?, sum, sum, sum])
+    let y = normalize(sum, call.float("epsilon", 1e-12)?)?.cast(x.element_type())?;
+    let sum = sum.cast(x.element_type())?;
+    Ok(vec![y, sum, sum, sum])
+}
+
+/// A residual may overflow float16, though its normalisation does not.
+fn wide_sum<'g>(x: Tensor<'g>, skip: Tensor<'g>, bias: Option<Tensor<'g>>) -> Result<Tensor<'g>> {
+    x.widened()?.add(skip.widened()?)?.add_optional(bias.map(Tensor::widened).transpose()?)
 }
 
 fn lp<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {

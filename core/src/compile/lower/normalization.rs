@@ -42,20 +42,18 @@ impl Lowering<'_> {
 
     /// For rows too long for one team.
     fn normalize_in_stages(&mut self, norm: Norm, x: Id) -> Id {
-        let minus = |this: &mut Self, op| {
-            let statistic = this.reduce(op, x, &[1]);
-            this.map(Func::Sub, [x, statistic])
-        };
         let (epsilon, centred, again) = match norm {
             Norm::Softmax => {
-                let shifted = minus(self, ReduceOp::Max);
+                let greatest = self.reduce(ReduceOp::Max, x, &[1]);
+                let shifted = self.map(Func::Sub, [x, greatest]);
                 let again = self.recompute(shifted);
                 let [weights, again] = [shifted, again].map(|shifted| self.map(Func::Exp, [shifted]));
                 let total = self.reduce(ReduceOp::Sum, weights, &[1]);
                 return self.map(Func::Div, [again, total]);
             }
             Norm::Standard { epsilon } => {
-                let centred = minus(self, ReduceOp::Mean);
+                let mean = self.mean_of_rows(x);
+                let centred = self.map(Func::Sub, [x, mean]);
                 (epsilon, centred, self.recompute(centred))
             }
             Norm::RootMeanSquare { epsilon } => (epsilon, x, x),
@@ -64,6 +62,16 @@ impl Lowering<'_> {
         let variance = self.reduce(ReduceOp::Mean, squares, &[1]);
         let deviation = self.deviation(variance, f32::from_bits(epsilon));
         self.map(Func::Div, [again, deviation])
+    }
+
+    /// Exact for a flat row, whose rounding error a tiny epsilon would magnify.
+    fn mean_of_rows(&mut self, x: Id) -> Id {
+        let [first, last] = [0, self.shape(x)[1] - 1].map(|position| self.narrow(x, 1, position, 1));
+        let (may_be_flat, zero) = (self.map(Func::Equal, [first, last]), self.float(0.0));
+        let level = self.map(Func::Select, [may_be_flat, first, zero]);
+        let above = self.map(Func::Sub, [x, level]);
+        let mean = self.reduce(ReduceOp::Mean, above, &[1]);
+        self.map(Func::Add, [level, mean])
     }
 
     fn deviation(&mut self, variance: Id, epsilon: f32) -> Id {

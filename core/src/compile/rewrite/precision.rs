@@ -1,12 +1,12 @@
 //! Narrows a float32 network to float16, where the caller has asked for that.
 //!
 //! The operands of products are rounded, and so are the activations that are stored between them. What needs
-//! float32's range or its digits keeps them: statistics, sums, softmax, whatever is made an integer, and all
-//! that follows from no product, such as masks and positions.
+//! float32's range or its digits keeps them: statistics, sums, softmax, divisors, whatever is made an integer,
+//! and all that follows from no product, such as masks and positions.
 
 use super::{Operation, Rewritten};
 use crate::compile::Precision;
-use crate::graph::{BinaryOp, DataType, Operator, UnaryOp, Value};
+use crate::graph::{BinaryOp, DataType, Operator, ReduceOp, UnaryOp, Value};
 
 /// A smaller table saves nothing, and is likelier to hold positions than embeddings.
 const LARGE_TABLE: u64 = 1 << 16;
@@ -110,19 +110,55 @@ fn keeps_magnitude(operation: &Operation) -> bool {
 fn sensitive_values(graph: &Rewritten) -> Vec<bool> {
     let mut sensitive = vec![false; graph.value_count()];
     graph.network.outputs().iter().for_each(|port| sensitive[port.value.index()] = true);
+    // These may hold a guard against zero, or a mask, which float16 would make zero or infinite.
+    let mut guarded = vec![false; graph.value_count()];
     for call in graph.calls.iter().rev() {
+        let any_output = |flags: &[bool]| call.outputs.iter().any(|value| flags[value.index()]);
+        for operand in guarded_operands(&call.operation, any_output(&guarded)) {
+            (guarded[operand.index()], sensitive[operand.index()]) = (true, true);
+        }
         let is_integer = !graph.descriptor(call.outputs[0]).data_type.is_float();
         let operand = match call.operation.as_operator() {
-            Some(&Operator::Softmax { input, .. } | &Operator::QuantizeLinear { input, .. }) => Some(input),
+            Some(&Operator::QuantizeLinear { input, .. }) => Some(input),
             Some(&Operator::Unary { op: UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::RoundEven, input }) => {
                 Some(input)
             }
             Some(&Operator::Cast { input }) if is_integer => Some(input),
-            _ => moved(&call.operation).filter(|_| call.outputs.iter().any(|value| sensitive[value.index()])),
+            _ => moved(&call.operation).filter(|_| any_output(&sensitive)),
         };
         operand.into_iter().for_each(|operand| sensitive[operand.index()] = true);
     }
     sensitive
+}
+
+/// The operands in which a guard or a mask matters: by the operation's own nature, or because it passes them on
+/// to a result that `is_guarded`.
+fn guarded_operands(operation: &Operation, is_guarded: bool) -> Vec<Value> {
+    use BinaryOp::{Add, Div, Max, Min, Mul, Pow, Sub};
+    match operation.as_operator() {
+        Some(&Operator::Softmax { input, .. }) => vec![input],
+        Some(&Operator::Unary { op: UnaryOp::Log | UnaryOp::Reciprocal | UnaryOp::Sqrt, input }) => {
+            vec![input]
+        }
+        Some(&Operator::Reduce { op: ReduceOp::LogSum | ReduceOp::LogSumExp, input, .. }) => vec![input],
+        Some(&Operator::Binary { op: Div, a, b }) if is_guarded => vec![a, b],
+        Some(
+            &Operator::Binary { op: Div, b: operand, .. } | &Operator::Binary { op: Pow, a: operand, .. },
+        ) => {
+            vec![operand]
+        }
+        Some(
+            Operator::Binary { op: Add | Sub | Mul | Max | Min, .. }
+            | Operator::Unary {
+                op: UnaryOp::Abs | UnaryOp::Neg | UnaryOp::Exp | UnaryOp::Linear { .. }, ..
+            }
+            | Operator::Clamp { .. }
+            | Operator::Where { .. }
+            | Operator::Concat { .. }
+            | Operator::Reduce { .. },
+        ) if is_guarded => operation.operands(),
+        _ => moved(operation).filter(|_| is_guarded).into_iter().collect(),
+    }
 }
 
 /// False if `value` is a constant that has a finite element beyond float16's range.

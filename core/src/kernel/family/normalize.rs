@@ -29,8 +29,12 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, norm: Norm, team: Team) {
         }
         // Taking the mean out first keeps a large one from cancelling the variance.
         Norm::Standard { epsilon } => {
-            let total = row.fold(kernel, Fold::Sum, |_, x| x);
-            (Some(kernel.code.float(Func::Div, [&total, &length])), epsilon)
+            let level = row.level(kernel);
+            let total = row.fold(kernel, Fold::Sum, |code, x| {
+                code.apply_as_written(Func::Sub, DataType::Float32, &[x, level.clone()])
+            });
+            let above = kernel.code.float(Func::Div, [&total, &length]);
+            (Some(kernel.code.apply_as_written(Func::Add, DataType::Float32, &[level, above])), epsilon)
         }
         Norm::RootMeanSquare { epsilon } => (None, epsilon),
     };
@@ -51,6 +55,16 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, norm: Norm, team: Team) {
 }
 
 impl Row<'_> {
+    /// The first element if the row may be flat, and else zero. The mean of a flat row must be exact, or a tiny
+    /// epsilon would magnify its rounding error, so it is summed from this level.
+    fn level(&self, kernel: &mut Fused) -> Scalar {
+        let [first, last] = [0, i64::from(self.node.shape[1]) - 1].map(|position| {
+            let x = kernel.load(self.node.operands[0], &[self.member.row.clone(), position.into()]);
+            kernel.code.value(&x)
+        });
+        Scalar::float(emit!(kernel.code, "select(0.0, {}, {} == {})", first, first, last))
+    }
+
     /// The sum or the maximum of `term` over the row.
     fn fold(&self, kernel: &mut Fused, fold: Fold, term: impl Fn(&mut Code, Scalar) -> Scalar) -> Scalar {
         // A NaN need not survive the maximum, because it spoils the sum that follows.

@@ -7,6 +7,9 @@ use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{Graph, Id, Layout, count};
 use crate::kernel::{DeviceClass, FastPath, Traits};
 
+/// The most terms that are added one after another. Their rounding errors grow with their number.
+const LONGEST_SUM: u64 = 1 << 15;
+
 /// Float32 sums this many products of signed bytes exactly.
 const EXACT_IN_FLOAT32: u32 = 1 << 10;
 
@@ -61,7 +64,7 @@ impl Product {
         let longest = if self.integer && self.unit == Unit::Fma {
             EXACT_IN_FLOAT32.into()
         } else {
-            2 * traits.max_fold()
+            (2 * traits.max_fold()).min(LONGEST_SUM)
         };
         for_speed.max(u64::from(self.k).div_ceil(longest) as u32)
     }

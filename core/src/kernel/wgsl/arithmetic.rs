@@ -3,7 +3,7 @@
 use super::exact::ZERO;
 use super::scalar::Form;
 use super::{Code, Expr, Index, Scalar, emit, wgsl};
-use crate::graph::{DataType, Number};
+use crate::graph::DataType;
 use crate::kernel::primitive::Func;
 
 /// The iterations of the longest loop in a function for which [`Func::loops`] holds.
@@ -31,7 +31,9 @@ impl Code {
             }
             _ => {}
         }
-        let values: Vec<Expr> = operands.iter().map(|operand| self.value(operand)).collect();
+        let multiplies = matches!(func, Func::Mul | Func::Fma);
+        let value = |operand| if multiplies { self.multiplicand(operand) } else { self.value(operand) };
+        let values: Vec<Expr> = operands.iter().map(value).collect();
         let (a, b) = (&values[0], values.get(1).unwrap_or(&values[0]));
         let signed = first.data_type.is_signed_integer();
         let text = if first.data_type.is_float() {
@@ -100,7 +102,7 @@ impl Code {
             (false, None) if from.bits() == 64 => {
                 self.bind_call(&format!("float_of_{from_sign}64"), &[&value])
             }
-            (false, None) if from.bits() <= 8 && scalar.known() != Some(Number::from_bits(0, from)) => {
+            (false, None) if from.bits() <= 8 && scalar.is_stored_or_nonzero() => {
                 return Scalar { data_type: to, form: Form::Byte(emit!(self, "f32({})", value)) };
             }
             (false, None) => emit!(self, "f32({})", value),
@@ -154,7 +156,7 @@ fn float_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, c: &Expr, bou
         Func::Sub => wgsl!("{} - {}", a, b),
         Func::Mul => wgsl!("{} * {}", a, b),
         Func::Div => code.call("div_f32", &[a, b, &zero]),
-        Func::Pow => code.call("pow_f32", &[a, b]),
+        Func::Pow => code.call("pow_f32", &[a, b, &zero]),
         Func::Max if bounded => code.call("keep_nan", &[a, &wgsl!("max({}, {})", a, b)]),
         Func::Min if bounded => code.call("keep_nan", &[a, &wgsl!("min({}, {})", a, b)]),
         Func::Max => code.call("max_f32", &[a, b]),

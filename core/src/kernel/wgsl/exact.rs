@@ -57,6 +57,14 @@ impl Code {
         }
     }
 
+    /// The value, for a kernel's own multiplication. A driver would take its product with a literal zero for zero.
+    pub(super) fn multiplicand(&mut self, scalar: &Scalar) -> Expr {
+        let value = self.value(scalar);
+        let is_zero =
+            scalar.data_type.is_float() && scalar.known().is_some_and(|number| number.to_f64() == 0.0);
+        if is_zero { self.hide(&value, 0) } else { value }
+    }
+
     /// The same float. Neighbouring positions give different expressions, so that `x - x` is not recognised.
     pub(super) fn hide(&mut self, value: &Expr, position: usize) -> Expr {
         let sign = if position % 2 == 0 { '+' } else { '-' };

@@ -148,8 +148,18 @@ fn log_f32(x: f32) -> f32 {
     return select(from_bits(special), finite, bits - 1u < 0x7f7fffffu);
 }
 
+// x^n for n < 32, by squaring. It is exact as long as the result has room.
+fn small_power(x: f32, n: u32) -> f32 {
+    let second = x * x;
+    let fourth = second * second;
+    let eighth = fourth * fourth;
+    let low = select(1.0, x, (n & 1u) != 0u) * select(1.0, second, (n & 2u) != 0u);
+    let middle = select(1.0, fourth, (n & 4u) != 0u) * select(1.0, eighth, (n & 8u) != 0u);
+    return low * middle * select(1.0, eighth * eighth, (n & 16u) != 0u);
+}
+
 // y * ln|x| is carried with its rounding errors, since the exponential magnifies them.
-fn pow_f32(x: f32, y: f32) -> f32 {
+fn pow_f32(x: f32, y: f32, zero: u32) -> f32 {
     let parts = split_exponent(x);
     let s = parts.x / (parts.x + 2.0);
     let log_rest = 2.0 * fma(-s, parts.x, fma(-2.0, s, parts.x)) / (parts.x + 2.0) + log_tail(s);
@@ -161,8 +171,12 @@ fn pow_f32(x: f32, y: f32) -> f32 {
     let regular = scaled_exp(add_ln2(rest, twos - n) + small, clamp(n, -200.0, 200.0));
     let extreme = abs(n) > 200.0 || magnitude_bits(x) == 0u || is_infinite(x);
     let grows = (magnitude_bits(x) > 0x3f800000u) == (y > 0.0);
-    let magnitude = select(regular, from_bits(select(0u, 0x7f800000u, grows)), extreme);
     let whole = floor(power) == power;
+    // The exponential may be an ulp off, which a floor or a cast would make a whole unit.
+    let counted = whole && floor(x) == x && bitcast<u32>(power) < 0x42000000u;
+    let exact = select(small_power(abs(x), u32(clamp(power, 0.0, 31.0))), sqrt_f32(abs(x), zero), power == 0.5);
+    let finite = select(regular, exact, counted || power == 0.5);
+    let magnitude = select(finite, from_bits(select(0u, 0x7f800000u, grows)), extreme);
     let odd = whole && floor(power * 0.5) * 2.0 != power;
     let undefined = !ordered(x, y) || (x < 0.0 && !whole && !is_infinite(x));
     let result = select(select(magnitude, with_sign(magnitude, x), odd), from_bits(0x7fc00000u), undefined);

@@ -21,7 +21,7 @@ pub(super) enum Form {
     Loaded(Expr),
     /// A result of the graph's arithmetic, which a driver could still regroup with whatever reads it.
     Exposed(Expr),
-    /// A float that was an integer of at most 8 bits, and the difference of two such.
+    /// A float that was loaded as an integer of at most 8 bits, and the difference of two such.
     Byte(Expr),
     ByteDifference(Expr),
     /// The bits from `shift` of a word that was loaded. They are extracted only when they are needed.
@@ -71,6 +71,11 @@ impl Scalar {
             Form::Literal(bits) => Some(Number::from_bits(bits, self.data_type)),
             _ => None,
         }
+    }
+
+    /// Whether a driver has no way to tell that an integer is zero.
+    pub(super) fn is_stored_or_nonzero(&self) -> bool {
+        matches!(self.form, Form::Field { .. } | Form::Literal(1..))
     }
 
     /// The reciprocal of a literal, if both are normal floats.
@@ -191,7 +196,7 @@ impl Code {
                 let value = self.value(scalar);
                 emit!(self, "f16({})", value)
             }
-            Unit::Fma | Unit::PackedDot => self.value(scalar),
+            Unit::Fma | Unit::PackedDot => self.multiplicand(scalar),
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::json;
 use webnn_core::graph::DataType::Float32;
 use webnn_core::graph::Descriptor;
 
-use super::{INFINITY, NAN, Trap, exactly, nearly};
+use super::{INFINITY, NAN, Trap, exactly, nearly, on};
 use crate::case::{Case, Id};
 use crate::device::{DEVICES, Device};
 
@@ -164,5 +164,40 @@ fn a_literal_is_a_number_like_any_other() {
             let arguments = json!([t.floats(&[-1.0, 0.0, 1.0]), literal(t, number)]);
             t.call(operator, arguments)
         });
+    }
+}
+
+#[test]
+fn a_zero_that_a_driver_can_see_still_makes_nan() {
+    exactly(&[NAN, NAN, 0.0], |t| {
+        let (x, limits) = (t.floats(&[INFINITY, NAN, 1.0]), t.floats(&[-1.0; 3]));
+        let zero = literal(t, 0.0);
+        let mask = t.call("greater", json!([limits, zero]));
+        let mask = t.call("cast", json!([mask, "float32"]));
+        t.call("mul", json!([mask, x]))
+    });
+    exactly(&[NAN, NAN, 0.0, 0.0], |t| {
+        let (x, zero) = (t.cycle(Float32, &[16, 1], &[INFINITY, NAN, 1.0, 2.0]), literal(t, 0.0));
+        let zero = t.call("reshape", json!([zero, [1, 1]]));
+        t.call("matmul", json!([x, zero]))
+    });
+}
+
+#[test]
+fn powers_that_are_whole_numbers_are_exact() {
+    exactly(&[100.0, 1e6, 1e7, 25.0, -243.0, 15.0, 61.0], |t| {
+        let bases = t.floats(&[10.0, 10.0, 10.0, 5.0, -3.0, 225.0, 3721.0]);
+        let exponents = t.floats(&[2.0, 6.0, 7.0, 2.0, 5.0, 0.5, 0.5]);
+        t.call("pow", json!([bases, exponents]))
+    });
+}
+
+#[test]
+fn a_flat_row_is_normalised_to_zero() {
+    for (length, value) in [(384, 0.1), (768, 100.1), (300_000, 100.1)] {
+        exactly(
+            &[0.0],
+            on("layerNormalization", Float32, &[2, length], &[value], json!([{ "epsilon": 1e-12 }])),
+        );
     }
 }

@@ -70,3 +70,29 @@ fn what_follows_from_no_product_is_exact() {
         t.call("add", arguments)
     });
 }
+
+fn number(t: &mut Trap, value: f64) -> Id {
+    let descriptor = Descriptor::new(Float32, []);
+    t.case.leaf(descriptor.clone(), cycle(&descriptor, &[value]), true)
+}
+
+#[test]
+fn a_guard_against_zero_stays_float32() {
+    at_float16(1.0 / 32.0, 1e-6, |t| {
+        let arguments = json!([product(t, 32, 0.0, 1.0), number(t, 1e-8)]);
+        let guarded = t.call("add", arguments);
+        let total = t.call("reduceSum", json!([guarded, { "axes": [1], "keepDimensions": true }]));
+        t.call("div", json!([guarded, total]))
+    });
+}
+
+#[test]
+fn a_mask_stays_float32() {
+    at_float16(1.0 / 32.0, 1e-6, |t| {
+        let arguments = json!([product(t, 32, 0.0, 1.0), number(t, -1e9)]);
+        let masked = t.call("add", arguments);
+        let greatest = t.call("reduceMax", json!([masked, { "axes": [1], "keepDimensions": true }]));
+        let shifted = t.call("sub", json!([masked, greatest]));
+        t.call("softmax", json!([shifted, 1]))
+    });
+}
