@@ -148,7 +148,8 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
     };
     context.check_fast_paths()?;
     let traits = context.traits();
-    let plan = progress::during("compiling", || Plan::new(&network, &traits, setup.precision()));
+    let choices = setup.build_settings(Default::default()).choices();
+    let plan = progress::during("compiling", || Plan::with(&network, &traits, &choices));
     if let Some(file) = &arguments.primitives {
         files::write_whole(file, Plain::lines(&plan).to_string().as_bytes())?;
     }

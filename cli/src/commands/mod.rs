@@ -46,6 +46,17 @@ pub struct Setup {
     /// The data types to compute in
     #[arg(long, default_value = "declared")]
     precision: Precision,
+    /// Keep the memory for intermediates within this, by computing large ones in bands
+    #[arg(long, value_name = "MIB", value_parser = mebibytes)]
+    scratch_budget: Option<u64>,
+    /// Use no algorithm that spreads a large or non-finite value beyond its receptive field
+    #[arg(long)]
+    exact_receptive_fields: bool,
+}
+
+fn mebibytes(text: &str) -> Result<u64> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    Ok((number.context("it must be a number of MiB, as in 192")? * f64::from(1 << 20)) as u64)
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -94,8 +105,7 @@ impl Building {
 
     fn build(&self, setup: &Setup, context: &Context, imported: Imported) -> Result<Session> {
         let options = BuildOptions { tuning_budget: self.tune.unwrap_or_default(), ..Default::default() };
-        let mut settings = BuildSettings::from(options);
-        settings.precision = setup.precision();
+        let settings = setup.build_settings(options);
         let session = progress::during("building", || imported.build_with(context, &settings))?;
         if let Some(path) = &self.cache {
             files::write_whole(path, &context.cache_data()?)?;
@@ -201,11 +211,15 @@ impl Setup {
         Ok(())
     }
 
-    fn precision(&self) -> compile::Precision {
-        match self.precision {
+    fn build_settings(&self, options: BuildOptions) -> BuildSettings {
+        let mut settings = BuildSettings::from(options);
+        settings.precision = match self.precision {
             Precision::Declared => compile::Precision::Declared,
             Precision::Float16 => compile::Precision::Float16,
-        }
+        };
+        settings.scratch_budget = self.scratch_budget;
+        settings.exact_receptive_fields = self.exact_receptive_fields;
+        settings
     }
 
     fn inputs(&self, model: &Model) -> Result<Inputs> {

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::generate::{Dispatch, Generated};
 use super::lower::Lowered;
-use super::scratch::{self, Request};
 use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Port};
 use crate::kernel::primitive::{Id, Op};
@@ -26,7 +25,8 @@ struct Linker<'a> {
 
 pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) -> Compiled {
     let (network, lowered) = (plan.rewritten.network, &plan.lowered);
-    let places = plan.ports.iter().map(|(&id, &place)| (id, (place, 0))).collect();
+    let mut places = plan.scratch.places.clone();
+    places.extend(plan.ports.iter().map(|(&id, &place)| (id, (place, 0))));
     let (weights, uniforms) = Default::default();
     let mut linker = Linker { plan, lowered, keys: keys(lowered), places, weights, uniforms };
     let (once, each): (Vec<&Dispatch>, Vec<&Dispatch>) =
@@ -35,7 +35,6 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) ->
     for writers in once.chunk_by(|a, b| a.fused.region.result == b.fused.region.result) {
         linker.compute_weight(writers);
     }
-    let scratch_blocks = linker.place_scratch(&each);
     let steps = each.iter().map(|dispatch| linker.step(dispatch)).collect();
     let trials = each.iter().enumerate().filter_map(|(step, dispatch)| {
         let (problem, schedule) = dispatch.trial?;
@@ -53,7 +52,7 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) ->
         outputs: network.outputs().iter().map(named).collect(),
         shaders,
         weights: linker.weights,
-        scratch_blocks,
+        scratch_blocks: plan.scratch.blocks.clone(),
         steps,
         trials: trials.collect(),
     };
@@ -110,28 +109,6 @@ impl Linker<'_> {
             key: self.keys[id.index()],
             source,
         });
-    }
-
-    fn place_scratch(&mut self, dispatches: &[&Dispatch]) -> Vec<u64> {
-        let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<Request>::new());
-        for (step, region) in dispatches.iter().map(|dispatch| &dispatch.fused.region).enumerate() {
-            if !self.places.contains_key(&region.result) {
-                numbers.entry(region.result).or_insert_with(|| {
-                    requests.push(Request {
-                        bytes: self.lowered.graph[region.result].bytes(),
-                        steps: step..=step,
-                    });
-                    requests.len() - 1
-                });
-            }
-            for &number in region.leaves.iter().chain([&region.result]).filter_map(|id| numbers.get(id)) {
-                requests[number].steps = *requests[number].steps.start()..=step;
-            }
-        }
-        let plan = scratch::plan(&requests, &self.plan.traits.target);
-        let place = |number: usize| (Place::Scratch(plan.places[number].0), plan.places[number].1);
-        self.places.extend(numbers.into_iter().map(|(id, number)| (id, place(number))));
-        plan.blocks
     }
 
     fn step(&mut self, dispatch: &Dispatch) -> Step {

@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 mod check;
 mod fuse;
 mod generate;
@@ -58,6 +59,17 @@ pub enum Precision {
     Float16,
 }
 
+/// Choices that decide what the kernels of a network compute.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choices {
+    pub precision: Precision,
+    /// The most scratch memory, in bytes. Chains of operators run over bands of their values to meet it.
+    pub scratch_budget: Option<u64>,
+    /// Rules out the algorithms by which a large or non-finite value reaches results beyond its receptive field.
+    pub exact_receptive_fields: bool,
+}
+
 pub fn compile(network: &Network, target: &Target) -> Result<Program> {
     compile_with(network, target, &Options::default())
 }
@@ -75,6 +87,8 @@ pub struct Plan<'a> {
     regions: Vec<fuse::Fused>,
     /// The nodes that live in the caller's tensors.
     ports: FxHashMap<Id, Place>,
+    scratch: scratch::Layout,
+    scratch_budget: Option<u64>,
 }
 
 /// A program, and the features of each of its shaders.
@@ -85,14 +99,22 @@ pub(crate) struct Compiled {
 
 impl<'a> Plan<'a> {
     pub fn new(network: &'a Network, traits: &'a Traits, precision: Precision) -> Self {
-        let rewritten = rewrite::rewrite(network, traits, precision);
+        Self::with(network, traits, &Choices { precision, ..Choices::default() })
+    }
+
+    pub fn with(network: &'a Network, traits: &'a Traits, choices: &Choices) -> Self {
+        budget::plan(rewrite::rewrite(network, traits, choices.precision), traits, choices)
+    }
+
+    fn lower(rewritten: rewrite::Rewritten<'a>, traits: &'a Traits, choices: &Choices) -> Self {
         check::in_debug("rewrite", || check::calls(&rewritten));
-        let lowered = lower::lower(&rewritten, traits);
+        let lowered = lower::lower(&rewritten, traits, choices);
         check::in_debug("lower", || check::primitives(&lowered));
         let mut regions = fuse::fuse(&lowered, traits);
         let ports = state::place_ports(&lowered, &mut regions);
         check::in_debug("fuse", || check::regions(&lowered, &regions, &ports, traits));
-        Self { traits, rewritten, lowered, regions, ports }
+        let scratch = scratch::lay_out(&lowered, &regions, &ports, &traits.target);
+        Self { traits, rewritten, lowered, regions, ports, scratch, scratch_budget: choices.scratch_budget }
     }
 
     pub fn program(&self, options: &Options) -> Result<Program> {

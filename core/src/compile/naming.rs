@@ -10,16 +10,37 @@ use crate::kernel::primitive::Id;
 use crate::{Error, ErrorKind, Result};
 
 impl Plan<'_> {
-    /// Refuses a value that no binding can hold.
+    /// A value that no binding can hold, and the first kernel that binds it.
+    pub(super) fn oversized(&self) -> Option<(&Fused, Id)> {
+        let is_oversized = |&&id: &&Id| self.lowered.graph[id].bytes() > self.traits.target.max_binding_bytes;
+        self.regions.iter().find_map(|fused| {
+            Some((fused, *fused.region.leaves.iter().chain([&fused.region.result]).find(is_oversized)?))
+        })
+    }
+
+    /// Refuses a plan that exceeds a binding, or the budget.
     pub(super) fn check_sizes(&self) -> Result<()> {
-        let limit = self.traits.target.max_binding_bytes;
-        self.regions.iter().try_for_each(|fused| match self.lowered.graph[fused.region.result].bytes() {
-            bytes if bytes > limit => Err(self.refusal(
+        if let Some((fused, id)) = self.oversized() {
+            let (bytes, limit) = (self.lowered.graph[id].bytes(), self.traits.target.max_binding_bytes);
+            let call = &self.rewritten.calls[self.lowered.facts[id.index()].origin];
+            let result = self.rewritten.descriptor(call.outputs[0]);
+            return Err(self.refusal(
                 fused,
-                format_args!("it needs an intermediate of {bytes} bytes, over the limit of {limit}"),
+                format_args!(
+                    "for {result} it needs an intermediate of {bytes} bytes, over the limit of {limit}"
+                ),
+            ));
+        }
+        match (self.scratch_budget, self.scratch.bytes()) {
+            (Some(budget), least) if least > budget => Err(Error::new(
+                ErrorKind::Operation,
+                format_args!(
+                    "the scratch budget of {budget} bytes cannot be met: the least that would do is {least} bytes ({} MiB)",
+                    least.div_ceil(1 << 20)
+                ),
             )),
             _ => Ok(()),
-        })
+        }
     }
 
     pub(super) fn refusal(&self, fused: &Fused, reason: impl Display) -> Error {

@@ -6,24 +6,61 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
+use super::Place;
+use super::fuse::Fused;
+use super::lower::Lowered;
 use crate::kernel::Target;
+use crate::kernel::primitive::Id;
 
 /// How many of the largest values are fitted against each other, which takes quadratic time.
 const FITTED: usize = 2048;
 
-pub(super) struct Request {
-    pub bytes: u64,
+struct Request {
+    bytes: u64,
     /// From the first step that writes the value to the last that reads it.
-    pub steps: RangeInclusive<usize>,
+    steps: RangeInclusive<usize>,
 }
 
-pub(super) struct Plan {
-    /// The block and the offset for each request.
-    pub places: Vec<(usize, u64)>,
+pub(super) struct Layout {
+    /// The block of each value, and its offset there.
+    pub places: FxHashMap<Id, (Place, u64)>,
     pub blocks: Vec<u64>,
 }
 
-pub(super) fn plan(requests: &[Request], target: &Target) -> Plan {
+impl Layout {
+    pub fn bytes(&self) -> u64 {
+        self.blocks.iter().sum()
+    }
+}
+
+/// Places the result of each region that is neither a weight nor one of `ports`.
+pub(super) fn lay_out(
+    lowered: &Lowered,
+    regions: &[Fused],
+    ports: &FxHashMap<Id, Place>,
+    target: &Target,
+) -> Layout {
+    let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<Request>::new());
+    let regions =
+        regions.iter().map(|fused| &fused.region).filter(|region| !lowered.is_constant(region.result));
+    for (step, region) in regions.enumerate() {
+        if !ports.contains_key(&region.result) {
+            numbers.entry(region.result).or_insert_with(|| {
+                requests.push(Request { bytes: lowered.graph[region.result].bytes(), steps: step..=step });
+                requests.len() - 1
+            });
+        }
+        for &number in region.leaves.iter().chain([&region.result]).filter_map(|id| numbers.get(id)) {
+            requests[number].steps = *requests[number].steps.start()..=step;
+        }
+    }
+    let (places, blocks) = fit(&requests, target);
+    let place = |number: usize| (Place::Scratch(places[number].0), places[number].1);
+    Layout { places: numbers.into_iter().map(|(id, number)| (id, place(number))).collect(), blocks }
+}
+
+/// The block and the offset for each request, and the size of each block.
+fn fit(requests: &[Request], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
     let alignment = u64::from(target.offset_alignment).max(16);
     let size = |request: usize| requests[request].bytes.next_multiple_of(alignment);
     let largest = (0..requests.len()).map(size).max().unwrap_or(0);
@@ -62,7 +99,10 @@ pub(super) fn plan(requests: &[Request], target: &Target) -> Plan {
     for request in small {
         let (steps, rooms) = (&requests[request].steps, rooms.entry(size(request)).or_default());
         let at = match rooms.peek() {
-            Some(&Reverse((last, at))) if last < *steps.start() => rooms.pop().map_or(at, |_| at),
+            Some(&Reverse((last, at))) if last < *steps.start() => {
+                rooms.pop();
+                at
+            }
             _ => whole(end, size(request)),
         };
         end = end.max(at + size(request));
@@ -75,5 +115,5 @@ pub(super) fn plan(requests: &[Request], target: &Target) -> Plan {
     for (&(block, offset), request) in places.iter().zip(requests) {
         blocks[block] = blocks[block].max(offset + request.bytes);
     }
-    Plan { places, blocks }
+    (places, blocks)
 }

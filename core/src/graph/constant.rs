@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -49,6 +51,20 @@ impl Constant {
             ConstantData::Host(bytes) => Some((**bytes).as_ref()),
             ConstantData::Device(_) => None,
         }
+    }
+
+    /// Some of its bytes, unless they are on the device. Equal parts of one constant have one identity.
+    pub(crate) fn part(&self, range: Range<usize>) -> Option<Self> {
+        struct Part(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
+        impl AsRef<[u8]> for Part {
+            fn as_ref(&self) -> &[u8] {
+                &(*self.0).as_ref()[self.1.clone()]
+            }
+        }
+        let ConstantData::Host(bytes) = &self.data else { return None };
+        // The counter of identities never reaches the top bit.
+        let id = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.id, &range)) | 1 << 63;
+        Some(Self { id, data: ConstantData::Host(Arc::new(Part(bytes.clone(), range))) })
     }
 
     /// The bits of its element, if it has only one and that is in host memory.

@@ -208,8 +208,17 @@ pub enum Operator {
 impl Operator {
     /// Every operand that the operator reads, with repeats.
     pub fn operands(&self) -> Vec<Value> {
-        let present = |values: &[Option<Value>]| values.iter().flatten().copied().collect();
-        match *self {
+        self.clone().operands_mut().into_iter().map(|value| *value).collect()
+    }
+
+    pub(crate) fn operands_mut(&mut self) -> Vec<&mut Value> {
+        fn with<'a, const N: usize>(
+            required: Vec<&'a mut Value>,
+            optional: [&'a mut Option<Value>; N],
+        ) -> Vec<&'a mut Value> {
+            required.into_iter().chain(optional.into_iter().flatten()).collect()
+        }
+        match self {
             Self::Input | Self::Constant(_) => vec![],
             Self::Unary { input, .. }
             | Self::Cast { input }
@@ -234,27 +243,27 @@ impl Operator {
             Self::Where { condition, true_value, false_value } => vec![condition, true_value, false_value],
             Self::QuantizeLinear { input, scale, zero_point }
             | Self::DequantizeLinear { input, scale, zero_point } => vec![input, scale, zero_point],
-            Self::Concat { ref inputs, .. } => inputs.clone(),
+            Self::Concat { inputs, .. } => inputs.iter_mut().collect(),
             Self::Gather { input, indices, .. }
             | Self::GatherElements { input, indices, .. }
             | Self::GatherNd { input, indices } => vec![input, indices],
             Self::ScatterElements { input, indices, updates, .. }
             | Self::ScatterNd { input, indices, updates } => vec![input, indices, updates],
             Self::BatchNormalization { input, mean, variance, affine, .. } => {
-                present(&[Some(input), Some(mean), Some(variance), affine.scale, affine.bias])
+                with(vec![input, mean, variance], [&mut affine.scale, &mut affine.bias])
             }
             Self::InstanceNormalization { input, affine, .. }
             | Self::LayerNormalization { input, affine, .. } => {
-                present(&[Some(input), affine.scale, affine.bias])
+                with(vec![input], [&mut affine.scale, &mut affine.bias])
             }
-            Self::Gemm { a, b, c, .. } => present(&[Some(a), Some(b), c]),
+            Self::Gemm { a, b, c, .. } => with(vec![a, b], [c]),
             Self::Conv2d(Convolution { input, filter, bias, .. })
             | Self::ConvTranspose2d(Convolution { input, filter, bias, .. }) => {
-                present(&[Some(input), Some(filter), bias])
+                with(vec![input, filter], [bias])
             }
-            Self::Gru { cell, .. } => present(&cell.operands()),
+            Self::Gru { cell, .. } => cell.operands_mut(),
             Self::Lstm { cell, cell_state, peephole_weight, .. } => {
-                present(&[&cell.operands()[..], &[cell_state, peephole_weight]].concat())
+                with(cell.operands_mut(), [cell_state, peephole_weight])
             }
         }
     }
@@ -376,9 +385,10 @@ pub struct Recurrence {
 }
 
 impl Recurrence {
-    fn operands(&self) -> [Option<Value>; 6] {
-        let Self { input, weight, recurrent_weight, bias, recurrent_bias, hidden_state, .. } = *self;
-        [Some(input), Some(weight), Some(recurrent_weight), bias, recurrent_bias, hidden_state]
+    fn operands_mut(&mut self) -> Vec<&mut Value> {
+        let Self { input, weight, recurrent_weight, bias, recurrent_bias, hidden_state, .. } = self;
+        let optional = [bias, recurrent_bias, hidden_state].into_iter().flatten();
+        [input, weight, recurrent_weight].into_iter().chain(optional).collect()
     }
 }
 

@@ -38,6 +38,17 @@ pub struct BuildOptions {
 pub struct BuildSettings {
     pub options: BuildOptions,
     pub precision: Precision,
+    /// See [`compile::Choices`].
+    pub scratch_budget: Option<u64>,
+    pub exact_receptive_fields: bool,
+}
+
+impl BuildSettings {
+    /// Those that the compiler's first stages take.
+    pub fn choices(&self) -> compile::Choices {
+        let Self { precision, scratch_budget, exact_receptive_fields, .. } = *self;
+        compile::Choices { precision, scratch_budget, exact_receptive_fields }
+    }
 }
 
 impl From<BuildOptions> for BuildSettings {
@@ -182,7 +193,7 @@ impl Build {
     ) -> Result<Compiled> {
         let (traits, slice_count) = (fast_paths::traits(&self.timeline), self.settings.options.slice_count);
         contain_panic(|| {
-            let plan = compile::Plan::new(network, &traits, self.settings.precision);
+            let plan = compile::Plan::with(network, &traits, &self.settings.choices());
             tune(&plan)?;
             let tuning = self.timeline.store.tuning.lock().clone();
             plan.finish(&compile::Options { slice_count, tuning, trial: None })

@@ -21,6 +21,7 @@ pub struct Device {
     pub name: &'static str,
     pub context: Context,
     settings: ContextSettings,
+    building: BuildSettings,
 }
 
 /// One adapter five ways, so that every schedule runs whatever the adapter is.
@@ -46,7 +47,23 @@ pub static DEVICES: LazyLock<[Device; 5]> = LazyLock::new(|| {
 impl Device {
     fn open(name: &'static str, settings: ContextSettings) -> Self {
         static INSTANCE: LazyLock<Instance> = LazyLock::new(|| Instance::new(Default::default()));
-        Self { name, context: INSTANCE.create_context_with(&settings).unwrap(), settings }
+        Self {
+            name,
+            context: INSTANCE.create_context_with(&settings).unwrap(),
+            settings,
+            building: Default::default(),
+        }
+    }
+
+    /// The same context, whose builds have other settings.
+    pub fn building_with(&self, building: BuildSettings) -> Self {
+        Self { name: self.name, context: self.context.clone(), settings: self.settings.clone(), building }
+    }
+
+    pub fn with_bindings_of(&self, bytes: u64) -> Self {
+        let mut settings = self.settings.clone();
+        settings.options.ceiling.max_binding_bytes = bytes;
+        Self::open(self.name, settings)
     }
 
     /// A twin that is tuned to the schedules of `rank` for `problem`, if any of its kernels has so many.
@@ -68,7 +85,7 @@ impl Device {
     }
 
     pub fn run_at(&self, problem: &Problem, precision: Precision) -> Result<Vec<Vec<u8>>> {
-        let (context, mut settings) = (&self.context, BuildSettings::default());
+        let (context, mut settings) = (&self.context, self.building.clone());
         settings.precision = precision;
         let graph = context.build_with(problem.network.clone(), &settings)?;
         graph.shaders().iter().for_each(|shader| translate(shader));

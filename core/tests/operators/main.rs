@@ -1,5 +1,6 @@
 //! Tests of the builder, and of every operator on a device against a naive reference.
 
+mod bands;
 mod builder;
 mod calls;
 mod case;

@@ -112,18 +112,18 @@ fn every_schedule_that_the_tuner_may_choose_matches_the_reference() {
     tally.assert_clean();
 }
 
-fn device(seed: u64) -> &'static Device {
+pub fn device(seed: u64) -> &'static Device {
     &DEVICES[seed as usize % DEVICES.len()]
 }
 
-fn seeds(default: Range<u64>) -> Range<u64> {
+pub fn seeds(default: Range<u64>) -> Range<u64> {
     let Ok(range) = std::env::var("WEBNN_TEST_SEEDS") else { return default };
     let parsed = range.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
     parsed.expect("WEBNN_TEST_SEEDS is a range such as 1000..3000")
 }
 
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     failures: Vec<String>,
     problems: u32,
     /// The sum over the problems of the share of their elements that the reference pins down.
@@ -131,7 +131,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn check(&mut self, name: &str, device: &Device, problem: &Problem) {
+    pub fn check(&mut self, name: &str, device: &Device, problem: &Problem) {
         let expected = reference::evaluate(problem);
         let elements = || expected.iter().flat_map(|tensor| &tensor.elements);
         self.problems += 1;
@@ -143,7 +143,7 @@ impl Tally {
         }
     }
 
-    fn assert_clean(mut self) {
+    pub fn assert_clean(mut self) {
         let (failed, problems) = (self.failures.len(), self.problems);
         // The shortest are the easiest to debug.
         self.failures.sort_by_key(String::len);

@@ -130,7 +130,9 @@ impl Model {
         let sizes = inputs::Sizes::resolve(self, builder, options)?;
         // ONNX's float attributes are float32, whatever the type of the tensors.
         let before = builder.set_float32_options(true);
+        let had_large_values = builder.set_large_values(true);
         let result = self.walk(builder, options, &sizes);
+        builder.set_large_values(had_large_values);
         builder.set_float32_options(before);
         result
     }

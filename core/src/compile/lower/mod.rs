@@ -23,6 +23,7 @@ mod winograd;
 use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Choices;
 use super::rewrite::{Call, Operation, Rewritten};
 use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
@@ -90,9 +91,12 @@ struct Lowering<'a> {
     tables: FxHashSet<Id>,
     /// The index of the call that is being lowered.
     origin: usize,
+    /// The number of nodes before the band that is being lowered. Merging with those would keep them alive.
+    band_start: usize,
+    exact_receptive_fields: bool,
 }
 
-pub(super) fn lower(network: &Rewritten, traits: &Traits) -> Lowered {
+pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> Lowered {
     let mut lowering = Lowering {
         network,
         traits,
@@ -101,6 +105,8 @@ pub(super) fn lower(network: &Rewritten, traits: &Traits) -> Lowered {
         values: vec![None; network.value_count()],
         tables: FxHashSet::default(),
         origin: 0,
+        band_start: 0,
+        exact_receptive_fields: choices.exact_receptive_fields,
     };
     for (index, port) in network.network.inputs().iter().enumerate() {
         let descriptor = network.descriptor(port.value);
@@ -160,6 +166,11 @@ impl Lowering<'_> {
             Operation::FoldedNormalization(folded) => self.folded_normalization(folded, &result.shape),
             Operation::Attention(attention) => self.attention(attention, &result.shape),
             Operation::IntegerProduct(product) => self.integer_product(product, result),
+            Operation::Place { band, starts, target } => self.place(self.id(*band), starts, target),
+            Operation::Assemble(writes) => {
+                let writes = writes.iter().map(|&write| self.id(write)).collect();
+                self.assemble_writes(&result.shape, writes)
+            }
             &Operation::EndOfRange { input, greatest } => {
                 self.end_of_range(self.id(input), greatest, &result.shape)
             }

@@ -62,8 +62,22 @@ impl Lowering<'_> {
             let (op, own) = (Op::Write { axes, target: shape.into() }, self.shape(operands[0]));
             self.distinct(Node { op, operands: operands.into(), data_type, shape: own })
         };
-        let operands = writes.into_iter().map(write).collect();
-        self.distinct(Node { op: Op::Assemble, operands, data_type, shape: shape.into() })
+        let writes = writes.into_iter().map(write).collect();
+        self.assemble_writes(shape, writes)
+    }
+
+    pub(super) fn assemble_writes(&mut self, shape: &[u32], writes: Vec<Id>) -> Id {
+        let data_type = self.data_type(writes[0]);
+        self.distinct(Node { op: Op::Assemble, operands: writes.into(), data_type, shape: shape.into() })
+    }
+
+    /// Writes `band` into a tensor of the shape `target`, and so ends it.
+    pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32]) -> Id {
+        let (shape, data_type, target) = (self.shape(band), self.data_type(band), target.into());
+        let rule = |(axis, &start): (usize, &u32)| Axis::Affine(Affine::new(&[(axis, 1)], start.into()));
+        let axes = starts.iter().enumerate().map(rule).collect();
+        self.band_start = self.out.graph.len();
+        self.distinct(Node { op: Op::Write { axes, target }, operands: [band][..].into(), data_type, shape })
     }
 
     pub(super) fn pad(

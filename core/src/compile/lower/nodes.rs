@@ -25,7 +25,8 @@ impl Lowering<'_> {
     pub(super) fn node(&mut self, op: Op, operands: &[Id], data_type: DataType, shape: &[u32]) -> Id {
         let node = Node { op, operands: operands.into(), data_type, shape: shape.into() };
         let hash = FxBuildHasher.hash_one(&node);
-        if let Some(&id) = self.known.find(hash, |&id| self.out.graph[id] == node) {
+        let is_shared = |id: Id| id.index() >= self.band_start || self.out.is_constant(id);
+        if let Some(&id) = self.known.find(hash, |&id| is_shared(id) && self.out.graph[id] == node) {
             return id;
         }
         let id = self.distinct(node);

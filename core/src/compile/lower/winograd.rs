@@ -8,7 +8,7 @@ use super::convolution::Convolution;
 use super::pooling::sliding;
 use crate::graph::{DataType, Window};
 use crate::kernel::primitive::{Affine, Id, Op, count};
-use crate::kernel::schedule;
+use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd};
 
 /// The matrices for the input, the filter and the result.
 type Transforms = [&'static [&'static [f32]]; 3];
@@ -50,24 +50,22 @@ impl Lowering<'_> {
         let Convolution { input, filter, window, groups, shape: [batch, outputs, height, width], .. } =
             *convolution;
         let taps = self.shape(filter);
-        let plain =
-            groups == 1 && taps[2..] == [3, 3] && window.strides == [1, 1] && window.dilations == [1, 1];
-        if !plain || !self.out.is_constant(filter) || self.out.is_constant(input) {
+        // Transformed, quantised weights would take sixteen times their memory.
+        let is_weight = self.out.is_constant(filter) && !self.is_dequantized(filter);
+        if self.exact_receptive_fields || !is_weight || self.out.is_constant(input) {
             return None;
         }
-        // A matrix unit takes the direct method's multiplications in less time than the transforms would need.
         let is_float16 = [input, filter].iter().all(|&id| self.out.graph.holds_float16(id));
-        if is_float16 && self.traits.usable_matrix_unit().is_some() {
-            return None;
-        }
         let inputs = taps[1];
-        let tile = schedule::winograd_tile(self.traits, inputs, outputs)?;
+        let problem =
+            Winograd { taps: [taps[2], taps[3]], window, groups, channels: [inputs, outputs], is_float16 };
+        let tile = problem.tile(self.traits)?;
         let [for_input, for_filter, for_result] = if tile == 4 { TILE_4 } else { TILE_2 };
-        let run = schedule::transform_run(self.traits, width.div_ceil(tile));
-        let (side, rows, columns) =
-            (tile + 2, height.div_ceil(tile), width.div_ceil(tile).next_multiple_of(run));
-        let largest = count(&[batch, rows, columns, inputs.max(outputs)]).max(count(&[inputs, outputs]));
-        if largest.saturating_mul((4 * side * side).into()) > self.traits.target.max_binding_bytes {
+        let (side, [rows, columns]) = (tile + 2, Winograd::tiles(self.traits, tile, [height, width]));
+        let binding = self.traits.target.max_binding_bytes;
+        if problem.bytes(self.traits, tile, [batch, height, width]) > MAX_WINOGRAD_BYTES.min(binding)
+            || count(&[inputs, outputs, side, side, 4]) > binding
+        {
             return None;
         }
         let tiles = batch * rows * columns;
@@ -89,6 +87,12 @@ impl Lowering<'_> {
         let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
         let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
         Some(self.slice(result, &[0; 4], &[1; 4], &convolution.shape))
+    }
+
+    /// Whether a constant is made from less than 12 bits for each of its elements.
+    fn is_dequantized(&self, id: Id) -> bool {
+        let footprint = self.out.facts[id.index()].footprint.unwrap_or(u64::MAX);
+        footprint < self.out.graph[id].count() * 3 / 2
     }
 
     fn transform(&mut self, tiles: Id, matrix: &[&[f32]]) -> Id {

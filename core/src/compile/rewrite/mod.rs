@@ -5,6 +5,7 @@
 //! other readers.
 
 mod attention;
+mod bands;
 mod batch_normalization;
 mod gelu;
 mod matcher;
@@ -18,6 +19,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+pub(super) use bands::Bands;
 pub(super) use operation::{
     Attention, FoldedNormalization, IntegerFactor, IntegerProduct, Operation, ScoreStep,
 };
@@ -39,6 +41,7 @@ const PASSES: [fn(&mut Rewritten); 8] = [
 ];
 
 /// A network in which operations stand for one or several of its operators.
+#[derive(Clone)]
 pub(super) struct Rewritten<'a> {
     pub network: &'a Network,
     traits: &'a Traits,
@@ -50,6 +53,7 @@ pub(super) struct Rewritten<'a> {
     added: Vec<Descriptor>,
 }
 
+#[derive(Clone)]
 pub(super) struct Call<'a> {
     pub operation: Operation<'a>,
     pub outputs: SmallVec<[Value; 1]>,
@@ -86,8 +90,7 @@ pub(super) fn rewrite<'a>(network: &'a Network, traits: &'a Traits, precision: P
     rewritten.drop_unneeded();
     for pass in PASSES {
         pass(&mut rewritten);
-        rewritten.restore_order();
-        rewritten.drop_unneeded();
+        rewritten.tidy();
     }
     rewritten
 }
@@ -170,6 +173,12 @@ impl<'a> Rewritten<'a> {
                 self.calls[index].origins = origins;
             }
         }
+    }
+
+    /// Ends a pass.
+    fn tidy(&mut self) {
+        self.restore_order();
+        self.drop_unneeded();
     }
 
     /// Moves each call that comes after one of its readers to just before that.

@@ -24,6 +24,13 @@ pub(in crate::compile) enum Operation<'a> {
         input: Value,
         greatest: bool,
     },
+    /// Writes a band into the value that assembles it, whose shape is `target`.
+    Place {
+        band: Value,
+        starts: Vec<u32>,
+        target: Vec<u32>,
+    },
+    Assemble(Vec<Value>),
 }
 
 /// `softmax(steps(queries × keys)) × values`, with each operand as `matmul` takes it.
@@ -84,10 +91,48 @@ impl Operation<'_> {
         if let Self::Operator(operator) = self { Some(operator) } else { None }
     }
 
+    pub fn as_convolution(&self) -> Option<&Convolution<Conv2dFilterLayout>> {
+        match (self, self.as_operator()) {
+            (Self::FoldedNormalization(folded), _) => Some(&folded.convolution),
+            (_, Some(Operator::Conv2d(convolution))) => Some(convolution),
+            _ => None,
+        }
+    }
+
+    /// The same, for one that bands can divide.
+    pub fn into_owned(self) -> Operation<'static> {
+        match self {
+            Self::Operator(operator) => operator.into_owned().into(),
+            Self::Normalize { norm, input, axes } => Operation::Normalize { norm, input, axes },
+            Self::FoldedNormalization(folded) => Operation::FoldedNormalization(folded),
+            other => unreachable!("{other:?} is not divisible"),
+        }
+    }
+
+    /// [`Self::operands`], of one that bands can divide.
+    pub fn operands_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Operator(operator) => operator.to_mut().operands_mut(),
+            Self::Normalize { input, .. } => vec![input],
+            Self::FoldedNormalization(folded) => {
+                let FoldedNormalization { convolution, mean, variance, affine, .. } = &mut **folded;
+                let optional =
+                    [&mut convolution.bias, &mut affine.scale, &mut affine.bias].into_iter().flatten();
+                [&mut convolution.input, &mut convolution.filter, mean, variance]
+                    .into_iter()
+                    .chain(optional)
+                    .collect()
+            }
+            other => unreachable!("{other:?} is not divisible"),
+        }
+    }
+
     pub fn operands(&self) -> Vec<Value> {
         match self {
             Self::Operator(operator) => operator.operands(),
             Self::Normalize { input, .. } | Self::EndOfRange { input, .. } => vec![*input],
+            Self::Place { band, .. } => vec![*band],
+            Self::Assemble(writes) => writes.clone(),
             Self::Attention(attention) => {
                 let further =
                     attention.steps.iter().flat_map(|step| step.arguments.iter().flatten().copied());

@@ -16,6 +16,11 @@ impl Builder {
         let check = || self.check_states(states, outputs, &self.check_outputs(outputs)?);
         let states = check().map_err(|invalid| invalid.in_call("build", ""))?;
 
+        for (name, operand) in outputs {
+            let fits = operand.descriptor().validate(self.max_tensor_byte_length);
+            fits.map_err(|invalid| invalid.in_call("output", name))?;
+        }
+
         let mut live = vec![false; self.values.len()];
         for value in
             outputs.iter().map(|(_, operand)| operand.value()).chain(states.iter().map(|state| state.0))

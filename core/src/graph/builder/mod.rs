@@ -36,6 +36,7 @@ pub struct Builder {
     /// What counts against [`MAX_OPERATORS`] so far.
     operator_count: u64,
     float32_options: bool,
+    large_values: bool,
 }
 
 impl Builder {
@@ -50,6 +51,7 @@ impl Builder {
             inputs: HashMap::new(),
             operator_count: 0,
             float32_options: false,
+            large_values: false,
         }
     }
 
@@ -65,6 +67,16 @@ impl Builder {
     }
 
     /// Whether [`Self::finish`] has succeeded, after which every call is refused.
+    /// Sets whether later constants and results may exceed [`Self::max_tensor_byte_length`], and returns the
+    /// setting that it replaces. The specification refuses them. Inputs and outputs must fit either way.
+    pub fn set_large_values(&mut self, enabled: bool) -> bool {
+        std::mem::replace(&mut self.large_values, enabled)
+    }
+
+    fn max_value_byte_length(&self) -> u64 {
+        if self.large_values { u64::MAX } else { self.max_tensor_byte_length }
+    }
+
     pub fn is_built(&self) -> bool {
         self.built
     }
@@ -91,7 +103,7 @@ impl Builder {
     pub fn check_constant(&self, descriptor: &Descriptor, byte_length: Option<usize>) -> Result<()> {
         let check = || {
             self.check_unbuilt()?;
-            descriptor.validate(self.max_tensor_byte_length)?;
+            descriptor.validate(self.max_value_byte_length())?;
             match byte_length {
                 Some(actual) if actual as u64 != descriptor.byte_length() => {
                     Err(Invalid::ByteLength { descriptor: descriptor.clone(), actual })
@@ -168,7 +180,7 @@ impl Builder {
             self.check_operands(signature.inputs, operands)?;
             let (operator, results) = infer()?;
             for (position, result) in results.iter().enumerate() {
-                result.validate(self.max_tensor_byte_length)?;
+                result.validate(self.max_value_byte_length())?;
                 check_limits(signature.outputs, position, result)?;
             }
             let count = self.operator_count + self.weight(&operator, &results);

@@ -13,6 +13,9 @@ mod software;
 mod team;
 mod tiling;
 mod window;
+mod winograd;
+
+pub(crate) use winograd::{MAX_WINOGRAD_BYTES, Winograd};
 
 pub(crate) use attention::{AttentionTiling, Heads};
 pub(crate) use cells::Cells;
@@ -148,14 +151,6 @@ fn stored_axis(graph: &Graph, region: &Region) -> Option<usize> {
 /// How many neighbouring tiles, out of a row of `columns`, one invocation of a transform takes.
 pub(crate) fn transform_run(traits: &Traits, columns: u32) -> u32 {
     if traits.pairs_words() && columns > 1 { 2 } else { 1 }
-}
-
-/// The side of the tiles for a 3x3 convolution by Winograd's method, if it has channels enough to repay
-/// the transforms. It ignores the image's size, so that every size can share the transformed weights.
-pub(crate) fn winograd_tile(traits: &Traits, inputs: u32, outputs: u32) -> Option<u32> {
-    let least = traits.machine().winograd_channels;
-    // Larger tiles make weights four times their size, too dear in the wide layers of a network.
-    (inputs.min(outputs) >= least).then_some(if count(&[inputs, outputs]) <= 128 * 128 { 4 } else { 2 })
 }
 
 /// The most element-wise work, counting a transcendental function as 8, that may follow `heavy` in its

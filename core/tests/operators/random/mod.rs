@@ -1,6 +1,7 @@
 //! Seeded generators of valid graphs and their data.
 
 mod kernels;
+mod large;
 mod operators;
 mod patterns;
 mod windows;

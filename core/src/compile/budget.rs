@@ -1,0 +1,58 @@
+//! Chooses the bands with which a network fits the device's bindings and the caller's scratch budget.
+
+use super::rewrite::{Bands, Rewritten};
+use super::{Choices, Plan};
+use crate::kernel::Traits;
+use crate::kernel::schedule::MAX_WINOGRAD_BYTES;
+
+/// How often the size of the largest value is halved, in search of the least memory.
+const HALVINGS: u32 = 12;
+
+/// The fastest plan that fits. If none does, the one that comes closest, which [`Plan::finish`] refuses.
+///
+/// The candidates do not depend on the budget, so a budget of that one's scratch memory is sure to be met.
+pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Choices) -> Plan<'a> {
+    let binding = traits.target.max_binding_bytes;
+    let divided = |bands: Option<Bands>| {
+        let mut divided = network.clone();
+        bands.map_or(Ok(()), |bands| divided.divide(bands)).ok()?;
+        let winograd = MAX_WINOGRAD_BYTES.min(bands.map_or(binding, |bands| bands.part));
+        if !choices.exact_receptive_fields {
+            divided.divide_winograd(winograd).ok()?;
+        }
+        Some(divided)
+    };
+    let lowered = |network| Plan::lower(network, traits, choices);
+    let mut closest = lowered(divided(None).unwrap_or_else(|| network.clone()));
+    if closest.fits() {
+        return closest;
+    }
+
+    let largest = network.largest_value().next_power_of_two().min(binding);
+    let limits = (0..=HALVINGS).map(|halvings| largest >> halvings).filter(|&bytes| bytes >= 16);
+    let candidates = limits.flat_map(|whole| {
+        [2 * whole, whole, whole / 2, whole / 4].map(|part| Bands { whole, part: part.min(binding) })
+    });
+    // Only the efforts are kept, since each candidate may be many times the network's size.
+    let mut candidates: Vec<(u64, Bands)> =
+        candidates.filter_map(|bands| Some((divided(Some(bands))?.effort(), bands))).collect();
+    candidates.sort_by_key(|&(effort, _)| effort);
+    // Those of equal effort are, in all likelihood, the same.
+    candidates.dedup_by_key(|&mut (effort, _)| effort);
+    for plan in candidates.into_iter().filter_map(|(_, bands)| divided(Some(bands))).map(lowered) {
+        if plan.fits() {
+            return plan;
+        }
+        let distance = |plan: &Plan| (plan.oversized().is_some(), plan.scratch.bytes());
+        if plan.oversized().is_none() && distance(&plan) < distance(&closest) {
+            closest = plan;
+        }
+    }
+    closest
+}
+
+impl Plan<'_> {
+    fn fits(&self) -> bool {
+        self.oversized().is_none() && self.scratch_budget.is_none_or(|budget| self.scratch.bytes() <= budget)
+    }
+}

@@ -1,0 +1,338 @@
+//! Computes values in bands, so that the large ones on the way to them are never stored whole.
+//!
+//! A *loose* value is one that may not be stored whole. Each value that is not loose but reads one is computed a
+//! band at a time, and each band computes just the parts of the loose values that it needs. Where windows
+//! overlap, or two such values share a loose one, that work is repeated.
+
+mod parts;
+mod statistics;
+mod weights;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Call, Operation, Rewritten};
+use crate::graph::{Descriptor, Operator, Value};
+use crate::kernel::primitive::count;
+use crate::kernel::schedule;
+use parts::{Area, Part, sizes, whole};
+
+/// Bands are a multiple of this, where they are large enough. All but the first and the last then meet the
+/// strides of a network alike, and so share their shaders.
+const ALIGNMENT: u32 = 16;
+/// The calls that bands may add. More would take too long to compile and to dispatch.
+const MAX_CALLS: u64 = 20_000;
+
+/// How finely a network is divided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::compile) struct Bands {
+    /// The bytes of the largest value that may be stored whole.
+    pub whole: u64,
+    /// Those of the largest part of any other, as far as its readers allow.
+    pub part: u64,
+}
+
+/// The bands would be too many.
+pub(in crate::compile) struct TooFine;
+
+impl Rewritten<'_> {
+    /// The bytes of the largest value that is no input or output.
+    pub fn largest_value(&self) -> u64 {
+        let ports = self.ports();
+        let values = self.calls.iter().flat_map(|call| &call.outputs).filter(|value| !ports[value.index()]);
+        values.map(|&value| self.bytes(value, &self.descriptor(value).shape)).max().unwrap_or(0)
+    }
+
+    /// A measure of the time of a dispatch: the bytes that all operations give, and some for each of them.
+    pub fn effort(&self) -> u64 {
+        let values =
+            self.calls.iter().flat_map(|call| &call.outputs).filter(|&&value| !self.is_constant(value));
+        values.map(|&value| self.bytes(value, &self.descriptor(value).shape) + (64 << 10)).sum()
+    }
+
+    pub fn divide(&mut self, bands: Bands) -> Result<(), TooFine> {
+        let binding = self.traits.target.max_binding_bytes;
+        // Weights are no scratch memory, so only a binding limits them.
+        let limit = |graph: &Self, value, own: u64| if graph.is_constant(value) { binding } else { own };
+        let is_large = |graph: &Self, value| {
+            graph.bytes(value, &graph.descriptor(value).shape) > limit(graph, value, bands.whole)
+        };
+        weights::spread(self);
+        self.separate_splits();
+        statistics::take_in_stages(self, is_large);
+
+        let ports = self.ports();
+        let mut loose: Vec<bool> = (0..self.value_count())
+            .map(|index| !ports[index] && is_large(self, Value(index as u32)))
+            .collect();
+        for call in self.calls.iter().filter(|call| !parts::is_divisible(&call.operation)) {
+            call.operation
+                .operands()
+                .iter()
+                .chain(&call.outputs)
+                .for_each(|value| loose[value.index()] = false);
+        }
+        let load = |graph: &Self, value, shape: &[u32]| {
+            graph.bytes(value, shape) as f64 / limit(graph, value, bands.part) as f64
+        };
+        Divider { loose, load: &load }.run(self, |_, _| false)
+    }
+
+    /// Keeps the buffers of Winograd's method within `limit`, by giving it strips of a large image.
+    pub fn divide_winograd(&mut self, limit: u64) -> Result<(), TooFine> {
+        let load =
+            |graph: &Self, value, shape: &[u32]| graph.winograd_bytes(value, shape) as f64 / limit as f64;
+        let is_large = |graph: &Self, value| load(graph, value, &graph.descriptor(value).shape) > 1.0;
+        // An activation joins the strips, so that it is still fused with the convolution.
+        let mut loose = vec![false; self.value_count()];
+        for operator in self.calls.iter().filter_map(|call| call.operation.as_operator()) {
+            if let Operator::Unary { .. } | Operator::Binary { .. } | Operator::Clamp { .. } = operator {
+                for value in operator.operands() {
+                    loose[value.index()] = self.readers(value) == 1 && is_large(self, value);
+                }
+            }
+        }
+        Divider { loose, load: &load }.run(self, is_large)
+    }
+
+    /// The largest buffer that Winograd's method would need for a part of `value`, or 0 if it is not used.
+    fn winograd_bytes(&self, value: Value, shape: &[u32]) -> u64 {
+        let call = &self.calls[self.producer(value)];
+        let Some(convolution) = call.operation.as_convolution() else { return 0 };
+        let filter = self.descriptor(convolution.filter);
+        let [outputs, inputs, height, width] =
+            convolution.filter_layout.axes().map(|axis| filter.shape[axis]);
+        let [batch, _, rows, columns] = convolution.input_layout.axes().map(|axis| shape[axis]);
+        let problem = schedule::Winograd {
+            taps: [height, width],
+            window: convolution.window,
+            groups: convolution.groups,
+            channels: [inputs, outputs],
+            is_float16: call.rounds_factors || filter.data_type.bits() == 16,
+        };
+        let is_weight = self.is_constant(convolution.filter) && !self.is_constant(convolution.input);
+        let tile = problem.tile(self.traits).filter(|_| is_weight);
+        tile.map_or(0, |tile| problem.bytes(self.traits, tile, [batch, rows, columns]))
+    }
+
+    fn bytes(&self, value: Value, shape: &[u32]) -> u64 {
+        count(shape).saturating_mul(self.stored_type(value).bits().into()).div_ceil(8)
+    }
+
+    /// Whether each value is one of the caller's tensors.
+    fn ports(&self) -> Vec<bool> {
+        let mut ports = vec![false; self.value_count()];
+        self.network
+            .inputs()
+            .iter()
+            .chain(self.network.outputs())
+            .for_each(|port| ports[port.value.index()] = true);
+        ports
+    }
+
+    /// Makes a slice of each result of a split, since a part is that of one value.
+    fn separate_splits(&mut self) {
+        for index in 0..self.calls.len() {
+            let Some(&Operator::Split { input, axis }) = self.calls[index].operation.as_operator() else {
+                continue;
+            };
+            let (split, mut starts) =
+                (self.calls[index].clone(), vec![0; self.descriptor(input).shape.len()]);
+            for (position, &value) in split.outputs.iter().enumerate() {
+                let slice = Operator::Slice { input, starts: starts.clone(), strides: vec![1; starts.len()] };
+                starts[axis as usize] += self.descriptor(value).shape[axis as usize];
+                let call = Call { operation: slice.into(), outputs: [value].into(), ..split.clone() };
+                let at = if position == 0 { index } else { self.calls.len() };
+                self.calls.splice(at..(at + 1).min(self.calls.len()), [call]);
+                self.learn(at);
+            }
+        }
+        self.tidy();
+    }
+
+    /// Adds a value of `shape` that is stored, computed and named as `like` is.
+    fn add_like(&mut self, like: Value, operation: impl Into<Operation<'static>>, shape: Vec<u32>) -> Value {
+        let value = self.add(operation.into(), Descriptor::new(self.descriptor(like).data_type, shape));
+        let (original, own) = (self.producer(like), self.producer(value));
+        self.values[value.index()].narrowed = self.values[like.index()].narrowed;
+        self.calls[own].rounds_factors = self.calls[original].rounds_factors;
+        self.calls[own].origins = self.calls[original].origins.clone();
+        value
+    }
+
+    /// The area `wanted` of `value`, which holds the area `held` of some larger one.
+    fn crop(&mut self, value: Value, held: &Area, wanted: &Area) -> Value {
+        if held == wanted {
+            return value;
+        }
+        let starts: Vec<u32> =
+            held.iter().zip(wanted).map(|(held, wanted)| wanted.start - held.start).collect();
+        let slice = Operator::Slice { input: value, strides: vec![1; starts.len()], starts };
+        let cropped = self.add_like(value, slice, sizes(wanted));
+        self.calls.last_mut().expect("it has just been added").origins.clear();
+        cropped
+    }
+}
+
+struct Divider<'d, 'a> {
+    loose: Vec<bool>,
+    /// The size of a part of a value, where 1 is the most that is wanted.
+    load: &'d dyn Fn(&Rewritten<'a>, Value, &[u32]) -> f64,
+}
+
+/// What one band computes of one value.
+struct Step {
+    value: Value,
+    wanted: Area,
+    part: Part,
+}
+
+/// A way to divide a value.
+struct Division {
+    /// The shape of a band. It is that of the value on all axes but one, or two where that is not enough.
+    band: Vec<u32>,
+    /// The steps of one band.
+    steps: usize,
+    /// Of the largest part, if that exceeds 1.
+    excess: f64,
+    /// The elements that all bands compute.
+    work: u64,
+}
+
+impl<'a> Divider<'_, 'a> {
+    /// Divides each value that reads a loose one, or that `is_large` itself.
+    fn run(
+        &self,
+        graph: &mut Rewritten<'a>,
+        is_large: impl Fn(&Rewritten<'a>, Value) -> bool,
+    ) -> Result<(), TooFine> {
+        let mut added = 0u64;
+        for index in 0..graph.calls.len() {
+            let (call, is_loose) = (&graph.calls[index], |value: &Value| self.loose[value.index()]);
+            let root = call.outputs[0];
+            if is_loose(&root) || !(call.operation.operands().iter().any(is_loose) || is_large(graph, root)) {
+                continue;
+            }
+            let shape = graph.descriptor(root).shape.clone();
+            // A value that is not divided keeps its operands, which are then stored whole after all.
+            let Some(Division { band, steps, .. }) =
+                self.choose(graph, root).filter(|best| best.band != shape)
+            else {
+                continue;
+            };
+            added = added.saturating_add(band_count(&shape, &band).saturating_mul(steps as u64));
+            if added > MAX_CALLS {
+                return Err(TooFine);
+            }
+            let mut results = Vec::new();
+            for area in areas(&shape, &band) {
+                let (starts, own) = (area.iter().map(|range| range.start).collect(), sizes(&area));
+                let steps = self.trace(graph, root, area);
+                let band = write(graph, steps);
+                let place = Operation::Place { band, starts, target: shape.clone() };
+                // A weight is made in one go, so its writes must follow each other, as those of a concat do.
+                results.push(if graph.is_constant(root) { band } else { graph.add_like(band, place, own) });
+            }
+            let axis = (0..shape.len()).find(|&axis| band[axis] < shape[axis]).expect("it is divided") as u32;
+            graph.calls[index].operation = match graph.is_constant(root) {
+                true => Operator::Concat { inputs: results, axis }.into(),
+                false => Operation::Assemble(results),
+            };
+        }
+        graph.tidy();
+        Ok(())
+    }
+
+    /// `None` for a single number.
+    fn choose(&self, graph: &Rewritten<'a>, root: Value) -> Option<Division> {
+        let shape = &graph.descriptor(root).shape;
+        let best_within = |band: &[u32]| {
+            let axes = (0..shape.len()).filter(|&axis| band[axis] == shape[axis]);
+            let divisions = axes.map(|axis| self.division(graph, root, band, axis));
+            divisions.min_by(|a, b| a.excess.total_cmp(&b.excess).then(a.work.cmp(&b.work)))
+        };
+        let first = best_within(shape)?;
+        if first.excess <= 1.0 || graph.is_constant(root) {
+            return Some(first);
+        }
+        best_within(&first.band).filter(|second| second.excess < first.excess).or(Some(first))
+    }
+
+    /// Narrows `band` along `axis` until its parts are small enough, or nearly as small as they can be.
+    fn division(&self, graph: &Rewritten<'a>, root: Value, band: &[u32], axis: usize) -> Division {
+        let (shape, length) = (&graph.descriptor(root).shape, band[axis]);
+        let narrowed = |size: u32| [&band[..axis], &[size], &band[axis + 1..]].concat();
+        let middle = |size: u32| {
+            let range =
+                |(length, size): (&u32, u32)| length / size / 2 * size..(length / size / 2 + 1) * size;
+            self.trace(graph, root, shape.iter().zip(narrowed(size)).map(range).collect())
+        };
+        let load = |size: u32| {
+            let loads =
+                middle(size).into_iter().map(|step| (self.load)(graph, step.value, &sizes(&step.part.area)));
+            loads.fold(0.0, f64::max)
+        };
+        let least = load(1);
+        let excess = if least <= 1.0 { 1.0 } else { 1.5 * least };
+        let (mut size, mut too_large) = (1, length + 1);
+        while too_large - size > 1 {
+            let tried = size.midpoint(too_large);
+            *(if load(tried) <= excess { &mut size } else { &mut too_large }) = tried;
+        }
+        if size < length {
+            let unit = ALIGNMENT.min(1 << size.ilog2());
+            size = length.div_ceil(length.div_ceil(size / unit * unit)).next_multiple_of(unit);
+        }
+        let (band, steps) = (narrowed(size), middle(size));
+        let each: u64 = steps.iter().map(|step| count(&sizes(&step.part.area))).sum();
+        Division { steps: steps.len(), excess, work: each.saturating_mul(band_count(shape, &band)), band }
+    }
+
+    /// The steps of the band that is `area` of `root`, readers first.
+    fn trace(&self, graph: &Rewritten, root: Value, area: Area) -> Vec<Step> {
+        let (mut pending, mut steps) = (BTreeMap::from([(graph.producer(root), (root, area))]), Vec::new());
+        while let Some((index, (value, wanted))) = pending.pop_last() {
+            let part = parts::part(graph, &graph.calls[index], &wanted);
+            for (operand, read) in part.operation.operands().into_iter().zip(&part.reads) {
+                if self.loose[operand.index()] {
+                    let (_, area) = pending.entry(graph.producer(operand)).or_insert((operand, read.clone()));
+                    for (own, other) in area.iter_mut().zip(read) {
+                        *own = own.start.min(other.start)..own.end.max(other.end);
+                    }
+                }
+            }
+            steps.push(Step { value, wanted, part });
+        }
+        steps
+    }
+}
+
+fn band_count(shape: &[u32], band: &[u32]) -> u64 {
+    shape.iter().zip(band).map(|(length, &size)| u64::from(length.div_ceil(size))).product()
+}
+
+/// The area of each band, in the order of memory.
+fn areas(shape: &[u32], band: &[u32]) -> Vec<Area> {
+    shape.iter().zip(band).fold(vec![Area::new()], |outer, (&length, &size)| {
+        let ranges = (0..length).step_by(size as usize).map(|start| start..length.min(start + size));
+        let extended =
+            |area: &Area| Vec::from_iter(ranges.clone().map(|range| [&area[..], &[range]].concat()));
+        outer.iter().flat_map(extended).collect()
+    })
+}
+
+/// Adds the calls of one band, and gives its result.
+fn write(graph: &mut Rewritten, steps: Vec<Step>) -> Value {
+    let (root, mut held) = (steps[0].value, FxHashMap::<Value, (Value, Area)>::default());
+    for Step { value, wanted, part: Part { mut operation, area, reads } } in steps.into_iter().rev() {
+        for (operand, read) in operation.operands_mut().into_iter().zip(&reads) {
+            let all = || (*operand, whole(&graph.descriptor(*operand).shape));
+            let (source, source_area) = held.get(operand).cloned().unwrap_or_else(all);
+            *operand = graph.crop(source, &source_area, read);
+        }
+        let computed = graph.add_like(value, operation, sizes(&area));
+        held.insert(value, (graph.crop(computed, &area, &wanted), wanted));
+    }
+    held[&root].0
+}

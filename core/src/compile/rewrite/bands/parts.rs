@@ -1,0 +1,343 @@
+//! What each operation reads for a part of its result, and what it becomes for that part.
+
+use std::ops::Range;
+
+use super::super::{Call, Operation, Rewritten};
+use crate::graph::{Convolution, InputLayout, InterpolationMode, Operator, Value, Window};
+use crate::kernel::primitive::{count, matching_runs};
+
+/// A range on each axis of a value.
+pub(super) type Area = Vec<Range<u32>>;
+
+pub(super) fn whole(shape: &[u32]) -> Area {
+    shape.iter().map(|&size| 0..size).collect()
+}
+
+pub(super) fn sizes(area: &Area) -> Vec<u32> {
+    area.iter().map(|range| range.end - range.start).collect()
+}
+
+pub(super) struct Part {
+    /// It still names the whole operands, but is to be given `reads` of them.
+    pub operation: Operation<'static>,
+    /// What it then computes. It contains what was wanted, and only that need be right.
+    pub area: Area,
+    /// One for each operand.
+    pub reads: Vec<Area>,
+}
+
+pub(super) fn is_divisible(operation: &Operation) -> bool {
+    use Operator::*;
+    match operation {
+        Operation::Operator(operator) => !matches!(
+            **operator,
+            Input
+                | Constant(_)
+                | GatherNd { .. }
+                | ScatterElements { .. }
+                | ScatterNd { .. }
+                | Gru { .. }
+                | Lstm { .. }
+        ),
+        Operation::Normalize { .. } | Operation::FoldedNormalization(_) => true,
+        _ => false,
+    }
+}
+
+/// The part of a divisible call that holds `wanted`.
+pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
+    let mut operation = call.operation.clone().into_owned();
+    if let Operation::Operator(operator) = &mut operation
+        && let Operator::Concat { inputs, axis } = operator.to_mut()
+    {
+        let reads = concat(graph, inputs, *axis as usize, wanted);
+        return Part { operation, area: wanted.clone(), reads };
+    }
+    let shapes: Vec<&[u32]> =
+        operation.operands().iter().map(|&value| &graph.descriptor(value).shape[..]).collect();
+    let shape = &graph.descriptor(call.outputs[0]).shape;
+    let reads = shapes.iter().map(|shape| whole(shape)).collect();
+    let mut links = Links { wanted, shape, shapes, area: whole(shape), reads };
+    match &mut operation {
+        Operation::Operator(operator) => links.operator(operator.to_mut()),
+        Operation::Normalize { axes, .. } => links.pass_all_but(axes),
+        Operation::FoldedNormalization(folded) => {
+            let filter_axes = folded.convolution.filter_layout.axes();
+            links.convolution(&mut folded.convolution, filter_axes);
+        }
+        _ => unreachable!("it is not divisible"),
+    }
+    Part { operation, area: links.area, reads: links.reads }
+}
+
+/// Leaves out the pieces that lie outside `wanted`.
+fn concat(graph: &Rewritten, pieces: &mut Vec<Value>, axis: usize, wanted: &Area) -> Vec<Area> {
+    let (mut start, mut reads) = (0, Vec::new());
+    pieces.retain(|&piece| {
+        let (first, size) = (start, graph.descriptor(piece).shape[axis]);
+        start += size;
+        let range =
+            wanted[axis].start.saturating_sub(first)..wanted[axis].end.saturating_sub(first).min(size);
+        let is_read = !range.is_empty();
+        if is_read {
+            reads.push([&wanted[..axis], &[range], &wanted[axis + 1..]].concat());
+        }
+        is_read
+    });
+    reads
+}
+
+/// Narrows the result and the operands axis by axis. An axis that nothing links stays whole, which is always right.
+struct Links<'a> {
+    wanted: &'a Area,
+    shape: &'a [u32],
+    /// Of the operands.
+    shapes: Vec<&'a [u32]>,
+    area: Area,
+    reads: Vec<Area>,
+}
+
+impl Links<'_> {
+    fn operator(&mut self, operator: &mut Operator) {
+        use Operator::*;
+        let rank = self.shape.len();
+        match operator {
+            Unary { .. } | Binary { .. } | Where { .. } | Cast { .. } | Clamp { .. } | Expand { .. } => {
+                self.broadcast(0..self.shapes.len(), 0);
+            }
+            QuantizeLinear { .. } | DequantizeLinear { .. } => self.blocks(),
+            Reshape { .. } => self.reshape(),
+            Tile { .. } => {
+                let repeats = |&axis: &u32| self.shapes[0][axis as usize] != self.shape[axis as usize];
+                self.pass_all_but(&Vec::from_iter((0..rank as u32).filter(repeats)));
+            }
+            Transpose { permutation, .. } => {
+                permutation
+                    .iter()
+                    .enumerate()
+                    .for_each(|(axis, &source)| self.pass(axis, 0, source as usize));
+            }
+            Reverse { axes, .. } => {
+                self.pass_all_but(&[]);
+                for axis in axes.iter().map(|&axis| axis as usize) {
+                    let (size, range) = (self.shape[axis], &self.wanted[axis]);
+                    self.reads[0][axis] = size - range.end..size - range.start;
+                }
+            }
+            Slice { starts, strides, .. } => {
+                self.area = self.wanted.clone();
+                for (axis, range) in self.wanted.iter().enumerate() {
+                    let start = std::mem::take(&mut starts[axis]);
+                    self.reads[0][axis] =
+                        start + range.start * strides[axis]..start + (range.end - 1) * strides[axis] + 1;
+                }
+            }
+            Pad { beginning, .. } => (0..rank).for_each(|axis| self.pad(axis, &mut beginning[axis])),
+            Triangular { diagonal, .. } => {
+                self.pass_all_but(&[]);
+                let [row, column] = [2, 1].map(|back| i64::from(self.wanted[rank - back].start));
+                *diagonal =
+                    (i64::from(*diagonal) + row - column).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+            }
+            Resample2d { mode, axes, .. } => {
+                self.pass_all_but(axes);
+                axes.iter().for_each(|&axis| self.resample(axis as usize, *mode));
+            }
+            Gather { axis, .. } => {
+                let (axis, index_rank) = (*axis as usize, self.shapes[1].len());
+                (0..axis).for_each(|own| self.pass(own, 0, own));
+                (0..index_rank).for_each(|index_axis| self.pass(axis + index_axis, 1, index_axis));
+                (axis + index_rank..rank).for_each(|own| self.pass(own, 0, own + 1 - index_rank));
+            }
+            GatherElements { axis, .. } => {
+                self.pass_all_but(&[*axis]);
+                (0..rank).for_each(|own| self.pass(own, 1, own));
+            }
+            Reduce { axes, .. } => self.reduce(axes),
+            ArgMin { axis, .. } | ArgMax { axis, .. } => self.reduce(&[*axis]),
+            CumulativeSum { axis, .. } | Softmax { axis, .. } => self.pass_all_but(&[*axis]),
+            LayerNormalization { axes, .. } => self.pass_all_but(axes),
+            BatchNormalization { axis, .. } => self.by_channel(*axis as usize, &[]),
+            InstanceNormalization { layout, .. } => {
+                let [_, channels, height, width] = layout.axes();
+                self.by_channel(channels, &[height as u32, width as u32]);
+            }
+            Pool2d { size, window, layout, .. } => {
+                layout.axes()[..2].iter().for_each(|&axis| self.pass(axis, 0, axis));
+                self.windows(*layout, window, *size);
+            }
+            Matmul { .. } => {
+                self.broadcast(0..2, 2);
+                self.pass(rank - 2, 0, self.shapes[0].len() - 2);
+                self.pass(rank - 1, 1, self.shapes[1].len() - 1);
+            }
+            Gemm { a_transpose, b_transpose, .. } => {
+                self.broadcast(2..self.shapes.len(), 0);
+                self.pass(0, 0, usize::from(*a_transpose));
+                self.pass(1, 1, usize::from(!*b_transpose));
+            }
+            Conv2d(convolution) => {
+                let filter_axes = convolution.filter_layout.axes();
+                self.convolution(convolution, filter_axes);
+            }
+            ConvTranspose2d(convolution) => {
+                let ([batch, _, image @ ..], [_, _, taps @ ..]) =
+                    (convolution.input_layout.axes(), convolution.filter_layout.axes());
+                self.pass(batch, 0, batch);
+                for side in 0..2 {
+                    self.transposed_window(
+                        image[side],
+                        &mut convolution.window,
+                        side,
+                        self.shapes[1][taps[side]],
+                    );
+                }
+            }
+            _ => unreachable!("{operator:?} has no parts"),
+        }
+    }
+
+    /// The result's `axis` is the axis `source` of an operand.
+    fn pass(&mut self, axis: usize, operand: usize, source: usize) {
+        self.area[axis] = self.wanted[axis].clone();
+        self.reads[operand][source] = self.wanted[axis].clone();
+    }
+
+    /// The other axes are those of the first operand.
+    fn pass_all_but(&mut self, axes: &[u32]) {
+        for axis in (0..self.shape.len()).filter(|&axis| !axes.contains(&(axis as u32))) {
+            self.pass(axis, 0, axis);
+        }
+    }
+
+    /// `operands` broadcast to the result, except for the `last` axes.
+    fn broadcast(&mut self, operands: Range<usize>, last: usize) {
+        let rank = self.shape.len();
+        self.area[..rank - last].clone_from_slice(&self.wanted[..rank - last]);
+        for operand in operands {
+            let shape = self.shapes[operand];
+            for source in (0..shape.len() - last).filter(|&source| shape[source] > 1) {
+                self.pass(rank - shape.len() + source, operand, source);
+            }
+        }
+    }
+
+    /// The operands after the first have one element for each channel.
+    fn by_channel(&mut self, channels: usize, whole_axes: &[u32]) {
+        self.pass_all_but(whole_axes);
+        (1..self.shapes.len()).for_each(|operand| self.pass(channels, operand, 0));
+    }
+
+    fn reduce(&mut self, axes: &[u32]) {
+        let rank = self.shapes[0].len();
+        let kept = (0..rank).filter(|&axis| !axes.contains(&(axis as u32)));
+        for (position, source) in kept.enumerate() {
+            self.pass(if self.shape.len() == rank { source } else { position }, 0, source);
+        }
+    }
+
+    /// Each scale and zero point serves a block, which is kept together unless it is the whole axis.
+    fn blocks(&mut self) {
+        self.pass_all_but(&[]);
+        for axis in (0..self.shape.len()).filter(|&axis| self.shapes[1][axis] > 1) {
+            let block = self.shape[axis] / self.shapes[1][axis];
+            let blocks = self.wanted[axis].start / block..self.wanted[axis].end.div_ceil(block);
+            self.area[axis] = blocks.start * block..blocks.end * block;
+            self.reads[0][axis] = self.area[axis].clone();
+            (self.reads[1][axis], self.reads[2][axis]) = (blocks.clone(), blocks);
+        }
+    }
+
+    /// Of each run of axes that the two shapes have in common, only the outermost can be narrowed.
+    fn reshape(&mut self) {
+        for [before, after] in matching_runs(self.shapes[0], self.shape) {
+            let outermost = |shape: &[u32], run: Range<usize>| {
+                let axis = run.clone().find(|&axis| shape[axis] > 1).expect("a run has several elements");
+                (axis, count(&shape[axis + 1..run.end]) as u32)
+            };
+            let ((source, source_inner), (axis, inner)) =
+                (outermost(self.shapes[0], before), outermost(self.shape, after));
+            let unit = inner / gcd(inner, source_inner) * source_inner;
+            let range = &self.wanted[axis];
+            let (start, end) =
+                (range.start * inner / unit * unit, (range.end * inner).next_multiple_of(unit));
+            self.area[axis] = start / inner..end / inner;
+            self.reads[0][source] = start / source_inner..end / source_inner;
+        }
+    }
+
+    /// A border that is touched is computed whole, from as much of the input as it may reflect.
+    fn pad(&mut self, axis: usize, beginning: &mut u32) {
+        let (range, length, size, before) =
+            (&self.wanted[axis], self.shapes[0][axis], self.shape[axis], *beginning);
+        let (at_start, at_end) = (range.start < before, range.end > before + length);
+        let start = range.start.saturating_sub(before).min(length - 1);
+        let mut read = start..range.end.saturating_sub(before).clamp(start + 1, length);
+        if at_start {
+            read.end = read.end.max(length.min(before + 1));
+        }
+        if at_end {
+            read.start = read.start.min(length.saturating_sub(size - before - length + 1));
+        }
+        self.area[axis] =
+            if at_start { 0 } else { read.start + before }..if at_end { size } else { read.end + before };
+        self.reads[0][axis] = read;
+        *beginning = if at_start { before } else { 0 };
+    }
+
+    /// The coordinates repeat with the ratio of the two sizes. A blend also reads a period's neighbours.
+    fn resample(&mut self, axis: usize, mode: InterpolationMode) {
+        let periods = gcd(self.shapes[0][axis], self.shape[axis]);
+        let (from, to) = (self.shapes[0][axis] / periods, self.shape[axis] / periods);
+        let margin = u32::from(mode == InterpolationMode::Linear && from != to);
+        let start = (self.wanted[axis].start / to).saturating_sub(margin);
+        let end = (self.wanted[axis].end.div_ceil(to) + margin).min(periods);
+        (self.area[axis], self.reads[0][axis]) = (start * to..end * to, start * from..end * from);
+    }
+
+    fn convolution<L>(&mut self, convolution: &mut Convolution<L>, [_, _, taps @ ..]: [usize; 4]) {
+        let batch = convolution.input_layout.axes()[0];
+        self.pass(batch, 0, batch);
+        self.windows(
+            convolution.input_layout,
+            &mut convolution.window,
+            taps.map(|axis| self.shapes[1][axis]),
+        );
+    }
+
+    fn windows(&mut self, layout: InputLayout, window: &mut Window, taps: [u32; 2]) {
+        for (side, &axis) in layout.axes()[2..].iter().enumerate() {
+            let (range, length) = (&self.wanted[axis], i64::from(self.shapes[0][axis]));
+            let first_tap = |at: u32| {
+                i64::from(at) * i64::from(window.strides[side]) - i64::from(window.padding[2 * side])
+            };
+            let reach = i64::from(taps[side] - 1) * i64::from(window.dilations[side]) + 1;
+            // Windows that lie wholly after the input are joined by the last one that does not.
+            let last_inside =
+                (length - 1 + i64::from(window.padding[2 * side])) / i64::from(window.strides[side]);
+            let first = range.start.min(last_inside as u32);
+            let (low, high) = (first_tap(first), first_tap(range.end - 1) + reach);
+            let (start, end) = (low.max(0), high.clamp(1, length));
+            self.area[axis] = first..range.end;
+            self.reads[0][axis] = start as u32..end as u32;
+            (window.padding[2 * side], window.padding[2 * side + 1]) =
+                ((start - low) as u32, (high - end).max(0) as u32);
+        }
+    }
+
+    fn transposed_window(&mut self, axis: usize, window: &mut Window, side: usize, taps: u32) {
+        let (stride, length) = (u64::from(window.strides[side]), u64::from(self.shapes[0][axis]));
+        let reach = u64::from(taps - 1) * u64::from(window.dilations[side]);
+        let range = &self.wanted[axis];
+        let [first, last] =
+            [range.start, range.end - 1].map(|at| u64::from(at) + u64::from(window.padding[2 * side]));
+        let start = first.saturating_sub(reach).div_ceil(stride).min(first / stride).min(length - 1);
+        self.area[axis] = range.clone();
+        self.reads[0][axis] = start as u32..(last / stride + 1).min(length) as u32;
+        window.padding[2 * side] = (first - start * stride) as u32;
+    }
+}
+
+fn gcd(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
