@@ -65,10 +65,13 @@ fn values_and_weights_larger_than_a_binding_are_divided() {
             if seed % 2 == 0 { Random::new(seed).image_network() } else { Random::new(seed).tied_table() };
         let network = &problem.network;
         let ports = network.inputs().iter().chain(network.outputs());
-        let binding =
+        let largest_port =
             ports.map(|port| network.descriptor(port.value).padded_byte_length()).fold(4096, u64::max);
         let values = network.nodes().iter().flat_map(|node| &node.outputs);
-        assert!(values.map(|&value| network.descriptor(value).byte_length()).any(|bytes| bytes > binding));
+        let largest = values.map(|&value| network.descriptor(value).byte_length()).max().unwrap();
+        // All that one result depends on must fit too, and these images are not much larger than that.
+        let binding = (largest / (2 + seed % 3)).next_multiple_of(4).max(largest_port);
+        assert!(binding < largest);
         tally.check(
             &format!("seed {seed}, binding {binding}"),
             &device(seed).with_bindings_of(binding),

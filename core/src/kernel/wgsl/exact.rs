@@ -67,7 +67,7 @@ impl Code {
 
     /// The same float. Neighbouring positions give different expressions, so that `x - x` is not recognised.
     pub(super) fn hide(&mut self, value: &Expr, position: usize) -> Expr {
-        let sign = if position % 2 == 0 { '+' } else { '-' };
+        let sign = if position.is_multiple_of(2) { '+' } else { '-' };
         emit!(self, "bitcast<f32>(bitcast<u32>({}) {sign} {ZERO})", value)
     }
 

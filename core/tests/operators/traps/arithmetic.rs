@@ -93,7 +93,8 @@ fn basic_operators_round_as_the_standard_has_it() {
         let normal = std::iter::repeat_with(|| f32::from_bits(random.u32(..))).filter(|x| x.is_normal());
         Vec::from_iter(awkward.chain(normal.take(20_000)))
     });
-    let exact: [(&str, fn(f32, f32) -> f32); 5] = [
+    type Exact = fn(f32, f32) -> f32;
+    let exact: [(&str, Exact); 5] = [
         ("add", |a, b| a + b),
         ("sub", |a, b| a - b),
         ("mul", |a, b| a * b),
