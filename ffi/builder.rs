@@ -126,7 +126,37 @@ unsafe impl Extension for WNNBuildPrecision {
     const S_TYPE: WNNSType = WNNSType::BuildPrecision;
 }
 
-/// The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision.
+/// Extends @ref WNNBuildOptions. Limits wnnGraphGetScratchSize(), by running chains of operators over bands of
+/// their values. Results are those of the undivided graph, up to the order of sums. A budget that cannot be met
+/// is an @ref WNNStatus_OperationError, whose message gives the least that would do.
+#[repr(C)]
+pub struct WNNBuildScratchBudget {
+    chain: WNNChainedStruct,
+    /// In bytes. 0 allows no scratch memory at all.
+    max_size: u64,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNBuildScratchBudget {
+    const S_TYPE: WNNSType = WNNSType::BuildScratchBudget;
+}
+
+/// Extends @ref WNNBuildOptions.
+#[repr(C)]
+pub struct WNNBuildAlgorithms {
+    chain: WNNChainedStruct,
+    /// Rules out Winograd's method, by which a large or non-finite value reaches results beyond its receptive
+    /// field.
+    exact_receptive_fields: WNNBool,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNBuildAlgorithms {
+    const S_TYPE: WNNSType = WNNSType::BuildAlgorithms;
+}
+
+/// The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
+/// @ref WNNBuildAlgorithms.
 #[repr(C)]
 pub struct WNNBuildOptions {
     next_in_chain: Chain,
@@ -150,7 +180,14 @@ impl WNNBuildOptions {
     pub fn convert(options: Option<&Self>) -> Result<(BuildSettings, Vec<(&str, &str)>)> {
         let (mut settings, mut states) = (BuildSettings::default(), vec![]);
         if let Some(options) = options {
-            let extensions = options.next_in_chain.accept("WNNBuildOptions", &[WNNSType::BuildPrecision])?;
+            let accepted =
+                [WNNSType::BuildPrecision, WNNSType::BuildScratchBudget, WNNSType::BuildAlgorithms];
+            let extensions = options.next_in_chain.accept("WNNBuildOptions", &accepted)?;
+            settings.scratch_budget = extensions.get::<WNNBuildScratchBudget>().map(|budget| budget.max_size);
+            if let Some(extension) = extensions.get::<WNNBuildAlgorithms>() {
+                settings.exact_receptive_fields =
+                    extension.exact_receptive_fields.get("exactReceptiveFields")?;
+            }
             if let Some(extension) = extensions.get::<WNNBuildPrecision>() {
                 settings.precision = extension.precision.or_default("precision")?;
             }
@@ -228,7 +265,22 @@ pub fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(copy)
 }
 
-/// The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions.
+/// Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediates exceed `maxTensorByteLength`, which
+/// the specification refuses. Inputs and outputs must still fit. The import of a model always allows that.
+#[repr(C)]
+pub struct WNNGraphBuilderLargeValues {
+    chain: WNNChainedStruct,
+    /// Default: `WNN_TRUE`.
+    enabled: WNNBool,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNGraphBuilderLargeValues {
+    const S_TYPE: WNNSType = WNNSType::GraphBuilderLargeValues;
+}
+
+/// The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. Extensions:
+/// @ref WNNGraphBuilderLargeValues.
 #[repr(C)]
 pub struct WNNGraphBuilderDescriptor {
     next_in_chain: Chain,
@@ -241,8 +293,15 @@ pub extern "C" fn wnnContextCreateGraphBuilder(
     descriptor: Option<&WNNGraphBuilderDescriptor>,
 ) -> WNNGraphBuilder {
     context.call(|context| {
-        descriptor.map_or(Ok(()), |it| it.next_in_chain.expect_empty("WNNGraphBuilderDescriptor"))?;
-        let builder = Child::new(context, Mutex::new(Builder::new(context.target().max_binding_bytes)));
+        let mut builder = Builder::new(context.target().max_binding_bytes);
+        if let Some(descriptor) = descriptor {
+            let accepted = [WNNSType::GraphBuilderLargeValues];
+            let extensions = descriptor.next_in_chain.accept("WNNGraphBuilderDescriptor", &accepted)?;
+            if let Some(extension) = extensions.get::<WNNGraphBuilderLargeValues>() {
+                builder.set_large_values(extension.enabled.get("enabled")?);
+            }
+        }
+        let builder = Child::new(context, Mutex::new(builder));
         drop(builder.open()?);
         Ok(builder)
     })

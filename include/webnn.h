@@ -269,6 +269,9 @@ typedef enum WNNSType {
     WNNSType_ContextFastPaths = 4,
     WNNSType_BuildPrecision = 5,
     WNNSType_WebGPUFastPaths = 6,
+    WNNSType_BuildScratchBudget = 7,
+    WNNSType_BuildAlgorithms = 8,
+    WNNSType_GraphBuilderLargeValues = 9,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -1353,7 +1356,10 @@ typedef struct WNNMemoryUsage {
     /*.scratchSize=*/0 WNN_COMMA_ \
 })
 
-/** The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. */
+/**
+ * The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. Extensions:
+ * @ref WNNGraphBuilderLargeValues.
+ */
 typedef struct WNNGraphBuilderDescriptor {
     WNNChainedStruct *nextInChain;
 } WNNGraphBuilderDescriptor;
@@ -1496,7 +1502,10 @@ typedef struct WNNGraphState {
     /*.outputName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
 })
 
-/** The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision. */
+/**
+ * The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
+ * @ref WNNBuildAlgorithms.
+ */
 typedef struct WNNBuildOptions {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -2942,6 +2951,55 @@ typedef struct WNNBuildPrecision {
 #define WNN_BUILD_PRECISION_INIT WNN_MAKE_STRUCT_(WNNBuildPrecision, { \
     /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildPrecision}) WNN_COMMA_ \
     /*.precision=*/WNNPrecision_Declared WNN_COMMA_ \
+})
+
+/**
+ * Extends @ref WNNBuildOptions. Limits wnnGraphGetScratchSize(), by running chains of operators over bands of
+ * their values. Results are those of the undivided graph, up to the order of sums. A budget that cannot be met
+ * is an @ref WNNStatus_OperationError, whose message gives the least that would do.
+ */
+typedef struct WNNBuildScratchBudget {
+    WNNChainedStruct chain;
+    /** In bytes. 0 allows no scratch memory at all. */
+    uint64_t maxSize;
+} WNNBuildScratchBudget;
+
+/** The defaults of @ref WNNBuildScratchBudget. */
+#define WNN_BUILD_SCRATCH_BUDGET_INIT WNN_MAKE_STRUCT_(WNNBuildScratchBudget, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildScratchBudget}) WNN_COMMA_ \
+    /*.maxSize=*/0 WNN_COMMA_ \
+})
+
+/** Extends @ref WNNBuildOptions. */
+typedef struct WNNBuildAlgorithms {
+    WNNChainedStruct chain;
+    /**
+     * Rules out Winograd's method, by which a large or non-finite value reaches results beyond its receptive
+     * field.
+     */
+    WNNBool exactReceptiveFields;
+} WNNBuildAlgorithms;
+
+/** The defaults of @ref WNNBuildAlgorithms. */
+#define WNN_BUILD_ALGORITHMS_INIT WNN_MAKE_STRUCT_(WNNBuildAlgorithms, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildAlgorithms}) WNN_COMMA_ \
+    /*.exactReceptiveFields=*/WNN_FALSE WNN_COMMA_ \
+})
+
+/**
+ * Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediates exceed `maxTensorByteLength`, which
+ * the specification refuses. Inputs and outputs must still fit. The import of a model always allows that.
+ */
+typedef struct WNNGraphBuilderLargeValues {
+    WNNChainedStruct chain;
+    /** Default: `WNN_TRUE`. */
+    WNNBool enabled;
+} WNNGraphBuilderLargeValues;
+
+/** The defaults of @ref WNNGraphBuilderLargeValues. */
+#define WNN_GRAPH_BUILDER_LARGE_VALUES_INIT WNN_MAKE_STRUCT_(WNNGraphBuilderLargeValues, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_GraphBuilderLargeValues}) WNN_COMMA_ \
+    /*.enabled=*/WNN_TRUE WNN_COMMA_ \
 })
 
 /** A value of a timeline `VkSemaphore` of the caller's. */

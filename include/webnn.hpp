@@ -218,6 +218,9 @@ enum class SType : uint32_t {
     ContextFastPaths = WNNSType_ContextFastPaths,
     BuildPrecision = WNNSType_BuildPrecision,
     WebGPUFastPaths = WNNSType_WebGPUFastPaths,
+    BuildScratchBudget = WNNSType_BuildScratchBudget,
+    BuildAlgorithms = WNNSType_BuildAlgorithms,
+    GraphBuilderLargeValues = WNNSType_GraphBuilderLargeValues,
 };
 
 enum class Status : uint32_t {
@@ -572,7 +575,10 @@ struct MemoryUsage;
 struct NamedOperand;
 struct GraphState;
 struct BuildPrecision;
+struct BuildScratchBudget;
+struct BuildAlgorithms;
 struct BuildOptions;
+struct GraphBuilderLargeValues;
 struct GraphBuilderDescriptor;
 struct OperandDescriptor;
 struct OperatorOptions;
@@ -1385,6 +1391,44 @@ inline WNNChainedStruct *BuildPrecision::link(detail::Arena &arena) const {
     return &arena.keep(detail::toC(*this, arena))->chain;
 }
 
+struct BuildScratchBudget final : Extension {
+    uint64_t maxSize = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNBuildScratchBudget toC(const BuildScratchBudget &value, [[maybe_unused]] Arena &arena) {
+    WNNBuildScratchBudget c = WNN_BUILD_SCRATCH_BUDGET_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.maxSize = value.maxSize;
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *BuildScratchBudget::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
+struct BuildAlgorithms final : Extension {
+    bool exactReceptiveFields = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNBuildAlgorithms toC(const BuildAlgorithms &value, [[maybe_unused]] Arena &arena) {
+    WNNBuildAlgorithms c = WNN_BUILD_ALGORITHMS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.exactReceptiveFields = static_cast<WNNBool>(value.exactReceptiveFields);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *BuildAlgorithms::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct BuildOptions {
     List<GraphState> states = {};
     uint32_t sliceCount = {};
@@ -1407,6 +1451,25 @@ inline WNNBuildOptions toC(const BuildOptions &value, [[maybe_unused]] Arena &ar
     return c;
 }
 } // namespace detail
+
+struct GraphBuilderLargeValues final : Extension {
+    bool enabled = true;
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNGraphBuilderLargeValues toC(const GraphBuilderLargeValues &value, [[maybe_unused]] Arena &arena) {
+    WNNGraphBuilderLargeValues c = WNN_GRAPH_BUILDER_LARGE_VALUES_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.enabled = static_cast<WNNBool>(value.enabled);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *GraphBuilderLargeValues::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct GraphBuilderDescriptor {
     const Extension *nextInChain = {};

@@ -15,6 +15,9 @@ c_enum! {
         ContextFastPaths = 0x4,
         BuildPrecision = 0x5,
         WebGPUFastPaths = 0x6,
+        BuildScratchBudget = 0x7,
+        BuildAlgorithms = 0x8,
+        GraphBuilderLargeValues = 0x9,
     }
 }
 

@@ -11,7 +11,7 @@ from ._context import Context
 from ._generated import Operators
 from ._generated.enums import OperandDataType, Precision
 from ._graph import Graph, build_options
-from ._library import call
+from ._library import call, extension
 from ._model import Model, import_options
 from ._operand import Operand
 from ._tensor import Tensor
@@ -20,8 +20,10 @@ from ._tensor import Tensor
 class GraphBuilder(Operators):
     """Builds one graph. A call that raises leaves it usable."""
 
-    def __init__(self, context: Context) -> None:
-        super().__init__(call("wnnContextCreateGraphBuilder", context, None))
+    def __init__(self, context: Context, *, large_values: bool = False) -> None:
+        """With `large_values`, only the inputs and the outputs must fit in a tensor."""
+        descriptor = {"next_in_chain": extension("WNNGraphBuilderLargeValues", enabled=large_values)}
+        super().__init__(call("wnnContextCreateGraphBuilder", context, descriptor))
         self.context = context
 
     def input(self, name: str, data_type: OperandDataType, shape: Sequence[int]) -> Operand:
@@ -56,13 +58,18 @@ class GraphBuilder(Operators):
         states: Mapping[str, str] | None = None,
         tuning_seconds: float = 0,
         precision: Precision = "declared",
+        scratch_budget: int | None = None,
+        exact_receptive_fields: bool = False,
         label: str = "",
     ) -> Graph:
         """Compiles the graph. `states` maps each input to the output that updates it in place.
 
         Up to `tuning_seconds` are spent on timing the schedules of its kernels. The `precision` "float16"
-        narrows the weights and the activations of a float32 graph.
+        narrows the weights and the activations of a float32 graph. `scratch_budget` limits the bytes of its
+        intermediates. `exact_receptive_fields` keeps a large or non-finite value from spreading.
         """
         named = [{"name": name, "operand": operand} for name, operand in outputs.items()]
-        options = build_options(states, label, tuning_seconds, precision)
+        options = build_options(
+            states, label, tuning_seconds, precision, scratch_budget, exact_receptive_fields
+        )
         return Graph(call("wnnGraphBuilderBuild", self, named, options), self.context)

@@ -46,13 +46,20 @@ class StepTime:
 
 
 def build_options(
-    states: Mapping[str, str] | None, label: str, tuning_seconds: float, precision: Precision
+    states: Mapping[str, str] | None,
+    label: str,
+    tuning_seconds: float,
+    precision: Precision,
+    scratch_budget: int | None,
+    exact_receptive_fields: bool,
 ) -> dict[str, Any]:
     pairs = [{"input_name": name, "output_name": output} for name, output in (states or {}).items()]
     if not tuning_seconds >= 0:
         raise ArgumentError(f"tuning_seconds is {tuning_seconds}, but must be 0 or more")
+    chain = None if scratch_budget is None else extension("WNNBuildScratchBudget", max_size=scratch_budget)
+    chain = extension("WNNBuildAlgorithms", chain, exact_receptive_fields=exact_receptive_fields)
     return {
-        "next_in_chain": extension("WNNBuildPrecision", precision=precision),
+        "next_in_chain": extension("WNNBuildPrecision", chain, precision=precision),
         "label": label,
         "states": pairs,
         "tuning_budget_ns": int(min(tuning_seconds * 1e9, 2**64 - 1)),

@@ -82,6 +82,8 @@ class Model(Object):
         states: Mapping[str, str] | None = None,
         tuning_seconds: float = 0,
         precision: Precision = "declared",
+        scratch_budget: int | None = None,
+        exact_receptive_fields: bool = False,
         label: str = "",
     ) -> Graph:
         """The model as a graph. `dims` gives the size of each free dimension.
@@ -92,7 +94,9 @@ class Model(Object):
         importing = import_options(dims, None)
         importing["inputs"] += [{"name": name, "shape": shape} for name, shape in (shapes or {}).items()]
         importing["inputs"] += [self._value(name, value) for name, value in (values or {}).items()]
-        building = build_options(states, label, tuning_seconds, precision)
+        building = build_options(
+            states, label, tuning_seconds, precision, scratch_budget, exact_receptive_fields
+        )
         outputs = (
             query("wnnModelGetOutput", self, index) for index in range(call("wnnModelGetOutputCount", self))
         )

@@ -9,6 +9,9 @@ SType = Literal[
     "context-fast-paths",
     "build-precision",
     "webgpu-fast-paths",
+    "build-scratch-budget",
+    "build-algorithms",
+    "graph-builder-large-values",
 ]
 Status = Literal[
     "success",
