@@ -20,6 +20,7 @@ static const struct {
     {"wnnContextPushErrorScope.filter", WNNStatus_TypeError},
     {"*.dimensions.size", 4},
     {"*.size", TENSOR_BYTES},
+    {"*.maxSize", 1 << 20},
     {"*.steps", 1},
     {"*.hiddenSize", 1},
     {"*.stepCount", 1},
