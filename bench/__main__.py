@@ -21,9 +21,16 @@ from bench import chart, report, targets
 from bench.measure import Benchmark
 from bench.results import ENGINES, OURS, Results
 from bench.tuning import PACKAGES, Tuner
-from bench.workloads import NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
+from bench.workloads import FRAMES, FULL_SCREEN, NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
 
-_GROUPS = {"networks": NETWORKS, "small": SMALL, "off-tile": list(OFF_TILE), "quantized": list(QUANTIZED)}
+_GROUPS = {
+    "networks": NETWORKS,
+    "frames": FRAMES,
+    "small": SMALL,
+    "off-tile": list(OFF_TILE),
+    "quantized": list(QUANTIZED),
+    "full-screen": list(FULL_SCREEN),
+}
 _CHOICES = _GROUPS | {workload.name: [workload] for group in _GROUPS.values() for workload in group}
 
 
@@ -62,12 +69,13 @@ def _measure(benchmark: Benchmark, workloads: list[Workload], results: Results) 
         print(f"{time.perf_counter() - start:4.0f} s  {title}", file=sys.stderr)
 
     for workload in workloads:
-        if workload not in OFF_TILE | QUANTIZED:
+        if workload not in OFF_TILE | QUANTIZED | FULL_SCREEN:
             announce(workload.title)
             results.workloads[workload.name] = benchmark.compare(workload, engines)
     for title, neighbours, pairs in [
         ("off-tile sizes", OFF_TILE, results.off_tile),
         ("quantised networks", QUANTIZED, results.quantized),
+        ("a full screen", FULL_SCREEN, results.full_screen),
     ]:
         chosen = {workload: neighbours[workload] for workload in workloads if workload in neighbours}
         if OURS in engines and chosen:

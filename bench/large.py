@@ -1,6 +1,6 @@
 """Seeded ONNX models of the sizes that GPUs run, in float16 or float32.
 
-They are too large to time on a software driver. `bench.gpu` compiles them for stub GPUs.
+`bench.gpu` compiles them for stub GPUs. `bench` times the two that take a frame of any size.
 """
 
 import numpy as np
@@ -20,9 +20,9 @@ def _conv(chain: Chain, inputs: int, outputs: int, side: int = 3) -> Chain:
     return chain.apply("Conv", weight, chain.normal(outputs, fan_in=_SMALL), pads=[side // 2] * 4)
 
 
-def unet(dtype: DTypeLike) -> onnx.ModelProto:
+def unet(dtype: DTypeLike, h: int | str = "h", w: int | str = "w") -> onnx.ModelProto:
     """A denoiser with the layer sizes of Open Image Denoise's. `h` and `w` are multiples of 16."""
-    chain = Chain(1, 9, "h", "w", dtype=dtype, seed=_SEED)
+    chain = Chain(1, 9, h, w, dtype=dtype, seed=_SEED)
     channels, skips = 9, []
 
     def layers(*widths: int) -> None:
@@ -46,9 +46,9 @@ def unet(dtype: DTypeLike) -> onnx.ModelProto:
     return _conv(chain, channels, 3).finish(_OPSET)
 
 
-def upscaler(dtype: DTypeLike) -> onnx.ModelProto:
+def upscaler(dtype: DTypeLike, h: int | str = "h", w: int | str = "w") -> onnx.ModelProto:
     """Doubles the sides of an image of `h` by `w` pixels."""
-    chain = Chain(1, 3, "h", "w", dtype=dtype, seed=_SEED)
+    chain = Chain(1, 3, h, w, dtype=dtype, seed=_SEED)
     _conv(chain, 3, 64, side=5).apply("Tanh")
     _conv(chain, 64, 32).apply("Tanh")
     return _conv(chain, 32, 12).apply("DepthToSpace", blocksize=2, mode="CRD").finish(_OPSET)

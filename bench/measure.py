@@ -17,7 +17,8 @@ The peers' leave out Python, as `peer` describes, and ncnn's leave out the conve
 runs in that process. For a small workload, it is the median of five processes.
 
 **Off-tile sizes** take turns with their round neighbour, and are compared per multiply-add of the direct
-algorithm. A **quantised network** takes turns with its float32 original.
+algorithm. A **quantised network** takes turns with its float32 original, and a **full screen** with a small
+frame, per pixel.
 """
 
 from collections.abc import Iterator

@@ -24,6 +24,7 @@ def render(results: Results, verdicts: list[Verdict]) -> str:
         _ours(results),
         _pairs(["Off-tile size", "ms", "round neighbour", "ms", "per operation"], results.off_tile),
         _pairs(["Quantised", "ms", "in float32", "ms", "ratio"], results.quantized),
+        _pairs(["Full screen", "ms", "small frame", "ms", "per pixel"], results.full_screen),
         _targets(verdicts) if OURS in results.devices() else "",
         "\n".join(f"- {line}" for line in notes(results)),
     ]

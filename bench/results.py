@@ -70,7 +70,7 @@ class Row:
 
 @dataclass
 class Pair:
-    """A workload and its neighbour, timed in turns: an off-tile size and a round one, or int8 and float32."""
+    """A workload and its neighbour, timed in turns: two sizes, or int8 and float32."""
 
     title: str
     neighbour_title: str
@@ -87,12 +87,15 @@ class Results:
     workloads: dict[str, Row] = field(default_factory=dict)
     off_tile: dict[str, Pair] = field(default_factory=dict)
     quantized: dict[str, Pair] = field(default_factory=dict)
+    full_screen: dict[str, Pair] = field(default_factory=dict)
+
+    def pairs(self) -> dict[str, Pair]:
+        return self.off_tile | self.quantized | self.full_screen
 
     def measurements(self) -> list[tuple[str, str, Measurement]]:
         """Each with the names of its workload and its engine."""
         found = [(name, *entry) for name, row in self.workloads.items() for entry in row.engines.items()]
-        pairs = self.off_tile | self.quantized
-        return found + [(name, OURS, pair.measurement) for name, pair in pairs.items()]
+        return found + [(name, OURS, pair.measurement) for name, pair in self.pairs().items()]
 
     def devices(self) -> dict[str, str]:
         return {engine: found.device for _, engine, found in self.measurements() if found.device}

@@ -102,5 +102,7 @@ def long_chain(operators: int, width: int) -> onnx.ModelProto:
 
 
 def sample_inputs(model: onnx.ModelProto) -> dict[str, Array]:
-    shape = [dimension.dim_value for dimension in model.graph.input[0].type.tensor_type.shape.dim]
-    return {"x": np.random.default_rng(0).standard_normal(shape, dtype=np.float32)}
+    declared = model.graph.input[0].type.tensor_type
+    shape = [dimension.dim_value for dimension in declared.shape.dim]
+    x = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
+    return {"x": x.astype(helper.tensor_dtype_to_np_dtype(declared.elem_type))}

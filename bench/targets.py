@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from bench.results import OURS, PEERS, Results, Row
-from bench.workloads import NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
+from bench.workloads import FULL_SCREEN, NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
 
 Figures = Mapping[str, float | None]
 
@@ -47,9 +47,10 @@ def verdicts(results: Results) -> list[Verdict]:
     mean = geometric_mean(speedups) if len(speedups) == len(small) else None
     cold = each(NETWORKS, lambda row: row.advantage("cold_seconds"))
     memory = each(NETWORKS, lambda row: row.advantage("peak_bytes"))
-    costs = {name: pair.cost for name, pair in (results.off_tile | results.quantized).items()}
+    costs = {name: pair.cost for name, pair in results.pairs().items()}
     off_tile = {workload.name: costs.get(workload.name) for workload in OFF_TILE}
     quantized = {workload.name: costs.get(workload.name) for workload in QUANTIZED}
+    full_screen = {workload.name: costs.get(workload.name) for workload in FULL_SCREEN}
     minilm = [workload for workload in NETWORKS if workload.name == "minilm"]
     return [
         against_peers("networks: each at least 3x", networks, 3, NETWORKS),
@@ -61,6 +62,7 @@ def verdicts(results: Results) -> list[Verdict]:
         _judge("first dispatch: at most 2x a steady one", each(NETWORKS + SMALL, Row.first_dispatch), most=2),
         against_peers("peak memory: no higher (peer / ours)", memory, 1, NETWORKS),
         _judge("off-tile sizes: at most 1.5x per operation", off_tile, most=1.5),
+        _judge("full screen: at most 1.3x per pixel", full_screen, most=1.3),
     ]
 
 

@@ -1,4 +1,4 @@
-"""What is measured: three networks, a quantised one, nine small workloads, and sizes that fit no tile.
+"""What is measured: networks, one of them quantised, frames, small workloads, and sizes that fit no tile.
 
 Every engine gets the same ONNX file and the same seeded inputs. The expected outputs come from ONNX
 Runtime's CPU provider. All three are kept in a cache folder: NAME.onnx, NAME.in.npz, NAME.expected.npz.
@@ -12,7 +12,7 @@ from pathlib import Path
 import models
 import onnx
 
-from bench import synthetic
+from bench import large, synthetic
 from bench.files import Files, evaluate, save_arrays
 from bench.results import TOLERANCE
 
@@ -23,7 +23,7 @@ class Workload:
     title: str
     #: Makes the model. The networks have none: tools/models.py supplies them.
     build: Callable[[], onnx.ModelProto] | None = None
-    #: Multiply-adds of the direct algorithm, where sizes are compared per operation.
+    #: Multiply-adds of the direct algorithm, or pixels, where sizes are compared per operation.
     operations: int = 1
     convolves: bool = False
     #: The sizes that the inputs give to the model's free dimensions.
@@ -56,6 +56,21 @@ NETWORKS = [
 #: Quantised networks, each with its float32 original. Dynamic quantisation makes a whole step of a difference
 #: in the last bit, so no two engines agree closely.
 QUANTIZED = {replace(_MINILM, name="minilm_quantized", title="MiniLM-L6 in int8", tolerance=0.1): _MINILM}
+
+#: Networks that an engine runs on its frame, at a size that the peers' bindings hold.
+FRAMES = [
+    Workload("unet", "U-Net, 480x272", partial(large.unet, "float32", 272, 480), convolves=True),
+    Workload("upscaler", "upscaler, 480x272", partial(large.upscaler, "float32", 272, 480), convolves=True),
+]
+
+
+def _half_unet(width: int, height: int) -> Workload:
+    build, title = partial(large.unet, "float16", height, width), f"U-Net in float16, {width}x{height}"
+    return Workload(f"unet{height}", title, build, width * height, tolerance=4e-3)
+
+
+#: A whole screen, which is computed in bands, and a sixteenth of it.
+FULL_SCREEN = {_half_unet(1920, 1088): _half_unet(480, 272)}
 
 _MATMUL = _matmul("matmul512", 512, 512, 512)
 _CONVOLUTION = _convolution("conv3x3", 64, 56)

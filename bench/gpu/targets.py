@@ -70,6 +70,8 @@ TARGETS = [
         _matrix_share,
     ),
     Target("at most 32 MiB of scratch", ("attention-float16",), _NAVI, partial(_scratch, 32 * MIB)),
+    Target("at most 460 MiB of scratch", ("unet-float16",), _NAVI, partial(_scratch, 460 * MIB)),
+    Target("no scratch", ("convolution-float16",), _NAVI, partial(_scratch, 0)),
     Target("at most 48 dispatches", ("minilm",), _NAVI, partial(_dispatches, 48)),
     Target("at most 120 dispatches", ("minilm_quantized",), _NAVI, partial(_dispatches, 120)),
     Target("1 dispatch", _DECODE, _NAVI, partial(_dispatches, 1)),

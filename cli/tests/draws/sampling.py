@@ -97,10 +97,9 @@ def window(d):
 def dft(d):
     x = d.array([d.int(1, 2), *d.ints(2, 9, d.int(1, 2)), d.int(1, 2)])
     length, axis = d.maybe(d.int(2, 12)), d.maybe(d.int(1, x.ndim - 2))
-    # The inverse of a whole spectrum is refused.
-    inverse, onesided = d.pick((None, None), (0, 1), (1, 1))
+    inverse, onesided = d.pick((None, None), (0, 1), (1, 0), (1, 1))
     # ONNX Runtime differs from ONNX's reference for a half spectrum that does not suit the length.
-    length = None if inverse else length
+    length = None if inverse and onesided else length
     return d.node(x, dft_length=length, axis=axis, inverse=inverse, onesided=onesided)
 
 

@@ -16,10 +16,8 @@ pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Cho
     let divided = |bands: Option<Bands>| {
         let mut divided = network.clone();
         bands.map_or(Ok(()), |bands| divided.divide(bands)).ok()?;
-        let winograd = MAX_WINOGRAD_BYTES.min(bands.map_or(binding, |bands| bands.part));
-        if !choices.exact_receptive_fields {
-            divided.divide_winograd(winograd).ok()?;
-        }
+        let strip = MAX_WINOGRAD_BYTES.min(bands.map_or(binding, |bands| bands.part));
+        divided.divide_into_strips(strip, !choices.exact_receptive_fields).ok()?;
         Some(divided)
     };
     let lowered = |network| Plan::lower(network, traits, choices);

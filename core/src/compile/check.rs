@@ -9,6 +9,7 @@ use super::print::Definition;
 use super::rewrite::Rewritten;
 use super::schedule::Scheduled;
 use super::{Binding, Place, Plan, Program};
+use crate::kernel::pair::Pair;
 use crate::kernel::primitive::{Affine, Argument, Axis, Edge, Func, Graph, Id, Node, Op};
 use crate::kernel::{Access, MAX_WORKGROUPS, Target, Traits};
 
@@ -87,12 +88,17 @@ fn node(graph: &Graph, id: Id) -> Checked {
                 && first.shape.starts_with(shape)
         }
         (Op::Scan { .. } | Op::Normalize(_), [_]) => shape.len() == 2 && have_shape(&operands, shape),
-        (Op::Contract(_), [a, b]) => match (&a.shape[..], &b.shape[..]) {
-            ([batch, m, k @ ..], [other_batch, n, other_k @ ..]) => {
-                (batch, k) == (other_batch, other_k) && !k.is_empty() && shape[..] == [*batch, *m, *n]
+        (Op::Contract(contraction), [_, _, ..]) => operands.chunks(2).all(|term| {
+            match (&term[0].shape[..], term.get(1).map(|second| &second.shape[..])) {
+                ([batch, m, k @ ..], Some([other_batch, n, other_k @ ..])) => {
+                    let Pair { rows, columns } = contraction.result_sizes(Pair::new(*m, *n));
+                    (batch, k) == (other_batch, other_k)
+                        && !k.is_empty()
+                        && shape[..] == [*batch, rows, columns]
+                }
+                _ => false,
             }
-            _ => false,
-        },
+        }),
         (Op::Attend(attention), [queries, keys, values, further @ ..]) => {
             let mut arguments = attention.steps.iter().flat_map(|step| &step.arguments);
             let is_given = |argument: &Argument| !matches!(*argument, Argument::Operand(at) if !(3..operands.len()).contains(&at));
@@ -107,10 +113,12 @@ fn node(graph: &Graph, id: Id) -> Checked {
                 _ => false,
             }
         }
-        (Op::Transform(matrix), [tiles]) => {
+        (Op::Transform { matrix, pooling }, [tiles]) => {
             let sides = |size: usize| [size as u32; 2];
             tiles.shape.starts_with(&sides(matrix[0].len()))
-                && shape[..] == [&sides(matrix.len()), &tiles.shape[2..]].concat()
+                && shape[..]
+                    == [&sides(matrix.len() / if pooling.is_some() { 2 } else { 1 }), &tiles.shape[2..]]
+                        .concat()
         }
         _ => false,
     };

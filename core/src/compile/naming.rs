@@ -81,5 +81,6 @@ fn is_view(operator: &Operator) -> bool {
             | Split { .. }
             | Pad { .. }
             | Resample2d { .. }
+            | Gather { .. }
     )
 }

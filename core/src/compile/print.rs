@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Options, Plan, schedule};
-use crate::kernel::primitive::{Affine, Axis, Edge, Graph, Id, Op};
+use crate::kernel::primitive::{Affine, Axis, Contraction, Edge, Fold, Graph, Id, Op};
 
 /// Lists each kernel with its operators, its default schedule, what it reads and what it computes.
 impl Display for Plan<'_> {
@@ -30,15 +30,19 @@ impl Display for Definition<'_> {
         let Self(graph, id) = *self;
         let node = &graph[id];
         let rules = |axes: &[Axis]| axes.iter().map(rule).collect::<Vec<_>>().join(", ");
+        let pooled = |fold: Option<Fold>| fold.map_or(String::new(), |fold| format!(" pooled by {fold:?}"));
         let op = match &node.op {
             Op::Map(func) => format!("{func:?}"),
             Op::Reindex(reindex) => format!("Reindex[{}]", rules(&reindex.axes)),
             Op::Write { axes, .. } => format!("Write[{}]", rules(axes)),
-            Op::Contract(layouts) => format!("Contract{:?}", layouts.into_array().map(|layout| layout.order)),
+            Op::Contract(Contraction { layouts, pooling }) => {
+                let orders = layouts.into_array().map(|layout| layout.order);
+                format!("Contract{orders:?}{}", pooled(pooling.map(|pooling| pooling.fold)))
+            }
             Op::Attend(attention) => {
                 format!("Attend{:?}", Vec::from_iter(attention.steps.iter().map(|step| step.func)))
             }
-            Op::Transform(_) => "Transform".into(),
+            Op::Transform { pooling, .. } => format!("Transform{}", pooled(*pooling)),
             other => format!("{other:?}"),
         };
         let operand = |&id: &Id| match graph[id].op {

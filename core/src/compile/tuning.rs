@@ -99,14 +99,15 @@ impl Plan<'_> {
 // What a description has gained is added at its end, and only where it differs from the default.
 
 pub(super) fn problem_key(product: &Product) -> u64 {
-    let Product { batch, sizes, k, depth, layouts, unit, integer, stored } = *product;
+    let Product { batch, sizes, k, depth, layouts, unit, integer, stored, pooled, terms } = *product;
     let orders = layouts.into_array().map(|layout| match layout.order {
         Order::Sliding { stride, width, .. } => format!("Sliding {{ stride: {stride}, width: {width} }}"),
         order => format!("{order:?}"),
     });
     let (sizes, orders, bits) =
         (sizes.into_array(), orders.join(", "), layouts.into_array().map(|layout| layout.bits));
-    let more = gained((unit, integer, stored), (Unit::Fma, false, Side::Columns));
+    let more = gained((unit, integer, stored), (Unit::Fma, false, Side::Columns))
+        + &gained((pooled, terms), (None, 1));
     fingerprint(&format!(
         "Product {{ batch: {batch}, sizes: {sizes:?}, k: {k}, depth: {depth}, orders: [{orders}], bits: {bits:?} }}{more}"
     ))

@@ -50,6 +50,11 @@ impl Pair<u32> {
     pub fn area(self) -> u32 {
         self.rows * self.columns
     }
+
+    /// Every place in an area of this size, row by row.
+    pub fn places(self) -> impl Iterator<Item = Self> {
+        (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| Self::new(row, column)))
+    }
 }
 
 impl<T> Index<Side> for Pair<T> {

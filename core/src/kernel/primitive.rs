@@ -8,7 +8,7 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
-use super::pair::Pair;
+use super::pair::{Pair, Side};
 use crate::graph::DataType;
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -135,6 +135,11 @@ impl Node {
         matches!(&self.op, Op::Reindex(reindex) if reindex.axes.iter().any(fills))
     }
 
+    /// The pairs of operands of a contraction.
+    pub fn terms(&self) -> Vec<Pair<Id>> {
+        self.operands.chunks(2).map(|term| Pair::new(term[0], term[1])).collect()
+    }
+
     /// The size of the node in a buffer, in whole words.
     pub fn bytes(&self) -> u64 {
         self.count().saturating_mul(self.data_type.bits().into()).div_ceil(32).saturating_mul(4)
@@ -180,14 +185,45 @@ pub(crate) enum Op {
     },
     /// Along the last axis of `[rows, length]`.
     Normalize(Norm),
-    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, which lie in memory as stated.
+    /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`, summed over any further such pairs.
     /// Floats give float32, and int8 gives int32.
-    Contract(Pair<Layout>),
+    Contract(Contraction),
     /// `[batch, m, features]` from queries `[batch, m, k]`, keys `[batch, n, k]` and values
     /// `[batch, features, n]`. Any further operands are `[batch, m, n]`, for the steps.
     Attend(Box<Attention>),
-    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`.
-    Transform(Matrix),
+    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`. A `pooling` folds each two by two of that.
+    Transform {
+        matrix: Matrix,
+        pooling: Option<Fold>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Contraction {
+    /// How the operands lie in memory.
+    pub layouts: Pair<Layout>,
+    pub pooling: Option<Pooling>,
+}
+
+/// Folds each [`POOLED`] neighbours along a side of a product into one result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pooling {
+    pub fold: Fold,
+    pub side: Side,
+}
+
+pub(crate) const POOLED: u32 = 4;
+
+impl Contraction {
+    /// The rows and columns of the product that make one result.
+    pub fn window(self) -> Pair<u32> {
+        Pair::from_fn(|side| if self.pooling.is_some_and(|own| own.side == side) { POOLED } else { 1 })
+    }
+
+    /// The rows and columns of the result, from those of the product.
+    pub fn result_sizes(self, sizes: Pair<u32>) -> Pair<u32> {
+        Pair::from_fn(|side| sizes[side] / self.window()[side])
+    }
 }
 
 /// Which results of a reduction read the same elements.
@@ -273,7 +309,7 @@ impl Op {
                 | Self::Normalize(_)
                 | Self::Contract(_)
                 | Self::Attend(_)
-                | Self::Transform(_)
+                | Self::Transform { .. }
         )
     }
 }

@@ -109,3 +109,30 @@ fn equal_layers_and_the_steps_of_a_sequence_share_shaders() {
     let (few, many) = (shaders(2), shaders(8));
     assert!(many.iter().zip(few).all(|(&many, few)| many <= few), "{many:?} against {few:?}");
 }
+
+#[test]
+fn what_lies_around_a_convolution_is_not_stored() {
+    let mut net = Net::new();
+    let (small, skip) = (net.input("small", &[1, 16, 64, 64]), net.input("skip", &[1, 8, 128, 128]));
+    let doubled = Resample2dOptions { scales: Some(vec![2.0; 2]), ..Default::default() };
+    let large = net.0.resample2d(&small, &doubled).unwrap();
+    let joined = net.0.concat(&[&large, &skip], 1, "").unwrap();
+    let y = net.convolve(&joined, 16, 3, 1, 1);
+    let y = net.0.relu(&y, "").unwrap();
+    let halved =
+        Pool2dOptions { window_dimensions: Some(vec![2; 2]), strides: Some(vec![2; 2]), ..Default::default() };
+    let y = net.0.max_pool2d(&y, &halved).unwrap();
+    assert_steps(net, &y, &["resample2d concat conv2d batchNormalization relu maxPool2d"]);
+}
+
+#[test]
+fn windows_that_are_gathered_are_not_stored() {
+    let mut net = Net::new();
+    let (signal, weights) = (net.input("signal", &[8000]), net.weight(&[64, 48]));
+    let starts = (0..200i32).flat_map(|frame| (0..64).flat_map(move |at| (32 * frame + at).to_le_bytes()));
+    let starts = Constant::from_bytes(starts.collect::<Vec<u8>>());
+    let starts = net.0.constant(Descriptor::new(DataType::Int32, [200, 64]), starts).unwrap();
+    let frames = net.0.gather(&signal, &starts, &Default::default()).unwrap();
+    let y = net.0.matmul(&frames, &weights, "").unwrap();
+    assert_steps(net, &y, &["gather matmul"]);
+}

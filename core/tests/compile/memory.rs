@@ -93,3 +93,20 @@ fn tied_embeddings_are_kept_once() {
         assert_eq!(kept(&program).len(), 1);
     }
 }
+
+#[test]
+fn what_no_convolution_can_take_in_is_stored_in_strips() {
+    let mut net = Net::new();
+    let x = net.input("x", &[1, 16, 540, 960]);
+    let mode = InterpolationMode::Linear;
+    let doubled = Resample2dOptions { mode, scales: Some(vec![2.0; 2]), ..Default::default() };
+    let large = net.0.resample2d(&x, &doubled).unwrap();
+    let y = net.convolve(&large, 16, 3, 1, 1);
+    let y = net.0.gelu(&y, "").unwrap();
+    let thinned =
+        Pool2dOptions { window_dimensions: Some(vec![3; 2]), strides: Some(vec![2; 2]), ..Default::default() };
+    let y = net.0.max_pool2d(&y, &thinned).unwrap();
+    for program in net.programs(&y) {
+        assert!(program.scratch_blocks.iter().sum::<u64>() < large.descriptor().byte_length() / 2);
+    }
+}

@@ -4,6 +4,7 @@ use webnn_core::graph::{AxisOptions, BinaryOp, ReduceOp};
 
 use super::Call;
 use super::Operator::{self, One};
+use super::accumulate::{Fold, Groups};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Int32, Int64};
 use crate::tensor::{Span, Tensor, resolve_axis};
@@ -102,6 +103,16 @@ fn scatter_elements<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     if is_plain(call, indices)? && indices.shape_with(axis, 0) == x.shape_with(axis, 0) {
         return scatter_along(x, axis, indices, updates);
     }
+    // Networks on graphs spread one index over each row of features, and the rows can be sorted whole.
+    if let Some(index) = indices.unexpanded().filter(|index| index.rank() == x.rank())
+        && index.count() == index.shape()[axis]
+        && indices.shape_with(axis, index.count()) == indices.shape()
+        && indices.shape_with(axis, 0) == x.shape_with(axis, 0)
+    {
+        let (moved, targets) = (x.move_axis(axis, 0)?, resolved(index, x.shape()[axis])?);
+        let rows = scatter_rows(call, moved.merge(1..x.rank())?, targets, updates.move_axis(axis, 0)?)?;
+        return rows.reshape(moved.shape())?.move_axis(0, axis);
+    }
     scatter_rows(call, x.reshape(&[x.count(), 1])?, element_positions(x, axis, indices)?, updates)?
         .reshape(x.shape())
 }
@@ -173,22 +184,17 @@ fn scatter_rows<'g>(
         "min" => (ReduceOp::Min, BinaryOp::Min, highest),
         _ => (ReduceOp::Sum, BinaryOp::Add, 0.0.into()),
     };
-    // WebNN's scatters only replace, so every row looks at every update.
-    let hits = call.emitter.positions(rows, 3)?.equal(targets)?;
-    x.precisely(|x| {
-        let total =
-            x.binary(combine, hits.select(updates.widened()?, identity)?.reduce(reduce, &[1], false)?)?;
-        if reduction != "mean" {
-            return Ok(total);
-        }
-        if x.element_type().is_float() {
-            return total.div(hits.cast(x.element_type())?.sum(&[1], false)?.add(1.0)?);
-        }
-        // An integer mean is rounded down, and its sum may not fit the type.
-        let total = x.cast(Int64)?.add(hits.select(updates.cast(Int64)?, 0.0)?.sum(&[1], false)?)?;
-        let count = hits.cast(Int64)?.sum(&[1], false)?.add(1.0)?;
-        total.sub(total.modulo(count)?)?.div(count)?.cast(x.element_type())
-    })
+    let (groups, fold) = (Groups::new(targets.flatten()?, rows)?, Fold { reduce, combine, identity });
+    if reduction != "mean" {
+        return x.precisely(|x| groups.accumulate(x, updates.widened()?, fold));
+    }
+    // The sum of integers may not fit their type.
+    let wide = if x.element_type().is_float() { x.widened()?.element_type() } else { Int64 };
+    let total = groups.accumulate(x.cast(wide)?, updates.cast(wide)?, fold)?;
+    let ones = |count| call.emitter.filled(wide, &[count, 1], 1.0);
+    let count = groups.accumulate(ones(rows)?, ones(targets.count())?, fold)?;
+    let rounded_down = if wide.is_float() { total } else { total.sub(total.modulo(count)?)? };
+    rounded_down.div(count)?.cast(x.element_type())
 }
 
 fn tensor_scatter<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {

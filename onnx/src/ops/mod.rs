@@ -1,5 +1,6 @@
 //! ONNX's operators, written in the algebra of [`Tensor`]. Each file has one family and its `find`.
 
+mod accumulate;
 mod activation;
 mod attention;
 mod call;
@@ -10,6 +11,7 @@ mod einsum;
 mod elementwise;
 mod embedding;
 mod experimental;
+mod fourier;
 mod fused;
 mod indexing;
 mod linear;
@@ -24,6 +26,7 @@ mod sampling;
 mod sequence;
 mod shape;
 mod signal;
+mod sort;
 mod transcendental;
 mod window;
 

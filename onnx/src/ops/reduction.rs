@@ -4,8 +4,8 @@ use webnn_core::graph::ReduceOp;
 
 use super::Call;
 use super::Operator::{self, Many, One};
-use super::indexing::{gather_elements, scatter_along};
-
+use super::indexing::gather_elements;
+use super::sort::{Order, first_positions};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Int32, Int64};
 use crate::tensor::Tensor;
@@ -86,35 +86,11 @@ fn top_k<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     }
     let rows = x.move_axis(axis, last)?;
     let keys = if x.element_type().is_float() { rows.replace(rows.is_nan()?, f64::INFINITY)? } else { rows };
-    let indices = best(keys.merge(0..last)?, k, call.flag("largest", true)?)?;
+    let (keys, largest) = (keys.merge(0..last)?, call.flag("largest", true)?);
+    let indices = match k {
+        1 => keys.arg_extreme(largest, 1, true, Int32)?,
+        _ => first_positions(keys, k, if largest { Order::Descending } else { Order::Ascending })?,
+    };
     let indices = indices.reshape(&rows.shape_with(last, k))?.move_axis(last, axis)?;
     Ok(vec![gather_elements(x, axis, indices)?, indices.cast(Int64)?])
-}
-
-/// The positions of the `k` best of each row of a matrix, best first, and of equals the first first.
-///
-/// An element's place is the number of those that beat it. That costs the square of the length, so
-/// a long row is first thinned to the best of each of its blocks.
-fn best(keys: Tensor, k: i64, largest: bool) -> Result<Tensor> {
-    let ([rows, length], emitter) = (keys.sizes()?, keys.emitter());
-    if k == 1 {
-        return keys.arg_extreme(largest, 1, true, Int32);
-    }
-    let block = (2 * k).max(64);
-    if length > 2 * block {
-        let blocks = (length + block - 1) / block;
-        let (lowest, highest) = keys.element_type().extremes();
-        let padded =
-            keys.pad_axis(1, [0, blocks * block - length], if largest { lowest } else { highest })?;
-        let within =
-            best(padded.reshape(&[rows * blocks, block])?, k, largest)?.reshape(&[rows, blocks, k])?;
-        let candidates = within.add(emitter.positions(blocks, 2)?.mul(block)?)?.merge(1..3)?;
-        return gather_elements(candidates, 1, best(gather_elements(padded, 1, candidates)?, k, largest)?);
-    }
-    let (own, other) = (keys.unsqueeze(2)?, keys.unsqueeze(1)?);
-    let positions = emitter.positions(length, 1)?;
-    let ties = other.equal(own)?.and(positions.lesser(positions.unsqueeze(1)?)?)?;
-    let beaten = if largest { other.greater(own)? } else { other.lesser(own)? }.or(ties)?;
-    let positions = positions.expand(keys.shape())?;
-    scatter_along(positions, 1, beaten.cast(Int32)?.sum(&[2], false)?, positions)?.narrow(1, 0, k)
 }

@@ -1,9 +1,9 @@
-//! Window functions, and Fourier transforms as products with a matrix.
+//! Window functions and Fourier transforms.
 
 use std::f64::consts::TAU;
 
-use super::Call;
 use super::Operator::{self, One};
+use super::{Call, fourier};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::Float32;
 use crate::tensor::Tensor;
@@ -31,34 +31,27 @@ fn window<'g>(call: &Call<'g>, [a, b, c]: [f64; 3]) -> Result<Tensor<'g>> {
     })
 }
 
-/// Transforms [..., samples, parts], where the parts are the real one and perhaps the imaginary one.
-/// A one-sided inverse takes half a spectrum and gives a real signal.
+/// Transforms [..., samples, parts]. A one-sided inverse takes half a spectrum and gives a real signal.
 fn transform(x: Tensor, length: i64, inverse: bool, one_sided: bool) -> Result<Tensor> {
     let (time, last) = (x.axis(-2)?, x.axis(-1)?);
     let (parts, half) = (x.shape()[last], length / 2 + 1);
-    ensure!(length > 0 && (1..=2).contains(&parts), "{x} has no transform of length {length}");
-    let (samples, results, result_parts) = match (one_sided, inverse) {
-        (true, true) => (half, length, 1),
-        (true, false) => (length, half, 2),
-        (false, _) => (length, length, 2),
-    };
-    let (samples, width) = (samples.min(x.shape()[time]), results * result_parts);
-    let matrix = x.emitter().generate(x.element_type(), &[samples * parts, width], |index| {
-        let (row, column) = (index / width, index % width);
-        let (sample, result) = (row / parts, column / result_parts);
-        let angle = (if inverse { TAU } else { -TAU }) * (sample * result % length) as f64 / length as f64;
-        let mirrored = one_sided && inverse && sample > 0 && 2 * sample != length;
-        let gain = if inverse { (1 + i64::from(mirrored)) as f64 / length as f64 } else { 1.0 };
-        gain * match (row % parts, column % result_parts) {
-            (0, 1) => angle.sin(),
-            (1, 0) => -angle.sin(),
-            _ => angle.cos(),
-        }
-    })?;
-    x.narrow(time, 0, samples)?
-        .merge(time..last + 1)?
-        .matmul(matrix)?
-        .regroup(time..last, &[results, result_parts])
+    ensure!(
+        (1..=i32::MAX.into()).contains(&length) && (1..=2).contains(&parts),
+        "{x} has no transform of length {length}"
+    );
+    if !inverse {
+        return fourier::transform(x, length, if one_sided { half } else { length }, false);
+    }
+    if !one_sided {
+        return fourier::transform(x, length, length, true)?.div(length);
+    }
+    // A frequency also stands for its mirror image, which has the same real part.
+    let samples = half.min(x.shape()[time]);
+    let copies = |sample| 1 + i64::from(sample > 0 && 2 * sample != length);
+    let gains = x.emitter().generate(x.element_type(), &[samples, 1], copies)?;
+    fourier::transform(x.narrow(time, 0, samples)?.mul(gains)?, length, length, true)?
+        .narrow(last, 0, 1)?
+        .div(length)
 }
 
 fn dft<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
@@ -67,7 +60,6 @@ fn dft<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
         (call.flag("inverse", false)?, call.flag("onesided", false)?, x.shape()[axis]);
     let length =
         call.size("dft_length", 1)?.unwrap_or(if inverse && one_sided { 2 * (size - 1) } else { size });
-    ensure!(one_sided || !inverse, "the inverse is supported only for a one-sided spectrum");
     let time = x.axis(-2)?;
     transform(x.move_axis(axis, time)?, length, inverse, one_sided)?.move_axis(time, axis)
 }

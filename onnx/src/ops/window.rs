@@ -80,8 +80,14 @@ impl Slide {
 
     /// Replaces `axis` by the taps and the positions of the window. Padding reads as `fill`.
     pub fn unfold<'g>(self, x: Tensor<'g>, axis: usize, fill: Number) -> Result<Tensor<'g>> {
-        let source = |tap, position| Some(position * self.stride + tap * self.dilation - self.padding[0]);
-        taps(x, axis, [self.kernel, self.count()], fill, source)
+        let count = self.count();
+        let reach = ((count - 1) * self.stride + self.extent()).max(0);
+        let padded =
+            x.pad_axis(axis, [self.padding[0], (reach - self.padding[0] - self.size).max(0)], fill)?;
+        // The compiler makes a view of a gather in even steps, so the windows are not stored.
+        padded.gather_by(axis, &[self.kernel, count], |at| {
+            at / count * self.dilation + at % count * self.stride
+        })
     }
 }
 

@@ -230,6 +230,13 @@ impl<'g> Tensor<'g> {
         if self.element_type().is_float() && self.count() > 0 && other.count() > 0 {
             return Self::emit([self, other], |builder, [a, b], label| builder.matmul(a, b, &label));
         }
+        // The products are never stored, but their number has a limit all the same.
+        let (depth, batch) = (self.shape()[a], broadcast(&self.shape()[..a - 1], &other.shape()[..b])?);
+        let sizes = batch.into_iter().chain([self.shape()[a - 1], depth, other.shape()[b + 1]]);
+        if depth > 1 && sizes.fold(1, i64::saturating_mul) > i32::MAX.into() {
+            let part = |start, count| self.narrow(a, start, count)?.matmul(other.narrow(b, start, count)?);
+            return part(0, depth / 2)?.add(part(depth / 2, depth - depth / 2)?);
+        }
         let products = self.unsqueeze(a + 1)?.mul(other.unsqueeze(b)?)?;
         products.sum(&[products.rank() - 2], false)
     }

@@ -5,6 +5,7 @@ use webnn_core::graph::{
     TransposeOptions,
 };
 
+use super::precision::Origin;
 use super::{Source, Tensor, broadcast, fold, unsigned};
 use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
@@ -81,7 +82,13 @@ impl<'g> Tensor<'g> {
             return Ok(folded);
         }
         let shape = unsigned(shape)?;
-        Self::emit([self], |builder, [x], label| builder.expand(x, &shape, &label))
+        let expanded = Self::emit([self], |builder, [x], label| builder.expand(x, &shape, &label))?;
+        Ok(expanded.with_origin(Origin::Expanded(self)))
+    }
+
+    /// The tensor of which this one is an [expansion](Self::expand) on the device.
+    pub fn unexpanded(self) -> Option<Self> {
+        if let Some(Origin::Expanded(source)) = self.origin() { Some(source) } else { None }
     }
 
     /// Repeats each element of an axis, as in `a a b b`.

@@ -12,6 +12,7 @@ pub(super) enum Origin<'g> {
     /// It is this float32 tensor, rounded to float16.
     Rounded(Tensor<'g>),
     Exp(Tensor<'g>),
+    Expanded(Tensor<'g>),
     /// It is the sum of the exponentials of a tensor, over the axes whose bits are set.
     SumOfExp(Tensor<'g>, u32),
 }

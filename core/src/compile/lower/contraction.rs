@@ -1,10 +1,13 @@
 //! Matrix products.
 
 use super::Lowering;
+use super::views::moving_last;
 use crate::graph::DataType;
 use crate::kernel::DeviceClass;
-use crate::kernel::pair::Pair;
-use crate::kernel::primitive::{Fold, Id, Layout, Op, Order, Overlap, count};
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::{
+    Contraction, Fold, Func, Id, Layout, Op, Order, Overlap, POOLED, Pooling, count,
+};
 use crate::kernel::schedule::Product;
 
 /// The usual number of quantised weights that share a scale.
@@ -69,7 +72,42 @@ impl Lowering<'_> {
     }
 
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
-    pub(super) fn contract_as(&mut self, mut operands: Pair<Id>, orders: Pair<Order>) -> Id {
+    pub(super) fn contract_as(&mut self, operands: Pair<Id>, orders: Pair<Order>) -> Id {
+        self.sum_of_products(vec![operands], orders, None)
+    }
+
+    /// The sum of the contractions of several pairs of operands, all in one kernel where the device gains by that.
+    pub(super) fn sum_of_products(
+        &mut self,
+        terms: Vec<Pair<Id>>,
+        orders: Pair<Order>,
+        pooling: Option<Pooling>,
+    ) -> Id {
+        let terms: Vec<Pair<Id>> = terms.into_iter().map(|operands| self.prepared(operands)).collect();
+        let longest =
+            *terms.iter().max_by_key(|term| self.out.graph[term.rows].count()).expect("there is a term");
+        let layouts = Pair::from_fn(|side| self.layout(longest[side], orders[side]));
+        let contraction = Contraction { layouts, pooling };
+        let product = Product::of(&self.out.graph, &terms, contraction, self.traits);
+        let is_whole = product.parts(self.traits) == 1;
+        if is_whole && product.has_tiling(self.traits) {
+            return self.product(&terms, contraction);
+        }
+        let sum = if is_whole {
+            self.product(&terms, Contraction { layouts, pooling: None })
+        } else {
+            let sums: Vec<Id> = terms.iter().map(|&term| self.product_in_parts(term, layouts)).collect();
+            sums[1..].iter().fold(sums[0], |sum, &term| self.map(Func::Add, [sum, term]))
+        };
+        let Some(Pooling { fold, side }) = pooling else { return sum };
+        let axis = if side == Side::Rows { 1 } else { 2 };
+        let runs = self.chop(sum, axis, [product.sizes[side] / POOLED, POOLED], 0);
+        let runs = self.permute(runs, &moving_last(4, &[axis + 1]));
+        self.fold_last(fold, &[runs], 1, Overlap::None)
+    }
+
+    /// The operands in the shapes and the layouts that the device's kernels want.
+    fn prepared(&mut self, mut operands: Pair<Id>) -> Pair<Id> {
         let packs_along_k = self.traits.machine().packs_along_k;
         if packs_along_k {
             operands = operands.map(|operand| self.with_one_k(operand));
@@ -78,14 +116,16 @@ impl Lowering<'_> {
         if !operands.into_array().iter().all(|&operand| self.out.is_constant(operand)) {
             operands = operands.map(|operand| self.packed(operand));
         }
-        if !packs_along_k {
-            operands = self.by_blocks(operands);
-        }
-        let layouts = Pair::from_fn(|side| self.layout(operands[side], orders[side]));
-        let product = Product::of(&self.out.graph, operands, layouts, self.traits);
+        if packs_along_k { operands } else { self.by_blocks(operands) }
+    }
+
+    /// Cuts `k` into as many parts as the product wants, which another kernel sums.
+    fn product_in_parts(&mut self, operands: Pair<Id>, layouts: Pair<Layout>) -> Id {
+        let contraction = Contraction { layouts, pooling: None };
+        let product = Product::of(&self.out.graph, &[operands], contraction, self.traits);
         let (Product { batch, sizes, k, .. }, parts) = (product, product.parts(self.traits));
         if parts == 1 {
-            return self.product(operands, layouts);
+            return self.product(&[operands], contraction);
         }
         let size = k.div_ceil(parts).next_multiple_of(QUANTIZED_BLOCK);
         let parts = k.div_ceil(size);
@@ -99,7 +139,7 @@ impl Lowering<'_> {
             Order::Sliding { .. } => Layout { order: Order::Scattered, ..layout },
             _ => layout,
         });
-        let partial = self.product(operands, layouts);
+        let partial = self.product(&[operands], Contraction { layouts, pooling: None });
         let partial = self.reshape(partial, &[parts, batch, sizes.rows, sizes.columns]);
         let partial = self.permute(partial, &[1, 2, 3, 0]);
         self.fold_last(Fold::Sum, &[partial], 1, Overlap::None)
@@ -161,10 +201,12 @@ impl Lowering<'_> {
         Layout { order, bits: self.data_type(self.source(operand)).bits() }
     }
 
-    fn product(&mut self, operands: Pair<Id>, layouts: Pair<Layout>) -> Id {
-        let (a, b) = (self.shape(operands.rows), self.shape(operands.columns));
+    fn product(&mut self, terms: &[Pair<Id>], contraction: Contraction) -> Id {
+        let sizes = contraction.result_sizes(terms[0].map(|operand| self.shape(operand)[1]));
         let data_type =
-            if self.data_type(operands.rows).is_float() { DataType::Float32 } else { DataType::Int32 };
-        self.node(Op::Contract(layouts), &operands.into_array(), data_type, &[a[0], a[1], b[1]])
+            if self.data_type(terms[0].rows).is_float() { DataType::Float32 } else { DataType::Int32 };
+        let operands: Vec<Id> = terms.iter().flat_map(|term| term.into_array()).collect();
+        let shape = [self.shape(terms[0].rows)[0], sizes.rows, sizes.columns];
+        self.node(Op::Contract(contraction), &operands, data_type, &shape)
     }
 }

@@ -2,21 +2,25 @@
 
 use super::Lowering;
 use super::pooling::sliding;
-use crate::graph::{self, InputLayout, Window};
+use crate::compile::rewrite::FusedConvolution;
+use crate::graph::{self, InputLayout, PoolOp, Window};
 use crate::kernel::DeviceClass;
-use crate::kernel::pair::Pair;
-use crate::kernel::primitive::{Affine, Edge, Fold, Id, Order, Shape};
+use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Order, POOLED, Pooling, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
-    pub input: Id,
+    /// The pieces of the input, whose channels follow each other. Only one group may have several.
+    pub inputs: Vec<Id>,
     pub filter: Id,
     pub bias: Option<Id>,
     pub window: Window,
     pub groups: u32,
     pub layout: InputLayout,
-    /// The result's batch, channels, height and width.
+    /// The result's batch, channels, height and width, before any pooling.
     pub shape: [u32; 4],
+    /// Folds each two by two results. A sum is that of an average.
+    pub pooling: Option<Fold>,
 }
 
 impl Lowering<'_> {
@@ -28,19 +32,34 @@ impl Lowering<'_> {
     ) -> Convolution {
         let layout = operator.input_layout;
         Convolution {
-            input: self.permute(self.id(operator.input), &layout.axes()),
+            inputs: vec![self.permute(self.id(operator.input), &layout.axes())],
             filter: self.permute(self.id(operator.filter), &filter_axes),
             bias: operator.bias.map(|bias| self.id(bias)),
             window: operator.window,
             groups: operator.groups,
             layout,
             shape: layout.axes().map(|axis| shape[axis]),
+            pooling: None,
         }
+    }
+
+    pub(super) fn fused_convolution(&mut self, fused: &FusedConvolution, shape: &[u32]) -> Id {
+        let mut convolution =
+            self.convolution(&fused.convolution, fused.convolution.filter_layout.axes(), shape);
+        for &input in &fused.further_inputs {
+            convolution.inputs.push(self.permute(self.id(input), &convolution.layout.axes()));
+        }
+        if let Some(folded) = fused.normalization {
+            self.fold_normalization(&mut convolution, folded);
+        }
+        convolution.shape[2..].iter_mut().for_each(|size| *size *= fused.pooled());
+        convolution.pooling = fused.pooling.map(|op| if op == PoolOp::Max { Fold::Max } else { Fold::Sum });
+        self.convolve(convolution)
     }
 
     fn with_rounded_factors(&mut self, convolution: Convolution) -> Convolution {
         Convolution {
-            input: self.rounded(convolution.input),
+            inputs: convolution.inputs.iter().map(|&input| self.rounded(input)).collect(),
             filter: self.rounded(convolution.filter),
             ..convolution
         }
@@ -48,15 +67,19 @@ impl Lowering<'_> {
 
     pub(super) fn convolve(&mut self, mut convolution: Convolution) -> Id {
         for side in 0..2 {
-            let Convolution { input, filter, window, shape, .. } = &mut convolution;
-            let (axis, size) = (2 + side, self.shape(*filter)[2 + side]);
-            let taps = self.trim_taps(input, axis, window, side, size, shape[axis]);
+            let Convolution { inputs, filter, window, shape, .. } = &mut convolution;
+            let (axis, size, untrimmed) = (2 + side, self.shape(*filter)[2 + side], *window);
+            let mut taps = 0..size;
+            for input in inputs {
+                *window = untrimmed;
+                taps = self.trim_taps(input, axis, window, side, size, shape[axis]);
+            }
             *filter = self.narrow(*filter, axis, taps.start, taps.len() as u32);
         }
         let convolution = &self.with_rounded_factors(convolution);
         let Convolution { filter, window, groups, shape, .. } = *convolution;
         let taps = self.shape(filter);
-        let result = if taps[1] == 1 && shape[1] / groups <= 2 {
+        let result = if taps[1] == 1 && shape[1] / groups <= 2 && convolution.pooling.is_none() {
             self.depthwise(convolution)
         } else if let Some(result) = self.winograd(convolution) {
             result
@@ -115,8 +138,38 @@ impl Lowering<'_> {
         [height, width]: [u32; 2],
         rule: impl Fn(usize, usize, usize) -> Affine,
     ) -> Id {
+        let (batch, [groups, outputs]) = (convolution.shape[0], [0, 1].map(|axis| self.shape(filter)[axis]));
+        let (mut first, mut terms) = (0, Vec::new());
+        for &input in &convolution.inputs {
+            let channels = self.shape(input)[1] / groups;
+            let filter = self.narrow(filter, 2, first, channels);
+            terms.push(self.factors(convolution, input, filter, [height, width], &rule));
+            first += channels;
+        }
+        let longest = terms.iter().max_by_key(|(operands, _)| self.out.graph[operands.rows].count());
+        let (orders, is_nhwc) =
+            (longest.expect("there is an input").1, convolution.layout == InputLayout::Nhwc);
+        let terms = terms.iter().map(|(operands, _)| operands.swapped_if(is_nhwc)).collect();
+        let side = if is_nhwc { Side::Rows } else { Side::Columns };
+        let pooling = convolution.pooling.map(|fold| Pooling { fold, side });
+        let product = self.sum_of_products(terms, orders.swapped_if(is_nhwc), pooling);
+        let product = if is_nhwc { self.permute(product, &[0, 2, 1]) } else { product };
+        let [height, width] = [height, width].map(|size| if pooling.is_some() { size / 2 } else { size });
+        let product = self.reshape(product, &[groups * outputs, batch, height, width]);
+        self.permute(product, &[1, 0, 2, 3])
+    }
+
+    /// The filter and the windows of one piece of the input, as a contraction takes them, and their orders.
+    fn factors(
+        &mut self,
+        convolution: &Convolution,
+        input: Id,
+        filter: Id,
+        [height, width]: [u32; 2],
+        rule: impl Fn(usize, usize, usize) -> Affine,
+    ) -> (Pair<Id>, Pair<Order>) {
         let batch = convolution.shape[0];
-        let [groups, outputs, inputs, ty, tx] = self.shape(filter)[..] else {
+        let [groups, _, inputs, ty, tx] = self.shape(filter)[..] else {
             unreachable!("a filter has five axes")
         };
         // With the channels innermost, a tap's address and padding are worked out once for them all.
@@ -127,25 +180,22 @@ impl Lowering<'_> {
             if taps_last { ([4, 5, 6], [inputs, ty, tx]) } else { ([5, 6, 4], [ty, tx, inputs]) };
         let channel = Affine::new(&[(0, inputs.into()), (4, 1)], 0);
         let rules = [Affine::of(1), channel, rule(0, 2, 5), rule(1, 3, 6)];
-        let windows = self.view(convolution.input, &[groups, batch, height, width, inputs, ty, tx], rules);
-        let windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
+        let windows = self.view(input, &[groups, batch, height, width, inputs, ty, tx], rules);
+        let mut windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
+        if convolution.pooling.is_some() {
+            // Results that are pooled together become neighbours.
+            let split =
+                self.reshape(windows, &[&[groups, batch * height / 2, 2, width / 2, 2], &k[..]].concat());
+            windows = self.permute(split, &[0, 1, 3, 2, 4, 5, 6, 7]);
+        }
         let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
         // Where the order of `k` depends on the image's width, the packing must not.
         let packs_now = self.traits.class() == DeviceClass::Software && !self.out.is_constant(windows);
         let filter = if packs_now { self.packed(filter) } else { filter };
         let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
-        let plain = ty * tx == 1 && convolution.window.strides == [1, 1];
+        let plain = ty * tx == 1 && convolution.window.strides == [1, 1] && convolution.pooling.is_none();
         let order = if plain || self.out.is_constant(windows) { self.order(windows) } else { order };
-        let (operands, orders) = (Pair::new(filter, windows), Pair::new(self.order(filter), order));
-        let product = match convolution.layout {
-            InputLayout::Nchw => self.contract_as(operands, orders),
-            InputLayout::Nhwc => {
-                let product = self.contract_as(operands.swapped_if(true), orders.swapped_if(true));
-                self.permute(product, &[0, 2, 1])
-            }
-        };
-        let product = self.reshape(product, &[groups * outputs, batch, height, width]);
-        self.permute(product, &[1, 0, 2, 3])
+        (Pair::new(filter, windows), Pair::new(self.order(filter), order))
     }
 
     /// How the windows for rows of `width` results lie in memory, if they are `taps` wide.
@@ -161,11 +211,11 @@ impl Lowering<'_> {
 
     /// One input channel to a group leaves no matrix to tile: each result is a small dot product.
     fn depthwise(&mut self, convolution: &Convolution) -> Id {
-        let Convolution { input, filter, window, groups, layout, shape, .. } = *convolution;
+        let Convolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
         let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
         let channel = Affine::of(1).divided(shape[1] / groups);
         let rules = [Affine::of(0), channel, sliding(&window, 0, 2, 4), sliding(&window, 1, 3, 5)];
-        let operands = [self.view(input, &windows, rules), self.spread(filter, &windows, &[1, 0, 4, 5])];
+        let operands = [self.view(inputs[0], &windows, rules), self.spread(filter, &windows, &[1, 0, 4, 5])];
         let to_nchw = layout.axes();
         let order =
             self.window_order(layout).map(|axis| to_nchw.iter().position(|&own| own == axis).unwrap_or(0));
@@ -175,10 +225,13 @@ impl Lowering<'_> {
         self.unpermute(result, &order)
     }
 
-    /// Returns an NCHW result to the operator's layout, and adds the bias.
+    /// Returns an NCHW result to the operator's layout, finishes an average and adds the bias.
     fn with_bias(&mut self, convolution: &Convolution, result: Id) -> Id {
         let axes = convolution.layout.axes();
-        let result = self.unpermute(result, &axes);
+        let mut result = self.unpermute(result, &axes);
+        if convolution.pooling == Some(Fold::Sum) {
+            result = self.map_with(Func::Div, result, POOLED as f32);
+        }
         let bias = convolution.bias.map(|bias| self.spread(bias, &self.shape(result), &axes[1..2]));
         self.scale_and_shift(result, None, bias)
     }

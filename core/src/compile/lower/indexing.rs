@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::movement::own_axes;
-use crate::kernel::primitive::{Affine, Axis, Id, Op, Reindex};
+use crate::kernel::primitive::{Affine, Axis, Id, Op, Reindex, count};
 
 /// The index operands, numbered from 1, and a rule for each axis of the indexed tensor.
 type Lookups = (Vec<Id>, Vec<Axis>);
@@ -11,10 +11,43 @@ impl Lowering<'_> {
     pub(super) fn gather(&mut self, x: Id, indices: Id, axis: usize) -> Id {
         let (own, index_shape) = (self.shape(x), self.shape(indices));
         let shape = [&own[..axis], &index_shape, &own[axis + 1..]].concat();
-        let indices = self.spread(indices, &shape, &Vec::from_iter(axis..axis + index_shape.len()));
+        let index_axes = axis..axis + index_shape.len();
+        if let Some(rule) = self.even_steps(indices, axis, own[axis]) {
+            let rules =
+                (0..axis).map(Affine::of).chain([rule]).chain((index_axes.end..shape.len()).map(Affine::of));
+            return self.view(x, &shape, rules);
+        }
+        let indices = self.spread(indices, &shape, &Vec::from_iter(index_axes.clone()));
         let mut axes = own_axes(shape.len());
-        axes.splice(axis..axis + index_shape.len(), [Axis::Lookup(1)]);
+        axes.splice(index_axes, [Axis::Lookup(1)]);
         self.look_up(x, (vec![indices], axes), &shape)
+    }
+
+    /// The rule of constant indices that go in even steps within `size`, as those of sliding windows do. Their
+    /// axes are the result's from `first`.
+    fn even_steps(&self, indices: Id, first: usize, size: u32) -> Option<Affine> {
+        let node = &self.out.graph[indices];
+        let Op::Constant(constant) = &node.op else { return None };
+        let elements = self.out.constants[constant].host_bytes()?.chunks(node.data_type.bits() as usize / 8);
+        // A negative index comes out too large.
+        let mut values =
+            elements.map(|bytes| bytes.iter().rfold(0, |value: u64, &byte| value << 8 | u64::from(byte)));
+        let inside = |value: u64| (value < size.into()).then_some(value as i64);
+        let stride = |axis: usize| count(&node.shape[axis + 1..]);
+        let offset = inside(values.clone().next()?)?;
+        let term = |axis| Some((axis, inside(values.clone().nth(stride(axis) as usize)?)? - offset));
+        let terms: Vec<(usize, i64)> =
+            (0..node.shape.len()).filter(|&axis| node.shape[axis] > 1).map(term).collect::<Option<_>>()?;
+        let expected = |at: u64| {
+            let part = |&(axis, step): &(usize, i64)| {
+                step * (at / stride(axis) % u64::from(node.shape[axis])) as i64
+            };
+            offset + terms.iter().map(part).sum::<i64>()
+        };
+        let is_even = (0..node.count()).all(|at| values.next().and_then(inside) == Some(expected(at)));
+        is_even.then(|| {
+            Affine::new(&Vec::from_iter(terms.iter().map(|&(axis, step)| (first + axis, step))), offset)
+        })
     }
 
     pub(super) fn gather_elements(&mut self, x: Id, indices: Id, axis: usize) -> Id {

@@ -163,7 +163,7 @@ impl Lowering<'_> {
             Operation::Normalize { norm, input, axes: list } => {
                 self.normalize(*norm, self.id(*input), &axes(list))
             }
-            Operation::FoldedNormalization(folded) => self.folded_normalization(folded, &result.shape),
+            Operation::Convolution(fused) => self.fused_convolution(fused, &result.shape),
             Operation::Attention(attention) => self.attention(attention, &result.shape),
             Operation::IntegerProduct(product) => self.integer_product(product, result),
             Operation::Place { band, starts, target } => self.place(self.id(*band), starts, target),

@@ -1,6 +1,7 @@
 //! Softmax and the normalisations.
 
 use super::Lowering;
+use super::convolution::Convolution;
 use crate::compile::rewrite::FoldedNormalization;
 use crate::graph::{Affine, DataType, ReduceOp, Value};
 use crate::kernel::primitive::{Func, Id, Norm, Op};
@@ -89,10 +90,9 @@ impl Lowering<'_> {
         self.map(Func::Div, [scale, deviation])
     }
 
-    pub(super) fn folded_normalization(&mut self, folded: &FoldedNormalization, shape: &[u32]) -> Id {
-        let FoldedNormalization { convolution: ref source, mean, variance, affine, epsilon } = *folded;
+    pub(super) fn fold_normalization(&mut self, convolution: &mut Convolution, folded: FoldedNormalization) {
+        let FoldedNormalization { mean, variance, affine, epsilon } = folded;
         let factor = self.batch_factor(self.id(variance), affine, epsilon);
-        let mut convolution = self.convolution(source, source.filter_layout.axes(), shape);
         let by_filter = self.spread(factor, &self.shape(convolution.filter), &[0]);
         convolution.filter = self.map(Func::Mul, [convolution.filter, by_filter]);
         let centred = match convolution.bias {
@@ -101,7 +101,6 @@ impl Lowering<'_> {
         };
         let bias = affine.bias.map(|bias| self.id(bias));
         convolution.bias = Some(self.scale_and_shift(centred, Some(factor), bias));
-        self.convolve(convolution)
     }
 
     pub(super) fn batch_normalization(

@@ -7,7 +7,7 @@ use super::Lowering;
 use super::convolution::Convolution;
 use super::pooling::sliding;
 use crate::graph::{DataType, Window};
-use crate::kernel::primitive::{Affine, Id, Op, count};
+use crate::kernel::primitive::{Affine, Fold, Id, Op, count};
 use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd};
 
 /// The matrices for the input, the filter and the result.
@@ -47,15 +47,25 @@ const TILE_4: Transforms = [
 impl Lowering<'_> {
     /// The NCHW result, or `None` if the direct method is better.
     pub(super) fn winograd(&mut self, convolution: &Convolution) -> Option<Id> {
-        let Convolution { input, filter, window, groups, shape: [batch, outputs, height, width], .. } =
-            *convolution;
+        let Convolution {
+            inputs: ref pieces,
+            filter,
+            window,
+            groups,
+            shape: [batch, outputs, height, width],
+            pooling,
+            ..
+        } = *convolution;
         let taps = self.shape(filter);
         // Transformed, quantised weights would take sixteen times their memory.
         let is_weight = self.out.is_constant(filter) && !self.is_dequantized(filter);
-        if self.exact_receptive_fields || !is_weight || self.out.is_constant(input) {
+        if self.exact_receptive_fields
+            || !is_weight
+            || pieces.iter().all(|&piece| self.out.is_constant(piece))
+        {
             return None;
         }
-        let is_float16 = [input, filter].iter().all(|&id| self.out.graph.holds_float16(id));
+        let is_float16 = pieces.iter().chain([&filter]).all(|&id| self.out.graph.holds_float16(id));
         let inputs = taps[1];
         let problem =
             Winograd { taps: [taps[2], taps[3]], window, groups, channels: [inputs, outputs], is_float16 };
@@ -72,21 +82,28 @@ impl Lowering<'_> {
 
         let window = Window { strides: [tile, tile], ..window };
         let rules = [Affine::of(3), Affine::of(2), sliding(&window, 0, 4, 0), sliding(&window, 1, 5, 1)];
-        let data = self.view(input, &[side, side, inputs, batch, rows, columns], rules);
-        let data = self.transform(data, for_input);
+        let transform = |&piece: &Id| {
+            let data =
+                self.view(piece, &[side, side, self.shape(piece)[1], batch, rows, columns], rules.clone());
+            self.transform(data, for_input, None)
+        };
+        let data: Vec<Id> = pieces.iter().map(transform).collect();
+        let data = self.concat(&data, 2);
         let data = self.reshape(data, &[side * side, inputs, tiles]);
         let data = self.permute(data, &[0, 2, 1]);
 
         let weights = self.permute(filter, &[2, 3, 0, 1]);
-        let weights = self.transform(weights, for_filter);
+        let weights = self.transform(weights, for_filter, None);
         let weights = self.reshape(weights, &[side * side, outputs, inputs]);
 
         let product = self.contract(weights, data);
         let product = self.reshape(product, &[side, side, outputs, batch, rows, columns]);
-        let result = self.transform(product, for_result);
+        let result = self.transform(product, for_result, pooling);
+        let [tile, height, width] =
+            [tile, height, width].map(|size| if pooling.is_some() { size / 2 } else { size });
         let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
         let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
-        Some(self.slice(result, &[0; 4], &[1; 4], &convolution.shape))
+        Some(self.slice(result, &[0; 4], &[1; 4], &[batch, outputs, height, width]))
     }
 
     /// Whether a constant is made from less than 12 bits for each of its elements.
@@ -95,10 +112,10 @@ impl Lowering<'_> {
         footprint < self.out.graph[id].count() * 3 / 2
     }
 
-    fn transform(&mut self, tiles: Id, matrix: &[&[f32]]) -> Id {
+    fn transform(&mut self, tiles: Id, matrix: &[&[f32]], pooling: Option<Fold>) -> Id {
         let mut shape = self.shape(tiles);
-        shape[..2].fill(matrix.len() as u32);
+        shape[..2].fill(matrix.len() as u32 / if pooling.is_some() { 2 } else { 1 });
         let matrix = matrix.iter().map(|row| row.iter().map(|weight| weight.to_bits()).collect()).collect();
-        self.node(Op::Transform(matrix), &[tiles], DataType::Float32, &shape)
+        self.node(Op::Transform { matrix, pooling }, &[tiles], DataType::Float32, &shape)
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the batch normalisations that can be folded into the weights of the convolution before them.
 
-use super::{FoldedNormalization, Operation, Rewritten};
+use super::{FoldedNormalization, FusedConvolution, Rewritten};
 use crate::graph::{DataType, Operator};
 
 pub(super) fn fold(graph: &mut Rewritten) {
@@ -21,8 +21,8 @@ pub(super) fn fold(graph: &mut Rewritten) {
                 && graph.readers(input) == 1
                 && convolution.input_layout.axes()[1] == axis as usize
                 && factors.all(|value| graph.is_constant(value));
-            let folded = FoldedNormalization { convolution, mean, variance, affine, epsilon };
-            folds.then(|| Operation::FoldedNormalization(folded.into()))
+            let normalization = Some(FoldedNormalization { mean, variance, affine, epsilon });
+            folds.then(|| FusedConvolution { normalization, ..FusedConvolution::new(convolution) }.into())
         })
     });
 }

@@ -7,6 +7,7 @@
 mod attention;
 mod bands;
 mod batch_normalization;
+mod convolution;
 mod gelu;
 mod matcher;
 mod normalization;
@@ -21,7 +22,7 @@ use smallvec::SmallVec;
 
 pub(super) use bands::Bands;
 pub(super) use operation::{
-    Attention, FoldedNormalization, IntegerFactor, IntegerProduct, Operation, ScoreStep,
+    Attention, FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, Operation, ScoreStep,
 };
 
 use super::Precision;
@@ -29,7 +30,7 @@ use crate::graph::{Constant, DataType, Descriptor, Network, Number, Operator, Un
 use crate::kernel::Traits;
 
 /// In order.
-const PASSES: [fn(&mut Rewritten); 8] = [
+const PASSES: [fn(&mut Rewritten); 10] = [
     normalization::recognize,
     gelu::recognize,
     batch_normalization::fold,
@@ -38,6 +39,8 @@ const PASSES: [fn(&mut Rewritten); 8] = [
     attention::recognize,
     siblings::join,
     precision::narrow,
+    convolution::take_in_concatenations,
+    convolution::take_in_poolings,
 ];
 
 /// A network in which operations stand for one or several of its operators.
@@ -157,6 +160,16 @@ impl<'a> Rewritten<'a> {
             rounds_factors: false,
         });
         self.learn(self.calls.len() - 1);
+        value
+    }
+
+    /// Adds a value of `shape` that is stored, computed and named as `like` is.
+    fn add_like(&mut self, like: Value, operation: impl Into<Operation<'static>>, shape: Vec<u32>) -> Value {
+        let value = self.add(operation.into(), Descriptor::new(self.descriptor(like).data_type, shape));
+        let (original, own) = (self.producer(like), self.producer(value));
+        self.values[value.index()].narrowed = self.values[like.index()].narrowed;
+        self.calls[own].rounds_factors = self.calls[original].rounds_factors;
+        self.calls[own].origins = self.calls[original].origins.clone();
         value
     }
 

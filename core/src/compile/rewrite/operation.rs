@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::graph::{Affine, Conv2dFilterLayout, Convolution, Operator, Value};
+use crate::graph::{Affine, Conv2dFilterLayout, Convolution, Operator, PoolOp, Value};
 use crate::kernel::primitive::{Func, Norm};
 
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub(in crate::compile) enum Operation<'a> {
         input: Value,
         axes: Vec<u32>,
     },
-    FoldedNormalization(Box<FoldedNormalization>),
+    Convolution(Box<FusedConvolution>),
     Attention(Box<Attention>),
     /// Gives int32, or float32 times the factors' scales.
     IntegerProduct(Box<IntegerProduct>),
@@ -76,14 +76,51 @@ pub(in crate::compile) struct IntegerFactor {
     pub transposed: bool,
 }
 
-/// A convolution and the batch normalisation that follows it, which is to be folded into its weights.
+/// A convolution, with what it takes in on either side.
 #[derive(Clone, Debug)]
-pub(in crate::compile) struct FoldedNormalization {
+pub(in crate::compile) struct FusedConvolution {
     pub convolution: Convolution<Conv2dFilterLayout>,
+    /// The channels that follow those of the convolution's own input.
+    pub further_inputs: Vec<Value>,
+    pub normalization: Option<FoldedNormalization>,
+    /// The maximum or the average of each two by two results.
+    pub pooling: Option<PoolOp>,
+}
+
+/// A batch normalisation that is to be folded into the weights of the convolution before it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::compile) struct FoldedNormalization {
     pub mean: Value,
     pub variance: Value,
     pub affine: Affine,
     pub epsilon: f32,
+}
+
+impl FusedConvolution {
+    pub fn new(convolution: Convolution<Conv2dFilterLayout>) -> Self {
+        Self { convolution, further_inputs: Vec::new(), normalization: None, pooling: None }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Value> {
+        std::iter::once(self.convolution.input).chain(self.further_inputs.iter().copied())
+    }
+
+    /// How many of the convolution's results along each side make one.
+    pub fn pooled(&self) -> u32 {
+        if self.pooling.is_some() { 2 } else { 1 }
+    }
+
+    /// The input and the filter come first, and the further inputs last.
+    fn operands_mut(&mut self) -> Vec<&mut Value> {
+        let Convolution { input, filter, bias, .. } = &mut self.convolution;
+        let mut operands = vec![input, filter];
+        operands.extend(bias);
+        if let Some(FoldedNormalization { mean, variance, affine, .. }) = &mut self.normalization {
+            operands.extend([mean, variance].into_iter().chain(&mut affine.scale).chain(&mut affine.bias));
+        }
+        operands.extend(&mut self.further_inputs);
+        operands
+    }
 }
 
 impl Operation<'_> {
@@ -91,10 +128,10 @@ impl Operation<'_> {
         if let Self::Operator(operator) = self { Some(operator) } else { None }
     }
 
-    pub fn as_convolution(&self) -> Option<&Convolution<Conv2dFilterLayout>> {
+    pub fn to_convolution(&self) -> Option<FusedConvolution> {
         match (self, self.as_operator()) {
-            (Self::FoldedNormalization(folded), _) => Some(&folded.convolution),
-            (_, Some(Operator::Conv2d(convolution))) => Some(convolution),
+            (Self::Convolution(fused), _) => Some((**fused).clone()),
+            (_, Some(&Operator::Conv2d(convolution))) => Some(FusedConvolution::new(convolution)),
             _ => None,
         }
     }
@@ -104,7 +141,7 @@ impl Operation<'_> {
         match self {
             Self::Operator(operator) => operator.into_owned().into(),
             Self::Normalize { norm, input, axes } => Operation::Normalize { norm, input, axes },
-            Self::FoldedNormalization(folded) => Operation::FoldedNormalization(folded),
+            Self::Convolution(fused) => Operation::Convolution(fused),
             other => unreachable!("{other:?} is not divisible"),
         }
     }
@@ -114,15 +151,7 @@ impl Operation<'_> {
         match self {
             Self::Operator(operator) => operator.to_mut().operands_mut(),
             Self::Normalize { input, .. } => vec![input],
-            Self::FoldedNormalization(folded) => {
-                let FoldedNormalization { convolution, mean, variance, affine, .. } = &mut **folded;
-                let optional =
-                    [&mut convolution.bias, &mut affine.scale, &mut affine.bias].into_iter().flatten();
-                [&mut convolution.input, &mut convolution.filter, mean, variance]
-                    .into_iter()
-                    .chain(optional)
-                    .collect()
-            }
+            Self::Convolution(fused) => fused.operands_mut(),
             other => unreachable!("{other:?} is not divisible"),
         }
     }
@@ -143,13 +172,8 @@ impl Operation<'_> {
                     |factor: &IntegerFactor| [Some(factor.values), Some(factor.zero_point), factor.scale];
                 [&product.rows, &product.columns].into_iter().flat_map(parts).flatten().collect()
             }
-            Self::FoldedNormalization(folded) => {
-                let FoldedNormalization { convolution, mean, variance, affine, .. } = &**folded;
-                let optional = [convolution.bias, affine.scale, affine.bias].into_iter().flatten();
-                [convolution.input, convolution.filter, *mean, *variance]
-                    .into_iter()
-                    .chain(optional)
-                    .collect()
+            Self::Convolution(fused) => {
+                fused.clone().operands_mut().into_iter().map(|value| *value).collect()
             }
         }
     }
@@ -158,5 +182,11 @@ impl Operation<'_> {
 impl From<Operator> for Operation<'_> {
     fn from(operator: Operator) -> Self {
         Self::Operator(Cow::Owned(operator))
+    }
+}
+
+impl From<FusedConvolution> for Operation<'_> {
+    fn from(fused: FusedConvolution) -> Self {
+        Self::Convolution(fused.into())
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn narrow(graph: &mut Rewritten) {
 fn factors(operation: &Operation) -> Option<Vec<Value>> {
     Some(match operation {
         Operation::Attention(attention) => vec![attention.queries, attention.keys, attention.values],
-        Operation::FoldedNormalization(folded) => vec![folded.convolution.input, folded.convolution.filter],
+        Operation::Convolution(fused) => fused.inputs().chain([fused.convolution.filter]).collect(),
         operation => match operation.as_operator()? {
             Operator::Matmul { a, b } | Operator::Gemm { a, b, .. } => vec![*a, *b],
             Operator::Conv2d(convolution) => vec![convolution.input, convolution.filter],

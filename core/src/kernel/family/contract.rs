@@ -1,11 +1,12 @@
 //! Matrix products and convolutions: each workgroup computes tiles of the result.
 
+use super::pool;
 use super::product::{Block, Exchange, Operand, Source, Spot, deal};
 use crate::kernel::fused::{Element, Fused};
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Func, Layout, Node, count};
+use crate::kernel::primitive::{Contraction, Func, Node, Pooling, count};
 use crate::kernel::schedule::{Cells, Tiling};
-use crate::kernel::wgsl::{Index, Scalar, emit};
+use crate::kernel::wgsl::{Code, Index, Scalar, emit};
 
 /// One tile of the result. Its sides are the tiling's, which are the node's swapped if it is transposed.
 struct Tile<'a> {
@@ -15,12 +16,15 @@ struct Tile<'a> {
     local: Index,
     batch: Index,
     origin: Pair<Index>,
+    pooling: Option<Pooling>,
+    /// The neighbouring sums that make one result.
+    window: Pair<u32>,
 }
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, layouts: Pair<Layout>, tiling: &Tiling) {
-    let ids = Pair::new(node.operands[0], node.operands[1]).swapped_if(tiling.transposed);
-    let layouts = layouts.swapped_if(tiling.transposed);
-    let tiles = tiling.workgroups(ids.map(|id| kernel.graph[id].shape[1]));
+pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, tiling: &Tiling) {
+    let terms = Vec::from_iter(node.terms().iter().map(|term| term.swapped_if(tiling.transposed)));
+    let layouts = contraction.layouts.swapped_if(tiling.transposed);
+    let tiles = tiling.workgroups(terms[0].map(|id| kernel.graph[id].shape[1]));
     let grid = [node.shape[0], tiles.rows, tiles.columns];
     let (group, local) = kernel.code.launch(count(&grid), tiling.invocations());
     let [batch, row, column] =
@@ -29,14 +33,17 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, layouts: Pair<Layout>, tili
     let (pass, open) = kernel.code.begin_rolled_loop(tiling.passes);
     let number = Pair::new(row * tiling.passes.into() + pass, column);
     let origin = Pair::from_fn(|side| number[side].clone() * tiling.extent(side).into());
-    let operands = Pair::from_fn(|side| {
-        let (batch, origin) = (batch.clone(), origin[side].clone());
-        Operand::Buffer(Source { id: ids[side], layout: layouts[side], batch, origin, start: 0.into() })
-    });
     let block = Block::new(&mut kernel.code, tiling, &local);
-    block.multiply(kernel, &operands, &kernel.graph[ids.rows].shape[2..]);
+    for ids in terms {
+        let operands = Pair::from_fn(|side| {
+            let (batch, origin) = (batch.clone(), origin[side].clone());
+            Operand::Buffer(Source { id: ids[side], layout: layouts[side], batch, origin, start: 0.into() })
+        });
+        block.multiply(kernel, &operands, &kernel.graph[ids.rows].shape[2..]);
+    }
 
-    let tile = Tile { node, tiling, block, local, batch, origin };
+    let (pooling, window) = (contraction.pooling, contraction.window().swapped_if(tiling.transposed));
+    let tile = Tile { node, tiling, block, local, batch, origin, pooling, window };
     if tiling.exchanges() {
         tile.store_through_workgroup(kernel)
     } else {
@@ -46,8 +53,19 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, layouts: Pair<Layout>, tili
 }
 
 impl Tile<'_> {
-    fn element(&self, kernel: &mut Fused, offsets: Pair<Index>, sum: Scalar) -> Element {
-        let at = Pair::from_fn(|side| self.origin[side].clone() + offsets[side].clone());
+    /// The result of the window that starts at `offsets`. `read` gives the sum at a place in that window.
+    fn element(
+        &self,
+        kernel: &mut Fused,
+        offsets: Pair<Index>,
+        read: impl Fn(&mut Code, Pair<u32>) -> Scalar,
+    ) -> Element {
+        let code = &mut kernel.code;
+        let sums = self.window.places().map(|place| read(code, place)).collect();
+        let sum = pool(code, self.pooling.map(|pooling| pooling.fold), sums);
+        let at = Pair::from_fn(|side| {
+            code.divide(&(self.origin[side].clone() + offsets[side].clone()), self.window[side].into()).0
+        });
         let at = at.swapped_if(self.tiling.transposed);
         // Integers may have been summed as floats, which is exact up to the length that lowering allows.
         let value = match (sum.data_type.is_float(), self.node.data_type.is_float()) {
@@ -64,17 +82,20 @@ impl Tile<'_> {
         let (number, open) = kernel.code.begin_rolled_loop(bands);
         let counter = kernel.code.render(&number);
         let mut elements = Vec::new();
-        for (row, column) in (0..band).flat_map(|row| (0..registers.columns).map(move |column| (row, column)))
-        {
+        let windows = Pair::new(band / self.window.rows, registers.columns / self.window.columns);
+        for first in windows.places().map(|at| Pair::from_fn(|side| at[side] * self.window[side])) {
+            let read = |code: &mut Code, place: Pair<u32>| {
+                let Pair { rows: row, columns: column } = Pair::from_fn(|side| first[side] + place[side]);
+                (1..bands).fold(code.get(self.block.sum(Pair::new(row, column))), |sum, later| {
+                    let is_due = emit!(code, "{} == {later}u", counter);
+                    let own = code.get(self.block.sum(Pair::new(later * band + row, column)));
+                    code.select(Some(&is_due), &own, &sum)
+                })
+            };
             let code = &mut kernel.code;
-            let sum = (1..bands).fold(code.get(self.block.sum(Pair::new(row, column))), |sum, later| {
-                let is_due = emit!(code, "{} == {later}u", counter);
-                let own = code.get(self.block.sum(Pair::new(later * band + row, column)));
-                code.select(Some(&is_due), &own, &sum)
-            });
-            let row = self.block.offset(code, Side::Rows, row) + number.clone() * band.into();
-            let offsets = Pair::new(row, self.block.offset(code, Side::Columns, column));
-            elements.push(self.element(kernel, offsets, sum));
+            let row = self.block.offset(code, Side::Rows, first.rows) + number.clone() * band.into();
+            let offsets = Pair::new(row, self.block.offset(code, Side::Columns, first.columns));
+            elements.push(self.element(kernel, offsets, read));
         }
         kernel.store(elements);
         kernel.code.end_loop(open);
@@ -89,13 +110,19 @@ impl Tile<'_> {
         {
             let exchange = Exchange::deposit(&mut kernel.code, &self.block, first, each);
             let bits = kernel.graph[kernel.region.result].data_type.bits();
-            let cells = Cells::to_store(exchange.size, bits, self.tiling.invocations());
+            let windows = Pair::from_fn(|side| exchange.size[side] / self.window[side]);
+            let cells = Cells::to_store(windows, bits, self.tiling.invocations());
             for (spots, needed) in deal(&mut kernel.code, &cells, &self.local) {
                 let element = |spot: Spot| {
-                    let at = Pair::new(spot.offset, spot.step);
-                    let (sum, offsets) =
-                        (exchange.read(&mut kernel.code, &at), exchange.offsets(&mut kernel.code, &at));
-                    Element { guard: needed.clone(), ..self.element(kernel, offsets, sum) }
+                    let at = Pair::new(
+                        spot.offset * self.window.rows.into(),
+                        spot.step * self.window.columns.into(),
+                    );
+                    let read = |code: &mut Code, place: Pair<u32>| {
+                        exchange.read(code, &Pair::from_fn(|side| at[side].clone() + i64::from(place[side])))
+                    };
+                    let offsets = exchange.offsets(&mut kernel.code, &at);
+                    Element { guard: needed.clone(), ..self.element(kernel, offsets, read) }
                 };
                 let elements: Vec<Element> = spots.into_iter().map(element).collect();
                 kernel.store(elements);

@@ -13,8 +13,9 @@ mod team;
 mod transform;
 
 use super::fused::Fused;
-use super::primitive::{Op, Overlap};
+use super::primitive::{Fold, Op, Overlap};
 use super::schedule::Schedule;
+use super::wgsl::{Code, Scalar};
 
 /// The size of a workgroup whose invocations do not cooperate.
 const WORKGROUP: u32 = 64;
@@ -32,11 +33,19 @@ pub(super) fn write(kernel: &mut Fused, schedule: &Schedule) {
         }
         (&Op::Scan { exclusive }, Schedule::Scan) => scan::write(kernel, node, exclusive),
         (&Op::Normalize(norm), &Schedule::Normalize(team)) => normalize::write(kernel, node, norm, team),
-        (&Op::Contract(layouts), Schedule::Contract(tiling)) => {
-            contract::write(kernel, node, layouts, tiling)
+        (&Op::Contract(contraction), Schedule::Contract(tiling)) => {
+            contract::write(kernel, node, contraction, tiling)
         }
         (Op::Attend(attention), Schedule::Attend(tiling)) => attend::write(kernel, node, attention, tiling),
-        (Op::Transform(matrix), &Schedule::Transform { run }) => transform::write(kernel, node, matrix, run),
+        (Op::Transform { matrix, pooling }, &Schedule::Transform { run }) => {
+            transform::write(kernel, node, matrix, *pooling, run)
+        }
         (op, _) => unreachable!("{schedule:?} is no schedule for {op:?}"),
     }
+}
+
+/// Folds the floats of one pooling window. Without a `fold`, there is just one value.
+fn pool(code: &mut Code, fold: Option<Fold>, values: Vec<Scalar>) -> Scalar {
+    let combine = |a, b| code.float(fold.expect("there are several values").func(), [&a, &b]);
+    values.into_iter().reduce(combine).expect("a window has a value")
 }

@@ -1,23 +1,29 @@
 //! The transforms of Winograd convolution: a small matrix applied to both sides of a tile.
 
-use super::WORKGROUP;
+use super::{WORKGROUP, pool};
 use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Func, Matrix, Node, count};
+use crate::kernel::primitive::{Fold, Func, Matrix, Node, count};
 use crate::kernel::wgsl::{Code, Index, Scalar};
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, run: u32) {
+pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, pooling: Option<Fold>, run: u32) {
     let tiles = &node.shape[2..];
     let invocation = kernel.code.launch_each(count(tiles) / u64::from(run), WORKGROUP);
     let results: Vec<Vec<Element>> = (0..run.into())
         .map(|offset: i64| {
             let tile = kernel.code.unflatten(&(invocation.clone() * run.into() + offset), tiles);
-            transform(kernel, node, matrix, &tile)
+            transform(kernel, node, matrix, pooling, &tile)
         })
         .collect();
     kernel.store(results.into_iter().flatten());
 }
 
-fn transform(kernel: &mut Fused, node: &Node, matrix: &Matrix, tile: &[Index]) -> Vec<Element> {
+fn transform(
+    kernel: &mut Fused,
+    node: &Node,
+    matrix: &Matrix,
+    pooling: Option<Fold>,
+    tile: &[Index],
+) -> Vec<Element> {
     let at = |y: usize, x: usize| [&[y, x].map(|axis| Index::from(axis as i64)), tile].concat();
     let side = matrix[0].len();
     let rows: Vec<Vec<Scalar>> = (0..side)
@@ -26,14 +32,21 @@ fn transform(kernel: &mut Fused, node: &Node, matrix: &Matrix, tile: &[Index]) -
             matrix.iter().map(|weights| weighted_sum(&mut kernel.code, weights, row.iter())).collect()
         })
         .collect();
-    let mut elements = Vec::new();
-    for (y, weights) in matrix.iter().enumerate() {
-        for x in 0..matrix.len() {
-            let value = weighted_sum(&mut kernel.code, weights, rows.iter().map(|row| &row[x]));
-            elements.push(Element { coordinates: at(y, x), value, guard: None });
-        }
+    let (mut elements, pooled) = (Vec::new(), if pooling.is_some() { 2 } else { 1 });
+    for (y, x) in square(matrix.len() / pooled) {
+        let code = &mut kernel.code;
+        let result = |(down, across): (usize, usize)| {
+            weighted_sum(code, &matrix[pooled * y + down], rows.iter().map(|row| &row[pooled * x + across]))
+        };
+        let results = square(pooled).map(result).collect();
+        elements.push(Element { coordinates: at(y, x), value: pool(code, pooling, results), guard: None });
     }
     elements
+}
+
+/// Row by row.
+fn square(side: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..side).flat_map(move |y| (0..side).map(move |x| (y, x)))
 }
 
 fn weighted_sum<'a>(code: &mut Code, weights: &[u32], values: impl Iterator<Item = &'a Scalar>) -> Scalar {

@@ -14,11 +14,11 @@ pub(crate) fn kernel_cost(graph: &Graph, region: &Region, schedule: &Schedule, t
     let cost = match region.heavy.map(|id| &graph[id]) {
         None => (results + traffic(results)) * access,
         Some(node) => match (&node.op, schedule, graph[node.operands[0]].count() as f64) {
-            (&Op::Contract(layouts), Schedule::Contract(tiling), _) => {
-                super::product(graph, region, node, layouts, traits).cost(tiling, traits)
+            (&Op::Contract(contraction), Schedule::Contract(tiling), _) => {
+                super::product(graph, region, node, contraction, traits).cost(tiling, traits)
             }
             (_, Schedule::Attend(tiling), _) => tiling.cost(Heads::of(graph, node), traits),
-            (Op::Transform(_), _, terms) => (results + terms + traffic(results) / 2.0) * access,
+            (Op::Transform { .. }, _, terms) => (results + terms + traffic(results) / 2.0) * access,
             (_, _, terms) => (results + 2.0 * traffic(terms)) * access + 2.0 * terms,
         },
     };

@@ -26,8 +26,8 @@ pub(crate) use team::Team;
 pub(crate) use tiling::{PanelShape, Sharing, Tiling, Unit};
 pub(crate) use window::Strip;
 
-use super::pair::{Pair, Side};
-use super::primitive::{Graph, Layout, Node, Op, Overlap, count, matching_runs};
+use super::pair::Side;
+use super::primitive::{Contraction, Graph, Node, Op, Overlap, count, matching_runs};
 use super::{DeviceClass, Region, Traits};
 
 /// Up to this many elements, a dispatch costs more than computing some of them twice.
@@ -104,7 +104,9 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
         Team::choose(traits, count(kept), count(folded), adjacent)
     };
     Choice::Settled(match node.op {
-        Op::Contract(layouts) => return Choice::Tilings(product(graph, region, node, layouts, traits)),
+        Op::Contract(contraction) => {
+            return Choice::Tilings(product(graph, region, node, contraction, traits));
+        }
         Op::Attend(ref attention) => {
             Schedule::Attend(AttentionTiling::choose(Heads::of(graph, node), attention, traits).into())
         }
@@ -116,8 +118,8 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
         Op::Reduce { .. } => Schedule::Reduce { team: team(node.shape.len()), patch: [1, 1] },
         Op::Scan { .. } => Schedule::Scan,
         Op::Normalize(_) => Schedule::Normalize(team(1)),
-        Op::Transform(_) if runs_once => Schedule::Transform { run: 1 },
-        Op::Transform(_) => {
+        Op::Transform { .. } if runs_once => Schedule::Transform { run: 1 },
+        Op::Transform { .. } => {
             Schedule::Transform { run: transform_run(traits, node.shape[node.shape.len() - 1]) }
         }
         ref light => unreachable!("{light:?} is not heavy"),
@@ -125,8 +127,14 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
 }
 
 /// The contraction of `region`, as its schedule sees it.
-fn product(graph: &Graph, region: &Region, node: &Node, layouts: Pair<Layout>, traits: &Traits) -> Product {
-    let product = Product::of(graph, Pair::new(node.operands[0], node.operands[1]), layouts, traits);
+fn product(
+    graph: &Graph,
+    region: &Region,
+    node: &Node,
+    contraction: Contraction,
+    traits: &Traits,
+) -> Product {
+    let product = Product::of(graph, &node.terms(), contraction, traits);
     Product {
         stored: if stored_axis(graph, region) == Some(1) { Side::Rows } else { Side::Columns },
         ..product

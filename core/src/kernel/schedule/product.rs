@@ -4,7 +4,7 @@ use super::tiling::{Tiling, Unit};
 use super::{gpu, software};
 use crate::graph::DataType;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Graph, Id, Layout, count};
+use crate::kernel::primitive::{Contraction, Graph, Id, Layout, count};
 use crate::kernel::{DeviceClass, FastPath, Traits};
 
 /// The most terms that are added one after another. Their rounding errors grow with their number.
@@ -27,13 +27,19 @@ pub(crate) struct Product {
     pub integer: bool,
     /// The side along which the results are neighbours in memory.
     pub stored: Side,
+    /// The side along which neighbours are pooled.
+    pub pooled: Option<Side>,
+    /// The pairs of operands, which `k` counts together.
+    pub terms: u32,
 }
 
 impl Product {
-    pub fn of(graph: &Graph, operands: Pair<Id>, layouts: Pair<Layout>, traits: &Traits) -> Self {
+    pub fn of(graph: &Graph, terms: &[Pair<Id>], contraction: Contraction, traits: &Traits) -> Self {
+        let operands = terms[0];
         let (shape, sizes) = (&graph[operands.rows].shape, operands.map(|id| graph[id].shape[1]));
-        let (k, integer) = (count(&shape[2..]) as u32, graph[operands.rows].data_type == DataType::Int8);
-        let halves = graph.holds_float16(operands.rows) && graph.holds_float16(operands.columns);
+        let k = terms.iter().map(|term| count(&graph[term.rows].shape[2..]) as u32).sum();
+        let integer = graph[operands.rows].data_type == DataType::Int8;
+        let halves = terms.iter().flat_map(|term| term.into_array()).all(|id| graph.holds_float16(id));
         let unit = match traits.usable_matrix_unit() {
             _ if integer && traits.has(FastPath::PackedDot) => Unit::PackedDot,
             Some(matrix) if halves && sizes.rows.min(sizes.columns) > gpu::THIN && k > 4 => {
@@ -42,7 +48,20 @@ impl Product {
             _ => Unit::Fma,
         };
         let depth = shape[shape.len() - 1];
-        Self { batch: shape[0], sizes, k, depth, layouts, unit, integer, stored: Side::Columns }
+        let (layouts, pooled) = (contraction.layouts, contraction.pooling.map(|pooling| pooling.side));
+        let terms = terms.len() as u32;
+        Self {
+            batch: shape[0],
+            sizes,
+            k,
+            depth,
+            layouts,
+            unit,
+            integer,
+            stored: Side::Columns,
+            pooled,
+            terms,
+        }
     }
 
     pub(super) fn results(&self) -> u64 {
@@ -55,7 +74,15 @@ impl Product {
 
     pub(super) fn transposed_if(&self, transposed: bool) -> Self {
         let (sizes, layouts) = (self.sizes.swapped_if(transposed), self.layouts.swapped_if(transposed));
-        Self { sizes, layouts, stored: if transposed { self.stored.other() } else { self.stored }, ..*self }
+        let turned = |side: Side| if transposed { side.other() } else { side };
+        Self { sizes, layouts, stored: turned(self.stored), pooled: self.pooled.map(turned), ..*self }
+    }
+
+    /// Whether there is a schedule, along whichever side the results are stored. A GPU may lack one that pools.
+    pub fn has_tiling(&self, traits: &Traits) -> bool {
+        self.pooled.is_none()
+            || traits.class() == DeviceClass::Software
+            || Side::BOTH.iter().all(|&stored| !Self { stored, ..*self }.tilings(traits).is_empty())
     }
 
     /// Into how many parts to cut `k`, to be multiplied apart and summed by another kernel.
@@ -75,8 +102,11 @@ impl Product {
             DeviceClass::Gpu => gpu::tilings(self, traits),
             DeviceClass::Software => software::tilings(self, traits),
         };
+        let pools = |tiling: &Tiling| {
+            self.transposed_if(tiling.transposed).pooled.is_none_or(|side| tiling.can_pool(side))
+        };
         let mut costed: Vec<_> =
-            tilings.into_iter().map(|tiling| (self.cost(&tiling, traits), tiling)).collect();
+            tilings.into_iter().filter(pools).map(|tiling| (self.cost(&tiling, traits), tiling)).collect();
         costed.sort_by(|a, b| a.0.total_cmp(&b.0));
         costed.dedup();
         costed.into_iter().map(|(_, tiling)| tiling).collect()

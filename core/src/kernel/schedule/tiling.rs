@@ -2,6 +2,7 @@
 
 use super::cells::run_within;
 use crate::kernel::pair::{Pair, Side};
+use crate::kernel::primitive::POOLED;
 use crate::kernel::{MatrixUnit, Traits};
 
 /// The workgroup memory that results may take on their way out.
@@ -195,6 +196,15 @@ impl Tiling {
     pub fn exchanged_registers(&self) -> Pair<u32> {
         let column_bytes = 4 * self.split * self.multipliers.area() * self.unit.span().pow(2);
         Pair::new(1, run_within(self.registers.columns, EXCHANGE_BYTES / column_bytes))
+    }
+
+    /// Whether the sums that are stored together along `side` are whole windows of a pooling.
+    pub fn can_pool(&self, side: Side) -> bool {
+        let stored = Pair::new(self.band, self.registers.columns);
+        let together = if self.exchanges() { self.exchanged_registers() } else { stored };
+        [together, self.runs]
+            .iter()
+            .all(|registers| (registers[side] * self.unit.span()).is_multiple_of(POOLED))
     }
 
     /// The workgroup memory of a contraction.

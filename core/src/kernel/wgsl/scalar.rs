@@ -146,7 +146,7 @@ impl Code {
                     let (low, high) = (bits as u32, (bits >> 32) as u32);
                     emit!(self, "vec2({}, {})", low, high)
                 }
-                Number::Int(value) => emit!(self, "i32({value})"),
+                Number::Int(value) => emit!(self, "i32({})", value as u32),
                 Number::Uint(value) => emit!(self, "{}", value as u32),
             },
         }

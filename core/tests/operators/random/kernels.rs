@@ -9,7 +9,7 @@ use super::patterns::Pattern;
 use super::windows::arrange;
 use crate::case::Id;
 
-pub const KERNELS: [(&str, Pattern); 12] = [
+pub const KERNELS: [(&str, Pattern); 13] = [
     ("tiled product", Random::tiled_product),
     ("split sum", Random::split_sum),
     ("matrix and vector", Random::matrix_and_vector),
@@ -22,6 +22,7 @@ pub const KERNELS: [(&str, Pattern); 12] = [
     ("integer product", Random::integer_product),
     ("dynamic quantisation", Random::dynamic_quantization),
     ("transposition", Random::transposition),
+    ("joined and pooled convolution", Random::joined_and_pooled),
 ];
 
 impl Random {
@@ -119,6 +120,47 @@ impl Random {
             (x, channels) = (self.call("relu", json!([convolved])), outputs);
         }
         x
+    }
+
+    /// A convolution between a concatenation and a pooling, as on the levels of a U-Net.
+    pub fn joined_and_pooled(&mut self, data_type: DataType) -> Id {
+        let (layout, batch) = (self.pick(&["nchw", "nchw", "nhwc"]), self.pick(&[1, 1, 2]));
+        let (is_wide, [height, width]) = (self.chance(0.25), [(); 2].map(|()| self.rng.u32(4..=9) * 2));
+        let [height, width] = if is_wide { [height / 2, width / 2] } else { [height, width] };
+        let widths = Vec::from_iter(
+            (0..self.rng.u8(1..=3)).map(|_| if is_wide { 33 } else { self.pick(&[1, 3, 8, 16]) }),
+        );
+        let mut piece = |&channels: &u32| {
+            let (scale, constant) = (if is_wide { 1 } else { self.rng.u32(1..=2) }, self.chance(0.1));
+            let shape = arrange(layout, "nchw", [batch, channels, height / scale, width / scale]);
+            let small = self.small_floats(data_type, &shape, constant);
+            let axes = [layout.find('h'), layout.find('w')];
+            self.call("resample2d", json!([small, { "sizes": [height, width], "axes": axes }]))
+        };
+        let pieces: Vec<Id> = widths.iter().map(&mut piece).collect();
+        let joined = self.call("concat", json!([pieces, layout.find('c')]));
+
+        let (channels, outputs) = (widths.iter().sum(), if is_wide { 64 } else { self.pick(&[2, 16, 24]) });
+        let (size, stride) = if is_wide { (3, 1) } else { (self.pick(&[1, 2, 3, 3]), self.pick(&[1, 1, 2])) };
+        let filter = self.weights(data_type, &[outputs, channels, size, size], channels * size * size);
+        let bias = self.small_floats(data_type, &[outputs], true);
+        let padding = [(); 4].map(|()| self.rng.u32(..=2));
+        let options =
+            json!({ "padding": padding, "strides": [stride, stride], "inputLayout": layout, "bias": bias });
+        let convolved = self.call("conv2d", json!([joined, filter, options]));
+        let (activation, pooling) = self.pick(&[
+            (Some("relu"), "maxPool2d"),
+            (Some("leakyRelu"), "maxPool2d"),
+            (Some("neg"), "maxPool2d"),
+            (None, "maxPool2d"),
+            (None, "averagePool2d"),
+        ]);
+        let active = activation.map_or(convolved, |activation| self.call(activation, json!([convolved])));
+        let rounding = self.pick(&["floor", "floor", "ceil"]);
+        let options = json!({
+            "windowDimensions": [2, 2], "strides": [2, 2], "layout": layout, "outputShapeRounding": rounding,
+        });
+        self.call(pooling, json!([active, options]))
     }
 
     fn taps_in_padding(&mut self, data_type: DataType) -> Id {

@@ -55,7 +55,7 @@ impl Random {
         };
         let (is_small, padding) = (height * width < 900, [(); 4].map(|()| self.rng.u32(0..3)));
         let mode = self.pick(&["nearest-neighbor", "linear"]);
-        match self.rng.u8(..11) {
+        match self.rng.u8(..13) {
             0 => {
                 let (operator, rounding) =
                     (self.pick(&["maxPool2d", "averagePool2d"]), self.pick(&["floor", "ceil"]));
@@ -101,6 +101,16 @@ impl Random {
             8 => {
                 let halves = self.call_many("split", json!([x, [5, height - 5], { "axis": 2 }]));
                 self.call("concat", json!([[halves[1], halves[0]], 2]))
+            }
+            9 | 10 => {
+                let convolved = self.convolve(x, channels, 3);
+                let active = self.call("relu", json!([convolved]));
+                let options = json!({ "windowDimensions": [2, 2], "strides": [2, 2] });
+                let pooled = self.call("maxPool2d", json!([active, options]));
+                let restored =
+                    self.call("resample2d", json!([pooled, { "mode": mode, "sizes": [height, width] }]));
+                let joined = self.call("concat", json!([[x, restored], 1]));
+                self.convolve(joined, CHANNELS, 3)
             }
             _ => {
                 let y = self.convolve(x, channels, 3);

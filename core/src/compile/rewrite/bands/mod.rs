@@ -6,6 +6,7 @@
 
 mod parts;
 mod statistics;
+mod strips;
 mod weights;
 
 use std::collections::BTreeMap;
@@ -13,9 +14,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Call, Operation, Rewritten};
-use crate::graph::{Descriptor, Operator, Value};
+use crate::graph::{Operator, Value};
 use crate::kernel::primitive::count;
-use crate::kernel::schedule;
 use parts::{Area, Part, sizes, whole};
 
 /// Bands are a multiple of this, where they are large enough. All but the first and the last then meet the
@@ -79,43 +79,6 @@ impl Rewritten<'_> {
         Divider { loose, load: &load }.run(self, |_, _| false)
     }
 
-    /// Keeps the buffers of Winograd's method within `limit`, by giving it strips of a large image.
-    pub fn divide_winograd(&mut self, limit: u64) -> Result<(), TooFine> {
-        let load =
-            |graph: &Self, value, shape: &[u32]| graph.winograd_bytes(value, shape) as f64 / limit as f64;
-        let is_large = |graph: &Self, value| load(graph, value, &graph.descriptor(value).shape) > 1.0;
-        // An activation joins the strips, so that it is still fused with the convolution.
-        let mut loose = vec![false; self.value_count()];
-        for operator in self.calls.iter().filter_map(|call| call.operation.as_operator()) {
-            if let Operator::Unary { .. } | Operator::Binary { .. } | Operator::Clamp { .. } = operator {
-                for value in operator.operands() {
-                    loose[value.index()] = self.readers(value) == 1 && is_large(self, value);
-                }
-            }
-        }
-        Divider { loose, load: &load }.run(self, is_large)
-    }
-
-    /// The largest buffer that Winograd's method would need for a part of `value`, or 0 if it is not used.
-    fn winograd_bytes(&self, value: Value, shape: &[u32]) -> u64 {
-        let call = &self.calls[self.producer(value)];
-        let Some(convolution) = call.operation.as_convolution() else { return 0 };
-        let filter = self.descriptor(convolution.filter);
-        let [outputs, inputs, height, width] =
-            convolution.filter_layout.axes().map(|axis| filter.shape[axis]);
-        let [batch, _, rows, columns] = convolution.input_layout.axes().map(|axis| shape[axis]);
-        let problem = schedule::Winograd {
-            taps: [height, width],
-            window: convolution.window,
-            groups: convolution.groups,
-            channels: [inputs, outputs],
-            is_float16: call.rounds_factors || filter.data_type.bits() == 16,
-        };
-        let is_weight = self.is_constant(convolution.filter) && !self.is_constant(convolution.input);
-        let tile = problem.tile(self.traits).filter(|_| is_weight);
-        tile.map_or(0, |tile| problem.bytes(self.traits, tile, [batch, rows, columns]))
-    }
-
     fn bytes(&self, value: Value, shape: &[u32]) -> u64 {
         count(shape).saturating_mul(self.stored_type(value).bits().into()).div_ceil(8)
     }
@@ -149,16 +112,6 @@ impl Rewritten<'_> {
             }
         }
         self.tidy();
-    }
-
-    /// Adds a value of `shape` that is stored, computed and named as `like` is.
-    fn add_like(&mut self, like: Value, operation: impl Into<Operation<'static>>, shape: Vec<u32>) -> Value {
-        let value = self.add(operation.into(), Descriptor::new(self.descriptor(like).data_type, shape));
-        let (original, own) = (self.producer(like), self.producer(value));
-        self.values[value.index()].narrowed = self.values[like.index()].narrowed;
-        self.calls[own].rounds_factors = self.calls[original].rounds_factors;
-        self.calls[own].origins = self.calls[original].origins.clone();
-        value
     }
 
     /// The area `wanted` of `value`, which holds the area `held` of some larger one.

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::super::{Call, Operation, Rewritten};
-use crate::graph::{Convolution, InputLayout, InterpolationMode, Operator, Value, Window};
+use super::super::{Call, FusedConvolution, Operation, Rewritten};
+use crate::graph::{
+    Conv2dFilterLayout, Convolution, InputLayout, InterpolationMode, Operator, Value, Window,
+};
 use crate::kernel::primitive::{count, matching_runs};
 
 /// A range on each axis of a value.
@@ -39,7 +41,7 @@ pub(super) fn is_divisible(operation: &Operation) -> bool {
                 | Gru { .. }
                 | Lstm { .. }
         ),
-        Operation::Normalize { .. } | Operation::FoldedNormalization(_) => true,
+        Operation::Normalize { .. } | Operation::Convolution(_) => true,
         _ => false,
     }
 }
@@ -61,10 +63,7 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
     match &mut operation {
         Operation::Operator(operator) => links.operator(operator.to_mut()),
         Operation::Normalize { axes, .. } => links.pass_all_but(axes),
-        Operation::FoldedNormalization(folded) => {
-            let filter_axes = folded.convolution.filter_layout.axes();
-            links.convolution(&mut folded.convolution, filter_axes);
-        }
+        Operation::Convolution(fused) => links.fused_convolution(fused),
         _ => unreachable!("it is not divisible"),
     }
     Part { operation, area: links.area, reads: links.reads }
@@ -164,7 +163,7 @@ impl Links<'_> {
             }
             Pool2d { size, window, layout, .. } => {
                 layout.axes()[..2].iter().for_each(|&axis| self.pass(axis, 0, axis));
-                self.windows(*layout, window, *size);
+                self.windows(*layout, window, *size, 1);
             }
             Matmul { .. } => {
                 self.broadcast(0..2, 2);
@@ -176,10 +175,7 @@ impl Links<'_> {
                 self.pass(0, 0, usize::from(*a_transpose));
                 self.pass(1, 1, usize::from(!*b_transpose));
             }
-            Conv2d(convolution) => {
-                let filter_axes = convolution.filter_layout.axes();
-                self.convolution(convolution, filter_axes);
-            }
+            Conv2d(convolution) => self.convolution(convolution, 1),
             ConvTranspose2d(convolution) => {
                 let ([batch, _, image @ ..], [_, _, taps @ ..]) =
                     (convolution.input_layout.axes(), convolution.filter_layout.axes());
@@ -295,26 +291,34 @@ impl Links<'_> {
         (self.area[axis], self.reads[0][axis]) = (start * to..end * to, start * from..end * from);
     }
 
-    fn convolution<L>(&mut self, convolution: &mut Convolution<L>, [_, _, taps @ ..]: [usize; 4]) {
-        let batch = convolution.input_layout.axes()[0];
+    /// `pooled` results along each side make one.
+    fn convolution(&mut self, convolution: &mut Convolution<Conv2dFilterLayout>, pooled: u32) {
+        let ([batch, ..], [_, _, taps @ ..]) =
+            (convolution.input_layout.axes(), convolution.filter_layout.axes());
         self.pass(batch, 0, batch);
-        self.windows(
-            convolution.input_layout,
-            &mut convolution.window,
-            taps.map(|axis| self.shapes[1][axis]),
-        );
+        let taps = taps.map(|axis| self.shapes[1][axis]);
+        self.windows(convolution.input_layout, &mut convolution.window, taps, pooled);
     }
 
-    fn windows(&mut self, layout: InputLayout, window: &mut Window, taps: [u32; 2]) {
+    fn fused_convolution(&mut self, fused: &mut FusedConvolution) {
+        let ([batch, _, height, width], pooled) = (fused.convolution.input_layout.axes(), fused.pooled());
+        self.convolution(&mut fused.convolution, pooled);
+        for operand in self.shapes.len() - fused.further_inputs.len()..self.shapes.len() {
+            for axis in [batch, height, width] {
+                self.reads[operand][axis] = self.reads[0][axis].clone();
+            }
+        }
+    }
+
+    fn windows(&mut self, layout: InputLayout, window: &mut Window, taps: [u32; 2], pooled: u32) {
         for (side, &axis) in layout.axes()[2..].iter().enumerate() {
             let (range, length) = (&self.wanted[axis], i64::from(self.shapes[0][axis]));
-            let first_tap = |at: u32| {
-                i64::from(at) * i64::from(window.strides[side]) - i64::from(window.padding[2 * side])
-            };
-            let reach = i64::from(taps[side] - 1) * i64::from(window.dilations[side]) + 1;
+            let (stride, before) = (i64::from(window.strides[side]), i64::from(window.padding[2 * side]));
+            let step = stride * i64::from(pooled);
+            let first_tap = |at: u32| i64::from(at) * step - before;
+            let reach = i64::from(taps[side] - 1) * i64::from(window.dilations[side]) + 1 + step - stride;
             // Windows that lie wholly after the input are joined by the last one that does not.
-            let last_inside =
-                (length - 1 + i64::from(window.padding[2 * side])) / i64::from(window.strides[side]);
+            let last_inside = (length - 1 + before) / step;
             let first = range.start.min(last_inside as u32);
             let (low, high) = (first_tap(first), first_tap(range.end - 1) + reach);
             let (start, end) = (low.max(0), high.clamp(1, length));

@@ -5,6 +5,7 @@
 //! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
 //! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
+//! - Hal reads a semaphore's counter into memory that it has not initialised.
 //! - Hal's semaphores and its allocator make a submit wait, as [`relay`] and [`allocation`] explain.
 //!
 //! A Vulkan entry point has no user data, so what an interceptor needs is lent to the thread for the
@@ -84,8 +85,9 @@ pub fn failure(call: &str, result: vk::Result) -> Error {
 
 /// The functions that the interceptors below forward to, for each `VkDevice`. The entry of an adopted one is
 /// replaced when its handle is used again, so there are no more than distinct handles.
-static DEVICES: parking_lot::RwLock<Vec<(vk::Device, ash::DeviceFnV1_0)>> =
-    parking_lot::RwLock::new(Vec::new());
+static DEVICES: parking_lot::RwLock<
+    Vec<(vk::Device, ash::DeviceFnV1_0, vk::PFN_vkGetSemaphoreCounterValue)>,
+> = parking_lot::RwLock::new(Vec::new());
 
 /// The function of `device` that `pick` chooses.
 pub fn real<F>(device: vk::Device, pick: impl FnOnce(&ash::DeviceFnV1_0) -> F) -> Option<F> {
@@ -133,25 +135,21 @@ fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -
     let (device, mut functions) = (real.handle(), real.fp_v1_0().clone());
     let mut devices = DEVICES.write();
     devices.retain(|(other, ..)| *other != device);
-    devices.push((device, functions.clone()));
+    let mut timelines = real.fp_v1_2().clone();
+    devices.push((device, functions.clone(), timelines.get_semaphore_counter_value));
+    timelines.get_semaphore_counter_value = get_semaphore_counter_value;
     functions.create_shader_module = create_shader_module;
     functions.create_compute_pipelines = create_compute_pipelines;
     functions.allocate_memory = allocation::allocate_memory;
     relay::install(&mut functions);
     replace(&mut functions);
-    ash::Device::from_parts_1_3(
-        device,
-        functions,
-        real.fp_v1_1().clone(),
-        real.fp_v1_2().clone(),
-        real.fp_v1_3().clone(),
-    )
+    ash::Device::from_parts_1_3(device, functions, real.fp_v1_1().clone(), timelines, real.fp_v1_3().clone())
 }
 
 unsafe extern "system" fn destroy_device(device: vk::Device, allocator: *const vk::AllocationCallbacks<'_>) {
     // The entry goes first, since another thread may be given the handle as soon as it is free.
-    let entry = DEVICES.write().extract_if(.., |(other, _)| *other == device).next();
-    if let Some((_, real)) = entry {
+    let entry = DEVICES.write().extract_if(.., |(other, ..)| *other == device).next();
+    if let Some((_, real, _)) = entry {
         // SAFETY: hal passes valid arguments.
         unsafe { (real.destroy_device)(device, allocator) };
     }
@@ -252,6 +250,20 @@ unsafe extern "system" fn map_memory(
     // SAFETY: hal passes valid arguments.
     let call = |real: vk::PFN_vkMapMemory| unsafe { real(device, memory, offset, size, flags, data) };
     noted("vkMapMemory", forward(device, |all| all.map_memory, call))
+}
+
+/// Mesa's stub GPUs finish all work at once, and leave `value` as they find it.
+unsafe extern "system" fn get_semaphore_counter_value(
+    device: vk::Device,
+    semaphore: vk::Semaphore,
+    value: *mut u64,
+) -> vk::Result {
+    let real = DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| entry.2);
+    // SAFETY: hal passes valid arguments.
+    real.map_or(vk::Result::ERROR_UNKNOWN, |real| unsafe {
+        value.write(u64::MAX);
+        real(device, semaphore, value)
+    })
 }
 
 /// The library has waited for its own work by the time that wgpu-core asks, and the rest is the caller's.
