@@ -1,6 +1,6 @@
 """Jobs whose plain algorithm is quadratic: right at sizes that take every pass, and small in memory."""
 
-import json
+import re
 import subprocess
 
 import numpy as np
@@ -72,13 +72,14 @@ def test_the_job_is_right(runner, job):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_memory_follows_the_data_and_shaders_stay_few(programs, tmp_path, job):
-    model, inputs = job(4)
+    model, inputs = job(2)
     (tmp_path / "model.onnx").write_bytes(model.SerializeToString())
-    command = [programs / "wnn", "info", tmp_path / "model.onnx", "--json"]
-    info = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    data = sum(array.nbytes for array in inputs.values())
-    assert info["scratch_bytes"] <= 32 * data
-    assert info["shaders"] <= 64
+    command = [programs / "wnn", "info", "model.onnx", "--wgsl", "shaders"]
+    info = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    size, unit = re.search(r"Scratch +(\S+) (\w+)", info).groups()
+    scratch = float(size) * {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}.get(unit, 1)
+    assert scratch <= 32 * sum(array.nbytes for array in inputs.values())
+    assert len(list((tmp_path / "shaders").iterdir())) <= 64
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,14 @@ pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Cho
     let largest = network.largest_value().next_power_of_two().min(binding);
     let limits = (0..=HALVINGS).map(|halvings| largest >> halvings).filter(|&bytes| bytes >= 16);
     let candidates = limits.flat_map(|whole| {
-        [2 * whole, whole, whole / 2, whole / 4].map(|part| Bands { whole, part: part.min(binding) })
+        [2 * whole, whole, whole / 2, whole / 4].map(|part| Bands {
+            whole,
+            part: part.min(binding),
+            spreads: false,
+        })
     });
+    let spreading = [1, 2].map(|share| Bands { whole: binding, part: binding / share, spreads: true });
+    let candidates = candidates.chain(spreading);
     // Only the efforts are kept, since each candidate may be many times the network's size.
     let mut candidates: Vec<(u64, Bands)> =
         candidates.filter_map(|bands| Some((divided(Some(bands))?.effort(), bands))).collect();

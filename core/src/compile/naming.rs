@@ -53,7 +53,11 @@ impl Plan<'_> {
         let call = |id: &Id| &self.rewritten.calls[self.lowered.facts[id.index()].origin];
         // Several operators may share the views that they make of their operands.
         let telling = |id: &&Id| {
-            !self.lowered.graph[**id].is_view() || call(id).operation.as_operator().is_some_and(is_view)
+            !self.lowered.graph[**id].is_view()
+                || call(id)
+                    .operation
+                    .as_operator()
+                    .is_some_and(|own| own.is_view() || matches!(own, Operator::Gather { .. }))
         };
         let origins: BTreeSet<&u32> =
             fused.members.iter().filter(telling).flat_map(|id| &call(id).origins).collect();
@@ -66,21 +70,4 @@ impl Plan<'_> {
             })
             .collect()
     }
-}
-
-fn is_view(operator: &Operator) -> bool {
-    use Operator::*;
-    matches!(
-        operator,
-        Reshape { .. }
-            | Expand { .. }
-            | Tile { .. }
-            | Transpose { .. }
-            | Reverse { .. }
-            | Slice { .. }
-            | Split { .. }
-            | Pad { .. }
-            | Resample2d { .. }
-            | Gather { .. }
-    )
 }

@@ -211,6 +211,23 @@ impl Operator {
         self.clone().operands_mut().into_iter().map(|value| *value).collect()
     }
 
+    /// Whether it only says where in its input each element is, or between which.
+    pub(crate) fn is_view(&self) -> bool {
+        use Operator::*;
+        matches!(
+            self,
+            Reshape { .. }
+                | Expand { .. }
+                | Tile { .. }
+                | Transpose { .. }
+                | Reverse { .. }
+                | Slice { .. }
+                | Split { .. }
+                | Pad { .. }
+                | Resample2d { .. }
+        )
+    }
+
     pub(crate) fn operands_mut(&mut self) -> Vec<&mut Value> {
         fn with<'a, const N: usize>(
             required: Vec<&'a mut Value>,

@@ -119,8 +119,11 @@ fn what_lies_around_a_convolution_is_not_stored() {
     let joined = net.0.concat(&[&large, &skip], 1, "").unwrap();
     let y = net.convolve(&joined, 16, 3, 1, 1);
     let y = net.0.relu(&y, "").unwrap();
-    let halved =
-        Pool2dOptions { window_dimensions: Some(vec![2; 2]), strides: Some(vec![2; 2]), ..Default::default() };
+    let halved = Pool2dOptions {
+        window_dimensions: Some(vec![2; 2]),
+        strides: Some(vec![2; 2]),
+        ..Default::default()
+    };
     let y = net.0.max_pool2d(&y, &halved).unwrap();
     assert_steps(net, &y, &["resample2d concat conv2d batchNormalization relu maxPool2d"]);
 }

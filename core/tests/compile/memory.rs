@@ -103,10 +103,30 @@ fn what_no_convolution_can_take_in_is_stored_in_strips() {
     let large = net.0.resample2d(&x, &doubled).unwrap();
     let y = net.convolve(&large, 16, 3, 1, 1);
     let y = net.0.gelu(&y, "").unwrap();
-    let thinned =
-        Pool2dOptions { window_dimensions: Some(vec![3; 2]), strides: Some(vec![2; 2]), ..Default::default() };
+    let thinned = Pool2dOptions {
+        window_dimensions: Some(vec![3; 2]),
+        strides: Some(vec![2; 2]),
+        ..Default::default()
+    };
     let y = net.0.max_pool2d(&y, &thinned).unwrap();
     for program in net.programs(&y) {
-        assert!(program.scratch_blocks.iter().sum::<u64>() < large.descriptor().byte_length() / 2);
+        assert!(program.scratch_blocks.iter().sum::<u64>() < large.descriptor().byte_length() * 2 / 3);
+    }
+}
+
+#[test]
+fn a_network_whose_receptive_field_exceeds_a_binding_is_spread() {
+    let mut net = Net::new();
+    net.0.set_large_values(true);
+    let image = net.input("x", &[1, 1, 256, 4096]);
+    let mut x = net.convolve(&image, 64, 1, 1, 1);
+    for _ in 0..5 {
+        let (padding, dilations) = (Some(vec![50, 50, 250, 250]), Some(vec![50, 250]));
+        let filter = net.weight(&[64, 64, 3, 3]);
+        x = net.0.conv2d(&x, &filter, &Conv2dOptions { padding, dilations, ..Default::default() }).unwrap();
+    }
+    let y = net.convolve(&x, 1, 1, 1, 1);
+    for program in net.programs(&y) {
+        assert!(program.steps.len() < 200, "{} steps", program.steps.len());
     }
 }

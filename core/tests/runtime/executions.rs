@@ -109,3 +109,37 @@ fn the_caller_can_supply_all_scratch_memory() {
     assert_refused(with(&[(&arena, 512)]), ErrorKind::Type, &["do not fit"]);
     assert_refused(with(&[(&arena, 256); 2]), ErrorKind::Type, &["needs 1 scratch blocks"]);
 }
+
+#[test]
+fn a_graph_in_bands_is_sliced_and_profiled() {
+    let (context, mut settings) = (context(Default::default()), BuildSettings::default());
+    (settings.scratch_budget, settings.options.slice_count) = (Some(2048), 3);
+    // The running sums of the rows of an outer product, summed again, whose whole would take 16 KiB.
+    let network = network(&context, &ints(64), |builder, a, b| {
+        let column = builder.reshape(a, &[64, 1], "")?;
+        let products = builder.mul(&column, b, "")?;
+        let sums = builder.cumulative_sum(&products, 1, &Default::default())?;
+        builder.reduce_sum(&sums, &graph::ReduceOptions { axes: Some(vec![1]), ..Default::default() })
+    });
+    let graph = context.build_with(network, &settings).unwrap();
+    assert!(graph.scratch_blocks().iter().sum::<u64>() <= 2048 && graph.steps().len() >= 16);
+
+    let rows = Vec::from_iter(0..64);
+    let [a, b, out] = [&rows[..], &[1; 64], &[0; 64]].map(|values| tensor(&context, "", values));
+    let profile = context.create_profile(&graph, "", 0).unwrap();
+    let bindings = Bindings {
+        inputs: &[("a", &a), ("b", &b)],
+        outputs: &[("out", &out)],
+        scratch: &[],
+        profile: Some(&profile),
+    };
+    let execution =
+        context.create_execution(&graph, &ExecutionDescriptor { bindings, ..Default::default() }).unwrap();
+    execution.set_slices(3, None).unwrap();
+    for _ in 0..3 {
+        context.default_queue().run(&next_slice(&context, &execution)).unwrap();
+    }
+    assert_eq!(read(&context, &out), Vec::from_iter(rows.iter().map(|row| row * 64 * 65 / 2)));
+    let times = context.read_profile(&profile).unwrap();
+    assert!(times.len() == graph.steps().len() && times.iter().all(|time| time.start > 0));
+}

@@ -73,17 +73,17 @@ fn by_counting(keys: Tensor, order: Order) -> Result<Tensor> {
 fn merge(pairs: Tensor, count: i64, order: Order) -> Result<Tensor> {
     let run = pairs.shape()[2] / 2;
     let place = pairs.emitter().positions(count, 1)?;
-    let (fewest, most) = (place.sub(run)?.max(0.0)?, place.min(run)?);
-    // With `taken` from the first half, the next of the second is at `end - taken`.
-    let end = place.add(run)?;
+    // The search is for the last that is taken from the first half. The next of the second is then `end - last`.
+    let (lowest, highest) = (place.sub(run)?.max(0.0)?.sub(1.0)?, place.min(run)?.sub(1.0)?);
+    let end = place.add(run - 1)?;
     let second_is_first =
         |first, second| order.precedes(gather_elements(pairs, 2, second)?, gather_elements(pairs, 2, first)?);
-    let mut taken = fewest.expand(&pairs.shape_with(2, count))?;
+    let mut last = lowest.expand(&pairs.shape_with(2, count))?;
     for bit in (0..=run.ilog2()).rev() {
-        let tried = taken.add(1i64 << bit)?.min(most)?;
-        taken = second_is_first(tried.sub(1.0)?, end.sub(tried)?)?.select(taken, tried)?;
+        let tried = last.add(1i64 << bit)?.min(highest)?;
+        last = second_is_first(tried, end.sub(tried)?)?.select(last, tried)?;
     }
-    let second = end.sub(taken)?;
-    let takes_second = second_is_first(taken, second)?.and(second.lesser(2 * run)?)?.or(taken.equal(run)?)?;
-    takes_second.select(second, taken)
+    let (first, second) = (last.add(1.0)?, end.sub(last)?);
+    let takes_second = second_is_first(first, second)?.and(second.lesser(2 * run)?)?.or(first.equal(run)?)?;
+    takes_second.select(second, first)
 }

@@ -78,7 +78,9 @@ pub(super) fn parts(product: &Product, traits: &Traits) -> u32 {
 pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
     let summation = summation(product, traits);
     // Neighbouring invocations take neighbouring columns, so those are the long side or the stored one.
-    let transposed = thin_side(product).map_or(product.stored == Side::Rows, |thin| thin == Side::Columns);
+    // The slices of a split sum exchange one row of registers at a time, so they can pool only columns.
+    let pooled = product.pooled.filter(|_| summation.split > 1 && product.unit == Unit::Fma);
+    let transposed = thin_side(product).map(Side::other).or(pooled).unwrap_or(product.stored) == Side::Rows;
     let product = &product.transposed_if(transposed);
     let mut tilings = match product.unit {
         _ if thin_side(product).is_some() => thin_tilings(product, summation),

@@ -1,7 +1,9 @@
 //! Schedules for regions with no heavy primitive.
 
+use rustc_hash::FxHashMap;
+
 use super::{SMALL, Schedule};
-use crate::kernel::primitive::{Axis, Graph, Id, Node, Op, Shape};
+use crate::kernel::primitive::{Axis, Graph, Id, Op, Shape};
 use crate::kernel::{DeviceClass, Region, Traits};
 
 /// An element-wise kernel that reads along one axis and writes along another.
@@ -19,20 +21,37 @@ pub(crate) struct Transposition {
 pub(super) fn choose(graph: &Graph, region: &Region, traits: &Traits) -> Schedule {
     match transposition(graph, region, traits) {
         Some(transposition) => Schedule::Transpose(transposition),
-        None => Schedule::Map { run: run(traits, &graph[region.root]) },
+        None => Schedule::Map { run: run(graph, region, traits) },
     }
 }
 
 /// How many neighbours one invocation computes: at least a whole word.
-fn run(traits: &Traits, root: &Node) -> u32 {
+fn run(graph: &Graph, region: &Region, traits: &Traits) -> u32 {
+    let root = &graph[region.root];
     let word = (32 / root.data_type.bits()).max(1);
     let row = match root.op {
         Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
         _ => root.count(),
     };
-    let longest = traits.machine().longest_run;
+    // Neighbours share nothing of a search, and would only multiply the time that it takes to compile.
+    let searches = chained_lookups(graph, region, region.root, &mut FxHashMap::default()) > 1;
+    let longest = if searches { 1 } else { traits.machine().longest_run };
     let wide = |&run: &u32| run <= longest && root.count() >= SMALL && row.is_multiple_of(run.into());
     [8, 4, 2].into_iter().find(wide).unwrap_or(1).max(word)
+}
+
+/// The most gathers on the way to `id` of which each finds its index by the one before.
+fn chained_lookups(graph: &Graph, region: &Region, id: Id, known: &mut FxHashMap<Id, u32>) -> u32 {
+    if region.leaves.contains(&id) || known.contains_key(&id) {
+        return known.get(&id).copied().unwrap_or(0);
+    }
+    let gathers = matches!(graph[id].op, Op::Reindex(_));
+    let through = |(slot, &operand): (usize, &Id)| {
+        chained_lookups(graph, region, operand, known) + u32::from(gathers && slot > 0)
+    };
+    let most = graph[id].operands.iter().enumerate().map(through).max().unwrap_or(0);
+    known.insert(id, most);
+    most
 }
 
 fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Transposition> {

@@ -3,6 +3,9 @@
 //! A *loose* value is one that may not be stored whole. Each value that is not loose but reads one is computed a
 //! band at a time, and each band computes just the parts of the loose values that it needs. Where windows
 //! overlap, or two such values share a loose one, that work is repeated.
+//!
+//! A loose value may also be *spread*: its bands are computed once, and kept in buffers of their own. That saves
+//! no memory, but repeats no work, however deep the network is.
 
 mod parts;
 mod statistics;
@@ -31,6 +34,8 @@ pub(in crate::compile) struct Bands {
     pub whole: u64,
     /// Those of the largest part of any other, as far as its readers allow.
     pub part: u64,
+    /// Whether to spread the values that would otherwise be computed more than once.
+    pub spreads: bool,
 }
 
 /// The bands would be too many.
@@ -76,7 +81,24 @@ impl Rewritten<'_> {
         let load = |graph: &Self, value, shape: &[u32]| {
             graph.bytes(value, shape) as f64 / limit(graph, value, bands.part) as f64
         };
-        Divider { loose, load: &load }.run(self, |_, _| false)
+        let spread = if bands.spreads { self.reused_values() } else { vec![false; loose.len()] };
+        Divider { loose, spread, load: &load }.run(self, |_, _| false)
+    }
+
+    /// Whether each value takes work to compute, and has elements that several bands may need.
+    fn reused_values(&self) -> Vec<bool> {
+        let mut reused: Vec<bool> = self.values.iter().map(|facts| facts.readers > 1).collect();
+        for call in self.calls.iter().rev() {
+            let (result, operator) = (call.outputs[0], call.operation.as_operator());
+            let only_moves =
+                operator.is_some_and(|own| own.is_view() || matches!(own, Operator::Concat { .. }));
+            let is_elementwise = operator.is_some_and(is_activation);
+            if only_moves && reused[result.index()] || !(only_moves || is_elementwise) {
+                call.operation.operands().iter().for_each(|operand| reused[operand.index()] = true);
+            }
+            reused[result.index()] &= !only_moves && !self.is_constant(result);
+        }
+        reused
     }
 
     fn bytes(&self, value: Value, shape: &[u32]) -> u64 {
@@ -130,6 +152,8 @@ impl Rewritten<'_> {
 
 struct Divider<'d, 'a> {
     loose: Vec<bool>,
+    /// Those to spread, if they are loose.
+    spread: Vec<bool>,
     /// The size of a part of a value, where 1 is the most that is wanted.
     load: &'d dyn Fn(&Rewritten<'a>, Value, &[u32]) -> f64,
 }
@@ -162,9 +186,12 @@ impl<'a> Divider<'_, 'a> {
     ) -> Result<(), TooFine> {
         let mut added = 0u64;
         for index in 0..graph.calls.len() {
-            let (call, is_loose) = (&graph.calls[index], |value: &Value| self.loose[value.index()]);
-            let root = call.outputs[0];
-            if is_loose(&root) || !(call.operation.operands().iter().any(is_loose) || is_large(graph, root)) {
+            let (root, operands) = (graph.calls[index].outputs[0], graph.calls[index].operation.operands());
+            let is_divided = match self.is_loose(root) {
+                true => self.spread[root.index()],
+                false => operands.iter().any(|&operand| self.is_loose(operand)) || is_large(graph, root),
+            };
+            if !is_divided {
                 continue;
             }
             let shape = graph.descriptor(root).shape.clone();
@@ -184,17 +211,31 @@ impl<'a> Divider<'_, 'a> {
                 let steps = self.trace(graph, root, area);
                 let band = write(graph, steps);
                 let place = Operation::Place { band, starts, target: shape.clone() };
-                // A weight is made in one go, so its writes must follow each other, as those of a concat do.
-                results.push(if graph.is_constant(root) { band } else { graph.add_like(band, place, own) });
+                results.push(if self.is_joined(graph, root) {
+                    band
+                } else {
+                    graph.add_like(band, place, own)
+                });
             }
             let axis = (0..shape.len()).find(|&axis| band[axis] < shape[axis]).expect("it is divided") as u32;
-            graph.calls[index].operation = match graph.is_constant(root) {
+            graph.calls[index].operation = match self.is_joined(graph, root) {
                 true => Operator::Concat { inputs: results, axis }.into(),
                 false => Operation::Assemble(results),
             };
         }
         graph.tidy();
         Ok(())
+    }
+
+    /// The values that bands add never are.
+    fn is_loose(&self, value: Value) -> bool {
+        self.loose.get(value.index()) == Some(&true)
+    }
+
+    /// Whether the bands of `root` become the pieces of a concatenation. Those of a spread value stay apart so,
+    /// and those of a weight are written one after another, as they must be.
+    fn is_joined(&self, graph: &Rewritten, root: Value) -> bool {
+        self.is_loose(root) || graph.is_constant(root)
     }
 
     /// `None` for a single number.
@@ -206,7 +247,7 @@ impl<'a> Divider<'_, 'a> {
             divisions.min_by(|a, b| a.excess.total_cmp(&b.excess).then(a.work.cmp(&b.work)))
         };
         let first = best_within(shape)?;
-        if first.excess <= 1.0 || graph.is_constant(root) {
+        if first.excess <= 1.0 || self.is_joined(graph, root) {
             return Some(first);
         }
         best_within(&first.band).filter(|second| second.excess < first.excess).or(Some(first))
@@ -248,7 +289,7 @@ impl<'a> Divider<'_, 'a> {
         while let Some((index, (value, wanted))) = pending.pop_last() {
             let part = parts::part(graph, &graph.calls[index], &wanted);
             for (operand, read) in part.operation.operands().into_iter().zip(&part.reads) {
-                if self.loose[operand.index()] {
+                if self.is_loose(operand) {
                     let (_, area) = pending.entry(graph.producer(operand)).or_insert((operand, read.clone()));
                     for (own, other) in area.iter_mut().zip(read) {
                         *own = own.start.min(other.start)..own.end.max(other.end);
@@ -259,6 +300,10 @@ impl<'a> Divider<'_, 'a> {
         }
         steps
     }
+}
+
+fn is_activation(operator: &Operator) -> bool {
+    matches!(operator, Operator::Unary { .. } | Operator::Binary { .. } | Operator::Clamp { .. })
 }
 
 fn band_count(shape: &[u32], band: &[u32]) -> u64 {

@@ -1,6 +1,6 @@
 //! Keeps the temporaries around a convolution small, whatever the budget, by giving it strips of a large image.
 
-use super::{Divider, TooFine};
+use super::{Divider, TooFine, is_activation};
 use crate::compile::rewrite::Rewritten;
 use crate::graph::{InterpolationMode, Operator, Value};
 use crate::kernel::schedule::Winograd;
@@ -26,7 +26,7 @@ impl Rewritten<'_> {
         for value in operators.filter(|operator| is_activation(operator)).flat_map(Operator::operands) {
             loose[value.index()] |= self.readers(value) == 1 && is_large(self, value);
         }
-        Divider { loose, load: &load }.run(self, is_large)
+        Divider { spread: vec![false; loose.len()], loose, load: &load }.run(self, is_large)
     }
 
     /// Whether each value only passes from an enlargement to a convolution, or from one to a pooling.
@@ -74,8 +74,4 @@ impl Rewritten<'_> {
         let tile = problem.tile(self.traits).filter(|_| is_weight);
         tile.map_or(0, |tile| problem.bytes(self.traits, tile, [batch, pooled * rows, pooled * columns]))
     }
-}
-
-fn is_activation(operator: &Operator) -> bool {
-    matches!(operator, Operator::Unary { .. } | Operator::Binary { .. } | Operator::Clamp { .. })
 }
