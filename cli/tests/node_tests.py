@@ -18,6 +18,7 @@ import onnx
 from cases import Failed, Refused, Runner, storable
 from onnx import TensorProto, numpy_helper
 from onnx.backend.test.loader import load_model_tests
+from onnx.reference import ReferenceEvaluator
 
 PAGE = Path(__file__).parents[2] / "docs" / "onnx-operators.md"
 WORKERS = 2
@@ -34,6 +35,7 @@ INEXPRESSIBLE = {
 }
 OTHER_TYPES = "Data types that WebNN lacks (float64, bfloat16, 16-bit and narrower types, strings)"
 NOT_TENSORS = "Sequences and optionals as inputs or outputs"
+ROUNDED = "it agrees only with the reference in float64"
 
 
 def nodes_of(graph):
@@ -72,23 +74,41 @@ def as_array(value):
     return value if isinstance(value, np.ndarray | np.generic) else np.zeros(0)
 
 
+def compare(case, outputs, expected):
+    for actual, wanted in zip(outputs, map(storable, map(as_array, expected)), strict=True):
+        assert (actual.dtype, actual.shape) == (wanted.dtype, wanted.shape), (actual, wanted)
+        if wanted.dtype.kind == "f":
+            np.testing.assert_allclose(actual, wanted, rtol=case.rtol, atol=case.atol)
+        else:
+            np.testing.assert_array_equal(actual, wanted)
+
+
+def exact_outputs(case, inputs, expected):
+    """What ONNX's reference gives in float64, in the types of `expected`."""
+    wide = {name: x.astype(np.float64) if x.dtype.kind == "f" else x for name, x in inputs.items()}
+    outputs = ReferenceEvaluator(case.model).run(None, wide)
+    return [y.astype(as_array(like).dtype) for y, like in zip(outputs, expected, strict=True)]
+
+
 def judge(runner, case):
     """One of "passed", "refused" and "wrong", and the reason."""
+    reason = ""
     try:
-        for inputs, expected in case.data_sets:
+        for arrays, expected in case.data_sets:
             names = [port.name for port in case.model.graph.input]
-            outputs = runner.run(case.model, dict(zip(names, map(as_array, inputs), strict=True)))
-            for actual, wanted in zip(outputs, map(storable, map(as_array, expected)), strict=True):
-                assert (actual.dtype, actual.shape) == (wanted.dtype, wanted.shape), (actual, wanted)
-                if wanted.dtype.kind == "f":
-                    np.testing.assert_allclose(actual, wanted, rtol=case.rtol, atol=case.atol)
-                else:
-                    np.testing.assert_array_equal(actual, wanted)
+            inputs = dict(zip(names, map(as_array, arrays), strict=True))
+            outputs = runner.run(case.model, inputs)
+            try:
+                compare(case, outputs, expected)
+            except AssertionError:
+                # A stored output may hold more of its maker's rounding error than the tolerance allows.
+                compare(case, outputs, exact_outputs(case, inputs, expected))
+                reason = ROUNDED
     except Refused as refusal:
         return "refused", str(refusal)
     except (AssertionError, Failed) as error:
         return "wrong", str(error)
-    return "passed", ""
+    return "passed", reason
 
 
 def run_all(program, cases, verbose):
@@ -138,6 +158,7 @@ def page(cases, results):
     counts = [row("**WebNN can express**", groups[None])]
     counts += [row(title, groups[title]) for title in sorted(filter(None, groups))]
     causes = [[name, *cause] for name in sorted(refusals) for cause in sorted(refusals[name].items())]
+    rounded = sorted(name for name, (_, reason) in results.items() if reason == ROUNDED)
     text = f"""# ONNX operators
 
 The results of the {len(cases)} node tests of `onnx` {onnx.__version__}, at their own tolerances, on Mesa's \
@@ -148,6 +169,9 @@ An input that fixes a shape is made a constant. **{share:.1%}** of the cases tha
 This page is generated: `python cli/tests/node_tests.py build/run-cases --write` refreshes it.
 
 {table(["Cases", "Total", "Passed", "Refused", "Wrong"], counts)}
+
+These cases store a rounding error that exceeds their own tolerance, and pass against ONNX's reference in float64
+instead: {", ".join(rounded)}.
 
 ## Refused, though WebNN could express it
 

@@ -8,6 +8,8 @@ pub enum Fault {
     Refused(String),
     /// As `Refused`, where shapes that do not fit are known to be the cause, so that no runtime could run it.
     Misfit(String),
+    /// As `Refused`, where a value has too many elements.
+    TooLarge(String),
     /// The node needs a value at import that is computed from the model's input of this index.
     NeedsInput { what: String, input: usize },
     /// The node reads the result of a node whose fault is already recorded.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::ptr;
 
 use super::Plan;
 use super::fuse::Fused;
-use crate::graph::Operator;
+use crate::graph::{Node, Operator, Value};
 use crate::kernel::primitive::Id;
 use crate::{Error, ErrorKind, Result};
 
@@ -22,14 +23,11 @@ impl Plan<'_> {
     pub(super) fn check_sizes(&self) -> Result<()> {
         if let Some((fused, id)) = self.oversized() {
             let (bytes, limit) = (self.lowered.graph[id].bytes(), self.traits.target.max_binding_bytes);
-            let call = &self.rewritten.calls[self.lowered.facts[id.index()].origin];
-            let result = self.rewritten.descriptor(call.outputs[0]);
-            return Err(self.refusal(
-                fused,
-                format_args!(
-                    "for {result} it needs an intermediate of {bytes} bytes, over the limit of {limit}"
-                ),
-            ));
+            let operands =
+                self.callers_operands(id).or(self.callers_operands(fused.region.root)).unwrap_or_default();
+            let reason =
+                format!("{operands}it needs an intermediate of {bytes} bytes, over the limit of {limit}");
+            return Err(self.refusal(fused, reason));
         }
         match (self.scratch_budget, self.scratch.bytes()) {
             (Some(budget), least) if least > budget => Err(Error::new(
@@ -41,6 +39,22 @@ impl Plan<'_> {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// The shapes that the caller gave to the operator behind `id`, as a phrase. An importer makes several
+    /// operators of one node, all with its label, and only what they read from others is in its model.
+    fn callers_operands(&self, id: Id) -> Option<String> {
+        let (network, call) =
+            (self.rewritten.network, &self.rewritten.calls[self.lowered.facts[id.index()].origin]);
+        let own = &network.nodes()[*call.origins.first()? as usize];
+        let is_own = |node: &&Node| ptr::eq(*node, own) || !own.label.is_empty() && node.label == own.label;
+        let is_inner = |node: &&Node| is_own(node) || matches!(node.operator, Operator::Constant(_));
+        let inner: BTreeSet<&Value> =
+            network.nodes().iter().filter(is_inner).flat_map(|node| &node.outputs).collect();
+        let read = network.nodes().iter().filter(is_own).flat_map(|node| node.operator.operands());
+        let given: BTreeSet<Value> = read.filter(|value| !inner.contains(value)).collect();
+        let shapes = Vec::from_iter(given.into_iter().map(|value| network.descriptor(value).to_string()));
+        (!shapes.is_empty()).then(|| format!("for {} ", shapes.join(" and ")))
     }
 
     pub(super) fn refusal(&self, fused: &Fused, reason: impl Display) -> Error {

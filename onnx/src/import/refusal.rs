@@ -126,7 +126,7 @@ impl<'g> Refusals<'g> {
                          of the input {:?}",
                         abridged(&input_name(input))
                     )),
-                    Fault::Refused(cause) | Fault::Misfit(cause) => {
+                    Fault::Refused(cause) | Fault::Misfit(cause) | Fault::TooLarge(cause) => {
                         line(format_args!("{operator} {names}{others}: {cause}"))
                     }
                     Fault::Inherited(_) | Fault::Exhausted(_) => {}

@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use webnn_core::graph::MAX_DIMENSION;
+
 use super::refusal::Refusals;
 use super::{Warning, control, foresight};
 use crate::abridged;
@@ -185,7 +187,19 @@ impl<'g> Walker<'g> {
 
     fn operator(&self, node: &'g Node, scope: &Scope<'g, '_>) -> Result<Values<'g>> {
         let operator = ops::find(&node.operator).ok_or_else(|| ops::unsupported(&node.operator))?;
-        let results = ops::import(&node.operator, operator, &scope.call(self.emitter, node)?)?;
+        let call = scope.call(self.emitter, node)?;
+        let results = ops::import(&node.operator, operator, &call).map_err(|fault| match fault {
+            // The shape may be one that only the importer has made.
+            Fault::TooLarge(_) => {
+                let tensors = call.inputs.iter().filter_map(|input| match input {
+                    Value::Tensor(tensor) => Some(tensor.to_string()),
+                    _ => None,
+                });
+                let given = Vec::from_iter(tensors.take(4)).join(" and ");
+                Fault::TooLarge(format!("for {given} it needs a value of more than {MAX_DIMENSION} elements"))
+            }
+            other => other,
+        })?;
         Ok(results.into_iter().map(Ok).collect())
     }
 

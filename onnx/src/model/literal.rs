@@ -5,7 +5,7 @@ use webnn_core::graph::{Constant, Number};
 
 use super::ElementType;
 use super::external::ExternalData;
-use crate::fault::{Result, ensure, refuse};
+use crate::fault::{Fault, Result, ensure, refuse};
 use crate::proto;
 
 /// The most elements of a tensor. The product of two sizes or counts therefore fits an `i64`.
@@ -19,7 +19,9 @@ pub fn element_count(shape: &[i64]) -> Result<i64> {
     ensure!(shape.len() <= MAX_RANK, "a rank of {} is too high", shape.len());
     ensure!(shape.iter().all(|&size| size >= 0), "the shape {shape:?} has a negative size");
     let bound = shape.iter().fold(1, |count: i64, &size| count.saturating_mul(size.max(1)));
-    ensure!(bound <= MAX_ELEMENTS, "the shape {shape:?} has more than {MAX_ELEMENTS} elements");
+    if bound > MAX_ELEMENTS {
+        return Err(Fault::TooLarge(format!("the shape {shape:?} has more than {MAX_ELEMENTS} elements")));
+    }
     Ok(shape.iter().product())
 }
 

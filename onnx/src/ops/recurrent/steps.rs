@@ -5,7 +5,7 @@ use webnn_core::graph::{RecurrentDirection, ReduceOp};
 use super::{Cell, Layer};
 use crate::fault::Result;
 use crate::model::ElementType::Int32;
-use crate::ops::indexing::reversed_within;
+use crate::ops::indexing::{gather_elements, reversed_within};
 use crate::ops::quantization::Quantized;
 use crate::tensor::Tensor;
 
@@ -23,58 +23,57 @@ impl<'g> Layer<'_, 'g> {
     }
 
     /// The outputs of one direction.
+    ///
+    /// Every row starts at the first step and takes them all, and its outputs are picked by its length afterwards.
     fn pass(&self, pass: i64) -> Result<Vec<Tensor<'g>>> {
         let is_backward = pass == 1 || self.direction == RecurrentDirection::Backward;
-        let lengths = self.lengths.map(|lengths| lengths.cast(Int32)?.along(0, 2)).transpose()?;
-        let (Cell::QuantizedLstm, Some(lengths)) = (self.cell, lengths) else {
-            return self.run(pass, self.x, lengths, is_backward);
+        let steps = self.x.shape()[0];
+        let lengths = self.lengths.map(|lengths| lengths.min(steps)?.cast(Int32)?.along(0, 2)).transpose()?;
+        let turn = |x: Tensor<'g>| match lengths {
+            _ if !is_backward => Ok(x),
+            Some(lengths) => reversed_within(x, 0, lengths),
+            None => x.reverse(0),
         };
-        // The rows of the batch are quantised together, so it matters which steps meet. As in ONNX Runtime,
-        // each row starts at the first step, and nothing counts beyond the longest.
-        let turn = |x| if is_backward { reversed_within(x, 0, lengths) } else { Ok(x) };
-        let times = self.call.emitter.positions(self.x.shape()[0], 3)?;
+        // A sequence without steps ends in zeros, whatever it began with.
+        if steps == 0 {
+            let zeros = self.call.emitter.filled(self.x.element_type(), &self.states[0].shape()[1..], 0.0)?;
+            return Ok([vec![zeros.unsqueeze(0)?.narrow(0, 0, 0)?], vec![zeros; self.states.len()]].concat());
+        }
+        let Some(lengths) = lengths else {
+            let history = self.run(pass, turn(self.x)?, None)?;
+            let sequence = turn(Tensor::stack(&history[0], 0)?)?;
+            return Ok([sequence].into_iter().chain(history.iter().map(|all| all[all.len() - 1])).collect());
+        };
+
+        // The rows of the batch may be quantised together. As in ONNX Runtime, nothing counts beyond the longest.
+        let times = self.call.emitter.positions(steps, 3)?;
         let is_unused = times.greater_or_equal(lengths.reduce(ReduceOp::Max, &[0], true)?)?;
-        let mut outputs = self.run(pass, turn(self.x)?.replace(is_unused, 0.0)?, Some(lengths), false)?;
-        outputs[0] = turn(outputs[0])?;
+        let history = self.run(pass, turn(self.x)?.replace(is_unused, 0.0)?, Some(lengths))?;
+        let history = history.iter().map(|all| Tensor::stack(all, 0)).collect::<Result<Vec<_>>>()?;
+        let mut outputs = vec![turn(history[0])?.replace(times.greater_or_equal(lengths)?, 0.0)?];
+        for all in history {
+            let last = gather_elements(all, 0, lengths.sub(1.0)?.expand(&all.shape_with(0, 1))?)?;
+            outputs.push(last.squeeze(0)?.replace(lengths.lesser_or_equal(0.0)?, 0.0)?);
+        }
         Ok(outputs)
     }
 
-    /// Takes every step of `x`. `lengths` is a column.
-    fn run(
-        &self,
-        pass: i64,
-        x: Tensor<'g>,
-        lengths: Option<Tensor<'g>>,
-        is_backward: bool,
-    ) -> Result<Vec<Tensor<'g>>> {
-        let steps = x.shape()[0];
+    /// Each state after every step of `x`. `lengths` is a column.
+    fn run(&self, pass: i64, x: Tensor<'g>, lengths: Option<Tensor<'g>>) -> Result<Vec<Vec<Tensor<'g>>>> {
         let projected = self.product(x, self.weights, pass, 8)?.add(self.biases[0].at(0, pass)?)?;
         let mut states = self.states.iter().map(|state| state.at(0, pass)).collect::<Result<Vec<_>>>()?;
-        let mut sequence = Vec::new();
-        for time in (0..steps).map(|step| if is_backward { steps - 1 - step } else { step }) {
+        let mut history = vec![Vec::new(); states.len()];
+        for time in 0..x.shape()[0] {
             // A row that has ended adds nothing to the range of a quantised state.
-            let hidden = sequence.last().filter(|_| self.cell == Cell::QuantizedLstm).unwrap_or(&states[0]);
-            let recurrent = self.product(*hidden, self.recurrent_weights, pass, 10)?;
-            let next = self.step(pass, projected.at(0, time)?, recurrent, &states)?;
-            let is_live = lengths.map(|lengths| lengths.greater(time)).transpose()?;
-            sequence.push(is_live.map_or(Ok(next[0]), |is_live| is_live.select(next[0], 0.0))?);
-            for (state, next) in states.iter_mut().zip(next) {
-                *state = is_live.map_or(Ok(next), |is_live| is_live.select(next, *state))?;
-            }
+            let hidden = match lengths.filter(|_| self.cell == Cell::QuantizedLstm && time > 0) {
+                Some(lengths) => states[0].replace(lengths.lesser(time)?, 0.0)?,
+                None => states[0],
+            };
+            let recurrent = self.product(hidden, self.recurrent_weights, pass, 10)?;
+            states = self.step(pass, projected.at(0, time)?, recurrent, &states)?;
+            history.iter_mut().zip(&states).for_each(|(all, &state)| all.push(state));
         }
-        if is_backward {
-            sequence.reverse();
-        }
-        // A sequence without steps ends in zeros, whatever it began with.
-        let nothing = (steps == 0).then(|| x.emitter().scalar(Int32, 0.0)).transpose()?;
-        if let Some(lengths) = nothing.or(lengths) {
-            let is_empty = lengths.lesser_or_equal(0.0)?;
-            states = states.iter().map(|state| state.replace(is_empty, 0.0)).collect::<Result<_>>()?;
-        }
-        let all =
-            if steps == 0 { states[0].unsqueeze(0)?.narrow(0, 0, 0)? } else { Tensor::stack(&sequence, 0)? };
-        states.insert(0, all);
-        Ok(states)
+        Ok(history)
     }
 
     /// Multiplies by one direction's weights. If they are quantised, their scale is the input `scale`, and

@@ -31,16 +31,9 @@ pub(super) struct Part {
 pub(super) fn is_divisible(operation: &Operation) -> bool {
     use Operator::*;
     match operation {
-        Operation::Operator(operator) => !matches!(
-            **operator,
-            Input
-                | Constant(_)
-                | GatherNd { .. }
-                | ScatterElements { .. }
-                | ScatterNd { .. }
-                | Gru { .. }
-                | Lstm { .. }
-        ),
+        Operation::Operator(operator) => {
+            !matches!(**operator, Input | Constant(_) | Gru { .. } | Lstm { .. })
+        }
         Operation::Normalize { .. } | Operation::Convolution(_) => true,
         _ => false,
     }
@@ -151,6 +144,24 @@ impl Links<'_> {
             GatherElements { axis, .. } => {
                 self.pass_all_but(&[*axis]);
                 (0..rank).for_each(|own| self.pass(own, 1, own));
+            }
+            GatherNd { .. } => {
+                let (tuples, source_rank) = (self.shapes[1].len() - 1, self.shapes[0].len());
+                (0..tuples).for_each(|own| self.pass(own, 1, own));
+                (tuples..rank).for_each(|own| self.pass(own, 0, source_rank - (rank - own)));
+            }
+            ScatterElements { axis, .. } => {
+                for own in (0..rank).filter(|&own| own != *axis as usize) {
+                    (0..3).for_each(|operand| self.pass(own, operand, own));
+                }
+            }
+            ScatterNd { .. } => {
+                let (addressed, update_rank) =
+                    (self.shapes[1][self.shapes[1].len() - 1], self.shapes[2].len());
+                for own in addressed as usize..rank {
+                    self.pass(own, 0, own);
+                    self.pass(own, 2, update_rank - (rank - own));
+                }
             }
             Reduce { axes, .. } => self.reduce(axes),
             ArgMin { axis, .. } | ArgMax { axis, .. } => self.reduce(&[*axis]),
