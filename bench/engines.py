@@ -95,9 +95,12 @@ class Wnn(Engine):
 
     def _first_dispatch(self, processes: int) -> None:
         # A driver may put off compiling until the first dispatch, which its cache would hide.
-        reports = [self._bench(driver_cache=False, runs=7) for _ in range(processes)]
+        reports = [self._bench(driver_cache=False, runs=7)]
+        # Long runs are steady enough as they are.
+        if reports[0]["median_ms"] < 200:
+            reports += [self._bench(driver_cache=False, runs=7) for _ in range(processes - 1)]
         reports.sort(key=lambda report: report["first_ms"] / report["median_ms"])
-        found, report = self.measurement, reports[processes // 2]
+        found, report = self.measurement, reports[len(reports) // 2]
         found.device = f"{report['adapter']}, {report['driver']}"
         found.first_ms, found.after_first_ms = report["first_ms"], report["median_ms"]
         found.scratch_bytes = report["scratch_bytes"]
