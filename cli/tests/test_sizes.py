@@ -108,6 +108,11 @@ def test_a_scatter_takes_crowded_and_empty_rows(runner, reduction, ufunc, dtype)
     assert_same(runner.run(model, inputs), [expected], 0)
 
 
+def test_a_scatter_of_more_updates_than_the_importer_counts_itself(runner):
+    model, inputs = scatter_nd(10)
+    assert_same(runner.run(model, inputs), onnx_runtime(model, inputs), 1e-4)
+
+
 def test_a_scatter_by_an_expanded_index(runner):
     model = parser.parse_model("""<ir_version: 10, opset_import: ["": 21]>
         main (float[2, 50, 4] x, int64[1, 300, 1] index, float[2, 300, 4] updates) => (y) {

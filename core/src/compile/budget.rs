@@ -47,8 +47,8 @@ pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Cho
         if plan.fits() {
             return plan;
         }
-        let distance = |plan: &Plan| (plan.oversized().is_some(), plan.scratch.bytes());
-        if plan.oversized().is_none() && distance(&plan) < distance(&closest) {
+        let distance = |plan: &Plan| (plan.oversized().len(), plan.scratch.bytes());
+        if distance(&plan) < distance(&closest) {
             closest = plan;
         }
     }
@@ -57,6 +57,6 @@ pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Cho
 
 impl Plan<'_> {
     fn fits(&self) -> bool {
-        self.oversized().is_none() && self.scratch_budget.is_none_or(|budget| self.scratch.bytes() <= budget)
+        self.oversized().is_empty() && self.scratch_budget.is_none_or(|budget| self.scratch.bytes() <= budget)
     }
 }

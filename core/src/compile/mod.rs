@@ -18,6 +18,7 @@ mod naming;
 mod print;
 mod program;
 mod rewrite;
+mod sampling;
 mod schedule;
 mod scratch;
 mod state;

@@ -7,38 +7,58 @@ use std::ptr;
 use super::Plan;
 use super::fuse::Fused;
 use crate::graph::{Node, Operator, Value};
-use crate::kernel::primitive::Id;
+use crate::kernel::primitive::{Id, Op};
 use crate::{Error, ErrorKind, Result};
 
 impl Plan<'_> {
-    /// A value that no binding can hold, and the first kernel that binds it.
-    pub(super) fn oversized(&self) -> Option<(&Fused, Id)> {
-        let is_oversized = |&&id: &&Id| self.lowered.graph[id].bytes() > self.traits.target.max_binding_bytes;
-        self.regions.iter().find_map(|fused| {
-            Some((fused, *fused.region.leaves.iter().chain([&fused.region.result]).find(is_oversized)?))
-        })
+    /// The values that no binding can hold.
+    pub(super) fn oversized(&self) -> BTreeSet<Id> {
+        let bound =
+            self.regions.iter().flat_map(|fused| fused.region.leaves.iter().chain([&fused.region.result]));
+        bound
+            .copied()
+            .filter(|&id| self.lowered.graph[id].bytes() > self.traits.target.max_binding_bytes)
+            .collect()
+    }
+
+    /// The kernel because of which `id` is stored whole: its reader if it is made of bands, and else its writer.
+    fn keeper(&self, id: Id) -> &Fused {
+        let reader = self.regions.iter().find(|fused| fused.region.leaves.contains(&id));
+        let writer = self.regions.iter().find(|fused| fused.region.result == id);
+        let is_banded = self.lowered.graph[id].op == Op::Assemble;
+        if is_banded { reader.or(writer) } else { writer.or(reader) }.expect("a kernel binds it")
     }
 
     /// Refuses a plan that exceeds a binding, or the budget.
     pub(super) fn check_sizes(&self) -> Result<()> {
-        if let Some((fused, id)) = self.oversized() {
-            let (bytes, limit) = (self.lowered.graph[id].bytes(), self.traits.target.max_binding_bytes);
+        let needs = |id: Id| {
+            let fused = self.keeper(id);
+            let own = if fused.region.result == id { id } else { fused.region.root };
             let operands =
-                self.callers_operands(id).or(self.callers_operands(fused.region.root)).unwrap_or_default();
-            let reason =
-                format!("{operands}it needs an intermediate of {bytes} bytes, over the limit of {limit}");
-            return Err(self.refusal(fused, reason));
+                self.callers_operands(own).or(self.callers_operands(fused.region.root)).unwrap_or_default();
+            (fused, format!("{operands}it needs an intermediate of {} bytes", self.lowered.graph[id].bytes()))
+        };
+        if let Some((fused, need)) = self.oversized().first().copied().map(needs) {
+            let limit = self.traits.target.max_binding_bytes;
+            return Err(self.refusal(fused, format_args!("{need}, over the limit of {limit}")));
         }
-        match (self.scratch_budget, self.scratch.bytes()) {
-            (Some(budget), least) if least > budget => Err(Error::new(
-                ErrorKind::Operation,
-                format_args!(
-                    "the scratch budget of {budget} bytes cannot be met: the least that would do is {least} bytes ({} MiB)",
-                    least.div_ceil(1 << 20)
-                ),
-            )),
-            _ => Ok(()),
-        }
+        let least = self.scratch.bytes();
+        let Some(budget) = self.scratch_budget.filter(|&budget| least > budget) else { return Ok(()) };
+        let results =
+            self.regions.iter().filter(|fused| !self.runs_once(fused)).map(|fused| fused.region.result);
+        let temporaries = results.filter(|id| !self.lowered.outputs.contains(id));
+        let largest = temporaries.max_by_key(|&id| self.lowered.graph[id].bytes()).map(needs);
+        let cause = largest.map(|(fused, need)| {
+            format!(". The most is taken by {}: {need}", self.operators(fused).join(", "))
+        });
+        Err(Error::new(
+            ErrorKind::Operation,
+            format_args!(
+                "the scratch budget of {budget} bytes cannot be met: the least that would do is {least} bytes ({} MiB){}",
+                least.div_ceil(1 << 20),
+                cause.unwrap_or_default()
+            ),
+        ))
     }
 
     /// The shapes that the caller gave to the operator behind `id`, as a phrase. An importer makes several

@@ -159,7 +159,7 @@ impl Decoder {
         }
         let name = text(&tensor.name);
         match Literal::from_proto(tensor, &mut self.0) {
-            Err(Fault::Refused(cause)) => refuse!("the tensor {name:?}: {cause}"),
+            Err(Fault::Refused(cause) | Fault::TooLarge(cause)) => refuse!("the tensor {name:?}: {cause}"),
             literal => Ok(literal),
         }
     }

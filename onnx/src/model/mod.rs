@@ -120,7 +120,7 @@ impl Model {
         let outputs = main.output.iter().map(Port::new).collect();
 
         let damaged = |fault| {
-            let cause = if let Fault::Refused(cause) | Fault::TooLarge(cause) = &fault { cause } else { "a tensor is invalid" };
+            let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
             Error::new(ErrorKind::Type, format!("cannot load {subject}: {cause}"))
         };
         let mut decoder = graph::Decoder(external);

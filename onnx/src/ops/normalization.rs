@@ -143,7 +143,7 @@ fn group<'g>(call: &Call<'g>, x: Tensor<'g>, groups: i64) -> Result<Tensor<'g>> 
     let (scale, bias) = (call.input(1)?.cast(x.element_type())?, call.input(2)?.cast(x.element_type())?);
     let channels = x.shape()[x.axis(1)?];
     ensure!(channels % groups == 0, "{channels} channels do not make {groups} groups");
-    let grouped = x.regroup(1..2, &[groups, channels / groups])?.merge(2..x.rank() + 1)?;
+    let grouped = x.regroup(1..2, &[groups, channels / groups])?.merge(x.rank().min(4)..x.rank() + 1)?;
     let y = normalize(grouped, 2, None, None, call.float("epsilon", 1e-5)?)?;
     // Before opset 21, the scale and the bias are for groups.
     let y = if scale.count() == channels { y.reshape(x.shape())? } else { y };

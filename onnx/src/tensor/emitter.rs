@@ -16,6 +16,7 @@ const MAX_STEPS: i64 = 1 << 20;
 const MAX_HOST_ELEMENTS: i64 = 1 << 24;
 /// The most elements of a stored float or 8-bit tensor that may be part of a shape computation.
 const MAX_PARAMETERS: i64 = 32;
+const SHORT_RANGE: i64 = 1 << 10;
 
 pub struct Emitter<'g> {
     builder: RefCell<&'g mut Builder>,
@@ -141,7 +142,12 @@ impl<'g> Emitter<'g> {
     pub fn positions(&'g self, count: i64, rank: usize) -> Result<Tensor<'g>> {
         let mut shape = vec![1; rank];
         shape[0] = count;
-        self.generate(ElementType::Int32, &shape, |index| index)
+        if count <= FOLD_LIMIT {
+            return self.generate(ElementType::Int32, &shape, |index| index);
+        }
+        // The sum of two short ranges is left to the device, and costs the host next to nothing.
+        let starts = self.positions((count - 1) / SHORT_RANGE + 1, 2)?.mul(SHORT_RANGE)?;
+        starts.add(self.positions(SHORT_RANGE, 1)?)?.flatten()?.narrow(0, 0, count)?.reshape(&shape)
     }
 
     fn add(&'g self, element_type: ElementType, shape: Vec<i64>, source: Source) -> Result<Tensor<'g>> {

@@ -24,7 +24,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choices;
-use super::rewrite::{Call, Operation, Rewritten};
+use super::rewrite::{Call, Operation, Resample, Rewritten};
 use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
 use crate::kernel::primitive::{Fold, Func, Graph, Id, Op};
@@ -164,6 +164,7 @@ impl Lowering<'_> {
                 self.normalize(*norm, self.id(*input), &axes(list))
             }
             Operation::Convolution(fused) => self.fused_convolution(fused, &result.shape),
+            Operation::Resample(resample) => self.resample(**resample, &result.shape),
             Operation::Attention(attention) => self.attention(attention, &result.shape),
             Operation::IntegerProduct(product) => self.integer_product(product, result),
             Operation::Place { band, starts, target } => self.place(self.id(*band), starts, target),
@@ -222,8 +223,8 @@ impl Lowering<'_> {
             Operator::Triangular { input, upper, diagonal } => {
                 self.triangular(self.id(input), upper, diagonal)
             }
-            Operator::Resample2d { input, mode, axes: list } => {
-                self.resample(self.id(input), mode, &axes(&list), shape)
+            Operator::Resample2d { input, mode, axes } => {
+                self.resample(Resample::whole(input, mode, axes, &self.shape(self.id(input)), shape), shape)
             }
 
             Operator::Gather { input, indices, axis } => {

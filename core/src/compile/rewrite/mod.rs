@@ -22,7 +22,8 @@ use smallvec::SmallVec;
 
 pub(super) use bands::Bands;
 pub(super) use operation::{
-    Attention, FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, Operation, ScoreStep,
+    Attention, FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, Operation, Resample,
+    ScoreStep,
 };
 
 use super::Precision;

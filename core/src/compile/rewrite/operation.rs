@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::graph::{Affine, Conv2dFilterLayout, Convolution, Operator, PoolOp, Value};
+use crate::compile::sampling::Sampling;
+use crate::graph::{Affine, Conv2dFilterLayout, Convolution, InterpolationMode, Operator, PoolOp, Value};
 use crate::kernel::primitive::{Func, Norm};
 
 #[derive(Clone, Debug)]
@@ -16,6 +17,8 @@ pub(in crate::compile) enum Operation<'a> {
         axes: Vec<u32>,
     },
     Convolution(Box<FusedConvolution>),
+    /// A band of a `resample2d`.
+    Resample(Box<Resample>),
     Attention(Box<Attention>),
     /// Gives int32, or float32 times the factors' scales.
     IntegerProduct(Box<IntegerProduct>),
@@ -31,6 +34,20 @@ pub(in crate::compile) enum Operation<'a> {
         target: Vec<u32>,
     },
     Assemble(Vec<Value>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::compile) struct Resample {
+    pub input: Value,
+    pub mode: InterpolationMode,
+    pub axes: [(usize, Sampling); 2],
+}
+
+impl Resample {
+    pub fn whole(input: Value, mode: InterpolationMode, axes: [u32; 2], from: &[u32], to: &[u32]) -> Self {
+        let axes = axes.map(|axis| axis as usize).map(|axis| (axis, Sampling::whole(from[axis], to[axis])));
+        Self { input, mode, axes }
+    }
 }
 
 /// `softmax(steps(queries × keys)) × values`, with each operand as `matmul` takes it.
@@ -136,12 +153,21 @@ impl Operation<'_> {
         }
     }
 
+    pub fn interpolation(&self) -> Option<InterpolationMode> {
+        match (self, self.as_operator()) {
+            (Self::Resample(resample), _) => Some(resample.mode),
+            (_, Some(&Operator::Resample2d { mode, .. })) => Some(mode),
+            _ => None,
+        }
+    }
+
     /// The same, for one that bands can divide.
     pub fn into_owned(self) -> Operation<'static> {
         match self {
             Self::Operator(operator) => operator.into_owned().into(),
             Self::Normalize { norm, input, axes } => Operation::Normalize { norm, input, axes },
             Self::Convolution(fused) => Operation::Convolution(fused),
+            Self::Resample(resample) => Operation::Resample(resample),
             other => unreachable!("{other:?} is not divisible"),
         }
     }
@@ -152,6 +178,7 @@ impl Operation<'_> {
             Self::Operator(operator) => operator.to_mut().operands_mut(),
             Self::Normalize { input, .. } => vec![input],
             Self::Convolution(fused) => fused.operands_mut(),
+            Self::Resample(resample) => vec![&mut resample.input],
             other => unreachable!("{other:?} is not divisible"),
         }
     }
@@ -160,6 +187,7 @@ impl Operation<'_> {
         match self {
             Self::Operator(operator) => operator.operands(),
             Self::Normalize { input, .. } | Self::EndOfRange { input, .. } => vec![*input],
+            Self::Resample(resample) => vec![resample.input],
             Self::Place { band, .. } => vec![*band],
             Self::Assemble(writes) => writes.clone(),
             Self::Attention(attention) => {

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::super::{Call, FusedConvolution, Operation, Rewritten};
-use crate::graph::{
-    Conv2dFilterLayout, Convolution, InputLayout, InterpolationMode, Operator, Value, Window,
-};
+use super::super::{Call, FusedConvolution, Operation, Resample, Rewritten};
+use crate::graph::{Conv2dFilterLayout, Convolution, InputLayout, Operator, Value, Window};
 use crate::kernel::primitive::{count, matching_runs};
 
 /// A range on each axis of a value.
@@ -34,7 +32,7 @@ pub(super) fn is_divisible(operation: &Operation) -> bool {
         Operation::Operator(operator) => {
             !matches!(**operator, Input | Constant(_) | Gru { .. } | Lstm { .. })
         }
-        Operation::Normalize { .. } | Operation::Convolution(_) => true,
+        Operation::Normalize { .. } | Operation::Convolution(_) | Operation::Resample(_) => true,
         _ => false,
     }
 }
@@ -51,12 +49,16 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
     let shapes: Vec<&[u32]> =
         operation.operands().iter().map(|&value| &graph.descriptor(value).shape[..]).collect();
     let shape = &graph.descriptor(call.outputs[0]).shape;
+    if let Some(&Operator::Resample2d { input, mode, axes }) = operation.as_operator() {
+        operation = Operation::Resample(Resample::whole(input, mode, axes, shapes[0], shape).into());
+    }
     let reads = shapes.iter().map(|shape| whole(shape)).collect();
     let mut links = Links { wanted, shape, shapes, area: whole(shape), reads };
     match &mut operation {
         Operation::Operator(operator) => links.operator(operator.to_mut()),
         Operation::Normalize { axes, .. } => links.pass_all_but(axes),
         Operation::Convolution(fused) => links.fused_convolution(fused),
+        Operation::Resample(resample) => links.resample(resample),
         _ => unreachable!("it is not divisible"),
     }
     Part { operation, area: links.area, reads: links.reads }
@@ -130,10 +132,6 @@ impl Links<'_> {
                 let [row, column] = [2, 1].map(|back| i64::from(self.wanted[rank - back].start));
                 *diagonal =
                     (i64::from(*diagonal) + row - column).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-            }
-            Resample2d { mode, axes, .. } => {
-                self.pass_all_but(axes);
-                axes.iter().for_each(|&axis| self.resample(axis as usize, *mode));
             }
             Gather { axis, .. } => {
                 let (axis, index_rank) = (*axis as usize, self.shapes[1].len());
@@ -292,14 +290,11 @@ impl Links<'_> {
         *beginning = if at_start { before } else { 0 };
     }
 
-    /// The coordinates repeat with the ratio of the two sizes. A blend also reads a period's neighbours.
-    fn resample(&mut self, axis: usize, mode: InterpolationMode) {
-        let periods = gcd(self.shapes[0][axis], self.shape[axis]);
-        let (from, to) = (self.shapes[0][axis] / periods, self.shape[axis] / periods);
-        let margin = u32::from(mode == InterpolationMode::Linear && from != to);
-        let start = (self.wanted[axis].start / to).saturating_sub(margin);
-        let end = (self.wanted[axis].end.div_ceil(to) + margin).min(periods);
-        (self.area[axis], self.reads[0][axis]) = (start * to..end * to, start * from..end * from);
+    fn resample(&mut self, Resample { mode, axes, .. }: &mut Resample) {
+        self.pass_all_but(&[]);
+        for (axis, sampling) in axes {
+            (self.area[*axis], self.reads[0][*axis]) = sampling.narrow(*mode, &self.wanted[*axis]);
+        }
     }
 
     /// `pooled` results along each side make one.

@@ -1,53 +1,54 @@
 //! Takes the statistics of large values in two stages, so that the first keeps an axis to make bands along.
 
-use super::super::Rewritten;
-use crate::graph::{BinaryOp, Constant, DataType, Descriptor, Operator, PoolOp, ReduceOp, UnaryOp, Value};
+use super::super::{Operation, Rewritten};
+use crate::graph::{
+    Affine, BinaryOp, Constant, DataType, Descriptor, MAX_RANK, Operator, PoolOp, ReduceOp, UnaryOp, Value,
+};
+use crate::kernel::primitive::{Norm, count};
 
 pub(super) fn take_in_stages<'a>(
     graph: &mut Rewritten<'a>,
     is_large: impl Fn(&Rewritten<'a>, Value) -> bool,
 ) {
     for index in 0..graph.calls.len() {
-        let (call, result) = (&graph.calls[index], graph.calls[index].outputs[0]);
-        let Some(operator) = call.operation.as_operator() else { continue };
-        let Some(&input) = operator.operands().first().filter(|&&input| is_large(graph, input)) else {
-            continue;
-        };
-        let (operator, mut stages) = (operator.clone(), Stages { graph, like: result });
-        let last = match operator {
-            Operator::Reduce { op, axes, .. } => stages.reduction(op, input, axes),
-            Operator::Pool2d { op, size, window, layout, .. } => {
-                let image = [2, 3].map(|axis| layout.axes()[axis] as u32);
-                let is_global =
-                    window.padding == [0; 4] && size == image.map(|axis| stages.shape(input)[axis as usize]);
-                let op = match op {
-                    PoolOp::Average => ReduceOp::Mean,
-                    PoolOp::L2 => ReduceOp::L2,
-                    PoolOp::Max => ReduceOp::Max,
-                };
-                if !is_global {
-                    continue;
-                }
-                stages.reduction(op, input, image.into())
-            }
-            Operator::InstanceNormalization { affine, layout, epsilon, .. } => {
-                let [_, channels, height, width] = layout.axes();
-                let mut result = stages.standardized(input, [height as u32, width as u32], epsilon);
-                let mut by_channel = vec![1; 4];
-                by_channel[channels] = stages.shape(input)[channels];
-                for (op, operand) in [(BinaryOp::Mul, affine.scale), (BinaryOp::Add, affine.bias)] {
-                    if let Some(operand) = operand {
-                        let operand = stages.add(Operator::Reshape { input: operand }, by_channel.clone());
-                        result = stages.binary(op, result, operand);
-                    }
-                }
-                Operator::Unary { op: UnaryOp::Identity, input: result }
-            }
-            _ => continue,
-        };
-        graph.calls[index].operation = last.into();
+        let (operation, result) = (graph.calls[index].operation.clone(), graph.calls[index].outputs[0]);
+        if let Some(&input) = operation.operands().first().filter(|&&input| is_large(graph, input))
+            && let Some(last) = (Stages { graph, like: result }).operation(&operation, input)
+        {
+            graph.calls[index].operation = last.into();
+        }
+    }
+    // A reshape that merges the rows of an image would need all of them for a band.
+    for index in 0..graph.calls.len() {
+        if let Some(&Operator::Reshape { input }) = graph.calls[index].operation.as_operator() {
+            graph.calls[index].operation = Operator::Reshape { input: before_reshapes(graph, input) }.into();
+        }
     }
     graph.tidy();
+}
+
+fn before_reshapes(graph: &Rewritten, mut value: Value) -> Value {
+    while let Some(&Operator::Reshape { input }) = graph.operator(value) {
+        value = input;
+    }
+    value
+}
+
+/// Divides each axis of `shape` where `source`, which has as many elements, has the end of an axis.
+/// Gives the sizes, each with the axis that it is a factor of.
+fn refined(shape: &[u32], source: &[u32]) -> Vec<(u32, u32)> {
+    let mut factors = Vec::new();
+    for axis in 0..shape.len() {
+        let (mut outer, inner) = (count(&shape[axis..]), count(&shape[axis + 1..]));
+        for end in (1..source.len()).map(|own| count(&source[own..])) {
+            if inner < end && end < outer && outer.is_multiple_of(end) && end.is_multiple_of(inner) {
+                factors.push(((outer / end) as u32, axis as u32));
+                outer = end;
+            }
+        }
+        factors.push(((outer / inner) as u32, axis as u32));
+    }
+    if factors.len() <= MAX_RANK { factors } else { shape.iter().copied().zip(0..).collect() }
 }
 
 /// Adds the steps of one operation. Floats among them keep float32's range and digits.
@@ -57,6 +58,66 @@ struct Stages<'g, 'a> {
 }
 
 impl Stages<'_, '_> {
+    /// Adds all stages but the last, and gives that. `None` if bands can divide the operation as it is.
+    fn operation(&mut self, operation: &Operation, input: Value) -> Option<Operator> {
+        let shape = self.shape(input);
+        let has_few_rows = |axes: &[u32]| {
+            let row: u64 = axes.iter().map(|&axis| u64::from(shape[axis as usize])).product();
+            row > count(&shape) / row
+        };
+        if let Operation::Normalize { norm: Norm::Standard { epsilon }, axes, .. } = operation {
+            let epsilon = f32::from_bits(*epsilon);
+            return has_few_rows(axes)
+                .then(|| self.normalization(input, axes, epsilon, Affine { scale: None, bias: None }, &[]));
+        }
+        match *operation.as_operator()? {
+            Operator::Reduce { op, ref axes, .. } => Some(self.reduction(op, input, axes.clone())),
+            Operator::Pool2d { op, size, window, layout, .. } => {
+                let image = [2, 3].map(|axis| layout.axes()[axis] as u32);
+                let is_global = window.padding == [0; 4] && size == image.map(|axis| shape[axis as usize]);
+                let op = match op {
+                    PoolOp::Average => ReduceOp::Mean,
+                    PoolOp::L2 => ReduceOp::L2,
+                    PoolOp::Max => ReduceOp::Max,
+                };
+                is_global.then(|| self.reduction(op, input, image.into()))
+            }
+            Operator::InstanceNormalization { affine, layout, epsilon, .. } => {
+                let [_, channels, height, width] = layout.axes().map(|axis| axis as u32);
+                Some(self.normalization(input, &[height, width], epsilon, affine, &[channels]))
+            }
+            Operator::LayerNormalization { affine, ref axes, epsilon, .. } => (has_few_rows(axes)
+                && axes.is_sorted())
+            .then(|| self.normalization(input, axes, epsilon, affine, axes)),
+            _ => None,
+        }
+    }
+
+    /// It works on the axes that the input had before it was reshaped: a group normalisation flattens its image.
+    fn normalization(
+        &mut self,
+        input: Value,
+        axes: &[u32],
+        epsilon: f32,
+        affine: Affine,
+        affine_axes: &[u32],
+    ) -> Operator {
+        let factors = refined(&self.shape(input), &self.shape(before_reshapes(self.graph, input)));
+        let shape = factors.iter().map(|&(size, _)| size).collect();
+        let input = self.graph.add_like(input, Operator::Reshape { input }, shape);
+        let own_axes = (0..).zip(&factors).filter(|(_, (_, axis))| axes.contains(axis)).map(|(own, _)| own);
+        let mut result = self.standardized(input, &Vec::from_iter(own_axes), epsilon);
+        for (op, operand) in [(BinaryOp::Mul, affine.scale), (BinaryOp::Add, affine.bias)] {
+            if let Some(operand) = operand {
+                let shape =
+                    factors.iter().map(|(size, axis)| if affine_axes.contains(axis) { *size } else { 1 });
+                let operand = self.add(Operator::Reshape { input: operand }, shape.collect());
+                result = self.binary(op, result, operand);
+            }
+        }
+        Operator::Reshape { input: result }
+    }
+
     fn shape(&self, value: Value) -> Vec<u32> {
         self.graph.descriptor(value).shape.clone()
     }
@@ -77,7 +138,7 @@ impl Stages<'_, '_> {
         self.add(Operator::Binary { op, a, b }, self.shape(a))
     }
 
-    /// Adds the first stage, which keeps the outermost of `axes`, and gives the second.
+    /// Adds the first stage, which keeps the longest of `axes` but for the innermost, and gives the second.
     fn reduction(&mut self, op: ReduceOp, input: Value, axes: Vec<u32>) -> Operator {
         let mut shape = self.shape(input);
         let mut inner: Vec<u32> = axes.iter().copied().filter(|&axis| shape[axis as usize] > 1).collect();
@@ -85,7 +146,8 @@ impl Stages<'_, '_> {
         if inner.len() < 2 {
             return Operator::Reduce { op, input, axes };
         }
-        inner.remove(0);
+        let kept = (0..inner.len() - 1).rev().max_by_key(|&position| shape[inner[position] as usize]);
+        inner.remove(kept.expect("there are two"));
         inner.iter().for_each(|&axis| shape[axis as usize] = 1);
         let (first, second) = match op {
             ReduceOp::L1 | ReduceOp::SumSquare => (op, ReduceOp::Sum),
@@ -96,13 +158,13 @@ impl Stages<'_, '_> {
         Operator::Reduce { op: second, input: partial, axes }
     }
 
-    fn mean(&mut self, input: Value, axes: [u32; 2]) -> Value {
+    fn mean(&mut self, input: Value, axes: &[u32]) -> Value {
         let (second, mut shape) = (self.reduction(ReduceOp::Mean, input, axes.into()), self.shape(input));
         axes.iter().for_each(|&axis| shape[axis as usize] = 1);
         self.add(second, shape)
     }
 
-    fn standardized(&mut self, input: Value, axes: [u32; 2], epsilon: f32) -> Value {
+    fn standardized(&mut self, input: Value, axes: &[u32], epsilon: f32) -> Value {
         let mean = self.mean(input, axes);
         let centred = self.binary(BinaryOp::Sub, input, mean);
         let squares = self.binary(BinaryOp::Mul, centred, centred);

@@ -36,10 +36,8 @@ impl Rewritten<'_> {
         for call in &self.calls {
             if let Some(fused) = call.operation.to_convolution() {
                 for input in fused.inputs().filter(is_private) {
-                    transient[input.index()] = matches!(
-                        self.operator(input),
-                        Some(Operator::Resample2d { mode: InterpolationMode::Linear, .. })
-                    );
+                    transient[input.index()] = self.calls[self.producer(input)].operation.interpolation()
+                        == Some(InterpolationMode::Linear);
                 }
             } else if let Some(&Operator::Pool2d { input, .. }) = call.operation.as_operator() {
                 let activation = self.operator(input).filter(|operator| is_activation(operator));
