@@ -170,8 +170,8 @@ This page is generated: `python cli/tests/node_tests.py build/run-cases --write`
 
 {table(["Cases", "Total", "Passed", "Refused", "Wrong"], counts)}
 
-These cases store a rounding error that exceeds their own tolerance, and pass against ONNX's reference in float64
-instead: {", ".join(rounded)}.
+These cases store a rounding error that exceeds their own tolerance, and pass against ONNX's reference in
+float64 instead: {", ".join(rounded)}.
 
 ## Refused, though WebNN could express it
 

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, Graph, Profile, Store, Tensor};
+use crate::resource::{Buffer, Given, Graph, Profile, Store, Tensor};
 
 /// What a graph runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,14 +82,16 @@ impl<'a> Bindings<'a> {
         self.inputs.iter().chain(self.outputs).map(|(_, tensor)| *tensor)
     }
 
-    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given.
-    pub(super) fn resolve(&self, store: &Store, graph: &Graph) -> Result<List<Slot<&'a Buffer>>> {
+    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. With them
+    /// come the sizes of its dimensions.
+    pub(super) fn resolve(&self, store: &Store, graph: &Graph) -> Result<(List<Slot<&'a Buffer>>, Given)> {
         graph.check(store)?;
         if let Some(profile) = self.profile.filter(|profile| profile.graph().address() != graph.address()) {
             refuse!(Type, "{} was created for another graph than {}", profile.name(), graph.name());
         }
         let mut tensors = in_port_order(store, graph, false, self.inputs)?;
         tensors.extend(in_port_order(store, graph, true, self.outputs)?);
+        let sizes = graph.measure(&tensors)?;
 
         let alignment = u64::from(store.target().offset_alignment);
         let input_count = graph.inputs().len();
@@ -137,7 +139,7 @@ impl<'a> Bindings<'a> {
             let why = "a view that is unaligned or overlaps another is copied";
             slot.span.buffer.check_copies(slot.role != Role::Output, slot.role != Role::Input, why)?;
         }
-        Ok(slots)
+        Ok((slots, sizes))
     }
 }
 
@@ -157,10 +159,6 @@ fn in_port_order<'a>(
         };
         if tensor.is_constant() {
             refuse!(Type, "{side} '{name}' is {}, a constant, which only a builder takes", tensor.name());
-        }
-        let (needs, has) = (&ports[index].descriptor, tensor.descriptor());
-        if needs != has {
-            refuse!(Type, "{side} '{name}' must be {needs}, but {} is {has}", tensor.name());
         }
         if tensors[index].replace(tensor).is_some() {
             refuse!(Type, "{side} '{name}' is given twice");

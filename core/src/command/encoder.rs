@@ -76,9 +76,9 @@ impl CommandEncoder {
     /// Runs a graph, optionally in the caller's scratch memory or with a profile.
     pub fn dispatch_with(&mut self, graph: &Graph, bindings: &Bindings<'_>) -> Result<()> {
         self.record(|this| {
-            let slots = bindings.resolve(&this.pass.store, graph)?;
+            let (slots, sizes) = bindings.resolve(&this.pass.store, graph)?;
             let run = this.run(graph, bindings.tensors(), slots, 0..graph.steps().len(), bindings.profile);
-            Ok(Command::Run(run))
+            Ok(Command::Run(Run { sizes, ..run }))
         })
     }
 
@@ -188,8 +188,9 @@ impl CommandEncoder {
                 steps,
                 execution.profile(),
             );
+            let sizes = execution.sizes().clone();
             let execution = hold(&mut this.held, &mut this.pass.executions, execution.address(), execution);
-            Ok(Command::Run(Run { execution: Some(execution), ..run }))
+            Ok(Command::Run(Run { execution: Some(execution), sizes, ..run }))
         })
     }
 
@@ -214,7 +215,14 @@ impl CommandEncoder {
             let ticks = self.hold_resource(&profile.ticks().resource);
             (hold(&mut self.held, &mut self.pass.profiles, profile.address(), profile), ticks)
         });
-        Run { graph, slots: first..self.pass.slots.len(), steps, execution: None, profile }
+        Run {
+            graph,
+            slots: first..self.pass.slots.len(),
+            steps,
+            sizes: Default::default(),
+            execution: None,
+            profile,
+        }
     }
 
     fn check_operand<'a>(&self, tensor: &'a Tensor) -> Result<Span<&'a Buffer>> {

@@ -12,7 +12,7 @@ use super::Bindings;
 use super::bindings::{Role, Route, Slot, Span};
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, BufferDescriptor, Graph, Named, Profile, Purpose, Store, Tensor};
+use crate::resource::{Buffer, BufferDescriptor, Given, Graph, Named, Profile, Purpose, Store, Tensor};
 
 /// Describes a new [`Execution`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,6 +37,7 @@ struct Inner {
     graph: Graph,
     tensors: Vec<Tensor>,
     slots: Vec<Slot<Buffer>>,
+    sizes: Given,
     profile: Option<Profile>,
     slice_ends: Mutex<Vec<usize>>,
     /// The next step to record.
@@ -61,7 +62,7 @@ impl Execution {
                 Purpose::Scratch,
             )
         };
-        let resolved = bindings.resolve(store, graph)?;
+        let (resolved, sizes) = bindings.resolve(store, graph)?;
         let mut slots: Vec<_> = resolved.iter().map(|slot| slot.map(|&buffer| buffer.clone())).collect();
         for slot in &mut slots {
             if matches!(slot.route, Route::Staged) && slot.role != Role::Alias {
@@ -78,6 +79,7 @@ impl Execution {
             graph: graph.clone(),
             tensors: bindings.tensors().cloned().collect(),
             slots,
+            sizes,
             profile: bindings.profile.cloned(),
             slice_ends: Mutex::new(divide(&estimates(graph), graph.slice_count() as usize)),
             recorded: Mutex::new(0),
@@ -139,6 +141,10 @@ impl Execution {
         store.check_owns(&self.0.store, self.name())?;
         self.0.graph.check(store)?;
         self.0.tensors.iter().try_for_each(|tensor| tensor.check(store))
+    }
+
+    pub(super) fn sizes(&self) -> &Given {
+        &self.0.sizes
     }
 
     pub(super) fn tensors(&self) -> &[Tensor] {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Execution;
 use super::bindings::{Slot, Span};
 use crate::Error;
-use crate::resource::{Conversion, Graph, Named, Profile, Resource, Store, Tensor};
+use crate::resource::{Conversion, Given, Graph, Named, Profile, Resource, Store, Tensor};
 
 /// Commands name objects by their index in the lists of the [`Pass`].
 pub(super) enum Command {
@@ -24,6 +24,7 @@ pub(super) struct Run {
     pub graph: usize,
     pub slots: Range<usize>,
     pub steps: Range<usize>,
+    pub sizes: Given,
     pub execution: Option<usize>,
     /// A profile, and the resource that holds its times.
     pub profile: Option<(usize, usize)>,

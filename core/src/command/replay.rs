@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 use super::bindings::{Role, Route, Span};
 use super::pass::{Command, Pass, Run};
 use super::{CommandBuffer, Execution};
+use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
 use crate::gpu::{self, Dispatch, Object, Op, Range};
-use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store};
+use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store, Upload};
 use crate::{Error, Result};
 
 /// What submitted work holds until it is done.
@@ -31,6 +32,7 @@ impl Pins {
 pub(crate) struct Replay<'a> {
     store: &'a Arc<Store>,
     queue: usize,
+    upload: Upload<'a>,
     pub ops: Vec<Op>,
     /// The debug groups that are open.
     groups: Vec<Arc<str>>,
@@ -57,10 +59,16 @@ impl Pinned {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(store: &'a Arc<Store>, queue: usize, command_buffers: &[&'a CommandBuffer]) -> Result<Self> {
+    pub fn new(
+        store: &'a Arc<Store>,
+        queue: usize,
+        command_buffers: &[&'a CommandBuffer],
+        upload: Upload<'a>,
+    ) -> Result<Self> {
         let mut replay = Self {
             store,
             queue,
+            upload,
             ops: Vec::new(),
             groups: Vec::new(),
             textures: Vec::new(),
@@ -191,24 +199,43 @@ impl<'a> Replay<'a> {
             }
         }
 
+        let (sizing, executable, mut port_bytes) =
+            (graph.sizing(), &pinned.executables[run.graph], Vec::new());
+        if !run.sizes.is_empty() {
+            port_bytes.extend(pass.slots[run.slots.clone()][..port_count].iter().map(|slot| slot.span.size));
+            let (block, words) = (self.block(Block::Sizes, SIZES_BYTES)?, sizing.words(&run.sizes));
+            if !words.is_empty() {
+                let source = executable.sizes(words, self.queue, self.upload)?;
+                self.transfer(copy_op(source.range(0, source.size), block.range(0, source.size)));
+                self.pins.memory.push(source);
+            }
+            places.push((block, 0));
+        }
+
         let (ports, scratch) = places.split_at(port_count);
         let lane = self.store.lane(self.queue);
-        let dispatches = pinned.executables[run.graph].dispatches(lane, run.steps.clone(), ports, scratch)?;
+        let dispatches = executable.dispatches(lane, run.steps.clone(), ports, &port_bytes, scratch)?;
         let labelled = self.store.debug_labels;
-        let dispatches = dispatches.zip(&graph.steps()[run.steps.clone()]).map(|(dispatch, step)| Dispatch {
-            label: labelled.then(|| step.label.as_str().into()),
+        let dispatches = dispatches.zip(run.steps.clone()).map(|(dispatch, step)| Dispatch {
+            label: labelled.then(|| graph.steps()[step].label.as_str().into()),
+            workgroups: sizing.workgroups(step, dispatch.workgroups, &run.sizes),
             ..dispatch
         });
+        let has_work = |dispatch: &Dispatch| !dispatch.workgroups.contains(&0);
         if let Some((profile, ticks)) = run.profile {
             let profile = &pass.profiles[profile];
             // WebGPU has timestamps only at the ends of passes.
             self.ops.extend(dispatches.zip(run.steps.clone()).map(|(dispatch, step)| {
                 let timestamps = Some(profile.queries(step));
-                Op::Pass(gpu::Pass { groups: self.groups.clone(), dispatches: vec![dispatch], timestamps })
+                Op::Pass(gpu::Pass {
+                    groups: self.groups.clone(),
+                    dispatches: Some(dispatch).filter(has_work).into_iter().collect(),
+                    timestamps,
+                })
             }));
             self.ops.extend(profile.resolve(run.steps.clone(), &pinned.memory[ticks]));
         } else {
-            self.compute(dispatches);
+            self.compute(dispatches.filter(has_work));
         }
         copies_back.into_iter().for_each(|copy| self.transfer(copy));
         Ok(())

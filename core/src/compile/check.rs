@@ -8,6 +8,7 @@ use super::lower::Lowered;
 use super::print::Definition;
 use super::rewrite::Rewritten;
 use super::schedule::Scheduled;
+use super::sizing::SIZES_BYTES;
 use super::{Binding, Place, Plan, Program};
 use crate::kernel::pair::Pair;
 use crate::kernel::primitive::{Affine, Argument, Axis, Edge, Func, Graph, Id, Node, Op};
@@ -60,7 +61,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
     let have_shape = |nodes: &[&Node], shape: &[u32]| nodes.iter().all(|node| node.shape[..] == *shape);
     let keeps_type = operands.first().is_some_and(|first| first.data_type == *data_type);
     let fits = match (op, &operands[..]) {
-        (Op::Input(_) | Op::Constant(_) | Op::Literal(_), []) => true,
+        (Op::Input(_) | Op::Constant(_) | Op::Literal(_) | Op::Size(_), []) => true,
         (&Op::Iota(axis), []) => axis < shape.len(),
         (&Op::Map(func), [.., last]) => {
             let values = &operands[usize::from(func == Func::Select)..];
@@ -75,7 +76,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
             rules(&reindex.axes, shape, &source.shape, indices.len())?;
             keeps_type && have_shape(indices, shape)
         }
-        (Op::Write { axes, target }, [_, indices @ ..]) => {
+        (Op::Write { axes, target, .. }, [_, indices @ ..]) => {
             rules(axes, shape, target, indices.len())?;
             keeps_type && have_shape(&operands, shape)
         }
@@ -130,8 +131,14 @@ fn node(graph: &Graph, id: Id) -> Checked {
 fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> Checked {
     ensure!(axes.len() == other.len(), "there are {} rules for {} axes", axes.len(), other.len());
     for (axis, &size) in axes.iter().zip(other) {
-        let Affine { terms, offset, divisor, edge } = match axis {
+        let Affine { terms, offset, divisor, edge, .. } = match axis {
             Axis::Affine(affine) => affine,
+            Axis::Packed(digits) => {
+                let (axes, capacities): (Vec<Axis>, Vec<u32>) =
+                    digits.iter().map(|digit| (digit.0.clone(), digit.1)).unzip();
+                rules(&axes, own, &capacities, lookups)?;
+                continue;
+            }
             Axis::Lookup(operand) => {
                 ensure!((1..=lookups).contains(operand), "there is no operand {operand} to look up");
                 continue;
@@ -166,11 +173,8 @@ pub(super) fn regions(
         );
         let heavy = members.iter().copied().filter(|&id| graph[id].op.is_heavy());
         ensure!(heavy.eq(region.heavy), "a kernel has several heavy nodes: {root}");
-        let is_at_hand = |id: &Id| {
-            members.contains(id)
-                || region.leaves.contains(id)
-                || matches!(graph[*id].op, Op::Literal(_) | Op::Iota(_))
-        };
+        let is_at_hand =
+            |id: &Id| members.contains(id) || region.leaves.contains(id) || graph[*id].op.is_free();
         ensure!(
             members.iter().flat_map(|&id| &graph[id].operands).all(is_at_hand),
             "a kernel lacks an operand: {root}"
@@ -207,7 +211,7 @@ pub(super) fn program(program: &Program, target: &Target) -> Checked {
                 Place::Input(index) => program.inputs[index].descriptor.padded_byte_length(),
                 Place::Output(index) => program.outputs[index].descriptor.padded_byte_length(),
                 Place::Weight(index) => program.weights[index].byte_length,
-                Place::Scratch(index) => program.scratch_blocks[index],
+                Place::Scratch(index) => program.scratch_blocks.get(index).copied().unwrap_or(SIZES_BYTES),
             };
             let is_aligned = offset.is_multiple_of(target.offset_alignment.into());
             ensure!(is_aligned && offset + size <= room, "binding {index} is misplaced: {operators:?}");

@@ -212,7 +212,7 @@ impl<'a> Fusion<'a> {
     }
 
     fn is_free(&self, id: Id) -> bool {
-        matches!(self.graph[id].op, Op::Literal(_) | Op::Iota(_))
+        self.graph[id].op.is_free()
     }
 
     fn take(&self, growth: &mut Growth, id: Id, usage: Use) {

@@ -6,8 +6,9 @@ use super::Plan;
 use super::fuse::Fused;
 use super::schedule::Scheduled;
 use crate::Result;
+use crate::graph::Size;
 use crate::kernel::schedule::Schedule;
-use crate::kernel::{self, Instance, Kernel, MAX_WORKGROUPS, Module, Parameter, Template};
+use crate::kernel::{self, Instance, Kernel, MAX_WORKGROUPS, Module, Parameter, SizeTable, Template};
 
 /// Slices end between steps, so steps must be several times finer for slices to come out even.
 const STEPS_PER_SLICE: u64 = 4;
@@ -17,6 +18,8 @@ pub(super) struct Generated<'a> {
     pub dispatches: Vec<Dispatch<'a>>,
     /// Distinct, in the order of their first use.
     pub modules: Vec<Module>,
+    /// Those that the kernels read.
+    pub sizes: Vec<Size>,
 }
 
 /// All or a part of a region's kernel.
@@ -25,6 +28,9 @@ pub(super) struct Dispatch<'a> {
     /// An index into [`Generated::modules`].
     pub module: usize,
     pub workgroups: [u32; 3],
+    /// How many of those are needed, if that varies.
+    pub needed_workgroups: Option<Size>,
+    pub reads_sizes: bool,
     /// The contents of the shader's uniform buffer, if it has one.
     pub uniform: Vec<u32>,
     pub cost: u64,
@@ -56,10 +62,12 @@ pub(super) fn generate<'a>(
             .max(plan.traits.machine().dispatch as u64),
     };
 
+    let sizes = SizeTable::default();
     let (mut dispatches, mut groups) = (Vec::new(), FxHashMap::<Group, Users>::default());
     for (fused, &Scheduled { ref schedule, cost, trial }) in regions() {
         let sliced = cost > max_cost && !plan.runs_once(fused);
-        let Kernel { template, mut parameters, mut workgroups } = plan.kernel(fused, schedule, sliced)?;
+        let Kernel { template, mut parameters, mut workgroups, needed_workgroups, reads_sizes } =
+            plan.kernel(fused, schedule, &sizes, sliced)?;
         let users = groups.entry((template, sliced || plan.runs_once(fused))).or_default();
         let total = u64::from(workgroups[0]);
         let parts =
@@ -77,11 +85,21 @@ pub(super) fn generate<'a>(
                 .dispatches
                 .push((dispatches.len(), *users.variants.entry(parameters.clone()).or_insert(next)));
             let cost = (u128::from(cost) * u128::from(workgroups[0]) / u128::from(total)) as u64;
-            dispatches.push(Dispatch { fused, module: 0, workgroups, uniform: Vec::new(), cost, trial });
+            let needed_workgroups = needed_workgroups.clone().map(|needed| needed - start);
+            dispatches.push(Dispatch {
+                fused,
+                module: 0,
+                workgroups,
+                needed_workgroups,
+                reads_sizes,
+                uniform: Vec::new(),
+                cost,
+                trial,
+            });
         }
     }
     let modules = instantiate(groups, &mut dispatches, plan.traits.machine().max_specialized);
-    Ok(Generated { dispatches, modules })
+    Ok(Generated { dispatches, modules, sizes: sizes.sizes() })
 }
 
 /// Makes the shaders, and tells each dispatch its own.
@@ -115,9 +133,15 @@ fn instantiate(
 }
 
 impl Plan<'_> {
-    pub(super) fn kernel(&self, fused: &Fused, schedule: &Schedule, sliced: bool) -> Result<Kernel> {
+    pub(super) fn kernel(
+        &self,
+        fused: &Fused,
+        schedule: &Schedule,
+        sizes: &SizeTable,
+        sliced: bool,
+    ) -> Result<Kernel> {
         let is_weight = |id| self.lowered.is_constant(id);
-        kernel::generate(&self.lowered.graph, &fused.region, schedule, self.traits, sliced, is_weight)
+        kernel::generate(&self.lowered.graph, &fused.region, schedule, self.traits, sizes, sliced, is_weight)
             .map_err(|reason| self.refusal(fused, reason))
     }
 }

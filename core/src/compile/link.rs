@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::generate::{Dispatch, Generated};
 use super::lower::Lowered;
+use super::sizing::{SIZES_BYTES, Sizing};
 use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Port};
 use crate::kernel::primitive::{Id, Op};
@@ -23,7 +24,7 @@ struct Linker<'a> {
     uniforms: FxHashMap<Vec<u32>, usize>,
 }
 
-pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) -> Compiled {
+pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Generated) -> Compiled {
     let (network, lowered) = (plan.rewritten.network, &plan.lowered);
     let mut places = plan.scratch.places.clone();
     places.extend(plan.ports.iter().map(|(&id, &place)| (id, (place, 0))));
@@ -56,7 +57,8 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules }: Generated) ->
         steps,
         trials: trials.collect(),
     };
-    Compiled { program, features }
+    let workgroups = each.iter().map(|dispatch| dispatch.needed_workgroups.clone()).collect();
+    Compiled { program, features, sizing: Sizing::new(network, sizes, workgroups) }
 }
 
 fn wide_hash(value: impl Hash) -> u128 {
@@ -112,9 +114,16 @@ impl Linker<'_> {
     }
 
     fn step(&mut self, dispatch: &Dispatch) -> Step {
-        let Dispatch { fused, module, workgroups, cost, ref uniform, .. } = *dispatch;
+        let Dispatch { fused, module, workgroups, cost, reads_sizes, ref uniform, .. } = *dispatch;
         let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
         let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
+        if reads_sizes {
+            bindings.push(Binding {
+                place: Place::Scratch(self.plan.scratch.blocks.len()),
+                offset: 0,
+                size: SIZES_BYTES,
+            });
+        }
         if !uniform.is_empty() {
             bindings.push(self.uniform_binding(uniform.clone()));
         }

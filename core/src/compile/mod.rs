@@ -10,6 +10,7 @@
 
 mod budget;
 mod check;
+mod demand;
 mod fuse;
 mod generate;
 mod link;
@@ -21,6 +22,7 @@ mod rewrite;
 mod sampling;
 mod schedule;
 mod scratch;
+pub(crate) mod sizing;
 mod state;
 mod tuning;
 
@@ -96,6 +98,7 @@ pub struct Plan<'a> {
 pub(crate) struct Compiled {
     pub program: Program,
     pub features: Vec<Features>,
+    pub sizing: sizing::Sizing,
 }
 
 impl<'a> Plan<'a> {

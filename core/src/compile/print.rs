@@ -48,6 +48,7 @@ impl Display for Definition<'_> {
         let operand = |&id: &Id| match graph[id].op {
             Op::Literal(bits) => crate::graph::Number::from_bits(bits, graph[id].data_type).to_string(),
             Op::Iota(axis) => format!("i{axis}"),
+            Op::Size(ref size) => format!("({size})"),
             _ => id.to_string(),
         };
         let operands: Vec<String> = node.operands.iter().map(operand).collect();
@@ -57,7 +58,12 @@ impl Display for Definition<'_> {
 
 /// `i2` is the node's own coordinate on axis 2.
 fn rule(axis: &Axis) -> String {
-    let Affine { terms, offset, divisor, edge } = match axis {
+    let Affine { terms, offset, shift, divisor, edge, length } = match axis {
+        Axis::Packed(digits) => {
+            let digits =
+                Vec::from_iter(digits.iter().map(|(own, _, length)| format!("{} of {length}", rule(own))));
+            return format!("Packed({})", digits.join(", "));
+        }
         Axis::Affine(affine) => affine,
         Axis::Lookup(operand) => return format!("operand {operand}"),
     };
@@ -66,8 +72,10 @@ fn rule(axis: &Axis) -> String {
         _ => format!("{factor} i{axis}"),
     });
     let mut terms: Vec<String> = terms.collect();
+    terms.extend(shift.iter().map(ToString::to_string));
     terms.extend((*offset != 0 || terms.is_empty()).then(|| offset.to_string()));
     let sum = terms.join(" + ").replace("+ -", "- ");
     let quotient = if *divisor == 1 { sum } else { format!("({sum}) / {divisor}") };
-    if *edge == Edge::Inside { quotient } else { format!("{edge:?}({quotient})") }
+    let length = length.as_ref().map_or(String::new(), |length| format!(" of {length}"));
+    if *edge == Edge::Inside { quotient } else { format!("{edge:?}({quotient}{length})") }
 }

@@ -78,5 +78,6 @@ pub enum Place {
     Output(usize),
     /// Weights are bound as storage buffers and as uniform buffers.
     Weight(usize),
+    /// In a network whose sizes vary, the one after the last is a uniform buffer that holds them.
     Scratch(usize),
 }

@@ -18,17 +18,13 @@ impl Sampling {
         Self { from: from.into(), to: to.into(), first_source: 0, first_result: 0 }
     }
 
-    pub fn keeps_size(self) -> bool {
-        self.from == self.to
-    }
-
     pub fn enlarges(self) -> bool {
         self.to > self.from
     }
 
     /// How often each source is repeated, if that is all that happens.
     pub fn repeats(self, mode: InterpolationMode) -> Option<u32> {
-        let is_copied = mode == InterpolationMode::NearestNeighbor || self.keeps_size();
+        let is_copied = mode == InterpolationMode::NearestNeighbor;
         (is_copied && self.to.is_multiple_of(self.from)).then_some((self.to / self.from) as u32)
     }
 

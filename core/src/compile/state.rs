@@ -30,6 +30,8 @@ pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHash
             matches!(root.op, Op::Write { .. })
                 && root.operands[..] == [old]
                 && root.shape == graph[new].shape
+                || matches!((&root.op, &root.operands[..]), (Op::Write { axes, .. }, &[read])
+                    if graph[read].operands[..] == [old] && matches!(&graph[read].op, Op::Reindex(own) if own.axes == *axes && axes[0].varies()))
         };
         let (copies, writes): (Vec<&Region>, Vec<&Region>) =
             writers[&new].iter().partition(|region| copies_old(region));
@@ -43,6 +45,6 @@ pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHash
             places.insert(state.commit, place);
         }
     }
-    regions.retain(|fused| !idle.contains(&fused.region.root));
+    regions.retain(|fused| !idle.contains(&fused.region.root) && !idle.contains(&fused.region.result));
     places
 }

@@ -54,7 +54,11 @@ impl Plan<'_> {
     /// The problems that have a choice and that `tuning` has no schedule for, the costliest first.
     pub(crate) fn problems(&self, tuning: &Tuning) -> Vec<Problem> {
         let mut problems = BTreeMap::<u64, Problem>::new();
-        for (region, fused) in self.regions.iter().enumerate().filter(|(_, fused)| !self.runs_once(fused)) {
+        // A trial has no sizes to give, and one size would say little of the others.
+        let is_fixed = self.rewritten.network.dimensions().is_empty();
+        for (region, fused) in
+            self.regions.iter().enumerate().filter(|(_, fused)| is_fixed && !self.runs_once(fused))
+        {
             let Choice::Tilings(product) = self.choice(fused) else { continue };
             let key = problem_key(&product);
             let problem = problems.entry(key).or_insert_with(|| Problem {
@@ -82,7 +86,8 @@ impl Plan<'_> {
         let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
         let sizes: Vec<u64> = buffers.map(|&id| self.lowered.graph[id].bytes()).collect();
         let trial = |tiling: &Tiling| {
-            let kernel = self.kernel(fused, &Schedule::Contract(tiling.clone()), false)?;
+            let kernel =
+                self.kernel(fused, &Schedule::Contract(tiling.clone()), &Default::default(), false)?;
             let module = kernel.template.specialize(&kernel.parameters);
             Ok(TrialKernel {
                 key: schedule_key(&problem.product, tiling),
@@ -99,7 +104,7 @@ impl Plan<'_> {
 // What a description has gained is added at its end, and only where it differs from the default.
 
 pub(super) fn problem_key(product: &Product) -> u64 {
-    let Product { batch, sizes, k, depth, layouts, unit, integer, stored, pooled, terms } = *product;
+    let Product { batch, sizes, k, depth, layouts, unit, integer, stored, pooled, terms, typical } = *product;
     let orders = layouts.into_array().map(|layout| match layout.order {
         Order::Sliding { stride, width, .. } => format!("Sliding {{ stride: {stride}, width: {width} }}"),
         order => format!("{order:?}"),
@@ -107,7 +112,7 @@ pub(super) fn problem_key(product: &Product) -> u64 {
     let (sizes, orders, bits) =
         (sizes.into_array(), orders.join(", "), layouts.into_array().map(|layout| layout.bits));
     let more = gained((unit, integer, stored), (Unit::Fma, false, Side::Columns))
-        + &gained((pooled, terms), (None, 1));
+        + &gained((pooled, terms, typical), (None, 1, None));
     fingerprint(&format!(
         "Product {{ batch: {batch}, sizes: {sizes:?}, k: {k}, depth: {depth}, orders: [{orders}], bits: {bits:?} }}{more}"
     ))

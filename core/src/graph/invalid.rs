@@ -99,6 +99,21 @@ pub enum Invalid {
     #[error("hiddenSize is {size}, but must be 1 to {limit}")]
     HiddenSize { size: u32, limit: u32 },
 
+    #[error("{what} must have a fixed size, but has {size}, which changes at each dispatch")]
+    MustBeFixed { what: &'static str, size: String },
+    #[error("{condition}, which it never does")]
+    NeverHolds { condition: String },
+    #[error("a size is too long an expression")]
+    SizeTooLong,
+    #[error("cannot read {text:?}: {cause}")]
+    SizeText { text: String, cause: String },
+    #[error("the size {size} is neither a number nor one dimension")]
+    InputSize { size: String },
+    #[error("the dimension {name:?} already has the bound {max}")]
+    OtherBound { name: String, max: u32 },
+    #[error("no input has a dimension {name:?} with the bound {max}")]
+    UnknownDimension { name: String, max: u32 },
+
     #[error("the name of an {port} is empty")]
     EmptyName { port: &'static str },
     #[error("two {port}s are named \"{name}\"")]

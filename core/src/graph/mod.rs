@@ -8,6 +8,7 @@ mod builder;
 mod constant;
 mod data_type;
 mod descriptor;
+pub(crate) mod dynamic;
 mod invalid;
 mod limits;
 mod names;
@@ -16,6 +17,8 @@ mod number;
 mod operand;
 mod operator;
 mod options;
+mod size;
+mod size_text;
 
 pub use builder::Builder;
 pub use constant::{Constant, ConstantData};
@@ -28,3 +31,6 @@ pub use number::Number;
 pub use operand::Operand;
 pub use operator::*;
 pub use options::*;
+pub use size::{Dimension, Size};
+
+pub(crate) use builder::positions;

@@ -1,6 +1,7 @@
 //! A finished, validated graph, as the compiler receives it.
 
-use super::{Descriptor, Operator};
+use super::dynamic::Dynamics;
+use super::{Descriptor, Dimension, Operator, Size};
 
 /// An operand of a [`Network`]: an index into its `values`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,11 +37,24 @@ pub struct Network {
     pub(crate) inputs: Vec<Port>,
     pub(crate) outputs: Vec<Port>,
     pub(crate) states: Vec<(usize, usize)>,
+    pub(crate) dynamics: Dynamics,
 }
 
 impl Network {
     pub fn descriptor(&self, value: Value) -> &Descriptor {
         &self.values[value.index()]
+    }
+
+    /// Those that its inputs have. If there are any, the descriptors hold the largest shapes, and the operators
+    /// alone do not say what it computes.
+    pub fn dimensions(&self) -> &[Dimension] {
+        &self.dynamics.dimensions
+    }
+
+    /// The shape of a value at a dispatch.
+    pub fn sizes(&self, value: Value) -> Vec<Size> {
+        let fixed = || self.descriptor(value).shape.iter().map(|&size| size.into()).collect();
+        self.dynamics.sizes.get(&value).map_or_else(fixed, |sizes| sizes.to_vec())
     }
 
     /// One more than the highest index of a value. Values that no node gives are counted too.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{DataType, Descriptor, Value};
+use super::dynamic::Sizes;
+use super::{DataType, Descriptor, Size, Value};
 
 /// `MLOperand`. Cheap to clone, and keeps neither its builder nor any constant alive.
 #[derive(Clone, Debug)]
@@ -13,6 +14,7 @@ struct Inner {
     builder: u64,
     value: Value,
     descriptor: Descriptor,
+    sizes: Option<Sizes>,
     origin: Origin,
 }
 
@@ -24,8 +26,14 @@ pub(super) enum Origin {
 }
 
 impl Operand {
-    pub(super) fn new(builder: u64, value: Value, descriptor: Descriptor, origin: Origin) -> Self {
-        Self(Arc::new(Inner { builder, value, descriptor, origin }))
+    pub(super) fn new(
+        builder: u64,
+        value: Value,
+        descriptor: Descriptor,
+        sizes: Option<Sizes>,
+        origin: Origin,
+    ) -> Self {
+        Self(Arc::new(Inner { builder, value, descriptor, sizes, origin }))
     }
 
     pub fn descriptor(&self) -> &Descriptor {
@@ -36,8 +44,22 @@ impl Operand {
         self.0.descriptor.data_type
     }
 
+    /// The largest, if it [varies](Self::is_dynamic).
     pub fn shape(&self) -> &[u32] {
         &self.0.descriptor.shape
+    }
+
+    /// Whether its shape is known only at a dispatch.
+    pub fn is_dynamic(&self) -> bool {
+        self.0.sizes.is_some()
+    }
+
+    /// The shape at a dispatch.
+    pub fn sizes(&self) -> Vec<Size> {
+        self.0
+            .sizes
+            .as_deref()
+            .map_or_else(|| self.shape().iter().map(|&size| size.into()).collect(), Vec::from)
     }
 
     pub fn rank(&self) -> usize {

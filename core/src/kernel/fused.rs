@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Region;
+use super::needed::Needed;
 use super::primitive::{Affine, Axis, Edge, Func, Graph, Id, Op, matching_runs};
 use super::wgsl::{Code, Expr, Index, Memory, Scalar, Store, emit};
-use crate::graph::DataType;
+use crate::graph::{DataType, Size};
 
 /// One element of a heavy primitive's result.
 pub(super) struct Element {
@@ -85,6 +86,11 @@ impl<'a> Fused<'a> {
                 let coordinate = Scalar::new(DataType::Uint32, emit!(self.code, "{}", coordinate));
                 self.code.apply(Func::Cast, node.data_type, &[coordinate])
             }
+            Op::Size(size) => {
+                let size = self.code.size(size);
+                let size = Scalar::new(DataType::Int32, emit!(self.code, "i32({})", size));
+                self.code.apply(Func::Cast, node.data_type, &[size])
+            }
             &Op::Map(func) => {
                 let operands: Vec<_> = node.operands.iter().map(|&id| self.load(id, coordinates)).collect();
                 self.code.apply_as_written(func, node.data_type, &operands)
@@ -130,8 +136,14 @@ impl<'a> Fused<'a> {
                     let index = self.load(self.graph[id].operands[operand], coordinates);
                     self.code.coordinate(&index, size)
                 }
+                Axis::Packed(digits) => {
+                    let (position, real) = self.pack(id, digits, coordinates, size);
+                    inside = self.code.both(inside, real);
+                    position
+                }
                 Axis::Affine(affine) => {
-                    let start = Index::from(affine.offset);
+                    let shift = affine.shift.as_ref().map(|shift| self.code.size_index(shift));
+                    let start = shift.unwrap_or_default() + affine.offset;
                     let terms = affine.terms.iter().map(|&(axis, factor)| coordinates[axis].clone() * factor);
                     let (coordinate, valid) =
                         self.edge(terms.fold(start, |sum, term| sum + term), affine, size);
@@ -143,22 +155,58 @@ impl<'a> Fused<'a> {
         (result, inside)
     }
 
+    /// The position among the `size` of a packed tensor, and for a write whether the element is a real one.
+    fn pack(
+        &mut self,
+        id: Id,
+        digits: &[(Axis, u32, Size)],
+        coordinates: &[Index],
+        size: u32,
+    ) -> (Index, Option<Expr>) {
+        let (writes, mut position, mut real) =
+            (matches!(self.graph[id].op, Op::Write { .. }), None::<Expr>, None);
+        for (rule, capacity, length) in digits.iter().filter(|digit| digit.1 > 1) {
+            let own = self.follow(id, std::slice::from_ref(rule), coordinates, &[*capacity]).0.swap_remove(0);
+            let code = &mut self.code;
+            if writes {
+                let inside =
+                    code.within_length(&own, (*capacity).into(), Some(length).filter(|own| !own.is_fixed()));
+                real = code.both(real, inside);
+            }
+            let (own, length) = (code.render(&own), code.size(length));
+            position =
+                Some(position.map_or(own.clone(), |outer| emit!(code, "{} * {} + {}", outer, length, own)));
+        }
+        let (position, code) = (position.expect("an axis varies"), &mut self.code);
+        let last = code.size(&(Size::product(digits.iter().map(|digit| &digit.2)) - 1));
+        let position = emit!(code, "min({}, {})", position, last);
+        (code.opaque(position, size.into()), real)
+    }
+
     fn edge(&mut self, position: Index, affine: &Affine, size: u32) -> (Index, Option<Expr>) {
         let code = &mut self.code;
         let (position, remainder) = code.divide(&position, affine.divisor.into());
-        let last = size - 1;
-        match affine.edge {
-            Edge::Inside => (position, None),
-            Edge::Wrap => (code.divide(&position, size.into()).1, None),
-            Edge::Fill => {
-                let (exact, inside) = (code.within(&remainder, 1), code.within(&position, size.into()));
+        match (affine.edge, &affine.length) {
+            (Edge::Inside, _) => (position, None),
+            (Edge::Wrap, None) => (code.divide(&position, size.into()).1, None),
+            (Edge::Wrap, Some(length)) => {
+                let (position, length) = (code.render(&position), code.size(length));
+                let coordinate = emit!(code, "{} % {}", position, length);
+                (code.opaque(coordinate, size.into()), None)
+            }
+            (Edge::Fill, length) => {
+                let exact = code.within(&remainder, 1);
+                let inside = code.within_length(&position, size.into(), length.as_ref());
                 (code.confine(&position, size.into()), code.both(exact, inside))
             }
-            Edge::Clamp | Edge::Reflect => {
-                let signed = code.signed(&position);
-                let coordinate = match affine.edge {
-                    Edge::Clamp => emit!(code, "u32(clamp({}, 0, {last}))", signed),
-                    _ => emit!(code, "u32({last} - abs({last} - abs({})))", signed),
+            (Edge::Clamp | Edge::Reflect, length) => {
+                let (signed, last) =
+                    (code.signed(&position), length.clone().map(|length| code.size(&(length - 1))));
+                let last = last.map_or(Expr::global(size - 1), |last| emit!(code, "i32({})", last));
+                let coordinate = match (affine.edge, length) {
+                    (Edge::Clamp, _) => emit!(code, "u32(clamp({}, 0, {}))", signed, last),
+                    (_, None) => emit!(code, "u32({} - abs({} - abs({})))", last, last, signed),
+                    (_, Some(_)) => emit!(code, "u32(max({} - abs({} - abs({})), 0))", last, last, signed),
                 };
                 (code.opaque(coordinate, size.into()), None)
             }
@@ -187,8 +235,7 @@ impl<'a> Fused<'a> {
             // Two overhanging elements may end at the same coordinates.
             self.loaded.clear();
             self.current = Some(self.code.apply(Func::Identity, graph[heavy].data_type, &[value]));
-            let (index, value) = self.result(&coordinates);
-            stores.push(Store { index, value, guard });
+            stores.push(self.result(&coordinates, guard));
         }
         self.write(stores);
     }
@@ -201,17 +248,32 @@ impl<'a> Fused<'a> {
         }
     }
 
-    /// The root's element at `coordinates`, and its position in the result's buffer.
-    pub fn result(&mut self, coordinates: &[Index]) -> (Index, Scalar) {
+    /// The store of the root's element at `coordinates`, if `guard` holds.
+    pub fn result(&mut self, coordinates: &[Index], mut guard: Option<Expr>) -> Store {
         let (id, root) = (self.region.root, &self.graph[self.region.root]);
         let index = match &root.op {
-            Op::Write { axes, target } => {
-                let (destination, _) = self.follow(id, axes, coordinates, target);
+            Op::Write { axes, target, bounds } => {
+                let (destination, inside) = self.follow(id, axes, coordinates, target);
+                guard = bounds.iter().fold(self.code.both(guard, inside), |guard, (axis, length)| {
+                    let real =
+                        self.code.within_length(&coordinates[*axis], root.shape[*axis].into(), Some(length));
+                    self.code.both(guard, real)
+                });
                 self.code.flatten(&destination, target)
             }
             _ => self.code.flatten(coordinates, &root.shape),
         };
-        (index, self.load(id, coordinates))
+        Store { index, value: self.load(id, coordinates), guard }
+    }
+
+    /// The needed elements of the heavy primitive, or else of the root.
+    pub fn needed(&self) -> Needed {
+        self.graph.needed(self.region.heavy.unwrap_or(self.region.root))
+    }
+
+    /// How far the loop of the heavy primitive must go, if that varies.
+    pub fn length(&self) -> Option<&'a Size> {
+        self.graph.lengths.get(&self.region.heavy?)
     }
 
     pub fn write(&mut self, stores: Vec<Store>) {

@@ -7,10 +7,13 @@
 
 mod family;
 mod fused;
+pub(crate) mod needed;
 pub(crate) mod pair;
 pub(crate) mod primitive;
+mod reindex;
 pub(crate) mod schedule;
 mod shader;
+mod sizes;
 mod target;
 mod template;
 pub(crate) mod texture;
@@ -23,9 +26,11 @@ pub use texture::TextureFormat;
 pub use traits::{FastPath, MatrixDialect, MatrixUnit, Traits};
 
 pub(crate) use shader::{Features, Module};
+pub(crate) use sizes::{MAX_SIZES, SizeTable};
 pub(crate) use template::{Instance, Parameter, Template};
 pub(crate) use traits::MESA_LOOP_CAP;
 
+use crate::graph::Size;
 use fused::Fused;
 use primitive::{Axis, Graph, Id, Op};
 use schedule::Schedule;
@@ -47,12 +52,15 @@ pub(crate) struct Region {
     pub epilogue_views: Vec<Id>,
 }
 
-/// A shader and how to dispatch it. It binds the region's leaves, then its result.
+/// A shader and how to dispatch it. It binds the region's leaves, its result, and the sizes if it reads any.
 pub(crate) struct Kernel {
     pub template: Template,
     /// What the template's gaps stand for.
     pub parameters: Vec<Parameter>,
     pub workgroups: [u32; 3],
+    /// How many of those a dispatch needs, if that varies.
+    pub needed_workgroups: Option<Size>,
+    pub reads_sizes: bool,
 }
 
 /// Why a region has no kernel.
@@ -64,6 +72,8 @@ pub(crate) enum Unsupported {
     Loops(u64),
     #[error("it needs {0} bytes of workgroup memory")]
     WorkgroupMemory(u32),
+    #[error("the graph has more than {MAX_SIZES} distinct sizes that vary")]
+    Sizes,
 }
 
 /// Writes the kernel of `region`. `is_weight` tells which leaves are immutable.
@@ -75,6 +85,7 @@ pub(crate) fn generate(
     region: &Region,
     schedule: &Schedule,
     traits: &Traits,
+    sizes: &SizeTable,
     sliced: bool,
     is_weight: impl Fn(Id) -> bool,
 ) -> Result<Kernel, Unsupported> {
@@ -84,10 +95,11 @@ pub(crate) fn generate(
     });
     let mut result = buffer("result".into(), region.result, Access::ReadWrite);
     result.contended = matches!(&graph[region.root].op,
-        Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
+        Op::Write { axes, .. } if axes.iter().any(Axis::looks_up));
 
     let write = |buffers| {
-        let mut kernel = Fused::new(graph, region, buffers, wgsl::Code::new(traits, sliced));
+        let mut kernel =
+            Fused::new(graph, region, buffers, wgsl::Code::new(traits, sliced).with_sizes(sizes));
         family::write(&mut kernel, schedule);
         (kernel.code, kernel.buffers)
     };
@@ -95,9 +107,17 @@ pub(crate) fn generate(
     if buffers.iter_mut().fold(false, |changed, buffer| buffer.settle(traits) | changed) {
         (code, buffers) = write(buffers);
     }
-    let wgsl::Body { features, prelude, main, parameters, workgroups } = code.finish()?;
+    let wgsl::Body { features, prelude, main, parameters, workgroups, needed_workgroups, reads_sizes } =
+        code.finish()?;
 
-    let bindings = buffers.iter().map(|buffer| buffer.access).collect();
-    let buffers = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
-    Ok(Kernel { template: Template { features, bindings, buffers, prelude, main }, parameters, workgroups })
+    let mut bindings: Vec<Access> = buffers.iter().map(|buffer| buffer.access).collect();
+    let mut buffers: String = buffers.iter().enumerate().map(|(at, buffer)| buffer.declaration(at)).collect();
+    if reads_sizes {
+        let (binding, vectors) = (bindings.len(), MAX_SIZES / 4);
+        buffers +=
+            &format!("@group(0) @binding({binding}) var<uniform> sizes: array<vec4<u32>, {vectors}>;\n");
+        bindings.push(Access::Uniform);
+    }
+    let template = Template { features, bindings, buffers, prelude, main };
+    Ok(Kernel { template, parameters, workgroups, needed_workgroups, reads_sizes })
 }

@@ -6,10 +6,13 @@
 use std::fmt;
 use std::ops::Index;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::needed::Needed;
 use super::pair::{Pair, Side};
-use crate::graph::DataType;
+pub(crate) use super::reindex::{Affine, Axis, Edge, Reindex, matching_runs};
+use crate::graph::{DataType, Size};
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
 
@@ -37,6 +40,9 @@ impl fmt::Display for Id {
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
     nodes: Vec<Node>,
+    needed: FxHashMap<Id, Needed>,
+    /// For a heavy node, the length of its loop beyond which the terms change nothing.
+    pub lengths: FxHashMap<Id, Size>,
 }
 
 impl Graph {
@@ -47,6 +53,15 @@ impl Graph {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// The elements that a dispatch needs, by their row-major positions.
+    pub fn needed(&self, id: Id) -> Needed {
+        self.needed.get(&id).cloned().unwrap_or_else(|| Needed::all(self[id].count()))
+    }
+
+    pub fn set_needed(&mut self, id: Id, needed: Needed) {
+        self.needed.extend((!needed.digits.is_empty()).then_some((id, needed)));
     }
 
     /// Whether the node is a view in which each element of its source has at most one place.
@@ -86,7 +101,11 @@ impl Graph {
         let inner = self.innermost_axis(source)?;
         match &node.op {
             Op::Reindex(Reindex { axes, .. }) => {
-                let Axis::Affine(rule) = &axes[inner] else { return None };
+                let innermost = match &axes[inner] {
+                    Axis::Packed(digits) => &digits.last()?.0,
+                    rule => rule,
+                };
+                let Axis::Affine(rule) = innermost else { return None };
                 let terms = rule.terms.iter().filter(|term| node.shape[term.0] > 1);
                 terms.min_by_key(|term| (term.1.abs(), u32::MAX - node.shape[term.0])).map(|term| term.0)
             }
@@ -156,6 +175,8 @@ pub(crate) enum Op {
     Literal(u64),
     /// Every element is its own coordinate on this axis.
     Iota(usize),
+    /// Every element is the value that this has at the dispatch.
+    Size(Size),
 
     /// Element by element. The operands have the node's shape.
     Map(Func),
@@ -169,6 +190,8 @@ pub(crate) enum Op {
     Write {
         axes: Vec<Axis>,
         target: Shape,
+        /// Axes of the node, each with the length beyond which nothing is written.
+        bounds: Vec<(usize, Size)>,
     },
     /// A buffer that its operands, all `Write`s, fill in turn.
     Assemble,
@@ -218,6 +241,14 @@ impl Contraction {
     /// The rows and columns of the product that make one result.
     pub fn window(self) -> Pair<u32> {
         Pair::from_fn(|side| if self.pooling.is_some_and(|own| own.side == side) { POOLED } else { 1 })
+    }
+
+    /// The needed rows and columns of the product, from the needed elements of its result.
+    pub fn needed_sides(self, shape: &[u32], needed: &Needed) -> Pair<Needed> {
+        let axes = Pair::new(1, 2);
+        Pair::from_fn(|side| {
+            Needed::of_axes([needed.along(shape, axes[side]), Needed::all(self.window()[side].into())])
+        })
     }
 
     /// The rows and columns of the result, from those of the product.
@@ -301,6 +332,11 @@ pub(crate) enum Order {
 }
 
 impl Op {
+    /// Whether a kernel has its elements for nothing.
+    pub fn is_free(&self) -> bool {
+        matches!(self, Self::Literal(_) | Self::Iota(_) | Self::Size(_))
+    }
+
     pub fn is_heavy(&self) -> bool {
         matches!(
             self,
@@ -419,105 +455,3 @@ pub(crate) enum Norm {
 
 /// The rows of a small matrix, as the bits of float32s.
 pub(crate) type Matrix = Vec<Vec<u32>>;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Reindex {
-    /// One for each axis of the source.
-    pub axes: Vec<Axis>,
-    /// The bits of the elements that fall outside an axis with [`Edge::Fill`].
-    pub fill: u64,
-}
-
-/// How one coordinate in another tensor follows from a node's own coordinates.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Axis {
-    Affine(Affine),
-    /// The value of this operand, clamped to the axis; a negative one counts from the end.
-    Lookup(usize),
-}
-
-/// `(offset + Σ factor * coordinate) / divisor`, then `edge`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Affine {
-    /// Pairs of one of the node's axes and its factor.
-    pub terms: SmallVec<[(usize, i64); 2]>,
-    pub offset: i64,
-
-    pub divisor: u32,
-    pub edge: Edge,
-}
-
-/// What a coordinate outside the axis means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Edge {
-    /// There is none.
-    Inside,
-    Wrap,
-    Clamp,
-    Reflect,
-    /// The fill value, also where the division leaves a remainder.
-    Fill,
-}
-
-impl Affine {
-    pub fn new(terms: &[(usize, i64)], offset: i64) -> Self {
-        Self { terms: terms.into(), offset, divisor: 1, edge: Edge::Inside }
-    }
-
-    /// The coordinate on the node's own `axis`.
-    pub fn of(axis: usize) -> Self {
-        Self::new(&[(axis, 1)], 0)
-    }
-
-    pub fn fixed(coordinate: i64) -> Self {
-        Self::new(&[], coordinate)
-    }
-
-    pub fn edge(self, edge: Edge) -> Self {
-        Self { edge, ..self }
-    }
-
-    pub fn divided(self, divisor: u32) -> Self {
-        Self { divisor, ..self }
-    }
-}
-
-impl Reindex {
-    /// If this only permutes and crops `source`: for each of the node's axes, the source's axis that it
-    /// is and where on that it starts, or `None` for one of size 1.
-    pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
-        let mut origins = vec![None; shape.len()];
-        for (index, axis) in self.axes.iter().enumerate() {
-            let Axis::Affine(Affine { terms, offset, divisor: 1, edge: Edge::Inside }) = axis else {
-                return None;
-            };
-            match terms[..] {
-                [] if source[index] == 1 => {}
-                [(own, 1)] if origins[own].is_none() => origins[own] = Some((index, *offset)),
-                _ => return None,
-            }
-        }
-        origins.iter().zip(shape).all(|(origin, &size)| origin.is_some() || size == 1).then_some(origins)
-    }
-}
-
-/// Splits two shapes with the same count into the shortest runs of axes that have the same count.
-/// Trailing axes of size 1 belong to no run.
-pub(crate) fn matching_runs(a: &[u32], b: &[u32]) -> Vec<[std::ops::Range<usize>; 2]> {
-    let (mut i, mut j, mut runs) = (0, 0, Vec::new());
-    while count(&a[i..]) > 1 {
-        let (from_i, from_j) = (i, j);
-        let (mut left, mut right) = (1u64, 1u64);
-        while left == 1 || left != right {
-            if left <= right {
-                left *= u64::from(a[i]);
-                i += 1;
-            } else {
-                right *= u64::from(b[j]);
-                j += 1;
-            }
-        }
-        runs.push([from_i..i, from_j..j]);
-    }
-    runs
-}

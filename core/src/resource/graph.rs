@@ -9,8 +9,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::bind_groups::Key;
-use super::{Memory, Named, Store};
-use crate::compile::{NamedDescriptor, Place, Program, Step};
+use super::sizes::SizeBuffers;
+use super::{Memory, Named, Store, Upload};
+use crate::compile::sizing::Sizing;
+use crate::compile::{Binding, NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
 use crate::gpu::{self, AdapterKind, Dispatch, Entry, Object, reserve_mapping};
 use crate::kernel::{Module, Shader};
@@ -42,6 +44,7 @@ struct Inner {
     /// The index of each input's name, then of each output's.
     indices: [FxHashMap<String, usize>; 2],
     states: Vec<(usize, usize)>,
+    sizing: Sizing,
     steps: Vec<StepInfo>,
     shaders: Vec<Arc<Shader>>,
     slice_count: u32,
@@ -57,7 +60,7 @@ impl Graph {
     pub(crate) fn new(
         store: &Arc<Store>,
         (label, slice_count): (&str, u32),
-        program: Program,
+        (program, sizing): (Program, Sizing),
         states: Vec<(usize, usize)>,
         pipelines: &FxHashMap<usize, Arc<Pipeline>>,
         weights: FxHashMap<usize, Arc<Memory>>,
@@ -99,8 +102,15 @@ impl Graph {
             ReadyStep { workgroups, outer, group }
         };
         let steps = steps.into_iter().map(ready).collect();
-        let executable =
-            Executable { store: store.clone(), id, input_count: inputs.len(), steps, groups, weights };
+        let executable = Executable {
+            store: store.clone(),
+            id,
+            input_count: inputs.len(),
+            steps,
+            groups,
+            weights,
+            sizes: SizeBuffers::default(),
+        };
 
         let index = |ports: &[NamedDescriptor]| ports.iter().map(|port| port.name.clone()).zip(0..).collect();
         Self(Arc::new(Inner {
@@ -110,6 +120,7 @@ impl Graph {
             inputs,
             outputs,
             states,
+            sizing,
             steps: infos,
             shaders,
             slice_count: slice_count.max(1),
@@ -177,6 +188,10 @@ impl Graph {
         Arc::as_ptr(&self.0).addr()
     }
 
+    pub(crate) fn sizing(&self) -> &Sizing {
+        &self.0.sizing
+    }
+
     pub(crate) fn port_index(&self, output: bool, name: &str) -> Option<usize> {
         self.0.indices[usize::from(output)].get(name).copied()
     }
@@ -236,19 +251,27 @@ pub(crate) struct Executable {
     /// The first step with each distinct pipeline and bindings: those that are not outer, then the others.
     groups: [Vec<(Arc<Pipeline>, Step)>; 2],
     weights: FxHashMap<usize, Arc<Memory>>,
+    sizes: SizeBuffers,
 }
 
 impl Executable {
+    /// A buffer of `queue` that holds `words`.
+    pub fn sizes(&self, words: Vec<u32>, queue: usize, upload: Upload) -> Result<Arc<Memory>> {
+        self.sizes.holding(words, &self.store, queue, upload)
+    }
+
     /// Returns the dispatch of each of `steps`. `ports` gives the memory and offset of each input and
-    /// then of each output, and `scratch` those of each block.
+    /// then of each output, and `scratch` those of each block. `port_bytes` is empty unless their sizes vary.
     pub fn dispatches(
         &self,
         lane: usize,
         steps: Range<usize>,
         ports: &[(Arc<Memory>, u64)],
+        port_bytes: &[u64],
         scratch: &[(Arc<Memory>, u64)],
     ) -> Result<impl Iterator<Item = Dispatch>> {
-        let groups = [self.bind(lane, false, &[], scratch)?, self.bind(lane, true, ports, scratch)?];
+        let groups =
+            [self.bind(lane, false, &[], &[], scratch)?, self.bind(lane, true, ports, port_bytes, scratch)?];
         Ok(self.steps[steps].iter().map(move |ready| Dispatch {
             pipeline: self.groups[usize::from(ready.outer)][ready.group].0.object.clone(),
             bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
@@ -262,9 +285,17 @@ impl Executable {
         lane: usize,
         outer: bool,
         ports: &[(Arc<Memory>, u64)],
+        port_bytes: &[u64],
         scratch: &[(Arc<Memory>, u64)],
     ) -> Result<Arc<[Object]>> {
-        let places = ports.iter().chain(scratch).map(|(memory, offset)| memory.cache_as(*offset)).collect();
+        // The caller's tensors are bound at their real sizes.
+        let lengths = port_bytes.iter().map(|&bytes| (u64::MAX, bytes));
+        let places = ports
+            .iter()
+            .chain(scratch)
+            .map(|(memory, offset)| memory.cache_as(*offset))
+            .chain(lengths)
+            .collect();
         self.store.bind_groups.get_or_create(Key { graph: Some(self.id), lane, outer, places }, || {
             let locate = |place| {
                 let (memory, offset) = match place {
@@ -276,7 +307,20 @@ impl Executable {
                 (&**memory, *offset)
             };
             let groups = self.groups[usize::from(outer)].iter();
-            groups.map(|(pipeline, step)| self.store.bind_step(lane, pipeline, step, locate)).collect()
+            let range = |binding: &Binding| {
+                let port = match binding.place {
+                    Place::Input(index) => port_bytes.get(index),
+                    Place::Output(index) => port_bytes.get(self.input_count + index),
+                    Place::Scratch(_) | Place::Weight(_) => None,
+                };
+                let (memory, start) = locate(binding.place);
+                memory.range(start + binding.offset, port.copied().unwrap_or(binding.size))
+            };
+            groups
+                .map(|(pipeline, step)| {
+                    self.store.bind_ranges(lane, pipeline, step.bindings.iter().map(range).collect())
+                })
+                .collect()
         })
     }
 }

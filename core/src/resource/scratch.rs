@@ -18,6 +18,8 @@ pub(crate) enum Block {
     Scratch(usize),
     /// Stands in for a view that cannot be used in place.
     Staging(usize),
+    /// Where kernels read the sizes of a dispatch.
+    Sizes,
 }
 
 #[derive(Default)]
@@ -65,6 +67,7 @@ impl Scratch {
         let needed = |block, size| match block {
             Block::Scratch(index) => needs.values().any(|sizes| sizes.get(index).is_some_and(|&n| n >= size)),
             Block::Staging(_) => false,
+            Block::Sizes => !needs.is_empty(),
         };
         blocks
             .extract_if(|&(_, block), memory| !needed(block, memory.size))

@@ -118,9 +118,9 @@ struct Build {
 
 /// As far as a build gets without the device.
 enum Prepared {
-    Compiled(Compiled),
+    Compiled(Box<Compiled>),
     /// It is to be tuned, or uses a fast path that is yet to be checked.
-    Pending(Network),
+    Pending(Box<Network>),
 }
 
 impl Build {
@@ -156,16 +156,16 @@ impl Build {
         if self.settings.options.tuning_budget.is_zero() {
             let compiled = self.compile(&network, |_| Ok(()))?;
             if fast_paths::unproven(&self.timeline, &compiled.features).is_empty() {
-                return Ok(Prepared::Compiled(compiled));
+                return Ok(Prepared::Compiled(compiled.into()));
             }
         }
-        Ok(Prepared::Pending(network))
+        Ok(Prepared::Pending(network.into()))
     }
 
     fn finish(self, prepared: Prepared, cancelled: Cancelled<'_>) -> Result<Graph> {
         let compiled = match prepared {
-            Prepared::Compiled(compiled) => compiled,
-            Prepared::Pending(network) => self.check_and_tune(network, cancelled)?,
+            Prepared::Compiled(compiled) => *compiled,
+            Prepared::Pending(network) => self.check_and_tune(*network, cancelled)?,
         };
         self.initialize(compiled, cancelled)
     }
@@ -202,7 +202,7 @@ impl Build {
 
     fn initialize(
         self,
-        Compiled { mut program, features }: Compiled,
+        Compiled { mut program, features, sizing }: Compiled,
         cancelled: Cancelled<'_>,
     ) -> Result<Graph> {
         let Self { timeline, settings: BuildSettings { options, .. }, states, constants } = self;
@@ -220,8 +220,14 @@ impl Build {
         let pipelines = create_pipelines(store, modules.collect(), cancelled)?;
         let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
 
-        let graph =
-            Graph::new(store, (&options.label, options.slice_count), program, states, &pipelines, weights);
+        let graph = Graph::new(
+            store,
+            (&options.label, options.slice_count),
+            (program, sizing),
+            states,
+            &pipelines,
+            weights,
+        );
         drop(pipelines);
         if !options.external_scratch {
             for (index, &size) in graph.scratch_blocks().iter().enumerate() {
@@ -267,11 +273,15 @@ fn warm_up(timeline: &Arc<Timeline>, graph: &Graph, external_scratch: bool) -> R
         false => Ok((store.block(0, Block::Scratch(index), size)?, 0)),
     };
     let ports = graph.inputs().iter().chain(graph.outputs()).map(port).collect::<Result<Vec<_>>>()?;
-    let scratch = graph.scratch_blocks().iter().enumerate().map(block).collect::<Result<Vec<_>>>()?;
+    let mut scratch = graph.scratch_blocks().iter().enumerate().map(block).collect::<Result<Vec<_>>>()?;
+    if !graph.dimensions().is_empty() {
+        scratch.push((store.block(0, Block::Sizes, compile::sizing::SIZES_BYTES)?, 0));
+    }
 
     let mut seen = FxHashSet::default();
     let executable = graph.pin()?;
-    let dispatches = executable.dispatches(0, 0..graph.steps().len(), &ports, &scratch)?.zip(graph.steps());
+    let dispatches =
+        executable.dispatches(0, 0..graph.steps().len(), &ports, &[], &scratch)?.zip(graph.steps());
     let firsts = dispatches.filter(|(_, step)| seen.insert(step.shader));
     let dispatches = firsts.map(|(dispatch, _)| Dispatch { workgroups: [0; 3], ..dispatch }).collect();
     let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];

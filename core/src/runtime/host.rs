@@ -59,7 +59,8 @@ impl Context {
     /// caller must submit its encoders in the order of these calls. A refusal leaves the encoder as it was.
     pub fn replay(&self, encoder: &HostEncoder, command_buffers: &[&CommandBuffer]) -> Result<Ticket> {
         let (store, order) = (self.store(), Order::default());
-        let mut replay = self.settled(Replay::new(store, 0, command_buffers))?;
+        let upload = &|memory: &_, data: &_| self.timeline().write(|_| Ok(0), memory, 0, data).map(drop);
+        let mut replay = self.settled(Replay::new(store, 0, command_buffers, upload))?;
         let frame = self.timeline().lock(|state| {
             state.retire()?;
             let resources: Vec<_> = replay.resources().cloned().collect();

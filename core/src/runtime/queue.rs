@@ -87,7 +87,9 @@ impl Queue {
     pub fn submit(&self, submit: &Submit<'_>) -> Result<()> {
         let order = self.order(submit)?;
         let (store, timeline) = (self.context.store(), self.context.timeline());
-        let mut replay = self.context.settled(Replay::new(store, self.index, submit.command_buffers))?;
+        let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
+        let mut replay =
+            self.context.settled(Replay::new(store, self.index, submit.command_buffers, upload))?;
         let work = |state: &mut State, queue| {
             let points = order.waits.iter().map(|&(other, value)| timeline.fences.point(store, other, value));
             let points = points.collect::<Result<Vec<_>>>()?;

@@ -10,13 +10,12 @@ impl Lowering<'_> {
         let products = &self.network.descriptor(attention.products).shape;
         let (own_batch, &[m, n]) = products.split_last_chunk().expect("a product has two axes");
         let (batch, _) = shape.split_at(shape.len() - 2);
-        let [queries, keys, values] =
-            [(attention.queries, own_batch), (attention.keys, own_batch), (attention.values, batch)].map(
-                |(value, batch)| {
-                    let factor = self.factor(value);
-                    self.batched(factor, batch)
-                },
-            );
+        // The kernel gives no weight to a key beyond the real ones, but its values could be NaN.
+        let rank = self.network.descriptor(attention.values).rank();
+        let ([values], length) = self.factors_along([(attention.values, rank - 2)]);
+        let [queries, keys] = [attention.queries, attention.keys].map(|value| self.factor(value));
+        let [queries, keys, values] = [(queries, own_batch), (keys, own_batch), (values, batch)]
+            .map(|(id, batch)| self.batched(id, batch));
         let mut operands = vec![queries, self.permute(keys, &[0, 2, 1]), self.permute(values, &[0, 2, 1])];
         let layouts = [0, 1, 2].map(|at| self.layout(operands[at], self.order_in_memory(operands[at])));
         let float16 = (attention.float16_weights || self.rounds_factors())
@@ -43,6 +42,7 @@ impl Lowering<'_> {
             Attention { layouts, steps, float16, zero_if_undefined: attention.zero_if_undefined }.into(),
         );
         let result = self.node(op, &operands, DataType::Float32, &[scores[0], m, shape[shape.len() - 1]]);
+        self.out.graph.lengths.extend(length.map(|length| (result, length)));
         self.reshape(result, shape)
     }
 }

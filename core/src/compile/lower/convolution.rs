@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::pooling::sliding;
 use crate::compile::rewrite::FusedConvolution;
-use crate::graph::{self, InputLayout, PoolOp, Window};
+use crate::graph::{self, InputLayout, PoolOp, Size, Window};
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Order, POOLED, Pooling, Shape};
@@ -17,10 +17,19 @@ pub(super) struct Convolution {
     pub window: Window,
     pub groups: u32,
     pub layout: InputLayout,
+    /// The real height and width of the input, where they vary.
+    pub lengths: [Option<Size>; 2],
     /// The result's batch, channels, height and width, before any pooling.
     pub shape: [u32; 4],
     /// Folds each two by two results. A sum is that of an average.
     pub pooling: Option<Fold>,
+}
+
+impl Convolution {
+    /// A rule into one side of the input, which ends at its real length.
+    pub fn bounded(&self, side: usize, rule: Affine) -> Affine {
+        rule.within(self.lengths[side].clone())
+    }
 }
 
 impl Lowering<'_> {
@@ -38,6 +47,7 @@ impl Lowering<'_> {
             window: operator.window,
             groups: operator.groups,
             layout,
+            lengths: [2, 3].map(|axis| self.lengths(operator.input).of(layout.axes()[axis])),
             shape: layout.axes().map(|axis| shape[axis]),
             pooling: None,
         }
@@ -66,7 +76,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn convolve(&mut self, mut convolution: Convolution) -> Id {
-        for side in 0..2 {
+        for side in (0..2).filter(|&side| convolution.lengths[side].is_none()).collect::<Vec<_>>() {
             let Convolution { inputs, filter, window, shape, .. } = &mut convolution;
             let (axis, size, untrimmed) = (2 + side, self.shape(*filter)[2 + side], *window);
             let mut taps = 0..size;
@@ -179,7 +189,12 @@ impl Lowering<'_> {
         let (k_order, k) =
             if taps_last { ([4, 5, 6], [inputs, ty, tx]) } else { ([5, 6, 4], [ty, tx, inputs]) };
         let channel = Affine::new(&[(0, inputs.into()), (4, 1)], 0);
-        let rules = [Affine::of(1), channel, rule(0, 2, 5), rule(1, 3, 6)];
+        let rules = [
+            Affine::of(1),
+            channel,
+            convolution.bounded(0, rule(0, 2, 5)),
+            convolution.bounded(1, rule(1, 3, 6)),
+        ];
         let windows = self.view(input, &[groups, batch, height, width, inputs, ty, tx], rules);
         let mut windows = self.permute(windows, &[&[0, 1, 2, 3], &k_order[..]].concat());
         if convolution.pooling.is_some() {
@@ -214,7 +229,12 @@ impl Lowering<'_> {
         let Convolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
         let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
         let channel = Affine::of(1).divided(shape[1] / groups);
-        let rules = [Affine::of(0), channel, sliding(&window, 0, 2, 4), sliding(&window, 1, 3, 5)];
+        let rules = [
+            Affine::of(0),
+            channel,
+            convolution.bounded(0, sliding(&window, 0, 2, 4)),
+            convolution.bounded(1, sliding(&window, 1, 3, 5)),
+        ];
         let operands = [self.view(inputs[0], &windows, rules), self.spread(filter, &windows, &[1, 0, 4, 5])];
         let to_nchw = layout.axes();
         let order =

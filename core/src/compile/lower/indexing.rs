@@ -2,6 +2,8 @@
 
 use super::Lowering;
 use super::movement::own_axes;
+use super::sizes::Lengths;
+use crate::graph::Value;
 use crate::kernel::primitive::{Affine, Axis, Id, Op, Reindex, count};
 
 /// The index operands, numbered from 1, and a rule for each axis of the indexed tensor.
@@ -54,17 +56,17 @@ impl Lowering<'_> {
         self.look_up(x, self.element_lookups(indices, axis), &self.shape(indices))
     }
 
-    pub(super) fn gather_nd(&mut self, x: Id, indices: Id, shape: &[u32]) -> Id {
-        let lookups = self.tuple_lookups(indices, shape);
+    pub(super) fn gather_nd(&mut self, x: Id, lengths: &Lengths, indices: Id, shape: &[u32]) -> Id {
+        let lookups = self.tuple_lookups(indices, lengths, shape);
         self.look_up(x, lookups, shape)
     }
 
-    pub(super) fn scatter_elements(&mut self, x: Id, indices: Id, updates: Id, axis: usize) -> Id {
+    pub(super) fn scatter_elements(&mut self, x: Id, indices: Id, updates: Value, axis: usize) -> Id {
         self.overwrite(x, updates, self.element_lookups(indices, axis))
     }
 
-    pub(super) fn scatter_nd(&mut self, x: Id, indices: Id, updates: Id) -> Id {
-        let lookups = self.tuple_lookups(indices, &self.shape(updates));
+    pub(super) fn scatter_nd(&mut self, x: Id, lengths: &Lengths, indices: Id, updates: Value) -> Id {
+        let lookups = self.tuple_lookups(indices, lengths, &self.shape(self.id(updates)));
         self.overwrite(x, updates, lookups)
     }
 
@@ -75,12 +77,14 @@ impl Lowering<'_> {
     }
 
     /// The last axis of `indices` holds the leading coordinates of a slice; `shape` is that of all slices.
-    fn tuple_lookups(&mut self, indices: Id, shape: &[u32]) -> Lookups {
+    fn tuple_lookups(&mut self, indices: Id, lengths: &Lengths, shape: &[u32]) -> Lookups {
         let index_shape = self.shape(indices);
         let batch = index_shape.len() - 1;
         let length = index_shape[batch] as usize;
         let component = |number: usize| {
-            self.view(indices, shape, (0..batch).map(Affine::of).chain([Affine::fixed(number as i64)]))
+            let own =
+                self.view(indices, shape, (0..batch).map(Affine::of).chain([Affine::fixed(number as i64)]));
+            self.resolved(own, lengths.of(number))
         };
         let axes = (1..=length).map(Axis::Lookup).chain(own_axes(shape.len()).split_off(batch));
         ((0..length).map(component).collect(), axes.collect())
@@ -95,13 +99,17 @@ impl Lowering<'_> {
         )
     }
 
-    fn overwrite(&mut self, x: Id, updates: Id, (indices, axes): Lookups) -> Id {
+    fn overwrite(&mut self, x: Id, updates: Value, (indices, axes): Lookups) -> Id {
+        let (bounds, updates) = (self.lengths(updates).bounds(), self.id(updates));
         let (shape, data_type) =
             (self.shape(x), self.network.stored_type(self.network.calls[self.origin].outputs[0]));
         let [x, updates] = [x, updates].map(|id| self.retype(id, data_type));
         self.assemble(
             &shape,
-            vec![(vec![x], own_axes(shape.len())), ([&[updates], &indices[..]].concat(), axes)],
+            vec![
+                (vec![x], own_axes(shape.len()), Vec::new()),
+                ([&[updates], &indices[..]].concat(), axes, bounds),
+            ],
         )
     }
 }

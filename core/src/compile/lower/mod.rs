@@ -13,10 +13,12 @@ mod nodes;
 mod normalization;
 mod packing;
 mod pooling;
+mod ports;
 mod quantization;
 mod recurrent;
 mod reduction;
 mod resample;
+mod sizes;
 mod views;
 mod winograd;
 
@@ -25,9 +27,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choices;
 use super::rewrite::{Call, Operation, Resample, Rewritten};
+use crate::graph::dynamic::{Extension, Sizes};
 use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
-use crate::kernel::primitive::{Fold, Func, Graph, Id, Op};
+use crate::kernel::primitive::{Fold, Func, Graph, Id, Norm, Op};
 
 /// The longest chain of views that a kernel looks through.
 const MAX_VIEW_DEPTH: u32 = 16;
@@ -94,6 +97,12 @@ struct Lowering<'a> {
     /// The number of nodes before the band that is being lowered. Merging with those would keep them alive.
     band_start: usize,
     exact_receptive_fields: bool,
+    /// The nodes that are values whose sizes vary.
+    real: FxHashMap<Id, Sizes>,
+    /// The outputs whose sizes vary, and the bands of those, each with the sizes of its tensor.
+    packed: FxHashMap<Value, Sizes>,
+    /// The node that is the tensor of each such output.
+    written: FxHashMap<Value, Id>,
 }
 
 pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> Lowered {
@@ -107,18 +116,23 @@ pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> 
         origin: 0,
         band_start: 0,
         exact_receptive_fields: choices.exact_receptive_fields,
+        real: FxHashMap::default(),
+        packed: FxHashMap::default(),
+        written: FxHashMap::default(),
     };
-    for (index, port) in network.network.inputs().iter().enumerate() {
-        let descriptor = network.descriptor(port.value);
-        let id = lowering.node(Op::Input(index), &[], descriptor.data_type, &descriptor.shape);
-        lowering.values[port.value.index()] = Some(id);
-        lowering.out.inputs.push(id);
-    }
+    lowering.add_inputs();
     let gathered = packing::gathered(network);
     for (index, call) in network.calls.iter().enumerate() {
         lowering.origin = index;
         for (id, &value) in lowering.call(call).into_iter().zip(&call.outputs) {
             let mut id = lowering.retype(id, network.stored_type(value));
+            if !matches!(call.operation, Operation::Place { .. }) {
+                id = lowering.with_real_sizes(id, value);
+                if let Some(sizes) = lowering.packed.get(&value).cloned() {
+                    id = lowering.write_output(value, id, &sizes);
+                    id = lowering.with_real_sizes(id, value);
+                }
+            }
             debug_assert_eq!(lowering.shape(id)[..], network.descriptor(value).shape, "{:?}", call.operation);
             if lowering.out.facts[id.index()].view_depth > MAX_VIEW_DEPTH {
                 id = lowering.pin(id);
@@ -129,7 +143,11 @@ pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> 
             }
         }
     }
-    lowering.finish()
+    lowering.add_outputs();
+    if !lowering.real.is_empty() {
+        super::demand::mark(&mut lowering.out, &lowering.real);
+    }
+    lowering.out
 }
 
 impl Lowering<'_> {
@@ -160,27 +178,33 @@ impl Lowering<'_> {
         let result = self.network.descriptor(outputs[0]);
         vec![match operation {
             Operation::Operator(operator) => return self.operator(operator, outputs),
-            Operation::Normalize { norm, input, axes: list } => {
-                self.normalize(*norm, self.id(*input), &axes(list))
-            }
+            Operation::Extension(extension, operator) => match (extension, operator) {
+                (Extension::Range { start, step }, _) => self.range(start, *step, &result.shape),
+                (Extension::Starts(starts), Operator::Slice { input, strides, .. }) => {
+                    self.shifted_slice(self.id(*input), starts, strides, &result.shape)
+                }
+                _ => self.repack(operator.operands()[0], outputs[0]),
+            },
+            Operation::Normalize { norm, input, axes: list } => self.normalize(*norm, *input, &axes(list)),
             Operation::Convolution(fused) => self.fused_convolution(fused, &result.shape),
-            Operation::Resample(resample) => self.resample(**resample, &result.shape),
+            Operation::Resample(resample) => self.resample(resample, &result.shape),
             Operation::Attention(attention) => self.attention(attention, &result.shape),
             Operation::IntegerProduct(product) => self.integer_product(product, result),
-            Operation::Place { band, starts, target } => self.place(self.id(*band), starts, target),
+            Operation::Place { band, starts, target } => {
+                self.place(self.id(*band), starts, target, outputs[0])
+            }
             Operation::Assemble(writes) => {
                 let writes = writes.iter().map(|&write| self.id(write)).collect();
-                self.assemble_writes(&result.shape, writes)
+                self.assemble_writes(writes)
             }
-            &Operation::EndOfRange { input, greatest } => {
-                self.end_of_range(self.id(input), greatest, &result.shape)
-            }
+            &Operation::EndOfRange { input, greatest } => self.end_of_range(input, greatest, &result.shape),
         }]
     }
 
     fn operator(&mut self, operator: &Operator, outputs: &[Value]) -> Vec<Id> {
         let result = self.network.descriptor(outputs[0]);
         let (data_type, shape) = (self.network.stored_type(outputs[0]), &result.shape[..]);
+        let lengths = &operator.operands().first().map(|&input| self.lengths(input)).unwrap_or_default();
         let id = match *operator {
             Operator::Input => self.id(outputs[0]),
             Operator::Constant(ref constant) => self.constant(constant, result),
@@ -201,11 +225,11 @@ impl Lowering<'_> {
 
             Operator::Reshape { input } => self.reshape(self.id(input), shape),
             Operator::Expand { input } => self.broadcast(self.id(input), shape),
-            Operator::Tile { input } => self.tile(self.id(input), shape),
+            Operator::Tile { input } => self.tile(self.id(input), lengths, shape),
             Operator::Transpose { input, ref permutation } => {
                 self.permute(self.id(input), &axes(permutation))
             }
-            Operator::Reverse { input, axes: ref list } => self.reverse(self.id(input), &axes(list)),
+            Operator::Reverse { input, axes: ref list } => self.reverse(self.id(input), lengths, &axes(list)),
             Operator::Slice { input, ref starts, ref strides } => {
                 self.slice(self.id(input), starts, strides, shape)
             }
@@ -215,65 +239,77 @@ impl Lowering<'_> {
             Operator::Concat { ref inputs, axis } => {
                 let pieces: Vec<Id> =
                     inputs.iter().map(|&value| self.retype(self.id(value), data_type)).collect();
-                self.concat(&pieces, axis as usize)
+                let length = |&value: &Value| self.network.sizes_or_shape(value).swap_remove(axis as usize);
+                self.concat_real(&pieces, axis as usize, &Vec::from_iter(inputs.iter().map(length)))
             }
             Operator::Pad { input, ref beginning, mode, value } => {
-                self.pad(self.id(input), beginning, mode, value, shape)
+                self.pad(self.id(input), lengths, beginning, mode, value, shape)
             }
             Operator::Triangular { input, upper, diagonal } => {
                 self.triangular(self.id(input), upper, diagonal)
             }
             Operator::Resample2d { input, mode, axes } => {
-                self.resample(Resample::whole(input, mode, axes, &self.shape(self.id(input)), shape), shape)
+                self.resample(&Resample::whole(self.network, input, outputs[0], mode, axes), shape)
             }
 
             Operator::Gather { input, indices, axis } => {
-                self.gather(self.id(input), self.id(indices), axis as usize)
+                let indices = self.resolved(self.id(indices), lengths.of(axis as usize));
+                self.gather(self.id(input), indices, axis as usize)
             }
             Operator::GatherElements { input, indices, axis } => {
-                self.gather_elements(self.id(input), self.id(indices), axis as usize)
+                let indices = self.resolved(self.id(indices), lengths.of(axis as usize));
+                self.gather_elements(self.id(input), indices, axis as usize)
             }
-            Operator::GatherNd { input, indices } => self.gather_nd(self.id(input), self.id(indices), shape),
+            Operator::GatherNd { input, indices } => {
+                self.gather_nd(self.id(input), lengths, self.id(indices), shape)
+            }
             Operator::ScatterElements { input, indices, updates, axis } => {
-                self.scatter_elements(self.id(input), self.id(indices), self.id(updates), axis as usize)
+                let indices = self.resolved(self.id(indices), lengths.of(axis as usize));
+                self.scatter_elements(self.id(input), indices, updates, axis as usize)
             }
             Operator::ScatterNd { input, indices, updates } => {
-                self.scatter_nd(self.id(input), self.id(indices), self.id(updates))
+                self.scatter_nd(self.id(input), lengths, self.id(indices), updates)
             }
 
             Operator::Reduce { op, input, axes: ref list } => {
-                let reduced = self.reduce(op, self.id(input), &axes(list));
+                let reduced = self.reduce(op, self.id(input), lengths, &axes(list));
                 self.reshape(reduced, shape)
             }
-            Operator::ArgMin { input, axis } => self.arg(Fold::Min, self.id(input), axis as usize, result),
-            Operator::ArgMax { input, axis } => self.arg(Fold::Max, self.id(input), axis as usize, result),
+            Operator::ArgMin { input, axis } => {
+                self.arg(Fold::Min, self.id(input), lengths, axis as usize, result)
+            }
+            Operator::ArgMax { input, axis } => {
+                self.arg(Fold::Max, self.id(input), lengths, axis as usize, result)
+            }
             Operator::CumulativeSum { input, axis, exclusive, reversed } => {
-                self.cumulative_sum(self.id(input), axis as usize, exclusive, reversed)
+                self.cumulative_sum(self.id(input), lengths, axis as usize, exclusive, reversed)
             }
             Operator::Pool2d { op, input, size, window, layout } => {
-                self.pool(op, self.id(input), size, window, layout, shape)
+                self.pool(op, input, size, window, layout, outputs[0])
             }
 
-            Operator::Softmax { input, axis } => self.softmax(self.id(input), axis as usize),
+            Operator::Softmax { input, axis } => self.normalize(Norm::Softmax, input, &[axis as usize]),
             Operator::BatchNormalization { input, mean, variance, affine, axis, epsilon } => {
                 self.batch_normalization(input, [mean, variance], affine, axis as usize, epsilon)
             }
             Operator::InstanceNormalization { input, affine, layout, epsilon } => {
                 let [_, channels, height, width] = layout.axes();
-                self.standardize(self.id(input), &[height, width], epsilon, affine, &[channels])
+                self.standardize(input, &[height, width], epsilon, affine, &[channels])
             }
             Operator::LayerNormalization { input, affine, axes: ref list, epsilon } => {
-                self.standardize(self.id(input), &axes(list), epsilon, affine, &axes(list))
+                self.standardize(input, &axes(list), epsilon, affine, &axes(list))
             }
 
             Operator::Matmul { a, b } => {
-                let (a, b) = (self.factor(a), self.factor(b));
-                self.matmul(a, b, shape)
+                let [own, other] = [a, b].map(|value| self.network.descriptor(value).rank());
+                let ([a, b], depth) = self.factors_along([(a, own - 1), (b, other - 2)]);
+                self.with_loop_length(depth, |this| this.matmul(a, b, shape))
             }
             Operator::Gemm { a, b, c, alpha, beta, a_transpose, b_transpose } => {
                 let c = c.map(|c| (self.id(c), beta));
-                let factors = [(self.factor(a), a_transpose), (self.factor(b), b_transpose)];
-                self.gemm(factors, alpha, c)
+                let ([a, b], depth) =
+                    self.factors_along([(a, usize::from(!a_transpose)), (b, b_transpose.into())]);
+                self.with_loop_length(depth, |this| this.gemm([(a, a_transpose), (b, b_transpose)], alpha, c))
             }
             Operator::Conv2d(ref convolution) => {
                 let convolution = self.convolution(convolution, convolution.filter_layout.axes(), shape);
@@ -292,26 +328,6 @@ impl Lowering<'_> {
             }
         };
         vec![id]
-    }
-
-    /// Gives each output a node of its own that a step can write.
-    fn finish(mut self) -> Lowered {
-        let mut taken = FxHashSet::from_iter(self.out.inputs.iter().copied());
-        for port in self.network.network.outputs() {
-            let mut id = self.id(port.value);
-            self.origin = self.network.producer(port.value);
-            if self.out.is_constant(id) || !taken.insert(id) {
-                id = self.copy(id);
-            }
-            self.out.outputs.push(id);
-        }
-        for &(input, output) in self.network.network.states() {
-            let result = self.out.outputs[output];
-            self.origin = self.out.facts[result.index()].origin;
-            let commit = self.copy(result);
-            self.out.states.push(State { input, output, commit });
-        }
-        self.out
     }
 }
 

@@ -1,18 +1,30 @@
 //! The operators that only move elements.
 
 use super::Lowering;
-use crate::graph::{DataType, Number, PaddingMode, Value};
+use super::sizes::Lengths;
+use crate::graph::{DataType, Number, PaddingMode, Size, Value};
 use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op, count};
 use crate::kernel::schedule;
 
+type Write = (Vec<Id>, Vec<Axis>, Vec<(usize, Size)>);
+
 impl Lowering<'_> {
-    pub(super) fn tile(&mut self, x: Id, shape: &[u32]) -> Id {
-        self.view(x, shape, (0..shape.len()).map(|axis| Affine::of(axis).edge(Edge::Wrap)))
+    pub(super) fn tile(&mut self, x: Id, lengths: &Lengths, shape: &[u32]) -> Id {
+        let (own, rule) = (self.shape(x), |axis| Affine::of(axis).edge(Edge::Wrap));
+        self.view(
+            x,
+            shape,
+            (0..shape.len())
+                .map(|axis| rule(axis).within(lengths.of(axis).filter(|_| own[axis] < shape[axis]))),
+        )
     }
 
-    pub(super) fn reverse(&mut self, x: Id, axes: &[usize]) -> Id {
+    pub(super) fn reverse(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let shape = self.shape(x);
         let rule = |(axis, &size): (usize, &u32)| match axes.contains(&axis) {
+            true if lengths.vary(&[axis]) => {
+                Affine::new(&[(axis, -1)], -1).shifted(&lengths.or(axis, size)).edge(Edge::Clamp)
+            }
             true => Affine::new(&[(axis, -1)], i64::from(size) - 1),
             false => Affine::of(axis),
         };
@@ -31,13 +43,22 @@ impl Lowering<'_> {
     }
 
     pub(super) fn concat(&mut self, pieces: &[Id], axis: usize) -> Id {
+        self.concat_real(
+            pieces,
+            axis,
+            &Vec::from_iter(pieces.iter().map(|&piece| self.shape(piece)[axis].into())),
+        )
+    }
+
+    /// Each piece follows the real elements of the one before, and overwrites what lies beyond those.
+    pub(super) fn concat_real(&mut self, pieces: &[Id], axis: usize, lengths: &[Size]) -> Id {
         if let [only] = pieces {
             return *only;
         }
         let sizes: Vec<u32> = pieces.iter().map(|&piece| self.shape(piece)[axis]).collect();
         let mut shape = self.shape(pieces[0]);
         shape[axis] = sizes.iter().sum();
-        if let (&[first, second], true) = (pieces, count(&shape) <= schedule::TINY) {
+        if let (&[first, second], true) = (pieces, count(&shape) <= schedule::TINY && lengths[0].is_fixed()) {
             let sides = [(first, 0), (second, -i64::from(sizes[0]))].map(|(piece, offset)| {
                 self.along(piece, axis, shape[axis], Affine::new(&[(axis, 1)], offset).edge(Edge::Clamp), 0)
             });
@@ -46,43 +67,60 @@ impl Lowering<'_> {
             let in_first = self.map(Func::Less, [position, border]);
             return self.map(Func::Select, [in_first, sides[0], sides[1]]);
         }
-        let writes = placements(axis, &sizes).zip(pieces).map(|(rule, &piece)| {
+        let mut start = Size::default();
+        let writes = pieces.iter().zip(lengths).map(|(&piece, length)| {
             let mut axes = own_axes(shape.len());
-            axes[axis] = Axis::Affine(rule);
-            (vec![piece], axes)
+            axes[axis] = Axis::Affine(Affine::of(axis).shifted(&start));
+            start = start.clone() + length;
+            (vec![piece], axes, Vec::new())
         });
         self.assemble(&shape, writes.collect())
     }
 
     /// A tensor of `shape` that is filled by writes in order. Each has its operands, the first being
-    /// what it writes, and a rule for each axis that says where.
-    pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<(Vec<Id>, Vec<Axis>)>) -> Id {
+    /// what it writes, a rule for each axis that says where, and its bounds.
+    pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> Id {
         let data_type = self.data_type(writes[0].0[0]);
-        let write = |(operands, axes): (Vec<Id>, Vec<Axis>)| {
-            let (op, own) = (Op::Write { axes, target: shape.into() }, self.shape(operands[0]));
+        let write = |(operands, axes, bounds): Write| {
+            let (op, own) = (Op::Write { axes, target: shape.into(), bounds }, self.shape(operands[0]));
             self.distinct(Node { op, operands: operands.into(), data_type, shape: own })
         };
         let writes = writes.into_iter().map(write).collect();
-        self.assemble_writes(shape, writes)
+        self.assemble_writes(writes)
     }
 
-    pub(super) fn assemble_writes(&mut self, shape: &[u32], writes: Vec<Id>) -> Id {
-        let data_type = self.data_type(writes[0]);
-        self.distinct(Node { op: Op::Assemble, operands: writes.into(), data_type, shape: shape.into() })
+    pub(super) fn assemble_writes(&mut self, writes: Vec<Id>) -> Id {
+        let Node { op: Op::Write { target, .. }, data_type, .. } = self.out.graph[writes[0]].clone() else {
+            unreachable!("it assembles writes")
+        };
+        self.distinct(Node { op: Op::Assemble, operands: writes.into(), data_type, shape: target })
     }
 
     /// Writes `band` into a tensor of the shape `target`, and so ends it.
-    pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32]) -> Id {
+    pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32], value: Value) -> Id {
         let (shape, data_type, target) = (self.shape(band), self.data_type(band), target.into());
         let rule = |(axis, &start): (usize, &u32)| Axis::Affine(Affine::new(&[(axis, 1)], start.into()));
         let axes = starts.iter().enumerate().map(rule).collect();
         self.band_start = self.out.graph.len();
-        self.distinct(Node { op: Op::Write { axes, target }, operands: [band][..].into(), data_type, shape })
+        let write = Node {
+            op: Op::Write { axes, target, bounds: Vec::new() },
+            operands: [band][..].into(),
+            data_type,
+            shape,
+        };
+        if let Some(sizes) = self.packed.get(&value).cloned() {
+            return self.packing(write, &sizes);
+        }
+        // The bands of a value whose sizes vary are written at each dispatch, even if they are constant.
+        let id = self.distinct(write);
+        self.out.facts[id.index()].footprint = None;
+        id
     }
 
     pub(super) fn pad(
         &mut self,
         x: Id,
+        lengths: &Lengths,
         beginning: &[u32],
         mode: PaddingMode,
         value: Number,
@@ -96,7 +134,9 @@ impl Lowering<'_> {
         let own = self.shape(x);
         let rule = |axis: usize| match own[axis] == shape[axis] {
             true => Affine::of(axis),
-            false => Affine::new(&[(axis, 1)], -i64::from(beginning[axis])).edge(edge),
+            false => {
+                Affine::new(&[(axis, 1)], -i64::from(beginning[axis])).edge(edge).within(lengths.of(axis))
+            }
         };
         self.filled_view(x, shape, (0..shape.len()).map(rule), value.to_bits(self.data_type(x)))
     }

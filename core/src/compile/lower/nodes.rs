@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Facts, Lowering};
 use crate::graph::{Constant, DataType, Descriptor, Number};
-use crate::kernel::primitive::{Func, Id, Node, Op, Shape};
+use crate::kernel::primitive::{Axis, Func, Id, Node, Op, Reindex, Shape};
 
 impl Lowering<'_> {
     pub(super) fn shape(&self, id: Id) -> Shape {
@@ -40,7 +40,13 @@ impl Lowering<'_> {
         let sources =
             node.operands.iter().try_fold(0u64, |sum, id| Some(sum.saturating_add(facts(id).footprint?)));
         let footprint = match node.op {
-            Op::Input(_) => None,
+            Op::Input(_) | Op::Size(_) => None,
+            Op::Reindex(Reindex { ref axes, .. }) | Op::Write { ref axes, .. }
+                if axes.iter().any(Axis::varies) =>
+            {
+                None
+            }
+            Op::Write { ref bounds, .. } if !bounds.is_empty() => None,
             Op::Literal(_) | Op::Iota(_) => Some(4),
             Op::Constant(_) => Some(node.bytes()),
             Op::Pin | Op::Assemble => sources.map(|_| node.bytes()),

@@ -2,76 +2,88 @@
 
 use super::Lowering;
 use super::convolution::Convolution;
+use super::sizes::Lengths;
 use crate::compile::rewrite::FoldedNormalization;
 use crate::graph::{Affine, DataType, ReduceOp, Value};
-use crate::kernel::primitive::{Func, Id, Norm, Op};
+use crate::kernel::primitive::{self, Edge, Fold, Func, Id, Norm, Op};
 use crate::kernel::schedule::Team;
 
 impl Lowering<'_> {
-    pub(super) fn softmax(&mut self, x: Id, axis: usize) -> Id {
-        self.normalize(Norm::Softmax, x, &[axis])
-    }
-
     /// Normalises over `axes`, then applies a scale and a bias that lie along `affine_axes`.
     pub(super) fn standardize(
         &mut self,
-        x: Id,
+        input: Value,
         axes: &[usize],
         epsilon: f32,
         affine: Affine,
         affine_axes: &[usize],
     ) -> Id {
-        let normal = self.normalize(Norm::Standard { epsilon: epsilon.to_bits() }, x, axes);
-        let shape = self.shape(x);
+        let normal = self.normalize(Norm::Standard { epsilon: epsilon.to_bits() }, input, axes);
+        let shape = self.shape(normal);
         let [scale, bias] = [affine.scale, affine.bias]
             .map(|operand| operand.map(|operand| self.spread(self.id(operand), &shape, affine_axes)));
         self.scale_and_shift(normal, scale, bias)
     }
 
-    pub(super) fn normalize(&mut self, norm: Norm, x: Id, axes: &[usize]) -> Id {
+    pub(super) fn normalize(&mut self, norm: Norm, input: Value, axes: &[usize]) -> Id {
+        let (mut x, lengths) = (self.id(input), self.lengths(input));
+        if norm == Norm::Softmax {
+            x = self.masked(x, &lengths, axes, Fold::Max.neutral(self.data_type(x)));
+        } else if lengths.vary(axes) {
+            return self.normalize_in_stages(norm, x, &lengths, axes);
+        }
         self.by_rows(x, axes, |this, x| {
             let shape = this.shape(x);
             let (rows, length) = (shape[0].into(), shape[1].into());
             let team = Team::choose(this.traits, rows, length, this.out.graph.innermost_axis(x) == Some(1));
             if team.parts(this.traits, rows, length) <= 8 && team.can_walk(this.traits, length) {
-                this.node(Op::Normalize(norm), &[x], DataType::Float32, &shape)
+                let real = axes.first().and_then(|&axis| lengths.of(axis));
+                this.with_loop_length(real, |this| {
+                    this.node(Op::Normalize(norm), &[x], DataType::Float32, &shape)
+                })
             } else {
-                this.normalize_in_stages(norm, x)
+                this.normalize_in_stages(norm, x, &Lengths::default(), &[1])
             }
         })
     }
 
-    /// For rows too long for one team.
-    fn normalize_in_stages(&mut self, norm: Norm, x: Id) -> Id {
+    /// For rows that are too long for one team, or whose length varies.
+    fn normalize_in_stages(&mut self, norm: Norm, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let (epsilon, centred, again) = match norm {
             Norm::Softmax => {
-                let greatest = self.reduce(ReduceOp::Max, x, &[1]);
+                let greatest = self.reduce(ReduceOp::Max, x, lengths, axes);
                 let shifted = self.map(Func::Sub, [x, greatest]);
                 let again = self.recompute(shifted);
                 let [weights, again] = [shifted, again].map(|shifted| self.map(Func::Exp, [shifted]));
-                let total = self.reduce(ReduceOp::Sum, weights, &[1]);
+                let total = self.reduce(ReduceOp::Sum, weights, lengths, axes);
                 return self.map(Func::Div, [again, total]);
             }
             Norm::Standard { epsilon } => {
-                let mean = self.mean_of_rows(x);
+                let mean = self.mean_of_rows(x, lengths, axes);
                 let centred = self.map(Func::Sub, [x, mean]);
                 (epsilon, centred, self.recompute(centred))
             }
             Norm::RootMeanSquare { epsilon } => (epsilon, x, x),
         };
         let squares = self.map(Func::Mul, [centred, centred]);
-        let variance = self.reduce(ReduceOp::Mean, squares, &[1]);
+        let variance = self.reduce(ReduceOp::Mean, squares, lengths, axes);
         let deviation = self.deviation(variance, f32::from_bits(epsilon));
         self.map(Func::Div, [again, deviation])
     }
 
     /// Exact for a flat row, whose rounding error a tiny epsilon would magnify.
-    fn mean_of_rows(&mut self, x: Id) -> Id {
-        let [first, last] = [0, self.shape(x)[1] - 1].map(|position| self.narrow(x, 1, position, 1));
-        let (may_be_flat, zero) = (self.map(Func::Equal, [first, last]), self.float(0.0));
-        let level = self.map(Func::Select, [may_be_flat, first, zero]);
+    fn mean_of_rows(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+        let (shape, mut ends) = (self.shape(x), [x, x]);
+        for &axis in axes {
+            let last = primitive::Affine::fixed(i64::from(shape[axis]) - 1);
+            let last =
+                lengths.of(axis).map_or(last.clone(), |length| last.edge(Edge::Clamp).within(Some(length)));
+            ends = [self.narrow(ends[0], axis, 0, 1), self.along(ends[1], axis, 1, last, 0)];
+        }
+        let (may_be_flat, zero) = (self.map(Func::Equal, ends), self.float(0.0));
+        let level = self.map(Func::Select, [may_be_flat, ends[0], zero]);
         let above = self.map(Func::Sub, [x, level]);
-        let mean = self.reduce(ReduceOp::Mean, above, &[1]);
+        let mean = self.reduce(ReduceOp::Mean, above, lengths, axes);
         self.map(Func::Add, [level, mean])
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Lowering;
-use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Window};
+use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Size, Value, Window, positions};
 use crate::kernel::DeviceClass;
 use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Overlap, Shape};
 
@@ -50,12 +50,14 @@ impl Lowering<'_> {
     pub(super) fn pool(
         &mut self,
         op: PoolOp,
-        mut x: Id,
+        input: Value,
         mut size: [u32; 2],
         mut window: Window,
         layout: InputLayout,
-        shape: &[u32],
+        result: Value,
     ) -> Id {
+        let (mut x, lengths, shape) =
+            (self.id(input), self.lengths(input), &self.network.descriptor(result).shape);
         let (own, spatial) = (self.shape(x), &layout.axes()[2..]);
         let counts = [0, 1].map(|side| {
             let taps =
@@ -68,10 +70,10 @@ impl Lowering<'_> {
                 PoolOp::L2 => ReduceOp::L2,
                 PoolOp::Max => ReduceOp::Max,
             };
-            return self.reduce(op, x, spatial);
+            return self.reduce(op, x, &lengths, spatial);
         }
 
-        for (side, &axis) in spatial.iter().enumerate() {
+        for (side, &axis) in spatial.iter().enumerate().filter(|(_, axis)| lengths.of(**axis).is_none()) {
             size[side] =
                 self.trim_taps(&mut x, axis, &mut window, side, size[side], shape[axis]).len() as u32;
         }
@@ -81,7 +83,7 @@ impl Lowering<'_> {
         let rules = (0..4).map(|axis| {
             let position = order.iter().position(|&own| own == axis).expect("the order has every axis");
             match spatial.iter().position(|&own| own == axis) {
-                Some(side) => sliding(&window, side, position, 4 + side),
+                Some(side) => sliding(&window, side, position, 4 + side).within(lengths.of(axis)),
                 None => Affine::of(position),
             }
         });
@@ -91,20 +93,39 @@ impl Lowering<'_> {
         let folded = self.fold_last(fold, operands, 2, overlap);
         let folded = self.unpermute(folded, &order);
 
-        let mut table = |data_type, side: usize, word: fn(u32) -> u32| {
-            let table = self.table(data_type, &Vec::from_iter(counts[side].iter().copied().map(word)));
-            self.spread(table, shape, &[spatial[side]])
+        // Along an axis that varies, only unpadded windows whose number is rounded down are sure to be whole.
+        let is_whole = |side: usize, length: &Size| {
+            window.padding[2 * side..][..2] == [0; 2]
+                && self.lengths(result).of(spatial[side])
+                    == Some(positions(length, &window, side, size[side], false))
+        };
+        let cut = [0, 1].map(|side| lengths.of(spatial[side]).filter(|length| !is_whole(side, length)));
+        let mut taps = |data_type, word: fn(u32) -> u32| {
+            [0, 1].map(|side| {
+                let taps = match cut[side].clone() {
+                    None => self.table(data_type, &Vec::from_iter(counts[side].iter().copied().map(word))),
+                    Some(length) => {
+                        let (one, rule) =
+                            (self.float(1.0), sliding(&window, side, 0, 1).within(Some(length)));
+                        let ones = self.broadcast(one, &[own[spatial[side]]]);
+                        let ones = self.view(ones, &[shape[spatial[side]], size[side]], [rule]);
+                        let taps = self.fold_last(Fold::Sum, &[ones], 1, Overlap::None);
+                        let taps = self.map_with(Func::Max, taps, f32::from_bits(word(0)));
+                        self.cast(taps, data_type)
+                    }
+                };
+                self.spread(taps, shape, &[spatial[side]])
+            })
         };
         match op {
             PoolOp::L2 => self.map(Func::Sqrt, [folded]),
             PoolOp::Average => {
-                let taps =
-                    [0, 1].map(|side| table(DataType::Float32, side, |taps| (taps.max(1) as f32).to_bits()));
+                let taps = taps(DataType::Float32, |taps| (taps.max(1) as f32).to_bits());
                 let taps = self.map(Func::Mul, taps);
                 self.map(Func::Div, [folded, taps])
             }
-            PoolOp::Max if counts.iter().any(|side| side.contains(&0)) => {
-                let taps = [0, 1].map(|side| table(DataType::Uint32, side, |taps| taps));
+            PoolOp::Max if (0..2).any(|side| counts[side].contains(&0) || cut[side].is_some()) => {
+                let taps = taps(DataType::Uint32, |taps| taps);
                 let (any, zero) = (self.map(Func::Min, taps), self.literal(self.data_type(folded), 0.0));
                 self.map(Func::Select, [any, folded, zero])
             }

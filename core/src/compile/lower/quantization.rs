@@ -73,7 +73,7 @@ impl Lowering<'_> {
     /// The sums along the axis `back` from the end.
     fn totals(&mut self, bytes: Id, back: usize) -> Id {
         let wide = self.cast(bytes, DataType::Int32);
-        self.reduce(ReduceOp::Sum, wide, &[self.shape(bytes).len() - back])
+        self.reduce(ReduceOp::Sum, wide, &Default::default(), &[self.shape(bytes).len() - back])
     }
 
     /// `x - a * b`. The factors are broadcast first, so that their product is never stored.
@@ -85,7 +85,15 @@ impl Lowering<'_> {
     }
 
     /// The greatest or the least element. Both come from one node, the maxima of `x` and of `-x`.
-    pub(super) fn end_of_range(&mut self, x: Id, greatest: bool, shape: &[u32]) -> Id {
+    pub(super) fn end_of_range(&mut self, input: Value, greatest: bool, shape: &[u32]) -> Id {
+        // Repeating the last real element changes neither end.
+        let (lengths, own) = (self.lengths(input), self.shape(self.id(input)));
+        let rule = |axis| {
+            lengths
+                .of(axis)
+                .map_or(Affine::of(axis), |length| Affine::of(axis).edge(Edge::Clamp).within(Some(length)))
+        };
+        let x = self.view(self.id(input), &own, (0..own.len()).map(rule));
         let twice = [2, count(&self.shape(x)) as u32];
         let flat = self.reshape(x, &twice[1..]);
         let copies = self.broadcast(flat, &twice);

@@ -1,8 +1,9 @@
 //! Reductions and running sums.
 
 use super::Lowering;
+use super::sizes::Lengths;
 use super::views::moving_last;
-use crate::graph::{DataType, Descriptor, ReduceOp};
+use crate::graph::{DataType, Descriptor, ReduceOp, Size};
 use crate::kernel::primitive::{Fold, Func, Id, Op, Overlap, count};
 use crate::kernel::schedule::Team;
 
@@ -11,51 +12,60 @@ const SCAN_PIECE: u32 = 256;
 
 impl Lowering<'_> {
     /// Keeps `axes`, with size 1.
-    pub(super) fn reduce(&mut self, op: ReduceOp, x: Id, axes: &[usize]) -> Id {
+    pub(super) fn reduce(&mut self, op: ReduceOp, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let shape = self.shape(x);
         match op {
-            ReduceOp::Sum => self.fold(Fold::Sum, x, axes),
-            ReduceOp::Product => self.fold(Fold::Product, x, axes),
-            ReduceOp::Max => self.fold(Fold::Max, x, axes),
-            ReduceOp::Min => self.fold(Fold::Min, x, axes),
+            ReduceOp::Sum => self.fold(Fold::Sum, x, lengths, axes),
+            ReduceOp::Product => self.fold(Fold::Product, x, lengths, axes),
+            ReduceOp::Max => self.fold(Fold::Max, x, lengths, axes),
+            ReduceOp::Min => self.fold(Fold::Min, x, lengths, axes),
             ReduceOp::L1 => {
                 let signed = self.data_type(x).is_float() || self.data_type(x).is_signed_integer();
                 let magnitude = if signed { self.map(Func::Abs, [x]) } else { x };
-                self.fold(Fold::Sum, magnitude, axes)
+                self.fold(Fold::Sum, magnitude, lengths, axes)
             }
             ReduceOp::SumSquare => {
                 let square = self.map(Func::Mul, [x, x]);
-                self.fold(Fold::Sum, square, axes)
+                self.fold(Fold::Sum, square, lengths, axes)
             }
             ReduceOp::L2 => {
-                let squares = self.reduce(ReduceOp::SumSquare, x, axes);
+                let squares = self.reduce(ReduceOp::SumSquare, x, lengths, axes);
                 self.map(Func::Sqrt, [squares])
             }
             ReduceOp::Mean => {
-                let total = self.fold(Fold::Sum, x, axes);
-                self.map_with(Func::Div, total, axes.iter().map(|&axis| shape[axis]).product::<u32>() as f32)
+                let total = self.fold(Fold::Sum, x, lengths, axes);
+                let sizes = Vec::from_iter(axes.iter().map(|&axis| lengths.or(axis, shape[axis])));
+                let count = self.size(Size::product(&sizes), DataType::Float32);
+                self.map(Func::Div, [total, count])
             }
             ReduceOp::LogSum => {
-                let total = self.fold(Fold::Sum, x, axes);
+                let total = self.fold(Fold::Sum, x, lengths, axes);
                 self.map(Func::Log, [total])
             }
             ReduceOp::LogSumExp => {
                 // A finite shift keeps the exponentials in range without making NaN of infinities.
-                let greatest = self.fold(Fold::Max, x, axes);
+                let greatest = self.fold(Fold::Max, x, lengths, axes);
                 let limit = f64::from(f32::MAX);
                 let shift = self.clamp(greatest, Some((-limit).into()), Some(limit.into()));
                 let shifted = self.map(Func::Sub, [x, shift]);
                 let weights = self.map(Func::Exp, [shifted]);
-                let logarithm = self.reduce(ReduceOp::LogSum, weights, axes);
+                let logarithm = self.reduce(ReduceOp::LogSum, weights, lengths, axes);
                 self.map(Func::Add, [logarithm, shift])
             }
         }
     }
 
     /// The lowest index at which the extreme is found. A NaN is the extreme.
-    pub(super) fn arg(&mut self, fold: Fold, x: Id, axis: usize, result: &Descriptor) -> Id {
+    pub(super) fn arg(
+        &mut self,
+        fold: Fold,
+        x: Id,
+        lengths: &Lengths,
+        axis: usize,
+        result: &Descriptor,
+    ) -> Id {
         let shape = self.shape(x);
-        let extreme = self.fold(fold, x, &[axis]);
+        let extreme = self.fold(fold, x, lengths, &[axis]);
         let extreme = self.retype(extreme, self.working_type(x));
         let mut found = self.map(Func::Equal, [x, extreme]);
         if self.data_type(x).is_float() {
@@ -65,15 +75,20 @@ impl Lowering<'_> {
         let index = self.node(Op::Iota(axis), &[], DataType::Int32, &shape);
         let last = self.literal(DataType::Int32, i64::from(shape[axis] - 1));
         let candidates = self.map(Func::Select, [found, index, last]);
-        let first = self.fold(Fold::Min, candidates, &[axis]);
+        let first = self.fold(Fold::Min, candidates, lengths, &[axis]);
         let first = self.cast(first, result.data_type);
         self.reshape(first, &result.shape)
     }
 
-    fn fold(&mut self, fold: Fold, x: Id, axes: &[usize]) -> Id {
+    fn fold(&mut self, fold: Fold, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let mut shape = self.shape(x);
-        let rows = self.permute(x, &moving_last(shape.len(), axes));
-        let folded = self.fold_last(fold, &[rows], axes.len(), Overlap::None);
+        let (order, x) =
+            (moving_last(shape.len(), axes), self.masked(x, lengths, axes, fold.neutral(self.data_type(x))));
+        let (rows, folded) = (self.permute(x, &order), &order[shape.len() - axes.len()..]);
+        let last = |last: Size, &axis: &usize| last * shape[axis] + lengths.or(axis, shape[axis]) - 1;
+        let length = lengths.vary(axes).then(|| folded.iter().fold(Size::default(), last) + 1);
+        let folded =
+            self.with_loop_length(length, |this| this.fold_last(fold, &[rows], axes.len(), Overlap::None));
         axes.iter().for_each(|&axis| shape[axis] = 1);
         self.reshape(folded, &shape)
     }
@@ -109,12 +124,19 @@ impl Lowering<'_> {
         self.fold_last(fold, &[partial], 1, Overlap::None)
     }
 
-    pub(super) fn cumulative_sum(&mut self, x: Id, axis: usize, exclusive: bool, reversed: bool) -> Id {
+    pub(super) fn cumulative_sum(
+        &mut self,
+        x: Id,
+        lengths: &Lengths,
+        axis: usize,
+        exclusive: bool,
+        reversed: bool,
+    ) -> Id {
         let flipped: &[usize] = if reversed { &[axis] } else { &[] };
-        let forward = self.reverse(x, flipped);
+        let forward = self.reverse(x, lengths, flipped);
         let sums = self.by_rows(forward, &[axis], |this, rows| this.scan(rows, exclusive));
         let sums = self.retype(sums, self.data_type(x));
-        self.reverse(sums, flipped)
+        self.reverse(sums, lengths, flipped)
     }
 
     fn scan(&mut self, x: Id, exclusive: bool) -> Id {

@@ -1,21 +1,20 @@
-//! `resample2d`, as gathers by tables that the host works out.
+//! `resample2d`, as gathers. The host works out the coordinates, or a kernel does if the ratio of the sizes varies.
 
 use super::Lowering;
-use crate::compile::rewrite::Resample;
-use crate::compile::sampling::Sampling;
-use crate::graph::{DataType, InterpolationMode};
-use crate::kernel::primitive::{Affine, Func, Id};
+use super::sizes::Lengths;
+use crate::compile::rewrite::{Resample, Stretch};
+use crate::graph::{DataType, InterpolationMode, Size};
+use crate::kernel::primitive::{Affine, Func, Id, Op};
 
 impl Lowering<'_> {
-    pub(super) fn resample(&mut self, Resample { input, mode, axes }: Resample, shape: &[u32]) -> Id {
-        let x = self.id(input);
-        let mut axes = Vec::from_iter(axes.into_iter().filter(|(_, sampling)| !sampling.keeps_size()));
+    pub(super) fn resample(&mut self, Resample { input, mode, stretches }: &Resample, shape: &[u32]) -> Id {
+        let (x, mut stretches) = (self.id(*input), stretches.clone());
         // Shrinking first keeps what lies between the two axes no larger than the input or the result.
-        axes.sort_by_key(|(_, sampling)| sampling.enlarges());
-        if mode == InterpolationMode::NearestNeighbor || axes.is_empty() {
-            return axes.iter().fold(x, |x, &(axis, sampling)| self.nearest(x, axis, sampling, shape[axis]));
+        stretches.sort_by_key(|stretch| stretch.sampling.enlarges());
+        if *mode == InterpolationMode::NearestNeighbor || stretches.is_empty() {
+            return stretches.iter().fold(x, |x, stretch| self.nearest(x, stretch, shape[stretch.axis]));
         }
-        let blended = self.blend(x, &axes, shape);
+        let blended = self.blend(x, &self.lengths(*input), &stretches, shape);
         if self.data_type(x).is_float() {
             return blended;
         }
@@ -23,31 +22,72 @@ impl Lowering<'_> {
         self.cast(rounded, self.data_type(x))
     }
 
-    fn nearest(&mut self, x: Id, axis: usize, sampling: Sampling, size: u32) -> Id {
-        if let Some(repeats) = sampling.repeats(InterpolationMode::NearestNeighbor) {
-            return self.along(x, axis, size, Affine::of(axis).divided(repeats), 0);
-        }
-        let sources = Vec::from_iter((0..size).map(|at| sampling.nearest(at)));
-        let sources = self.table(DataType::Uint32, &sources);
+    fn nearest(&mut self, x: Id, &Stretch { axis, sampling, ref sizes }: &Stretch, count: u32) -> Id {
+        let sources = match (sizes, sampling.repeats(InterpolationMode::NearestNeighbor)) {
+            (None, Some(repeats)) => return self.along(x, axis, count, Affine::of(axis).divided(repeats), 0),
+            (None, None) => {
+                self.table(DataType::Uint32, &Vec::from_iter((0..count).map(|at| sampling.nearest(at))))
+            }
+            (Some([from, to]), _) => {
+                let centres = self.centres(from, count);
+                let before = self.with_size(Func::Sub, centres, 1.into());
+                self.with_size(Func::Div, before, to.clone() * 2)
+            }
+        };
         self.gather(x, sources, axis)
     }
 
-    /// Interpolates along `axes`. The corners are gathered first, so that no intermediate is needed.
-    fn blend(&mut self, x: Id, axes: &[(usize, Sampling)], shape: &[u32]) -> Id {
-        let Some((&(axis, sampling), rest)) = axes.split_first() else {
+    /// Interpolates along each of `stretches`. The corners are gathered first, so that no intermediate is needed.
+    fn blend(&mut self, x: Id, lengths: &Lengths, stretches: &[Stretch], shape: &[u32]) -> Id {
+        let Some((&Stretch { axis, sampling, ref sizes }, rest)) = stretches.split_first() else {
             return self.cast(x, DataType::Float32);
         };
-        let places = Vec::from_iter((0..shape[axis]).map(|at| sampling.between(at)));
-        let fractions = Vec::from_iter(places.iter().map(|(_, fraction)| fraction.to_bits()));
-        let fraction = self.table(DataType::Float32, &fractions);
+        let (sources, fraction) = match sizes {
+            Some([from, to]) => self.neighbours(from, to, shape[axis]),
+            None => {
+                let places = Vec::from_iter((0..shape[axis]).map(|at| sampling.between(at)));
+                let fractions = Vec::from_iter(places.iter().map(|(_, fraction)| fraction.to_bits()));
+                let fraction = self.table(DataType::Float32, &fractions);
+                let sources = [0, 1].map(|side| {
+                    let sources = Vec::from_iter(places.iter().map(|(sources, _)| sources[side]));
+                    let sources = self.table(DataType::Uint32, &sources);
+                    lengths.of(axis).map_or(sources, |length| self.with_size(Func::Min, sources, length - 1))
+                });
+                (sources, fraction)
+            }
+        };
         let fraction = self.spread(fraction, shape, &[axis]);
-        let [low, high] = [0, 1].map(|side| {
-            let sources = Vec::from_iter(places.iter().map(|(sources, _)| sources[side]));
-            let sources = self.table(DataType::Uint32, &sources);
+        let [low, high] = sources.map(|sources| {
             let corner = self.gather(x, sources, axis);
-            self.blend(corner, rest, shape)
+            self.blend(corner, lengths, rest, shape)
         });
         let rise = self.map(Func::Sub, [high, low]);
         self.map(Func::Fma, [rise, fraction, low])
+    }
+
+    /// `Sampling::between` for each of `count` results, on the device.
+    fn neighbours(&mut self, from: &Size, to: &Size, count: u32) -> ([Id; 2], Id) {
+        let (unit, centres) = (to.clone() * 2, self.centres(from, count));
+        let inside = self.with_size(Func::Max, centres, to.clone());
+        let positions = self.with_size(Func::Sub, inside, to.clone());
+        let positions = self.with_size(Func::Min, positions, (from.clone() - 1) * &unit);
+        let next = self.with_size(Func::Add, positions, unit.clone() - 1);
+        let sources = [positions, next].map(|position| self.with_size(Func::Div, position, unit.clone()));
+        let passed = self.with_size(Func::Mul, sources[0], unit.clone());
+        let rest = self.map(Func::Sub, [positions, passed]);
+        let rest = self.cast(rest, DataType::Float32);
+        (sources, self.with_size(Func::Div, rest, unit))
+    }
+
+    /// `Sampling::centre` for each of `count` results, on the device.
+    fn centres(&mut self, from: &Size, count: u32) -> Id {
+        let position = self.node(Op::Iota(0), &[], DataType::Uint32, &[count]);
+        let start = self.with_size(Func::Mul, position, from.clone() * 2);
+        self.with_size(Func::Add, start, from.clone())
+    }
+
+    fn with_size(&mut self, func: Func, x: Id, size: Size) -> Id {
+        let size = self.size(size, self.data_type(x));
+        self.map(func, [x, size])
     }
 }

@@ -27,6 +27,9 @@ impl Lowering<'_> {
         {
             return self.node(Op::Literal(bits), &[], node.data_type, shape);
         }
+        if matches!(node.op, Op::Size(_)) && axes.iter().all(|axis| axis.edge != Edge::Fill) {
+            return self.node(node.op.clone(), &[], node.data_type, shape);
+        }
         let reindex = Reindex { axes: axes.into_iter().map(Axis::Affine).collect(), fill };
         self.node(Op::Reindex(reindex), &[source], node.data_type, shape)
     }
@@ -37,7 +40,7 @@ impl Lowering<'_> {
         match node.op {
             _ if node.shape[..] == *shape => id,
             Op::Reshape => self.reshape(node.operands[0], shape),
-            Op::Literal(bits) => self.node(Op::Literal(bits), &[], node.data_type, shape),
+            Op::Literal(_) | Op::Size(_) => self.node(node.op.clone(), &[], node.data_type, shape),
             _ => self.node(Op::Reshape, &[id], node.data_type, shape),
         }
     }

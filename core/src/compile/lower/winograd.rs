@@ -81,7 +81,12 @@ impl Lowering<'_> {
         let tiles = batch * rows * columns;
 
         let window = Window { strides: [tile, tile], ..window };
-        let rules = [Affine::of(3), Affine::of(2), sliding(&window, 0, 4, 0), sliding(&window, 1, 5, 1)];
+        let rules = [
+            Affine::of(3),
+            Affine::of(2),
+            convolution.bounded(0, sliding(&window, 0, 4, 0)),
+            convolution.bounded(1, sliding(&window, 1, 5, 1)),
+        ];
         let transform = |&piece: &Id| {
             let data =
                 self.view(piece, &[side, side, self.shape(piece)[1], batch, rows, columns], rules.clone());

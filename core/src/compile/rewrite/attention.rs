@@ -37,6 +37,7 @@ pub(super) fn recognize(graph: &mut Rewritten) {
         let fuses = (count(own_batch), rows, Some(&keys)) == (count(batch), queries, shape(weights).last())
             && further.filter(|&&value| graph.number(value).is_none()).count() <= MAX_FURTHER_OPERANDS
             && !graph.is_constant(weights)
+            && !graph.varies(attention.queries, shape(attention.queries).len() - 1)
             && heads.are_worth_fusing(graph.traits);
         fuses.then(|| Operation::Attention(attention.into()))
     });

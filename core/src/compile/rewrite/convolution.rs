@@ -43,10 +43,12 @@ pub(super) fn take_in_poolings(graph: &mut Rewritten) {
         let source = activation.as_ref().map_or(input, |activation| activation.operands()[0]);
         let Some(mut fused) = graph.dense_convolution(source) else { continue };
         let (shape, full) = (graph.descriptor(pooled).shape.clone(), &graph.descriptor(source).shape);
+        let [whole, halved] = [source, pooled].map(|value| graph.sizes_or_shape(value));
+        let is_inside = |axis: usize| 2 * shape[axis] <= full[axis] && halved[axis] == whole[axis].divided(2);
         let fits = op != PoolOp::L2
             && fused.pooling.is_none()
             && fused.convolution.input_layout == layout
-            && layout.axes()[2..].iter().all(|&axis| 2 * shape[axis] <= full[axis])
+            && layout.axes()[2..].iter().all(|&axis| is_inside(axis))
             && [input, source].iter().all(|&value| graph.readers(value) == 1);
         if !fits {
             continue;
@@ -60,6 +62,7 @@ pub(super) fn take_in_poolings(graph: &mut Rewritten) {
         graph.calls[own].origins.extend(pooling);
         graph.calls[index].operation = last.into();
         graph.values[result.index()].readers = 1;
+        graph.sizes.extend(graph.sizes(pooled).cloned().map(|sizes| (result, sizes)));
     }
 }
 

@@ -17,17 +17,19 @@ mod quantization;
 mod siblings;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
 pub(super) use bands::Bands;
 pub(super) use operation::{
     Attention, FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, Operation, Resample,
-    ScoreStep,
+    ScoreStep, Stretch,
 };
 
 use super::Precision;
-use crate::graph::{Constant, DataType, Descriptor, Network, Number, Operator, UnaryOp, Value};
+use crate::graph::dynamic::Sizes;
+use crate::graph::{Constant, DataType, Descriptor, Network, Number, Operator, Size, UnaryOp, Value};
 use crate::kernel::Traits;
 
 /// In order.
@@ -55,6 +57,8 @@ pub(super) struct Rewritten<'a> {
     values: Vec<ValueFacts>,
     /// Those of the values that passes have added after the network's own.
     added: Vec<Descriptor>,
+    /// Of the values whose sizes vary. One that only its own pass reads may lack them, and is then computed as needed.
+    sizes: BTreeMap<Value, Sizes>,
 }
 
 #[derive(Clone)]
@@ -83,14 +87,24 @@ struct ValueFacts {
 
 pub(super) fn rewrite<'a>(network: &'a Network, traits: &'a Traits, precision: Precision) -> Rewritten<'a> {
     let calls = (0..).zip(network.nodes()).map(|(origin, node)| Call {
-        operation: Operation::Operator(Cow::Borrowed(&node.operator)),
+        operation: match network.dynamics.extensions.get(&node.outputs[0]) {
+            Some(extension) => Operation::Extension(extension, &node.operator),
+            None => Operation::Operator(Cow::Borrowed(&node.operator)),
+        },
         outputs: node.outputs[..].into(),
         origins: [origin][..].into(),
         rounds_factors: false,
     });
     let values = vec![ValueFacts::default(); network.value_count()];
-    let mut rewritten =
-        Rewritten { network, traits, precision, calls: calls.collect(), values, added: Vec::new() };
+    let mut rewritten = Rewritten {
+        network,
+        traits,
+        precision,
+        calls: calls.collect(),
+        values,
+        added: Vec::new(),
+        sizes: network.dynamics.sizes.clone(),
+    };
     rewritten.drop_unneeded();
     for pass in PASSES {
         pass(&mut rewritten);
@@ -109,6 +123,20 @@ impl<'a> Rewritten<'a> {
             Some(index) => &self.added[index],
             None => self.network.descriptor(value),
         }
+    }
+
+    pub fn sizes(&self, value: Value) -> Option<&Sizes> {
+        self.sizes.get(&value)
+    }
+
+    pub fn sizes_or_shape(&self, value: Value) -> Vec<Size> {
+        let shape = || self.descriptor(value).shape.iter().map(|&size| size.into()).collect();
+        self.sizes(value).map_or_else(shape, |sizes| sizes.to_vec())
+    }
+
+    /// Whether the size of an axis of `value` is known only at a dispatch.
+    fn varies(&self, value: Value, axis: usize) -> bool {
+        self.sizes(value).is_some_and(|sizes| !sizes[axis].is_fixed())
     }
 
     /// The data type that `value` has in a buffer.
@@ -240,6 +268,8 @@ impl<'a> Rewritten<'a> {
         let call = &self.calls[index];
         let operator = call.operation.as_operator();
         let constant = !matches!(operator, Some(Operator::Input))
+            && !matches!(call.operation, Operation::Extension(..))
+            && self.sizes(call.outputs[0]).is_none()
             && call.operation.operands().iter().all(|&value| self.is_constant(value));
         let result = self.descriptor(call.outputs[0]);
         let number = match operator {

@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::Rewritten;
 use crate::compile::sampling::Sampling;
-use crate::graph::{Affine, Conv2dFilterLayout, Convolution, InterpolationMode, Operator, PoolOp, Value};
+use crate::graph::dynamic::Extension;
+use crate::graph::{Affine, Conv2dFilterLayout, Convolution, InterpolationMode, Operator, PoolOp, Size, Value};
 use crate::kernel::primitive::{Func, Norm};
 
 #[derive(Clone, Debug)]
 pub(in crate::compile) enum Operation<'a> {
     Operator(Cow<'a, Operator>),
+    /// What stands for an operator.
+    Extension(&'a Extension, &'a Operator),
     /// A normalisation with no scale or bias.
     Normalize {
         norm: Norm,
@@ -36,17 +40,32 @@ pub(in crate::compile) enum Operation<'a> {
     Assemble(Vec<Value>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::compile) struct Resample {
     pub input: Value,
     pub mode: InterpolationMode,
-    pub axes: [(usize, Sampling); 2],
+    /// The axes that are resized.
+    pub stretches: Vec<Stretch>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::compile) struct Stretch {
+    pub axis: usize,
+    pub sampling: Sampling,
+    /// The real sizes before and after, unless their ratio is always that of `sampling`.
+    pub sizes: Option<[Size; 2]>,
 }
 
 impl Resample {
-    pub fn whole(input: Value, mode: InterpolationMode, axes: [u32; 2], from: &[u32], to: &[u32]) -> Self {
-        let axes = axes.map(|axis| axis as usize).map(|axis| (axis, Sampling::whole(from[axis], to[axis])));
-        Self { input, mode, axes }
+    pub fn whole(graph: &Rewritten, input: Value, result: Value, mode: InterpolationMode, axes: [u32; 2]) -> Self {
+        let stretch = |axis: usize| {
+            let [from, to] = [input, result].map(|value| graph.descriptor(value).shape[axis]);
+            let sizes = [input, result].map(|value| graph.sizes_or_shape(value).swap_remove(axis));
+            let keeps_ratio = sizes[0].clone() * to == sizes[1].clone() * from;
+            let is_resized = sizes[0] != sizes[1];
+            is_resized.then(|| Stretch { axis, sampling: Sampling::whole(from, to), sizes: (!keeps_ratio).then_some(sizes) })
+        };
+        Self { input, mode, stretches: axes.into_iter().filter_map(|axis| stretch(axis as usize)).collect() }
     }
 }
 
@@ -186,6 +205,7 @@ impl Operation<'_> {
     pub fn operands(&self) -> Vec<Value> {
         match self {
             Self::Operator(operator) => operator.operands(),
+            Self::Extension(_, operator) => operator.operands(),
             Self::Normalize { input, .. } | Self::EndOfRange { input, .. } => vec![*input],
             Self::Resample(resample) => vec![resample.input],
             Self::Place { band, .. } => vec![*band],

@@ -58,7 +58,7 @@ fn factor(matcher: &mut Matcher, operand: Value, back: usize) -> Option<IntegerF
         let (whole, blocks) = (graph.descriptor(input), &graph.descriptor(scale).shape);
         let broadcasts =
             blocks.iter().zip(&whole.shape).all(|(&blocks, &size)| blocks == 1 || blocks == size);
-        if whole.data_type.bits() != 8 || blocks[axis] != 1 || !broadcasts {
+        if whole.data_type.bits() != 8 || blocks[axis] != 1 || graph.varies(input, axis) || !broadcasts {
             return None;
         }
         let (values, start) = run_of(matcher, input, axis).unwrap_or((input, 0));

@@ -7,6 +7,8 @@ use crate::graph::{GemmOptions, Invalid, Operand, Operator};
 
 impl Builder {
     pub fn matmul(&mut self, a: &Operand, b: &Operand, label: &str) -> Result<Operand> {
+        let group = |position, back| if back >= 2 { Some(back) } else { (position == back).then_some(0) };
+        let [a, b] = &self.align("matmul", label, [a, b], group)?;
         self.node("matmul", label, &[a, b], || {
             let product = product_shape(matrix(a, false), matrix(b, false))?;
             let mut shape = check::broadcast(&a.shape()[..a.rank() - 2], &b.shape()[..b.rank() - 2])?;
@@ -17,7 +19,14 @@ impl Builder {
 
     pub fn gemm(&mut self, a: &Operand, b: &Operand, options: &GemmOptions) -> Result<Operand> {
         let GemmOptions { a_transpose, b_transpose, .. } = *options;
-        let c = options.c.as_ref();
+        // The rows are the group 1, the columns 0, and the depth 2.
+        let groups =
+            [if a_transpose { [1, 2] } else { [2, 1] }, if b_transpose { [2, 0] } else { [0, 2] }, [0, 1]];
+        let operands = Vec::from_iter([a, b].into_iter().chain(&options.c));
+        let aligned = self.aligned("gemm", &options.label, &operands, |position, back| {
+            groups[position].get(back).copied()
+        })?;
+        let (a, b, c) = (&aligned[0], &aligned[1], aligned.get(2));
         let option_type = self.option_type(a);
         self.node_with_optional("gemm", &options.label, &[Some(a), Some(b), c], || {
             let shape = product_shape(matrix(a, a_transpose), matrix(b, b_transpose))?;

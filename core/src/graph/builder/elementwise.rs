@@ -72,6 +72,7 @@ impl Builder {
     /// Any operator of two operands that broadcast together.
     pub fn binary(&mut self, op: BinaryOp, a: &Operand, b: &Operand, label: &str) -> Result<Operand> {
         use BinaryOp::{Equal, Greater, GreaterOrEqual, Lesser, LesserOrEqual, NotEqual};
+        let [a, b] = &self.align(op.name(), label, [a, b], |_, back| Some(back))?;
         self.node(op.name(), label, &[a, b], || {
             let data_type = match op {
                 Equal | NotEqual | Greater | GreaterOrEqual | Lesser | LesserOrEqual => DataType::Uint8,
@@ -90,6 +91,8 @@ impl Builder {
         false_value: &Operand,
         label: &str,
     ) -> Result<Operand> {
+        let [condition, true_value, false_value] =
+            &self.align("where", label, [condition, true_value, false_value], |_, back| Some(back))?;
         self.node("where", label, &[condition, true_value, false_value], || {
             let values = check::broadcast(true_value.shape(), false_value.shape())?;
             let result = true_value.with_shape(check::broadcast(condition.shape(), &values)?);

@@ -1,12 +1,13 @@
 //! The validation of `build`, and the removal of what no output needs.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::mem;
 
 use super::Builder;
 use crate::Result;
+use crate::graph::dynamic::{Condition, Dynamics, Extension};
 use crate::graph::invalid::Checked;
-use crate::graph::{Invalid, Network, Node, Operand, Port, Value};
+use crate::graph::{Invalid, Network, Node, Operand, Port, Size, Value};
 
 impl Builder {
     /// Ends the builder, unless this fails.
@@ -37,6 +38,7 @@ impl Builder {
             }
         }
 
+        let dynamics = self.live_dynamics(&mut live);
         self.built = true;
         let mut nodes = mem::take(&mut self.nodes);
         nodes.retain(|node| needed(node, &live));
@@ -47,7 +49,54 @@ impl Builder {
         let states = states.into_iter().map(|(input, output)| (position(input), output)).collect();
         let outputs =
             outputs.iter().map(|&(name, operand)| Port { name: name.into(), value: operand.value() });
-        Ok(Network { values: mem::take(&mut self.values), nodes, inputs, outputs: outputs.collect(), states })
+        Ok(Network {
+            values: mem::take(&mut self.values),
+            nodes,
+            inputs,
+            outputs: outputs.collect(),
+            states,
+            dynamics,
+        })
+    }
+
+    /// What concerns the `live` values, to which it adds any input that alone has a dimension that they need.
+    fn live_dynamics(&mut self, live: &mut [bool]) -> Dynamics {
+        let mut dynamics = mem::take(&mut self.dynamics);
+        dynamics.extensions.retain(|value, _| live[value.index()]);
+        let mut seen = HashSet::new();
+        dynamics.conditions.retain(|(value, Condition { left, relation, right, .. })| {
+            live[value.index()] && seen.insert((left.clone() - right, *relation))
+        });
+        let arguments = dynamics.extensions.values().flat_map(|extension| match extension {
+            Extension::Repack => &[],
+            Extension::Starts(starts) => &starts[..],
+            Extension::Range { start, .. } => std::slice::from_ref(start),
+        });
+        let sizes =
+            dynamics.sizes.iter().filter(|(value, _)| live[value.index()]).flat_map(|(_, sizes)| &sizes[..]);
+        let compared =
+            dynamics.conditions.iter().flat_map(|(_, condition)| [&condition.left, &condition.right]);
+        let mut needed: BTreeSet<_> =
+            sizes.chain(arguments).chain(compared).flat_map(Size::dimensions).collect();
+
+        let mut inputs =
+            Vec::from_iter(self.inputs.values().filter_map(|value| dynamics.sizes.get_key_value(value)));
+        inputs.sort_by_key(|&(value, _)| (!live[value.index()], *value));
+        for (value, sizes) in inputs {
+            for dimension in sizes.iter().filter_map(Size::as_dimension) {
+                live[value.index()] |= needed.remove(dimension);
+            }
+        }
+        // Such an input may bring further dimensions.
+        let kept = self
+            .inputs
+            .values()
+            .filter(|value| live[value.index()])
+            .filter_map(|value| dynamics.sizes.get(value));
+        let given: BTreeSet<_> =
+            kept.flat_map(|sizes| sizes.iter().filter_map(Size::as_dimension).cloned()).collect();
+        dynamics.dimensions = given.into_iter().collect();
+        dynamics
     }
 
     /// The position of each output.
@@ -96,6 +145,11 @@ impl Builder {
             if from != to {
                 let (input, output) = (input.into(), output.into());
                 return Err(Invalid::StateMismatch { input, from: from.clone(), output, to: to.clone() });
+            }
+            let (own, new) = (self.sizes_of(value), outputs[position].1.sizes());
+            if own != new {
+                let condition = format!("a state keeps its shape, so {new:?} must equal {own:?}");
+                return Err(Invalid::NeverHolds { condition });
             }
             pairs.push((value, position));
         }

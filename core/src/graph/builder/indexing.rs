@@ -23,6 +23,8 @@ impl Builder {
         options: &AxisOptions,
     ) -> Result<Operand> {
         let axis = options.axis;
+        let beside = |_, back| (back + 1 + axis as usize != input.rank()).then_some(back);
+        let [input, indices] = &self.align("gatherElements", &options.label, [input, indices], beside)?;
         self.node("gatherElements", &options.label, &[input, indices], || {
             check_element_indices(input, indices, axis)?;
             let result = input.with_shape(indices.shape());
@@ -45,6 +47,10 @@ impl Builder {
         options: &AxisOptions,
     ) -> Result<Operand> {
         let axis = options.axis;
+        let beside =
+            |position, back| (position > 0 || back + 1 + axis as usize != input.rank()).then_some(back);
+        let [input, indices, updates] =
+            &self.align("scatterElements", &options.label, [input, indices, updates], beside)?;
         self.node("scatterElements", &options.label, &[input, indices, updates], || {
             check_element_indices(input, indices, axis)?;
             check::shape("updates", updates, indices.shape())?;
@@ -61,6 +67,14 @@ impl Builder {
         updates: &Operand,
         label: &str,
     ) -> Result<Operand> {
+        // The axes of the updates are those of the indices but the last, then the input's that those leave.
+        let slice = (updates.rank() + 1).saturating_sub(indices.rank());
+        let group = |position, back: usize| match position {
+            0 => (back < slice).then_some(back),
+            1 => Some(back.checked_sub(1)? + slice),
+            _ => Some(back),
+        };
+        let [input, indices, updates] = &self.align("scatterND", label, [input, indices, updates], group)?;
         self.node("scatterND", label, &[input, indices, updates], || {
             check::shape("updates", updates, &slices_shape(input, indices)?)?;
             let result = input.descriptor().clone();

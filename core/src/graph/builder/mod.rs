@@ -7,20 +7,26 @@ mod contraction;
 mod elementwise;
 mod finish;
 mod indexing;
+mod inference;
 mod movement;
 mod normalization;
 mod recurrent;
 mod reduction;
+mod sizes;
 mod window;
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use inference::Inference;
+pub(crate) use inference::positions;
+
+use super::dynamic::{Condition, Dynamics, Sizes};
 use super::invalid::Checked;
 use super::operand::Origin;
 use super::{
     Constant, DataType, Descriptor, Invalid, MAX_OPERATORS, Node, Number, Operand, OperandLimits, Operator,
-    Signature, Value,
+    Signature, Size, Value,
 };
 use crate::Result;
 
@@ -37,6 +43,7 @@ pub struct Builder {
     operator_count: u64,
     float32_options: bool,
     large_values: bool,
+    dynamics: Dynamics,
 }
 
 impl Builder {
@@ -52,6 +59,7 @@ impl Builder {
             operator_count: 0,
             float32_options: false,
             large_values: false,
+            dynamics: Dynamics::default(),
         }
     }
 
@@ -66,7 +74,6 @@ impl Builder {
         std::mem::replace(&mut self.float32_options, enabled)
     }
 
-    /// Whether [`Self::finish`] has succeeded, after which every call is refused.
     /// Sets whether later constants and results may exceed [`Self::max_tensor_byte_length`], and returns the
     /// setting that it replaces. The specification refuses them. Inputs and outputs must fit either way.
     pub fn set_large_values(&mut self, enabled: bool) -> bool {
@@ -77,6 +84,7 @@ impl Builder {
         if self.large_values { u64::MAX } else { self.max_tensor_byte_length }
     }
 
+    /// Whether [`Self::finish`] has succeeded, after which every call is refused.
     pub fn is_built(&self) -> bool {
         self.built
     }
@@ -88,7 +96,7 @@ impl Builder {
 
     pub fn input(&mut self, name: &str, descriptor: Descriptor) -> Result<Operand> {
         self.check_input(name, &descriptor).map_err(|invalid| invalid.in_call("input", name))?;
-        let operand = self.push_leaf(Operator::Input, descriptor, Origin::Input(name.into()));
+        let operand = self.push_unchecked(Operator::Input, descriptor, None, Origin::Input(name.into()));
         self.inputs.insert(name.into(), operand.value());
         Ok(operand)
     }
@@ -96,7 +104,7 @@ impl Builder {
     /// The caller vouches for the length of a constant that is on the device.
     pub fn constant(&mut self, descriptor: Descriptor, constant: Constant) -> Result<Operand> {
         self.check_constant(&descriptor, constant.host_bytes().map(<[u8]>::len))?;
-        Ok(self.push_leaf(Operator::Constant(constant), descriptor, Origin::Constant))
+        Ok(self.push_unchecked(Operator::Constant(constant), descriptor, None, Origin::Constant))
     }
 
     /// What [`Self::constant`] would say to data of `byte_length`, for a caller that has yet to copy it.
@@ -174,11 +182,27 @@ impl Builder {
         operands: &[Option<&Operand>],
         infer: impl FnOnce() -> Checked<(Operator, Vec<Descriptor>)>,
     ) -> Result<Vec<Operand>> {
+        let infer = || infer().map(|(operator, results)| (operator, results, Inference::default()));
+        self.node_with_sizes(name, label, operands, infer)
+    }
+
+    /// The same, for an operator whose method knows something of its results' sizes.
+    fn node_with_sizes(
+        &mut self,
+        name: &'static str,
+        label: &str,
+        operands: &[Option<&Operand>],
+        infer: impl FnOnce() -> Checked<(Operator, Vec<Descriptor>, Inference)>,
+    ) -> Result<Vec<Operand>> {
         let signature = Signature::of(name).expect("every operator is in the table");
         let check = || {
             self.check_unbuilt()?;
             self.check_operands(signature.inputs, operands)?;
-            let (operator, results) = infer()?;
+            let (operator, results, mut found) = infer()?;
+            if found.sizes.is_empty() && operands.iter().flatten().any(|operand| operand.is_dynamic()) {
+                self.infer(&operator, &results, &mut found)?;
+            }
+            found.bound(&results)?;
             for (position, result) in results.iter().enumerate() {
                 result.validate(self.max_value_byte_length())?;
                 check_limits(signature.outputs, position, result)?;
@@ -187,12 +211,19 @@ impl Builder {
             if count > MAX_OPERATORS {
                 return Err(Invalid::TooManyOperators { count });
             }
-            Ok((operator, results, count))
+            Ok((operator, results, found, count))
         };
-        let (operator, results, count) = check().map_err(|invalid| invalid.in_call(name, label))?;
+        let (operator, results, found, count) = check().map_err(|invalid| invalid.in_call(name, label))?;
         self.operator_count = count;
+        let mut sizes = found.sizes.into_iter();
         let results: Vec<_> =
-            results.into_iter().map(|each| self.push_value(each, Origin::Computed)).collect();
+            results.into_iter().map(|each| self.push_value(each, sizes.next(), Origin::Computed)).collect();
+        let first = results[0].value();
+        self.dynamics.extensions.extend(found.extension.map(|extension| (first, extension)));
+        self.dynamics.conditions.extend(found.conditions.into_iter().map(|condition| {
+            let operator = if label.is_empty() { name.into() } else { format!("{name} [{label}]") };
+            (first, Condition { operator, ..condition })
+        }));
         let outputs = results.iter().map(Operand::value).collect();
         self.nodes.push(Node { operator, label: label.into(), outputs });
         Ok(results)
@@ -230,16 +261,24 @@ impl Builder {
         }
     }
 
-    fn push_leaf(&mut self, operator: Operator, descriptor: Descriptor, origin: Origin) -> Operand {
-        let operand = self.push_value(descriptor, origin);
+    fn push_unchecked(
+        &mut self,
+        operator: Operator,
+        descriptor: Descriptor,
+        sizes: Option<Vec<Size>>,
+        origin: Origin,
+    ) -> Operand {
+        let operand = self.push_value(descriptor, sizes, origin);
         self.nodes.push(Node { operator, label: String::new(), outputs: vec![operand.value()] });
         operand
     }
 
-    fn push_value(&mut self, descriptor: Descriptor, origin: Origin) -> Operand {
+    fn push_value(&mut self, descriptor: Descriptor, sizes: Option<Vec<Size>>, origin: Origin) -> Operand {
         let value = Value(self.values.len() as u32);
         self.values.push(descriptor.clone());
-        Operand::new(self.id, value, descriptor, origin)
+        let sizes = sizes.filter(|sizes| !sizes.iter().all(Size::is_fixed)).map(Sizes::from);
+        self.dynamics.sizes.extend(sizes.clone().map(|sizes| (value, sizes)));
+        Operand::new(self.id, value, descriptor, sizes, origin)
     }
 }
 

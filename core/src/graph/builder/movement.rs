@@ -1,15 +1,19 @@
 //! Operators that rearrange elements by their positions alone.
 
+use super::sizes::scaled_size;
 use super::{Builder, check};
 use crate::Result;
 use crate::graph::descriptor::checked_shape;
 use crate::graph::{
     AxisOptions, Invalid, Operand, Operator, PadOptions, PaddingMode, Resample2dOptions, ReverseOptions,
-    SliceOptions, Splits, TransposeOptions, TriangularOptions,
+    Size, SliceOptions, Splits, TransposeOptions, TriangularOptions,
 };
 
 impl Builder {
     pub fn reshape(&mut self, input: &Operand, new_shape: &[u32], label: &str) -> Result<Operand> {
+        if input.is_dynamic() {
+            return self.dynamic_reshape(input, &as_sizes(new_shape), label);
+        }
         self.node("reshape", label, &[input], || {
             let result = input.with_shape(checked_shape(new_shape.iter().copied())?);
             if result.element_count() != input.descriptor().element_count() {
@@ -20,6 +24,9 @@ impl Builder {
     }
 
     pub fn expand(&mut self, input: &Operand, new_shape: &[u32], label: &str) -> Result<Operand> {
+        if input.is_dynamic() {
+            return self.dynamic_expand(input, &as_sizes(new_shape), label);
+        }
         self.node("expand", label, &[input], || {
             let shape = checked_shape(new_shape.iter().copied())?;
             check::broadcast_to("input", input, &shape)?;
@@ -63,6 +70,9 @@ impl Builder {
         sizes: &[u32],
         options: &SliceOptions,
     ) -> Result<Operand> {
+        if input.is_dynamic() {
+            return self.dynamic_slice(input, &as_sizes(starts), &as_sizes(sizes), options);
+        }
         self.node("slice", &options.label, &[input], || {
             let mut strides = options.strides.clone().unwrap_or_else(|| vec![1; input.rank()]);
             for (name, values) in [("starts", starts), ("sizes", sizes), ("strides", &strides)] {
@@ -121,6 +131,10 @@ impl Builder {
     }
 
     pub fn concat(&mut self, inputs: &[&Operand], axis: u32, label: &str) -> Result<Operand> {
+        let beside =
+            |position: usize, back| (back + 1 + axis as usize != inputs[position].rank()).then_some(back);
+        let aligned = self.aligned("concat", label, inputs, beside)?;
+        let inputs = &Vec::from_iter(&aligned);
         self.node("concat", label, inputs, || {
             check::tensor_count("inputs", inputs.len())?;
             check::axis(inputs[0], axis)?;
@@ -181,7 +195,7 @@ impl Builder {
     }
 
     pub fn resample2d(&mut self, input: &Operand, options: &Resample2dOptions) -> Result<Operand> {
-        self.node("resample2d", &options.label, &[input], || {
+        let check = || {
             let scales = check::array("scales", &options.scales)?.unwrap_or([1.0; 2]);
             if let Some(index) = scales.iter().position(|&scale| !(scale > 0.0 && scale.is_finite())) {
                 return Err(Invalid::Scale { index, value: scales[index] });
@@ -189,6 +203,17 @@ impl Builder {
             let sizes = check::positive_pair("sizes", &options.sizes)?;
             let axes = check::array("axes", &options.axes)?.unwrap_or([2, 3]);
             check::axes("axes", input, Some(&axes))?;
+            Ok((scales, sizes, axes))
+        };
+        if input.is_dynamic()
+            && let Ok((scales, sizes, axes)) = check()
+        {
+            let scaled = |side: usize| scaled_size(&input.sizes()[axes[side] as usize], scales[side]);
+            let sizes = sizes.map_or_else(|| [0, 1].map(scaled), |sizes| sizes.map(Size::from));
+            return self.dynamic_resample2d(input, &sizes, options);
+        }
+        self.node("resample2d", &options.label, &[input], || {
+            let (scales, sizes, axes) = check()?;
             let mut shape: Vec<i128> = input.shape().iter().map(|&size| size.into()).collect();
             for (index, axis) in axes.map(|axis| axis as usize).into_iter().enumerate() {
                 shape[axis] = sizes
@@ -198,6 +223,10 @@ impl Builder {
             Ok((operator, input.with_shape(checked_shape(shape.into_iter())?)))
         })
     }
+}
+
+fn as_sizes(numbers: &[u32]) -> Vec<Size> {
+    numbers.iter().map(|&number| number.into()).collect()
 }
 
 /// Rounds down, after rounding to the scale's own precision so that 10 times 0.7 is 7.

@@ -3,6 +3,7 @@
 //! Sizes are computed in `i128`, which no argument can overflow. A padded image is limited to
 //! [`MAX_DIMENSION`] on each side, so that kernels can compute positions in 32 bits.
 
+use super::inference::{Inference, fixed};
 use super::{Builder, check};
 use crate::Result;
 use crate::graph::descriptor::checked_shape;
@@ -56,6 +57,7 @@ impl Builder {
             if actual != channels {
                 return Err(Invalid::FilterChannels { actual, expected: channels, channels, groups });
             }
+            fixed_image(input, input_layout, &options.output_sizes)?;
             let image = transposed_image(window, [height, width], [rows, columns], options)?;
             let window = with_short_strides(window, padded(window, image)?);
             let result =
@@ -93,7 +95,8 @@ impl Builder {
     /// Any of the three pooling operators.
     pub fn pool2d(&mut self, op: PoolOp, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
         let layout = options.layout;
-        self.node(op.name(), &options.label, &[input], || {
+        let infer = || {
+            fixed_image(input, layout, &options.output_sizes)?;
             let window = window(&options.padding, &options.strides, &options.dilations)?;
             let [_, channels, height, width] = sizes(input, layout.axes());
             let size = check::positive_pair("windowDimensions", &options.window_dimensions)?;
@@ -112,8 +115,14 @@ impl Builder {
             };
             let result = image_like(input, layout, channels.into(), image)?;
             let window = with_short_strides(window, slide.padded);
-            Ok((Operator::Pool2d { op, input: input.value(), size, window, layout }, result))
-        })
+            let found = Inference {
+                rounds_up: options.output_shape_rounding == RoundingType::Ceil,
+                is_global: options.window_dimensions.is_none(),
+                ..Inference::default()
+            };
+            Ok((Operator::Pool2d { op, input: input.value(), size, window, layout }, vec![result], found))
+        };
+        Ok(self.node_with_sizes(op.name(), &options.label, &[Some(input)], infer)?.swap_remove(0))
     }
 }
 
@@ -148,6 +157,16 @@ impl Slide {
                 padded: self.padded[side],
             })
         })
+    }
+}
+
+/// Sizes of the result that are given as numbers suit only one size of image.
+fn fixed_image(input: &Operand, layout: InputLayout, output_sizes: &Option<Vec<u32>>) -> Checked<()> {
+    match output_sizes {
+        Some(_) => {
+            fixed("an image with outputSizes", &[2, 3].map(|axis| input.sizes()[layout.axes()[axis]].clone()))
+        }
+        None => Ok(()),
     }
 }
 

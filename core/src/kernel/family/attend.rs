@@ -9,7 +9,7 @@ use super::team::Member;
 use crate::graph::DataType;
 use crate::kernel::fused::{Element, Fused};
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Argument, Attention, Func, Node, count};
+use crate::kernel::primitive::{Argument, Attention, Func, Node};
 use crate::kernel::schedule::AttentionTiling;
 use crate::kernel::wgsl::{Code, Index, Scalar, Variable, emit, wgsl};
 
@@ -37,7 +37,9 @@ struct Softmax {
 pub(super) fn write(kernel: &mut Fused, node: &Node, attention: &Attention, tiling: &AttentionTiling) {
     let (queries, features) = (tiling.queries(), tiling.features());
     let grid = [node.shape[0], node.shape[1].div_ceil(queries), node.shape[2].div_ceil(features)];
-    let (group, local) = kernel.code.launch(count(&grid), tiling.scores.invocations());
+    let (group, local) = kernel
+        .code
+        .launch(&kernel.needed().in_tiles(&node.shape, &[1, queries, features]), tiling.scores.invocations());
     let [batch, query, feature] =
         kernel.code.unflatten(&group, &grid).try_into().expect("the grid has three axes");
     let [_, keys, depth] = kernel.graph[node.operands[1]].shape[..] else {
@@ -51,7 +53,14 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, attention: &Attention, tili
 impl Part<'_> {
     fn source(&self, operand: usize, origin: &Index, start: &Index) -> Source {
         let (id, layout) = (self.node.operands[operand], self.attention.layouts[operand]);
-        Source { id, layout, batch: self.batch.clone(), origin: origin.clone(), start: start.clone() }
+        Source {
+            id,
+            layout,
+            batch: self.batch.clone(),
+            origin: origin.clone(),
+            start: start.clone(),
+            numbering: None,
+        }
     }
 
     fn queries(&self) -> Source {
@@ -77,13 +86,15 @@ impl Part<'_> {
             .collect();
 
         let block = self.tiling.keys();
-        let (number, open) = kernel.code.begin_rolled_loop(self.keys.div_ceil(block));
+        let (number, mut open) = kernel.code.begin_rolled_loop(self.keys.div_ceil(block));
+        kernel.code.shorten(&mut open, kernel.length().map(|keys| keys.divided_up(block.into())));
         let first_key = number * block.into();
         let products = Block::new(&mut kernel.code, scores, &self.local);
         products.multiply(
             kernel,
             &Pair::new(self.keys(&first_key), Operand::Buffer(self.queries())),
             &[self.depth],
+            None,
         );
         let mut factors = Vec::new();
         for (column, (query, softmax)) in (0..).zip(&queries) {
@@ -101,7 +112,12 @@ impl Part<'_> {
                 code.set(sum, &after);
             }
         }
-        mixed.multiply(kernel, &Pair::new(self.values(&first_key), Operand::Registers(factors)), &[block]);
+        mixed.multiply(
+            kernel,
+            &Pair::new(self.values(&first_key), Operand::Registers(factors)),
+            &[block],
+            None,
+        );
         kernel.code.end_loop(open);
 
         let mut elements = Vec::new();
@@ -134,10 +150,11 @@ impl Part<'_> {
             }
         };
 
-        let (number, open) = kernel.code.begin_loop(self.keys.div_ceil(block));
+        let (number, mut open) = kernel.code.begin_loop(self.keys.div_ceil(block));
+        kernel.code.shorten(&mut open, kernel.length().map(|keys| keys.divided_up(block.into())));
         let first_key = number * block.into();
         let products = Block::new(&mut kernel.code, scores, &self.local);
-        products.multiply(kernel, &Pair::new(queries, self.keys(&first_key)), &[self.depth]);
+        products.multiply(kernel, &Pair::new(queries, self.keys(&first_key)), &[self.depth], None);
         let products = Exchange::deposit(&mut kernel.code, &products, Pair::new(0, 0), scores.registers);
         let keys = member.share(&mut kernel.code, block);
         let score = |(key, _): &(Index, _)| {
@@ -158,7 +175,7 @@ impl Part<'_> {
         }
 
         let mixed = Block::new(code, values, &self.local);
-        mixed.multiply(kernel, &Pair::new(Operand::Panel(weights), self.values(&first_key)), &[block]);
+        mixed.multiply(kernel, &Pair::new(Operand::Panel(weights), self.values(&first_key)), &[block], None);
         let code = &mut kernel.code;
         let mixed = Exchange::deposit(code, &mixed, Pair::new(0, 0), values.registers);
         for (sum, (feature, _)) in sums.iter().zip(&features) {
@@ -198,9 +215,9 @@ impl Part<'_> {
                 (func, _) => kernel.code.apply_as_written(func, step.data_type, &arguments),
             }
         });
-        let code = &mut kernel.code;
-        let (score, is_real) =
-            (code.apply(Func::Identity, DataType::Float32, &[score]), code.within(key, self.keys.into()));
+        let (length, code) = (kernel.length(), &mut kernel.code);
+        let score = code.apply(Func::Identity, DataType::Float32, &[score]);
+        let is_real = code.within_length(key, self.keys.into(), length);
         code.select(is_real.as_ref(), &score, &Scalar::constant(f32::NEG_INFINITY))
     }
 

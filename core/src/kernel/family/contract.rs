@@ -1,10 +1,11 @@
 //! Matrix products and convolutions: each workgroup computes tiles of the result.
 
 use super::pool;
-use super::product::{Block, Exchange, Operand, Source, Spot, deal};
+use super::product::{Block, Exchange, Numbering, Operand, Source, Spot, deal};
 use crate::kernel::fused::{Element, Fused};
+use crate::kernel::needed::Needed;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Contraction, Func, Node, Pooling, count};
+use crate::kernel::primitive::{Contraction, Func, Node, Pooling};
 use crate::kernel::schedule::{Cells, Tiling};
 use crate::kernel::wgsl::{Code, Index, Scalar, emit};
 
@@ -16,6 +17,7 @@ struct Tile<'a> {
     local: Index,
     batch: Index,
     origin: Pair<Index>,
+    numberings: Pair<Option<Numbering>>,
     pooling: Option<Pooling>,
     /// The neighbouring sums that make one result.
     window: Pair<u32>,
@@ -26,7 +28,16 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, t
     let layouts = contraction.layouts.swapped_if(tiling.transposed);
     let tiles = tiling.workgroups(terms[0].map(|id| kernel.graph[id].shape[1]));
     let grid = [node.shape[0], tiles.rows, tiles.columns];
-    let (group, local) = kernel.code.launch(count(&grid), tiling.invocations());
+    let (needed, window) = (kernel.needed(), contraction.window().swapped_if(tiling.transposed));
+    let sides = contraction.needed_sides(&node.shape, &needed).swapped_if(tiling.transposed);
+    let numberings = Pair::from_fn(|side| numbering(&sides[side], tiling, side));
+    let along = |side: Side, passes: u32| {
+        let count =
+            numberings[side].as_ref().map_or_else(|| sides[side].count(), |own| own.runs.count() * own.run);
+        Needed::below(&count.divided_up((tiling.extent(side) * passes).into()), tiles[side].into())
+    };
+    let axes = [needed.along(&node.shape, 0), along(Side::Rows, tiling.passes), along(Side::Columns, 1)];
+    let (group, local) = kernel.code.launch(&Needed::of_axes(axes), tiling.invocations());
     let [batch, row, column] =
         kernel.code.unflatten(&group, &grid).try_into().expect("the grid has three axes");
 
@@ -36,20 +47,36 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, t
     let block = Block::new(&mut kernel.code, tiling, &local);
     for ids in terms {
         let operands = Pair::from_fn(|side| {
-            let (batch, origin) = (batch.clone(), origin[side].clone());
-            Operand::Buffer(Source { id: ids[side], layout: layouts[side], batch, origin, start: 0.into() })
+            let (batch, origin, numbering) = (batch.clone(), origin[side].clone(), numberings[side].clone());
+            Operand::Buffer(Source {
+                id: ids[side],
+                layout: layouts[side],
+                batch,
+                origin,
+                start: 0.into(),
+                numbering,
+            })
         });
-        block.multiply(kernel, &operands, &kernel.graph[ids.rows].shape[2..]);
+        block.multiply(kernel, &operands, &kernel.graph[ids.rows].shape[2..], kernel.length());
     }
 
-    let (pooling, window) = (contraction.pooling, contraction.window().swapped_if(tiling.transposed));
-    let tile = Tile { node, tiling, block, local, batch, origin, pooling, window };
+    let tile =
+        Tile { node, tiling, block, local, batch, origin, numberings, pooling: contraction.pooling, window };
     if tiling.exchanges() {
         tile.store_through_workgroup(kernel)
     } else {
         tile.store_from_registers(kernel)
     }
     kernel.code.end_loop(open);
+}
+
+/// Where the needed rows or columns have gaps, as those of a narrowed image do, tiles are filled across the gaps.
+fn numbering(needed: &Needed, tiling: &Tiling, side: Side) -> Option<Numbering> {
+    let span = needed.digits.first().filter(|_| !needed.is_prefix())?.span();
+    let together = if tiling.stages() { 8 } else { tiling.runs[side] };
+    let fits = |&run: &u32| together.is_multiple_of(run) && span.is_multiple_of(run.into());
+    let run = [8, 4, 7, 6, 3, 2].into_iter().find(fits).unwrap_or(1);
+    Some(Numbering { runs: needed.in_runs(run.into()), run })
 }
 
 impl Tile<'_> {
@@ -64,7 +91,12 @@ impl Tile<'_> {
         let sums = self.window.places().map(|place| read(code, place)).collect();
         let sum = pool(code, self.pooling.map(|pooling| pooling.fold), sums);
         let at = Pair::from_fn(|side| {
-            code.divide(&(self.origin[side].clone() + offsets[side].clone()), self.window[side].into()).0
+            let at = Numbering::locate(
+                &self.numberings[side],
+                code,
+                self.origin[side].clone() + offsets[side].clone(),
+            );
+            code.divide(&at, self.window[side].into()).0
         });
         let at = at.swapped_if(self.tiling.transposed);
         // Integers may have been summed as floats, which is exact up to the length that lowering allows.

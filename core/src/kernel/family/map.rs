@@ -2,21 +2,21 @@
 
 use super::WORKGROUP;
 use crate::kernel::fused::Fused;
-use crate::kernel::primitive::{Op, count};
+use crate::kernel::primitive::Op;
 use crate::kernel::schedule::Transposition;
 use crate::kernel::wgsl::{Index, Scalar, Store};
 
 pub(super) fn write(kernel: &mut Fused, run: u32) {
     let root = &kernel.graph[kernel.region.root];
     let count = root.count();
-    let invocation = kernel.code.launch_each(count.div_ceil(run.into()), WORKGROUP);
+    let invocation = kernel.code.launch_each(&kernel.needed().in_runs(run.into()), WORKGROUP);
     let stores = (0..run.into()).map(|offset: i64| {
         let position = invocation.clone() * run.into() + offset;
         let coordinates = kernel.code.unflatten(&position, &root.shape);
-        let (index, value) = kernel.result(&coordinates);
+        let Store { index, value, guard } = kernel.result(&coordinates, None);
         let inside = kernel.code.within(&position, count);
         if matches!(root.op, Op::Write { .. }) {
-            return Store { index, value, guard: inside };
+            return Store { index, value, guard: kernel.code.both(inside, guard) };
         }
         // The last word is written whole, with zeros after the last element.
         let value = kernel.code.select(inside.as_ref(), &value, &Scalar::literal(value.data_type, 0));
@@ -30,9 +30,11 @@ pub(super) fn write(kernel: &mut Fused, run: u32) {
 /// So both the loads and the stores use whole lines of the cache, and no barrier is needed.
 pub(super) fn write_transposing(kernel: &mut Fused, transposition: &Transposition) {
     let Transposition { ref shape, axes, patch, invocations } = *transposition;
-    let mut grid = shape.clone();
-    (0..2).for_each(|at| grid[axes[at]] = shape[axes[at]].div_ceil(patch[at] * invocations[at]));
-    let (group, local) = kernel.code.launch(count(&grid), invocations[0] * invocations[1]);
+    let mut extents = vec![1; shape.len()];
+    (0..2).for_each(|at| extents[axes[at]] = patch[at] * invocations[at]);
+    let grid: Vec<u32> = shape.iter().zip(&extents).map(|(size, &extent)| size.div_ceil(extent)).collect();
+    let (group, local) =
+        kernel.code.launch(&kernel.needed().in_tiles(shape, &extents), invocations[0] * invocations[1]);
     let (first, own) = (kernel.code.unflatten(&group, &grid), kernel.code.unflatten(&local, &invocations));
     let root = &kernel.graph[kernel.region.root];
     let mut stores = Vec::new();
@@ -46,8 +48,7 @@ pub(super) fn write_transposing(kernel: &mut Fused, transposition: &Transpositio
             coordinates[axis] = kernel.code.confine(&coordinate, shape[axis].into());
         }
         let coordinates = kernel.reshape(&coordinates, shape, &root.shape);
-        let (index, value) = kernel.result(&coordinates);
-        stores.push(Store { index, value, guard });
+        stores.push(kernel.result(&coordinates, guard));
     }
     kernel.write(stores);
 }

@@ -13,7 +13,8 @@ struct Row<'a> {
 }
 
 pub(super) fn write(kernel: &mut Fused, node: &Node, norm: Norm, team: Team) {
-    let row = Row { member: Member::launch(&mut kernel.code, node.shape[0].into(), team), node };
+    let rows = kernel.needed().along(&node.shape, 0);
+    let row = Row { member: Member::launch(&mut kernel.code, &rows, team), node };
     let length = Scalar::constant(node.shape[1] as f32);
     let one = Scalar::constant(1.0);
     let (centre, epsilon) = match norm {

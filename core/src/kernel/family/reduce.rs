@@ -16,7 +16,8 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, te
     extents.iter_mut().rev().zip(patch.into_iter().rev()).for_each(|(extent, size)| *extent = size);
     let patches: Vec<u32> =
         node.shape.iter().zip(&extents).map(|(size, &extent)| size.div_ceil(extent)).collect();
-    let member = Member::launch(&mut kernel.code, count(&patches), team);
+    let needed = kernel.needed().in_tiles(&node.shape, &extents);
+    let member = Member::launch(&mut kernel.code, &needed, team);
     let first = kernel.code.unflatten(&member.row, &patches);
     let neutral = Scalar::literal(node.data_type, fold.neutral(node.data_type));
     let results: Vec<(Vec<Index>, Variable)> = (0..count(&extents) as i64)

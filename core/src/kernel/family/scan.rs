@@ -7,7 +7,8 @@ use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::Scalar;
 
 pub(super) fn write(kernel: &mut Fused, node: &Node, exclusive: bool) {
-    let member = Member::launch(&mut kernel.code, node.shape[0].into(), Team::alone(4));
+    let rows = kernel.needed().along(&node.shape, 0);
+    let member = Member::launch(&mut kernel.code, &rows, Team::alone(4));
     let total = kernel.code.variable(&Scalar::literal(node.data_type, 0));
     member.walk(kernel, node.shape[1], |kernel, positions| {
         let elements = positions.iter().map(|(position, _)| {

@@ -3,7 +3,7 @@
 
 use super::WORKGROUP;
 use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Fold, Func, Node, count};
+use crate::kernel::primitive::{Fold, Func, Node};
 use crate::kernel::schedule::Strip;
 use crate::kernel::wgsl::{Index, Scalar, Variable};
 
@@ -15,7 +15,8 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, strides: [u32; 
     };
     let grid =
         [&node.shape[..rank - 2], &[height.div_ceil(strip.height), width.div_ceil(strip.width)]].concat();
-    let invocation = kernel.code.launch_each(count(&grid), WORKGROUP / 8);
+    let extents = [vec![1; rank - 2], vec![strip.height, strip.width]].concat();
+    let invocation = kernel.code.launch_each(&kernel.needed().in_tiles(&node.shape, &extents), WORKGROUP / 8);
     let place = kernel.code.unflatten(&invocation, &grid);
     let (plane, top, left) = (
         &place[..rank - 2],

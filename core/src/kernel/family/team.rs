@@ -2,6 +2,7 @@
 
 use super::WORKGROUP;
 use crate::kernel::fused::Fused;
+use crate::kernel::needed::Needed;
 use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit, wgsl};
 
@@ -20,13 +21,13 @@ pub(super) struct Member {
 pub(super) type Position = (Index, Option<Expr>);
 
 impl Member {
-    pub fn launch(code: &mut Code, rows: u64, team: Team) -> Self {
+    pub fn launch(code: &mut Code, needed: &Needed, team: Team) -> Self {
         if team.size == 1 {
-            let row = code.launch_each(rows, WORKGROUP);
+            let row = code.launch_each(needed, WORKGROUP);
             return Self { team, local: Index::default(), seat: Index::default(), row, active: None };
         }
-        let teams = (WORKGROUP / team.size).max(1);
-        let (group, local) = code.launch(rows.div_ceil(teams.into()), teams * team.size);
+        let (teams, rows) = ((WORKGROUP / team.size).max(1), needed.total);
+        let (group, local) = code.launch(&needed.in_runs(teams.into()), teams * team.size);
         let (number, seat) = code.divide(&local, team.size.into());
         let row = group * teams.into() + number;
         Self { team, local, seat, active: code.within(&row, rows), row: code.confine(&row, rows) }
@@ -73,7 +74,8 @@ impl Member {
         };
         let looped = if length.div_ceil(size) <= unrolled { 0 } else { length / stride };
         if looped > 0 {
-            let (number, open) = kernel.code.begin_rolled_loop(looped);
+            let (number, mut open) = kernel.code.begin_rolled_loop(looped);
+            kernel.code.shorten(&mut open, kernel.length().map(|length| length.divided_up(stride.into())));
             step(kernel, number);
             kernel.code.end_loop(open);
         }

@@ -7,7 +7,8 @@ use crate::kernel::wgsl::{Code, Index, Scalar};
 
 pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, pooling: Option<Fold>, run: u32) {
     let tiles = &node.shape[2..];
-    let invocation = kernel.code.launch_each(count(tiles) / u64::from(run), WORKGROUP);
+    let needed = kernel.needed().along(&[node.shape[0] * node.shape[1], count(tiles) as u32], 1);
+    let invocation = kernel.code.launch_each(&needed.in_runs(run.into()), WORKGROUP);
     let results: Vec<Vec<Element>> = (0..run.into())
         .map(|offset: i64| {
             let tile = kernel.code.unflatten(&(invocation.clone() * run.into() + offset), tiles);

@@ -31,7 +31,7 @@ fn run(graph: &Graph, region: &Region, traits: &Traits) -> u32 {
     let word = (32 / root.data_type.bits()).max(1);
     let row = match root.op {
         Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
-        _ => root.count(),
+        _ => graph.needed(region.root).digits.first().map_or(root.count(), |lowest| lowest.span()),
     };
     // Neighbours share nothing of a search, and would only multiply the time that it takes to compile.
     let searches = chained_lookups(graph, region, region.root, &mut FxHashMap::default()) > 1;
@@ -56,8 +56,7 @@ fn chained_lookups(graph: &Graph, region: &Region, id: Id, known: &mut FxHashMap
 
 fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Transposition> {
     let root = &graph[region.root];
-    let scatters =
-        matches!(&root.op, Op::Write { axes, .. } if axes.iter().any(|axis| matches!(axis, Axis::Lookup(_))));
+    let scatters = matches!(&root.op, Op::Write { axes, .. } if axes.iter().any(Axis::looks_up));
     let view =
         turning_view(graph, region, region.root, 0).filter(|_| !scatters && root.count() >= 16 * SMALL)?;
     let shape = graph[view].shape.clone();

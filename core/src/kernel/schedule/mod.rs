@@ -135,7 +135,10 @@ fn product(
     traits: &Traits,
 ) -> Product {
     let product = Product::of(graph, &node.terms(), contraction, traits);
+    let needed = graph.needed(region.heavy.expect("it is the region's heavy primitive"));
+    let typical = contraction.needed_sides(&node.shape, &needed).map(|side| side.typical());
     Product {
+        typical: (typical != product.sizes).then_some(typical),
         stored: if stored_axis(graph, region) == Some(1) { Side::Rows } else { Side::Columns },
         ..product
     }

@@ -31,6 +31,8 @@ pub(crate) struct Product {
     pub pooled: Option<Side>,
     /// The pairs of operands, which `k` counts together.
     pub terms: u32,
+    /// The sizes at a dispatch that is well below the bounds, if they vary.
+    pub typical: Option<Pair<u32>>,
 }
 
 impl Product {
@@ -61,6 +63,7 @@ impl Product {
             stored: Side::Columns,
             pooled,
             terms,
+            typical: None,
         }
     }
 
@@ -75,7 +78,14 @@ impl Product {
     pub(super) fn transposed_if(&self, transposed: bool) -> Self {
         let (sizes, layouts) = (self.sizes.swapped_if(transposed), self.layouts.swapped_if(transposed));
         let turned = |side: Side| if transposed { side.other() } else { side };
-        Self { sizes, layouts, stored: turned(self.stored), pooled: self.pooled.map(turned), ..*self }
+        Self {
+            sizes,
+            layouts,
+            stored: turned(self.stored),
+            pooled: self.pooled.map(turned),
+            typical: self.typical.map(|sizes| sizes.swapped_if(transposed)),
+            ..*self
+        }
     }
 
     /// Whether there is a schedule, along whichever side the results are stored. A GPU may lack one that pools.
@@ -114,9 +124,13 @@ impl Product {
 
     pub(super) fn cost(&self, tiling: &Tiling, traits: &Traits) -> f64 {
         let product = self.transposed_if(tiling.transposed);
-        match traits.class() {
-            DeviceClass::Gpu => gpu::cost(&product, tiling, traits),
-            DeviceClass::Software => software::cost(&product, tiling, traits),
-        }
+        let cost = |sizes| match traits.class() {
+            DeviceClass::Gpu => gpu::cost(&Self { sizes, ..product }, tiling, traits),
+            DeviceClass::Software => software::cost(&Self { sizes, ..product }, tiling, traits),
+        };
+        // A small dispatch counts for more than its time, or only the largest would.
+        let Some(typical) = product.typical else { return cost(product.sizes) };
+        let weight = (f64::from(product.sizes.area()) / f64::from(typical.area())).min(4.0);
+        (cost(product.sizes) + weight * cost(typical)) / 2.0
     }
 }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::index::{Atoms, Index};
 use super::library::{self, Function};
 use super::{Expr, Operand, emit, wgsl};
-use crate::kernel::{ENTRY_POINT, Features, MAX_WORKGROUPS, Parameter, Traits, Unsupported};
+use crate::graph::Size;
+use crate::kernel::{ENTRY_POINT, Features, Parameter, SizeTable, Traits, Unsupported};
 
 #[derive(Default)]
 struct Block {
@@ -26,7 +27,7 @@ struct SharedArray {
 pub struct Code {
     pub traits: Traits,
     pub features: Features,
-    sliced: bool,
+    pub(super) sliced: bool,
     blocks: Vec<Block>,
     names: u32,
     truths: u32,
@@ -37,8 +38,11 @@ pub struct Code {
     /// Whether the entry point takes `subgroup` and `subgroup_size`.
     numbers_subgroups: bool,
     functions: BTreeSet<Function>,
-    workgroup_size: u32,
-    workgroups: [u32; 3],
+    pub(super) workgroup_size: u32,
+    pub(super) workgroups: [u32; 3],
+    pub(super) needed_workgroups: Option<Size>,
+    pub(super) sizes: SizeTable,
+    pub(super) reads_sizes: bool,
     failure: Option<Unsupported>,
     pub(super) atoms: Atoms,
 }
@@ -52,6 +56,8 @@ pub struct Body {
     pub main: String,
     pub parameters: Vec<Parameter>,
     pub workgroups: [u32; 3],
+    pub needed_workgroups: Option<Size>,
+    pub reads_sizes: bool,
 }
 
 impl Code {
@@ -71,48 +77,16 @@ impl Code {
             functions: BTreeSet::new(),
             workgroup_size: 1,
             workgroups: [1; 3],
+            needed_workgroups: None,
+            sizes: SizeTable::default(),
+            reads_sizes: false,
             failure: None,
             atoms: Atoms::default(),
         }
     }
 
-    /// Dispatches `groups` workgroups of `size`. Gives the workgroup's index and the invocation's in it.
-    pub fn launch(&mut self, groups: u64, size: u32) -> (Index, Index) {
-        self.workgroup_size = size;
-        let local = self.opaque(Expr::global("local"), size.into());
-        if self.sliced {
-            self.workgroups = [groups as u32, 1, 1];
-            let group = emit!(self, "{} + group.x", Parameter::FirstWorkgroup(0));
-            return (self.opaque(group, groups), local);
-        }
-        let height = groups.div_ceil(MAX_WORKGROUPS);
-        let width = groups.div_ceil(height);
-        if height > MAX_WORKGROUPS {
-            self.fail(Unsupported::Index);
-        }
-        self.workgroups = [width as u32, height as u32, 1];
-        let group = if height == 1 {
-            Expr::global("group.x")
-        } else {
-            emit!(self, "group.y * {} + group.x", width as u32)
-        };
-        if width * height > groups {
-            self.line(wgsl!("if ({} >= {}) {{ return; }}", group, groups as u32));
-        }
-        (self.opaque(group, groups), local)
-    }
-
-    /// Dispatches `count` independent invocations, at most `size` to a workgroup, and gives their index.
-    pub fn launch_each(&mut self, count: u64, size: u32) -> Index {
-        let size = count.next_power_of_two().min(size.into());
-        let (group, local) = self.launch(count.div_ceil(size), size as u32);
-        let index = group * size as i64 + local;
-        if count.is_multiple_of(size) {
-            return index;
-        }
-        let index = self.render(&index);
-        self.line(wgsl!("if ({} >= {}) {{ return; }}", index, count as u32));
-        self.opaque(index, count)
+    pub fn with_sizes(self, sizes: &SizeTable) -> Self {
+        Self { sizes: sizes.clone(), ..self }
     }
 
     pub fn workgroup_size(&self) -> u32 {
@@ -226,7 +200,7 @@ impl Code {
         self.trips *= u64::from(trips);
         self.blocks.push(Block::default());
         let counter = self.fresh("i", self.level());
-        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, ""))))
+        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, wgsl!("{}", trips)))))
     }
 
     /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. Where the driver would unroll
@@ -234,13 +208,20 @@ impl Code {
     pub fn begin_rolled_loop(&mut self, trips: u32) -> (Index, Loop) {
         let (counter, Loop(open)) = self.begin_loop(trips);
         let zero = if self.traits.machine().unrolls_loops { " + group.z" } else { "" };
-        (counter, Loop(open.map(|(counter, trips, _)| (counter, trips, zero))))
+        (counter, Loop(open.map(|(counter, trips, end)| (counter, trips, wgsl!("{}{zero}", end)))))
+    }
+
+    /// Ends a loop that has just been opened after `trips` iterations, if that is given and is earlier.
+    pub fn shorten(&mut self, open: &mut Loop, trips: Option<Size>) {
+        if let (Some((_, most, end)), Some(trips)) = (&mut open.0, trips) {
+            *end = self.size(&trips.greatest(0).least(*most));
+        }
     }
 
     pub fn end_loop(&mut self, open: Loop) {
-        let Some((counter, trips, addend)) = open.0 else { return };
+        let Some((counter, trips, end)) = open.0 else { return };
         self.trips /= u64::from(trips);
-        self.nest(wgsl!("for (var {} = 0u; {} < {}{addend}; {}++)", counter, counter, trips, counter));
+        self.nest(wgsl!("for (var {} = 0u; {} < {}; {}++)", counter, counter, end, counter));
     }
 
     /// A condition that holds, though the driver cannot know that, nor that it equals any other.
@@ -319,7 +300,8 @@ impl Code {
             })
             .collect();
         let prelude = format!("{declarations}\n{}", library::definitions(self.functions));
-        Ok(Body { features: self.features, prelude, main, parameters, workgroups: self.workgroups })
+        let Self { features, workgroups, needed_workgroups, reads_sizes, .. } = self;
+        Ok(Body { features, prelude, main, parameters, workgroups, needed_workgroups, reads_sizes })
     }
 
     fn level(&self) -> usize {
@@ -334,9 +316,9 @@ impl Code {
     }
 }
 
-/// An open loop: its counter, its iterations and the end of its bound. Empty if it runs once.
+/// An open loop: its counter, its most iterations and its bound. Empty if it runs once.
 #[must_use]
-pub struct Loop(Option<(Expr, u32, &'static str)>);
+pub struct Loop(Option<(Expr, u32, Expr)>);
 
 /// An open block with its condition. Empty if it has none.
 #[must_use]

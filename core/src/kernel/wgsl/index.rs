@@ -240,7 +240,7 @@ impl Code {
         emit!(self, "bitcast<i32>({})", value)
     }
 
-    fn require_u32(&mut self, low: i64, high: i64) {
+    pub(super) fn require_u32(&mut self, low: i64, high: i64) {
         if low < -i64::from(u32::MAX) || high > i64::from(u32::MAX) {
             self.fail(Unsupported::Index);
         }

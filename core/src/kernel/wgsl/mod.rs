@@ -9,6 +9,7 @@ mod code;
 mod exact;
 mod expr;
 mod index;
+mod launch;
 mod library;
 mod matrix;
 mod memory;

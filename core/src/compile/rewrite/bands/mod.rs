@@ -141,12 +141,25 @@ impl Rewritten<'_> {
         if held == wanted {
             return value;
         }
-        let starts: Vec<u32> =
+        let first: Vec<u32> =
             held.iter().zip(wanted).map(|(held, wanted)| wanted.start - held.start).collect();
-        let slice = Operator::Slice { input: value, strides: vec![1; starts.len()], starts };
+        let slice = Operator::Slice { input: value, strides: vec![1; first.len()], starts: first.clone() };
         let cropped = self.add_like(value, slice, sizes(wanted));
         self.calls.last_mut().expect("it has just been added").origins.clear();
+        self.cut_sizes(cropped, value, &first);
         cropped
+    }
+
+    /// Gives `part` the real sizes of what lies from `starts` in `whole`. They are 0 beyond the real elements.
+    fn cut_sizes(&mut self, part: Value, whole: Value, starts: &[u32]) {
+        let (Some(sizes), shape) = (self.sizes(whole), &self.descriptor(part).shape) else { return };
+        let cut = |axis: usize| match &sizes[axis] {
+            size if size.is_fixed() => shape[axis].into(),
+            size if shape[axis] == self.descriptor(whole).shape[axis] => size.clone(),
+            size => (size.clone() - starts[axis]).least(shape[axis]).greatest(0),
+        };
+        let sizes = (0..shape.len()).map(cut).collect();
+        self.sizes.insert(part, sizes);
     }
 }
 
@@ -242,7 +255,10 @@ impl<'a> Divider<'_, 'a> {
     fn choose(&self, graph: &Rewritten<'a>, root: Value) -> Option<Division> {
         let shape = &graph.descriptor(root).shape;
         let best_within = |band: &[u32]| {
-            let axes = (0..shape.len()).filter(|&axis| band[axis] == shape[axis]);
+            // Pieces along an axis that varies could not be found again by their starts.
+            let axes = (0..shape.len()).filter(|&axis| {
+                band[axis] == shape[axis] && !(self.is_loose(root) && graph.varies(root, axis))
+            });
             let divisions = axes.map(|axis| self.division(graph, root, band, axis));
             divisions.min_by(|a, b| a.excess.total_cmp(&b.excess).then(a.work.cmp(&b.work)))
         };
@@ -330,6 +346,7 @@ fn write(graph: &mut Rewritten, steps: Vec<Step>) -> Value {
             *operand = graph.crop(source, &source_area, read);
         }
         let computed = graph.add_like(value, operation, sizes(&area));
+        graph.cut_sizes(computed, value, &Vec::from_iter(area.iter().map(|range| range.start)));
         held.insert(value, (graph.crop(computed, &area, &wanted), wanted));
     }
     held[&root].0

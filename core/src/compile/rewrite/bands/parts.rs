@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::super::{Call, FusedConvolution, Operation, Resample, Rewritten};
+use super::super::{Call, FusedConvolution, Operation, Resample, Rewritten, Stretch};
 use crate::graph::{Conv2dFilterLayout, Convolution, InputLayout, Operator, Value, Window};
 use crate::kernel::primitive::{count, matching_runs};
 
@@ -39,7 +39,11 @@ pub(super) fn is_divisible(operation: &Operation) -> bool {
 
 /// The part of a divisible call that holds `wanted`.
 pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
-    let mut operation = call.operation.clone().into_owned();
+    let (mut operation, mut wanted) = (call.operation.clone().into_owned(), wanted.clone());
+    for axis in size_dependent_axes(graph, call) {
+        wanted[axis] = 0..graph.descriptor(call.outputs[0]).shape[axis];
+    }
+    let wanted = &wanted;
     if let Operation::Operator(operator) = &mut operation
         && let Operator::Concat { inputs, axis } = operator.to_mut()
     {
@@ -50,7 +54,7 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
         operation.operands().iter().map(|&value| &graph.descriptor(value).shape[..]).collect();
     let shape = &graph.descriptor(call.outputs[0]).shape;
     if let Some(&Operator::Resample2d { input, mode, axes }) = operation.as_operator() {
-        operation = Operation::Resample(Resample::whole(input, mode, axes, shapes[0], shape).into());
+        operation = Operation::Resample(Resample::whole(graph, input, call.outputs[0], mode, axes).into());
     }
     let reads = shapes.iter().map(|shape| whole(shape)).collect();
     let mut links = Links { wanted, shape, shapes, area: whole(shape), reads };
@@ -62,6 +66,19 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
         _ => unreachable!("it is not divisible"),
     }
     Part { operation, area: links.area, reads: links.reads }
+}
+
+/// The axes of the result along which it depends on a size that varies where an element comes from. They stay whole.
+fn size_dependent_axes(graph: &Rewritten, call: &Call) -> Vec<usize> {
+    let (result, operands) = (call.outputs[0], call.operation.operands());
+    let varies = |axis: usize| operands.iter().chain([&result]).any(|&value| graph.varies(value, axis));
+    let depends = |&axis: &usize| match call.operation.as_operator() {
+        Some(&Operator::Concat { axis: own, .. }) => axis == own as usize && varies(axis),
+        Some(Operator::Reverse { axes, .. }) => axes.contains(&(axis as u32)) && varies(axis),
+        Some(Operator::Pad { .. }) => varies(axis),
+        _ => false,
+    };
+    (0..graph.descriptor(result).rank()).filter(depends).collect()
 }
 
 /// Leaves out the pieces that lie outside `wanted`.
@@ -290,9 +307,9 @@ impl Links<'_> {
         *beginning = if at_start { before } else { 0 };
     }
 
-    fn resample(&mut self, Resample { mode, axes, .. }: &mut Resample) {
-        self.pass_all_but(&[]);
-        for (axis, sampling) in axes {
+    fn resample(&mut self, Resample { mode, stretches, .. }: &mut Resample) {
+        self.pass_all_but(&Vec::from_iter(stretches.iter().map(|stretch| stretch.axis as u32)));
+        for Stretch { axis, sampling, .. } in stretches.iter_mut().filter(|stretch| stretch.sizes.is_none()) {
             (self.area[*axis], self.reads[0][*axis]) = sampling.narrow(*mode, &self.wanted[*axis]);
         }
     }

@@ -1,8 +1,9 @@
 //! Takes the statistics of large values in two stages, so that the first keeps an axis to make bands along.
 
 use super::super::{Operation, Rewritten};
+use crate::graph::dynamic::Sizes;
 use crate::graph::{
-    Affine, BinaryOp, Constant, DataType, Descriptor, MAX_RANK, Operator, PoolOp, ReduceOp, UnaryOp, Value,
+    Affine, BinaryOp, Constant, DataType, Descriptor, MAX_RANK, Operator, PoolOp, ReduceOp, Size, UnaryOp, Value,
 };
 use crate::kernel::primitive::{Norm, count};
 
@@ -87,7 +88,8 @@ impl Stages<'_, '_> {
                 Some(self.normalization(input, &[height, width], epsilon, affine, &[channels]))
             }
             Operator::LayerNormalization { affine, ref axes, epsilon, .. } => (has_few_rows(axes)
-                && axes.is_sorted())
+                && axes.is_sorted()
+                && [affine.scale, affine.bias].iter().flatten().all(|&each| self.graph.sizes(each).is_none()))
             .then(|| self.normalization(input, axes, epsilon, affine, axes)),
             _ => None,
         }
@@ -102,9 +104,11 @@ impl Stages<'_, '_> {
         affine: Affine,
         affine_axes: &[u32],
     ) -> Operator {
-        let factors = refined(&self.shape(input), &self.shape(before_reshapes(self.graph, input)));
+        let varies = self.graph.sizes(input).is_some();
+        let source = if varies { input } else { before_reshapes(self.graph, input) };
+        let factors = refined(&self.shape(input), &self.shape(source));
         let shape = factors.iter().map(|&(size, _)| size).collect();
-        let input = self.graph.add_like(input, Operator::Reshape { input }, shape);
+        let input = if varies { input } else { self.graph.add_like(input, Operator::Reshape { input }, shape) };
         let own_axes = (0..).zip(&factors).filter(|(_, (_, axis))| axes.contains(axis)).map(|(own, _)| own);
         let mut result = self.standardized(input, &Vec::from_iter(own_axes), epsilon);
         for (op, operand) in [(BinaryOp::Mul, affine.scale), (BinaryOp::Add, affine.bias)] {
@@ -128,7 +132,14 @@ impl Stages<'_, '_> {
             self.graph.calls[self.graph.producer(self.like)].origins.clone(),
         );
         let data_type = if own.is_float() { DataType::Float32 } else { own };
-        let value = self.graph.add(operator.into(), Descriptor::new(data_type, shape));
+        let source = operator.operands().first().and_then(|&first| self.graph.sizes(first)).cloned();
+        let value = self.graph.add(operator.into(), Descriptor::new(data_type, shape.clone()));
+        if let Some(source) = source {
+            // A stage keeps each axis of its first operand, or reduces it.
+            let size = |(size, &own): (&Size, &u32)| if own == 1 { 1.into() } else { size.clone() };
+            let sizes: Sizes = source.iter().zip(&shape).map(size).collect();
+            self.graph.sizes.extend((!sizes.iter().all(Size::is_fixed)).then_some((value, sizes)));
+        }
         self.graph.calls.last_mut().expect("it has just been added").origins = origins;
         value
     }

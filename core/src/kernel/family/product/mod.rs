@@ -11,11 +11,11 @@ mod source;
 
 pub(super) use exchange::Exchange;
 pub(super) use panel::Panel;
-pub(super) use source::{Source, Spot, deal};
+pub(super) use source::{Numbering, Source, Spot, deal};
 
 use source::cell;
 
-use crate::graph::DataType;
+use crate::graph::{DataType, Size};
 use crate::kernel::fused::Fused;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::count;
@@ -88,17 +88,25 @@ impl<'a> Block<'a> {
         (turn * self.tiling.multipliers[side].into() + multiplier.clone()) * run.into() + within
     }
 
-    /// Adds the product of `operands` over `k`, a shape, to the sums.
-    pub fn multiply(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32]) {
+    /// Adds the product of `operands` over `k`, a shape, to the sums. Beyond a `real` length, both are zeros.
+    pub fn multiply(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32], real: Option<&Size>) {
+        let iterations =
+            real.map(|real| real.divided_up((self.tiling.depth * self.tiling.unit.terms()).into()));
         match self.tiling.sharing {
-            Sharing::Workgroup => self.multiply_staged(kernel, operands, count(k) as u32),
-            Sharing::None | Sharing::Subgroup(_) => self.multiply_directly(kernel, operands, k),
+            Sharing::Workgroup => self.multiply_staged(kernel, operands, count(k) as u32, iterations),
+            Sharing::None | Sharing::Subgroup(_) => self.multiply_directly(kernel, operands, k, iterations),
         }
     }
 
     /// The workgroup copies each iteration's factors to its memory. The loads of the next iteration are
     /// issued before the multiplications of this one, which hide their latency.
-    fn multiply_staged(&self, kernel: &mut Fused, operands: &Pair<Operand>, length: u32) {
+    fn multiply_staged(
+        &self,
+        kernel: &mut Fused,
+        operands: &Pair<Operand>,
+        length: u32,
+        iterations: Option<Size>,
+    ) {
         let Tiling { depth, unit, .. } = *self.tiling;
         let mut staged = Vec::new();
         let panels = Pair::from_fn(|side| match &operands[side] {
@@ -131,14 +139,21 @@ impl<'a> Block<'a> {
         let last = length.div_ceil(depth * unit.terms()) - 1;
         stage(kernel, 0.into(), &|_| {});
         if last > 0 {
-            let (iteration, open) = kernel.code.begin_loop(last);
+            let (iteration, mut open) = kernel.code.begin_loop(last);
+            kernel.code.shorten(&mut open, iterations.map(|iterations| iterations - 1));
             stage(kernel, iteration.clone() + 1, &|kernel| accumulate(kernel, &iteration));
             kernel.code.end_loop(open);
         }
         accumulate(kernel, &i64::from(last).into());
     }
 
-    fn multiply_directly(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32]) {
+    fn multiply_directly(
+        &self,
+        kernel: &mut Fused,
+        operands: &Pair<Operand>,
+        k: &[u32],
+        iterations: Option<Size>,
+    ) {
         let Tiling { depth, split, unit, .. } = *self.tiling;
         // What follows from the outer axes alone, such as a tap's address, is then worked out in their loops.
         let terms = u64::from(depth * unit.terms());
@@ -155,7 +170,8 @@ impl<'a> Block<'a> {
         let (whole, rest) =
             if split > 1 { (steps.div_ceil(depth), 0) } else { (steps / depth, steps % depth) };
         if whole > 0 {
-            let (iteration, open) = kernel.code.begin_loop(whole);
+            let (iteration, mut open) = kernel.code.begin_loop(whole);
+            kernel.code.shorten(&mut open, iterations.filter(|_| inner == 0));
             accumulate(kernel, iteration * depth.into(), depth);
             kernel.code.end_loop(open);
         }

@@ -2,6 +2,7 @@
 
 use crate::graph::DataType;
 use crate::kernel::fused::Fused;
+use crate::kernel::needed::Needed;
 use crate::kernel::primitive::{Func, Id, Layout, Order, count};
 use crate::kernel::schedule::{Cells, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar};
@@ -19,6 +20,24 @@ pub struct Source {
     pub origin: Index,
     /// The first position along `k`.
     pub start: Index,
+    /// How the origin and the offsets count the rows or columns, if they skip those that are not needed.
+    pub numbering: Option<Numbering>,
+}
+
+/// Counts only the needed rows or columns, in runs that stay together.
+#[derive(Clone)]
+pub struct Numbering {
+    pub runs: Needed,
+    pub run: u32,
+}
+
+impl Numbering {
+    /// The row or column that has `number`. After the last it is any, so one may be computed twice, to the same bits.
+    pub fn locate(numbering: &Option<Self>, code: &mut Code, number: Index) -> Index {
+        let Some(Self { runs, run }) = numbering else { return number };
+        let (whole, within) = code.divide(&number, (*run).into());
+        code.nth_needed(runs, &whole) * (*run).into() + within
+    }
 }
 
 /// Where a factor is: `offset` from the origin along its side, and at `step` along `k`.
@@ -66,7 +85,8 @@ impl Source {
         let padded = |size: u32| {
             if self.layout.order == Order::Packed { size.next_multiple_of(PADDING) } else { size }
         };
-        let side = code.confine(&(self.origin.clone() + spot.offset.clone()), padded(shape[1]).into());
+        let side = Numbering::locate(&self.numbering, code, self.origin.clone() + spot.offset.clone());
+        let side = code.confine(&side, padded(shape[1]).into());
         let position = self.position(unit, spot, term);
         let k = match shape[2..] {
             [length] if code.traits.machine().packs_along_k => {

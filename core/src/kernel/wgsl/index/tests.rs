@@ -6,6 +6,7 @@
 use naga::{BinaryOperator, Expression, Function, Handle, Literal, MathFunction, Statement};
 use proptest::prelude::*;
 
+use crate::kernel::needed::Needed;
 use super::*;
 use crate::kernel::{DeviceClass, Target, Template, Traits};
 
@@ -67,7 +68,7 @@ struct Calculation {
 impl Calculation {
     fn new(groups: u64, invocations: u32, fractions: &[[f64; 2]]) -> Self {
         let mut code = new_code();
-        let (group, local) = code.launch(groups, invocations);
+        let (group, local) = code.launch(&Needed::all(groups), invocations);
         let last = [groups as f64 - 1.0, f64::from(invocations - 1)];
         let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
         let point = |at: &[f64; 2]| [0, 1].map(|axis| (at[axis] * last[axis]).round() as i64);
@@ -243,7 +244,7 @@ fn ranges_hold_and_shaders_compute_the_true_values() {
 #[test]
 fn a_position_that_is_split_and_joined_needs_no_division() {
     let mut code = new_code();
-    let position = code.launch_each(64 * 105, 64);
+    let position = code.launch_each(&Needed::all(64 * 105), 64);
     let coordinates = code.unflatten(&position, &[64, 3, 5, 7]);
     assert_eq!(code.flatten(&coordinates, &[64, 3, 5, 7]), position);
 }
@@ -251,7 +252,7 @@ fn a_position_that_is_split_and_joined_needs_no_division() {
 #[test]
 fn neighbours_stay_neighbours_through_a_division_and_a_clamp() {
     let mut code = new_code();
-    let first = code.launch_each(128, 64) * 4;
+    let first = code.launch_each(&Needed::all(128), 64) * 4;
     let [a, b] = [0, 3].map(|offset| {
         let (_, column) = code.divide(&(first.clone() + offset), 20);
         code.confine(&column, 12)

@@ -1,0 +1,173 @@
+//! Lowering where sizes vary. Beyond its real length an axis holds anything, NaN included, so whatever looks along
+//! it is given that length.
+
+use super::Lowering;
+use crate::graph::dynamic::{equal_runs, is_dense};
+use crate::graph::{DataType, Size, Value};
+use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op, Reindex, count};
+
+/// The real length of each axis of a node, where that varies.
+#[derive(Clone, Default)]
+pub(super) struct Lengths(Vec<Option<Size>>);
+
+impl Lengths {
+    pub fn of(&self, axis: usize) -> Option<Size> {
+        self.0.get(axis).cloned().flatten()
+    }
+
+    pub fn vary(&self, axes: &[usize]) -> bool {
+        axes.iter().any(|&axis| self.of(axis).is_some())
+    }
+
+    pub fn or(&self, axis: usize, capacity: u32) -> Size {
+        self.of(axis).unwrap_or(capacity.into())
+    }
+
+    /// Those of the axes that vary, each with its number.
+    pub fn bounds(&self) -> Vec<(usize, Size)> {
+        (0..self.0.len()).filter_map(|axis| Some((axis, self.of(axis)?))).collect()
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn lengths(&self, value: Value) -> Lengths {
+        let sizes = self.network.sizes(value).into_iter().flat_map(|sizes| &sizes[..]);
+        Lengths(sizes.map(|size| (!size.is_fixed()).then(|| size.clone())).collect())
+    }
+
+    /// `x` with the bits `fill` beyond the real lengths of `axes`.
+    pub(super) fn masked(&mut self, x: Id, lengths: &Lengths, axes: &[usize], fill: u64) -> Id {
+        let (shape, length) = (self.shape(x), |axis| lengths.of(axis).filter(|_| axes.contains(&axis)));
+        let rule = |axis| match length(axis) {
+            Some(length) => Affine::of(axis).edge(Edge::Fill).within(Some(length)),
+            None => Affine::of(axis),
+        };
+        self.filled_view(x, &shape, (0..shape.len()).map(rule), fill)
+    }
+
+    /// Operands that are multiplied along an axis of each, with zeros beyond its real length, and that length.
+    pub(super) fn factors_along<const N: usize>(
+        &mut self,
+        operands: [(Value, usize); N],
+    ) -> ([Id; N], Option<Size>) {
+        let factors = operands.map(|(value, axis)| {
+            let factor = self.factor(value);
+            self.masked(factor, &self.lengths(value), &[axis], 0)
+        });
+        (factors, operands.iter().find_map(|&(value, axis)| self.lengths(value).of(axis)))
+    }
+
+    /// Runs `lower`, whose heavy nodes need not loop beyond `length`. That holds for the parts of a split loop too,
+    /// but not for the loop that then joins them.
+    pub(super) fn with_loop_length(
+        &mut self,
+        length: Option<Size>,
+        lower: impl FnOnce(&mut Self) -> Id,
+    ) -> Id {
+        let (first, result) = (self.out.graph.len(), lower(self));
+        if let Some(length) = length {
+            let graph = &mut self.out.graph;
+            let heavy = graph.ids().skip(first).find(|&id| graph[id].op.is_heavy());
+            graph.lengths.extend(heavy.map(|id| (id, length)));
+        }
+        result
+    }
+
+    /// A single number.
+    pub(super) fn size(&mut self, size: Size, data_type: DataType) -> Id {
+        match size.as_fixed() {
+            Some(number) => self.literal(data_type, number),
+            None => self.node(Op::Size(size), &[], data_type, &[]),
+        }
+    }
+
+    /// Notes that `id` is a value of the network with `sizes`. Gives a node that is so for no other sizes.
+    pub(super) fn with_real_sizes(&mut self, mut id: Id, value: Value) -> Id {
+        let sizes = self.network.sizes(value);
+        let is_older = self.out.facts[id.index()].origin != self.origin;
+        if is_older && self.real.get(&id) != sizes && !self.out.is_constant(id) {
+            let (node, axes) = (&self.out.graph[id], super::movement::own_axes(self.shape(id).len()));
+            id = self.distinct(Node {
+                op: Op::Reindex(Reindex { axes, fill: 0 }),
+                operands: [id][..].into(),
+                ..node.clone()
+            });
+        }
+        self.real.extend(sizes.map(|sizes| (id, sizes.clone())));
+        id
+    }
+
+    pub(super) fn range(&mut self, start: &Size, step: i32, shape: &[u32]) -> Id {
+        let position = self.node(Op::Iota(0), &[], DataType::Int32, shape);
+        let (start, step) =
+            (self.size(start.clone(), DataType::Int32), self.literal(DataType::Int32, i64::from(step)));
+        let distance = self.map(Func::Mul, [position, step]);
+        self.map(Func::Add, [distance, start])
+    }
+
+    /// A slice that starts at `starts`.
+    pub(super) fn shifted_slice(&mut self, x: Id, starts: &[Size], strides: &[u32], shape: &[u32]) -> Id {
+        let rule = |axis: usize| {
+            Affine::new(&[(axis, strides[axis].into())], 0)
+                .shifted(&starts[axis])
+                .edge(if starts[axis].is_fixed() { Edge::Inside } else { Edge::Clamp })
+        };
+        self.view(x, shape, (0..shape.len()).map(rule))
+    }
+
+    /// Indices that stay within the real `length` of their axis, from ones that may count from its end.
+    pub(super) fn resolved(&mut self, indices: Id, length: Option<Size>) -> Id {
+        let (Some(length), data_type) = (length, self.data_type(indices)) else { return indices };
+        let [length, last, zero] =
+            [length.clone(), length - 1, 0.into()].map(|size| self.size(size, data_type));
+        let (is_negative, wrapped) =
+            (self.map(Func::Less, [indices, zero]), self.map(Func::Add, [indices, length]));
+        let (wrapped, clamped) = (self.map(Func::Max, [wrapped, zero]), self.map(Func::Min, [indices, last]));
+        self.map(Func::Select, [is_negative, wrapped, clamped])
+    }
+
+    /// A reshape in which real elements change places with others.
+    pub(super) fn repack(&mut self, input: Value, result: Value) -> Id {
+        let [from, to] = [input, result].map(|value| self.network.sizes_or_shape(value));
+        let [own, new] = [input, result].map(|value| &self.network.descriptor(value).shape);
+        // A run that keeps its places becomes one axis, so that neighbours along it are still loaded together.
+        let (mut source, mut shape, mut runs) = (Vec::new(), Vec::new(), Vec::new());
+        for [before, after] in equal_runs(&from, &to) {
+            let rooms = [count(&own[before.clone()]), count(&new[after.clone()])];
+            let stays =
+                rooms[0] == rooms[1] && is_dense(&from[before.clone()]) && is_dense(&to[after.clone()]);
+            runs.push((shape.len(), (!stays).then(|| [before.clone(), after.clone()])));
+            source.extend(if stays { vec![rooms[0] as u32] } else { own[before].to_vec() });
+            shape.extend(if stays { vec![rooms[1] as u32] } else { new[after].to_vec() });
+        }
+
+        let (mut operands, mut axes) = (vec![self.reshape(self.id(input), &source)], Vec::new());
+        for (first, run) in runs {
+            let Some([before, after]) = run else {
+                axes.push(Axis::Affine(Affine::of(first)));
+                continue;
+            };
+            let zero = self.literal(DataType::Uint32, 0u64);
+            let mut rest = self.broadcast(zero, &shape);
+            for (axis, size) in (first..).zip(&to[after]) {
+                let (size, own) = (
+                    self.size(size.clone(), DataType::Uint32),
+                    self.node(Op::Iota(axis), &[], DataType::Uint32, &shape),
+                );
+                let outer = self.map(Func::Mul, [rest, size]);
+                rest = self.map(Func::Add, [outer, own]);
+            }
+            for axis in before.clone() {
+                let stride = self.size(Size::product(&from[axis + 1..before.end]), DataType::Uint32);
+                let coordinate = self.map(Func::Div, [rest, stride]);
+                let passed = self.map(Func::Mul, [coordinate, stride]);
+                rest = self.map(Func::Sub, [rest, passed]);
+                axes.push(Axis::Lookup(operands.len()));
+                operands.push(coordinate);
+            }
+        }
+        let gathered =
+            self.node(Op::Reindex(Reindex { axes, fill: 0 }), &operands, self.data_type(operands[0]), &shape);
+        self.reshape(gathered, new)
+    }
+}

@@ -1,0 +1,89 @@
+//! What a network knows of the sizes that each dispatch gives.
+//!
+//! The shape in a value's descriptor is its *capacity*, for which the network is compiled. At a dispatch, the real
+//! elements are the first ones along each axis, and the rest are arbitrary.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Dimension, Size, Value};
+
+/// The real sizes of a value, of which at least one is not fixed.
+pub(crate) type Sizes = Arc<[Size]>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dynamics {
+    pub dimensions: Vec<Dimension>,
+    pub sizes: BTreeMap<Value, Sizes>,
+    pub extensions: BTreeMap<Value, Extension>,
+    /// Each with the value whose operator needs it.
+    pub conditions: Vec<(Value, Condition)>,
+}
+
+/// What stands for the operator of a value, where no `Operator` can say it.
+#[derive(Clone, Debug)]
+pub(crate) enum Extension {
+    /// For a `Reshape` whose real elements do not keep their places among the others.
+    Repack,
+    /// For a `Slice`, its starts.
+    Starts(Vec<Size>),
+    /// For the `Expand` of a zero, the int32 numbers `start + step * position`.
+    Range { start: Size, step: i32 },
+}
+
+/// What a build cannot prove, and each dispatch checks.
+#[derive(Clone, Debug)]
+pub(crate) struct Condition {
+    /// As `name` or `name [label]`.
+    pub operator: String,
+    pub what: &'static str,
+    pub left: Size,
+    pub relation: Relation,
+    pub right: Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Relation {
+    Equal,
+    AtLeast,
+}
+
+impl Relation {
+    /// Whether it holds for all, and for any, of the differences in a range.
+    pub fn holds(self, (low, high): (i64, i64)) -> [bool; 2] {
+        match self {
+            Self::Equal => [low == 0 && high == 0, low <= 0 && high >= 0],
+            Self::AtLeast => [low >= 0, high >= 0],
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let relation = if self.relation == Relation::Equal { "must equal" } else { "must be at least" };
+        write!(f, "{}, so {} {relation} {}", self.what, self.left, self.right)
+    }
+}
+
+/// Splits two shapes into the shortest runs of axes that are sure to have as many elements. The last pair has the rest.
+pub(crate) fn equal_runs(from: &[Size], to: &[Size]) -> Vec<[Range<usize>; 2]> {
+    let (mut runs, mut start) = (Vec::new(), [0, 0]);
+    for end in 1..=from.len() {
+        let count = Size::product(&from[start[0]..end]);
+        if let Some(other) =
+            (start[1] + 1..=to.len()).find(|&other| Size::product(&to[start[1]..other]) == count)
+        {
+            runs.push([start[0]..end, start[1]..other]);
+            start = [end, other];
+        }
+    }
+    runs.push([start[0]..from.len(), start[1]..to.len()]);
+    runs
+}
+
+/// Whether the real elements of these axes come before all others, as they do if only the outermost axis varies.
+pub(crate) fn is_dense(sizes: &[Size]) -> bool {
+    sizes.iter().skip_while(|size| size.as_fixed() == Some(1)).skip(1).all(Size::is_fixed)
+}

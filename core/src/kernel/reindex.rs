@@ -1,0 +1,149 @@
+//! How the coordinates in one tensor follow from those in another.
+
+use smallvec::SmallVec;
+
+use super::primitive::count;
+use crate::graph::Size;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Reindex {
+    /// One for each axis of the source.
+    pub axes: Vec<Axis>,
+    /// The bits of the elements that fall outside an axis with [`Edge::Fill`].
+    pub fill: u64,
+}
+
+/// How one coordinate in another tensor follows from a node's own coordinates.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Axis {
+    Affine(Affine),
+    /// The value of this operand, clamped to the axis; a negative one counts from the end.
+    Lookup(usize),
+    /// The position in a packed tensor of some coordinates, each with the capacity and the real length of its axis.
+    /// Beyond those lengths, a read gives any real element, and a write does nothing.
+    Packed(Vec<(Axis, u32, Size)>),
+}
+
+impl Axis {
+    /// Whether it depends on the sizes of a dispatch.
+    pub fn varies(&self) -> bool {
+        matches!(
+            self,
+            Self::Packed(_) | Self::Affine(Affine { shift: Some(_), .. } | Affine { length: Some(_), .. })
+        )
+    }
+
+    /// Whether several coordinates lead to one, beyond the end of the axis.
+    pub fn repeats(&self) -> bool {
+        matches!(self, Self::Affine(Affine { edge: Edge::Wrap | Edge::Reflect, .. }))
+    }
+
+    pub fn looks_up(&self) -> bool {
+        match self {
+            Self::Packed(digits) => digits.iter().any(|digit| digit.0.looks_up()),
+            rule => matches!(rule, Self::Lookup(_)),
+        }
+    }
+}
+
+/// `(offset + shift + Σ factor * coordinate) / divisor`, then `edge`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Affine {
+    /// Pairs of one of the node's axes and its factor.
+    pub terms: SmallVec<[(usize, i64); 2]>,
+    pub offset: i64,
+    /// It is not negative.
+    pub shift: Option<Size>,
+    pub divisor: u32,
+    pub edge: Edge,
+    /// The real length of the axis, at which the edge then is.
+    pub length: Option<Size>,
+}
+
+/// What a coordinate outside the axis means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Edge {
+    /// There is none.
+    Inside,
+    Wrap,
+    Clamp,
+    Reflect,
+    /// The fill value, also where the division leaves a remainder.
+    Fill,
+}
+
+impl Affine {
+    pub fn new(terms: &[(usize, i64)], offset: i64) -> Self {
+        Self { terms: terms.into(), offset, shift: None, divisor: 1, edge: Edge::Inside, length: None }
+    }
+
+    /// The coordinate on the node's own `axis`.
+    pub fn of(axis: usize) -> Self {
+        Self::new(&[(axis, 1)], 0)
+    }
+
+    pub fn fixed(coordinate: i64) -> Self {
+        Self::new(&[], coordinate)
+    }
+
+    pub fn edge(self, edge: Edge) -> Self {
+        Self { edge, ..self }
+    }
+
+    pub fn within(self, length: Option<Size>) -> Self {
+        Self { length, ..self }
+    }
+
+    pub fn shifted(self, by: &Size) -> Self {
+        match by.as_fixed() {
+            Some(number) => Self { offset: self.offset + number, ..self },
+            None => Self { shift: Some(by.clone()), ..self },
+        }
+    }
+
+    pub fn divided(self, divisor: u32) -> Self {
+        Self { divisor, ..self }
+    }
+}
+
+impl Reindex {
+    /// If this only permutes and crops `source`: for each of the node's axes, the source's axis that it
+    /// is and where on that it starts, or `None` for one of size 1.
+    pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
+        let mut origins = vec![None; shape.len()];
+        for (index, axis) in self.axes.iter().enumerate() {
+            let Axis::Affine(Affine { terms, offset, shift: None, divisor: 1, edge: Edge::Inside, .. }) =
+                axis
+            else {
+                return None;
+            };
+            match terms[..] {
+                [] if source[index] == 1 => {}
+                [(own, 1)] if origins[own].is_none() => origins[own] = Some((index, *offset)),
+                _ => return None,
+            }
+        }
+        origins.iter().zip(shape).all(|(origin, &size)| origin.is_some() || size == 1).then_some(origins)
+    }
+}
+
+/// Splits two shapes with the same count into the shortest runs of axes that have the same count.
+/// Trailing axes of size 1 belong to no run.
+pub(crate) fn matching_runs(a: &[u32], b: &[u32]) -> Vec<[std::ops::Range<usize>; 2]> {
+    let (mut i, mut j, mut runs) = (0, 0, Vec::new());
+    while count(&a[i..]) > 1 {
+        let (from_i, from_j) = (i, j);
+        let (mut left, mut right) = (1u64, 1u64);
+        while left == 1 || left != right {
+            if left <= right {
+                left *= u64::from(a[i]);
+                i += 1;
+            } else {
+                right *= u64::from(b[j]);
+                j += 1;
+            }
+        }
+        runs.push([from_i..i, from_j..j]);
+    }
+    runs
+}
