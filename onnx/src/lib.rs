@@ -27,7 +27,7 @@ mod ops;
 
 mod import;
 
-pub use import::{ImportError, ImportOptions, Imported, Input, MAX_OPSET, Output, Warning};
+pub use import::{ImportError, ImportOptions, ImportSettings, Imported, Input, MAX_OPSET, Output, Warning};
 pub use model::{Dimension, Model, Port};
 
 /// The start of a name from a file, for the places that repeat it.

@@ -8,7 +8,7 @@ use crate::device::Device;
 use crate::properties::{Tally, device, seeds};
 use crate::random::{PATTERNS, Random};
 
-fn scratch(device: &Device, problem: &Problem, budget: Option<u64>) -> webnn_core::Result<u64> {
+pub fn scratch(device: &Device, problem: &Problem, budget: Option<u64>) -> webnn_core::Result<u64> {
     let (traits, mut choices) = (device.context.traits(), Choices::default());
     choices.scratch_budget = budget;
     let program = Plan::with(&problem.network, &traits, &choices).program(&Default::default())?;
@@ -16,7 +16,7 @@ fn scratch(device: &Device, problem: &Problem, budget: Option<u64>) -> webnn_cor
 }
 
 /// The least budget, as the refusal of none at all gives it.
-fn least_budget(device: &Device, problem: &Problem) -> u64 {
+pub fn least_budget(device: &Device, problem: &Problem) -> u64 {
     scratch(device, problem, Some(0)).unwrap_or_else(|error| {
         assert_eq!(error.kind(), ErrorKind::Operation);
         let number = error.message().split_once("would do is ").and_then(|(_, rest)| rest.split(' ').next());

@@ -25,19 +25,37 @@ pub struct Case {
     operands: Vec<Operand>,
     inputs: HashMap<String, Vec<u8>>,
     listing: String,
+    script: Vec<Line>,
+}
+
+/// One step of a [`Case`], by which its graph can be made again.
+#[derive(Clone)]
+pub enum Line {
+    Leaf { descriptor: Descriptor, bytes: Vec<u8>, constant: bool },
+    Call { operator: String, arguments: Json, results: Vec<Descriptor> },
+    Output { name: String, id: Id, state: Option<Id> },
 }
 
 /// A finished graph, with the data of its inputs.
 pub struct Problem {
     pub network: Network,
     pub inputs: HashMap<String, Vec<u8>>,
+    /// The tensor for each input and output.
+    pub tensors: HashMap<String, Descriptor>,
     pub listing: String,
+    pub script: Vec<Line>,
 }
 
 impl Case {
     pub fn new() -> Self {
         let builder = Builder::new(128 << 20);
-        Self { builder, operands: Vec::new(), inputs: HashMap::new(), listing: String::new() }
+        Self {
+            builder,
+            operands: Vec::new(),
+            inputs: HashMap::new(),
+            listing: String::new(),
+            script: Vec::new(),
+        }
     }
 
     pub fn descriptor(&self, id: Id) -> Descriptor {
@@ -52,6 +70,7 @@ impl Case {
     pub fn leaf(&mut self, descriptor: Descriptor, bytes: Vec<u8>, constant: bool) -> Id {
         let first: Vec<_> = unpack(&descriptor, &bytes).take(6).map(|number| number.to_string()).collect();
         let text = format!("{}({}..)", if constant { "constant" } else { "input" }, first.join(", "));
+        self.script.push(Line::Leaf { descriptor: descriptor.clone(), bytes: bytes.clone(), constant });
         let operand = if constant {
             self.builder.constant(descriptor, Constant::from_bytes(bytes))
         } else {
@@ -65,6 +84,11 @@ impl Case {
     /// Calls `operator` with an array of arguments, the last of which may be its options.
     pub fn try_call(&mut self, operator: &str, arguments: Json) -> Result<Vec<Id>> {
         let results = calls::call(&mut self.builder, &self.operands, operator, &arguments)?;
+        self.script.push(Line::Call {
+            operator: operator.into(),
+            arguments: arguments.clone(),
+            results: results.iter().map(|result| result.descriptor().clone()).collect(),
+        });
         Ok(self.list(results, &format!("{operator}{arguments}").replace("\"operand\":", "v")))
     }
 
@@ -86,10 +110,16 @@ impl Case {
             let position = outputs.iter().position(|&id| id == output).unwrap();
             (self.operands[input.0].input_name().unwrap(), &*names[position])
         };
+        for (position, (name, &id)) in names.iter().zip(outputs).enumerate() {
+            let state = states.iter().find(|state| state.1 == id && !outputs[..position].contains(&id));
+            self.script.push(Line::Output { name: name.clone(), id, state: state.map(|state| state.0) });
+        }
         let states: Vec<_> = states.iter().map(pair).collect();
         writeln!(self.listing, "  outputs {names:?}, states {states:?}").unwrap();
         let network = self.builder.finish(&named, &states).unwrap();
-        Problem { network, inputs: self.inputs, listing: self.listing }
+        let ports = network.inputs().iter().chain(network.outputs());
+        let tensors = ports.map(|port| (port.name.clone(), network.descriptor(port.value).clone())).collect();
+        Problem { network, inputs: self.inputs, tensors, listing: self.listing, script: self.script }
     }
 
     fn list(&mut self, results: Vec<Operand>, text: &str) -> Vec<Id> {
@@ -101,7 +131,7 @@ impl Case {
     }
 }
 
-fn name(id: Id) -> String {
+pub fn name(id: Id) -> String {
     format!("v{}", id.0)
 }
 

@@ -10,8 +10,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use webnn_core::compile::Precision;
 use webnn_core::kernel::{DeviceClass, MatrixDialect, MatrixUnit, Shader};
 use webnn_core::{
-    BuildSettings, Cache, Ceiling, Context, ContextOptions, ContextSettings, FastPathMode, Instance, Result,
-    TensorOptions, compile,
+    Bindings, BufferDescriptor, BuildSettings, Cache, Ceiling, Context, ContextOptions, ContextSettings,
+    FastPathMode, Instance, Result, TensorOptions, compile,
 };
 
 use crate::case::{Problem, unpack};
@@ -100,22 +100,37 @@ impl Device {
 
         let mut inputs = Vec::new();
         for port in graph.inputs() {
-            inputs.push((&*port.name, tensor(&port.descriptor, &problem.inputs[&port.name])?));
+            inputs.push((&*port.name, tensor(&problem.tensors[&port.name], &problem.inputs[&port.name])?));
         }
         // Outputs start dirty, so that an element that is never written cannot pass for a zero.
-        let mut contents: Vec<_> =
-            graph.outputs().iter().map(|port| vec![0x5a; port.descriptor.byte_length() as usize]).collect();
+        let mut contents: Vec<_> = graph
+            .outputs()
+            .iter()
+            .map(|port| vec![0x5a; problem.tensors[&port.name].byte_length() as usize])
+            .collect();
         let mut outputs = Vec::new();
         for (position, port) in graph.outputs().iter().enumerate() {
             outputs.push(match graph.states().iter().find(|state| state.1 == position) {
                 Some(state) => (&*port.name, inputs[state.0].1.clone()),
-                None => (&*port.name, tensor(&port.descriptor, &contents[position])?),
+                None => (&*port.name, tensor(&problem.tensors[&port.name], &contents[position])?),
             });
         }
 
         let [bound_inputs, bound_outputs] = [&inputs, &outputs]
             .map(|ports| ports.iter().map(|(name, tensor)| (*name, tensor)).collect::<Vec<_>>());
-        context.dispatch(&graph, &bound_inputs, &bound_outputs)?;
+        // The scratch starts as NaN, which spoils any result that reads what this dispatch has not written.
+        let mut blocks = Vec::new();
+        for &size in graph.scratch_blocks() {
+            let block =
+                context.create_buffer(&BufferDescriptor { size, writable: true, ..Default::default() })?;
+            context.write_buffer(&block, 0, &vec![0xff; size as usize])?;
+            blocks.push(block);
+        }
+        let scratch = &Vec::from_iter(blocks.iter().map(|block| (block, 0)));
+        context.dispatch_with(
+            &graph,
+            &Bindings { inputs: &bound_inputs, outputs: &bound_outputs, scratch, profile: None },
+        )?;
         for ((_, tensor), bytes) in outputs.iter().zip(&mut contents) {
             context.read_tensor(tensor, bytes)?;
         }
@@ -139,7 +154,7 @@ impl Device {
         let report = |what: String| format!("with {}: {what}\n{}", self.name, problem.listing);
         let results = self.run(problem).map_err(|error| report(error.to_string()))?;
         for ((port, bytes), expected) in problem.network.outputs().iter().zip(results).zip(expected) {
-            let pairs = unpack(problem.network.descriptor(port.value), &bytes).zip(&expected.elements);
+            let pairs = unpack(&problem.tensors[&port.name], &bytes).zip(&expected.elements);
             let mut wrong = pairs.enumerate().filter(|&(_, (actual, expected))| !expected.accepts(actual));
             if let Some((index, (actual, expected))) = wrong.next() {
                 let (name, more) = (&port.name, wrong.count());

@@ -9,4 +9,5 @@ mod page;
 mod properties;
 mod random;
 mod reference;
+mod sizes;
 mod traps;

@@ -132,12 +132,21 @@ pub struct Tally {
 
 impl Tally {
     pub fn check(&mut self, name: &str, device: &Device, problem: &Problem) {
-        let expected = reference::evaluate(problem);
+        self.check_against(name, device, problem, &reference::evaluate(problem));
+    }
+
+    pub fn check_against(
+        &mut self,
+        name: &str,
+        device: &Device,
+        problem: &Problem,
+        expected: &[reference::Tensor],
+    ) {
         let elements = || expected.iter().flat_map(|tensor| &tensor.elements);
         self.problems += 1;
         self.tight +=
             elements().filter(|element| element.is_tight()).count() as f64 / elements().count() as f64;
-        let outcome = catch_unwind(AssertUnwindSafe(|| device.check(problem, &expected)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| device.check(problem, expected)));
         if let Err(failure) = outcome.unwrap_or_else(|_| Err(format!("panicked\n{}", problem.listing))) {
             self.failures.push(format!("{name} {failure}"));
         }

@@ -7,5 +7,6 @@ mod futures;
 mod passes;
 mod queue_model;
 mod queues;
+mod sizes;
 mod tuning;
 mod views;

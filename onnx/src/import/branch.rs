@@ -87,7 +87,7 @@ fn join<'g>(
 
 fn pick<'g>(condition: Tensor<'g>, pair: (Value<'g>, Value<'g>)) -> Result<Value<'g>> {
     match pair {
-        (Value::Tensor(a), Value::Tensor(b)) if a.shape() == b.shape() => {
+        (Value::Tensor(a), Value::Tensor(b)) if a.lengths() == b.lengths() => {
             condition.select(a, b).map(Value::Tensor)
         }
         _ => Err(condition.unknown("the condition of branches that differ in shape")),

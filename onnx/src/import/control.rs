@@ -83,7 +83,7 @@ fn scan<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -> 
     }
     let mut states = call.inputs[..count].to_vec();
     let mut slices = vec![vec![]; body.outputs.len() - count];
-    for step in 0..sequences[0].shape()[0] {
+    for step in 0..sequences[0].size(0) {
         for sequence in &sequences {
             states.push(Value::Tensor(sequence.at(0, step)?));
         }
@@ -108,7 +108,7 @@ fn flex_attention<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g
         let argument =
             Value::Tensor(x.cast(call.element_type("softmax_precision")?.unwrap_or(x.element_type()))?);
         let results = run(walker, call.graph(name)?, scope, vec![argument])?;
-        results.first().unwrap_or(&Value::Absent).tensor()?.cast(x.element_type())?.expand(x.shape())
+        results.first().unwrap_or(&Value::Absent).tensor()?.cast(x.element_type())?.expand_to(&x.lengths())
     };
     let [scores, values] = ops::scores(call, call.first()?)?;
     let weights = modified("score_mod", scores)?.softmax(3)?;

@@ -9,10 +9,10 @@ mod walk;
 
 use std::collections::{BTreeMap, HashSet};
 
-use webnn_core::graph::{Builder, Constant, DataType, Operand};
+use webnn_core::graph::{Builder, Constant, DataType, Operand, Size};
 use webnn_core::{Error, ErrorKind};
 
-use crate::fault::{Dependence, Fault, Missing, Result, refuse};
+use crate::fault::{Dependence, Fault, Missing, Result, ensure, refuse};
 use crate::model::{ElementType, Model, Port};
 use crate::ops::Value;
 use crate::tensor::{Emitter, unsigned};
@@ -29,6 +29,24 @@ pub struct ImportOptions {
     /// By name. An input that is not here becomes an input of the graph, under the model's name. One of
     /// [`Model::optional_inputs`] that is not here keeps its default.
     pub inputs: BTreeMap<String, Input>,
+}
+
+/// [`ImportOptions`], which cannot grow, and the options that have come since.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportSettings {
+    pub options: ImportOptions,
+    /// The free dimensions whose sizes each dispatch gives, with the most that each may be. Where an
+    /// [`Input::Shape`] has such a dimension, its size there counts only if it is 0.
+    pub bounds: BTreeMap<String, u32>,
+    /// Sizes that replace the shapes of some inputs, whatever the model calls their dimensions.
+    pub(crate) sizes: BTreeMap<String, Vec<Size>>,
+}
+
+impl From<ImportOptions> for ImportSettings {
+    fn from(options: ImportOptions) -> Self {
+        Self { options, ..Self::default() }
+    }
 }
 
 /// What to use for one input of a model.
@@ -49,6 +67,7 @@ pub struct Output {
     pub data_type: DataType,
     /// Whether it is a `bool` in the model, and so a `uint8` that is 0 or 1.
     pub is_bool: bool,
+    /// With the bound of each size that varies. The operand has the sizes themselves.
     pub shape: Vec<u32>,
     /// Absent if the shape has no elements, which WebNN cannot express.
     pub operand: Option<Operand>,
@@ -122,16 +141,25 @@ impl Model {
         builder: &mut Builder,
         options: &ImportOptions,
     ) -> std::result::Result<Imported, ImportError> {
+        self.import_with(builder, &options.clone().into())
+    }
+
+    /// [`Self::import_with_warnings`], with dimensions that may be bounded.
+    pub fn import_with(
+        &self,
+        builder: &mut Builder,
+        settings: &ImportSettings,
+    ) -> std::result::Result<Imported, ImportError> {
         if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
             let message =
                 format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
             return Err(Error::new(ErrorKind::NotSupported, message).into());
         }
-        let sizes = inputs::Sizes::resolve(self, builder, options)?;
+        let sizes = inputs::Sizes::resolve(self, builder, settings)?;
         // ONNX's float attributes are float32, whatever the type of the tensors.
         let before = builder.set_float32_options(true);
         let had_large_values = builder.set_large_values(true);
-        let result = self.walk(builder, options, &sizes);
+        let result = self.walk(builder, &settings.options, &sizes);
         builder.set_large_values(had_large_values);
         builder.set_float32_options(before);
         result
@@ -189,7 +217,8 @@ fn output(port: &Port, value: Value) -> Result<Output> {
         Value::Sequence(_) | Value::Absent => refuse!("WebNN has only tensors, and this is none"),
     };
     let data_type = tensor.element_type().data_type()?;
-    let operand = (tensor.count() > 0).then(|| {
+    ensure!(!(tensor.is_empty() && tensor.varies()), "{tensor} has no elements, so its sizes must be fixed");
+    let operand = (!tensor.is_empty()).then(|| {
         // WebNN's outputs are results of operators.
         let operand = tensor.operand()?;
         let is_leaf = operand.is_constant() || operand.input_name().is_some();
@@ -201,7 +230,7 @@ fn output(port: &Port, value: Value) -> Result<Output> {
         name: port.name.clone(),
         data_type,
         is_bool: tensor.element_type() == ElementType::Bool,
-        shape: unsigned(tensor.shape())?,
+        shape: unsigned(tensor.bounds())?,
         operand: operand.transpose()?,
     })
 }

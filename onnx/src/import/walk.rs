@@ -158,8 +158,8 @@ impl<'g> Walker<'g> {
         }
         for node in &graph.nodes {
             let entered = self.entered;
-            let results = self
-                .node(node, &scope)
+            let results = (self.emitter)
+                .checked(|| self.node(node, &scope))
                 .map_err(|fault| Fault::Inherited(self.fail(node, &scope, fault, self.entered > entered)));
             if self.refusals.is_exhausted() {
                 return vec![Err(Fault::INHERITED); graph.outputs.len()];

@@ -143,7 +143,7 @@ fn gated<'g>(call: &Call<'g>, activate: impl Fn(Tensor<'g>) -> Result<Tensor<'g>
 fn split_gelu<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let x = call.input(0)?.add(call.input(1)?)?;
     let last = x.axis(-1)?;
-    let halves = x.regroup(last..last + 1, &[2, x.shape()[last] / 2])?;
+    let halves = x.regroup(last..last + 1, &[2, x.size(last) / 2])?;
     halves.at(last, 0)?.mul(gelu(halves.at(last, 1)?)?)
 }
 
@@ -179,10 +179,10 @@ fn shrink<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 }
 
 fn hardmax(x: Tensor, axis: usize) -> Result<Tensor> {
-    if x.count() == 0 {
+    if x.is_empty() {
         return Ok(x);
     }
-    let positions = x.emitter().positions(x.shape()[axis], x.rank() - axis)?;
+    let positions = x.emitter().positions(x.length(axis), x.rank() - axis)?;
     x.arg_extreme(true, axis, true, ElementType::Int32)?.equal(positions)?.cast(x.element_type())
 }
 
@@ -193,5 +193,5 @@ fn along_axis<'g>(call: &Call<'g>, apply: fn(Tensor<'g>, usize) -> Result<Tensor
         return apply(x, call.axis(x, -1)?);
     }
     let axis = call.axis(x, 1)?;
-    apply(x.merge(axis..x.rank())?, axis)?.reshape(x.shape())
+    apply(x.merge(axis..x.rank())?, axis)?.reshape_to(&x.lengths())
 }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use webnn_core::graph::Size;
+
 use super::deferred::Deferred;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::model::{Attribute, ElementType, Graph, MAX_ELEMENTS};
-use crate::tensor::{Emitter, Tensor};
+use crate::tensor::{Emitter, Tensor, lengths};
 
 /// What flows between nodes. Sequences and optionals exist only at import.
 #[derive(Clone)]
@@ -158,7 +160,28 @@ impl<'g> Call<'g> {
         required(name, self.list(name, index)?)
     }
 
-    /// [`Self::list`] for positions, where the largest integer means "to the end".
+    /// [`Self::list`] for sizes that may vary.
+    pub fn lengths(&self, name: &str, index: usize) -> Result<Option<Vec<Size>>> {
+        let lengths = self.positions(name, index)?;
+        for number in lengths.iter().flatten().filter_map(Size::as_fixed) {
+            bounded(name, number)?;
+        }
+        Ok(lengths)
+    }
+
+    pub fn required_lengths(&self, name: &str, index: usize) -> Result<Vec<Size>> {
+        required(name, self.lengths(name, index)?)
+    }
+
+    /// [`Self::lengths`] for positions, where the largest integer means "to the end".
+    pub fn positions(&self, name: &str, index: usize) -> Result<Option<Vec<Size>>> {
+        match self.optional(index)? {
+            Some(tensor) => tensor.require_sizes(&format!("the input {name}")).map(Some),
+            None => Ok(self.unbounded_ints(name)?.as_deref().map(lengths)),
+        }
+    }
+
+    /// [`Self::list`] with no limit on the values.
     pub fn unbounded_list(&self, name: &str, index: usize) -> Result<Option<Vec<i64>>> {
         match self.optional(index)? {
             Some(tensor) => tensor.ints(&format!("the input {name}")).map(Some),

@@ -1,12 +1,12 @@
 //! Operators that make a tensor from a description.
 
-use webnn_core::graph::Number;
+use webnn_core::graph::{Number, Size};
 
 use super::Call;
 use super::Operator::{self, One};
 use crate::fault::{Result, ensure, refuse};
 use crate::model::{Attribute, ElementType, MAX_ELEMENTS};
-use crate::tensor::Tensor;
+use crate::tensor::{Sizes, Tensor};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -15,7 +15,9 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
         "EyeLike" => One(eye_like),
         "Range" => One(range),
         "Shape" => One(shape),
-        "Size" => One(|call| call.emitter.scalar(ElementType::Int64, call.input(0)?.count())),
+        "Size" => {
+            One(|call| call.emitter.length(ElementType::Int64, Size::product(&call.input(0)?.lengths())))
+        }
         _ => return None,
     })
 }
@@ -37,16 +39,16 @@ fn constant<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 }
 
 fn constant_of_shape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let shape = call.required_list("shape", 0)?;
+    let shape = call.required_lengths("shape", 0)?;
     match call.tensor("value")? {
-        Some(value) => value.reshape(&[])?.expand(&shape),
-        None => call.emitter.filled(ElementType::Float32, &shape, 0.0),
+        Some(value) => value.reshape(&[])?.expand_to(&shape),
+        None => call.emitter.filled_to(ElementType::Float32, &shape, 0.0),
     }
 }
 
 fn eye_like<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let x = call.input(0)?;
-    let [rows, columns] = x.sizes()?;
+    let [rows, columns] = x.lengths_of()?;
     let diagonal = call.emitter.positions(columns, 1)?.sub(call.emitter.positions(rows, 2)?)?;
     diagonal.equal(call.int("k", 0)?)?.cast(call.element_type("dtype")?.unwrap_or(x.element_type()))
 }
@@ -54,10 +56,13 @@ fn eye_like<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 fn range<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let element_type = call.input(0)?.element_type();
     let number = |index, name| call.input(index)?.number(name);
-    let (start, limit) = (number(0, "the start")?, number(1, "the limit")?);
     // It is optional in ONNX Runtime's own form.
     let delta = if call.optional(2)?.is_some() { number(2, "the delta")? } else { Number::Int(1) };
     ensure!(delta.to_f64() != 0.0, "the delta is 0");
+    if call.input(0)?.holds_sizes() || call.input(1)?.holds_sizes() {
+        return varying_range(call, delta.to_f64())?.cast(element_type);
+    }
+    let (start, limit) = (number(0, "the start")?, number(1, "the limit")?);
     let count = |count: f64| match count.ceil().max(0.0) {
         count if count <= MAX_ELEMENTS as f64 => Ok([count as i64]),
         count => refuse!("a range of {count} elements is too long"),
@@ -73,12 +78,25 @@ fn range<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     call.emitter.generate(element_type, &count((limit - start) / delta)?, |n| start + n as f64 * delta)
 }
 
+fn varying_range<'g>(call: &Call<'g>, delta: f64) -> Result<Tensor<'g>> {
+    let size = |index, what| match call.input(index)?.as_sizes() {
+        Some(Sizes { numerators, denominator: 1 }) if numerators.len() == 1 => Ok(numerators[0].clone()),
+        Some(_) => refuse!("where sizes vary, {what} must be one whole number"),
+        None => Err(call.input(index)?.unknown(what)),
+    };
+    let (start, limit, step) = (size(0, "the start")?, size(1, "the limit")?, delta as i32);
+    ensure!(f64::from(step) == delta, "where sizes vary, the delta must be a whole number");
+    let count = ((limit - &start) * step.signum()).divided_up(i64::from(step).abs());
+    if count.range().1 <= 0 { call.emitter.vector(&[]) } else { call.emitter.range(&start, &count, step) }
+}
+
 fn shape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let shape = call.input(0)?.shape();
+    let shape = call.input(0)?.lengths();
     let rank = shape.len() as i64;
     let position = |name, default| match call.attributes.get(name) {
         Some(&&Attribute::Int(axis)) => (if axis < 0 { axis + rank } else { axis }).clamp(0, rank) as usize,
         _ => default,
     };
-    call.emitter.vector(shape.get(position("start", 0)..position("end", shape.len())).unwrap_or_default())
+    let sizes = shape.get(position("start", 0)..position("end", shape.len())).unwrap_or_default();
+    call.emitter.holding(ElementType::Int64, &[sizes.len() as i64], sizes.to_vec().into())
 }

@@ -49,9 +49,9 @@ pub fn as_declared<'g>(
 
 fn convolve<'g>(x: Tensor<'g>, filter: Filter<'g>, slides: &[Slide]) -> Result<Tensor<'g>> {
     let Filter { weights, bias, groups } = filter;
-    if x.count() == 0 {
+    if x.is_empty() {
         let positions = slides.iter().map(|slide| slide.count().max(0));
-        let shape: Vec<_> = [x.shape()[0], weights.shape()[0]].into_iter().chain(positions).collect();
+        let shape: Vec<_> = [x.shape()[0], weights.size(0)].into_iter().chain(positions).collect();
         let bias = bias.map(|bias| bias.along(1, x.rank())).transpose()?;
         return x.emitter().filled(x.element_type(), &shape, ZERO)?.add_optional(bias);
     }
@@ -81,17 +81,20 @@ fn by_planes<'g>(
     convolve: impl FnOnce(Tensor<'g>) -> Result<Tensor<'g>>,
 ) -> Result<Tensor<'g>> {
     let planes = unfolded.merge(1..3)?.move_axis(2, 1)?;
-    convolve(planes.merge(0..2)?)?.regroup(0..1, &planes.shape()[..2])?.move_axis(1, 2)
+    convolve(planes.merge(0..2)?)?.regroup_to(0..1, &planes.lengths()[..2])?.move_axis(1, 2)
 }
 
 fn transposed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, weights] = call.first()?;
-    let mut slides = Slide::declared(call, x.shape(), kernel(weights))?;
+    let mut slides = Slide::declared(call, x.bounds(), kernel(weights))?;
     let (count, auto_pad) = (slides.len(), window::auto_pad(call)?);
     let extra = window::list(call, "output_padding", count, 0)?;
     let sizes = call.ints("output_shape")?.filter(|sizes| !sizes.is_empty());
     ensure!(sizes.as_ref().is_none_or(|sizes| sizes.len() >= count), "output_shape has too few values");
     for (n, slide) in slides.iter_mut().enumerate() {
+        if sizes.is_some() {
+            slide.size = x.size(2 + n);
+        }
         unsigned(&[slide.size * slide.stride, slide.extent()])?;
         let full = spread(*slide) + extra[n];
         // As in ONNX Runtime, automatic padding only crops, so a kernel shorter than the stride falls short.
@@ -190,7 +193,7 @@ fn causal<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
         .map_or_else(|| call.emitter.filled(x.element_type(), &[batch, channels, history], ZERO), Ok)?;
     let signal = Tensor::concat(&[past, x], 2)?;
     let present = signal.narrow(2, length, history)?;
-    if x.count() == 0 {
+    if x.is_empty() {
         return Ok(vec![x, present]);
     }
     let bias = call.optional(2)?.map(Tensor::widened).transpose()?;

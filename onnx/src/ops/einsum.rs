@@ -76,8 +76,8 @@ impl<'g> Term<'g> {
                 .find_map(|n| Some((indices[..n].iter().position(|&index| index == indices[n])?, n)))
         };
         while let Some((first, second)) = repeat(&indices) {
-            let size = tensor.shape()[first];
-            ensure!(size == tensor.shape()[second], "axes {first} and {second} of {tensor} have no diagonal");
+            let size = tensor.size(first);
+            ensure!(size == tensor.size(second), "axes {first} and {second} of {tensor} have no diagonal");
             let pairs = tensor.move_axis(second, first + 1)?.merge(first..first + 2)?;
             tensor = pairs.gather_by(first, &[size], |n| n * (size + 1))?;
             indices.remove(second);
@@ -90,7 +90,7 @@ impl<'g> Term<'g> {
     }
 
     fn sizes(&self, indices: &[Index]) -> Vec<i64> {
-        indices.iter().filter_map(|&index| self.axis(index)).map(|axis| self.tensor.shape()[axis]).collect()
+        indices.iter().filter_map(|&index| self.axis(index)).map(|axis| self.tensor.size(axis)).collect()
     }
 
     fn arranged(&self, order: &[Index]) -> Result<Tensor<'g>> {

@@ -98,7 +98,7 @@ fn is_infinite<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         (true, true) => x.is_infinite(),
         (true, false) => x.is_infinite()?.and(x.lesser(0.0)?),
         (false, true) => x.is_infinite()?.and(x.greater(0.0)?),
-        (false, false) => call.emitter.filled(ElementType::Bool, x.shape(), 0.0),
+        (false, false) => call.emitter.filled_to(ElementType::Bool, &x.lengths(), 0.0),
     }
 }
 
@@ -147,6 +147,6 @@ fn dropout<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
         ensure!(ratio.to_f64() == 0.0, "training mode needs random numbers, which WebNN does not have");
     }
     let mask_type = if call.opset < 10 { x.element_type() } else { ElementType::Bool };
-    let mask = call.wants(1).then(|| call.emitter.filled(mask_type, x.shape(), 1.0));
+    let mask = call.wants(1).then(|| call.emitter.filled_to(mask_type, &x.lengths(), 1.0));
     [Ok(x)].into_iter().chain(mask).collect()
 }

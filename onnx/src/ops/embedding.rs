@@ -27,7 +27,7 @@ fn embed<'g>(
     real: impl Fn(usize, Tensor<'g>) -> Result<Tensor<'g>>,
 ) -> Result<Vec<Tensor<'g>>> {
     let words = call.input(0)?;
-    let [batch, length] = words.sizes()?;
+    let [batch, length] = words.lengths_of()?;
     let rows = |index, ids| {
         let table = call.input(index)?;
         table.sizes::<2>()?;
@@ -42,8 +42,8 @@ fn embed<'g>(
     let (scale, bias) = (real(5, call.input(5)?)?, real(6, call.input(6)?)?);
     let y = normalize(sum, sum.axis(-1)?, Some(scale), Some(bias), call.float("epsilon", 1e-12)?)?;
     let lengths = match call.optional(7)? {
-        Some(mask) => mask.equal(1.0)?.cast(Int32)?.reshape(words.shape())?.sum(&[1], false)?,
-        None => call.emitter.filled(Int32, &[batch], 0.0)?,
+        Some(mask) => mask.equal(1.0)?.cast(Int32)?.reshape_to(&words.lengths())?.sum(&[1], false)?,
+        None => call.emitter.filled_to(Int32, &[batch], 0.0)?,
     };
     Ok(vec![y, lengths, sum])
 }

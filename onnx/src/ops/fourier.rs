@@ -18,16 +18,16 @@ const RADIX: i64 = 64;
 pub fn transform(x: Tensor, length: i64, results: i64, inverse: bool) -> Result<Tensor> {
     let (time, turn) = (x.rank() - 2, if inverse { TAU } else { -TAU });
     if length <= DENSE {
-        return dense(x.narrow(time, 0, length.min(x.shape()[time]))?, length, results, turn);
+        return dense(x.narrow(time, 0, length.min(x.size(time)))?, length, results, turn);
     }
-    let signals = x.pad_axis(time, [0, length - x.shape()[time]], 0.0)?.merge(0..time)?;
+    let signals = x.pad_axis(time, [0, length - x.size(time)], 0.0)?.merge(0..time)?;
     fast(signals, turn)?.narrow(1, 0, results)?.regroup(0..1, &x.shape()[..time])
 }
 
 /// `turn` is the angle of a whole period, with the transform's sign.
 fn dense(x: Tensor, length: i64, results: i64, turn: f64) -> Result<Tensor> {
     let (time, width) = (x.rank() - 2, 2 * results);
-    let (samples, parts) = (x.shape()[time], x.shape()[time + 1]);
+    let (samples, parts) = (x.size(time), x.size(time + 1));
     let matrix = x.emitter().generate(x.element_type(), &[samples * parts, width], |index| {
         let (row, column) = (index / width, index % width);
         let angle = turn * (row / parts * (column / 2) % length) as f64 / length as f64;

@@ -7,7 +7,7 @@ use super::Operator::{self, One};
 use super::accumulate::{Fold, Groups};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Int32, Int64};
-use crate::tensor::{Span, Tensor, resolve_axis};
+use crate::tensor::{Run, Tensor, resolve_axis};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -37,10 +37,10 @@ fn resolved(indices: Tensor, size: i64) -> Result<Tensor> {
 fn element_positions<'g>(x: Tensor<'g>, axis: usize, indices: Tensor<'g>) -> Result<Tensor<'g>> {
     (0..x.rank()).try_fold(x.emitter().scalar(Int32, 0.0)?, |position, each| {
         let along = match each == axis {
-            true => resolved(indices, x.shape()[axis])?,
-            false => x.emitter().positions(indices.shape()[each], x.rank() - each)?,
+            true => resolved(indices, x.size(axis))?,
+            false => x.emitter().positions(indices.length(each), x.rank() - each)?,
         };
-        position.mul(x.shape()[each])?.add(along)
+        position.mul(x.size(each))?.add(along)
     })
 }
 
@@ -53,29 +53,29 @@ fn tuple_positions<'g>(start: Tensor<'g>, sizes: &[i64], indices: Tensor<'g>) ->
 }
 
 fn check_element_indices(x: Tensor, axis: usize, indices: Tensor) -> Result<()> {
-    let fits = |each| each == axis || indices.shape()[each] <= x.shape()[each];
+    let fits = |each| each == axis || (x.length(each) - indices.length(each)).range().1 >= 0;
     ensure!(indices.rank() == x.rank() && (0..x.rank()).all(fits), "the indices {indices} do not fit {x}");
     Ok(())
 }
 
 pub fn gather_elements<'g>(x: Tensor<'g>, axis: usize, indices: Tensor<'g>) -> Result<Tensor<'g>> {
     check_element_indices(x, axis, indices)?;
-    if indices.count() == 0 || x.literal().is_some() && indices.literal().is_some() {
+    if indices.is_empty() || x.literal().is_some() && indices.literal().is_some() {
         return x.flatten()?.gather(0, element_positions(x, axis, indices)?);
     }
-    let spans: Vec<_> =
-        indices.shape_with(axis, x.shape()[axis]).into_iter().map(|size| Span::new(0, size)).collect();
-    Tensor::emit([x.slice(&spans)?, indices], |builder, [x, indices], label| {
+    let runs: Vec<_> =
+        indices.lengths_with(axis, x.length(axis)).into_iter().map(|size| Run::new(0, size)).collect();
+    Tensor::emit([x.slice_runs(&runs)?, indices], |builder, [x, indices], label| {
         builder.gather_elements(x, indices, &AxisOptions { label, axis: axis as u32 })
     })
 }
 
 /// How many axes of `x`, after the first `skipped`, the tuples in `indices` address.
 fn tuple_length(x: Tensor, skipped: usize, indices: Tensor) -> Result<usize> {
-    let length = indices.shape()[indices.axis(-1)?] as usize;
+    let length = indices.size(indices.axis(-1)?) as usize;
     let fits = skipped < indices.rank() && skipped + length <= x.rank();
     ensure!(
-        fits && x.shape()[..skipped] == indices.shape()[..skipped],
+        fits && x.lengths()[..skipped] == indices.lengths()[..skipped],
         "the indices {indices} do not fit {x}"
     );
     Ok(length)
@@ -90,7 +90,7 @@ fn gather_nd<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
             builder.gather_nd(x, indices, &label)
         });
     }
-    let batches = call.emitter.positions(x.shape()[..batch].iter().product(), 1)?;
+    let batches = call.emitter.positions(x.shape()[..batch].iter().product::<i64>(), 1)?;
     let batches = batches.reshape(&[&x.shape()[..batch], &vec![1; indices.rank() - 1 - batch]].concat())?;
     x.merge(0..end)?.gather(0, tuple_positions(batches, &x.shape()[batch..end], indices)?)
 }
@@ -99,22 +99,25 @@ fn scatter_elements<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, indices, updates] = call.first()?;
     let axis = call.axis(x, 0)?;
     check_element_indices(x, axis, indices)?;
-    ensure!(updates.shape() == indices.shape(), "the updates {updates} do not match the indices {indices}");
-    if is_plain(call, indices)? && indices.shape_with(axis, 0) == x.shape_with(axis, 0) {
+    ensure!(
+        updates.lengths() == indices.lengths(),
+        "the updates {updates} do not match the indices {indices}"
+    );
+    if is_plain(call, indices)? && indices.lengths_with(axis, 0) == x.lengths_with(axis, 0) {
         return scatter_along(x, axis, indices, updates);
     }
     // Networks on graphs spread one index over each row of features, and the rows can be sorted whole.
     if let Some(index) = indices.unexpanded().filter(|index| index.rank() == x.rank())
-        && index.count() == index.shape()[axis]
+        && index.count() == index.size(axis)
         && indices.shape_with(axis, index.count()) == indices.shape()
         && indices.shape_with(axis, 0) == x.shape_with(axis, 0)
     {
-        let (moved, targets) = (x.move_axis(axis, 0)?, resolved(index, x.shape()[axis])?);
+        let (moved, targets) = (x.move_axis(axis, 0)?, resolved(index, x.size(axis))?);
         let rows = scatter_rows(call, moved.merge(1..x.rank())?, targets, updates.move_axis(axis, 0)?)?;
-        return rows.reshape(moved.shape())?.move_axis(0, axis);
+        return rows.reshape_to(&moved.lengths())?.move_axis(0, axis);
     }
     scatter_rows(call, x.reshape(&[x.count(), 1])?, element_positions(x, axis, indices)?, updates)?
-        .reshape(x.shape())
+        .reshape_to(&x.lengths())
 }
 
 /// WebNN's `scatterElements`.
@@ -143,7 +146,8 @@ fn scatter_nd<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         return scatter_tuples(x, indices, updates);
     }
     let targets = tuple_positions(call.emitter.scalar(Int32, 0.0)?, &x.shape()[..length], indices)?;
-    scatter_rows(call, x.merge(length..x.rank())?.merge(0..length)?, targets, updates)?.reshape(x.shape())
+    scatter_rows(call, x.merge(length..x.rank())?.merge(0..length)?, targets, updates)?
+        .reshape_to(&x.lengths())
 }
 
 const REDUCTIONS: [&str; 6] = ["none", "add", "mul", "max", "min", "mean"];
@@ -151,7 +155,7 @@ const REDUCTIONS: [&str; 6] = ["none", "add", "mul", "max", "min", "mean"];
 /// Whether WebNN's own scatter does the job, and the result cannot be part of a shape.
 fn is_plain(call: &Call, indices: Tensor) -> Result<bool> {
     let is_known = call.all()?.iter().all(|input| input.literal().is_some());
-    Ok(call.choice("reduction", &REDUCTIONS)? == "none" && indices.count() > 0 && !is_known)
+    Ok(call.choice("reduction", &REDUCTIONS)? == "none" && !indices.is_empty() && !is_known)
 }
 
 /// Scatters into the rows of a matrix.
@@ -167,7 +171,7 @@ fn scatter_rows<'g>(
     let (lowest, highest) = x.element_type().extremes();
     let reduction = call.choice("reduction", &REDUCTIONS)?;
     let (reduce, combine, identity) = match reduction {
-        _ if updates.count() == 0 || x.count() == 0 => return Ok(x),
+        _ if updates.is_empty() || x.is_empty() => return Ok(x),
         "none" if [x, targets, updates].iter().all(|each| each.literal().is_some()) => {
             call.emitter.spend_elements(rows)?;
             let mut sources: Vec<_> = (0..rows).collect();
@@ -204,14 +208,14 @@ fn tensor_scatter<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         axis > 0 && update.rank() == cache.rank(),
         "{update} cannot be written along axis {axis} of {cache}"
     );
-    let mut positions = call.emitter.positions(update.shape()[axis], cache.rank() - axis)?;
+    let mut positions = call.emitter.positions(update.length(axis), cache.rank() - axis)?;
     if let Some(starts) = call.optional(2)? {
         positions = positions.add(starts.cast(Int32)?.along(0, cache.rank())?)?;
     }
     if call.choice("mode", &["linear", "circular"])? == "circular" {
-        positions = positions.modulo(cache.shape()[axis])?;
+        positions = positions.modulo(cache.size(axis))?;
     }
-    scatter_along(cache, axis, positions.expand(update.shape())?, update)
+    scatter_along(cache, axis, positions.expand_to(&update.lengths())?, update)
 }
 
 fn one_hot<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
@@ -233,9 +237,9 @@ fn reverse_sequence<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 
 /// Reverses the first `lengths` elements of an axis. They are int32, and broadcast to `x`.
 pub fn reversed_within<'g>(x: Tensor<'g>, time: usize, lengths: Tensor<'g>) -> Result<Tensor<'g>> {
-    let steps = x.emitter().positions(x.shape()[time], x.rank() - time)?;
+    let steps = x.emitter().positions(x.length(time), x.rank() - time)?;
     let sources = steps.lesser(lengths)?.select(lengths.sub(1.0)?.sub(steps)?, steps)?;
-    gather_elements(x, time, sources.expand(x.shape())?)
+    gather_elements(x, time, sources.expand_to(&x.lengths())?)
 }
 
 /// The row-major positions of the elements that are not zero, which decide the shape of a result.
@@ -255,6 +259,6 @@ fn non_zero<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let count = positions.len() as i64;
     call.emitter.generate(Int64, &[x.rank() as i64, count], |index| {
         let (axis, position) = ((index / count) as usize, positions[(index % count) as usize]);
-        position / x.shape()[axis + 1..].iter().product::<i64>() % x.shape()[axis]
+        position / x.shape()[axis + 1..].iter().product::<i64>() % x.size(axis)
     })
 }

@@ -25,7 +25,7 @@ pub fn gemm<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         (call.flag("transA", false)? && a.rank() > 1, call.flag("transB", false)?);
     let c = call.optional(2)?.filter(|_| beta != 0.0);
     let element_type = a.element_type();
-    if element_type.is_float() && a.rank() == 2 && a.count() > 0 && b.count() > 0 {
+    if element_type.is_float() && a.rank() == 2 && !a.is_empty() && !b.is_empty() {
         let c = c.map(Tensor::operand).transpose()?.cloned();
         return Tensor::emit([a, b], |builder, [a, b], label| {
             builder.gemm(a, b, &GemmOptions { label, c, alpha, beta, a_transpose, b_transpose })
@@ -44,8 +44,7 @@ fn grouped<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let ([rows, depth], [_, _, _], [_, _]) = (x.sizes()?, weights.sizes()?, groups.sizes()?);
     let weights = if call.flag("transB", false)? { weights.transposed()? } else { weights };
     let product = x.reshape(&[rows, 1, 1, depth])?.matmul(weights.gather(0, groups)?)?.squeeze(2)?;
-    let bias = call
-        .optional(3)?
-        .map(|bias| bias.reshape(&[weights.shape()[0], weights.shape()[2]])?.gather(0, groups));
+    let bias =
+        call.optional(3)?.map(|bias| bias.reshape(&[weights.size(0), weights.size(2)])?.gather(0, groups));
     product.add_optional(bias.transpose()?)
 }

@@ -24,7 +24,7 @@ pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
 fn negative_log_likelihood<'g>(call: &Call<'g>, log_probabilities: Tensor<'g>) -> Result<Tensor<'g>> {
     let (targets, classes) = (call.input(1)?, log_probabilities.axis(1)?);
     let mut losses = gather_elements(log_probabilities, classes, targets.unsqueeze(1)?)?.squeeze(1)?.neg()?;
-    let mut weights = call.emitter.filled(losses.element_type(), targets.shape(), 1.0)?;
+    let mut weights = call.emitter.filled_to(losses.element_type(), &targets.lengths(), 1.0)?;
     if let Some(of_classes) = call.optional(2)? {
         weights = of_classes.widened()?.flatten()?.gather(0, targets)?;
         losses = losses.mul(weights)?;

@@ -26,6 +26,7 @@ mod sampling;
 mod sequence;
 mod shape;
 mod signal;
+mod sizes;
 mod sort;
 mod transcendental;
 mod window;
@@ -58,7 +59,10 @@ impl<'g> Operator<'g> {
 }
 
 pub fn import<'g>(id: &OperatorId, operator: Operator<'g>, call: &Call<'g>) -> Result<Vec<Value<'g>>> {
-    if id.domain.is_empty() { deferred::import(&id.name, operator, call) } else { operator.import(call) }
+    if !id.domain.is_empty() {
+        return operator.import(call);
+    }
+    sizes::follow(&id.name, operator, call)?.map_or_else(|| deferred::import(&id.name, operator, call), Ok)
 }
 
 /// The fault of an operator that [`find`] does not know.

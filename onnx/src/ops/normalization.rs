@@ -74,7 +74,7 @@ fn batch<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
             running.push(std::mem::replace(old, new).mul(momentum)?.add(new.mul(1.0 - momentum)?)?);
         }
     }
-    if original.count() == 0 {
+    if original.is_empty() {
         running.insert(0, original);
         return Ok(running);
     }
@@ -92,7 +92,7 @@ fn batch<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
             &BatchNormalizationOptions { label, scale, bias, axis: 1, epsilon },
         )
     })?;
-    running.insert(0, y.reshape(original.shape())?.cast(original.element_type())?);
+    running.insert(0, y.reshape_to(&original.lengths())?.cast(original.element_type())?);
     Ok(running)
 }
 
@@ -105,7 +105,7 @@ fn instance<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         .map(|builder, x, label| {
             builder.instance_normalization(x, &InstanceNormalizationOptions { label, ..options })
         })?
-        .reshape(x.shape())
+        .reshape_to(&x.lengths())
 }
 
 /// Layer normalisation over the axes from `axis` on.
@@ -117,7 +117,7 @@ pub fn normalize<'g>(
     epsilon: f64,
 ) -> Result<Tensor<'g>> {
     // WebNN's scale and bias do not broadcast.
-    if [scale, bias].iter().flatten().any(|each| each.shape() != &x.shape()[axis..]) {
+    if [scale, bias].iter().flatten().any(|each| each.lengths() != x.lengths()[axis..]) {
         let y = normalize(x, axis, None, None, epsilon)?;
         return scale.map_or(Ok(y), |scale| y.mul(scale))?.add_optional(bias);
     }
@@ -141,13 +141,13 @@ fn layer<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
 
 fn group<'g>(call: &Call<'g>, x: Tensor<'g>, groups: i64) -> Result<Tensor<'g>> {
     let (scale, bias) = (call.input(1)?.cast(x.element_type())?, call.input(2)?.cast(x.element_type())?);
-    let channels = x.shape()[x.axis(1)?];
+    let channels = x.size(x.axis(1)?);
     ensure!(channels % groups == 0, "{channels} channels do not make {groups} groups");
     let grouped = x.regroup(1..2, &[groups, channels / groups])?.merge(x.rank().min(4)..x.rank() + 1)?;
     let y = normalize(grouped, 2, None, None, call.float("epsilon", 1e-5)?)?;
     // Before opset 21, the scale and the bias are for groups.
-    let y = if scale.count() == channels { y.reshape(x.shape())? } else { y };
-    y.mul(scale.along(1, y.rank())?)?.add(bias.along(1, y.rank())?)?.reshape(x.shape())
+    let y = if scale.count() == channels { y.reshape_to(&x.lengths())? } else { y };
+    y.mul(scale.along(1, y.rank())?)?.add(bias.along(1, y.rank())?)?.reshape_to(&x.lengths())
 }
 
 fn activated_group<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
@@ -159,8 +159,8 @@ fn activated_group<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
 fn skip_group<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let (x, skip) = (call.input(0)?, call.input(3)?);
     let channels = x.axis(if call.flag("channels_last", true)? { -1 } else { 1 })?;
-    let skip = match *skip.shape() {
-        [batch, count] => skip.reshape(&[batch, 1, 1, count])?.move_axis(3, channels)?,
+    let skip = match skip.rank() {
+        2 => skip.regroup(1..1, &[1, 1])?.move_axis(3, channels)?,
         _ => skip,
     };
     let bias = call.optional(4)?.map(|bias| bias.along(channels, x.rank())).transpose()?;

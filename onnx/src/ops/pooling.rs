@@ -33,7 +33,12 @@ fn global(x: Tensor, op: ReduceOp) -> Result<Tensor> {
 fn slides(call: &Call, x: Tensor) -> Result<(Vec<Slide>, Vec<Slide>)> {
     let declared = Slide::padded(call, x, &required("kernel_shape", call.ints("kernel_shape")?)?)?;
     let rounds_up = call.flag("ceil_mode", false)?;
-    let round = |&slide: &Slide| {
+    let round = |(&slide, axis): (&Slide, usize)| {
+        if rounds_up && !x.length(axis).is_fixed() {
+            // The most that any size can need. A window that this would add for another size starts in the padding.
+            let most = (slide.padding[1] + slide.stride - 1).min(slide.extent() - 1).max(slide.padding[1]);
+            return Slide { padding: [slide.padding[0], most], ..slide };
+        }
         let missing = (-slide.room()).rem_euclid(slide.stride);
         let starts_inside = slide.room() + missing < slide.padding[0] + slide.size;
         Slide {
@@ -44,13 +49,13 @@ fn slides(call: &Call, x: Tensor) -> Result<(Vec<Slide>, Vec<Slide>)> {
             ..slide
         }
     };
-    let rounded = declared.iter().map(round).collect();
+    let rounded = declared.iter().zip(2..).map(round).collect();
     Ok((declared, rounded))
 }
 
 /// A box is the product of its sides, so more than two axes are pooled one after another.
 fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
-    if x.count() == 0 {
+    if x.is_empty() {
         let counts =
             slides.iter().zip(&x.shape()[2..]).map(|(&slide, &size)| Slide { size, ..slide }.count());
         let sizes = x.shape()[..2].iter().copied().chain(counts);
@@ -69,8 +74,7 @@ fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
         _ => {
             let planes = pool(x.merge(1..3)?, op, &slides[1..])?.regroup(1..2, &x.shape()[1..3])?;
             let columns = planes.merge(3..x.rank())?;
-            pool(columns, op, &[slides[0], Slide::unit(columns.shape()[3])])?
-                .regroup(3..4, &planes.shape()[3..])
+            pool(columns, op, &[slides[0], Slide::unit(columns.size(3))])?.regroup(3..4, &planes.shape()[3..])
         }
     }
 }
@@ -133,14 +137,14 @@ fn local_response<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let kernel = call.positive("size", None)?;
     call.input(0)?.precisely(|x| {
         let squares = x.square()?.merge(2..x.rank())?.unsqueeze(1)?;
-        let [_, _, channels, positions] = squares.sizes()?;
+        let (channels, positions) = (squares.size(2), squares.bounds()[3]);
         let slides = [
             Slide { kernel, padding: [(kernel - 1) / 2, kernel / 2], ..Slide::unit(channels) },
             Slide::unit(positions),
         ];
         x.div(
             average_counting(squares, &slides, &slides)?
-                .reshape(x.shape())?
+                .reshape_to(&x.lengths())?
                 .mul(alpha)?
                 .add(bias)?
                 .pow(beta)?,
@@ -160,7 +164,7 @@ pub fn max<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Vec<Tensor<'g>>> {
         axes[2..].reverse();
     }
     let positions = axes.into_iter().try_fold(call.emitter.scalar(Int32, 0.0)?, |position, axis| {
-        position.mul(x.shape()[axis])?.add(call.emitter.positions(x.shape()[axis], x.rank() - axis)?)
+        position.mul(x.size(axis))?.add(call.emitter.positions(x.size(axis), x.rank() - axis)?)
     })?;
     let positions = window::patches(positions, &slides, Number::Int(-1))?;
     let is_maximum = window::patches(x, &slides, Number::Int(0))?.equal(maxima.unsqueeze(2)?)?;

@@ -54,7 +54,10 @@ fn arg_extreme<'g>(call: &Call<'g>, greatest: bool) -> Result<Tensor<'g>> {
     let x = call.input(0)?;
     let (axis, keep) = (call.axis(x, 0)?, call.flag("keepdims", true)?);
     match call.flag("select_last_index", false)? {
-        true => x.reverse(axis)?.arg_extreme(greatest, axis, keep, Int64)?.subtract_from(x.shape()[axis] - 1),
+        true => x
+            .reverse(axis)?
+            .arg_extreme(greatest, axis, keep, Int64)?
+            .subtract_from(call.emitter.length(Int64, x.length(axis) - 1)?),
         false => x.arg_extreme(greatest, axis, keep, Int64),
     }
 }
@@ -79,8 +82,8 @@ fn log_add_exp<'g>(a: Tensor<'g>, b: Tensor<'g>) -> Result<Tensor<'g>> {
 fn top_k<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let (x, k) = (call.input(0)?, call.required_size("k", 1)?);
     let (axis, last) = (call.axis(x, -1)?, x.rank() - 1);
-    ensure!((0..=x.shape()[axis]).contains(&k), "k is {k}, for axis {axis} of {x}");
-    if k == 0 || x.count() == 0 {
+    ensure!((0..=x.size(axis)).contains(&k), "k is {k}, for axis {axis} of {x}");
+    if k == 0 || x.is_empty() {
         let empty = x.narrow(axis, 0, k)?;
         return Ok(vec![empty, empty.cast(Int64)?]);
     }

@@ -47,7 +47,7 @@ fn grid_sample<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
     };
     let points = grid.merge(1..rank - 1)?.unsqueeze(1)?;
     let place = |axis: usize| {
-        let (low, length) = sampler.bounds(x.shape()[axis]);
+        let (low, length) = sampler.bounds(x.size(axis));
         points.at(3, (rank - 1 - axis) as i64)?.add(1.0)?.mul(length / 2.0)?.add(low)
     };
     let samples = sampler.sample(x.cast(Float32)?, &(2..rank).map(place).collect::<Result<Vec<_>>>()?)?;
@@ -61,7 +61,7 @@ fn deformable_convolution<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'
     let slides = Slide::padded(call, x, kernel(weights))?;
     let counts: Vec<_> = slides.iter().map(|slide| slide.count()).collect();
     let (batch, channels, taps, windows) =
-        (x.shape()[0], x.shape()[1], element_count(kernel(weights))?, element_count(&counts)?);
+        (x.size(0), x.size(1), element_count(kernel(weights))?, element_count(&counts)?);
     let offsets = offsets.reshape(&[batch * offset_groups, 1, taps, slides.len() as i64, windows])?;
     let place = |(axis, slide): (usize, &Slide)| {
         let along = |sizes: &[i64], step: i64| {
@@ -80,8 +80,8 @@ fn deformable_convolution<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'
     if let Some(mask) = call.optional(4)? {
         samples = samples.mul(mask.widened()?.reshape(places[0].shape())?)?;
     }
-    let filters = weights.merge(1..weights.rank())?.regroup(0..1, &[groups, weights.shape()[0] / groups])?;
-    let y = filters.matmul(samples.reshape(&[batch, groups, filters.shape()[2], windows])?)?.merge(1..3)?;
+    let filters = weights.merge(1..weights.rank())?.regroup(0..1, &[groups, weights.size(0) / groups])?;
+    let y = filters.matmul(samples.reshape(&[batch, groups, filters.size(2), windows])?)?.merge(1..3)?;
     y.add_optional(call.optional(3)?.map(|bias| bias.widened()?.along(0, 2)).transpose()?)?
         .regroup(2..3, &counts)
 }
@@ -116,8 +116,7 @@ impl Sampler<'_> {
         }
         let pixels = x.merge(2..x.rank())?;
         let term = |&(position, share): &(Tensor<'g>, Tensor<'g>)| {
-            gather_elements(pixels, 2, position.expand(&pixels.shape_with(2, places[0].shape()[2]))?)?
-                .mul(share)
+            gather_elements(pixels, 2, position.expand(&pixels.shape_with(2, places[0].size(2)))?)?.mul(share)
         };
         taps[1..].iter().try_fold(term(&taps[0])?, |sum, tap| sum.add(term(tap)?))
     }

@@ -59,9 +59,9 @@ fn concat<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 fn split<'g>(call: &Call<'g>) -> Result<Value<'g>> {
     let (x, sizes) = (call.input(0)?, call.optional(1)?);
     let axis = call.axis(x, 0)?;
-    let length = x.shape()[axis];
+    let length = x.size(axis);
     let parts = match sizes {
-        Some(sizes) if sizes.rank() > 0 => split_into(x, axis, &call.required_list("split", 1)?)?,
+        Some(sizes) if sizes.rank() > 0 => split_into(x, axis, &call.required_lengths("split", 1)?)?,
         _ => {
             let each = call.size("split", 1)?.unwrap_or(1);
             ensure!(each > 0, "split is {each}");

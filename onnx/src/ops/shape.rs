@@ -1,12 +1,12 @@
-//! Operators that rearrange a tensor in a way that is fixed at import.
+//! Operators that rearrange a tensor in a way that does not depend on its elements.
 
-use webnn_core::graph::{Number, PaddingMode, TriangularOptions};
+use webnn_core::graph::{MAX_RANK, Number, PaddingMode, Size, TriangularOptions};
 
 use super::Operator::{self, Many, One};
 use super::call::{Call, required};
-use crate::fault::{Result, ensure, ensure_fit};
+use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, MAX_ELEMENTS, element_count};
-use crate::tensor::{Span, Tensor, broadcast, resolve_axes, resolve_axis, unsigned};
+use crate::tensor::{Run, Tensor, broadcast_lengths, fixed, resolve_axes, resolve_axis, unsigned};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -43,43 +43,56 @@ fn concat<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 }
 
 fn expand<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let (x, shape) = (call.input(0)?, call.required_list("shape", 1)?);
-    element_count(&shape)?;
-    x.expand(&broadcast(x.shape(), &shape)?)
+    let (x, shape) = (call.input(0)?, call.required_lengths("shape", 1)?);
+    fixed(&shape).as_deref().map(element_count).transpose()?;
+    x.expand_to(&broadcast_lengths(&x.lengths(), &shape)?)
 }
 
 fn flatten<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let x = call.input(0)?;
     let axis = if call.int("axis", 1)? == x.rank() as i64 { x.rank() } else { call.axis(x, 1)? };
-    x.reshape(&[x.shape()[..axis].iter().product(), x.shape()[axis..].iter().product()])
+    x.reshape_to(&[Size::product(&x.lengths()[..axis]), Size::product(&x.lengths()[axis..])])
 }
 
 fn reshape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let (x, mut shape) = (call.input(0)?, call.required_list("shape", 1)?);
+    let (x, mut shape) = (call.input(0)?, call.required_lengths("shape", 1)?);
     if !call.flag("allowzero", false)? {
-        shape.iter_mut().zip(x.shape()).filter(|(size, _)| **size == 0).for_each(|(size, own)| *size = *own);
+        shape
+            .iter_mut()
+            .zip(x.lengths())
+            .filter(|(size, _)| size.as_fixed() == Some(0))
+            .for_each(|(size, own)| *size = own);
     }
-    if let Some(inferred) = shape.iter().position(|&size| size == -1) {
-        let others = element_count(&[&shape[..inferred], &shape[inferred + 1..]].concat())?;
-        ensure_fit!(others > 0 && x.count() % others == 0, "{x} cannot be reshaped to {shape:?}");
-        shape[inferred] = x.count() / others;
+    if let Some(inferred) = shape.iter().position(|size| size.as_fixed() == Some(-1)) {
+        let others = [&shape[..inferred], &shape[inferred + 1..]].concat();
+        element_count(&Vec::from_iter(others.iter().filter_map(Size::as_fixed)))?;
+        ensure!(
+            others.iter().filter(|size| !size.is_fixed()).count() <= MAX_RANK,
+            "{shape:?} has too many dimensions"
+        );
+        let (count, others) = (Size::product(&x.lengths()), Size::product(&others));
+        let leaves_rest =
+            count.as_fixed().zip(others.as_fixed()).is_some_and(|(count, others)| count % others.max(1) != 0);
+        ensure_fit!(others.range().1 > 0 && !leaves_rest, "{x} cannot be reshaped to {shape:?}");
+        shape[inferred] = count.divided(others);
     }
-    x.reshape(&shape)
+    x.reshape_to(&shape)
 }
 
 fn squeeze<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let x = call.input(0)?;
     let axes = call.list("axes", 1)?.filter(|axes| !axes.is_empty()).map(|axes| x.axes(&axes)).transpose()?;
-    let is_kept = |axis: &usize| axes.as_ref().map_or(x.shape()[*axis] != 1, |axes| !axes.contains(axis));
-    x.reshape(&(0..x.rank()).filter(is_kept).map(|axis| x.shape()[axis]).collect::<Vec<_>>())
+    let is_kept =
+        |axis: &usize| axes.as_ref().map_or_else(|| x.size(*axis) != 1, |axes| !axes.contains(axis));
+    x.reshape_to(&(0..x.rank()).filter(is_kept).map(|axis| x.length(axis)).collect::<Vec<_>>())
 }
 
 fn unsqueeze<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, axes) = (call.input(0)?, call.required_list("axes", 1)?);
-    let mut shape = vec![0; x.rank() + axes.len()];
-    resolve_axes(&axes, shape.len())?.into_iter().for_each(|axis| shape[axis] = 1);
-    shape.iter_mut().filter(|size| **size == 0).zip(x.shape()).for_each(|(size, own)| *size = *own);
-    x.reshape(&shape)
+    let mut shape = vec![None; x.rank() + axes.len()];
+    resolve_axes(&axes, shape.len())?.into_iter().for_each(|axis| shape[axis] = Some(Size::from(1)));
+    let mut own = x.lengths().into_iter();
+    x.reshape_to(&Vec::from_iter(shape.into_iter().filter_map(|size| size.or_else(|| own.next()))))
 }
 
 pub fn expand_dims<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
@@ -94,102 +107,128 @@ fn transpose<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 
 fn slice<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let x = call.input(0)?;
-    let starts = required("starts", call.unbounded_list("starts", 1)?)?;
-    let ends = required("ends", call.unbounded_list("ends", 2)?)?;
+    let starts = required("starts", call.positions("starts", 1)?)?;
+    let ends = required("ends", call.positions("ends", 2)?)?;
     let steps = call.unbounded_list("steps", 4)?.unwrap_or_else(|| vec![1; starts.len()]);
     ensure!(
         ends.len() == starts.len() && steps.len() == starts.len(),
         "starts, ends and steps differ in length"
     );
-    let mut spans = x.whole();
+    let mut runs = x.whole_runs();
     for (n, axis) in paired_axes(x, call.list("axes", 3)?, starts.len())?.into_iter().enumerate() {
-        let (size, step) = (x.shape()[axis], steps[n].clamp(-MAX_ELEMENTS, MAX_ELEMENTS));
+        let (size, step) = (x.length(axis), steps[n].clamp(-MAX_ELEMENTS, MAX_ELEMENTS));
         ensure!(step != 0, "a step is 0");
-        let [start, end] =
-            [starts[n], ends[n]].map(|position| if position < 0 { position + size } else { position });
-        let (start, end) = match step > 0 {
-            true => (start.clamp(0, size), end.clamp(0, size)),
+        let (start, end) = (from_start(&starts[n], &size)?, from_start(&ends[n], &size)?);
+        let (start, distance) = if step > 0 {
+            // A start beyond the end gives no elements, with or without a clamp.
+            let start = start.greatest(0);
+            (start.clone(), end.least(size) - start)
+        } else {
             // ONNX Runtime reads the largest integer as "to the end" in either direction.
-            false if [i32::MAX.into(), i64::MAX].contains(&end) => (start.max(0).min(size - 1), -1),
-            false => (start.max(0).min(size - 1), end.max(-1).min(size - 1)),
+            let is_open = [Some(i32::MAX.into()), Some(i64::MAX)].contains(&ends[n].as_fixed());
+            let start = start.greatest(0).least(size - 1);
+            (start.clone(), start - if is_open { (-1).into() } else { end.greatest(-1) })
         };
-        spans[axis] = Span { start, count: ((end - start + step - step.signum()) / step).max(0), step };
+        let is_empty = distance.range().1 <= 0;
+        runs[axis] =
+            Run { start, count: if is_empty { 0.into() } else { distance.divided_up(step.abs()) }, step };
     }
-    x.slice(&spans)
+    x.slice_runs(&runs)
+}
+
+/// A position on an axis of `size`, from one that may count from its end.
+fn from_start(position: &Size, size: &Size) -> Result<Size> {
+    let far = 2 * MAX_ELEMENTS;
+    let position = position.as_fixed().map_or(position.clone(), |number| number.clamp(-far, far).into());
+    match position.range() {
+        (0.., _) => Ok(position),
+        (_, ..0) => Ok(position + size),
+        _ => refuse!("the position {position} may count from either end of its axis"),
+    }
 }
 
 fn split<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let x = call.input(0)?;
     let axis = call.axis(x, 0)?;
-    let (size, parts) = (x.shape()[axis], call.outputs.len().max(1) as i64);
-    let sizes = call.list("split", 1)?.filter(|sizes| !sizes.is_empty()).unwrap_or_else(|| {
-        let each = (size + parts - 1) / parts;
-        (0..parts).map(|part| (size - part * each).clamp(0, each)).collect()
+    let (size, parts) = (x.length(axis), call.outputs.len().max(1) as i64);
+    let sizes = call.lengths("split", 1)?.filter(|sizes| !sizes.is_empty()).unwrap_or_else(|| {
+        let each = size.divided_up(parts);
+        (0..parts).map(|part| (size.clone() - each.clone() * part).least(&each).greatest(0)).collect()
     });
     split_into(x, axis, &sizes)
 }
 
-pub fn split_into<'g>(x: Tensor<'g>, axis: usize, sizes: &[i64]) -> Result<Vec<Tensor<'g>>> {
-    let total: i64 = sizes.iter().sum();
-    ensure_fit!(total == x.shape()[axis], "parts of {total} in all do not make up axis {axis} of {x}");
+pub fn split_into<'g>(x: Tensor<'g>, axis: usize, sizes: &[Size]) -> Result<Vec<Tensor<'g>>> {
+    let total = sizes.iter().fold(Size::default(), |total, size| total + size);
+    let (low, high) = (total.clone() - x.length(axis)).range();
+    ensure_fit!(low <= 0 && high >= 0, "parts of {total} in all do not make up axis {axis} of {x}");
     x.emitter().spend_steps(sizes.len())?;
-    let mut end = 0;
-    let next = |&size: &i64| {
-        end += size;
-        x.narrow(axis, end - size, size)
+    let mut end = Size::default();
+    let next = |size: &Size| {
+        end = end.clone() + size;
+        x.narrow(axis, end.clone() - size, size)
     };
     sizes.iter().map(next).collect()
 }
 
 fn tile<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let (x, repeats) = (call.input(0)?, call.required_list("repeats", 1)?);
+    let (x, repeats) = (call.input(0)?, call.required_lengths("repeats", 1)?);
     ensure_fit!(repeats.len() == x.rank(), "{x} cannot be tiled by {} repeats", repeats.len());
-    if x.literal().is_none() && !repeats.contains(&0) {
+    if let Some(repeats) = fixed(&repeats).filter(|repeats| x.literal().is_none() && !repeats.contains(&0)) {
         let repeats = unsigned(&repeats)?;
         return x.map(|builder, x, label| builder.tile(x, &repeats, &label));
     }
-    repeats.iter().enumerate().try_fold(x, |x, (axis, &times)| {
+    repeats.iter().enumerate().try_fold(x, |x, (axis, times)| {
         let spread = x.unsqueeze(axis)?;
-        spread.expand(&spread.shape_with(axis, times))?.merge(axis..axis + 2)
+        spread.expand_to(&spread.lengths_with(axis, times))?.merge(axis..axis + 2)
     })
 }
 
 fn pad<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
-    let (x, pads) = (call.input(0)?, call.required_list("pads", 1)?);
+    let (x, pads) = (call.input(0)?, call.required_lengths("pads", 1)?);
     let axes =
         paired_axes(x, call.list("axes", 3)?.or(Some((0..x.rank() as i64).collect())), pads.len() / 2)?;
-    let mut amounts = vec![[0; 2]; x.rank()];
+    let mut amounts = vec![<[Size; 2]>::default(); x.rank()];
     for (n, &axis) in axes.iter().enumerate() {
-        amounts[axis] = [pads[n], pads[axes.len() + n]];
+        amounts[axis] = [pads[n].clone(), pads[axes.len() + n].clone()];
     }
     let zero = Number::Int(0);
     let mode = call.choice("mode", &["constant", "edge", "reflect", "wrap"])?;
     if mode == "constant" {
-        let value = call.optional(2)?.filter(|value| value.count() > 0);
+        let value = call.optional(2)?.filter(|value| !value.is_empty());
         let value = value
             .map_or(call.emitter.scalar(x.element_type(), call.float("value", 0.0)?), |v| v.reshape(&[]))?;
         if let Some(value) = value.known_scalar() {
-            return x.pad(&amounts, PaddingMode::Constant, value);
+            return x.pad_by(&amounts, PaddingMode::Constant, value);
         }
-        let inside = call.emitter.filled(ElementType::Bool, x.shape(), 1.0)?.pad(
+        let inside = call.emitter.filled_to(ElementType::Bool, &x.lengths(), 1.0)?.pad_by(
             &amounts,
             PaddingMode::Constant,
             zero,
         )?;
-        return inside.select(x.pad(&amounts, PaddingMode::Constant, zero)?, value);
+        return inside.select(x.pad_by(&amounts, PaddingMode::Constant, zero)?, value);
     }
 
+    let numbers = amounts.iter().map(|[before, after]| Some([before.as_fixed()?, after.as_fixed()?]));
+    let Some(amounts) = numbers.collect::<Option<Vec<_>>>() else {
+        ensure!(mode != "wrap", "it cannot wrap by amounts that vary");
+        return x.pad_by(
+            &amounts,
+            if mode == "edge" { PaddingMode::Edge } else { PaddingMode::Reflection },
+            zero,
+        );
+    };
     let [removed, added] = [i64::min, i64::max]
         .map(|limit| amounts.iter().map(|pair| pair.map(|n| limit(n, 0))).collect::<Vec<_>>());
     let x = x.pad(&removed, PaddingMode::Constant, zero)?;
-    let reflects_once = added.iter().zip(x.shape()).all(|(pair, &size)| pair[0].max(pair[1]) < size);
+    let reflects_once = added.iter().zip(x.bounds()).all(|(pair, &size)| pair[0].max(pair[1]) < size);
     match mode {
         "edge" => x.pad(&added, PaddingMode::Edge, zero),
         "reflect" if reflects_once => x.pad(&added, PaddingMode::Reflection, zero),
         _ => added.iter().enumerate().filter(|(_, pair)| **pair != [0; 2]).try_fold(
             x,
             |x, (axis, [before, after])| {
-                let size = x.shape()[axis];
+                let size = x.size(axis);
                 let period = if mode == "wrap" { size } else { 2 * size - 2 }.max(1);
                 x.gather_by(axis, &[before + size + after], |position| {
                     match (position - before).rem_euclid(period) {
@@ -206,7 +245,7 @@ fn center_crop_pad<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, sizes) = (call.input(0)?, call.required_list("shape", 1)?);
     let mut amounts = vec![[0; 2]; x.rank()];
     for (axis, size) in paired_axes(x, call.ints("axes")?, sizes.len())?.into_iter().zip(sizes) {
-        let growth = size - x.shape()[axis];
+        let growth = size - x.size(axis);
         amounts[axis] = [growth / 2, growth - growth / 2];
     }
     x.pad(&amounts, PaddingMode::Constant, Number::Int(0))
@@ -214,10 +253,10 @@ fn center_crop_pad<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 
 fn trilu<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, upper) = (call.input(0)?, call.flag("upper", true)?);
-    let (rows, columns) = (x.shape()[x.axis(-2)?], x.shape()[x.axis(-1)?]);
+    let (rows, columns) = (x.length(x.axis(-2)?), x.length(x.axis(-1)?));
     let k = call.optional(1)?.unwrap_or(call.emitter.vector(&[0])?).reshape(&[])?;
     if k.literal().is_some() {
-        let diagonal = k.int("k")?.clamp(-rows, columns) as i32;
+        let diagonal = k.int("k")?.clamp(-rows.range().1, columns.range().1) as i32;
         return x
             .map(|builder, x, label| builder.triangular(x, &TriangularOptions { label, upper, diagonal }));
     }
@@ -233,18 +272,19 @@ fn blocks(call: &Call) -> Result<(i64, bool)> {
 
 fn depth_to_space<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, (block, channels_first)) = (call.input(0)?, blocks(call)?);
-    let [batch, depth, height, width] = x.sizes()?;
-    let channels = depth / (block * block);
+    let [batch, _, height, width] = x.lengths_of()?;
+    let channels = x.size(1) / (block * block);
     let blocked = match channels_first {
         true => x.regroup(1..2, &[channels, block, block])?.transpose(&[0, 1, 4, 2, 5, 3])?,
         false => x.regroup(1..2, &[block, block, channels])?.transpose(&[0, 3, 4, 1, 5, 2])?,
     };
-    blocked.reshape(&[batch, channels, height * block, width * block])
+    blocked.reshape_to(&[batch, channels.into(), height * block, width * block])
 }
 
 fn space_to_depth<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, (block, channels_first)) = (call.input(0)?, blocks(call)?);
-    let [_, _, height, width] = x.sizes()?;
-    let blocked = x.regroup(2..4, &[height / block, block, width / block, block])?;
+    let [_, _, height, width] = x.lengths_of()?;
+    let blocked =
+        x.regroup_to(2..4, &[height.divided(block), block.into(), width.divided(block), block.into()])?;
     blocked.transpose(if channels_first { &[0, 1, 3, 5, 2, 4] } else { &[0, 3, 5, 1, 2, 4] })?.merge(1..4)
 }

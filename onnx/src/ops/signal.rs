@@ -34,7 +34,7 @@ fn window<'g>(call: &Call<'g>, [a, b, c]: [f64; 3]) -> Result<Tensor<'g>> {
 /// Transforms [..., samples, parts]. A one-sided inverse takes half a spectrum and gives a real signal.
 fn transform(x: Tensor, length: i64, inverse: bool, one_sided: bool) -> Result<Tensor> {
     let (time, last) = (x.axis(-2)?, x.axis(-1)?);
-    let (parts, half) = (x.shape()[last], length / 2 + 1);
+    let (parts, half) = (x.size(last), length / 2 + 1);
     ensure!(
         (1..=i32::MAX.into()).contains(&length) && (1..=2).contains(&parts),
         "{x} has no transform of length {length}"
@@ -46,7 +46,7 @@ fn transform(x: Tensor, length: i64, inverse: bool, one_sided: bool) -> Result<T
         return fourier::transform(x, length, length, true)?.div(length);
     }
     // A frequency also stands for its mirror image, which has the same real part.
-    let samples = half.min(x.shape()[time]);
+    let samples = half.min(x.size(time));
     let copies = |sample| 1 + i64::from(sample > 0 && 2 * sample != length);
     let gains = x.emitter().generate(x.element_type(), &[samples, 1], copies)?;
     fourier::transform(x.narrow(time, 0, samples)?.mul(gains)?, length, length, true)?
@@ -57,7 +57,7 @@ fn transform(x: Tensor, length: i64, inverse: bool, one_sided: bool) -> Result<T
 fn dft<'g>(call: &Call<'g>, x: Tensor<'g>) -> Result<Tensor<'g>> {
     let axis = x.axis(call.size("axis", 2)?.unwrap_or(if call.opset < 20 { 1 } else { -2 }))?;
     let (inverse, one_sided, size) =
-        (call.flag("inverse", false)?, call.flag("onesided", false)?, x.shape()[axis]);
+        (call.flag("inverse", false)?, call.flag("onesided", false)?, x.size(axis));
     let length =
         call.size("dft_length", 1)?.unwrap_or(if inverse && one_sided { 2 * (size - 1) } else { size });
     let time = x.axis(-2)?;

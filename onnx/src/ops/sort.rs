@@ -28,7 +28,7 @@ impl Order {
     fn pad(self, keys: Tensor, unit: i64) -> Result<Tensor> {
         let (lowest, highest) = keys.element_type().extremes();
         let last = if let Self::Ascending = self { highest } else { lowest };
-        keys.pad_axis(1, [0, (-keys.shape()[1]).rem_euclid(unit)], last)
+        keys.pad_axis(1, [0, (-keys.size(1)).rem_euclid(unit)], last)
     }
 }
 
@@ -39,7 +39,7 @@ pub fn first_positions(keys: Tensor, k: i64, order: Order) -> Result<Tensor> {
         return by_counting(keys, order)?.narrow(1, 0, k);
     }
     let padded = order.pad(keys, FIRST_RUN)?;
-    let runs = padded.shape()[1] / FIRST_RUN;
+    let runs = padded.size(1) / FIRST_RUN;
     let within = by_counting(padded.reshape(&[rows * runs, FIRST_RUN])?, order)?;
     let within = within.narrow(1, 0, k.min(FIRST_RUN))?.regroup(0..1, &[rows, runs])?;
 
@@ -60,10 +60,10 @@ pub fn first_positions(keys: Tensor, k: i64, order: Order) -> Result<Tensor> {
 /// An element's place is the number of those that come before it, which costs the square of the length.
 fn by_counting(keys: Tensor, order: Order) -> Result<Tensor> {
     let (own, other) = (keys.unsqueeze(2)?, keys.unsqueeze(1)?);
-    let positions = keys.emitter().positions(keys.shape()[1], 1)?;
+    let positions = keys.emitter().positions(keys.length(1), 1)?;
     let is_earlier = positions.lesser(positions.unsqueeze(1)?)?;
     let is_before = order.precedes(other, own)?.or(other.equal(own)?.and(is_earlier)?)?;
-    let positions = positions.expand(keys.shape())?;
+    let positions = positions.expand_to(&keys.lengths())?;
     scatter_along(positions, 1, is_before.cast(Int32)?.sum(&[2], false)?, positions)
 }
 
@@ -71,7 +71,7 @@ fn by_counting(keys: Tensor, order: Order) -> Result<Tensor> {
 ///
 /// Each result finds by a binary search how many of those before it are from the first half.
 fn merge(pairs: Tensor, count: i64, order: Order) -> Result<Tensor> {
-    let run = pairs.shape()[2] / 2;
+    let run = pairs.size(2) / 2;
     let place = pairs.emitter().positions(count, 1)?;
     // The search is for the last that is taken from the first half. The next of the second is then `end - last`.
     let (lowest, highest) = (place.sub(run)?.max(0.0)?.sub(1.0)?, place.min(run)?.sub(1.0)?);

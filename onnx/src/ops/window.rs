@@ -9,6 +9,7 @@ use crate::tensor::{Tensor, unsigned};
 /// How a window slides along one spatial axis.
 #[derive(Clone, Copy)]
 pub struct Slide {
+    /// The bound, if the size varies. Whatever then depends on it must read it from the tensor too.
     pub size: i64,
     pub kernel: i64,
     pub stride: i64,
@@ -44,8 +45,11 @@ impl Slide {
 
     /// With `auto_pad` applied.
     pub fn padded(call: &Call, x: Tensor, kernel: &[i64]) -> Result<Vec<Self>> {
-        let (mut slides, auto_pad) = (Self::declared(call, x.shape(), kernel)?, auto_pad(call)?);
-        for slide in &mut slides {
+        let (mut slides, auto_pad) = (Self::declared(call, x.bounds(), kernel)?, auto_pad(call)?);
+        for (slide, axis) in slides.iter_mut().zip(2..) {
+            if auto_pad.starts_with("SAME") && slide.stride > 1 {
+                slide.size = x.size(axis);
+            }
             let covered = (slide.size - 1).div_euclid(slide.stride) * slide.stride + slide.extent();
             match auto_pad {
                 "NOTSET" => {}
@@ -118,7 +122,7 @@ pub fn taps<'g>(
     fill: Number,
     source: impl Fn(i64, i64) -> Option<i64>,
 ) -> Result<Tensor<'g>> {
-    let size = x.shape()[axis];
+    let size = x.size(axis);
     let source = |index| source(index / shape[1], index % shape[1]).filter(|at| (0..size).contains(at));
     x.pad_axis(axis, [0, 1], fill)?.gather_by(axis, &shape, |index| source(index).unwrap_or(size))
 }

@@ -2,7 +2,7 @@
 
 use webnn_core::graph::{BinaryOp, Builder, Number, Operand};
 
-use super::{Argument, Tensor, fold};
+use super::{Argument, Tensor, broadcast_lengths, fold};
 use crate::fault::{Result, ensure_fit, refuse};
 use crate::model::ElementType;
 
@@ -224,15 +224,15 @@ impl<'g> Tensor<'g> {
         }
         let (a, b) = (self.rank() - 1, other.rank() - 2);
         ensure_fit!(
-            self.shape()[a] == other.shape()[b],
+            self.length(a).as_fixed().zip(other.length(b).as_fixed()).is_none_or(|(own, other)| own == other),
             "{self} and {other} cannot be multiplied as matrices"
         );
-        if self.element_type().is_float() && self.count() > 0 && other.count() > 0 {
+        if self.element_type().is_float() && !self.is_empty() && !other.is_empty() {
             return Self::emit([self, other], |builder, [a, b], label| builder.matmul(a, b, &label));
         }
         // The products are never stored, but their number has a limit all the same.
-        let (depth, batch) = (self.shape()[a], broadcast(&self.shape()[..a - 1], &other.shape()[..b])?);
-        let sizes = batch.into_iter().chain([self.shape()[a - 1], depth, other.shape()[b + 1]]);
+        let (depth, batch) = (self.size(a), broadcast(&self.shape()[..a - 1], &other.shape()[..b])?);
+        let sizes = batch.into_iter().chain([self.size(a - 1), depth, other.size(b + 1)]);
         if depth > 1 && sizes.fold(1, i64::saturating_mul) > i32::MAX.into() {
             let part = |start, count| self.narrow(a, start, count)?.matmul(other.narrow(b, start, count)?);
             return part(0, depth / 2)?.add(part(depth / 2, depth - depth / 2)?);
@@ -272,6 +272,12 @@ impl<'g> Tensor<'g> {
         element_type: ElementType,
         element: impl Fn([Number; N]) -> Number,
     ) -> Result<Option<Self>> {
+        if inputs.iter().any(|input| input.varies()) {
+            let shape =
+                inputs.iter().try_fold(vec![], |shape, input| broadcast_lengths(&shape, &input.lengths()))?;
+            let empty = inputs.iter().find(|input| input.is_empty());
+            return empty.map(|input| input.emitter().filled_to(element_type, &shape, 0.0)).transpose();
+        }
         let shape = inputs.iter().try_fold(vec![], |shape, input| broadcast(&shape, input.shape()))?;
         let strides = inputs.map(|input| fold::broadcast_strides(input.shape(), shape.len()));
         Self::fold(&inputs, element_type, &shape, |literals, index| {

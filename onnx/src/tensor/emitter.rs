@@ -4,9 +4,9 @@ use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::collections::HashMap;
 
 use typed_arena::Arena;
-use webnn_core::graph::{Builder, Constant, Number, Operand};
+use webnn_core::graph::{Builder, Constant, Number, Operand, Size};
 
-use super::{Data, FOLD_LIMIT, Source, Tensor};
+use super::{Data, FOLD_LIMIT, Source, Tensor, fixed, lengths};
 use crate::fault::{Fault, Result};
 use crate::model::{ElementType, Literal, element_count};
 
@@ -26,11 +26,13 @@ pub struct Emitter<'g> {
     host_elements: Cell<i64>,
     /// The results of [`Self::converted`], by the identity of the contents and the new type.
     conversions: RefCell<HashMap<(u64, ElementType), Constant>>,
+    /// A size that varies, and that the current node has read as a number.
+    misread: Cell<Option<Size>>,
 }
 
 impl<'g> Emitter<'g> {
     pub fn new(builder: &'g mut Builder) -> Self {
-        let (steps, host_elements, label, conversions) = Default::default();
+        let (steps, host_elements, label, conversions, misread) = Default::default();
         Self {
             builder: RefCell::new(builder),
             tensors: Arena::new(),
@@ -38,6 +40,7 @@ impl<'g> Emitter<'g> {
             steps,
             host_elements,
             conversions,
+            misread,
         }
     }
 
@@ -52,6 +55,22 @@ impl<'g> Emitter<'g> {
 
     pub fn label(&self) -> &'g str {
         self.label.get()
+    }
+
+    /// Runs the import of one node, and refuses it if it has taken a size that varies for a number.
+    pub fn checked<T>(&self, import: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (outer, result) = (self.misread.take(), import());
+        match (self.misread.replace(outer), result) {
+            (_, Err(fault @ (Fault::Exhausted(_) | Fault::NeedsInput { .. }))) => Err(fault),
+            (Some(size), _) => Err(Fault::Refused(format!("it needs a fixed size where it is given {size}"))),
+            (None, result) => result,
+        }
+    }
+
+    pub(super) fn note_read(&self, size: &Size) {
+        if !size.is_fixed() {
+            self.misread.set(Some(size.clone()));
+        }
     }
 
     pub fn spend_steps(&self, count: usize) -> Result<()> {
@@ -78,7 +97,7 @@ impl<'g> Emitter<'g> {
 
     /// Nothing is computed from a weight on the host.
     pub fn known(&'g self, literal: Literal, is_weight: bool) -> Result<Tensor<'g>> {
-        let (element_type, shape) = (literal.element_type, literal.shape.clone());
+        let (element_type, shape) = (literal.element_type, lengths(&literal.shape));
         self.add(element_type, shape, Source::Known { literal, is_weight, operand: OnceCell::new() })
     }
 
@@ -103,8 +122,7 @@ impl<'g> Emitter<'g> {
         element_type: ElementType,
         input: Option<usize>,
     ) -> Result<Tensor<'g>> {
-        let shape = operand.shape().iter().map(|&size| size.into()).collect();
-        self.add(element_type, shape, Source::Device { operand, input })
+        self.add(element_type, operand.sizes(), Source::Device { operand, input })
     }
 
     /// A known tensor whose elements are a function of their row-major position.
@@ -139,7 +157,9 @@ impl<'g> Emitter<'g> {
     }
 
     /// The int32 numbers from 0 to `count`, along the first of `rank` axes.
-    pub fn positions(&'g self, count: i64, rank: usize) -> Result<Tensor<'g>> {
+    pub fn positions(&'g self, count: impl Into<Size>, rank: usize) -> Result<Tensor<'g>> {
+        let count = count.into();
+        let Some(count) = count.as_fixed() else { return self.range(&0.into(), &count, 1)?.along(0, rank) };
         let mut shape = vec![1; rank];
         shape[0] = count;
         if count <= FOLD_LIMIT {
@@ -150,13 +170,26 @@ impl<'g> Emitter<'g> {
         starts.add(self.positions(SHORT_RANGE, 1)?)?.flatten()?.narrow(0, 0, count)?.reshape(&shape)
     }
 
-    fn add(&'g self, element_type: ElementType, shape: Vec<i64>, source: Source) -> Result<Tensor<'g>> {
+    pub(super) fn add(
+        &'g self,
+        element_type: ElementType,
+        sizes: Vec<Size>,
+        source: Source,
+    ) -> Result<Tensor<'g>> {
+        let (shape, lengths) = match (fixed(&sizes), &source) {
+            (Some(shape), _) => (shape, None),
+            (None, Source::Device { operand, .. }) => {
+                (operand.shape().iter().map(|&size| size.into()).collect(), Some(sizes))
+            }
+            (None, _) => (sizes.iter().map(|size| size.range().1).collect(), Some(sizes)),
+        };
         element_count(&shape)?;
         self.spend_steps(1)?;
         Ok(Tensor(self.tensors.alloc(Data {
             emitter: self,
             element_type,
             shape,
+            lengths,
             source,
             origin: Cell::new(None),
         })))

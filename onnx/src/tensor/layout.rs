@@ -1,12 +1,12 @@
 //! Operations that move elements without changing them.
 
 use webnn_core::graph::{
-    AxisOptions, MAX_TENSOR_COUNT, Number, PadOptions, PaddingMode, ReverseOptions, SliceOptions,
+    AxisOptions, MAX_TENSOR_COUNT, Number, PadOptions, PaddingMode, ReverseOptions, Size, SliceOptions,
     TransposeOptions,
 };
 
 use super::precision::Origin;
-use super::{Source, Tensor, broadcast, fold, unsigned};
+use super::{Run, Source, Tensor, broadcast, fold, lengths, unsigned};
 use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
 
@@ -30,13 +30,16 @@ impl Span {
 
 impl<'g> Tensor<'g> {
     pub fn reshape(self, shape: &[i64]) -> Result<Self> {
+        if self.varies() {
+            return self.reshape_to(&lengths(shape));
+        }
         ensure_fit!(element_count(shape)? == self.count(), "{self} cannot be reshaped to {shape:?}");
         match &self.0.source {
             _ if shape == self.shape() => Ok(self),
             Source::Known { literal, is_weight, .. } => {
                 self.emitter().known(Literal { shape: shape.into(), ..literal.clone() }, *is_weight)
             }
-            Source::Device { .. } => {
+            _ => {
                 let shape = unsigned(shape)?;
                 Self::emit([self], |builder, [x], label| builder.reshape(x, &shape, &label))
             }
@@ -45,18 +48,17 @@ impl<'g> Tensor<'g> {
 
     /// Replaces a run of axes by others with as many elements.
     pub fn regroup(self, axes: std::ops::Range<usize>, sizes: &[i64]) -> Result<Self> {
-        ensure!(axes.end <= self.rank(), "{self} has too few dimensions");
-        self.reshape(&[&self.shape()[..axes.start], sizes, &self.shape()[axes.end..]].concat())
+        self.regroup_to(axes, &lengths(sizes))
     }
 
     /// Makes one axis of a run of axes.
     pub fn merge(self, axes: std::ops::Range<usize>) -> Result<Self> {
-        let size = self.shape().get(axes.clone()).unwrap_or_default().iter().product();
-        self.regroup(axes, &[size])
+        let size = Size::product(self.lengths().get(axes.clone()).unwrap_or_default());
+        self.regroup_to(axes, &[size])
     }
 
     pub fn flatten(self) -> Result<Self> {
-        self.reshape(&[self.count()])
+        self.merge(0..self.rank())
     }
 
     pub fn unsqueeze(self, axis: usize) -> Result<Self> {
@@ -70,10 +72,14 @@ impl<'g> Tensor<'g> {
     /// Lays all elements along one of `rank` axes.
     pub fn along(self, axis: usize, rank: usize) -> Result<Self> {
         ensure!(axis < rank, "axis {axis} is out of range for rank {rank}");
-        self.reshape(&(0..rank).map(|each| if each == axis { self.count() } else { 1 }).collect::<Vec<_>>())
+        let size = |each| if each == axis { Size::product(&self.lengths()) } else { 1.into() };
+        self.reshape_to(&Vec::from_iter((0..rank).map(size)))
     }
 
     pub fn expand(self, shape: &[i64]) -> Result<Self> {
+        if self.varies() {
+            return self.expand_to(&lengths(shape));
+        }
         ensure!(broadcast(self.shape(), shape)? == shape, "{self} does not broadcast to {shape:?}");
         if element_count(shape)? == self.count() {
             return self.reshape(shape);
@@ -97,7 +103,7 @@ impl<'g> Tensor<'g> {
             return Ok(self);
         }
         let spread = self.unsqueeze(axis + 1)?;
-        spread.expand(&spread.shape_with(axis + 1, times))?.merge(axis..axis + 2)
+        spread.expand_to(&spread.lengths_with(axis + 1, times))?.merge(axis..axis + 2)
     }
 
     pub fn transpose(self, permutation: &[usize]) -> Result<Self> {
@@ -108,8 +114,9 @@ impl<'g> Tensor<'g> {
             return Ok(self);
         }
         let permuted = |values: &[i64]| permutation.iter().map(|&axis| values[axis]).collect::<Vec<_>>();
-        if let Some(folded) =
-            self.fold_view(&permuted(self.shape()), 0, &permuted(&fold::strides(self.shape())))?
+        if self.literal().is_some()
+            && let Some(folded) =
+                self.fold_view(&permuted(self.shape()), 0, &permuted(&fold::strides(self.shape())))?
         {
             return Ok(folded);
         }
@@ -179,15 +186,15 @@ impl<'g> Tensor<'g> {
         self.shape().iter().map(|&size| Span::new(0, size)).collect()
     }
 
-    pub fn slice_axis(self, axis: usize, span: Span) -> Result<Self> {
+    pub fn slice_axis(self, axis: usize, run: impl Into<Run>) -> Result<Self> {
         ensure!(axis < self.rank(), "{self} has too few dimensions");
-        let mut spans = self.whole();
-        spans[axis] = span;
-        self.slice(&spans)
+        let mut runs = self.whole_runs();
+        runs[axis] = run.into();
+        self.slice_runs(&runs)
     }
 
-    pub fn narrow(self, axis: usize, start: i64, count: i64) -> Result<Self> {
-        self.slice_axis(axis, Span::new(start, count))
+    pub fn narrow(self, axis: usize, start: impl Into<Size>, count: impl Into<Size>) -> Result<Self> {
+        self.slice_axis(axis, Run::new(start, count))
     }
 
     /// One position of an axis, which is dropped.
@@ -196,8 +203,8 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn reverse(self, axis: usize) -> Result<Self> {
-        let count = self.shape()[axis];
-        self.slice_axis(axis, Span { start: count - 1, count, step: -1 })
+        let count = self.length(axis);
+        self.slice_axis(axis, Run { start: count.clone() - 1, count, step: -1 })
     }
 
     pub fn concat(parts: &[Self], axis: usize) -> Result<Self> {
@@ -205,8 +212,11 @@ impl<'g> Tensor<'g> {
         ensure!(axis < first.rank(), "{first} has too few dimensions");
         first.emitter().spend_steps(parts.len())?;
         // Exporters start a list with an empty vector, whatever its rank is to be.
-        let filled: Vec<_> = parts.iter().copied().filter(|part| part.count() > 0).collect();
+        let filled: Vec<_> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
         let parts = if filled.is_empty() { parts } else { &filled };
+        if parts.iter().any(|part| part.varies()) {
+            return if let [only] = parts { Ok(*only) } else { Self::concat_on_device(parts, axis) };
+        }
         let (first, mut ends) = (parts[0], Vec::new());
         for &part in parts {
             first.check_same_type(part)?;
@@ -214,7 +224,7 @@ impl<'g> Tensor<'g> {
                 && part.rank() == first.rank()
                 && part.shape_with(axis, 0) == first.shape_with(axis, 0);
             ensure_fit!(fits, "{first} and {part} cannot be concatenated along axis {axis}");
-            ends.push(ends.last().unwrap_or(&0) + part.shape()[axis]);
+            ends.push(ends.last().unwrap_or(&0) + part.size(axis));
         }
         if parts.len() == 1 {
             return Ok(first);
@@ -223,7 +233,7 @@ impl<'g> Tensor<'g> {
         let element = |literals: &[&Literal], index: usize| {
             let (outer, position) = (index as i64 / inner / length, index as i64 / inner % length);
             let part = ends.partition_point(|&end| end <= position);
-            let size = parts[part].shape()[axis];
+            let size = parts[part].size(axis);
             literals[part].get(
                 ((outer * size + position - (ends[part] - size)) * inner + index as i64 % inner) as usize,
             )
@@ -233,6 +243,11 @@ impl<'g> Tensor<'g> {
         {
             return Ok(folded);
         }
+        Self::concat_on_device(parts, axis)
+    }
+
+    fn concat_on_device(parts: &[Self], axis: usize) -> Result<Self> {
+        let first = parts[0];
         if parts.len() > MAX_TENSOR_COUNT {
             let groups = parts.chunks(MAX_TENSOR_COUNT).map(|group| Self::concat(group, axis));
             return Self::concat(&groups.collect::<Result<Vec<_>>>()?, axis);
@@ -249,6 +264,13 @@ impl<'g> Tensor<'g> {
 
     /// Adds elements before and after each axis. Negative amounts remove them.
     pub fn pad(self, amounts: &[[i64; 2]], mode: PaddingMode, value: Number) -> Result<Self> {
+        if self.varies() {
+            return self.pad_by(
+                &Vec::from_iter(amounts.iter().map(|pair| pair.map(Size::from))),
+                mode,
+                value,
+            );
+        }
         let size = |(size, [before, after]): (&i64, &[i64; 2])| size + before + after;
         let shape: Vec<_> = self.shape().iter().zip(amounts).map(size).collect();
         element_count(&shape)?;
@@ -262,14 +284,14 @@ impl<'g> Tensor<'g> {
             return Ok(x);
         }
         if mode == PaddingMode::Constant {
-            if x.count() == 0 {
+            if x.is_empty() {
                 return x.emitter().filled(x.element_type(), &shape, value);
             }
             let strides = fold::strides(&shape);
             let element = |literals: &[&Literal], index: usize| {
                 let source = (0..x.rank()).try_fold(0, |source, axis| {
                     let position = index as i64 / strides[axis] % shape[axis] - before[axis];
-                    (0..x.shape()[axis]).contains(&position).then(|| source * x.shape()[axis] + position)
+                    (0..x.size(axis)).contains(&position).then(|| source * x.size(axis) + position)
                 });
                 source.map_or(value, |source| literals[0].get(source as usize))
             };
@@ -283,17 +305,34 @@ impl<'g> Tensor<'g> {
         })
     }
 
-    pub fn pad_axis(self, axis: usize, amounts: [i64; 2], value: impl Into<Number>) -> Result<Self> {
-        let amounts: Vec<_> =
-            (0..self.rank()).map(|each| if each == axis { amounts } else { [0; 2] }).collect();
-        self.pad(&amounts, PaddingMode::Constant, value.into())
+    pub fn pad_axis(
+        self,
+        axis: usize,
+        amounts: [impl Into<Size>; 2],
+        value: impl Into<Number>,
+    ) -> Result<Self> {
+        let amounts = amounts.map(Into::into);
+        let amounts: Vec<_> = (0..self.rank())
+            .map(|each| if each == axis { amounts.clone() } else { Default::default() })
+            .collect();
+        self.pad_by(&amounts, PaddingMode::Constant, value.into())
     }
 
     /// Indices may count from the end, and are clamped.
     pub fn gather(self, axis: usize, indices: Self) -> Result<Self> {
-        let (size, inner) = (self.shape()[axis], fold::strides(self.shape())[axis]);
+        let on_device = || {
+            Self::emit([self, indices], |builder, [x, indices], label| {
+                builder.gather(x, indices, &AxisOptions { label, axis: axis as u32 })
+            })
+        };
+        if (self.varies() || indices.varies()) && !self.is_empty() && !indices.is_empty() {
+            let Some(index) = indices.known_scalar().map(fold::to_i64) else { return on_device() };
+            let start = if index < 0 { self.length(axis) + index } else { index.into() };
+            return self.narrow(axis, start, 1)?.regroup(axis..axis + 1, indices.shape());
+        }
+        let (size, inner) = (self.size(axis), fold::strides(self.shape())[axis]);
         let shape = [&self.shape()[..axis], indices.shape(), &self.shape()[axis + 1..]].concat();
-        ensure_fit!(size > 0 || indices.count() == 0, "axis {axis} of {self} has no element to gather");
+        ensure_fit!(size > 0 || indices.is_empty(), "axis {axis} of {self} has no element to gather");
         let resolve = |index: Number| fold::to_i64(index).clamp(-size, size - 1).rem_euclid(size);
         if let Some(index) = indices.known_scalar() {
             return self.narrow(axis, resolve(index), 1)?.reshape(&shape);
@@ -304,16 +343,12 @@ impl<'g> Tensor<'g> {
             let row = outer * size + resolve(literals[1].get(position as usize));
             literals[0].get((row * inner + index as i64 % inner) as usize)
         };
-        if let Some(folded) = Self::fold(&[self, indices], self.element_type(), &shape, element)? {
-            return Ok(folded);
-        }
-        Self::emit([self, indices], |builder, [x, indices], label| {
-            builder.gather(x, indices, &AxisOptions { label, axis: axis as u32 })
-        })
+        Self::fold(&[self, indices], self.element_type(), &shape, element)?.map_or_else(on_device, Ok)
     }
 
-    /// Gathers by a table that is a function of its row-major position.
+    /// Gathers by a table that is a function of its row-major position, and so is made for one size of the axis.
     pub fn gather_by(self, axis: usize, shape: &[i64], index: impl Fn(i64) -> i64) -> Result<Self> {
+        self.emitter().note_read(&self.length(axis));
         self.gather(axis, self.emitter().generate(ElementType::Int32, shape, index)?)
     }
 

@@ -13,15 +13,17 @@ mod layout;
 mod precision;
 mod reduction;
 mod remainder;
+mod varying;
 
 use std::cell::{Cell, OnceCell};
 use std::fmt;
 
-use webnn_core::graph::{Builder, Descriptor, Number, Operand};
+use webnn_core::graph::{Builder, Descriptor, Number, Operand, Size};
 
 pub use arithmetic::broadcast;
 pub use emitter::Emitter;
 pub use layout::Span;
+pub use varying::{Run, Sizes, broadcast_lengths, fixed, lengths};
 
 use crate::fault::{Dependence, Fault, Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
@@ -36,7 +38,10 @@ pub struct Tensor<'g>(&'g Data<'g>);
 struct Data<'g> {
     emitter: &'g Emitter<'g>,
     element_type: ElementType,
+    /// With the bound of each size that varies.
     shape: Vec<i64>,
+    /// Absent if no size varies.
+    lengths: Option<Vec<Size>>,
     source: Source,
     origin: Cell<Option<precision::Origin<'g>>>,
 }
@@ -44,6 +49,8 @@ struct Data<'g> {
 enum Source {
     /// It becomes a constant of the builder when an operator first needs it there.
     Known { literal: Literal, is_weight: bool, operand: OnceCell<Operand> },
+    /// A few sizes that vary. The device computes them when an operator first needs them there.
+    Sizes { sizes: Sizes, operand: OnceCell<Operand> },
     /// `input` is one of the model's inputs that it depends on, unless weights are involved too, in
     /// which case the input's value would not make it known.
     Device { operand: Operand, input: Option<usize> },
@@ -75,12 +82,33 @@ impl<'g> Tensor<'g> {
         self.0.element_type
     }
 
+    /// For operators that need numbers: a size that varies gets the node refused. Others take [`Self::lengths`].
     pub fn shape(self) -> &'g [i64] {
+        self.0.lengths.iter().flatten().for_each(|size| self.emitter().note_read(size));
+        &self.0.shape
+    }
+
+    /// As [`Self::shape`], for one axis.
+    pub fn size(self, axis: usize) -> i64 {
+        self.0.lengths.iter().for_each(|lengths| self.emitter().note_read(&lengths[axis]));
+        self.0.shape[axis]
+    }
+
+    /// The largest shape that it can have.
+    pub fn bounds(self) -> &'g [i64] {
         &self.0.shape
     }
 
     pub fn rank(self) -> usize {
-        self.shape().len()
+        self.bounds().len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.bounds().contains(&0)
+    }
+
+    pub fn is_single(self) -> bool {
+        self.bounds().iter().all(|&size| size == 1)
     }
 
     pub fn count(self) -> i64 {
@@ -112,7 +140,7 @@ impl<'g> Tensor<'g> {
     pub fn literal(self) -> Option<&'g Literal> {
         match &self.0.source {
             Source::Known { literal, .. } => Some(literal),
-            Source::Device { .. } => None,
+            _ => None,
         }
     }
 
@@ -123,12 +151,17 @@ impl<'g> Tensor<'g> {
 
     /// The fault of needing this tensor's contents at import, when they are not known.
     pub fn unknown(self, what: &str) -> Fault {
-        self.dependence().fault(what)
+        match &self.0.source {
+            Source::Sizes { sizes, .. } => {
+                Fault::Refused(format!("{what} must be fixed, but varies with {:?}", sizes.numerators))
+            }
+            _ => self.dependence().fault(what),
+        }
     }
 
     pub fn dependence(self) -> Dependence {
         match self.0.source {
-            Source::Known { .. } => Dependence::Nothing,
+            Source::Known { .. } | Source::Sizes { .. } => Dependence::Nothing,
             Source::Device { input, .. } => input.map_or(Dependence::Device, Dependence::Input),
         }
     }
@@ -149,7 +182,7 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn number(self, what: &str) -> Result<Number> {
-        ensure!(self.count() == 1, "{what} must be one number, not {self}");
+        ensure!(self.is_single(), "{what} must be one number, not {self}");
         Ok(self.require_known(what)?.get(0))
     }
 
@@ -159,17 +192,21 @@ impl<'g> Tensor<'g> {
 
     /// The one element, if it is known.
     pub fn known_scalar(self) -> Option<Number> {
-        self.literal().filter(|_| self.count() == 1).map(|literal| literal.get(0))
+        self.literal().filter(|_| self.is_single()).map(|literal| literal.get(0))
     }
 
     pub fn operand(self) -> Result<&'g Operand> {
         match &self.0.source {
             Source::Device { operand, .. } => Ok(operand),
+            Source::Sizes { sizes, operand } => match operand.get() {
+                Some(operand) => Ok(operand),
+                None => self.computed_sizes(sizes).map(|computed| operand.get_or_init(|| computed.clone())),
+            },
             Source::Known { literal, operand, .. } => {
                 if let Some(operand) = operand.get() {
                     return Ok(operand);
                 }
-                ensure!(self.count() > 0, "WebNN has no tensor without elements, such as {self}");
+                ensure!(!self.is_empty(), "WebNN has no tensor without elements, such as {self}");
                 let descriptor = Descriptor::new(self.element_type().data_type()?, unsigned(self.shape())?);
                 let constant = self.emitter().builder().constant(descriptor, literal.contents.clone())?;
                 Ok(operand.get_or_init(|| constant))
@@ -200,6 +237,7 @@ impl<'g> Tensor<'g> {
         };
         let could_be_known = |input: &Self| match input.0.source {
             Source::Known { is_weight, .. } => !is_weight,
+            Source::Sizes { .. } => true,
             Source::Device { input, .. } => input.is_some(),
         };
         let input =
@@ -212,7 +250,7 @@ impl<'g> Tensor<'g> {
         self,
         call: impl FnOnce(&mut Builder, &Operand, String) -> webnn_core::Result<Operand>,
     ) -> Result<Self> {
-        if self.count() == 0 {
+        if self.is_empty() {
             Ok(self)
         } else {
             Self::emit([self], |builder, [x], label| call(builder, x, label))
@@ -221,7 +259,7 @@ impl<'g> Tensor<'g> {
 
     fn model_input(self) -> Option<usize> {
         match self.0.source {
-            Source::Known { .. } => None,
+            Source::Known { .. } | Source::Sizes { .. } => None,
             Source::Device { input, .. } => input,
         }
     }
@@ -230,10 +268,11 @@ impl<'g> Tensor<'g> {
     fn retyped(self, element_type: ElementType) -> Result<Self> {
         match &self.0.source {
             _ if element_type == self.element_type() => Ok(self),
+            _ if self.is_empty() => self.emitter().filled_to(element_type, &self.lengths(), 0.0),
             Source::Known { literal, is_weight, .. } => {
                 self.emitter().known(Literal { element_type, ..literal.clone() }, *is_weight)
             }
-            Source::Device { operand, input } => self.emitter().device(operand.clone(), element_type, *input),
+            _ => self.emitter().device(self.operand()?.clone(), element_type, self.model_input()),
         }
     }
 
@@ -263,7 +302,7 @@ impl<'g> Tensor<'g> {
 
 impl fmt::Display for Tensor<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{:?}", self.element_type(), self.shape())
+        write!(f, "{}{:?}", self.element_type(), self.lengths())
     }
 }
 

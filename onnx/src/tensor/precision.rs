@@ -69,7 +69,7 @@ impl<'g> Tensor<'g> {
         let axes: Vec<_> = (0..exponents.rank()).filter(|axis| axes >> axis & 1 == 1).collect();
         exponents
             .precisely(|x| x.log_sum_exp(&axes).and_then(|[greatest, rest]| greatest.add(rest)))?
-            .reshape(self.shape())
+            .reshape_to(&self.lengths())
     }
 
     pub fn log_softmax(self, axis: usize) -> Result<Self> {

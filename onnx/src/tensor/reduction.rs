@@ -1,6 +1,8 @@
 //! Operations along axes.
 
-use webnn_core::graph::{ArgMinMaxOptions, BinaryOp, CumulativeSumOptions, Number, ReduceOp, ReduceOptions};
+use webnn_core::graph::{
+    ArgMinMaxOptions, BinaryOp, CumulativeSumOptions, Number, ReduceOp, ReduceOptions, Size,
+};
 
 use super::precision::Origin;
 use super::{FOLD_LIMIT, Tensor, fold, unsigned};
@@ -19,9 +21,9 @@ impl<'g> Tensor<'g> {
     /// Takes every type, and axes without elements.
     pub fn reduce(self, op: ReduceOp, axes: &[usize], keep: bool) -> Result<Self> {
         let element_type = self.element_type();
-        let size = |axis| if axes.contains(&axis) { keep.then_some(1) } else { Some(self.shape()[axis]) };
+        let size = |axis| if axes.contains(&axis) { keep.then_some(1) } else { Some(self.bounds()[axis]) };
         let shape: Vec<_> = (0..self.rank()).filter_map(size).collect();
-        let length: i64 = axes.iter().map(|&axis| self.shape()[axis]).product();
+        let length = Size::product(&Vec::from_iter(axes.iter().map(|&axis| self.length(axis))));
         let (lowest, highest) = element_type.extremes();
         let (identity, combine) = match op {
             ReduceOp::Sum => (Number::Int(0), Some(BinaryOp::Add)),
@@ -32,8 +34,11 @@ impl<'g> Tensor<'g> {
             ReduceOp::Mean => (f64::NAN.into(), None),
             ReduceOp::L1 | ReduceOp::L2 | ReduceOp::SumSquare => (Number::Int(0), None),
         };
-        if self.count() == 0 {
-            return self.emitter().filled(element_type, &shape, identity);
+        if self.is_empty() {
+            let size =
+                |axis| if axes.contains(&axis) { keep.then(|| 1.into()) } else { Some(self.length(axis)) };
+            let shape = Vec::from_iter((0..self.rank()).filter_map(size));
+            return self.emitter().filled_to(element_type, &shape, identity);
         }
         if let Some(combine) = combine
             && let Some(folded) = self.fold_reduction(axes, &shape, identity, combine)?
@@ -46,7 +51,7 @@ impl<'g> Tensor<'g> {
             ReduceOp::Max | ReduceOp::Min => {}
             ReduceOp::L2 | ReduceOp::LogSum | ReduceOp::LogSumExp => return via(ElementType::Float32),
             _ if element_type.bits() < 32 => return via(ElementType::Int32),
-            ReduceOp::Mean => return self.sum(axes, keep)?.div(length),
+            ReduceOp::Mean => return self.sum(axes, keep)?.div(self.emitter().length(element_type, length)?),
             _ => {}
         }
         let listed = unsigned(axes)?;
@@ -63,8 +68,8 @@ impl<'g> Tensor<'g> {
 
     /// The first position of the greatest or the least element.
     pub fn arg_extreme(self, greatest: bool, axis: usize, keep: bool, to: ElementType) -> Result<Self> {
-        ensure_fit!(self.shape()[axis] > 0, "axis {axis} of {self} has no element to choose");
-        if self.count() == 0 {
+        ensure_fit!(self.bounds()[axis] > 0, "axis {axis} of {self} has no element to choose");
+        if self.is_empty() {
             return self.reduce(ReduceOp::Max, &[axis], keep)?.cast(to);
         }
         let output_data_type = to.data_type()?;
@@ -98,9 +103,9 @@ impl<'g> Tensor<'g> {
     ) -> Result<Self> {
         let shift =
             |x: Self, by: i64| x.pad_axis(axis, if reversed { [-by, by] } else { [by, -by] }, identity);
-        let mut x = if exclusive && self.count() > 0 { shift(self, 1)? } else { self };
+        let mut x = if exclusive && !self.is_empty() { shift(self, 1)? } else { self };
         let mut distance = 1;
-        while distance < self.shape()[axis] {
+        while distance < self.size(axis) {
             x = combine(x, shift(x, distance)?)?;
             distance *= 2;
         }
@@ -120,7 +125,7 @@ impl<'g> Tensor<'g> {
         self.emitter().spend_elements(self.count())?;
         let strides = fold::strides(self.shape());
         let [outer, inner] = [false, true].map(|reduced| {
-            let size = |axis| if axes.contains(&axis) == reduced { self.shape()[axis] } else { 1 };
+            let size = |axis| if axes.contains(&axis) == reduced { self.size(axis) } else { 1 };
             (0..self.rank()).map(size).collect::<Vec<_>>()
         });
         let element_type = self.element_type();

@@ -6,7 +6,9 @@ use std::ops::Range;
 use super::Rewritten;
 use crate::compile::sampling::Sampling;
 use crate::graph::dynamic::Extension;
-use crate::graph::{Affine, Conv2dFilterLayout, Convolution, InterpolationMode, Operator, PoolOp, Size, Value};
+use crate::graph::{
+    Affine, Conv2dFilterLayout, Convolution, InterpolationMode, Operator, PoolOp, Size, Value,
+};
 use crate::kernel::primitive::{Func, Norm};
 
 #[derive(Clone, Debug)]
@@ -57,13 +59,23 @@ pub(in crate::compile) struct Stretch {
 }
 
 impl Resample {
-    pub fn whole(graph: &Rewritten, input: Value, result: Value, mode: InterpolationMode, axes: [u32; 2]) -> Self {
+    pub fn whole(
+        graph: &Rewritten,
+        input: Value,
+        result: Value,
+        mode: InterpolationMode,
+        axes: [u32; 2],
+    ) -> Self {
         let stretch = |axis: usize| {
             let [from, to] = [input, result].map(|value| graph.descriptor(value).shape[axis]);
             let sizes = [input, result].map(|value| graph.sizes_or_shape(value).swap_remove(axis));
             let keeps_ratio = sizes[0].clone() * to == sizes[1].clone() * from;
             let is_resized = sizes[0] != sizes[1];
-            is_resized.then(|| Stretch { axis, sampling: Sampling::whole(from, to), sizes: (!keeps_ratio).then_some(sizes) })
+            is_resized.then(|| Stretch {
+                axis,
+                sampling: Sampling::whole(from, to),
+                sizes: (!keeps_ratio).then_some(sizes),
+            })
         };
         Self { input, mode, stretches: axes.into_iter().filter_map(|axis| stretch(axis as usize)).collect() }
     }

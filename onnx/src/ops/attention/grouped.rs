@@ -2,7 +2,7 @@
 
 use super::rotary::rotate;
 use super::{Bias, Call, NEVER, attend, joined, split_heads};
-use crate::fault::Result;
+use crate::fault::{Result, refuse};
 use crate::model::ElementType::{Float32, Int32};
 use crate::ops::indexing::scatter_along;
 use crate::tensor::Tensor;
@@ -27,18 +27,28 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
             [all.narrow(1, 0, count)?, all.narrow(1, count, shared)?, all.narrow(1, count + shared, shared)?]
         }
     };
-    let (queries, total) = (query.shape()[2], call.required_size("total_sequence_length", 6)?);
+    let queries = query.length(2);
+    let [total] = &call.required_lengths("total_sequence_length", 6)?[..] else {
+        refuse!("the input total_sequence_length must be one number")
+    };
     let lengths = call.input(5)?.cast(Int32)?.along(0, 4)?.add(1.0)?;
     // A first prompt starts at 0, and its shorter rows are padded at the end.
-    let start = if queries == total { lengths.mul(0.0)? } else { lengths.sub(queries)? };
-    let own = start.add(call.emitter.positions(queries, 2)?)?;
+    let is_first = call.emitter.length(Int32, total.clone() - &queries)?.equal(0.0)?;
+    let either = |first: Tensor<'g>, later: Tensor<'g>| match is_first.known_scalar() {
+        Some(known) => Ok(if known.to_f64() != 0.0 { first } else { later }),
+        None => is_first.select(first, later.cast(Int32)?),
+    };
+    let start = either(lengths.mul(0.0)?, lengths.sub(call.emitter.length(Int32, queries.clone())?)?)?;
+    let own = start.add(call.emitter.positions(&queries, 2)?)?;
     if call.flag("do_rotary", false)? {
         let places = match call.optional(9)? {
             // For a first prompt, one position is that of every row's first token.
-            Some(given) if queries == total => own.add(given.flatten()?.at(0, 0)?.cast(Int32)?)?,
-            given => given.unwrap_or(own),
+            Some(given) => {
+                either(own.add(given.flatten()?.at(0, 0)?.cast(Int32)?)?.flatten()?, given.flatten()?)?
+            }
+            None => own,
         };
-        let places = places.reshape(&[query.shape()[0], queries])?;
+        let places = places.reshape_to(&[query.length(0), queries])?;
         let angles = [call.input(7)?, call.input(8)?]
             .map(|table| table.sizes::<2>().and_then(|_| table.gather(0, places)));
         let ([cos, sin], interleaved) = (angles, call.flag("rotary_interleaved", false)?);
@@ -47,15 +57,21 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     }
     let cache = |index, new: Tensor<'g>| {
         let past = call.optional(index)?.map_or_else(|| new.narrow(2, 0, 0), Ok)?;
-        let [_, _, length, _] = past.sizes()?;
-        scatter_along(past.pad_axis(2, [0, (total - length).max(0)], 0.0)?, 2, own.expand(new.shape())?, new)
+        let [_, _, length, _] = past.lengths_of()?;
+        scatter_along(
+            past.pad_axis(2, [0.into(), total.greatest(&length) - length], 0.0)?,
+            2,
+            own.expand_to(&new.lengths())?,
+            new,
+        )
     };
     let (key, value) = (cache(3, key)?, cache(4, value)?);
-    let keys = key.shape()[2];
-    let positions = call.emitter.positions(keys, 1)?;
+    let keys = key.length(2);
+    let positions = call.emitter.positions(&keys, 1)?;
 
-    let extra =
-        call.optional(10)?.map(|extra| extra.widened()?.pad_axis(3, [0, keys - extra.sizes::<4>()?[3]], 0.0));
+    let extra = call
+        .optional(10)?
+        .map(|extra| extra.widened()?.pad_axis(3, [0.into(), keys - &extra.lengths_of::<4>()?[3]], 0.0));
     let mut bias = Bias(extra.transpose()?);
     let exists = positions.lesser(lengths)?;
     let is_causal = call.flag("causal", true)?;

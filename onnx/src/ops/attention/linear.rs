@@ -22,7 +22,7 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let decay = rule.contains("gated").then(|| split(call.input(4)?, heads)?.exp()).transpose()?;
     let rate =
         rule.contains("delta").then(|| split(call.input(5)?, call.input(5)?.sizes::<3>()?[2])).transpose()?;
-    let ([batch, _, steps, key_size], value_size) = (key.sizes()?, value.shape()[3]);
+    let ([batch, _, steps, key_size], value_size) = (key.sizes()?, value.size(3));
     let scale = scale(call, key_size)?;
 
     let zeros = |shape: &[i64]| call.emitter.filled(key.element_type(), shape, 0.0);

@@ -41,8 +41,8 @@ fn heads<'g>(call: &Call<'g>, x: Tensor<'g>, attribute: &str) -> Result<Tensor<'
 }
 
 fn split_heads(x: Tensor, count: i64) -> Result<Tensor> {
-    let [_, _, hidden] = x.sizes()?;
-    x.regroup(2..3, &[count, hidden / count.max(1)])?.move_axis(2, 1)
+    x.lengths_of::<3>()?;
+    x.regroup(2..3, &[count, x.size(2) / count.max(1)])?.move_axis(2, 1)
 }
 
 /// Undoes [`heads`] for a result that has the layout of `original`.
@@ -52,7 +52,7 @@ fn joined<'g>(x: Tensor<'g>, original: Tensor<'g>) -> Result<Tensor<'g>> {
 
 fn after_past<'g>(past: Option<Tensor<'g>>, x: Tensor<'g>) -> Result<Tensor<'g>> {
     let all = past.map_or(Ok(x), |past| Tensor::concat(&[past, x], 2))?;
-    all.sizes::<4>().map(|_| all)
+    all.lengths_of::<4>().map(|_| all)
 }
 
 /// What is added to the scores.
@@ -75,8 +75,8 @@ const NEVER: f64 = f64::NEG_INFINITY;
 
 /// The scaled products of the queries and the keys, and the values for each head of the queries.
 pub fn scores<'g>(call: &Call<'g>, [query, key, value]: [Tensor<'g>; 3]) -> Result<[Tensor<'g>; 2]> {
-    let ([_, count, _, size], [_, shared, _, _], [_, _, _, _]) =
-        (query.sizes()?, key.sizes()?, value.sizes()?);
+    [query, key, value].iter().try_for_each(|each| each.lengths_of::<4>().map(drop))?;
+    let (count, size, shared) = (query.size(1), query.size(3), key.size(1));
     ensure!(shared > 0 && count % shared == 0, "{count} heads of queries cannot share {shared} of keys");
     let for_each_head = |x: Tensor<'g>| x.widened()?.repeat(1, count / shared);
     Ok([
@@ -103,11 +103,13 @@ fn attend<'g>(
     let cap = call.float("softcap", 0.0)?;
     let capped = if cap > 0.0 { scaled.div(cap)?.tanh()?.mul(cap)? } else { scaled };
     let biased = capped.add_optional(bias.0)?;
-    ensure!(biased.shape() == scaled.shape(), "the mask does not broadcast to the scores {scaled}");
+    let is_widened = |(own, before): (&i64, &i64)| *before == 1 && *own != 1;
+    let keeps_shape = biased.rank() == 4 && !biased.bounds().iter().zip(scaled.bounds()).any(is_widened);
+    ensure!(keeps_shape, "the mask does not broadcast to the scores {scaled}");
     let weights = match sink {
         Some(sink) => {
-            let all = Tensor::concat(&[biased, sink.expand(&biased.shape_with(3, 1))?], 3)?;
-            all.softmax(3)?.narrow(3, 0, biased.shape()[3])?
+            let all = Tensor::concat(&[biased, sink.expand_to(&biased.lengths_with(3, 1))?], 3)?;
+            all.softmax(3)?.narrow(3, 0, biased.length(3))?
         }
         None => biased.softmax(3)?,
     };
@@ -120,21 +122,21 @@ fn attention<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
         (heads(call, original, "q_num_heads")?, heads(call, call.input(1)?, "kv_num_heads")?);
     let key = after_past(call.optional(4)?, new_key)?;
     let value = after_past(call.optional(5)?, heads(call, call.input(2)?, "kv_num_heads")?)?;
-    let (queries, keys) = (query.shape()[2], key.shape()[2]);
+    let (queries, keys) = (query.length(2), key.length(2));
 
     let mut bias = Bias::default();
     if let Some(mask) = mask {
         let (last, is_bool) = (mask.axis(-1)?, mask.element_type() == Bool);
-        let mask =
-            mask.pad_axis(last, [0, (keys - mask.shape()[last]).max(0)], if is_bool { 0.0 } else { NEVER })?;
+        let missing = (keys.clone() - mask.length(last)).greatest(0);
+        let mask = mask.pad_axis(last, [0.into(), missing], if is_bool { 0.0 } else { NEVER })?;
         if is_bool { bias.restrict(mask, NEVER)? } else { bias.add(mask)? }
     }
-    let positions = call.emitter.positions(keys, 1)?;
-    let mut first_query = call.emitter.scalar(Int32, keys - new_key.shape()[2])?;
+    let positions = call.emitter.positions(&keys, 1)?;
+    let mut first_query = call.emitter.length(Int32, keys - new_key.length(2))?;
     if let Some(lengths) = lengths {
         let lengths = lengths.cast(Int32)?.along(0, 4)?;
         bias.restrict(positions.lesser(lengths)?, NEVER)?;
-        first_query = lengths.sub(queries)?;
+        first_query = lengths.sub(call.emitter.length(Int32, queries.clone())?)?;
     }
     let own = call.emitter.positions(queries, 2)?.add(first_query)?;
     let left = call.int("left_window_size", -1)?;

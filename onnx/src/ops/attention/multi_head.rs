@@ -1,5 +1,7 @@
 //! ONNX Runtime's MultiHeadAttention, and its Attention and QAttention, which also project their input.
 
+use webnn_core::graph::Size;
+
 use super::{Bias, Call, NEVER, after_past, attend, heads};
 use crate::fault::{Result, ensure, refuse};
 use crate::model::ElementType::Int32;
@@ -16,11 +18,11 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
         (query, Some(both)) if both.rank() == 5 => [query, part(both, 0)?, part(both, 1)?],
         _ => call.first()?,
     };
-    let ([_, _, width], biases) = (query.sizes()?, call.optional(3)?);
+    let ([_, _, width], biases) = (query.lengths_of()?, call.optional(3)?);
     // Keys and values that are already in heads have had their bias.
-    let project = |x: Tensor<'g>, part| {
+    let project = |x: Tensor<'g>, part: i64| {
         let bias =
-            biases.filter(|_| x.rank() == 3).map(|biases| biases.narrow(0, part * width, x.shape()[2]));
+            biases.filter(|_| x.rank() == 3).map(|biases| biases.narrow(0, width.clone() * part, x.size(2)));
         heads(call, x.add_optional(bias.transpose()?)?, "num_heads")
     };
     let parts = [project(query, 0)?, project(key, 1)?, project(value, 2)?];
@@ -50,13 +52,14 @@ fn from_projected<'g>(
 ) -> Result<Vec<Tensor<'g>>> {
     call.forbid_flag("do_rotary")?;
     call.forbid_flag("past_present_share_buffer")?;
-    let [_, _, width] = projected.sizes()?;
+    let width = projected.lengths_of::<3>().map(|_| projected.size(2))?;
     let sizes = call.ints("qkv_hidden_sizes")?.unwrap_or(vec![width / 3; 3]);
     ensure!(
         sizes.len() == 3 && sizes.iter().sum::<i64>() == width,
         "{projected} does not hold queries, keys and values of the sizes {sizes:?}"
     );
-    let part = |n: usize| heads(call, projected.narrow(2, sizes[..n].iter().sum(), sizes[n])?, "num_heads");
+    let part =
+        |n: usize| heads(call, projected.narrow(2, sizes[..n].iter().sum::<i64>(), sizes[n])?, "num_heads");
     let past_part = |index| past.map(|past| past.at(0, index)).transpose();
     let results = masked(call, [part(0)?, part(1)?, part(2)?], [past_part(0)?, past_part(1)?], mask, extra)?;
     let present = call.wants(1).then(|| Tensor::stack(&results[1..3], 0));
@@ -72,19 +75,19 @@ fn masked<'g>(
     extra: Option<Tensor<'g>>,
 ) -> Result<Vec<Tensor<'g>>> {
     let (key, value) = (after_past(past_key, new_key)?, after_past(past_value, new_value)?);
-    let ([batch, _, queries, _], keys) = (query.sizes()?, key.shape()[2]);
-    let positions = call.emitter.positions(keys, 1)?;
+    let ([batch, _, queries, _], keys) = (query.lengths_of()?, key.length(2));
+    let positions = call.emitter.positions(&keys, 1)?;
 
     let mut bias = Bias(extra.map(Tensor::widened).transpose()?);
     if let Some(mask) = mask {
-        bias.restrict(unmasked(mask, batch, positions)?, call.float("mask_filter_value", -10000.0)?)?;
+        bias.restrict(unmasked(mask, &batch, positions)?, call.float("mask_filter_value", -10000.0)?)?;
     }
     // The first query lines up with the first new key. As in ONNX Runtime, the last sees every key, also
     // where there are more new keys than queries.
     if call.flag("unidirectional", false)? {
-        let past = keys - new_key.shape()[2];
-        let last_seen = |query| if query + 1 == queries { keys - 1 } else { past + query };
-        let own = call.emitter.generate(Int32, &[queries, 1], last_seen)?;
+        let (number, query) = (|size| call.emitter.length(Int32, size), call.emitter.positions(&queries, 2)?);
+        let own = query.add(number(keys.clone() - new_key.length(2))?)?;
+        let own = own.replace(query.equal(number(queries - 1)?)?, number(keys - 1)?)?;
         bias.restrict(positions.lesser_or_equal(own)?, NEVER)?;
     }
     let (result, [_, _, scores, _]) = attend(call, [query, key, value], &bias, None)?;
@@ -93,16 +96,17 @@ fn masked<'g>(
 
 /// Which of the keys at `positions` a mask lets through. It has a number for each key, or else for each
 /// row of the batch its end, and then perhaps for each its start.
-fn unmasked<'g>(mask: Tensor<'g>, batch: i64, positions: Tensor<'g>) -> Result<Tensor<'g>> {
-    let bounds = |list: i64| mask.narrow(0, list * batch, batch)?.along(0, 4);
-    match *mask.shape() {
-        [count] if count == 2 * batch => {
+fn unmasked<'g>(mask: Tensor<'g>, batch: &Size, positions: Tensor<'g>) -> Result<Tensor<'g>> {
+    let bounds = |list: i64| mask.narrow(0, batch.clone() * list, batch)?.along(0, 4);
+    let is_count = |count: &Size, times: i64, more: i64| *count == batch.clone() * times + more;
+    match &mask.lengths()[..] {
+        [count] if is_count(count, 2, 0) => {
             positions.lesser(bounds(0)?)?.and(positions.greater_or_equal(bounds(1)?)?)
         }
         // The longest form adds offsets into a packed batch, which say nothing more.
-        [count] if count == batch || count == 3 * batch + 2 => positions.lesser(bounds(0)?),
+        [count] if is_count(count, 1, 0) || is_count(count, 3, 2) => positions.lesser(bounds(0)?),
         [_, _] | [_, _, _] => mask.regroup(1..1, &vec![1; 4 - mask.rank()])?.greater(0.0),
-        [_, 1, _, keys] if keys == positions.count() => mask.greater(0.0),
-        _ => refuse!("the mask {mask} does not fit a batch of {batch} with {} keys", positions.count()),
+        [_, _, _, keys] if mask.bounds()[1] == 1 && *keys == positions.length(0) => mask.greater(0.0),
+        _ => refuse!("the mask {mask} does not fit a batch of {batch} with {} keys", positions.length(0)),
     }
 }

@@ -108,7 +108,7 @@ fn gather<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [data, indices, scales] = call.first()?;
     let (axis, blocked) =
         (data.axis(call.int("gather_axis", 0)?)?, data.axis(call.int("quantize_axis", 1)?)?);
-    let (block, size) = (call.positive("block_size", Some(128))?, data.shape()[axis]);
+    let (block, size) = (call.positive("block_size", Some(128))?, data.size(axis));
     let bits = if data.element_type() == Uint8 { Some(bits(call)?) } else { None };
     let last = data.rank() - 1;
     ensure!(scales.rank() == data.rank(), "the scales {scales} do not fit {data}");
@@ -128,12 +128,12 @@ fn gather<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     };
     let (values, scales) = (integers(data, rows)?, scales.gather(axis, parameter_rows)?);
     let zero_points = match call.optional(3)? {
-        Some(table) => integers(table, parameter_rows)?.narrow(last, 0, scales.shape()[last])?,
+        Some(table) => integers(table, parameter_rows)?.narrow(last, 0, scales.size(last))?,
         None => uniform(scales, values.element_type(), bits.map_or(0.0, |bits| f64::from(1 << (bits - 1))))?,
     };
     let fit = |parameter| for_blocks(parameter, values, blocked, if axis == blocked { 1 } else { block });
     let y = match values.count() {
-        0 => call.emitter.filled(scales.element_type(), values.shape(), 0.0)?,
+        0 => call.emitter.filled_to(scales.element_type(), &values.lengths(), 0.0)?,
         _ => values.dequantize(fit(scales)?, fit(zero_points)?)?,
     };
     y.replace(is_outside.along(axis, data.rank())?, 0.0)?.regroup(axis..axis + 1, indices.shape())

@@ -31,7 +31,7 @@ impl<'g> Offset<'g> {
     /// The differences, as float32. A list of zero points runs along `axis`.
     pub fn centered(self, axis: usize) -> Result<Tensor<'g>> {
         let zero_point = aligned(self.zero_point, axis, self.values.rank())?;
-        if self.values.count() == 0 {
+        if self.values.is_empty() {
             return self.values.cast(Float32);
         }
         self.values.dequantize(uniform(zero_point, Float32, 1.0)?, zero_point)
@@ -49,7 +49,7 @@ impl<'g> Offset<'g> {
 /// Gives a scale or a zero point the rank of its tensor. A list runs along `axis`.
 pub fn aligned(parameter: Tensor, axis: usize, rank: usize) -> Result<Tensor> {
     match parameter.rank() {
-        _ if parameter.count() == 1 => parameter.reshape(&vec![1; rank]),
+        _ if parameter.is_single() => parameter.reshape(&vec![1; rank]),
         0 | 1 => parameter.along(axis, rank),
         own => parameter.regroup(0..0, &vec![1; rank.saturating_sub(own)]),
     }
@@ -73,9 +73,9 @@ fn exact_product<'g>(
 
 pub fn matmul<'g>(a: Offset<'g>, b: Offset<'g>) -> Result<Tensor<'g>> {
     let (a_depth, b_depth) = (a.values.axis(-1)?, b.values.rank().saturating_sub(2));
-    let depth = a.values.shape()[a_depth];
+    let depth = a.values.size(a_depth);
     ensure!(
-        b.values.shape().get(b_depth) == Some(&depth),
+        b.values.rank() > 0 && b.values.size(b_depth) == depth,
         "{} and {} cannot be multiplied",
         a.values,
         b.values
@@ -94,9 +94,8 @@ pub fn conv<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let (x, weights, groups) =
         (Offset::new(call, 0, 2)?, Offset::new(call, 1, 3)?, call.positive("group", Some(1))?);
     let slides = Slide::padded(call, x.values, convolution::kernel(weights.values))?;
-    let (outputs, filters) =
-        (weights.values.shape()[0], weights.centered(0)?.merge(1..weights.values.rank())?);
-    let depth = filters.shape()[1];
+    let (outputs, filters) = (weights.values.size(0), weights.centered(0)?.merge(1..weights.values.rank())?);
+    let depth = filters.size(1);
     let filters = filters.regroup(0..1, &[groups, outputs / groups])?;
     let patches = window::patches(x.centered(1)?, &slides, Number::Int(0))?;
     let columns = patches.merge(3..patches.rank())?.regroup(1..3, &[groups, depth])?;

@@ -46,31 +46,31 @@ pub fn find_contributed<'g>(name: &str) -> Option<Operator<'g>> {
 fn uniform<'g>(like: Tensor<'g>, element_type: ElementType, value: f64) -> Result<Tensor<'g>> {
     like.emitter()
         .known(Literal::from_elements(element_type, vec![], [value.into()])?, true)?
-        .expand(like.shape())
+        .expand_to(&like.lengths())
 }
 
 /// The scale and the zero point in inputs 1 and 2, in the shape that WebNN wants for `x`.
 fn parameters<'g>(call: &Call<'g>, x: Tensor<'g>, quantized: ElementType) -> Result<[Tensor<'g>; 2]> {
     let block = call.int("block_size", 0)?;
     let fit = |parameter: Tensor<'g>| {
-        if parameter.count() == 1 {
+        if parameter.is_single() {
             return parameter.reshape(&vec![1; x.rank()]);
         }
         let axis = call.axis(x, 1)?;
         if block <= 0 {
-            ensure!(parameter.count() == x.shape()[axis], "{parameter} does not fit axis {axis} of {x}");
+            ensure!(parameter.count() == x.size(axis), "{parameter} does not fit axis {axis} of {x}");
             return parameter.along(axis, x.rank());
         }
         for_blocks(parameter, x, axis, block)
     };
     let scale = fit(call.input(1)?)?;
     let zero_point = call.optional(2)?.map_or_else(|| uniform(scale, quantized, 0.0), fit)?;
-    Ok([scale, zero_point.expand(scale.shape())?])
+    Ok([scale, zero_point.expand_to(&scale.lengths())?])
 }
 
 /// A scale or a zero point for each block along an axis of `x`, in a shape that WebNN takes.
 fn for_blocks<'g>(parameter: Tensor<'g>, x: Tensor<'g>, axis: usize, block: i64) -> Result<Tensor<'g>> {
-    let size = x.shape()[axis];
+    let size = x.size(axis);
     let fits = parameter.shape() == x.shape_with(axis, (size + block - 1) / block);
     ensure!(fits, "{parameter} does not fit {x} in blocks of {block}");
     // WebNN has no shorter last block.
@@ -110,7 +110,7 @@ fn quantize<'g>(call: &Call<'g>, element_type: ElementType) -> Result<Tensor<'g>
     let [scale, zero_point] = parameters(call, x, element_type)?;
     let precision = call.element_type("precision")?.unwrap_or(scale.element_type());
     let precision = if precision.is_float() { precision } else { Float32 };
-    if x.count() == 0 {
+    if x.is_empty() {
         return x.cast(zero_point.element_type());
     }
     let (x, scale) = (x.cast(precision)?, scale.cast(precision)?);
@@ -118,8 +118,7 @@ fn quantize<'g>(call: &Call<'g>, element_type: ElementType) -> Result<Tensor<'g>
         return x.quantize(scale, zero_point);
     }
     // The quotient is rounded to `precision`, where WebNN would keep more digits.
-    let block =
-        |axis: usize| if scale.shape()[axis] == 1 { 1 } else { x.shape()[axis] / scale.shape()[axis] };
+    let block = |axis: usize| if scale.size(axis) == 1 { 1 } else { x.size(axis) / scale.size(axis) };
     let divisor = (0..x.rank()).try_fold(scale, |divisor, axis| divisor.repeat(axis, block(axis)))?;
     x.div(divisor)?.cast(Float32)?.quantize(uniform(scale, Float32, 1.0)?, zero_point)
 }
@@ -130,5 +129,5 @@ fn dequantize<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [scale, zero_point] = parameters(call, x, x.element_type())?;
     let element_type = call.element_type("output_dtype")?.unwrap_or(scale.element_type());
     let scale = if element_type == Float32 { scale.widened()? } else { scale };
-    if x.count() == 0 { x } else { x.dequantize(scale, zero_point)? }.cast(element_type)
+    if x.is_empty() { x } else { x.dequantize(scale, zero_point)? }.cast(element_type)
 }

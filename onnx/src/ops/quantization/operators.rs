@@ -57,7 +57,7 @@ impl<'g> Grid<'g> {
         let Quantized { scale, zero_point, .. } = Quantized::at(call, [like, scale, scale + 1])?;
         // Only QLinearMatMul may have lists, which are for rows.
         let shaped = |x: Tensor<'g>| match x.shape() {
-            _ if x.count() == 1 => x.reshape(&[]),
+            _ if x.is_single() => x.reshape(&[]),
             [_] => x.unsqueeze(1),
             _ => Ok(x),
         };
@@ -174,5 +174,5 @@ fn softmax<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let axis = call.axis(x, -1)?;
     let rows = if call.required_int("opset")? < 13 { x.merge(axis..x.rank())? } else { x };
     // ONNX Runtime takes a probability of 1 to be a whole number of steps.
-    grid.round(rows.softmax(axis)?.reshape(x.shape())?.mul(grid.scale.reciprocal()?.floor()?)?)
+    grid.round(rows.softmax(axis)?.reshape_to(&x.lengths())?.mul(grid.scale.reciprocal()?.floor()?)?)
 }

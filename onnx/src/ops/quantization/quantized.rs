@@ -40,7 +40,7 @@ impl<'g> Quantized<'g> {
         );
         let scale = high.sub(low)?.div(255.0)?.replace(high.equal(low)?, 1.0)?;
         let zero_point = low.neg()?.quantize(scale, uniform(scale, Uint8, 0.0)?)?;
-        let values = if x.count() == 0 { x.cast(Uint8)? } else { x.quantize(scale, zero_point)? };
+        let values = if x.is_empty() { x.cast(Uint8)? } else { x.quantize(scale, zero_point)? };
         Ok(Self { values, scale: scale.reshape(&[])?, zero_point: zero_point.reshape(&[])? })
     }
 
@@ -52,10 +52,10 @@ impl<'g> Quantized<'g> {
     pub fn real(self) -> Result<Tensor<'g>> {
         let Self { values, scale, zero_point } = self;
         ensure!(
-            scale.count() == 1 && zero_point.count() == 1,
+            scale.is_single() && zero_point.is_single(),
             "{values} must have one scale and one zero point"
         );
-        if values.count() == 0 {
+        if values.is_empty() {
             return values.cast(Float32);
         }
         values.dequantize(aligned(scale, 0, values.rank())?, aligned(zero_point, 0, values.rank())?)

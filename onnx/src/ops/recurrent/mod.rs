@@ -119,7 +119,7 @@ impl<'c, 'g> Layer<'c, 'g> {
     /// cell state where ONNX's peeps at the new one, so peepholes are beyond it.
     fn native_activations(&self) -> Result<Option<Vec<RecurrentActivation>>> {
         let is_plain = matches!(self.cell, Cell::Gru | Cell::Lstm)
-            && self.x.count() > 0
+            && !self.x.is_empty()
             && self.lengths.is_none()
             && self.call.optional(7)?.is_none()
             && !self.call.attributes.contains_key("clip")
@@ -140,7 +140,7 @@ impl<'c, 'g> Layer<'c, 'g> {
             (self.x.operand()?, self.weights.operand()?, self.recurrent_weights.operand()?);
         let (bias, recurrent_bias, initial_hidden_state) =
             (some(self.biases[0])?, some(self.biases[1])?, some(self.states[0])?);
-        let (steps, hidden_size) = (self.x.shape()[0] as u32, self.hidden_size as u32);
+        let (steps, hidden_size) = (self.x.size(0) as u32, self.hidden_size as u32);
         let (label, direction, activations) =
             (self.call.emitter.label().into(), self.direction, Some(activations));
         let mut results = if self.cell == Cell::Gru {

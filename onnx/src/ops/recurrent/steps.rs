@@ -27,7 +27,7 @@ impl<'g> Layer<'_, 'g> {
     /// Every row starts at the first step and takes them all, and its outputs are picked by its length afterwards.
     fn pass(&self, pass: i64) -> Result<Vec<Tensor<'g>>> {
         let is_backward = pass == 1 || self.direction == RecurrentDirection::Backward;
-        let steps = self.x.shape()[0];
+        let steps = self.x.size(0);
         let lengths = self.lengths.map(|lengths| lengths.min(steps)?.cast(Int32)?.along(0, 2)).transpose()?;
         let turn = |x: Tensor<'g>| match lengths {
             _ if !is_backward => Ok(x),
@@ -63,7 +63,7 @@ impl<'g> Layer<'_, 'g> {
         let projected = self.product(x, self.weights, pass, 8)?.add(self.biases[0].at(0, pass)?)?;
         let mut states = self.states.iter().map(|state| state.at(0, pass)).collect::<Result<Vec<_>>>()?;
         let mut history = vec![Vec::new(); states.len()];
-        for time in 0..x.shape()[0] {
+        for time in 0..x.size(0) {
             // A row that has ended adds nothing to the range of a quantised state.
             let hidden = match lengths.filter(|_| self.cell == Cell::QuantizedLstm && time > 0) {
                 Some(lengths) => states[0].replace(lengths.lesser(time)?, 0.0)?,

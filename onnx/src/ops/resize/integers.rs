@@ -38,13 +38,8 @@ fn truncated<'g>(method: &Method, x: Tensor<'g>, stretches: &[Stretch]) -> Resul
         rank @ (4 | 5) => 2..rank,
         rank => 0..rank.min(3),
     };
-    let unmoved = |axis: usize| Stretch {
-        axis,
-        from: x.shape()[axis],
-        to: x.shape()[axis],
-        scale: 1.0,
-        region: [0.0, 1.0],
-    };
+    let unmoved =
+        |axis: usize| Stretch { axis, from: x.size(axis), to: x.size(axis), scale: 1.0, region: [0.0, 1.0] };
     let axes = (0..x.rank()).rev().filter(|axis| spatial.contains(axis) || moves(*axis).is_some());
     let stretches: Vec<_> = axes.map(|axis| moves(axis).copied().unwrap_or(unmoved(axis))).collect();
     // An 8-bit image with its channels last has weights of ten bits on each axis.

@@ -8,7 +8,7 @@ use crate::model::element_count;
 use crate::tensor::Tensor;
 
 /// How near to the middle between two elements a position must be to count as a tie.
-const TIE: f32 = 1e-6;
+pub const TIE: f32 = 1e-6;
 
 /// What happens to one axis.
 #[derive(Clone, Copy)]

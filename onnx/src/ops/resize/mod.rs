@@ -5,6 +5,7 @@
 
 mod integers;
 mod method;
+mod varying;
 
 use webnn_core::graph::{InterpolationMode, Resample2dOptions};
 
@@ -50,13 +51,16 @@ fn resize<'g>(call: &Call<'g>, is_early: bool) -> Result<Tensor<'g>> {
     if is_early {
         (method.transform, method.rounding) = ("asymmetric", "toward the smaller size");
     }
+    if x.varies() || call.optional(3)?.is_some_and(Tensor::holds_sizes) {
+        return varying::resize(call, &method, is_early);
+    }
     let mut stretches = stretches(call, is_early, method.transform == "tf_crop_and_resize")?;
     let mut shape = x.shape().to_vec();
     stretches.iter().for_each(|stretch| shape[stretch.axis] = stretch.to);
     if element_count(&shape)? == 0 {
         return call.emitter.filled(x.element_type(), &shape, 0.0);
     }
-    ensure!(x.count() > 0, "{x} has no elements to resize");
+    ensure!(!x.is_empty(), "{x} has no elements to resize");
     // ONNX Runtime leaves alone a tensor whose shape stays, whatever the scales, and an axis whose scale is 1.
     if shape == x.shape() {
         return Ok(x);
@@ -101,7 +105,7 @@ fn resize<'g>(call: &Call<'g>, is_early: bool) -> Result<Tensor<'g>> {
 fn stretches(call: &Call, is_early: bool, crops: bool) -> Result<Vec<Stretch>> {
     let x = call.input(0)?;
     let floats = |index, what| {
-        call.optional(index)?.filter(|list| list.count() > 0).map(|list| list.floats(what)).transpose()
+        call.optional(index)?.filter(|list| !list.is_empty()).map(|list| list.floats(what)).transpose()
     };
     let scales = floats(if is_early { 1 } else { 2 }, "the input scales")?.or(call.floats("scales")?);
     let sizes = call.list("sizes", 3)?.filter(|sizes| !sizes.is_empty());
@@ -116,7 +120,7 @@ fn stretches(call: &Call, is_early: bool, crops: bool) -> Result<Vec<Stretch>> {
 
     let mut stretches = Vec::new();
     for (n, axis) in axes.into_iter().enumerate() {
-        let from = x.shape()[axis];
+        let from = x.size(axis);
         let region = regions.as_ref().map_or([0.0, 1.0], |all| [all[n] as f32, all[count + n] as f32]);
         let (to, scale) = match (&sizes, &scales) {
             (Some(sizes), _) => (sizes[n], sizes[n] as f32 / from as f32),

@@ -3,7 +3,8 @@
 use super::super::{Operation, Rewritten};
 use crate::graph::dynamic::Sizes;
 use crate::graph::{
-    Affine, BinaryOp, Constant, DataType, Descriptor, MAX_RANK, Operator, PoolOp, ReduceOp, Size, UnaryOp, Value,
+    Affine, BinaryOp, Constant, DataType, Descriptor, MAX_RANK, Operator, PoolOp, ReduceOp, Size, UnaryOp,
+    Value,
 };
 use crate::kernel::primitive::{Norm, count};
 
@@ -89,7 +90,10 @@ impl Stages<'_, '_> {
             }
             Operator::LayerNormalization { affine, ref axes, epsilon, .. } => (has_few_rows(axes)
                 && axes.is_sorted()
-                && [affine.scale, affine.bias].iter().flatten().all(|&each| self.graph.sizes(each).is_none()))
+                && [affine.scale, affine.bias]
+                    .iter()
+                    .flatten()
+                    .all(|&each| self.graph.sizes(each).is_none()))
             .then(|| self.normalization(input, axes, epsilon, affine, axes)),
             _ => None,
         }
@@ -108,7 +112,8 @@ impl Stages<'_, '_> {
         let source = if varies { input } else { before_reshapes(self.graph, input) };
         let factors = refined(&self.shape(input), &self.shape(source));
         let shape = factors.iter().map(|&(size, _)| size).collect();
-        let input = if varies { input } else { self.graph.add_like(input, Operator::Reshape { input }, shape) };
+        let input =
+            if varies { input } else { self.graph.add_like(input, Operator::Reshape { input }, shape) };
         let own_axes = (0..).zip(&factors).filter(|(_, (_, axis))| axes.contains(axis)).map(|(own, _)| own);
         let mut result = self.standardized(input, &Vec::from_iter(own_axes), epsilon);
         for (op, operand) in [(BinaryOp::Mul, affine.scale), (BinaryOp::Add, affine.bias)] {

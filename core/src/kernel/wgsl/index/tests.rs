@@ -6,8 +6,8 @@
 use naga::{BinaryOperator, Expression, Function, Handle, Literal, MathFunction, Statement};
 use proptest::prelude::*;
 
-use crate::kernel::needed::Needed;
 use super::*;
+use crate::kernel::needed::Needed;
 use crate::kernel::{DeviceClass, Target, Template, Traits};
 
 fn new_code() -> Code {
