@@ -46,7 +46,7 @@ RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale package wheel
+.PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale bench-sizes package wheel
 .PHONY: test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
 
 all:
@@ -106,10 +106,14 @@ bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@$(MAKE) all
 	$(ON_DRIVER) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
-	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime bench-scale)
+	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime bench-scale bench-sizes)
 
 bench-runtime: $(filter mesa,$(DRIVER))
 	$(ON_DRIVER) cargo bench --locked --workspace --bench runtime
+
+bench-sizes: venv $(filter mesa,$(DRIVER))
+	$(PYTHON) -m bench.sizes $(MODELS)
+	$(ON_DRIVER) cargo bench --locked --workspace --bench sizes -- $(abspath $(MODELS))
 
 # On the system's driver: at Linux's default limits, lavapipe 26 cannot hold the widest graphs (docs/limits.md).
 bench-scale:

@@ -26,6 +26,7 @@ webnn_c_test(passes passes passes.c)
 webnn_c_test(views passes views.c)
 webnn_c_test(queues queues queues.c)
 webnn_c_test(model onnx model.c onnx_file.c)
+webnn_c_test(sizes onnx sizes.c onnx_file.c)
 webnn_c_test(cpp api cpp.cpp)
 target_compile_options(test-cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti -Wshadow -Wconversion>)
 

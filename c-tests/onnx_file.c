@@ -44,5 +44,6 @@ Message onnx_file(const char *operator) {
     Message optional = nested(11, join(text(1, "w"), nested(2, single)));
     Message graph =
         join(join(nested(1, node), nested(5, weight)), join(join(port(11, "x"), optional), port(12, "y")));
-    return join(join(number(1, 8), nested(7, graph)), nested(8, number(2, 17)));
+    Message property = nested(14, join(text(1, "k"), text(2, "v")));
+    return join(join(number(1, 8), nested(7, graph)), join(nested(8, number(2, 17)), property));
 }

@@ -10,7 +10,7 @@ typedef struct Message {
     unsigned char bytes[128];
 } Message;
 
-/* y = operator(x, 3), where x and y are float32[length]. */
+/* y = operator(x, 3), where x and y are float32[length]. Its property "k" is "v". */
 Message onnx_file(const char *operator);
 
 #endif

@@ -12,6 +12,7 @@ if(WEBNN_PYTHON)
   webnn_test(onnx-budgets onnx ${pytest} "${tests}/test_budgets.py")
   webnn_test(onnx-folding onnx ${pytest} "${tests}/test_folding.py")
   webnn_test(onnx-differential onnx ${pytest} "${tests}/test_differential.py")
+  webnn_test(onnx-bounds onnx ${pytest} "${tests}/test_bounds.py")
   webnn_test(onnx-node-tests onnx "${WEBNN_PYTHON}" "${tests}/node_tests.py" "${PROJECT_BINARY_DIR}/run-cases${suffix}")
   webnn_test(bench-harness bench "${WEBNN_PYTHON}" -m unittest bench/tests/test_bench.py)
   set_tests_properties(bench-harness PROPERTIES WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

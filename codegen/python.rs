@@ -58,6 +58,7 @@ fn enums(api: &Api) -> String {
 
 fn annotation(api: &Api, ty: &Type) -> String {
     match (ty.required(), ty.name().unwrap_or_default()) {
+        (Type::Array { of, .. }, _) if of.name() == Some("WNNStringView") => "Sequence[int | str]".into(),
         (Type::Array { of, .. }, _) => format!("Sequence[{}]", annotation(api, of)),
         (_, "WNNOperand") => "Operand".into(),
         (_, "WNNOperandList") => "list[Operand]".into(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use webnn_core::compile::Precision;
 use webnn_core::graph::{Builder, Constant, Network};
-use webnn_core::{BuildSettings, Error, ErrorKind, Result};
+use webnn_core::{BuildSettings, Context, Error, ErrorKind, Result};
 
 use crate::abi::{
     Array, Chain, Extension, Handle, In, Nullable, Object, Unchecked, Userdata, WNNBool, WNNChainedStruct,
@@ -16,6 +16,7 @@ use crate::context::{Child, Named, WNNContext};
 use crate::error::{WNNError, WNNStatus};
 use crate::future::{CallbackInfo, Loan, WNNFuture, WNNReleaseCallbackInfo};
 use crate::graph::WNNGraph;
+use crate::monitor::WNNBuildMonitoring;
 use crate::operand::{Cause, Validity, WNNNumber, WNNOperand, WNNOperandDataType, WNNOperandDescriptor};
 use crate::tensor::WNNTensor;
 
@@ -156,7 +157,7 @@ unsafe impl Extension for WNNBuildAlgorithms {
 }
 
 /// The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
-/// @ref WNNBuildAlgorithms.
+/// @ref WNNBuildAlgorithms, @ref WNNBuildMonitoring.
 #[repr(C)]
 pub struct WNNBuildOptions {
     next_in_chain: Chain,
@@ -177,11 +178,18 @@ pub struct WNNBuildOptions {
 
 impl WNNBuildOptions {
     /// The options, and the input and the output of each state.
-    pub fn convert(options: Option<&Self>) -> Result<(BuildSettings, Vec<(&str, &str)>)> {
+    pub fn convert<'a>(
+        options: Option<&'a Self>,
+        context: &Context,
+    ) -> Result<(BuildSettings, Vec<(&'a str, &'a str)>)> {
         let (mut settings, mut states) = (BuildSettings::default(), vec![]);
         if let Some(options) = options {
-            let accepted =
-                [WNNSType::BuildPrecision, WNNSType::BuildScratchBudget, WNNSType::BuildAlgorithms];
+            let accepted = [
+                WNNSType::BuildPrecision,
+                WNNSType::BuildScratchBudget,
+                WNNSType::BuildAlgorithms,
+                WNNSType::BuildMonitoring,
+            ];
             let extensions = options.next_in_chain.accept("WNNBuildOptions", &accepted)?;
             settings.scratch_budget = extensions.get::<WNNBuildScratchBudget>().map(|budget| budget.max_size);
             if let Some(extension) = extensions.get::<WNNBuildAlgorithms>() {
@@ -190,6 +198,9 @@ impl WNNBuildOptions {
             }
             if let Some(extension) = extensions.get::<WNNBuildPrecision>() {
                 settings.precision = extension.precision.or_default("precision")?;
+            }
+            if let Some(extension) = extensions.get::<WNNBuildMonitoring>() {
+                settings.monitor = Some(extension.monitor.get("monitor")?.of(context)?);
             }
             let converted = &mut settings.options;
             converted.label = options.label.get("label")?.into();
@@ -236,7 +247,7 @@ fn finish(
     let outputs = outputs.into_iter().map(|(name, operand)| Ok((name, operand.valid()?)));
     let outputs = outputs.collect::<Result<Vec<_>>>()?;
 
-    let (settings, states) = WNNBuildOptions::convert(options)?;
+    let (settings, states) = WNNBuildOptions::convert(options, &builder.context)?;
     Ok((builder.open()?.finish(&outputs, &states)?, settings))
 }
 

@@ -23,11 +23,16 @@ pub mod fast_paths;
 pub mod limits;
 
 pub mod builder;
+pub mod monitor;
 pub mod operand;
 pub mod operators;
 
 pub mod graph;
 pub mod model;
+pub mod sizes;
+
+pub mod metadata;
+pub mod session;
 
 pub mod buffer;
 pub mod tensor;

@@ -13,7 +13,8 @@ use webnn_core::{Error, ErrorKind, Result};
 use webnn_onnx as onnx;
 
 use crate::abi::{
-    Array, Chain, Handle, Nullable, Object, Out, Unchecked, WNNBool, WNNStringView, bytes, item, type_error,
+    Array, Chain, Extension, Handle, Nullable, Object, Out, Unchecked, WNNBool, WNNChainedStruct, WNNSType,
+    WNNStringView, bytes, item, type_error,
 };
 use crate::builder::{Borrowed, WNNBuildOptions, WNNGraphBuilder, copy};
 use crate::context::{Child, WNNContext};
@@ -22,6 +23,7 @@ use crate::future::{Loan, WNNReleaseCallbackInfo};
 use crate::graph::WNNGraph;
 use crate::instance::{Instance, Log, WNNInstance};
 use crate::operand::{Cause, WNNOperand, WNNOperandDataType, WNNOperandList, WNNShape};
+use crate::sizes::WNNDimension;
 
 /// The body of an export that needs the importer.
 macro_rules! with_importer {
@@ -29,9 +31,10 @@ macro_rules! with_importer {
         #[cfg(feature = "onnx")]
         { $($body)* }
         #[cfg(not(feature = "onnx"))]
-        Err(Error::new(ErrorKind::NotSupported, "libwebnn was built without its onnx feature"))
+        Err(webnn_core::Error::new(webnn_core::ErrorKind::NotSupported, "libwebnn was built without its onnx feature"))
     }};
 }
+pub(crate) use with_importer;
 
 /// A loaded ONNX model. It belongs to no context and never changes, so any thread may import it, at any
 /// size. The graphs that one context builds from it share its weights on the device.
@@ -39,7 +42,7 @@ pub type WNNModel = Handle<Model>;
 
 pub struct Model {
     #[cfg(feature = "onnx")]
-    core: onnx::Model,
+    pub core: std::sync::Arc<onnx::Model>,
     /// The sizes of each port on each [`Side`], for [`WNNModelPortInfo`] to point to.
     shapes: [Vec<Vec<u32>>; 3],
     free_dimensions: Vec<String>,
@@ -85,13 +88,33 @@ pub struct WNNModelPortInfo {
     shape: WNNShape,
 }
 
-/// The size of a free dimension of a model.
+/// The size of a free dimension of a model, or of a dimension of a graph.
 #[repr(C)]
 pub struct WNNNamedDimension {
     next_in_chain: Chain,
     name: WNNStringView,
     /// An input that a size of 0 leaves without elements, such as an empty cache, is left out of the graph.
     size: u32,
+}
+
+impl WNNNamedDimension {
+    pub fn convert(&self) -> Result<(&str, u32)> {
+        self.next_in_chain.expect_empty("WNNNamedDimension")?;
+        Ok((self.name.get("name")?, self.size))
+    }
+}
+
+/// Extends @ref WNNImportOptions. Leaves the sizes of some free dimensions to each dispatch.
+#[repr(C)]
+pub struct WNNImportBounds {
+    chain: WNNChainedStruct,
+    /// Where an input is given a shape, its size for such a dimension counts only if it is 0.
+    bounds: Array<WNNDimension>,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNImportBounds {
+    const S_TYPE: WNNSType = WNNSType::ImportBounds;
 }
 
 /// What to use for one input of a model: an operand, a value, or else an input of the graph with a given
@@ -109,7 +132,7 @@ pub struct WNNModelInput {
     size: usize,
 }
 
-/// How one import sizes and connects a model.
+/// How one import sizes and connects a model. Extensions: @ref WNNImportBounds.
 #[repr(C)]
 pub struct WNNImportOptions {
     next_in_chain: Chain,
@@ -137,7 +160,7 @@ impl Model {
         let shapes = [core.inputs(), core.optional_inputs(), core.outputs()]
             .map(|ports| ports.iter().map(sizes).collect());
         let free_dimensions = core.free_dimensions().into_iter().map(Into::into).collect();
-        Self { core, shapes, free_dimensions, log: instance.log.clone() }
+        Self { core: core.into(), shapes, free_dimensions, log: instance.log.clone() }
     }
 
     fn port(&self, side: Side, index: usize) -> Result<&onnx::Port> {
@@ -176,19 +199,20 @@ impl WNNImportOptions {
     }
 
     #[cfg(feature = "onnx")]
-    fn convert(options: Option<&Self>) -> Result<onnx::ImportOptions> {
+    fn convert(options: Option<&Self>) -> Result<onnx::ImportSettings> {
         let Some(options) = options else { return Ok(Default::default()) };
-        options.next_in_chain.expect_empty("WNNImportOptions")?;
-        let dimensions = options.dimensions.convert("dimensions", |dimension| {
-            dimension.next_in_chain.expect_empty("WNNNamedDimension")?;
-            Ok((dimension.name.get("name")?, dimension.size))
-        })?;
+        let extensions = options.next_in_chain.accept("WNNImportOptions", &[WNNSType::ImportBounds])?;
+        let dimensions = options.dimensions.convert("dimensions", WNNNamedDimension::convert)?;
         let inputs =
             options.inputs.convert("inputs", |input| Ok((input.name.get("name")?, input.convert()?)))?;
-        Ok(onnx::ImportOptions {
+        let mut settings = onnx::ImportSettings::from(onnx::ImportOptions {
             dimensions: by_name(dimensions, "dimensions")?,
             inputs: by_name(inputs, "inputs")?,
-        })
+        });
+        if let Some(extension) = extensions.get::<WNNImportBounds>() {
+            settings.bounds = by_name(extension.bounds.convert("bounds", WNNDimension::convert)?, "bounds")?;
+        }
+        Ok(settings)
     }
 }
 
@@ -380,7 +404,7 @@ pub extern "C" fn wnnGraphBuilderImportModel(
                     let message = format!("the output {:?} has no elements, so it is no operand", output.name);
                     output.operand.ok_or_else(|| Error::new(ErrorKind::NotSupported, message))
                 };
-                let imported = model.core.import_with_warnings(builder, &WNNImportOptions::convert(options)?)?;
+                let imported = model.core.import_with(builder, &WNNImportOptions::convert(options)?)?;
                 found.extend(imported.warnings.into_iter().map(|warning| warning.message));
                 imported.outputs.into_iter().map(operand).collect()
             }
@@ -411,10 +435,10 @@ pub extern "C" fn wnnContextBuildModel(
 ) -> WNNGraph {
     context.call(|context| {
         let (model, mut builder) = (model.get("model")?, context.create_builder());
-        let (settings, states) = WNNBuildOptions::convert(build_options)?;
+        let (settings, states) = WNNBuildOptions::convert(build_options, context)?;
         with_importer! {
             let import_options = WNNImportOptions::convert(import_options)?;
-            let imported = model.core.import_with_warnings(&mut builder, &import_options)?;
+            let imported = model.core.import_with(&mut builder, &import_options)?;
             imported.warnings.iter().for_each(|warning| model.log.warn(&warning.message));
             let network = builder.finish(&onnx::Output::named_operands(&imported.outputs), &states)?;
             Ok(Child::new(context, context.build_with(network, &settings)?))

@@ -126,6 +126,9 @@ typedef struct WNNContextImpl *WNNContext;
 /** Builds one graph. It is for one thread at a time, and stays usable after a call that it refuses. */
 typedef struct WNNGraphBuilderImpl *WNNGraphBuilder;
 
+/** Lets any thread watch and stop the builds that are given it. It adds up their work. */
+typedef struct WNNBuildMonitorImpl *WNNBuildMonitor;
+
 /** A value in a graph that is being built. It keeps neither its builder nor any data alive. */
 typedef struct WNNOperandImpl *WNNOperand;
 
@@ -140,6 +143,16 @@ typedef struct WNNGraphImpl *WNNGraph;
  * size. The graphs that one context builds from it share its weights on the device.
  */
 typedef struct WNNModelImpl *WNNModel;
+
+/**
+ * A model with up to eight graphs that have been built from it. Its first shapes get a fixed graph. Once sizes vary,
+ * a graph with bounds serves them, and the bounds grow geometrically. Where the model does not allow that, a warning
+ * is logged and each set of shapes gets a fixed graph. Any thread may use it.
+ */
+typedef struct WNNSessionImpl *WNNSession;
+
+/** The graph that a session has for some feeds, and the shapes that it gives for them. */
+typedef struct WNNRunPlanImpl *WNNRunPlan;
 
 /** Untyped bytes on the device. A buffer belongs to one queue at a time. */
 typedef struct WNNBufferImpl *WNNBuffer;
@@ -272,6 +285,8 @@ typedef enum WNNSType {
     WNNSType_BuildScratchBudget = 7,
     WNNSType_BuildAlgorithms = 8,
     WNNSType_GraphBuilderLargeValues = 9,
+    WNNSType_BuildMonitoring = 10,
+    WNNSType_ImportBounds = 11,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -512,6 +527,14 @@ typedef enum WNNNumberType {
     WNNNumberType_Force32 = 0x7FFFFFFF
 } WNNNumberType;
 
+/** How a resampling computes its elements. */
+typedef enum WNNInterpolationMode {
+    WNNInterpolationMode_Undefined = 0,
+    WNNInterpolationMode_NearestNeighbor = 1,
+    WNNInterpolationMode_Linear = 2,
+    WNNInterpolationMode_Force32 = 0x7FFFFFFF
+} WNNInterpolationMode;
+
 /** The order of the output channels, input channels, height and width of a convolution's filter. */
 typedef enum WNNConv2dFilterOperandLayout {
     WNNConv2dFilterOperandLayout_Undefined = 0,
@@ -538,14 +561,6 @@ typedef enum WNNRoundingType {
     WNNRoundingType_Ceil = 2,
     WNNRoundingType_Force32 = 0x7FFFFFFF
 } WNNRoundingType;
-
-/** How a resampling computes its elements. */
-typedef enum WNNInterpolationMode {
-    WNNInterpolationMode_Undefined = 0,
-    WNNInterpolationMode_NearestNeighbor = 1,
-    WNNInterpolationMode_Linear = 2,
-    WNNInterpolationMode_Force32 = 0x7FFFFFFF
-} WNNInterpolationMode;
 
 /** What fills the padding. */
 typedef enum WNNPaddingMode {
@@ -1419,7 +1434,7 @@ typedef struct WNNDispatchOptions {
     /*.profile=*/NULL WNN_COMMA_ \
 })
 
-/** The size of a free dimension of a model. */
+/** The size of a free dimension of a model, or of a dimension of a graph. */
 typedef struct WNNNamedDimension {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
@@ -1462,7 +1477,7 @@ typedef struct WNNModelInput {
     /*.size=*/0 WNN_COMMA_ \
 })
 
-/** How one import sizes and connects a model. */
+/** How one import sizes and connects a model. Extensions: @ref WNNImportBounds. */
 typedef struct WNNImportOptions {
     WNNChainedStruct *nextInChain;
     size_t dimensionCount;
@@ -1504,7 +1519,7 @@ typedef struct WNNGraphState {
 
 /**
  * The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
- * @ref WNNBuildAlgorithms.
+ * @ref WNNBuildAlgorithms, @ref WNNBuildMonitoring.
  */
 typedef struct WNNBuildOptions {
     WNNChainedStruct *nextInChain;
@@ -2003,6 +2018,55 @@ typedef struct WNNOperatorOptions {
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
 })
 
+/** The options of wnnGraphBuilderSlice(). */
+typedef struct WNNSliceOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    size_t strideCount;
+    /** One for each axis. 1 if absent. */
+    const uint32_t *strides;
+} WNNSliceOptions;
+
+/** The defaults of @ref WNNSliceOptions. */
+#define WNN_SLICE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNSliceOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.strideCount=*/0 WNN_COMMA_ \
+    /*.strides=*/NULL WNN_COMMA_ \
+})
+
+/** The options of wnnGraphBuilderResample2d(). */
+typedef struct WNNResample2dOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the operator in errors and in the steps of a graph. */
+    WNNStringView label;
+    /** Default: `WNNInterpolationMode_NearestNeighbor`. */
+    WNNInterpolationMode mode;
+    size_t scaleCount;
+    /** The factor for each of the two axes. 1 if absent. */
+    const float *scales;
+    size_t sizeCount;
+    /** The new size of each of the two axes. Overrides `scales`. */
+    const uint32_t *sizes;
+    size_t axisCount;
+    /** 2 and 3 if absent. */
+    const uint32_t *axes;
+} WNNResample2dOptions;
+
+/** The defaults of @ref WNNResample2dOptions. */
+#define WNN_RESAMPLE2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNResample2dOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.mode=*/WNNInterpolationMode_NearestNeighbor WNN_COMMA_ \
+    /*.scaleCount=*/0 WNN_COMMA_ \
+    /*.scales=*/NULL WNN_COMMA_ \
+    /*.sizeCount=*/0 WNN_COMMA_ \
+    /*.sizes=*/NULL WNN_COMMA_ \
+    /*.axisCount=*/0 WNN_COMMA_ \
+    /*.axes=*/NULL WNN_COMMA_ \
+})
+
 /** The options of wnnGraphBuilderClamp(). */
 typedef struct WNNClampOptions {
     WNNChainedStruct *nextInChain;
@@ -2353,37 +2417,6 @@ typedef struct WNNScatterOptions {
     /*.axis=*/0 WNN_COMMA_ \
 })
 
-/** The options of wnnGraphBuilderResample2d(). */
-typedef struct WNNResample2dOptions {
-    WNNChainedStruct *nextInChain;
-    /** Names the operator in errors and in the steps of a graph. */
-    WNNStringView label;
-    /** Default: `WNNInterpolationMode_NearestNeighbor`. */
-    WNNInterpolationMode mode;
-    size_t scaleCount;
-    /** The factor for each of the two axes. 1 if absent. */
-    const float *scales;
-    size_t sizeCount;
-    /** The new size of each of the two axes. Overrides `scales`. */
-    const uint32_t *sizes;
-    size_t axisCount;
-    /** 2 and 3 if absent. */
-    const uint32_t *axes;
-} WNNResample2dOptions;
-
-/** The defaults of @ref WNNResample2dOptions. */
-#define WNN_RESAMPLE2D_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNResample2dOptions, { \
-    /*.nextInChain=*/NULL WNN_COMMA_ \
-    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-    /*.mode=*/WNNInterpolationMode_NearestNeighbor WNN_COMMA_ \
-    /*.scaleCount=*/0 WNN_COMMA_ \
-    /*.scales=*/NULL WNN_COMMA_ \
-    /*.sizeCount=*/0 WNN_COMMA_ \
-    /*.sizes=*/NULL WNN_COMMA_ \
-    /*.axisCount=*/0 WNN_COMMA_ \
-    /*.axes=*/NULL WNN_COMMA_ \
-})
-
 /** The options of wnnGraphBuilderReverse(). */
 typedef struct WNNReverseOptions {
     WNNChainedStruct *nextInChain;
@@ -2437,24 +2470,6 @@ typedef struct WNNTriangularOptions {
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.upper=*/WNN_TRUE WNN_COMMA_ \
     /*.diagonal=*/0 WNN_COMMA_ \
-})
-
-/** The options of wnnGraphBuilderSlice(). */
-typedef struct WNNSliceOptions {
-    WNNChainedStruct *nextInChain;
-    /** Names the operator in errors and in the steps of a graph. */
-    WNNStringView label;
-    size_t strideCount;
-    /** One for each axis. 1 if absent. */
-    const uint32_t *strides;
-} WNNSliceOptions;
-
-/** The defaults of @ref WNNSliceOptions. */
-#define WNN_SLICE_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNSliceOptions, { \
-    /*.nextInChain=*/NULL WNN_COMMA_ \
-    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
-    /*.strideCount=*/0 WNN_COMMA_ \
-    /*.strides=*/NULL WNN_COMMA_ \
 })
 
 /** The options of wnnGraphBuilderPad(). */
@@ -2681,6 +2696,38 @@ typedef struct WNNCumulativeSumOptions {
     /*.reversed=*/WNN_FALSE WNN_COMMA_ \
 })
 
+/** A dimension whose size each dispatch takes from its input tensors, or else a fixed one. */
+typedef struct WNNDimension {
+    WNNChainedStruct *nextInChain;
+    /** Empty for a fixed dimension. Those of one name have one bound, and one size at a dispatch. */
+    WNNStringView name;
+    /** The size of a fixed dimension. Any other may be from 1 to this. */
+    uint32_t maxSize;
+} WNNDimension;
+
+/** The defaults of @ref WNNDimension. */
+#define WNN_DIMENSION_INIT WNN_MAKE_STRUCT_(WNNDimension, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.maxSize=*/0 WNN_COMMA_ \
+})
+
+/** A data type and a shape whose sizes may vary. A tensor for it is tightly packed at its real shape. */
+typedef struct WNNDynamicOperandDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNOperandDataType dataType;
+    size_t rank;
+    const WNNDimension *shape;
+} WNNDynamicOperandDescriptor;
+
+/** The defaults of @ref WNNDynamicOperandDescriptor. */
+#define WNN_DYNAMIC_OPERAND_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNDynamicOperandDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.dataType=*/WNNOperandDataType_Undefined WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+})
+
 /** The shape of an object, which owns the sizes. */
 typedef struct WNNShape {
     size_t rank;
@@ -2698,6 +2745,7 @@ typedef struct WNNPortInfo {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
     WNNOperandDataType dataType;
+    /** The largest, if a dispatch gives its sizes. wnnGraphGetInputSize() and wnnGraphGetOutputSize() then say more. */
     WNNShape shape;
     uint64_t byteLength;
     /** For either side of a state, the name of the other. Otherwise it is empty. */
@@ -2752,6 +2800,90 @@ typedef struct WNNModelPortInfo {
     /*.typeName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.hasShape=*/WNN_FALSE WNN_COMMA_ \
     /*.shape=*/WNN_SHAPE_INIT WNN_COMMA_ \
+})
+
+/** A model's own description. Its strings are valid as long as the model, and are empty where it has none. */
+typedef struct WNNModelMetadata {
+    WNNChainedStruct *nextInChain;
+    WNNStringView producerName;
+    WNNStringView producerVersion;
+    WNNStringView domain;
+    int64_t version;
+    WNNStringView description;
+    WNNStringView graphName;
+    WNNStringView graphDescription;
+} WNNModelMetadata;
+
+/** The defaults of @ref WNNModelMetadata. */
+#define WNN_MODEL_METADATA_INIT WNN_MAKE_STRUCT_(WNNModelMetadata, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.producerName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.producerVersion=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.domain=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.version=*/0 WNN_COMMA_ \
+    /*.description=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.graphName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.graphDescription=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** A key and a value that the author has stored in a model. They are valid as long as the model. */
+typedef struct WNNModelProperty {
+    WNNChainedStruct *nextInChain;
+    WNNStringView key;
+    WNNStringView value;
+} WNNModelProperty;
+
+/** The defaults of @ref WNNModelProperty. */
+#define WNN_MODEL_PROPERTY_INIT WNN_MAKE_STRUCT_(WNNModelProperty, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.key=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.value=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/**
+ * What a run gives for one input of a model: a tensor, or else a shape and data. The contents are read only if they
+ * decide a shape or a branch.
+ */
+typedef struct WNNFeed {
+    WNNChainedStruct *nextInChain;
+    WNNStringView name;
+    /** With a tensor, the members below must be empty. */
+    WNNTensor WNN_NULLABLE tensor;
+    size_t rank;
+    /** It may have no elements, as an empty cache does. */
+    const uint32_t *shape;
+    const void *data;
+    /** The size of `data` in bytes. */
+    size_t size;
+} WNNFeed;
+
+/** The defaults of @ref WNNFeed. */
+#define WNN_FEED_INIT WNN_MAKE_STRUCT_(WNNFeed, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.tensor=*/NULL WNN_COMMA_ \
+    /*.rank=*/0 WNN_COMMA_ \
+    /*.shape=*/NULL WNN_COMMA_ \
+    /*.data=*/NULL WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+})
+
+/** The inputs of one run. */
+typedef struct WNNRunDescriptor {
+    WNNChainedStruct *nextInChain;
+    size_t feedCount;
+    /** One for each input of the model, and for any of its optional inputs. */
+    const WNNFeed *feeds;
+    /** For a build that these feeds call for. */
+    WNNBuildMonitor WNN_NULLABLE monitor;
+} WNNRunDescriptor;
+
+/** The defaults of @ref WNNRunDescriptor. */
+#define WNN_RUN_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNRunDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.feedCount=*/0 WNN_COMMA_ \
+    /*.feeds=*/NULL WNN_COMMA_ \
+    /*.monitor=*/NULL WNN_COMMA_ \
 })
 
 /** The argument of wnnBufferCreateView(). */
@@ -3002,6 +3134,34 @@ typedef struct WNNGraphBuilderLargeValues {
     /*.enabled=*/WNN_TRUE WNN_COMMA_ \
 })
 
+/** Extends @ref WNNBuildOptions. */
+typedef struct WNNBuildMonitoring {
+    WNNChainedStruct chain;
+    /** Of the context that builds. */
+    WNNBuildMonitor monitor;
+} WNNBuildMonitoring;
+
+/** The defaults of @ref WNNBuildMonitoring. */
+#define WNN_BUILD_MONITORING_INIT WNN_MAKE_STRUCT_(WNNBuildMonitoring, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildMonitoring}) WNN_COMMA_ \
+    /*.monitor=*/NULL WNN_COMMA_ \
+})
+
+/** Extends @ref WNNImportOptions. Leaves the sizes of some free dimensions to each dispatch. */
+typedef struct WNNImportBounds {
+    WNNChainedStruct chain;
+    size_t boundCount;
+    /** Where an input is given a shape, its size for such a dimension counts only if it is 0. */
+    const WNNDimension *bounds;
+} WNNImportBounds;
+
+/** The defaults of @ref WNNImportBounds. */
+#define WNN_IMPORT_BOUNDS_INIT WNN_MAKE_STRUCT_(WNNImportBounds, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ImportBounds}) WNN_COMMA_ \
+    /*.boundCount=*/0 WNN_COMMA_ \
+    /*.bounds=*/NULL WNN_COMMA_ \
+})
+
 /** A value of a timeline `VkSemaphore` of the caller's. */
 typedef struct WNNVulkanSemaphore {
     WNNChainedStruct *nextInChain;
@@ -3142,9 +3302,13 @@ typedef WNNStatus (*WNNProcContextGetMemoryUsage)(WNNContext context, WNNMemoryU
 
 typedef WNNGraphBuilder (*WNNProcContextCreateGraphBuilder)(WNNContext context, const WNNGraphBuilderDescriptor *WNN_NULLABLE descriptor);
 
+typedef WNNBuildMonitor (*WNNProcContextCreateBuildMonitor)(WNNContext context);
+
 typedef WNNStatus (*WNNProcContextDispatch)(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
 
 typedef WNNGraph (*WNNProcContextBuildModel)(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
+
+typedef WNNSession (*WNNProcContextCreateSession)(WNNContext context, WNNModel model, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 typedef WNNBuffer (*WNNProcContextCreateBuffer)(WNNContext context, const WNNBufferDescriptor *descriptor);
 
@@ -3209,6 +3373,16 @@ typedef WNNOperand (*WNNProcGraphBuilderConstantTensor)(WNNGraphBuilder builder,
 typedef WNNGraph (*WNNProcGraphBuilderBuild)(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options);
 
 typedef WNNFuture (*WNNProcGraphBuilderBuildAsync)(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options, WNNBuildCallbackInfo callbackInfo);
+
+typedef WNNOperand (*WNNProcGraphBuilderDynamicReshape)(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const WNNStringView *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDynamicExpand)(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const WNNStringView *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDynamicSlice)(WNNGraphBuilder builder, WNNOperand input, size_t startCount, const WNNStringView *starts, size_t sizeCount, const WNNStringView *sizes, const WNNSliceOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDynamicResample2d)(WNNGraphBuilder builder, WNNOperand input, size_t newSizeCount, const WNNStringView *newSizes, const WNNResample2dOptions *WNN_NULLABLE options);
+
+typedef WNNOperand (*WNNProcGraphBuilderDynamicRange)(WNNGraphBuilder builder, WNNStringView start, WNNStringView length, int32_t step, const WNNOperatorOptions *WNN_NULLABLE options);
 
 typedef WNNOperand (*WNNProcGraphBuilderAdd)(WNNGraphBuilder builder, WNNOperand a, WNNOperand b, const WNNOperatorOptions *WNN_NULLABLE options);
 
@@ -3402,9 +3576,21 @@ typedef WNNOperand (*WNNProcGraphBuilderSoftmax)(WNNGraphBuilder builder, WNNOpe
 
 typedef WNNOperandList (*WNNProcGraphBuilderImportModel)(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
 
+typedef WNNOperand (*WNNProcGraphBuilderDynamicInput)(WNNGraphBuilder builder, WNNStringView name, const WNNDynamicOperandDescriptor *descriptor);
+
 typedef void (*WNNProcGraphBuilderAddRef)(WNNGraphBuilder graphBuilder);
 
 typedef void (*WNNProcGraphBuilderRelease)(WNNGraphBuilder graphBuilder);
+
+typedef WNNStatus (*WNNProcBuildMonitorCancel)(WNNBuildMonitor buildMonitor);
+
+typedef size_t (*WNNProcBuildMonitorGetNeededShaderCount)(WNNBuildMonitor buildMonitor);
+
+typedef size_t (*WNNProcBuildMonitorGetCompiledShaderCount)(WNNBuildMonitor buildMonitor);
+
+typedef void (*WNNProcBuildMonitorAddRef)(WNNBuildMonitor buildMonitor);
+
+typedef void (*WNNProcBuildMonitorRelease)(WNNBuildMonitor buildMonitor);
 
 typedef WNNError (*WNNProcOperandGetError)(WNNOperand operand);
 
@@ -3415,6 +3601,8 @@ typedef WNNShape (*WNNProcOperandGetShape)(WNNOperand operand);
 typedef WNNStringView (*WNNProcOperandGetName)(WNNOperand operand);
 
 typedef WNNBool (*WNNProcOperandIsConstant)(WNNOperand operand);
+
+typedef WNNStringView (*WNNProcOperandGetSize)(WNNOperand operand, size_t axis);
 
 typedef void (*WNNProcOperandAddRef)(WNNOperand operand);
 
@@ -3450,6 +3638,16 @@ typedef uint64_t (*WNNProcGraphGetScratchSize)(WNNGraph graph);
 
 typedef WNNStatus (*WNNProcGraphDestroy)(WNNGraph graph);
 
+typedef size_t (*WNNProcGraphGetDimensionCount)(WNNGraph graph);
+
+typedef WNNStatus (*WNNProcGraphGetDimension)(WNNGraph graph, size_t index, WNNDimension *dimension);
+
+typedef WNNStringView (*WNNProcGraphGetInputSize)(WNNGraph graph, size_t index, size_t axis);
+
+typedef WNNStringView (*WNNProcGraphGetOutputSize)(WNNGraph graph, size_t index, size_t axis);
+
+typedef WNNStatus (*WNNProcGraphComputeOutputShape)(WNNGraph graph, size_t index, size_t dimensionCount, const WNNNamedDimension *dimensions, size_t rank, uint32_t *shape);
+
 typedef size_t (*WNNProcGraphGetScratchBlockCount)(WNNGraph graph);
 
 typedef uint64_t (*WNNProcGraphGetScratchBlockSize)(WNNGraph graph, size_t index);
@@ -3480,9 +3678,35 @@ typedef size_t (*WNNProcModelGetFreeDimensionCount)(WNNModel model);
 
 typedef WNNStringView (*WNNProcModelGetFreeDimensionName)(WNNModel model, size_t index);
 
+typedef WNNStatus (*WNNProcModelGetMetadata)(WNNModel model, WNNModelMetadata *metadata);
+
+typedef size_t (*WNNProcModelGetPropertyCount)(WNNModel model);
+
+typedef WNNStatus (*WNNProcModelGetProperty)(WNNModel model, size_t index, WNNModelProperty *property);
+
 typedef void (*WNNProcModelAddRef)(WNNModel model);
 
 typedef void (*WNNProcModelRelease)(WNNModel model);
+
+typedef WNNRunPlan (*WNNProcSessionPrepare)(WNNSession session, const WNNRunDescriptor *descriptor);
+
+typedef WNNBool (*WNNProcSessionNeedsBuild)(WNNSession session, const WNNRunDescriptor *descriptor);
+
+typedef uint64_t (*WNNProcSessionGetBuildCount)(WNNSession session);
+
+typedef void (*WNNProcSessionAddRef)(WNNSession session);
+
+typedef void (*WNNProcSessionRelease)(WNNSession session);
+
+typedef WNNBool (*WNNProcRunPlanHasGraph)(WNNRunPlan runPlan);
+
+typedef WNNGraph (*WNNProcRunPlanGetGraph)(WNNRunPlan runPlan);
+
+typedef WNNStatus (*WNNProcRunPlanGetOutput)(WNNRunPlan runPlan, size_t index, WNNPortInfo *info);
+
+typedef void (*WNNProcRunPlanAddRef)(WNNRunPlan runPlan);
+
+typedef void (*WNNProcRunPlanRelease)(WNNRunPlan runPlan);
 
 typedef WNNStringView (*WNNProcBufferGetLabel)(WNNBuffer buffer);
 
@@ -3985,6 +4209,15 @@ WNN_EXPORT WNNStatus wnnContextGetMemoryUsage(WNNContext context, WNNMemoryUsage
 WNN_EXPORT WNNGraphBuilder wnnContextCreateGraphBuilder(WNNContext context, const WNNGraphBuilderDescriptor *WNN_NULLABLE descriptor);
 
 /**
+ * Creates a monitor for builds on the context.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBuildMonitor wnnContextCreateBuildMonitor(WNNContext context);
+
+/**
  * Runs a graph: wnnCommandEncoderDispatch() and a submit on the default queue, in one call.
  *
  * - Ownership: unchanged.
@@ -4002,6 +4235,16 @@ WNN_EXPORT WNNStatus wnnContextDispatch(WNNContext context, WNNGraph graph, size
  * - Timeline: context. The call waits until the graph is ready to be dispatched.
  */
 WNN_EXPORT WNNGraph wnnContextBuildModel(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
+
+/**
+ * Creates a session, which keeps the model and builds nothing yet. The options are those of each build, and may have
+ * no states.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNSession wnnContextCreateSession(WNNContext context, WNNModel model, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 /**
  * Creates a buffer of zeros.
@@ -4294,6 +4537,53 @@ WNN_EXPORT WNNGraph wnnGraphBuilderBuild(WNNGraphBuilder builder, size_t outputC
  * - Timeline: context.
  */
 WNN_EXPORT WNNFuture wnnGraphBuilderBuildAsync(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options, WNNBuildCallbackInfo callbackInfo);
+
+/**
+ * The same elements in a shape that may vary. Each size is text: whole numbers and the names of the inputs'
+ * dimensions, joined by `+`, `-`, `*`, `/`, `min(a, b)`, `max(a, b)` and parentheses. A quotient is rounded down,
+ * and a name that is no identifier stands in backticks.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicReshape(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const WNNStringView *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * Broadcasts to a shape that may vary. An axis of the input that varies is not broadcast, even when it is 1.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicExpand(WNNGraphBuilder builder, WNNOperand input, size_t newRank, const WNNStringView *newShape, const WNNOperatorOptions *WNN_NULLABLE options);
+
+/**
+ * A slice whose starts and sizes may vary.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicSlice(WNNGraphBuilder builder, WNNOperand input, size_t startCount, const WNNStringView *starts, size_t sizeCount, const WNNStringView *sizes, const WNNSliceOptions *WNN_NULLABLE options);
+
+/**
+ * Resizes two axes to sizes that may vary, which override the scales and the sizes in the options.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicResample2d(WNNGraphBuilder builder, WNNOperand input, size_t newSizeCount, const WNNStringView *newSizes, const WNNResample2dOptions *WNN_NULLABLE options);
+
+/**
+ * `length` int32 numbers from `start`, `step` apart. With a length of 1, it makes a value of a size that varies.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicRange(WNNGraphBuilder builder, WNNStringView start, WNNStringView length, int32_t step, const WNNOperatorOptions *WNN_NULLABLE options);
 
 /**
  * `a + b`. The operands of this and every other binary operator broadcast together.
@@ -5168,11 +5458,54 @@ WNN_EXPORT WNNOperand wnnGraphBuilderSoftmax(WNNGraphBuilder builder, WNNOperand
  */
 WNN_EXPORT WNNOperandList wnnGraphBuilderImportModel(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
 
+/**
+ * wnnGraphBuilderInput() with dimensions that may vary. The graph is compiled once, with memory for their bounds.
+ * For such an operand or port, a @ref WNNShape has the largest size of each axis.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is invalid.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNOperand wnnGraphBuilderDynamicInput(WNNGraphBuilder builder, WNNStringView name, const WNNDynamicOperandDescriptor *descriptor);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnGraphBuilderAddRef(WNNGraphBuilder graphBuilder);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnGraphBuilderRelease(WNNGraphBuilder graphBuilder);
+
+/**
+ * Makes the monitor's builds, later ones too, fail with @ref WNNStatus_Cancelled after the shaders in hand.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnBuildMonitorCancel(WNNBuildMonitor buildMonitor);
+
+/**
+ * How many shaders the builds have so far found that they need and the context lacks.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnBuildMonitorGetNeededShaderCount(WNNBuildMonitor buildMonitor);
+
+/**
+ * How many of those the driver has compiled, which is where most of a build's time goes.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnBuildMonitorGetCompiledShaderCount(WNNBuildMonitor buildMonitor);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnBuildMonitorAddRef(WNNBuildMonitor buildMonitor);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnBuildMonitorRelease(WNNBuildMonitor buildMonitor);
 
 /**
  * The error that made the operand invalid, if it is.
@@ -5218,6 +5551,16 @@ WNN_EXPORT WNNStringView wnnOperandGetName(WNNOperand operand);
  * - Timeline: content.
  */
 WNN_EXPORT WNNBool wnnOperandIsConstant(WNNOperand operand);
+
+/**
+ * The size of an axis as text: a number, or an expression such as "height / 2", which
+ * wnnGraphBuilderDynamicReshape() describes. It is empty for an invalid operand.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnOperandGetSize(WNNOperand operand, size_t axis);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnOperandAddRef(WNNOperand operand);
@@ -5350,6 +5693,52 @@ WNN_EXPORT uint64_t wnnGraphGetScratchSize(WNNGraph graph);
 WNN_EXPORT WNNStatus wnnGraphDestroy(WNNGraph graph);
 
 /**
+ * The number of dimensions whose sizes a dispatch gives.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnGraphGetDimensionCount(WNNGraph graph);
+
+/**
+ * Describes such a dimension. Its name is valid as long as the graph.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGraphGetDimension(WNNGraph graph, size_t index, WNNDimension *dimension);
+
+/**
+ * The size of an axis of an input, as wnnOperandGetSize() gives it.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnGraphGetInputSize(WNNGraph graph, size_t index, size_t axis);
+
+/**
+ * The size of an axis of an output, as wnnOperandGetSize() gives it.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnGraphGetOutputSize(WNNGraph graph, size_t index, size_t axis);
+
+/**
+ * Writes the shape that the tensor for an output must have, given the size of each dimension. `rank` must be the
+ * output's.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported. Sizes that a dispatch would refuse get the same message here.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnGraphComputeOutputShape(WNNGraph graph, size_t index, size_t dimensionCount, const WNNNamedDimension *dimensions, size_t rank, uint32_t *shape);
+
+/**
  * The number of blocks into which the graph's scratch memory is divided. Each lies in one buffer.
  *
  * - Ownership: unchanged.
@@ -5475,11 +5864,105 @@ WNN_EXPORT size_t wnnModelGetFreeDimensionCount(WNNModel model);
  */
 WNN_EXPORT WNNStringView wnnModelGetFreeDimensionName(WNNModel model, size_t index);
 
+/**
+ * Describes the model.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelGetMetadata(WNNModel model, WNNModelMetadata *metadata);
+
+/**
+ * The number of properties.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelGetPropertyCount(WNNModel model);
+
+/**
+ * Gives a property. They are in the order of the file.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelGetProperty(WNNModel model, size_t index, WNNModelProperty *property);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnModelAddRef(WNNModel model);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnModelRelease(WNNModel model);
+
+/**
+ * Finds or builds the graph for the feeds. The caller then dispatches it.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. The session stays usable.
+ * - Timeline: context. The call waits for a build, and for a tensor whose contents it needs, which must be readable.
+ */
+WNN_EXPORT WNNRunPlan wnnSessionPrepare(WNNSession session, const WNNRunDescriptor *descriptor);
+
+/**
+ * Whether wnnSessionPrepare() would build for the feeds.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnSessionNeedsBuild(WNNSession session, const WNNRunDescriptor *descriptor);
+
+/**
+ * How many graphs the session has built.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT uint64_t wnnSessionGetBuildCount(WNNSession session);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnSessionAddRef(WNNSession session);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnSessionRelease(WNNSession session);
+
+/**
+ * Whether there is a graph to dispatch. There is none if no output has elements.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNBool wnnRunPlanHasGraph(WNNRunPlan runPlan);
+
+/**
+ * The graph. It lacks the inputs that are unused or built in, and the inputs and outputs that have no elements. The
+ * session shares it, so do not destroy it.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNGraph wnnRunPlanGetGraph(WNNRunPlan runPlan);
+
+/**
+ * Describes an output of the model, with its shape for the plan's feeds. What it points to is valid as long as the plan.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnRunPlanGetOutput(WNNRunPlan runPlan, size_t index, WNNPortInfo *info);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnRunPlanAddRef(WNNRunPlan runPlan);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnRunPlanRelease(WNNRunPlan runPlan);
 
 /**
  * The label from the descriptor.

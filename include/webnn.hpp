@@ -221,6 +221,8 @@ enum class SType : uint32_t {
     BuildScratchBudget = WNNSType_BuildScratchBudget,
     BuildAlgorithms = WNNSType_BuildAlgorithms,
     GraphBuilderLargeValues = WNNSType_GraphBuilderLargeValues,
+    BuildMonitoring = WNNSType_BuildMonitoring,
+    ImportBounds = WNNSType_ImportBounds,
 };
 
 enum class Status : uint32_t {
@@ -546,10 +548,13 @@ class Instance;
 class Adapter;
 class Context;
 class GraphBuilder;
+class BuildMonitor;
 class Operand;
 class OperandList;
 class Graph;
 class Model;
+class Session;
+class RunPlan;
 class Buffer;
 class Tensor;
 class CommandEncoder;
@@ -580,6 +585,7 @@ struct BuildAlgorithms;
 struct BuildOptions;
 struct GraphBuilderLargeValues;
 struct GraphBuilderDescriptor;
+struct BuildMonitoring;
 struct OperandDescriptor;
 struct OperatorOptions;
 struct ClampOptions;
@@ -618,8 +624,15 @@ struct DispatchOptions;
 struct ModelOptions;
 struct ModelPortInfo;
 struct NamedDimension;
+struct Dimension;
+struct ImportBounds;
 struct ModelInput;
 struct ImportOptions;
+struct DynamicOperandDescriptor;
+struct ModelMetadata;
+struct ModelProperty;
+struct Feed;
+struct RunDescriptor;
 struct BufferDescriptor;
 struct TensorDescriptor;
 struct ConstantTensorDescriptor;
@@ -701,8 +714,10 @@ class Context : public detail::Handle<Context, WNNContext> {
     Status getOpSupportLimit(size_t index, TensorLimits &limits) const;
     Status getMemoryUsage(MemoryUsage &usage) const;
     GraphBuilder createGraphBuilder(const GraphBuilderDescriptor &descriptor) const;
+    BuildMonitor createBuildMonitor() const;
     Status dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options) const;
     Graph buildModel(const Model &model, const ImportOptions &importOptions, const BuildOptions &buildOptions) const;
+    Session createSession(const Model &model, const BuildOptions &buildOptions) const;
     Buffer createBuffer(const BufferDescriptor &descriptor) const;
     Status writeBuffer(const Buffer &buffer, uint64_t offset, Bytes data) const;
     Status readBuffer(const Buffer &buffer, uint64_t offset, MutableBytes data) const;
@@ -744,6 +759,11 @@ class GraphBuilder : public detail::Handle<GraphBuilder, WNNGraphBuilder> {
     Operand constantTensor(const Tensor &tensor) const;
     Graph build(Span<const NamedOperand> outputs, const BuildOptions &options) const;
     Future buildAsync(Span<const NamedOperand> outputs, const BuildOptions &options, CallbackMode mode, std::function<void(Status, Graph, std::string)> callback) const;
+    Operand dynamicReshape(const Operand &input, Span<const std::string> newShape, const OperatorOptions &options) const;
+    Operand dynamicExpand(const Operand &input, Span<const std::string> newShape, const OperatorOptions &options) const;
+    Operand dynamicSlice(const Operand &input, Span<const std::string> starts, Span<const std::string> sizes, const SliceOptions &options) const;
+    Operand dynamicResample2d(const Operand &input, Span<const std::string> newSizes, const Resample2dOptions &options) const;
+    Operand dynamicRange(std::string_view start, std::string_view length, int32_t step, const OperatorOptions &options) const;
     Operand add(const Operand &a, const Operand &b, const OperatorOptions &options) const;
     Operand sub(const Operand &a, const Operand &b, const OperatorOptions &options) const;
     Operand mul(const Operand &a, const Operand &b, const OperatorOptions &options) const;
@@ -840,11 +860,26 @@ class GraphBuilder : public detail::Handle<GraphBuilder, WNNGraphBuilder> {
     Operand cumulativeSum(const Operand &input, uint32_t axis, const CumulativeSumOptions &options) const;
     Operand softmax(const Operand &input, uint32_t axis, const OperatorOptions &options) const;
     OperandList importModel(const Model &model, const ImportOptions &options) const;
+    Operand dynamicInput(std::string_view name, const DynamicOperandDescriptor &descriptor) const;
 
   private:
     friend Handle;
     static void addRef(WNNGraphBuilder handle) { wnnGraphBuilderAddRef(handle); }
     static void release(WNNGraphBuilder handle) { wnnGraphBuilderRelease(handle); }
+};
+
+class BuildMonitor : public detail::Handle<BuildMonitor, WNNBuildMonitor> {
+  public:
+    using Handle::Handle;
+
+    Status cancel() const;
+    size_t getNeededShaderCount() const;
+    size_t getCompiledShaderCount() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNBuildMonitor handle) { wnnBuildMonitorAddRef(handle); }
+    static void release(WNNBuildMonitor handle) { wnnBuildMonitorRelease(handle); }
 };
 
 class Operand : public detail::Handle<Operand, WNNOperand> {
@@ -856,6 +891,7 @@ class Operand : public detail::Handle<Operand, WNNOperand> {
     Shape getShape() const;
     std::string getName() const;
     bool isConstant() const;
+    std::string getSize(size_t axis) const;
 
   private:
     friend Handle;
@@ -891,6 +927,11 @@ class Graph : public detail::Handle<Graph, WNNGraph> {
     uint64_t getWeightSize() const;
     uint64_t getScratchSize() const;
     Status destroy() const;
+    size_t getDimensionCount() const;
+    Status getDimension(size_t index, Dimension &dimension) const;
+    std::string getInputSize(size_t index, size_t axis) const;
+    std::string getOutputSize(size_t index, size_t axis) const;
+    Status computeOutputShape(size_t index, Span<const NamedDimension> dimensions, Span<uint32_t> shape) const;
     size_t getScratchBlockCount() const;
     uint64_t getScratchBlockSize(size_t index) const;
 
@@ -915,11 +956,42 @@ class Model : public detail::Handle<Model, WNNModel> {
     std::string getOutputDimensionName(size_t index, size_t axis) const;
     size_t getFreeDimensionCount() const;
     std::string getFreeDimensionName(size_t index) const;
+    Status getMetadata(ModelMetadata &metadata) const;
+    size_t getPropertyCount() const;
+    Status getProperty(size_t index, ModelProperty &property) const;
 
   private:
     friend Handle;
     static void addRef(WNNModel handle) { wnnModelAddRef(handle); }
     static void release(WNNModel handle) { wnnModelRelease(handle); }
+};
+
+class Session : public detail::Handle<Session, WNNSession> {
+  public:
+    using Handle::Handle;
+
+    RunPlan prepare(const RunDescriptor &descriptor) const;
+    bool needsBuild(const RunDescriptor &descriptor) const;
+    uint64_t getBuildCount() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNSession handle) { wnnSessionAddRef(handle); }
+    static void release(WNNSession handle) { wnnSessionRelease(handle); }
+};
+
+class RunPlan : public detail::Handle<RunPlan, WNNRunPlan> {
+  public:
+    using Handle::Handle;
+
+    bool hasGraph() const;
+    Graph getGraph() const;
+    Status getOutput(size_t index, PortInfo &info) const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNRunPlan handle) { wnnRunPlanAddRef(handle); }
+    static void release(WNNRunPlan handle) { wnnRunPlanRelease(handle); }
 };
 
 class Buffer : public detail::Handle<Buffer, WNNBuffer> {
@@ -1482,6 +1554,25 @@ inline WNNGraphBuilderDescriptor toC(const GraphBuilderDescriptor &value, [[mayb
     return c;
 }
 } // namespace detail
+
+struct BuildMonitoring final : Extension {
+    BuildMonitor monitor = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNBuildMonitoring toC(const BuildMonitoring &value, [[maybe_unused]] Arena &arena) {
+    WNNBuildMonitoring c = WNN_BUILD_MONITORING_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.monitor = value.monitor.get();
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *BuildMonitoring::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct OperandDescriptor {
     OperandDataType dataType = {};
@@ -2254,6 +2345,48 @@ inline WNNNamedDimension toC(const NamedDimension &value, [[maybe_unused]] Arena
 }
 } // namespace detail
 
+struct Dimension {
+    std::string name = {};
+    uint32_t maxSize = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNDimension toC(const Dimension &value, [[maybe_unused]] Arena &arena) {
+    WNNDimension c = WNN_DIMENSION_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.name = detail::toC(value.name, arena);
+    c.maxSize = value.maxSize;
+    return c;
+}
+inline Dimension fromC(const WNNDimension &c) {
+    Dimension value;
+    value.name = detail::fromC(c.name);
+    value.maxSize = c.maxSize;
+    return value;
+}
+} // namespace detail
+
+struct ImportBounds final : Extension {
+    List<Dimension> bounds = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNImportBounds toC(const ImportBounds &value, [[maybe_unused]] Arena &arena) {
+    WNNImportBounds c = WNN_IMPORT_BOUNDS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.boundCount = value.bounds.size();
+    if (value.bounds.isPresent()) c.bounds = arena.array(value.bounds, [&](const auto &item) { return detail::toC(item, arena); });
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ImportBounds::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct ModelInput {
     std::string name = {};
     Operand operand = {};
@@ -2291,6 +2424,101 @@ inline WNNImportOptions toC(const ImportOptions &value, [[maybe_unused]] Arena &
     if (value.dimensions.isPresent()) c.dimensions = arena.array(value.dimensions, [&](const auto &item) { return detail::toC(item, arena); });
     c.inputCount = value.inputs.size();
     if (value.inputs.isPresent()) c.inputs = arena.array(value.inputs, [&](const auto &item) { return detail::toC(item, arena); });
+    return c;
+}
+} // namespace detail
+
+struct DynamicOperandDescriptor {
+    OperandDataType dataType = {};
+    List<Dimension> shape = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNDynamicOperandDescriptor toC(const DynamicOperandDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNDynamicOperandDescriptor c = WNN_DYNAMIC_OPERAND_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.dataType = static_cast<WNNOperandDataType>(value.dataType);
+    c.rank = value.shape.size();
+    if (value.shape.isPresent()) c.shape = arena.array(value.shape, [&](const auto &item) { return detail::toC(item, arena); });
+    return c;
+}
+} // namespace detail
+
+struct ModelMetadata {
+    std::string producerName = {};
+    std::string producerVersion = {};
+    std::string domain = {};
+    int64_t version = {};
+    std::string description = {};
+    std::string graphName = {};
+    std::string graphDescription = {};
+};
+
+namespace detail {
+inline ModelMetadata fromC(const WNNModelMetadata &c) {
+    ModelMetadata value;
+    value.producerName = detail::fromC(c.producerName);
+    value.producerVersion = detail::fromC(c.producerVersion);
+    value.domain = detail::fromC(c.domain);
+    value.version = c.version;
+    value.description = detail::fromC(c.description);
+    value.graphName = detail::fromC(c.graphName);
+    value.graphDescription = detail::fromC(c.graphDescription);
+    return value;
+}
+} // namespace detail
+
+struct ModelProperty {
+    std::string key = {};
+    std::string value = {};
+};
+
+namespace detail {
+inline ModelProperty fromC(const WNNModelProperty &c) {
+    ModelProperty value;
+    value.key = detail::fromC(c.key);
+    value.value = detail::fromC(c.value);
+    return value;
+}
+} // namespace detail
+
+struct Feed {
+    std::string name = {};
+    Tensor tensor = {};
+    List<uint32_t> shape = {};
+    void const *data = {};
+    size_t size = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNFeed toC(const Feed &value, [[maybe_unused]] Arena &arena) {
+    WNNFeed c = WNN_FEED_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.name = detail::toC(value.name, arena);
+    c.tensor = value.tensor.get();
+    c.rank = value.shape.size();
+    if (value.shape.isPresent()) c.shape = arena.array(value.shape, [&](const auto &item) { return item; });
+    c.data = value.data;
+    c.size = value.size;
+    return c;
+}
+} // namespace detail
+
+struct RunDescriptor {
+    List<Feed> feeds = {};
+    BuildMonitor monitor = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNRunDescriptor toC(const RunDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNRunDescriptor c = WNN_RUN_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.feedCount = value.feeds.size();
+    if (value.feeds.isPresent()) c.feeds = arena.array(value.feeds, [&](const auto &item) { return detail::toC(item, arena); });
+    c.monitor = value.monitor.get();
     return c;
 }
 } // namespace detail
@@ -3065,6 +3293,10 @@ inline GraphBuilder Context::createGraphBuilder(const GraphBuilderDescriptor &de
     return GraphBuilder::adopt(wnnContextCreateGraphBuilder(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
+inline BuildMonitor Context::createBuildMonitor() const {
+    return BuildMonitor::adopt(wnnContextCreateBuildMonitor(get()));
+}
+
 inline Status Context::dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options = {}) const {
     detail::Arena arena;
     auto *inputsC = arena.array(inputs, [&](const auto &item) { return detail::toC(item, arena); });
@@ -3075,6 +3307,11 @@ inline Status Context::dispatch(const Graph &graph, Span<const NamedTensor> inpu
 inline Graph Context::buildModel(const Model &model, const ImportOptions &importOptions = {}, const BuildOptions &buildOptions = {}) const {
     detail::Arena arena;
     return Graph::adopt(wnnContextBuildModel(get(), model.get(), detail::address(detail::toC(importOptions, arena)), detail::address(detail::toC(buildOptions, arena))));
+}
+
+inline Session Context::createSession(const Model &model, const BuildOptions &buildOptions = {}) const {
+    detail::Arena arena;
+    return Session::adopt(wnnContextCreateSession(get(), model.get(), detail::address(detail::toC(buildOptions, arena))));
 }
 
 inline Buffer Context::createBuffer(const BufferDescriptor &descriptor) const {
@@ -3253,6 +3490,36 @@ inline Future GraphBuilder::buildAsync(Span<const NamedOperand> outputs, const B
     auto result = wnnGraphBuilderBuildAsync(get(), outputs.size(), outputsC, detail::address(detail::toC(options, arena)), WNNBuildCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
     if (result.id == 0) delete kept;
     return result;
+}
+
+inline Operand GraphBuilder::dynamicReshape(const Operand &input, Span<const std::string> newShape, const OperatorOptions &options = {}) const {
+    detail::Arena arena;
+    auto *newShapeC = arena.array(newShape, [&](const auto &item) { return detail::toC(item, arena); });
+    return Operand::adopt(wnnGraphBuilderDynamicReshape(get(), input.get(), newShape.size(), newShapeC, detail::address(detail::toC(options, arena))));
+}
+
+inline Operand GraphBuilder::dynamicExpand(const Operand &input, Span<const std::string> newShape, const OperatorOptions &options = {}) const {
+    detail::Arena arena;
+    auto *newShapeC = arena.array(newShape, [&](const auto &item) { return detail::toC(item, arena); });
+    return Operand::adopt(wnnGraphBuilderDynamicExpand(get(), input.get(), newShape.size(), newShapeC, detail::address(detail::toC(options, arena))));
+}
+
+inline Operand GraphBuilder::dynamicSlice(const Operand &input, Span<const std::string> starts, Span<const std::string> sizes, const SliceOptions &options = {}) const {
+    detail::Arena arena;
+    auto *startsC = arena.array(starts, [&](const auto &item) { return detail::toC(item, arena); });
+    auto *sizesC = arena.array(sizes, [&](const auto &item) { return detail::toC(item, arena); });
+    return Operand::adopt(wnnGraphBuilderDynamicSlice(get(), input.get(), starts.size(), startsC, sizes.size(), sizesC, detail::address(detail::toC(options, arena))));
+}
+
+inline Operand GraphBuilder::dynamicResample2d(const Operand &input, Span<const std::string> newSizes, const Resample2dOptions &options = {}) const {
+    detail::Arena arena;
+    auto *newSizesC = arena.array(newSizes, [&](const auto &item) { return detail::toC(item, arena); });
+    return Operand::adopt(wnnGraphBuilderDynamicResample2d(get(), input.get(), newSizes.size(), newSizesC, detail::address(detail::toC(options, arena))));
+}
+
+inline Operand GraphBuilder::dynamicRange(std::string_view start, std::string_view length, int32_t step, const OperatorOptions &options = {}) const {
+    detail::Arena arena;
+    return Operand::adopt(wnnGraphBuilderDynamicRange(get(), detail::toC(start, arena), detail::toC(length, arena), step, detail::address(detail::toC(options, arena))));
 }
 
 inline Operand GraphBuilder::add(const Operand &a, const Operand &b, const OperatorOptions &options = {}) const {
@@ -3736,6 +4003,23 @@ inline OperandList GraphBuilder::importModel(const Model &model, const ImportOpt
     return OperandList::adopt(wnnGraphBuilderImportModel(get(), model.get(), detail::address(detail::toC(options, arena))));
 }
 
+inline Operand GraphBuilder::dynamicInput(std::string_view name, const DynamicOperandDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Operand::adopt(wnnGraphBuilderDynamicInput(get(), detail::toC(name, arena), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status BuildMonitor::cancel() const {
+    return static_cast<Status>(wnnBuildMonitorCancel(get()));
+}
+
+inline size_t BuildMonitor::getNeededShaderCount() const {
+    return wnnBuildMonitorGetNeededShaderCount(get());
+}
+
+inline size_t BuildMonitor::getCompiledShaderCount() const {
+    return wnnBuildMonitorGetCompiledShaderCount(get());
+}
+
 inline Error Operand::getError() const {
     return detail::fromC(wnnOperandGetError(get()));
 }
@@ -3754,6 +4038,10 @@ inline std::string Operand::getName() const {
 
 inline bool Operand::isConstant() const {
     return static_cast<bool>(wnnOperandIsConstant(get()));
+}
+
+inline std::string Operand::getSize(size_t axis) const {
+    return detail::fromC(wnnOperandGetSize(get(), axis));
 }
 
 inline Error OperandList::getError() const {
@@ -3817,6 +4105,31 @@ inline Status Graph::destroy() const {
     return static_cast<Status>(wnnGraphDestroy(get()));
 }
 
+inline size_t Graph::getDimensionCount() const {
+    return wnnGraphGetDimensionCount(get());
+}
+
+inline Status Graph::getDimension(size_t index, Dimension &dimension) const {
+    WNNDimension dimensionC = WNN_DIMENSION_INIT;
+    auto result = wnnGraphGetDimension(get(), index, &dimensionC);
+    dimension = detail::fromC(dimensionC);
+    return static_cast<Status>(result);
+}
+
+inline std::string Graph::getInputSize(size_t index, size_t axis) const {
+    return detail::fromC(wnnGraphGetInputSize(get(), index, axis));
+}
+
+inline std::string Graph::getOutputSize(size_t index, size_t axis) const {
+    return detail::fromC(wnnGraphGetOutputSize(get(), index, axis));
+}
+
+inline Status Graph::computeOutputShape(size_t index, Span<const NamedDimension> dimensions, Span<uint32_t> shape) const {
+    detail::Arena arena;
+    auto *dimensionsC = arena.array(dimensions, [&](const auto &item) { return detail::toC(item, arena); });
+    return static_cast<Status>(wnnGraphComputeOutputShape(get(), index, dimensions.size(), dimensionsC, shape.size(), shape.data()));
+}
+
 inline size_t Graph::getScratchBlockCount() const {
     return wnnGraphGetScratchBlockCount(get());
 }
@@ -3876,6 +4189,53 @@ inline size_t Model::getFreeDimensionCount() const {
 
 inline std::string Model::getFreeDimensionName(size_t index) const {
     return detail::fromC(wnnModelGetFreeDimensionName(get(), index));
+}
+
+inline Status Model::getMetadata(ModelMetadata &metadata) const {
+    WNNModelMetadata metadataC = WNN_MODEL_METADATA_INIT;
+    auto result = wnnModelGetMetadata(get(), &metadataC);
+    metadata = detail::fromC(metadataC);
+    return static_cast<Status>(result);
+}
+
+inline size_t Model::getPropertyCount() const {
+    return wnnModelGetPropertyCount(get());
+}
+
+inline Status Model::getProperty(size_t index, ModelProperty &property) const {
+    WNNModelProperty propertyC = WNN_MODEL_PROPERTY_INIT;
+    auto result = wnnModelGetProperty(get(), index, &propertyC);
+    property = detail::fromC(propertyC);
+    return static_cast<Status>(result);
+}
+
+inline RunPlan Session::prepare(const RunDescriptor &descriptor) const {
+    detail::Arena arena;
+    return RunPlan::adopt(wnnSessionPrepare(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline bool Session::needsBuild(const RunDescriptor &descriptor) const {
+    detail::Arena arena;
+    return static_cast<bool>(wnnSessionNeedsBuild(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline uint64_t Session::getBuildCount() const {
+    return wnnSessionGetBuildCount(get());
+}
+
+inline bool RunPlan::hasGraph() const {
+    return static_cast<bool>(wnnRunPlanHasGraph(get()));
+}
+
+inline Graph RunPlan::getGraph() const {
+    return Graph::adopt(wnnRunPlanGetGraph(get()));
+}
+
+inline Status RunPlan::getOutput(size_t index, PortInfo &info) const {
+    WNNPortInfo infoC = WNN_PORT_INFO_INIT;
+    auto result = wnnRunPlanGetOutput(get(), index, &infoC);
+    info = detail::fromC(infoC);
+    return static_cast<Status>(result);
 }
 
 inline std::string Buffer::getLabel() const {

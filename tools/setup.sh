@@ -14,6 +14,7 @@ for group in "$@"; do
         ;;
     hosts) packages="$packages glslang-tools libvulkan-dev python3 vulkan-validationlayers" ;;
     stubs) packages="$packages debian-archive-keyring libvulkan-dev" ;;
+    speech) packages="$packages espeak-ng" ;;
     reference) packages="$packages doxygen" ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv" ;;
     *) echo "setup.sh: there is no group '$group'" >&2 && exit 2 ;;

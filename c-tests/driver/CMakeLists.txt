@@ -9,7 +9,7 @@ add_library(loader-stand-in SHARED loader.c)
 set_target_properties(loader-stand-in PROPERTIES OUTPUT_NAME vulkan SOVERSION 1)
 target_link_libraries(loader-stand-in PRIVATE Vulkan::Headers)
 
-add_library(driver-checks OBJECT approximate.c division.c driver.c ordering.c)
+add_library(driver-checks OBJECT approximate.c division.c driver.c ordering.c sizes.c)
 target_link_libraries(driver-checks PUBLIC harness Vulkan::Headers m)
 
 webnn_c_test(driver-adopted driver adopted.c)

@@ -10,6 +10,7 @@ static PFN_vkGetDeviceQueue real_get_queue;
 static PFN_vkAllocateMemory real_allocate;
 static PFN_vkQueueSubmit real_submit;
 static PFN_vkCreateShaderModule real_create_module;
+static PFN_vkCreateComputePipelines real_create_pipelines;
 
 /* Those of the latest context. */
 static VkDevice device;
@@ -19,7 +20,7 @@ static VkSemaphore gate;
 static pthread_t main_thread;
 static Stall stalled_calls;
 static bool stalled, approximating;
-static int approximated;
+static int approximated, pipelines;
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)
 #define STORE(variable, value) __atomic_store_n(&(variable), (value), __ATOMIC_SEQ_CST)
@@ -107,6 +108,17 @@ static VkResult create_module(VkDevice owner, const VkShaderModuleCreateInfo *in
     return result;
 }
 
+int created_pipelines(void) {
+    return LOAD(pipelines);
+}
+
+static VkResult create_pipelines(VkDevice owner, VkPipelineCache cache, uint32_t count,
+                                 const VkComputePipelineCreateInfo *infos,
+                                 const VkAllocationCallbacks *allocator, VkPipeline *created) {
+    __atomic_fetch_add(&pipelines, (int)count, __ATOMIC_SEQ_CST);
+    return real_create_pipelines(owner, cache, count, infos, allocator, created);
+}
+
 #define INTERPOSE(function, real, ours)                                                                      \
     if (found && strcmp(name, #function) == 0) return real = (PFN_##function)found, (PFN_vkVoidFunction)ours
 
@@ -116,6 +128,7 @@ static PFN_vkVoidFunction find_on_device(VkDevice owner, const char *name) {
     INTERPOSE(vkAllocateMemory, real_allocate, allocate);
     INTERPOSE(vkQueueSubmit, real_submit, submit_to_queue);
     INTERPOSE(vkCreateShaderModule, real_create_module, create_module);
+    INTERPOSE(vkCreateComputePipelines, real_create_pipelines, create_pipelines);
     return found;
 }
 

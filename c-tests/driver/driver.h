@@ -26,10 +26,12 @@ void end_stall(void);
 void approximate(bool enabled);
 int approximated_instructions(void);
 
+int created_pipelines(void);
+
 /* Replaces `context` with one of two queues on the kind of device that this program tests. */
 void use_device(void);
 
-extern const Test ordering_tests[], division_tests[];
-extern const size_t ordering_test_count, division_test_count;
+extern const Test ordering_tests[], division_tests[], size_tests[];
+extern const size_t ordering_test_count, division_test_count, size_test_count;
 
 #endif

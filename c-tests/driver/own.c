@@ -19,5 +19,6 @@ int main(int argc, char **argv) {
     *(void **)&real = dlsym(loader, "vkGetInstanceProcAddr");
     loader_stand_in = interposed_vulkan(real);
     return run_tests(ordering_tests, ordering_test_count, argc, argv) ||
-           run_tests(division_tests, division_test_count, argc, argv);
+           run_tests(division_tests, division_test_count, argc, argv) ||
+           run_tests(size_tests, size_test_count, argc, argv);
 }

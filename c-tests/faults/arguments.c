@@ -20,6 +20,7 @@ static const struct {
     {"wnnContextPushErrorScope.filter", WNNStatus_TypeError},
     {"*.dimensions.size", 4},
     {"*.size", TENSOR_BYTES},
+    {"*.shape.maxSize", 4},
     {"*.maxSize", 1 << 20},
     {"*.steps", 1},
     {"*.hiddenSize", 1},
@@ -42,7 +43,9 @@ static const struct {
     {"*.externalDataFolder", ""},    {"*.path", model_path},
     {"*.dimensions.name", "length"}, {"*.operatorName", "relu"},
     {"*.operandName", "input"},      {"*.outputs.name", "y"},
-    {"*.outputName", "y"},           {"*", "x"},
+    {"*.outputName", "y"},           {"*GraphBuilderDynamic[ERS]*.start*", "0"},
+    {"*.new[S]*", "1"},              {"*Dynamic*.sizes", "1"},
+    {"*Range.length", "1"},          {"*", "x"},
 };
 
 /* Operands have the shape [1, 1] where they can, and tensors have four elements. */
@@ -61,7 +64,9 @@ static const struct {
 /* These exclude a member that is given. */
 static const char *const left_out[] = {
     "*.transfers.texture",
-    "wnnContextBuildModel.buildOptions.states",
+    "*.buildOptions.states",
+    "*.nextInChain.bounds",
+    "*.feeds.tensor",
     "wnnContextBuildModel.*.operand",
     "wnnGraphBuilderImportModel.*.shape",
     "wnnGraphBuilderImportModel.*.data",
@@ -144,7 +149,8 @@ void side_close(Side side) {
 static WNNOperand operand(Call *call, const char *path) {
     char name[32], operator_name[64];
     snprintf(name, sizeof name, "%zu", call->owned_count);
-    snprintf(operator_name, sizeof operator_name, "%s", call->export->name + strlen("wnnGraphBuilder"));
+    const char *prefix = MATCHES(path, "*Dynamic*") ? "wnnGraphBuilderDynamic" : "wnnGraphBuilder";
+    snprintf(operator_name, sizeof operator_name, "%s", call->export->name + strlen(prefix));
     operator_name[0] += 'a' - 'A';
     WNNTensorLimits limits = WNN_TENSOR_LIMITS_INIT;
     OK(wnnContextFindOpSupportLimit(context, WNN_STRING(operator_name), WNN_STRING(strrchr(path, '.') + 1),
@@ -194,12 +200,37 @@ static void *run_of_graph(const Call *call, const char *type, bool destroyed) {
     return made;
 }
 
+static void *session_object(const char *type) {
+    WNNModel model = wnnInstanceLoadOnnx(instance, model_file.bytes, model_file.size, NULL);
+    WNNSession session = wnnContextCreateSession(context, model, NULL);
+    wnnModelRelease(model);
+    if (MATCHES(type, "WNNSession")) return session;
+
+    WNNFeed x = {.name = WNN_STRING("x"), .tensor = floats("", 4)};
+    WNNRunPlan plan = wnnSessionPrepare(session, &(WNNRunDescriptor){.feedCount = 1, .feeds = &x});
+    wnnTensorRelease(x.tensor), wnnSessionRelease(session);
+    return plan;
+}
+
+/* y = relu(x), for any number of elements up to four. */
+static WNNGraph bounded_graph(void) {
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
+    WNNDimension length = {.name = WNN_STRING("length"), .maxSize = 4};
+    WNNDynamicOperandDescriptor type = {.dataType = WNNOperandDataType_Float32, .rank = 1, .shape = &length};
+    WNNOperand x = wnnGraphBuilderDynamicInput(builder, WNN_STRING("x"), &type);
+    WNNOperand y = wnnGraphBuilderRelu(builder, x, NULL);
+    wnnOperandRelease(x);
+    return finish(builder, y);
+}
+
 static void *new_object(Call *call, const char *type, const char *path, bool destroyed) {
     WNNGraph graph = call->side->graph;
     if (MATCHES(type, "WNNInstance")) return wnnInstanceAddRef(instance), instance;
     if (MATCHES(type, "WNNAdapter")) return wnnInstanceGetAdapter(instance, 0);
     if (MATCHES(type, "WNNModel"))
         return wnnInstanceLoadOnnx(instance, model_file.bytes, model_file.size, NULL);
+    if (MATCHES(type, "WNNSession", "WNNRunPlan")) return session_object(type);
+    if (MATCHES(type, "WNNBuildMonitor")) return wnnContextCreateBuildMonitor(context);
     if (MATCHES(type, "WNNContext")) return wnnContextAddRef(context), context;
     if (MATCHES(type, "WNNGraphBuilder", "WNNOperand*")) return builder_object(call, type, path);
     if (MATCHES(type, "WNNQueue"))
@@ -211,6 +242,7 @@ static void *new_object(Call *call, const char *type, const char *path, bool des
     if (MATCHES(type, "WNNProfile"))
         return wnnContextCreateProfile(context, &(WNNProfileDescriptor){.graph = graph});
     if (MATCHES(type, "WNNGraph")) {
+        if (MATCHES(path, "wnnGraphGetDimension.*", "wnnGraphCompute*")) return bounded_graph();
         if (!destroyed && !MATCHES(path, "wnnGraphDestroy.*")) return wnnGraphAddRef(graph), graph;
         graph = sums_graph(context);
         if (destroyed) OK(wnnGraphDestroy(graph));
@@ -293,7 +325,8 @@ static void *array(Call *call, const Type *type, const char *path, size_t *count
     FIND(arrays, path, rule);
     bool has_numbers = type->kind == INTEGER || type->kind == REAL || type->kind == ENUM;
     *count = MATCHES(path, "*.times", "*.costs") ? wnnGraphGetStepCount(call->side->graph)
-             : has_numbers                       ? arrays[rule].count
+             : MATCHES(path, "*OutputShape.shape") ? 1
+             : has_numbers || type->kind == STRING ? arrays[rule].count
                                                  : 1;
     char *items = allocate(call, *count * type->size);
     for (size_t i = 0; i < *count; i++) {

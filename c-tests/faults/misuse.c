@@ -13,7 +13,7 @@ typedef enum Expectation { SUCCESS, REFUSAL, ANSWER } Expectation;
 
 static const char *const unbounded_numbers[] = {
     "*NS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs",
-    "*.times.*", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations", "*.maxSubmitsInFlight",
+    "*.times.*", "*OutputShape.shape", "*Range.step", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations", "*.maxSubmitsInFlight",
     "*.nextInChain.max*",
     /* `outputSizes` overrides it. */
     "*.outputPadding",

@@ -18,12 +18,14 @@ if(WEBNN_PYTHON)
 
   set(tests "${PROJECT_SOURCE_DIR}/bindings/python/tests")
   set(pytest "${WEBNN_PYTHON}" -m pytest -q -p no:cacheprovider)
-  webnn_test(python package ${pytest} "${tests}" "--ignore=${tests}/test_smollm.py")
+  webnn_test(python package ${pytest} "${tests}" "--ignore=${tests}/test_smollm.py"
+             "--ignore=${tests}/test_examples.py")
   set(on_wheel python docs-python-samples)
 
   if(WEBNN_DOWNLOAD_TESTS)
     webnn_test(python-smollm package ${pytest} "${tests}/test_smollm.py")
-    list(APPEND on_wheel python-smollm)
+    webnn_test(python-examples package ${pytest} "${tests}/test_examples.py")
+    list(APPEND on_wheel python-smollm python-examples)
     package_test(package-fetch-content fetch-content.sh)
     package_test(package-pip pip.sh)
     set_tests_properties(package-pip PROPERTIES FIXTURES_REQUIRED wheel)

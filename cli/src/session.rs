@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use webnn_core::graph::{Constant, Descriptor, Network};
+use webnn_core::graph::{Constant, Descriptor, Network, Size};
 use webnn_core::{BuildOptions, BuildSettings, Context, Graph, Tensor, TensorOptions};
-use webnn_onnx::{ImportError, ImportOptions, Input, Model, Output, Port};
+use webnn_onnx::{ImportError, ImportOptions, ImportSettings, Input, Model, Output, Port};
 
 use crate::array::{Array, Dtype};
 use crate::files::{self, Arrays};
@@ -98,6 +98,8 @@ pub struct Imported {
     /// Absent if no output has elements.
     pub network: Option<Network>,
     outputs: Vec<Output>,
+    /// Of the inputs that were given.
+    shapes: BTreeMap<String, Vec<u32>>,
 }
 
 impl Imported {
@@ -109,24 +111,25 @@ impl Imported {
         dimensions: &[(String, u32)],
         inputs: &Inputs,
     ) -> Result<Self, ImportError> {
+        let options =
+            ImportOptions { dimensions: dimensions.iter().cloned().collect(), ..Default::default() };
+        Self::with_settings(context, model, options.into(), inputs)
+    }
+
+    /// [`Self::new`] with dimensions that may be bounded. Those that `inputs` give no size run at their bounds.
+    pub fn with_settings(
+        context: &Context,
+        model: &Model,
+        mut settings: ImportSettings,
+        inputs: &Inputs,
+    ) -> Result<Self, ImportError> {
         let shapes = inputs.0.iter().map(|(name, (shape, _))| (name.clone(), Input::Shape(shape.clone())));
-        let mut options =
-            ImportOptions { dimensions: dimensions.iter().cloned().collect(), inputs: shapes.collect() };
-        let (mut builder, imported) = loop {
-            let mut builder = context.create_builder();
-            let result = model.import_with_warnings(&mut builder, &options);
-            let is_open = |name: &&String| matches!(options.inputs.get(*name), Some(Input::Shape(_)));
-            let wanted = match &result {
-                Ok(imported) => imported.warnings.iter().flat_map(|warning| &warning.input).find(is_open),
-                Err(error) => error.needed_values.iter().find(is_open),
-            };
-            let Some(name) = wanted else { break (builder, result?) };
-            let (shape, bytes) = inputs.0[name].clone();
-            options
-                .inputs
-                .insert(name.clone(), Input::Value { shape, contents: Constant::from_bytes(bytes) });
-        };
-        for (name, _) in options.inputs.iter().filter(|(_, input)| matches!(input, Input::Value { .. })) {
+        settings.options.inputs.extend(shapes);
+        let contents = |name: &str| Ok(Constant::from_bytes(inputs.0[name].1.clone()));
+        let (mut builder, imported) = model.import_with_values(context, &mut settings, contents)?;
+        for (name, _) in
+            settings.options.inputs.iter().filter(|(_, input)| matches!(input, Input::Value { .. }))
+        {
             note(format_args!("the input {name:?} fixes a shape, so it is built in as a constant"));
         }
 
@@ -137,7 +140,8 @@ impl Imported {
         let network = if operands.is_empty() { None } else { Some(builder.finish(&operands, &[])?) };
         let mut seen = HashSet::new();
         outputs.retain(|output| seen.insert(output.name.clone()));
-        Ok(Self { network, outputs })
+        let shapes = inputs.0.iter().map(|(name, (shape, _))| (name.clone(), shape.clone())).collect();
+        Ok(Self { network, outputs, shapes })
     }
 
     pub fn build(self, context: &Context, options: &BuildOptions) -> Result<Session> {
@@ -146,19 +150,39 @@ impl Imported {
 
     pub fn build_with(self, context: &Context, settings: &BuildSettings) -> Result<Session> {
         let graph = self.network.map(|network| context.build_with(network, settings)).transpose()?;
-        let mut tensors = [vec![], vec![]];
-        for (tensors, ports) in
-            tensors.iter_mut().zip(graph.iter().flat_map(|graph| [graph.inputs(), graph.outputs()]))
-        {
-            for port in ports {
+        let (mut input_tensors, mut output_tensors) = (Vec::new(), Vec::new());
+        if let Some(graph) = &graph {
+            let tensor = |name: &str, descriptor: &Descriptor| {
                 let options =
-                    TensorOptions { label: &port.name, readable: true, writable: true, ..Default::default() };
-                tensors.push(context.create_tensor(&port.descriptor, &options)?);
+                    TensorOptions { label: name, readable: true, writable: true, ..Default::default() };
+                context.create_tensor(descriptor, &options)
+            };
+            let sizes = dimension_sizes(graph, &self.shapes);
+            let size = |size: &Size| size.evaluate(&|dimension| sizes[&*dimension.name]) as u32;
+            for (index, port) in graph.inputs().iter().enumerate() {
+                let shape = self.shapes.get(&port.name).cloned();
+                let shape = shape.unwrap_or_else(|| graph.input_sizes(index).iter().map(size).collect());
+                input_tensors.push(tensor(&port.name, &Descriptor::new(port.descriptor.data_type, shape))?);
+            }
+            for (port, descriptor) in
+                graph.outputs().iter().zip(graph.output_descriptors(&Vec::from_iter(sizes.clone()))?)
+            {
+                output_tensors.push(tensor(&port.name, &descriptor)?);
             }
         }
-        let [input_tensors, output_tensors] = tensors;
         Ok(Session { context: context.clone(), graph, input_tensors, output_tensors, outputs: self.outputs })
     }
+}
+
+/// The size of each of the graph's dimensions: what `shapes` say, or else its bound.
+fn dimension_sizes<'g>(graph: &'g Graph, shapes: &BTreeMap<String, Vec<u32>>) -> BTreeMap<&'g str, u32> {
+    let mut sizes =
+        BTreeMap::from_iter(graph.dimensions().iter().map(|dimension| (&*dimension.name, dimension.max)));
+    for (index, port) in graph.inputs().iter().enumerate() {
+        let given = graph.input_sizes(index).iter().zip(shapes.get(&port.name).into_iter().flatten());
+        sizes.extend(given.filter_map(|(size, &own)| Some((&*size.as_dimension()?.name, own))));
+    }
+    sizes
 }
 
 /// A built model, with a tensor for each input and output of its graph. A tensor's label is its name.
@@ -183,9 +207,13 @@ impl Session {
         }
         let mut tensors = self.output_tensors.iter().peekable();
         let read = |Output { name, data_type, is_bool, shape, .. }: &Output| {
-            let descriptor = &Descriptor::new(*data_type, shape.clone());
+            let (tensor, empty) = (
+                tensors.next_if(|tensor| tensor.label() == name),
+                Descriptor::new(*data_type, shape.clone()),
+            );
+            let descriptor = tensor.map_or(&empty, Tensor::descriptor);
             let mut bytes = vec![0; descriptor.byte_length() as usize];
-            if let Some(tensor) = tensors.next_if(|tensor| tensor.label() == name) {
+            if let Some(tensor) = tensor {
                 self.context.read_tensor(tensor, &mut bytes)?;
             }
             Ok((name.clone(), Array::from_tensor(descriptor, *is_bool, bytes)))

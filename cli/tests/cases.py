@@ -45,13 +45,14 @@ class Runner:
         self.log = self.folder / "log"
         self.process = None
 
-    def run(self, model, inputs):
+    def run(self, model, inputs, bounds=None):
         """The outputs of a `ModelProto` in order, given its inputs by name."""
         if self.process is None:
             with self.log.open("w") as log:
                 pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
                 self.process = subprocess.Popen([self.program], text=True, **pipes)
         (self.folder / "model.onnx").write_bytes(model.SerializeToString())
+        (self.folder / "bounds.json").write_text(json.dumps(bounds or {}))
         np.savez(self.folder / "in.npz", **{name: storable(array) for name, array in inputs.items()})
         print(self.folder, file=self.process.stdin, flush=True)
         answer = self.process.stdout.readline()

@@ -18,6 +18,8 @@ c_enum! {
         BuildScratchBudget = 0x7,
         BuildAlgorithms = 0x8,
         GraphBuilderLargeValues = 0x9,
+        BuildMonitoring = 0xA,
+        ImportBounds = 0xB,
     }
 }
 

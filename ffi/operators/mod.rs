@@ -3,6 +3,7 @@
 #[macro_use]
 pub mod convert;
 
+pub mod dynamic;
 pub mod elementwise;
 pub mod enums;
 pub mod layers;

@@ -12,7 +12,7 @@
 //!
 //! The modules are layers, listed from the bottom: `model` decodes a file, `tensor` is an algebra
 //! that folds on the host what fixes shapes and calls the builder for the rest, `ops` writes each
-//! ONNX operator in that algebra, and `import` walks a model's graphs.
+//! ONNX operator in that algebra, `import` walks a model's graphs, and `session` chooses what to build.
 
 #![forbid(unsafe_code)]
 
@@ -27,8 +27,11 @@ mod ops;
 
 mod import;
 
+mod session;
+
 pub use import::{ImportError, ImportOptions, ImportSettings, Imported, Input, MAX_OPSET, Output, Warning};
-pub use model::{Dimension, Model, Port};
+pub use model::{Dimension, Metadata, Model, Port};
+pub use session::{Feed, RunPlan, Session};
 
 /// The start of a name from a file, for the places that repeat it.
 fn abridged(name: &str) -> &str {

@@ -1,7 +1,8 @@
 """A Llama-style language model on wnn: two graphs that share their weights and one key-value cache.
 
 The prefill graph takes the prompt in chunks, and the decode graph one token at a time. Each writes
-its keys and values into the cache in place, and attends to the positions up to its own.
+its keys and values into the cache in place, and attends to the positions up to its own. Their number
+is a size of each dispatch, so the unused part of the cache costs no time.
 """
 
 import json
@@ -70,7 +71,7 @@ class _Network:
 
         positions = b.input("position", "int32", [1]) + np.arange(count)
         self.rows = b.reshape(positions, [count, 1])
-        self.visible = self.rows >= np.arange(length)
+        self.visible = self.rows >= b.input("seen", "int32", [wnn.Dimension("used", length)])
         angles = np.outer(
             np.arange(length), config["rope_theta"] ** -(np.arange(0, self.size, 2) / self.size)
         )
@@ -96,9 +97,10 @@ class _Network:
         return x * self.cos + self.b.reshape(self.b.reverse(halves, axes=[2]), x.shape) * self.sin
 
     def cache(self, name: str, rows: wnn.Operand) -> wnn.Operand:
+        """Writes `rows` into a cache, and gives the part of it that is in use."""
         old = self.b.input(name, "float32", [self.length, self.groups, self.size])
         self.outputs[name] = self.b.scatter_nd(old, self.rows, rows, label=name)
-        return self.outputs[name]
+        return self.b.dynamic_slice(self.outputs[name], [0, 0, 0], ["used", self.groups, self.size])
 
     def attention(self, x: wnn.Operand, name: str) -> wnn.Operand:
         b = self.b
@@ -110,9 +112,9 @@ class _Network:
         scores = b.reshape(q, [self.groups, self.heads // self.groups * self.count, self.size])
         scores = scores @ b.transpose(k, permutation=[1, 2, 0])
         masked = b.where(
-            self.visible, b.reshape(scores, [self.heads, self.count, self.length]), b.constant(-1e30)
+            self.visible, b.dynamic_reshape(scores, [self.heads, self.count, "used"]), b.constant(-1e30)
         )
-        y = b.reshape(b.softmax(masked, 2), scores.shape) @ b.transpose(v, permutation=[1, 0, 2])
+        y = b.dynamic_reshape(b.softmax(masked, 2), scores.sizes) @ b.transpose(v, permutation=[1, 0, 2])
         y = b.transpose(b.reshape(y, q.shape), permutation=[1, 0, 2])
         return self.linear(b.reshape(y, x.shape), f"{name}.o_proj")
 
@@ -136,7 +138,7 @@ class _Network:
 
 
 class _Stage:
-    """A graph with its tensors, recorded once."""
+    """A graph with its tensors."""
 
     def __init__(self, graph: wnn.Graph, cache: dict[str, wnn.Tensor]) -> None:
         self.graph, context = graph, graph.context
@@ -145,19 +147,17 @@ class _Stage:
             port.name: context.create_tensor(port.data_type, port.shape, readable=True, writable=True)
             for port in own
         }
-        self.bindings = [
-            {name: self.tensors[name] for name in ports} for ports in (graph.inputs, graph.outputs)
-        ]
-        encoder = context.create_command_encoder()
-        encoder.dispatch(graph, self.bindings[0], self.bindings[1])
-        self.commands = encoder.finish()
+        self.all_positions = self.tensors["seen"]
+        context.write_tensor(self.all_positions, np.arange(graph.bounds["used"]))
 
     def run(self, tokens: Sequence[int], position: int) -> None:
         """Short input is padded. What the padding leaves in the cache is overwritten before it is seen."""
-        context, padding = self.graph.context, self.tensors["tokens"].shape[0] - len(tokens)
-        context.write_tensor(self.tensors["tokens"], [*tokens, *[0] * padding])
-        context.write_tensor(self.tensors["position"], [position])
-        context.queues[0].submit([self.commands])
+        graph, padding = self.graph, self.tensors["tokens"].shape[0] - len(tokens)
+        graph.context.write_tensor(self.tensors["tokens"], [*tokens, *[0] * padding])
+        graph.context.write_tensor(self.tensors["position"], [position])
+        self.tensors["seen"] = self.all_positions.buffer.create_view("int32", [position + len(tokens)])
+        inputs, outputs = ({name: self.tensors[name] for name in ports} for ports in (graph.inputs, graph.outputs))
+        graph.context.dispatch(graph, inputs, outputs)
 
 
 class Llama:

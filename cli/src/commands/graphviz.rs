@@ -22,9 +22,13 @@ pub fn render(program: &Program) -> String {
     for (index, step) in program.steps.iter().enumerate() {
         let label = quoted(&[&[format!("kernel {index}")], &step.operators[..]].concat());
         lines.push(format!("  kernel{index} [label={label}];"));
-        // Apart from weights, a kernel binds what it reads and then what it writes.
-        let values: Vec<&Binding> =
-            step.bindings.iter().filter(|each| !matches!(each.place, Place::Weight(_))).collect();
+        // Apart from weights and the sizes, which follow the scratch, a kernel binds what it reads and then what it writes.
+        let sizes = Place::Scratch(program.scratch_blocks.len());
+        let values: Vec<&Binding> = step
+            .bindings
+            .iter()
+            .filter(|each| !matches!(each.place, Place::Weight(_)) && each.place != sizes)
+            .collect();
         let Some((result, reads)) = values.split_last() else { continue };
         for read in reads {
             if let Place::Input(input) = read.place {

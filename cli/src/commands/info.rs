@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use webnn_core::compile::{Place, Plan, Program};
+use webnn_core::graph::Network;
 use webnn_core::kernel::{FastPath, Target};
 use webnn_core::text::Plain;
 use webnn_core::{Context, ErrorKind, FastPathState, Instance};
@@ -165,10 +166,10 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
     }
     writeln!(out, "Compiled for {}", context.adapter_info().name)?;
     describe_fast_paths(&context, out)?;
-    describe_program(&program, out)
+    describe_program(&program, &network, out)
 }
 
-fn describe_program(program: &Program, out: &mut impl Write) -> Result<()> {
+fn describe_program(program: &Program, network: &Network, out: &mut impl Write) -> Result<()> {
     let total: f64 = program.steps.iter().map(|step| step.cost as f64).sum();
     writeln!(out, "  Kernel  Shader  Est. cost  Operators")?;
     for (number, step) in program.steps.iter().enumerate() {
@@ -180,8 +181,14 @@ fn describe_program(program: &Program, out: &mut impl Write) -> Result<()> {
             Plain::name(step.operators.join(", "))
         )?;
     }
-    for output in &program.outputs {
-        writeln!(out, "  Result   {}: {}", Plain::name(&output.name), output.descriptor)?;
+    for output in network.outputs() {
+        let (data_type, sizes) = (network.descriptor(output.value).data_type, network.sizes(output.value));
+        writeln!(
+            out,
+            "  Result   {}: {}",
+            Plain::name(&output.name),
+            Plain::name(format_args!("{data_type}{sizes:?}"))
+        )?;
     }
     let places = program.steps.iter().flat_map(|step| &step.bindings).map(|binding| binding.place);
     let weights: BTreeSet<_> = places

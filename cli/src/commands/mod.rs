@@ -18,7 +18,7 @@ use webnn_core::{
     BuildOptions, BuildSettings, Cache, Ceiling, Context, ContextSettings, FastPathMode, Instance,
     UnusableCache,
 };
-use webnn_onnx::{ImportError, Model};
+use webnn_onnx::{ImportError, ImportSettings, Model};
 use wnn::files;
 use wnn::session::{Imported, Inputs, Session};
 
@@ -28,9 +28,9 @@ pub struct Setup {
     /// Arrays by name in an .npz file, or one as NAME=FILE.npy. Their shapes set the free dimensions. `-` is standard input
     #[arg(short, long, value_name = "FILE")]
     input: Vec<String>,
-    /// The size of a free dimension
+    /// The size of a free dimension. NAME=..MAX builds for any size up to MAX, and runs at that of the inputs, or else at MAX
     #[arg(short, long, value_name = "NAME=N", value_parser = dimension)]
-    dim: Vec<(String, u32)>,
+    dim: Vec<(String, Extent)>,
     /// The adapter's number in `wnn info`, or a part of its name [default: the fastest]
     #[arg(long)]
     adapter: Option<String>,
@@ -126,9 +126,19 @@ fn read_cache(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn dimension(text: &str) -> Result<(String, u32)> {
-    let (name, size) = text.rsplit_once('=').context("it must be NAME=N, as in batch=1")?;
-    Ok((name.into(), size.trim().parse().map_err(|_| anyhow!("{size:?} is not a size"))?))
+#[derive(Clone, Copy)]
+enum Extent {
+    Exactly(u32),
+    UpTo(u32),
+}
+
+fn dimension(text: &str) -> Result<(String, Extent)> {
+    let (name, size) = text.rsplit_once('=').context("it must be NAME=N, as in batch=1, or NAME=..MAX")?;
+    let extent = match size.trim().strip_prefix("..") {
+        Some(max) => max.parse().map(Extent::UpTo),
+        None => size.trim().parse().map(Extent::Exactly),
+    };
+    Ok((name.into(), extent.map_err(|_| anyhow!("{size:?} is not a size"))?))
 }
 
 impl Setup {
@@ -229,7 +239,14 @@ impl Setup {
     }
 
     fn import(&self, context: &Context, model: &Model, inputs: &Inputs) -> Result<Imported, ImportError> {
-        Imported::new(context, model, &self.dim, inputs)
+        let mut settings = ImportSettings::default();
+        for (name, extent) in self.dim.iter().cloned() {
+            match extent {
+                Extent::Exactly(size) => settings.options.dimensions.insert(name, size),
+                Extent::UpTo(max) => settings.bounds.insert(name, max),
+            };
+        }
+        Imported::with_settings(context, model, settings, inputs)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a program needs of each dispatch, where its sizes vary.
 
+use std::sync::OnceLock;
+
 use crate::Result;
 use crate::error::refuse;
 use crate::graph::dynamic::Condition;
@@ -13,6 +15,7 @@ pub(crate) struct Sizing {
     pub dimensions: Vec<Dimension>,
     /// The shape of each input, then of each output.
     pub ports: Vec<Vec<Size>>,
+    port_texts: OnceLock<Vec<Vec<String>>>,
     conditions: Vec<Condition>,
     /// The words of the buffer.
     words: Vec<Size>,
@@ -28,10 +31,17 @@ impl Sizing {
         Self {
             dimensions: network.dimensions().into(),
             ports: ports.collect(),
+            port_texts: OnceLock::new(),
             conditions,
             words,
             workgroups,
         }
+    }
+
+    pub fn port_texts(&self) -> &[Vec<String>] {
+        self.port_texts.get_or_init(|| {
+            self.ports.iter().map(|sizes| sizes.iter().map(Size::to_string).collect()).collect()
+        })
     }
 
     /// `given` has the size of each dimension, as it does below.

@@ -1,6 +1,6 @@
 //! The values that flow between the calls of a builder.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::dynamic::Sizes;
 use super::{DataType, Descriptor, Size, Value};
@@ -15,6 +15,7 @@ struct Inner {
     value: Value,
     descriptor: Descriptor,
     sizes: Option<Sizes>,
+    size_texts: OnceLock<Vec<String>>,
     origin: Origin,
 }
 
@@ -33,7 +34,7 @@ impl Operand {
         sizes: Option<Sizes>,
         origin: Origin,
     ) -> Self {
-        Self(Arc::new(Inner { builder, value, descriptor, sizes, origin }))
+        Self(Arc::new(Inner { builder, value, descriptor, sizes, size_texts: OnceLock::new(), origin }))
     }
 
     pub fn descriptor(&self) -> &Descriptor {
@@ -60,6 +61,11 @@ impl Operand {
             .sizes
             .as_deref()
             .map_or_else(|| self.shape().iter().map(|&size| size.into()).collect(), Vec::from)
+    }
+
+    /// [`Self::sizes`] as text that lives as long as the operand.
+    pub fn size_texts(&self) -> &[String] {
+        self.0.size_texts.get_or_init(|| self.sizes().iter().map(Size::to_string).collect())
     }
 
     pub fn rank(&self) -> usize {

@@ -35,6 +35,16 @@ impl Graph {
         &self.sizing().ports[self.inputs().len() + index]
     }
 
+    /// [`Self::input_sizes`] as text that lives as long as the graph.
+    pub fn input_size_texts(&self, index: usize) -> &[String] {
+        &self.sizing().port_texts()[..self.inputs().len()][index]
+    }
+
+    /// [`Self::output_sizes`] as text that lives as long as the graph.
+    pub fn output_size_texts(&self, index: usize) -> &[String] {
+        &self.sizing().port_texts()[self.inputs().len() + index]
+    }
+
     /// What the outputs must be, if the dimensions have these sizes. It refuses those that a dispatch would.
     pub fn output_descriptors(&self, sizes: &[(&str, u32)]) -> Result<Vec<Descriptor>> {
         let size = |Dimension { name, .. }: &Dimension| match sizes.iter().find(|given| *given.0 == **name) {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::pipelines::create_pipelines;
 use super::timeline::Timeline;
 use super::weights::{Constants, Plan};
-use super::{CallbackMode, Context, Future, fast_paths, tuner};
+use super::{BuildMonitor, CallbackMode, Context, Future, fast_paths, tuner};
 use crate::Result;
 use crate::command::Pins;
 use crate::compile::{self, Compiled, NamedDescriptor, Precision};
@@ -41,6 +41,7 @@ pub struct BuildSettings {
     /// See [`compile::Choices`].
     pub scratch_budget: Option<u64>,
     pub exact_receptive_fields: bool,
+    pub monitor: Option<BuildMonitor>,
 }
 
 impl BuildSettings {
@@ -163,6 +164,8 @@ impl Build {
     }
 
     fn finish(self, prepared: Prepared, cancelled: Cancelled<'_>) -> Result<Graph> {
+        let monitor = self.settings.monitor.clone();
+        let cancelled = &|| cancelled() || monitor.as_ref().is_some_and(BuildMonitor::is_cancelled);
         let compiled = match prepared {
             Prepared::Compiled(compiled) => *compiled,
             Prepared::Pending(network) => self.check_and_tune(*network, cancelled)?,
@@ -205,7 +208,7 @@ impl Build {
         Compiled { mut program, features, sizing }: Compiled,
         cancelled: Cancelled<'_>,
     ) -> Result<Graph> {
-        let Self { timeline, settings: BuildSettings { options, .. }, states, constants } = self;
+        let Self { timeline, settings: BuildSettings { options, monitor, .. }, states, constants } = self;
         let store = &timeline.store;
         let plan = Plan::new(store, std::mem::take(&mut program.weights), &program.steps);
 
@@ -217,7 +220,7 @@ impl Build {
         let modules = shaders.filter_map(|(index, (shader, features))| {
             Some((index, Module { shader: shader.into(), features }, *names.get(&index)?))
         });
-        let pipelines = create_pipelines(store, modules.collect(), cancelled)?;
+        let pipelines = create_pipelines(store, modules.collect(), cancelled, &monitor.unwrap_or_default())?;
         let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
 
         let graph = Graph::new(

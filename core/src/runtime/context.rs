@@ -150,6 +150,11 @@ impl Context {
         &self.0.label
     }
 
+    /// Whether the two are clones of one context.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn adapter_info(&self) -> &AdapterInfo {
         &self.store().gpu.capabilities.info
     }

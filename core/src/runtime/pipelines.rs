@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::build::{Cancelled, check_wanted};
-use super::threads;
+use super::{BuildMonitor, threads};
 use crate::kernel::Module;
 use crate::resource::{Pipeline, Store};
 use crate::{Error, ErrorKind, Result};
@@ -16,6 +16,7 @@ pub(super) fn create_pipelines(
     store: &Arc<Store>,
     modules: Vec<(usize, Module, &str)>,
     cancelled: Cancelled<'_>,
+    monitor: &BuildMonitor,
 ) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
     let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
     for (index, module, name) in modules {
@@ -27,10 +28,13 @@ pub(super) fn create_pipelines(
     // The longest first, so that no core is left with one at the end.
     missing.sort_by_key(|(_, module, _)| std::cmp::Reverse(module.shader.source.len()));
 
+    monitor.expect_shaders(missing.len());
+
     let next = AtomicUsize::new(0);
     let compile = |(index, module, name): &(usize, Module, &str)| {
         let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, module));
         pipeline
+            .inspect(|_| monitor.count_shader())
             .map(|pipeline| (*index, pipeline))
             .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))
     };

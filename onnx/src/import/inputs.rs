@@ -115,7 +115,9 @@ impl<'m> Sizes<'m> {
             }
         };
         let shape = match (input, &port.shape) {
-            _ if self.settings.sizes.contains_key(&port.name) => self.settings.sizes[&port.name].clone(),
+            (Some(Input::Shape(_)), _) if self.settings.sizes.contains_key(&port.name) => {
+                self.settings.sizes[&port.name].clone()
+            }
             (Some(Input::Shape(shape)), Some(declared)) => {
                 let own = |(dimension, &given): (&Dimension, &u32)| match dimension {
                     Dimension::Free(name) if given > 0 && self.settings.bounds.contains_key(name) => {

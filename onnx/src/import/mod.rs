@@ -10,7 +10,7 @@ mod walk;
 use std::collections::{BTreeMap, HashSet};
 
 use webnn_core::graph::{Builder, Constant, DataType, Operand, Size};
-use webnn_core::{Error, ErrorKind};
+use webnn_core::{Context, Error, ErrorKind};
 
 use crate::fault::{Dependence, Fault, Missing, Result, ensure, refuse};
 use crate::model::{ElementType, Model, Port};
@@ -163,6 +163,31 @@ impl Model {
         builder.set_large_values(had_large_values);
         builder.set_float32_options(before);
         result
+    }
+
+    /// Imports into a new builder of `context`. An [`Input::Shape`] that turns out to decide a shape, a branch or
+    /// whether the model is in error becomes an [`Input::Value`] in `settings`, with what `contents` gives for its name.
+    pub fn import_with_values(
+        &self,
+        context: &Context,
+        settings: &mut ImportSettings,
+        contents: impl Fn(&str) -> webnn_core::Result<Constant>,
+    ) -> std::result::Result<(Builder, Imported), ImportError> {
+        loop {
+            let mut builder = context.create_builder();
+            let result = self.import_with(&mut builder, settings);
+            let open = |name: &String| match settings.options.inputs.get(name) {
+                Some(Input::Shape(shape)) => Some((name.clone(), shape.clone())),
+                _ => None,
+            };
+            let wanted = match &result {
+                Ok(imported) => imported.warnings.iter().flat_map(|warning| &warning.input).find_map(open),
+                Err(error) => error.needed_values.iter().find_map(open),
+            };
+            let Some((name, shape)) = wanted else { return Ok((builder, result?)) };
+            let value = Input::Value { shape, contents: contents(&name)? };
+            settings.options.inputs.insert(name, value);
+        }
     }
 
     fn walk(

@@ -5,6 +5,7 @@ mod external;
 mod format;
 mod graph;
 mod literal;
+mod metadata;
 mod order;
 mod port;
 mod stream;
@@ -22,6 +23,7 @@ pub(crate) use element_type::ElementType;
 use external::ExternalData;
 pub(crate) use graph::{Attribute, Function, Graph, Node, OperatorId};
 pub(crate) use literal::{Literal, MAX_ELEMENTS, element_count};
+pub use metadata::Metadata;
 pub use port::{Dimension, Port};
 
 use crate::fault::Fault;
@@ -42,6 +44,7 @@ pub struct Model {
     required_inputs: usize,
     outputs: Vec<Port>,
     external_files: Vec<PathBuf>,
+    metadata: Metadata,
 }
 
 impl Model {
@@ -103,12 +106,17 @@ impl Model {
         self.opset
     }
 
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
     /// The files from which its external data was read, with links followed.
     pub fn external_files(&self) -> &[PathBuf] {
         &self.external_files
     }
 
     fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
+        let metadata = Metadata::new(&model);
         let main = model.graph.unwrap_or_default();
         let sparse = main.sparse_initializer.iter().filter_map(|sparse| sparse.values.as_deref());
         let initialized: HashSet<_> =
@@ -136,6 +144,7 @@ impl Model {
             required_inputs,
             outputs,
             external_files: decoder.0.into_files(),
+            metadata,
         })
     }
 }

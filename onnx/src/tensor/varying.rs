@@ -95,7 +95,7 @@ impl<'g> Emitter<'g> {
 
     /// The int32 numbers `start`, `start + step` and so on, on the device.
     pub fn range(&'g self, start: &Size, count: &Size, step: i32) -> Result<Tensor<'g>> {
-        let operand = self.builder().range(start, count, step, self.label())?;
+        let operand = self.builder().dynamic_range(start, count, step, self.label())?;
         self.device(operand, Int32, None)
     }
 

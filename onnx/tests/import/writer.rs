@@ -76,7 +76,7 @@ pub fn graph(shape: &str, node: Vec<Node>, initializer: Vec<Tensor>) -> Graph {
 
 pub fn model(graph: Graph) -> proto::Model {
     let opset_import = vec![proto::OperatorSet { domain: vec![], version: 21 }];
-    proto::Model { ir_version: 10, graph: Some(graph), opset_import, functions: vec![] }
+    proto::Model { ir_version: 10, graph: Some(graph), opset_import, ..Default::default() }
 }
 
 pub fn load(model: &proto::Model) -> Model {

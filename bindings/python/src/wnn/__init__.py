@@ -25,8 +25,10 @@ from ._errors import (
 from ._generated.enums import OperandDataType
 from ._graph import Graph, Port, Profile, Step, StepTime
 from ._library import version
-from ._model import Model, load_onnx
+from ._model import Model, ModelMetadata, ModelPort, load_onnx
 from ._operand import Operand
+from ._session import NodeArg, Session
+from ._sizes import Dimension
 from ._tensor import Buffer, Tensor
 
 __version__ = version()
@@ -41,6 +43,7 @@ __all__ = [
     "CommandBuffer",
     "CommandEncoder",
     "Context",
+    "Dimension",
     "Error",
     "FastPathInfo",
     "Graph",
@@ -49,6 +52,9 @@ __all__ = [
     "Limits",
     "MemoryUsage",
     "Model",
+    "ModelMetadata",
+    "ModelPort",
+    "NodeArg",
     "NotSupportedError",
     "Operand",
     "OperandDataType",
@@ -57,6 +63,7 @@ __all__ = [
     "Port",
     "Profile",
     "Queue",
+    "Session",
     "Step",
     "StepTime",
     "Tensor",

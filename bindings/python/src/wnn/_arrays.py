@@ -36,7 +36,8 @@ def encode(value: ArrayLike, data_type: OperandDataType, shape: Sequence[int], w
     dtype, array = dtype_of(data_type), np.asarray(value)
     if array.shape != tuple(shape):
         raise ArgumentError(f"{what} must have the shape {tuple(shape)}, not {array.shape}")
-    if array.dtype.kind not in ("biuf" if dtype.kind == "f" else "biu"):
+    # An empty list is float64 to numpy.
+    if array.size and array.dtype.kind not in ("biuf" if dtype.kind == "f" else "biu"):
         raise ArgumentError(f"{what} must be {data_type}, and {array.dtype} is not converted to that")
     if dtype.kind != "f" and array.size and (array.dtype != dtype or data_type in _NIBBLE_RANGES):
         least, greatest = _NIBBLE_RANGES.get(data_type) or (np.iinfo(dtype).min, np.iinfo(dtype).max)

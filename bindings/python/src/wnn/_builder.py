@@ -1,6 +1,7 @@
 """The graph builder. Its operators are generated."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ from ._arrays import data_type_of, encode, memory
 from ._context import Context
 from ._generated import Operators
 from ._generated.enums import OperandDataType, Precision
-from ._graph import Graph, build_options
+from ._graph import Graph, build_options, monitored
 from ._library import call, extension
 from ._model import Model, import_options
 from ._operand import Operand
+from ._progress import watched
+from ._sizes import Dimension
 from ._tensor import Tensor
 
 
@@ -26,8 +29,12 @@ class GraphBuilder(Operators):
         super().__init__(call("wnnContextCreateGraphBuilder", context, descriptor))
         self.context = context
 
-    def input(self, name: str, data_type: OperandDataType, shape: Sequence[int]) -> Operand:
-        """An input of the graph."""
+    def input(self, name: str, data_type: OperandDataType, shape: Sequence[int | Dimension]) -> Operand:
+        """An input of the graph. A dispatch takes the size of each `Dimension` from its tensors."""
+        if isinstance(shape, Sequence) and any(isinstance(size, Dimension) for size in shape):
+            sizes = [asdict(size) if isinstance(size, Dimension) else {"max_size": size} for size in shape]
+            descriptor = {"data_type": data_type, "shape": sizes}
+            return self._adopt(call("wnnGraphBuilderDynamicInput", self, name, descriptor))
         return self._adopt(call("wnnGraphBuilderInput", self, name, {"data_type": data_type, "shape": shape}))
 
     def constant(self, value: Tensor | ArrayLike, data_type: OperandDataType | None = None) -> Operand:
@@ -44,10 +51,11 @@ class GraphBuilder(Operators):
         *,
         dims: Mapping[str, int] | None = None,
         inputs: Mapping[str, Operand] | None = None,
+        bounds: Mapping[str, int] | None = None,
     ) -> dict[str, Operand]:
         """Adds a model and returns its outputs. An input that is not in `inputs` becomes one of the graph."""
         outputs = self._adopt_list(
-            call("wnnGraphBuilderImportModel", self, model, import_options(dims, inputs))
+            call("wnnGraphBuilderImportModel", self, model, import_options(dims, inputs, bounds))
         )
         return dict(zip(model.outputs, outputs, strict=True))
 
@@ -72,4 +80,7 @@ class GraphBuilder(Operators):
         options = build_options(
             states, label, tuning_seconds, precision, scratch_budget, exact_receptive_fields
         )
-        return Graph(call("wnnGraphBuilderBuild", self, named, options), self.context)
+        handle = watched(
+            self.context, lambda monitor: call("wnnGraphBuilderBuild", self, named, monitored(options, monitor))
+        )
+        return Graph(handle, self.context)

@@ -40,6 +40,9 @@ class Context(Object):
         super().__init__(handle)
         _contexts.add(self)
 
+    def __repr__(self) -> str:
+        return f"<wnn.Context on {self.adapter_info.name!r}{', lost' if self.lost else ''}>"
+
     def __enter__(self) -> "Context":
         return self
 

@@ -1,16 +1,18 @@
 """Built graphs."""
 
 import threading
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Array
 from ._errors import ArgumentError
 from ._generated.enums import OperandDataType, Precision
 from ._library import call, extension, ffi, query
+from ._sizes import Size, describe, parse_size
 from ._tensor import Child, Tensor
 
 if TYPE_CHECKING:
@@ -19,13 +21,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Port:
-    """An input or an output. For either side of a state, `state_name` is the name of the other."""
+    """An input or an output. For either side of a state, `state_name` is the name of the other.
+
+    Where a dispatch gives the sizes, `shape` is the largest and `sizes` has expressions.
+    """
 
     name: str
     data_type: OperandDataType
     shape: tuple[int, ...]
     byte_length: int
     state_name: str
+    sizes: tuple[Size, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -66,16 +72,43 @@ def build_options(
     }
 
 
+def monitored(options: dict[str, Any], monitor: Any) -> dict[str, Any]:
+    return options | {"next_in_chain": extension("WNNBuildMonitoring", options["next_in_chain"], monitor=monitor)}
+
+
 class Graph(Child):
     """A compiled graph. Call it with arrays, or dispatch it on tensors."""
 
     def __init__(self, handle: Any, context: "Context", bool_outputs: Collection[str] = ()) -> None:
         super().__init__(handle, context)
         self._bool_outputs = bool_outputs
-        self.inputs = {fields["name"]: Port(**fields) for fields in self._list("Input")}
-        self.outputs = {fields["name"]: Port(**fields) for fields in self._list("Output")}
+        self.inputs, self.outputs = self._ports("Input"), self._ports("Output")
+        self.bounds: dict[str, int] = {fields["name"]: fields["max_size"] for fields in self._list("Dimension")}
         self._lock = threading.Lock()
         self._tensors: dict[tuple[bool, str], Tensor] = {}
+
+    def __repr__(self) -> str:
+        inputs, outputs = (
+            ", ".join(f"{port.name}: {describe(port.data_type, port.sizes)}" for port in ports.values())
+            for ports in (self.inputs, self.outputs)
+        )
+        return f"<wnn.Graph ({inputs}) -> ({outputs})>"
+
+    def _ports(self, side: str) -> dict[str, Port]:
+        ports = {}
+        for index, fields in enumerate(self._list(side)):
+            texts = (call(f"wnnGraphGet{side}Size", self, index, axis) for axis in range(len(fields["shape"])))
+            ports[fields["name"]] = Port(**fields, sizes=tuple(map(parse_size, texts)))
+        return ports
+
+    def output_shapes(self, sizes: Mapping[str, int]) -> dict[str, tuple[int, ...]]:
+        """The shape of each output, given the size of each dimension in `bounds`."""
+        named, shapes = [{"name": name, "size": size} for name, size in sizes.items()], {}
+        for index, port in enumerate(self.outputs.values()):
+            shape = ffi.new("uint32_t[]", len(port.shape))
+            call("wnnGraphComputeOutputShape", self, index, named, len(shape), shape)
+            shapes[port.name] = tuple(shape)
+        return shapes
 
     def _list(self, kind: str) -> list[dict[str, Any]]:
         return [
@@ -111,8 +144,9 @@ class Graph(Child):
             raise ArgumentError(f"the graph's inputs are {list(self.inputs)}, not {list(given)}")
         with self._lock:
             tensors = {name: self._upload(self.inputs[name], value) for name, value in given.items()}
+            shapes = self._shapes_for(tensors)
             outputs = {
-                name: tensors[port.state_name] if port.state_name else self._tensor(port, is_output=True)
+                name: tensors[port.state_name] if port.state_name else self._tensor(port, shapes[name], is_output=True)
                 for name, port in self.outputs.items()
             }
             self.context.dispatch(self, tensors, outputs)
@@ -128,18 +162,29 @@ class Graph(Child):
             for name, array in arrays.items()
         }
 
-    def _tensor(self, port: Port, is_output: bool) -> Tensor:
+    def _shapes_for(self, inputs: Mapping[str, Tensor]) -> dict[str, tuple[int, ...]]:
+        if not self.bounds:
+            return {name: port.shape for name, port in self.outputs.items()}
+        # The dispatch reports tensors that disagree, or that have another rank.
+        sizes = dict(self.bounds)
+        for name, tensor in inputs.items():
+            for size, own in zip(self.inputs[name].sizes, tensor.shape, strict=False):
+                if isinstance(size, str):
+                    sizes[size[1:-1].replace("``", "`") if size.startswith("`") else size] = own
+        return self.output_shapes(sizes)
+
+    def _tensor(self, port: Port, shape: Sequence[int], is_output: bool) -> Tensor:
         key = (is_output, port.name)
-        if key not in self._tensors:
+        if key not in self._tensors or (self.bounds and self._tensors[key].shape != shape):
             self._tensors[key] = self.context.create_tensor(
-                port.data_type, port.shape, readable=True, writable=True, label=port.name
+                port.data_type, shape, readable=True, writable=True, label=port.name
             )
         return self._tensors[key]
 
     def _upload(self, port: Port, value: ArrayLike | Tensor) -> Tensor:
         if isinstance(value, Tensor):
             return value
-        tensor = self._tensor(port, is_output=False)
+        tensor = self._tensor(port, np.shape(value) if self.bounds else port.shape, is_output=False)
         self.context.write_tensor(tensor, value)
         return tensor
 

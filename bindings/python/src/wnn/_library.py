@@ -50,7 +50,7 @@ def call(name: str, *arguments: Any) -> Any:
         following = signature.args[len(values) + 1 : len(values) + 2]
         if ctype.cname != "size_t" or not following or following[0].kind != "pointer":
             values.append(encoder.value(ctype, argument, what))
-        elif following[0].item.cname == "uint32_t" and isinstance(argument, numbers.Integral):
+        elif following[0].item.cname == "uint32_t" and name == "wnnGraphBuilderSplit" and isinstance(argument, numbers.Integral):
             values += [encoder.value(ctype, argument, what), ffi.NULL]
         elif isinstance(argument, numbers.Integral):
             values.append(encoder.value(ctype, argument, what))
@@ -135,6 +135,9 @@ class _Encoder:
     def array(self, pointer: Any, items: Any, what: str) -> list[Any]:
         if isinstance(items, str) or not isinstance(items, Sequence | np.ndarray):
             raise ArgumentError(f"{what} must be a sequence, not {items!r}")
+        if pointer.item is ffi.typeof("WNNStringView"):
+            # Such a list has sizes, of which a fixed one may be a number.
+            items = [str(item) if isinstance(item, numbers.Integral) else item for item in items]
         values = [self.value(pointer.item, item, f"{what}[{index}]") for index, item in enumerate(items)]
         return [len(values), self._new(ffi.getctype(pointer.item, "[]"), values)]
 

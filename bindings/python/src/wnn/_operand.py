@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 from numpy.typing import ArrayLike
 
 from ._library import Object, call, check
+from ._sizes import Size, describe, parse_size
 
 if TYPE_CHECKING:
     from ._builder import GraphBuilder
@@ -53,10 +54,16 @@ class Operand(Object):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The largest, if a dispatch gives its sizes."""
         return tuple(call("wnnOperandGetShape", self))
 
+    @property
+    def sizes(self) -> tuple[Size, ...]:
+        """The shape at a dispatch, where a size that varies is an expression such as "height / 2"."""
+        return tuple(parse_size(call("wnnOperandGetSize", self, axis)) for axis in range(len(self.shape)))
+
     def __repr__(self) -> str:
-        return f"<wnn.Operand {self.data_type}{list(self.shape)}>"
+        return f"<wnn.Operand {describe(self.data_type, self.sizes)}>"
 
     def __bool__(self) -> bool:
         raise TypeError("an operand has no value until its graph runs: use GraphBuilder.where")

@@ -43,6 +43,10 @@ class Buffer(Child):
         """Frees the memory once the work that was submitted is done."""
         call("wnnBufferDestroy", self)
 
+    def __repr__(self) -> str:
+        label = f" {self.label!r}" if self.label else ""
+        return f"<wnn.Buffer{label} of {self.size} bytes>"
+
 
 class Tensor(Child):
     """A data type and a shape over a range of a buffer."""

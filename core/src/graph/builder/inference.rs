@@ -75,8 +75,16 @@ impl Inference {
     pub fn bound(&mut self, results: &[Descriptor]) -> Checked<()> {
         let mut all = std::mem::take(&mut self.sizes);
         for (sizes, result) in all.iter_mut().zip(results) {
-            for (size, &capacity) in sizes.iter_mut().zip(&result.shape).filter(|(size, _)| !size.is_fixed())
-            {
+            for (size, &capacity) in sizes.iter_mut().zip(&result.shape) {
+                if size.is_fixed() {
+                    self.require(
+                        "a fixed size is its own bound",
+                        size.clone(),
+                        Relation::Equal,
+                        capacity.into(),
+                    )?;
+                    continue;
+                }
                 self.require("its result must not be empty", size.clone(), Relation::AtLeast, 1.into())?;
                 self.require(
                     "its result must fit its bound",
@@ -146,10 +154,13 @@ impl Builder {
             Unary { .. } | Cast { .. } | Clamp { .. } | Reverse { .. } | Triangular { .. } => x.to_vec(),
             Softmax { .. } | CumulativeSum { .. } => x.to_vec(),
             Binary { .. } | Where { .. } => found.broadcast(&all)?,
-            QuantizeLinear { .. } | DequantizeLinear { .. } => {
-                for (size, blocks) in x.iter().cycle().zip(others) {
-                    if blocks.as_fixed() != Some(1) && !(size.is_fixed() && blocks.is_fixed()) {
-                        found.agree(size, blocks)?;
+            QuantizeLinear { scale, .. } | DequantizeLinear { scale, .. } => {
+                let counts = &self.values[scale.index()].shape;
+                for (axis, blocks) in (0..x.len()).cycle().zip(others) {
+                    if counts[axis] == results[0].shape[axis] {
+                        found.agree(&x[axis], blocks)?;
+                    } else if counts[axis] > 1 {
+                        fixed("an axis of blocks", [&x[axis], blocks])?;
                     }
                 }
                 x.to_vec()

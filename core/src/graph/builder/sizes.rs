@@ -87,7 +87,7 @@ impl Builder {
     /// [`Self::expand`] to sizes that may vary. An axis of the input that varies is not broadcast, even when it is 1.
     pub fn dynamic_expand(&mut self, input: &Operand, new_shape: &[Size], label: &str) -> Result<Operand> {
         let keeps = |(&own, new): (&u32, &Size)| {
-            if own > 1 && new.is_fixed() { new.range().1.clamp(2, own.into()) as u32 } else { own }
+            if own > 1 && new.is_fixed() { new.range().1.clamp(1, own.into()) as u32 } else { own }
         };
         let mut fitted: Vec<u32> =
             input.shape().iter().rev().zip(new_shape.iter().rev()).map(keeps).collect();
@@ -97,7 +97,9 @@ impl Builder {
             let (mut shape, mut sizes, mut found) =
                 (capacity(new_shape)?, new_shape.to_vec(), Inference::default());
             let own = input.sizes().into_iter().zip(input.shape()).rev();
-            for ((size, &room), axis) in own.zip((0..shape.len()).rev()).filter(|((_, room), _)| **room > 1) {
+            for ((size, &room), axis) in
+                own.zip((0..shape.len()).rev()).filter(|((size, _), _)| size.as_fixed() != Some(1))
+            {
                 (sizes[axis], shape[axis]) = (found.agree(&size, &sizes[axis])?, room);
             }
             check::broadcast_to("input", input, &shape)?;
@@ -186,7 +188,7 @@ impl Builder {
     }
 
     /// The `count` int32 numbers `start`, `start + step` and so on. With a count of 1, it makes a value of a size.
-    pub fn range(&mut self, start: &Size, count: &Size, step: i32, label: &str) -> Result<Operand> {
+    pub fn dynamic_range(&mut self, start: &Size, count: &Size, step: i32, label: &str) -> Result<Operand> {
         let zero = self.scalar(DataType::Int32, 0.0.into())?;
         self.sized_node("expand", label, &zero, &[start.clone(), count.clone()], || {
             let mut found = Inference::giving(vec![count.clone()]);

@@ -71,7 +71,7 @@ fn prepare(
         features: compiled.features[step.shader],
     };
     // With debug labels, a Vulkan device survives the failure only of a pipeline that has no name.
-    let pipelines = create_pipelines(store, vec![(0, module, "")], cancelled)?;
+    let pipelines = create_pipelines(store, vec![(0, module, "")], cancelled, &Default::default())?;
     let buffers = step.bindings.iter().map(|binding| {
         let memory = Memory::allocate(store, "check", binding.size, Purpose::Buffer, 0)?;
         if let Place::Input(index) = binding.place {

@@ -1,5 +1,6 @@
 """Generated from the sources in ffi/ by `make header`."""
 
+from .dynamic import Dynamic
 from .elementwise import Elementwise
 from .layers import Layers
 from .movement import Movement
@@ -7,5 +8,5 @@ from .recurrent import Recurrent
 from .reduction import Reduction
 
 
-class Operators(Elementwise, Layers, Movement, Recurrent, Reduction):
+class Operators(Dynamic, Elementwise, Layers, Movement, Recurrent, Reduction):
     """Every operator."""

@@ -12,6 +12,8 @@ SType = Literal[
     "build-scratch-budget",
     "build-algorithms",
     "graph-builder-large-values",
+    "build-monitoring",
+    "import-bounds",
 ]
 Status = Literal[
     "success",

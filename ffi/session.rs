@@ -1,0 +1,181 @@
+//! Sessions, which build an ONNX model for whatever sizes it is given.
+
+#![cfg_attr(not(feature = "onnx"), allow(unused))]
+
+use std::ffi::c_void;
+
+use webnn_core::graph::Descriptor;
+use webnn_core::{Error, ErrorKind, Graph, Result};
+#[cfg(feature = "onnx")]
+use webnn_onnx as onnx;
+
+use crate::abi::{Array, Chain, Handle, In, Nullable, Out, WNNBool, WNNStringView, bytes, item, type_error};
+use crate::builder::WNNBuildOptions;
+use crate::context::{Child, Named, WNNContext};
+use crate::error::WNNStatus;
+use crate::graph::{WNNGraph, WNNPortInfo};
+use crate::model::{WNNModel, with_importer};
+use crate::monitor::WNNBuildMonitor;
+use crate::tensor::WNNTensor;
+
+/// A model with up to eight graphs that have been built from it. Its first shapes get a fixed graph. Once sizes vary,
+/// a graph with bounds serves them, and the bounds grow geometrically. Where the model does not allow that, a warning
+/// is logged and each set of shapes gets a fixed graph. Any thread may use it.
+pub type WNNSession = Handle<Child<Session>>;
+
+/// The graph that a session has for some feeds, and the shapes that it gives for them.
+pub type WNNRunPlan = Handle<Child<RunPlan>>;
+
+pub struct Session {
+    #[cfg(feature = "onnx")]
+    core: onnx::Session,
+}
+
+pub struct RunPlan {
+    graph: Option<Graph>,
+    outputs: Vec<(String, Descriptor)>,
+}
+
+impl Named for Session {
+    const NAME: &str = "session";
+}
+
+impl Named for RunPlan {
+    const NAME: &str = "runPlan";
+}
+
+/// What a run gives for one input of a model: a tensor, or else a shape and data. The contents are read only if they
+/// decide a shape or a branch.
+#[repr(C)]
+pub struct WNNFeed {
+    next_in_chain: Chain,
+    name: WNNStringView,
+    /// With a tensor, the members below must be empty.
+    tensor: Nullable<WNNTensor>,
+    /// It may have no elements, as an empty cache does.
+    shape: Array<u32>,
+    data: *const c_void,
+    /// The size of `data` in bytes.
+    size: usize,
+}
+
+/// The inputs of one run.
+#[repr(C)]
+pub struct WNNRunDescriptor {
+    next_in_chain: Chain,
+    /// One for each input of the model, and for any of its optional inputs.
+    feeds: Array<WNNFeed>,
+    /// For a build that these feeds call for.
+    monitor: Nullable<WNNBuildMonitor>,
+}
+
+#[cfg(feature = "onnx")]
+type Feeds<'a> = Vec<(&'a str, onnx::Feed<'a>)>;
+
+#[cfg(feature = "onnx")]
+impl WNNRunDescriptor {
+    fn convert(&self, session: &Child<Session>) -> Result<(Feeds<'_>, Option<webnn_core::BuildMonitor>)> {
+        self.next_in_chain.expect_empty("WNNRunDescriptor")?;
+        let feeds = self.feeds.convert("feeds", |feed| {
+            feed.next_in_chain.expect_empty("WNNFeed")?;
+            // SAFETY: the caller gives that many bytes.
+            let (shape, bytes) = (feed.shape.get("shape")?, unsafe { bytes(feed.data, feed.size) }?);
+            let contents = match feed.tensor.get() {
+                None => onnx::Feed::Host { shape, bytes },
+                Some(tensor) if !tensor.context.is(&session.context) => {
+                    return Err(type_error("the tensor belongs to another context"));
+                }
+                Some(tensor) if shape.is_empty() && bytes.is_empty() => onnx::Feed::Device(&tensor.core),
+                Some(_) => return Err(type_error("a feed with a tensor takes no shape and no data")),
+            };
+            Ok((feed.name.get("name")?, contents))
+        })?;
+        Ok((feeds, self.monitor.get().map(|monitor| monitor.of(&session.context)).transpose()?))
+    }
+}
+
+/// Creates a session, which keeps the model and builds nothing yet. The options are those of each build, and may have
+/// no states.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextCreateSession(
+    context: WNNContext,
+    model: WNNModel,
+    build_options: Option<&WNNBuildOptions>,
+) -> WNNSession {
+    context.call(|context| {
+        let (model, (settings, states)) =
+            (model.get("model")?, WNNBuildOptions::convert(build_options, context)?);
+        if !states.is_empty() {
+            return Err(type_error("a session has no states: feed an output's tensor to the next run"));
+        }
+        with_importer!(Ok(Child::new(
+            context,
+            Session { core: onnx::Session::new(context, model.core.clone(), &settings) }
+        )))
+    })
+}
+
+/// Finds or builds the graph for the feeds. The caller then dispatches it.
+///
+/// Errors: reported, and the result is `NULL`. The session stays usable.
+/// Timeline: context. The call waits for a build, and for a tensor whose contents it needs, which must be readable.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNRunPlan {
+    session.call(|session| {
+        with_importer! {
+            let (feeds, monitor) = descriptor.get("descriptor")?.convert(session)?;
+            let plan = session.core.core.prepare(&feeds, monitor.as_ref())?;
+            let names = session.core.core.model().outputs().iter().map(|port| port.name.clone());
+            Ok(Child::new(&session.context, RunPlan { graph: plan.graph, outputs: names.zip(plan.outputs).collect() }))
+        }
+    })
+}
+
+/// Whether wnnSessionPrepare() would build for the feeds.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnSessionNeedsBuild(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNBool {
+    session.call(|session| {
+        with_importer!(Ok(session
+            .core
+            .core
+            .find(&descriptor.get("descriptor")?.convert(session)?.0)?
+            .is_none()))
+    })
+}
+
+/// How many graphs the session has built.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnSessionGetBuildCount(session: WNNSession) -> u64 {
+    session.call(|session| with_importer!(Ok(session.core.core.build_count())))
+}
+
+/// Whether there is a graph to dispatch. There is none if no output has elements.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnRunPlanHasGraph(run_plan: WNNRunPlan) -> WNNBool {
+    run_plan.call(|plan| Ok(plan.graph.is_some()))
+}
+
+/// The graph. It lacks the inputs that are unused or built in, and the inputs and outputs that have no elements. The
+/// session shares it, so do not destroy it.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnRunPlanGetGraph(run_plan: WNNRunPlan) -> WNNGraph {
+    run_plan.call(|plan| {
+        let graph = plan.graph.clone().ok_or_else(|| {
+            Error::new(ErrorKind::InvalidState, "no output has elements, so there is no graph")
+        })?;
+        Ok(Child::new(&plan.context, graph))
+    })
+}
+
+/// Describes an output of the model, with its shape for the plan's feeds. What it points to is valid as long as the plan.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnRunPlanGetOutput(
+    run_plan: WNNRunPlan,
+    index: usize,
+    info: Out<WNNPortInfo>,
+) -> WNNStatus {
+    run_plan.call(|plan| {
+        let (name, descriptor) = item(&plan.outputs, index, "outputs")?;
+        info.get("info")?.describe(name, descriptor, "")
+    })
+}

@@ -1,0 +1,129 @@
+//! Chooses the dimensions of a session's next graph, and their bounds, from the shapes that have needed a build.
+
+use std::collections::BTreeMap;
+
+use webnn_core::graph::{self, Size};
+
+use crate::model::{Dimension, Model};
+
+/// By input.
+pub type Shapes = BTreeMap<String, Vec<u32>>;
+pub type Sizes = BTreeMap<String, Vec<Size>>;
+
+/// An input's name, and one of its axes.
+type Axis = (String, usize);
+
+/// The least bounds of a first axis, which is usually the batch, and of another.
+const FIRST_BOUNDS: [u32; 2] = [8, 128];
+
+/// Memory is planned for the bounds, so they are generous only while no input has more positions along the axes that
+/// vary, or more elements, than these.
+const GENEROUS_LIMITS: [u64; 2] = [1 << 14, 1 << 21];
+
+pub fn fixed(shapes: &Shapes) -> Sizes {
+    shapes
+        .iter()
+        .map(|(name, shape)| (name.clone(), shape.iter().map(|&size| size.into()).collect()))
+        .collect()
+}
+
+#[derive(Default)]
+pub struct History {
+    axes: BTreeMap<Axis, Record>,
+    has_given_up: bool,
+}
+
+#[derive(Clone)]
+struct Record {
+    latest: u32,
+    largest: u32,
+    /// Absent until the size has changed.
+    bound: Option<u32>,
+    /// The first of the axes that have had the same name in the model and the same size at every build.
+    leader: Axis,
+}
+
+impl History {
+    /// From now on it proposes nothing.
+    pub fn give_up(&mut self) {
+        self.has_given_up = true;
+    }
+
+    /// Notes `shapes`, and gives sizes that take them and the earlier ones. `None` while no size has changed.
+    pub fn propose(&mut self, model: &Model, shapes: Shapes) -> Option<Sizes> {
+        if self.has_given_up {
+            return None;
+        }
+        self.note(model, &shapes);
+        let generous = self.sizes(model, &shapes, |axis, size| {
+            size.saturating_mul(2).checked_next_power_of_two().unwrap_or(size).max(FIRST_BOUNDS[axis.min(1)])
+        });
+        let is_small = |sizes: &Vec<Size>| {
+            let count = |all: bool| {
+                Size::product(sizes.iter().filter(|size| all || !size.is_fixed())).range().1 as u64
+            };
+            count(false) <= GENEROUS_LIMITS[0] && (count(true) <= GENEROUS_LIMITS[1] || count(false) == 1)
+        };
+        let sizes = match generous.values().all(is_small) {
+            true => generous,
+            // A multiple of 32 keeps the bounds of an image whole through its poolings.
+            false => self.sizes(model, &shapes, |_, size| match size {
+                ..32 => 2 * size,
+                _ => size.saturating_add(size / 4).checked_next_multiple_of(32).unwrap_or(size),
+            }),
+        };
+        for ((name, axis), record) in self.axes.iter_mut().filter(|(_, record)| record.bound.is_some()) {
+            record.bound = Some(sizes[name][*axis].range().1 as u32);
+        }
+        self.axes.values().any(|record| record.bound.is_some()).then_some(sizes)
+    }
+
+    fn note(&mut self, model: &Model, shapes: &Shapes) {
+        let (earlier, mut leaders) = (std::mem::take(&mut self.axes), BTreeMap::new());
+        for (name, shape) in shapes {
+            for (position, &latest) in shape.iter().enumerate().filter(|(_, size)| **size > 0) {
+                let axis = (name.clone(), position);
+                let before = earlier.get(&axis);
+                let class =
+                    (declared_name(model, &axis).ok_or(position), before.map(|own| &own.leader), latest);
+                let leader = leaders.entry(class).or_insert_with(|| axis.clone()).clone();
+                let bound = before.and_then(|own| own.bound.or((own.latest != latest).then_some(0)));
+                let largest = before.map_or(latest, |own| own.largest.max(latest));
+                self.axes.insert(axis, Record { latest, largest, bound, leader });
+            }
+        }
+    }
+
+    /// `grow` gives the bound for an axis and a size that has exceeded the former one.
+    fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(usize, u32) -> u32) -> Sizes {
+        let size = |axis: Axis, given: u32| {
+            let Some(Record { bound: Some(bound), largest, leader, .. }) = self.axes.get(&axis) else {
+                return given.into();
+            };
+            let bound = if largest <= bound { *bound } else { grow(leader.1, *largest) };
+            let name = declared_name(model, leader).filter(|&name| {
+                let mut namesakes =
+                    self.axes.iter().filter(|(other, _)| declared_name(model, other) == Some(name));
+                namesakes.all(|(_, other)| other.leader == *leader)
+            });
+            graph::Dimension::new(
+                &name.map_or_else(|| format!("{}:{}", leader.0, leader.1), String::from),
+                bound,
+            )
+            .into()
+        };
+        let of_input = |name: &String, shape: &Vec<u32>| {
+            shape.iter().enumerate().map(|(axis, &given)| size((name.clone(), axis), given)).collect()
+        };
+        shapes.iter().map(|(name, shape)| (name.clone(), of_input(name, shape))).collect()
+    }
+}
+
+/// `None` if the model gives the axis no name. Such axes are taken for one where they are at the same position.
+fn declared_name<'m>(model: &'m Model, (input, axis): &Axis) -> Option<&'m str> {
+    let port = model.all_inputs().iter().find(|port| port.name == *input)?;
+    match port.shape.as_ref()?.get(*axis)? {
+        Dimension::Free(name) if *name != format!("{input}:{axis}") => Some(name),
+        _ => None,
+    }
+}

@@ -1,0 +1,314 @@
+//! Runs a model at whatever sizes it is given, with few builds.
+//!
+//! The first shapes get a fixed graph. Once sizes vary, one graph with bounds serves them all, and the bounds grow
+//! geometrically. Where the model does not allow that, each set of shapes gets a fixed graph.
+
+mod bounds;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use webnn_core::graph::{Builder, Constant, DataType, Descriptor, Dimension, Size};
+use webnn_core::{BuildMonitor, BuildSettings, Context, Error, ErrorKind, Graph, LogLevel, Result, Tensor};
+
+use crate::import::{ImportSettings, Imported, Input, Output};
+use crate::model::Model;
+use bounds::{History, Shapes, Sizes};
+
+/// How many graphs a session keeps.
+const MAX_GRAPHS: usize = 8;
+
+/// What a run gives for one input. The contents are read only if they decide a shape or a branch.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Feed<'a> {
+    /// In the input's data type. The shape may have no elements.
+    Host {
+        shape: &'a [u32],
+        bytes: &'a [u8],
+    },
+    Device(&'a Tensor),
+}
+
+/// The graph for some feeds, and what it gives for them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunPlan {
+    /// Absent if no output has elements. It lacks the inputs that are unused, empty or built in.
+    pub graph: Option<Graph>,
+    /// One for each of [`Model::outputs`]. Those without elements are not among the graph's.
+    pub outputs: Vec<Descriptor>,
+}
+
+/// A model with the graphs that have been built from it. Any thread may use it.
+pub struct Session {
+    context: Context,
+    model: Arc<Model>,
+    settings: BuildSettings,
+    /// The most recently used first.
+    graphs: Mutex<VecDeque<Built>>,
+    /// Held during a build, so that runs which need none go on.
+    building: Mutex<VecDeque<(Mode, History)>>,
+    builds: Mutex<u64>,
+}
+
+/// What no bound can make up for: which inputs are given and have elements, and the values that are built in.
+#[derive(Clone, PartialEq)]
+struct Mode {
+    filled: BTreeMap<String, bool>,
+    values: Values,
+}
+
+type Values = BTreeMap<String, Vec<u8>>;
+type Feeds<'a> = BTreeMap<&'a str, Feed<'a>>;
+
+struct Built {
+    mode: Mode,
+    /// Those of the mode, and any more that the bounds have called for.
+    values: Values,
+    inputs: Sizes,
+    outputs: Vec<(DataType, Vec<Size>)>,
+    graph: Option<Graph>,
+}
+
+impl Feed<'_> {
+    fn shape(&self) -> &[u32] {
+        match self {
+            Self::Host { shape, .. } => shape,
+            Self::Device(tensor) => &tensor.descriptor().shape,
+        }
+    }
+
+    fn read(&self, context: &Context) -> Result<Vec<u8>> {
+        match self {
+            Self::Host { bytes, .. } => Ok(bytes.to_vec()),
+            Self::Device(tensor) => {
+                let mut bytes = vec![0; tensor.descriptor().byte_length() as usize];
+                context.read_tensor(tensor, &mut bytes).map(|()| bytes)
+            }
+        }
+    }
+}
+
+impl Built {
+    /// `None` unless the graph takes feeds of these shapes.
+    fn plan(&self, feeds: &Feeds) -> Option<RunPlan> {
+        let mut given = BTreeMap::<&Dimension, u32>::new();
+        if feeds.len() != self.inputs.len() {
+            return None;
+        }
+        for (name, sizes) in &self.inputs {
+            let shape =
+                feeds.get(name.as_str()).map(Feed::shape).filter(|shape| shape.len() == sizes.len())?;
+            let mut fits = |(size, &own)| match Size::as_dimension(size) {
+                Some(dimension) => {
+                    (1..=dimension.max).contains(&own) && *given.entry(dimension).or_insert(own) == own
+                }
+                None => size.as_fixed() == Some(own.into()),
+            };
+            sizes.iter().zip(shape).all(&mut fits).then_some(())?;
+        }
+        if let Some(graph) = &self.graph {
+            graph
+                .output_descriptors(&Vec::from_iter(given.iter().map(|(own, &size)| (&*own.name, size))))
+                .ok()?;
+        }
+        let size = |size: &Size| size.evaluate(&|dimension| given[dimension]) as u32;
+        let descriptor = |(data_type, sizes): &(_, Vec<Size>)| {
+            Descriptor::new(*data_type, Vec::from_iter(sizes.iter().map(size)))
+        };
+        Some(RunPlan { graph: self.graph.clone(), outputs: self.outputs.iter().map(descriptor).collect() })
+    }
+
+    fn is_bounded(&self) -> bool {
+        !self.inputs.values().flatten().all(Size::is_fixed)
+    }
+}
+
+impl Session {
+    /// It builds nothing until it is given feeds.
+    pub fn new(context: &Context, model: Arc<Model>, settings: &BuildSettings) -> Self {
+        let (graphs, building, builds) = Default::default();
+        Self { context: context.clone(), model, settings: settings.clone(), graphs, building, builds }
+    }
+
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// How many graphs it has built.
+    pub fn build_count(&self) -> u64 {
+        *self.builds.lock()
+    }
+
+    /// The plan for `feeds`, if that needs no build.
+    pub fn find(&self, feeds: &[(&str, Feed)]) -> Result<Option<RunPlan>> {
+        self.find_checked(&self.checked(feeds)?)
+    }
+
+    /// The plan for `feeds`, after a build if that is needed. `monitor` takes the place of that in the settings.
+    pub fn prepare(&self, feeds: &[(&str, Feed)], monitor: Option<&BuildMonitor>) -> Result<RunPlan> {
+        let feeds = &self.checked(feeds)?;
+        if let Some(plan) = self.find_checked(feeds)? {
+            return Ok(plan);
+        }
+        let mut histories = self.building.lock();
+        if let Some(plan) = self.find_checked(feeds)? {
+            return Ok(plan);
+        }
+        let mut settings = self.settings.clone();
+        settings.monitor = monitor.cloned().or(settings.monitor);
+
+        // An import costs little beside a build, and this one has the errors that the caller should see.
+        let shapes: Shapes = feeds.iter().map(|(&name, feed)| (name.into(), feed.shape().into())).collect();
+        let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes))?;
+        let filled = shapes.iter().map(|(name, shape)| (name.clone(), !shape.contains(&0))).collect();
+        let mode = Mode { filled, values: fixed.values.clone() };
+        let known =
+            histories.iter().position(|(own, _)| *own == mode).and_then(|index| histories.remove(index));
+        histories.truncate(MAX_GRAPHS);
+        histories.push_front(known.unwrap_or_else(|| (mode.clone(), History::default())));
+        let history = &mut histories[0].1;
+
+        if let Some(sizes) = history.propose(&self.model, shapes) {
+            let is_kept = self.graphs.lock().iter().any(|built| built.mode == mode && built.inputs == sizes);
+            let build = || self.build(self.import(feeds, &mode.values, sizes)?, &mode, &settings);
+            match (!is_kept).then(build).transpose() {
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                Err(error) => {
+                    history.give_up();
+                    let message =
+                        format!("the session builds for each shape, as bounds are refused: {error}");
+                    self.context.log(LogLevel::Warning, &message);
+                }
+                Ok(_) => {}
+            }
+            if let Some(plan) = self.find_checked(feeds)? {
+                return Ok(plan);
+            }
+        }
+        self.build(fixed, &mode, &settings)?;
+        self.find_checked(feeds)?
+            .ok_or_else(|| Error::new(ErrorKind::Type, "a feed has changed during the build"))
+    }
+
+    fn checked<'a>(&self, list: &[(&'a str, Feed<'a>)]) -> Result<Feeds<'a>> {
+        let (mut feeds, wrong) = (Feeds::new(), |message: String| Err(Error::new(ErrorKind::Type, message)));
+        for &(name, feed) in list {
+            let port = self.model.all_inputs().iter().find(|port| port.name == name);
+            // The import reports a name or a type that it cannot take.
+            if let Some((port, data_type)) = port.and_then(|port| Some((port, port.data_type?))) {
+                let count =
+                    feed.shape().iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()));
+                let length = count.saturating_mul(data_type.bits().into()).div_ceil(8);
+                match feed {
+                    Feed::Host { shape, bytes } if bytes.len() as u64 != length => {
+                        let given = bytes.len();
+                        return wrong(format!(
+                            "the input {name:?} is {port}, so {shape:?} takes {length} bytes, not {given}"
+                        ));
+                    }
+                    Feed::Device(tensor) if tensor.descriptor().data_type != data_type => {
+                        return wrong(format!(
+                            "the input {name:?} is {port}, but its tensor is {}",
+                            tensor.descriptor()
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+            if feeds.insert(name, feed).is_some() {
+                return wrong(format!("the input {name:?} is given twice"));
+            }
+        }
+        match self.model.inputs().iter().find(|port| !feeds.contains_key(port.name.as_str())) {
+            Some(port) => wrong(format!("the input {:?} ({port}) is not given", port.name)),
+            None => Ok(feeds),
+        }
+    }
+
+    fn find_checked(&self, feeds: &Feeds) -> Result<Option<RunPlan>> {
+        // Reading a tensor waits for the device, so it is done once, and without the lock.
+        let mut contents = Values::new();
+        loop {
+            let mut graphs = self.graphs.lock();
+            let may_match = |built: &Built| {
+                built.values.iter().all(|(name, own)| contents.get(name).is_none_or(|read| read == own))
+            };
+            let mut candidates = graphs.iter().enumerate().filter(|(_, built)| may_match(built));
+            let Some((index, plan)) = candidates.find_map(|(index, built)| Some((index, built.plan(feeds)?)))
+            else {
+                return Ok(None);
+            };
+            let Some(unread) =
+                graphs[index].values.keys().find(|name| !contents.contains_key(*name)).cloned()
+            else {
+                graphs.make_contiguous()[..=index].rotate_right(1);
+                return Ok(Some(plan));
+            };
+            drop(graphs);
+            let bytes = feeds[unread.as_str()].read(&self.context)?;
+            contents.insert(unread, bytes);
+        }
+    }
+
+    fn import(&self, feeds: &Feeds, values: &Values, sizes: Sizes) -> Result<Unbuilt> {
+        let mut settings = ImportSettings { sizes, ..Default::default() };
+        for (&name, feed) in feeds {
+            let shape = feed.shape().to_vec();
+            let input = match values.get(name) {
+                Some(bytes) => Input::Value { shape, contents: Constant::from_bytes(bytes.clone()) },
+                None => Input::Shape(shape),
+            };
+            settings.options.inputs.insert(name.into(), input);
+        }
+        let read = |name: &str| feeds[name].read(&self.context).map(Constant::from_bytes);
+        let (builder, imported) = self.model.import_with_values(&self.context, &mut settings, read)?;
+        let (mut values, mut sizes) = (Values::new(), settings.sizes);
+        for (name, input) in settings.options.inputs {
+            if let Input::Value { shape, contents } = input {
+                sizes.insert(name.clone(), shape.into_iter().map(Size::from).collect());
+                values.insert(name, contents.host_bytes().unwrap_or_default().to_vec());
+            }
+        }
+        Ok(Unbuilt { builder, imported, values, inputs: sizes })
+    }
+
+    /// Builds a graph and keeps it, in place of one with lower bounds or else of the least recently used.
+    fn build(&self, unbuilt: Unbuilt, mode: &Mode, settings: &BuildSettings) -> Result<()> {
+        let Unbuilt { mut builder, imported, values, inputs } = unbuilt;
+        imported.warnings.iter().for_each(|warning| self.context.log(LogLevel::Warning, &warning.message));
+        let operands = Output::named_operands(&imported.outputs);
+        let build = || self.context.build_with(builder.finish(&operands, &[])?, settings);
+        let graph = (!operands.is_empty()).then(build).transpose()?;
+        *self.builds.lock() += u64::from(graph.is_some());
+
+        let sizes = |output: &Output| match &output.operand {
+            Some(operand) => (output.data_type, operand.sizes()),
+            None => (output.data_type, output.shape.iter().map(|&size| size.into()).collect()),
+        };
+        let built = Built {
+            mode: mode.clone(),
+            values,
+            inputs,
+            outputs: imported.outputs.iter().map(sizes).collect(),
+            graph,
+        };
+        let is_outgrown = |old: &Built| {
+            built.is_bounded() && old.is_bounded() && (&old.mode, &old.values) == (mode, &built.values)
+        };
+        let mut graphs = self.graphs.lock();
+        graphs.retain(|old| !is_outgrown(old));
+        graphs.truncate(MAX_GRAPHS - 1);
+        graphs.push_front(built);
+        Ok(())
+    }
+}
+
+struct Unbuilt {
+    builder: Builder,
+    imported: Imported,
+    values: Values,
+    inputs: Sizes,
+}
