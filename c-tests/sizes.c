@@ -70,7 +70,7 @@ static void a_session_builds_twice_and_a_monitor_can_stop_it(void) {
         WNNRunPlan plan = wnnSessionPrepare(session, &run);
         size_t shaders = wnnBuildMonitorGetCompiledShaderCount(run.monitor);
         CHECK((shaders > 0) == (length <= 2) && shaders == wnnBuildMonitorGetNeededShaderCount(run.monitor));
-        WNNPortInfo output = WNN_PORT_INFO_INIT;
+        WNNModelPortInfo output = WNN_MODEL_PORT_INFO_INIT;
         OK(wnnRunPlanGetOutput(plan, 0, &output));
         CHECK(wnnRunPlanHasGraph(plan) && output.shape.sizes[0] == length);
         WNNGraph graph = wnnRunPlanGetGraph(plan);

@@ -1,7 +1,6 @@
 //! Built graphs, and the tensors that a dispatch binds to them.
 
 use webnn_core::compile::NamedDescriptor;
-use webnn_core::graph::Descriptor;
 use webnn_core::{Bindings, Graph, Result, Tensor};
 
 use crate::abi::{Array, Chain, Handle, Nullable, Out, Unchecked, WNNStringView, item};
@@ -34,16 +33,12 @@ pub struct WNNPortInfo {
 
 impl WNNPortInfo {
     fn fill(&mut self, port: &NamedDescriptor, state: Option<&NamedDescriptor>) -> Result<()> {
-        self.describe(&port.name, &port.descriptor, state.map_or("", |state| &state.name))
-    }
-
-    pub fn describe(&mut self, name: &str, descriptor: &Descriptor, state_name: &str) -> Result<()> {
         self.next_in_chain.expect_empty("WNNPortInfo")?;
-        self.name = WNNStringView::new(name);
-        self.data_type = Unchecked::new(descriptor.data_type);
-        self.shape = WNNShape::new(&descriptor.shape);
-        self.byte_length = descriptor.byte_length();
-        self.state_name = WNNStringView::new(state_name);
+        self.name = WNNStringView::new(&port.name);
+        self.data_type = Unchecked::new(port.descriptor.data_type);
+        self.shape = WNNShape::new(&port.descriptor.shape);
+        self.byte_length = port.descriptor.byte_length();
+        self.state_name = WNNStringView::new(state.map_or("", |state| &state.name));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@
 use std::ffi::c_void;
 use std::path::Path;
 
-use webnn_core::graph::{Builder, Constant};
+use webnn_core::graph::{Builder, Constant, DataType};
 use webnn_core::{Error, ErrorKind, Result};
 #[cfg(feature = "onnx")]
 use webnn_onnx as onnx;
@@ -86,6 +86,24 @@ pub struct WNNModelPortInfo {
     has_shape: WNNBool,
     /// A free dimension is 0 here, and has a name.
     shape: WNNShape,
+}
+
+impl WNNModelPortInfo {
+    pub fn fill(
+        &mut self,
+        name: &str,
+        data_type: Option<DataType>,
+        type_name: &str,
+        shape: Option<&[u32]>,
+    ) -> Result<()> {
+        self.next_in_chain.expect_empty("WNNModelPortInfo")?;
+        self.name = WNNStringView::new(name);
+        self.data_type = data_type.map(Unchecked::new).unwrap_or_default();
+        self.type_name = WNNStringView::new(type_name);
+        self.has_shape = shape.is_some().into();
+        self.shape = WNNShape::new(shape.unwrap_or_default());
+        Ok(())
+    }
 }
 
 /// The size of a free dimension of a model, or of a dimension of a graph.
@@ -172,14 +190,9 @@ impl Model {
     }
 
     fn describe(&self, side: Side, index: usize, info: &mut WNNModelPortInfo) -> Result<()> {
-        info.next_in_chain.expect_empty("WNNModelPortInfo")?;
         let port = self.port(side, index)?;
-        info.name = WNNStringView::new(&port.name);
-        info.data_type = port.data_type.map(Unchecked::new).unwrap_or_default();
-        info.type_name = WNNStringView::new(port.type_name);
-        info.has_shape = port.shape.is_some().into();
-        info.shape = WNNShape::new(&self.shapes[side as usize][index]);
-        Ok(())
+        let shape = port.shape.as_ref().map(|_| &self.shapes[side as usize][index][..]);
+        info.fill(&port.name, port.data_type, port.type_name, shape)
     }
 
     fn dimension_name(&self, side: Side, index: usize, axis: usize) -> Result<WNNStringView> {

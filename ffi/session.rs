@@ -4,7 +4,6 @@
 
 use std::ffi::c_void;
 
-use webnn_core::graph::Descriptor;
 use webnn_core::{Error, ErrorKind, Graph, Result};
 #[cfg(feature = "onnx")]
 use webnn_onnx as onnx;
@@ -13,8 +12,8 @@ use crate::abi::{Array, Chain, Handle, In, Nullable, Out, WNNBool, WNNStringView
 use crate::builder::WNNBuildOptions;
 use crate::context::{Child, Named, WNNContext};
 use crate::error::WNNStatus;
-use crate::graph::{WNNGraph, WNNPortInfo};
-use crate::model::{WNNModel, with_importer};
+use crate::graph::WNNGraph;
+use crate::model::{WNNModel, WNNModelPortInfo, with_importer};
 use crate::monitor::WNNBuildMonitor;
 use crate::tensor::WNNTensor;
 
@@ -33,7 +32,8 @@ pub struct Session {
 
 pub struct RunPlan {
     graph: Option<Graph>,
-    outputs: Vec<(String, Descriptor)>,
+    #[cfg(feature = "onnx")]
+    outputs: Vec<onnx::PlannedOutput>,
 }
 
 impl Named for Session {
@@ -59,22 +59,21 @@ pub struct WNNFeed {
     size: usize,
 }
 
-/// The inputs of one run.
+/// What one run gives and wants.
 #[repr(C)]
 pub struct WNNRunDescriptor {
     next_in_chain: Chain,
     /// One for each input of the model, and for any of its optional inputs.
     feeds: Array<WNNFeed>,
+    /// The outputs that are wanted, or none for all. A build leaves out the others.
+    output_names: Array<WNNStringView>,
     /// For a build that these feeds call for.
     monitor: Nullable<WNNBuildMonitor>,
 }
 
 #[cfg(feature = "onnx")]
-type Feeds<'a> = Vec<(&'a str, onnx::Feed<'a>)>;
-
-#[cfg(feature = "onnx")]
 impl WNNRunDescriptor {
-    fn convert(&self, session: &Child<Session>) -> Result<(Feeds<'_>, Option<webnn_core::BuildMonitor>)> {
+    fn with_run<T>(&self, session: &Child<Session>, body: impl FnOnce(&onnx::Run) -> Result<T>) -> Result<T> {
         self.next_in_chain.expect_empty("WNNRunDescriptor")?;
         let feeds = self.feeds.convert("feeds", |feed| {
             feed.next_in_chain.expect_empty("WNNFeed")?;
@@ -90,7 +89,11 @@ impl WNNRunDescriptor {
             };
             Ok((feed.name.get("name")?, contents))
         })?;
-        Ok((feeds, self.monitor.get().map(|monitor| monitor.of(&session.context)).transpose()?))
+        let outputs = self.output_names.convert("outputNames", |name| name.get("the name"))?;
+        let monitor = self.monitor.get().map(|monitor| monitor.of(&session.context)).transpose()?;
+        let mut run = onnx::Run::default();
+        (run.feeds, run.outputs, run.monitor) = (&feeds, &outputs, monitor.as_ref());
+        body(&run)
     }
 }
 
@@ -123,10 +126,8 @@ pub extern "C" fn wnnContextCreateSession(
 pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNRunPlan {
     session.call(|session| {
         with_importer! {
-            let (feeds, monitor) = descriptor.get("descriptor")?.convert(session)?;
-            let plan = session.core.core.prepare(&feeds, monitor.as_ref())?;
-            let names = session.core.core.model().outputs().iter().map(|port| port.name.clone());
-            Ok(Child::new(&session.context, RunPlan { graph: plan.graph, outputs: names.zip(plan.outputs).collect() }))
+            let plan = descriptor.get("descriptor")?.with_run(session, |run| session.core.core.prepare(run))?;
+            Ok(Child::new(&session.context, RunPlan { graph: plan.graph, outputs: plan.outputs }))
         }
     })
 }
@@ -135,10 +136,9 @@ pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDe
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnSessionNeedsBuild(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNBool {
     session.call(|session| {
-        with_importer!(Ok(session
-            .core
-            .core
-            .find(&descriptor.get("descriptor")?.convert(session)?.0)?
+        with_importer!(Ok(descriptor
+            .get("descriptor")?
+            .with_run(session, |run| session.core.core.find(run))?
             .is_none()))
     })
 }
@@ -167,15 +167,24 @@ pub extern "C" fn wnnRunPlanGetGraph(run_plan: WNNRunPlan) -> WNNGraph {
     })
 }
 
-/// Describes an output of the model, with its shape for the plan's feeds. What it points to is valid as long as the plan.
+/// The number of outputs: those that are wanted, and any others that the graph has.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnRunPlanGetOutputCount(run_plan: WNNRunPlan) -> usize {
+    run_plan.call(|plan| with_importer!(Ok(plan.outputs.len())))
+}
+
+/// Describes an output, with its type and its shape for the plan's feeds. What it points to is valid as long as the plan.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnRunPlanGetOutput(
     run_plan: WNNRunPlan,
     index: usize,
-    info: Out<WNNPortInfo>,
+    info: Out<WNNModelPortInfo>,
 ) -> WNNStatus {
     run_plan.call(|plan| {
-        let (name, descriptor) = item(&plan.outputs, index, "outputs")?;
-        info.get("info")?.describe(name, descriptor, "")
+        with_importer! {
+            let onnx::PlannedOutput { name, descriptor, is_bool, .. } = item(&plan.outputs, index, "outputs")?;
+            let type_name = if *is_bool { "bool" } else { descriptor.data_type.name() };
+            info.get("info")?.fill(name, Some(descriptor.data_type), type_name, Some(&descriptor.shape))
+        }
     })
 }

@@ -2868,12 +2868,15 @@ typedef struct WNNFeed {
     /*.size=*/0 WNN_COMMA_ \
 })
 
-/** The inputs of one run. */
+/** What one run gives and wants. */
 typedef struct WNNRunDescriptor {
     WNNChainedStruct *nextInChain;
     size_t feedCount;
     /** One for each input of the model, and for any of its optional inputs. */
     const WNNFeed *feeds;
+    size_t outputNameCount;
+    /** The outputs that are wanted, or none for all. A build leaves out the others. */
+    const WNNStringView *outputNames;
     /** For a build that these feeds call for. */
     WNNBuildMonitor WNN_NULLABLE monitor;
 } WNNRunDescriptor;
@@ -2883,6 +2886,8 @@ typedef struct WNNRunDescriptor {
     /*.nextInChain=*/NULL WNN_COMMA_ \
     /*.feedCount=*/0 WNN_COMMA_ \
     /*.feeds=*/NULL WNN_COMMA_ \
+    /*.outputNameCount=*/0 WNN_COMMA_ \
+    /*.outputNames=*/NULL WNN_COMMA_ \
     /*.monitor=*/NULL WNN_COMMA_ \
 })
 
@@ -3702,7 +3707,9 @@ typedef WNNBool (*WNNProcRunPlanHasGraph)(WNNRunPlan runPlan);
 
 typedef WNNGraph (*WNNProcRunPlanGetGraph)(WNNRunPlan runPlan);
 
-typedef WNNStatus (*WNNProcRunPlanGetOutput)(WNNRunPlan runPlan, size_t index, WNNPortInfo *info);
+typedef size_t (*WNNProcRunPlanGetOutputCount)(WNNRunPlan runPlan);
+
+typedef WNNStatus (*WNNProcRunPlanGetOutput)(WNNRunPlan runPlan, size_t index, WNNModelPortInfo *info);
 
 typedef void (*WNNProcRunPlanAddRef)(WNNRunPlan runPlan);
 
@@ -5950,13 +5957,22 @@ WNN_EXPORT WNNBool wnnRunPlanHasGraph(WNNRunPlan runPlan);
 WNN_EXPORT WNNGraph wnnRunPlanGetGraph(WNNRunPlan runPlan);
 
 /**
- * Describes an output of the model, with its shape for the plan's feeds. What it points to is valid as long as the plan.
+ * The number of outputs: those that are wanted, and any others that the graph has.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnRunPlanGetOutputCount(WNNRunPlan runPlan);
+
+/**
+ * Describes an output, with its type and its shape for the plan's feeds. What it points to is valid as long as the plan.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStatus wnnRunPlanGetOutput(WNNRunPlan runPlan, size_t index, WNNPortInfo *info);
+WNN_EXPORT WNNStatus wnnRunPlanGetOutput(WNNRunPlan runPlan, size_t index, WNNModelPortInfo *info);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnRunPlanAddRef(WNNRunPlan runPlan);

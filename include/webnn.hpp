@@ -986,7 +986,8 @@ class RunPlan : public detail::Handle<RunPlan, WNNRunPlan> {
 
     bool hasGraph() const;
     Graph getGraph() const;
-    Status getOutput(size_t index, PortInfo &info) const;
+    size_t getOutputCount() const;
+    Status getOutput(size_t index, ModelPortInfo &info) const;
 
   private:
     friend Handle;
@@ -2508,6 +2509,7 @@ inline WNNFeed toC(const Feed &value, [[maybe_unused]] Arena &arena) {
 
 struct RunDescriptor {
     List<Feed> feeds = {};
+    List<std::string> outputNames = {};
     BuildMonitor monitor = {};
     const Extension *nextInChain = {};
 };
@@ -2518,6 +2520,8 @@ inline WNNRunDescriptor toC(const RunDescriptor &value, [[maybe_unused]] Arena &
     if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
     c.feedCount = value.feeds.size();
     if (value.feeds.isPresent()) c.feeds = arena.array(value.feeds, [&](const auto &item) { return detail::toC(item, arena); });
+    c.outputNameCount = value.outputNames.size();
+    if (value.outputNames.isPresent()) c.outputNames = arena.array(value.outputNames, [&](const auto &item) { return detail::toC(item, arena); });
     c.monitor = value.monitor.get();
     return c;
 }
@@ -4231,8 +4235,12 @@ inline Graph RunPlan::getGraph() const {
     return Graph::adopt(wnnRunPlanGetGraph(get()));
 }
 
-inline Status RunPlan::getOutput(size_t index, PortInfo &info) const {
-    WNNPortInfo infoC = WNN_PORT_INFO_INIT;
+inline size_t RunPlan::getOutputCount() const {
+    return wnnRunPlanGetOutputCount(get());
+}
+
+inline Status RunPlan::getOutput(size_t index, ModelPortInfo &info) const {
+    WNNModelPortInfo infoC = WNN_MODEL_PORT_INFO_INIT;
     auto result = wnnRunPlanGetOutput(get(), index, &infoC);
     info = detail::fromC(infoC);
     return static_cast<Status>(result);

@@ -15,6 +15,7 @@ int main(int argc, char **argv) {
     engine_open(&engine, (EngineOptions){.validate = false});
     engine.lent.adapter.getInstanceProcAddr =
         (WNNVulkanGetInstanceProcAddr)interposed_vulkan(vkGetInstanceProcAddr);
-    int status = run_tests(ordering_tests, ordering_test_count, argc, argv);
+    int status = run_tests(ordering_tests, ordering_test_count, argc, argv) ||
+                 run_tests(size_tests, size_test_count, argc, argv);
     return engine_close(&engine) ? status : EXIT_FAILURE;
 }

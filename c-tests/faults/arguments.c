@@ -43,7 +43,7 @@ static const struct {
     {"*.externalDataFolder", ""},    {"*.path", model_path},
     {"*.dimensions.name", "length"}, {"*.operatorName", "relu"},
     {"*.operandName", "input"},      {"*.outputs.name", "y"},
-    {"*.outputName", "y"},           {"*GraphBuilderDynamic[ERS]*.start*", "0"},
+    {"*.outputName*", "y"},          {"*GraphBuilderDynamic[ERS]*.start*", "0"},
     {"*.new[S]*", "1"},              {"*Dynamic*.sizes", "1"},
     {"*Range.length", "1"},          {"*", "x"},
 };

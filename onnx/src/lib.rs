@@ -31,7 +31,7 @@ mod session;
 
 pub use import::{ImportError, ImportOptions, ImportSettings, Imported, Input, MAX_OPSET, Output, Warning};
 pub use model::{Dimension, Metadata, Model, Port};
-pub use session::{Feed, RunPlan, Session};
+pub use session::{Feed, PlannedOutput, Run, RunPlan, Session};
 
 /// The start of a name from a file, for the places that repeat it.
 fn abridged(name: &str) -> &str {

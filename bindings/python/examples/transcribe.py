@@ -45,12 +45,13 @@ def log_mel(speech: NDArray[Any]) -> NDArray[Any]:
 
 def transcribe(encoder: wnn.Session, decoder: wnn.Session, speech: NDArray[Any]) -> Iterator[int]:
     """The likeliest tokens. The audio's features and the caches never leave the device."""
-    [audio] = encoder.run_on_device(None, {"input_features": log_mel(speech)})
-    names = [port.name.replace("present", "past_key_values") for port in decoder.get_outputs()[1:]]
+    [audio] = encoder.run_on_device(["last_hidden_state"], {"input_features": log_mel(speech)})
+    presents = [port.name for port in decoder.get_outputs() if port.name.startswith("present")]
+    names = [name.replace("present", "past_key_values") for name in presents]
     feed: dict[str, Any] = dict.fromkeys(names, np.zeros((1, 6, 0, 64), np.float32))
     feed |= {"input_ids": np.array([PROMPT]), "encoder_hidden_states": audio, "use_cache_branch": np.array([False])}
     for step in range(MAX_TOKENS - len(PROMPT)):
-        logits, *caches = decoder.run_on_device(None, feed)
+        logits, *caches = decoder.run_on_device(["logits", *presents], feed)
         if (token := int(np.asarray(logits)[0, -1, : END + 1].argmax())) == END:
             return
         yield token

@@ -83,6 +83,8 @@ def test_sizes_that_a_bounded_graph_rejects_still_run(context):
     proto = model("(float[n] a, float[n] b) => (y) { y = Add(a, b) }")
     sizes = [(3, 3), (4, 4), (5, 1), (1, 6), (7, 7), (5, 1)]
     check(context, proto, [{"a": floats(a), "b": floats(b)} for a, b in sizes])
+    proto = model("(float[n] a, float[m] b) => (y) { s = Shape(b)  y = Expand(a, s) }")
+    check(context, proto, [{"a": floats(a), "b": floats(b)} for a, b in sizes])
 
 
 def test_inputs_that_are_empty_unused_or_decide_a_shape_or_a_branch(context):
@@ -111,6 +113,14 @@ def test_outputs_stay_on_the_device_and_are_fed_back(context):
     assert session.build_count == 3
 
 
+def test_only_the_wanted_outputs_are_built(context):
+    session = wnn.Session(model("(float[2] x) => (y, z) { y = Neg(x)  z = Abs(x) }"), context=context)
+    for names, builds in [(["z"], 1), (["z", "y", "z"], 2), (["y"], 2), (None, 2)]:
+        expected = [{"y": [1, -2], "z": [1, 2]}[name] for name in names or "yz"]
+        assert [result.tolist() for result in session.run(names, {"x": [-1, 2]})] == expected
+        assert session.build_count == builds
+
+
 def test_threads_share_a_session(context):
     session = wnn.Session(SOFTMAX, context=context)
     with ThreadPoolExecutor(4) as pool:
@@ -126,7 +136,7 @@ def test_threads_share_a_session(context):
         (None, {"x": floats(2)}, "was given the shape"),
         (None, {"x": floats(2, 2), "w": floats(1)}, 'no input "w"'),
         (None, {"x": [["text"]]}, "must be float32"),
-        (["z"], {"x": floats(2, 2)}, "no output 'z'"),
+        (["z"], {"x": floats(2, 2)}, 'no output "z"'),
     ],
 )
 def test_a_wrong_feed_is_named_and_the_session_still_works(context, names, feed, message):

@@ -101,6 +101,8 @@ pub enum Invalid {
 
     #[error("{what} must have a fixed size, but has {size}, which changes at each dispatch")]
     MustBeFixed { what: &'static str, size: String },
+    #[error("{cause}, where {bounds:?} stands for {sizes}, which changes at each dispatch")]
+    AtBounds { cause: String, sizes: String, bounds: Vec<u32> },
     #[error("{condition}, which it never does")]
     NeverHolds { condition: String },
     #[error("a size is too long an expression")]

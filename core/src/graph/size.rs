@@ -146,8 +146,8 @@ impl Size {
         (self.clone() + (divisor - 1)).divided(divisor)
     }
 
-    /// By long division.
-    fn exact_quotient(&self, divisor: &Self) -> Option<Self> {
+    /// The size that gives this one when it is multiplied by `divisor`, if long division finds one.
+    pub fn exact_quotient(&self, divisor: &Self) -> Option<Self> {
         let (mut rest, mut quotient) = (self.clone(), Self::default());
         for _ in 0..=self.terms.len() {
             let Some(leading) = rest.terms.first() else { return Some(quotient) };

@@ -1,5 +1,7 @@
 //! Einsum, as diagonals, sums and a chain of matrix products.
 
+use webnn_core::graph::Size;
+
 use super::Call;
 use crate::fault::{Result, ensure, refuse};
 use crate::tensor::Tensor;
@@ -89,8 +91,8 @@ impl<'g> Term<'g> {
         self.indices.iter().position(|&own| own == index)
     }
 
-    fn sizes(&self, indices: &[Index]) -> Vec<i64> {
-        indices.iter().filter_map(|&index| self.axis(index)).map(|axis| self.tensor.size(axis)).collect()
+    fn sizes(&self, indices: &[Index]) -> Vec<Size> {
+        indices.iter().filter_map(|&index| self.axis(index)).map(|axis| self.tensor.length(axis)).collect()
     }
 
     fn arranged(&self, order: &[Index]) -> Result<Tensor<'g>> {
@@ -110,7 +112,10 @@ impl<'g> Term<'g> {
     /// Multiplies, and sums over what is not needed `later`.
     fn contract(self, other: Self, later: &[Index]) -> Result<Self> {
         // An index of size 1 on one side broadcasts, so the other side sums over it alone.
-        let is_shared = |&index: &Index| self.sizes(&[index]) == other.sizes(&[index]);
+        let is_shared = |&index: &Index| match (&self.sizes(&[index])[..], &other.sizes(&[index])[..]) {
+            ([own], [theirs]) => (own.as_fixed() == Some(1)) == (theirs.as_fixed() == Some(1)),
+            _ => false,
+        };
         let inner: Vec<_> =
             self.indices.iter().copied().filter(|i| is_shared(i) && !later.contains(i)).collect();
         let kept = [later, &inner].concat();
@@ -123,13 +128,14 @@ impl<'g> Term<'g> {
             outer(&a).into_iter().partition(|&index| b.axis(index).is_some());
         let columns: Vec<_> = outer(&b).into_iter().filter(|index| !batch.contains(index)).collect();
         let matrices = |term: &Self, first: &[Index], second: &[Index]| {
-            let sizes = [first, second].map(|indices| term.sizes(indices).iter().product());
-            term.arranged(&[&batch, first, second].concat())?.regroup(batch.len()..term.indices.len(), &sizes)
+            let sizes = [first, second].map(|indices| Size::product(&term.sizes(indices)));
+            term.arranged(&[&batch, first, second].concat())?
+                .regroup_to(batch.len()..term.indices.len(), &sizes)
         };
         let (left, right) = (matrices(&a, &rows, &inner)?, matrices(&b, &inner, &columns)?);
         let product = if inner.is_empty() { left.mul(right)? } else { left.matmul(right)? };
-        let tensor =
-            product.regroup(batch.len()..batch.len() + 2, &[a.sizes(&rows), b.sizes(&columns)].concat())?;
+        let tensor = product
+            .regroup_to(batch.len()..batch.len() + 2, &[a.sizes(&rows), b.sizes(&columns)].concat())?;
         Ok(Self { tensor, indices: [batch, rows, columns].concat() })
     }
 }

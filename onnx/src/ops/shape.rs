@@ -74,7 +74,7 @@ fn reshape<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         let leaves_rest =
             count.as_fixed().zip(others.as_fixed()).is_some_and(|(count, others)| count % others.max(1) != 0);
         ensure_fit!(others.range().1 > 0 && !leaves_rest, "{x} cannot be reshaped to {shape:?}");
-        shape[inferred] = count.divided(others);
+        shape[inferred] = count.exact_quotient(&others).unwrap_or_else(|| count.divided(others));
     }
     x.reshape_to(&shape)
 }
@@ -118,7 +118,7 @@ fn slice<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     for (n, axis) in paired_axes(x, call.list("axes", 3)?, starts.len())?.into_iter().enumerate() {
         let (size, step) = (x.length(axis), steps[n].clamp(-MAX_ELEMENTS, MAX_ELEMENTS));
         ensure!(step != 0, "a step is 0");
-        let (start, end) = (from_start(&starts[n], &size)?, from_start(&ends[n], &size)?);
+        let (start, end) = (from_start(call, &starts[n], &size)?, from_start(call, &ends[n], &size)?);
         let (start, distance) = if step > 0 {
             // A start beyond the end gives no elements, with or without a clamp.
             let start = start.greatest(0);
@@ -137,11 +137,11 @@ fn slice<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 }
 
 /// A position on an axis of `size`, from one that may count from its end.
-fn from_start(position: &Size, size: &Size) -> Result<Size> {
+fn from_start(call: &Call, position: &Size, size: &Size) -> Result<Size> {
     let far = 2 * MAX_ELEMENTS;
     let position = position.as_fixed().map_or(position.clone(), |number| number.clamp(-far, far).into());
     match position.range() {
-        (0.., _) => Ok(position),
+        _ if call.emitter.is_never_negative(&position) => Ok(position),
         (_, ..0) => Ok(position + size),
         _ => refuse!("the position {position} may count from either end of its axis"),
     }

@@ -7,7 +7,7 @@ use webnn_core::graph::Size;
 use super::{Call, Operator, Value};
 use crate::fault::Result;
 use crate::model::ElementType::{self, Bool, Float32, Float64, Int32, Int64};
-use crate::tensor::{Sizes, Tensor, broadcast};
+use crate::tensor::{Emitter, Sizes, Tensor, broadcast};
 
 /// The most elements of a result that is followed.
 const MAX_ELEMENTS: i64 = 64;
@@ -94,14 +94,21 @@ fn holding<'g>(
 }
 
 /// The quotient, rounded toward zero. A dividend of either sign takes two terms.
-fn truncated(dividend: &Size, divisor: &Size) -> Size {
+fn truncated(emitter: &Emitter, dividend: &Size, divisor: &Size) -> Size {
+    if emitter.is_never_negative(dividend) {
+        return dividend.divided(divisor);
+    }
     dividend.greatest(0).divided(divisor) - (dividend.clone() * -1).greatest(0).divided(divisor)
 }
 
 fn cast(x: Tensor, to: ElementType) -> Result<Option<Tensor>> {
     let Some(sizes) = x.as_sizes() else { return Ok(None) };
     let whole = |size| {
-        if sizes.denominator == 1 { Size::from(size) } else { truncated(size, &sizes.denominator.into()) }
+        if sizes.denominator == 1 {
+            Size::from(size)
+        } else {
+            truncated(x.emitter(), size, &sizes.denominator.into())
+        }
     };
     match to.is_float() {
         true => holding(x, to, x.shape(), sizes),
@@ -174,13 +181,13 @@ fn binary<'g>(name: &str, call: &Call<'g>) -> Result<Option<Tensor<'g>>> {
         "Mul" => Some(a.clone() * b),
         "Min" => Some(a.least(b)),
         "Max" => Some(a.greatest(b)),
-        _ if b.range().0 < 0 || b.range().1 == 0 => None,
+        _ if !call.emitter.is_never_negative(b) || b.range().1 == 0 => None,
         "Div" if is_float => {
             denominator = b.as_fixed().filter(|_| *b == pairs[0].1)?;
             Some(a.clone())
         }
-        "Div" => Some(truncated(a, b)),
-        "Mod" => Some(a.clone() - if truncates { truncated(a, b) } else { a.divided(b) } * b),
+        "Div" => Some(truncated(call.emitter, a, b)),
+        "Mod" => Some(a.clone() - if truncates { truncated(call.emitter, a, b) } else { a.divided(b) } * b),
         _ => None,
     };
     let Some(numerators) = pairs.iter().map(&mut apply).collect() else { return Ok(None) };

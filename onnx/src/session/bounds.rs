@@ -13,7 +13,7 @@ pub type Sizes = BTreeMap<String, Vec<Size>>;
 /// An input's name, and one of its axes.
 type Axis = (String, usize);
 
-/// The least bounds of a first axis, which is usually the batch, and of another.
+/// The least bounds of the first of several axes, which is usually the batch, and of any other.
 const FIRST_BOUNDS: [u32; 2] = [8, 128];
 
 /// Memory is planned for the bounds, so they are generous only while no input has more positions along the axes that
@@ -55,8 +55,11 @@ impl History {
             return None;
         }
         self.note(model, &shapes);
-        let generous = self.sizes(model, &shapes, |axis, size| {
-            size.saturating_mul(2).checked_next_power_of_two().unwrap_or(size).max(FIRST_BOUNDS[axis.min(1)])
+        let generous = self.sizes(model, &shapes, |is_batch, size| {
+            size.saturating_mul(2)
+                .checked_next_power_of_two()
+                .unwrap_or(size)
+                .max(FIRST_BOUNDS[usize::from(!is_batch)])
         });
         let is_small = |sizes: &Vec<Size>| {
             let count = |all: bool| {
@@ -94,13 +97,17 @@ impl History {
         }
     }
 
-    /// `grow` gives the bound for an axis and a size that has exceeded the former one.
-    fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(usize, u32) -> u32) -> Sizes {
+    /// `grow` gives the bound for a size that has exceeded the former one, given whether it is a batch's.
+    fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(bool, u32) -> u32) -> Sizes {
         let size = |axis: Axis, given: u32| {
             let Some(Record { bound: Some(bound), largest, leader, .. }) = self.axes.get(&axis) else {
                 return given.into();
             };
-            let bound = if largest <= bound { *bound } else { grow(leader.1, *largest) };
+            let bound = if largest <= bound {
+                *bound
+            } else {
+                grow(leader.1 == 0 && shapes[&leader.0].len() > 1, *largest)
+            };
             let name = declared_name(model, leader).filter(|&name| {
                 let mut namesakes =
                     self.axes.iter().filter(|(other, _)| declared_name(model, other) == Some(name));

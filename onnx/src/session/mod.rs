@@ -5,11 +5,11 @@
 
 mod bounds;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use webnn_core::graph::{Builder, Constant, DataType, Descriptor, Dimension, Size};
+use webnn_core::graph::{Builder, Constant, Descriptor, Dimension, Size};
 use webnn_core::{BuildMonitor, BuildSettings, Context, Error, ErrorKind, Graph, LogLevel, Result, Tensor};
 
 use crate::import::{ImportSettings, Imported, Input, Output};
@@ -31,14 +31,35 @@ pub enum Feed<'a> {
     Device(&'a Tensor),
 }
 
+/// What one run gives and wants.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Run<'a> {
+    /// By name: every input of the model, and any of its optional ones.
+    pub feeds: &'a [(&'a str, Feed<'a>)],
+    /// The names of the outputs that are wanted, or none for all. A build leaves out the others.
+    pub outputs: &'a [&'a str],
+    /// For a build that the run calls for, in place of that in the session's settings.
+    pub monitor: Option<&'a BuildMonitor>,
+}
+
 /// The graph for some feeds, and what it gives for them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunPlan {
     /// Absent if no output has elements. It lacks the inputs that are unused, empty or built in.
     pub graph: Option<Graph>,
-    /// One for each of [`Model::outputs`]. Those without elements are not among the graph's.
-    pub outputs: Vec<Descriptor>,
+    /// Those that are wanted, and any others that the graph has. Those without elements are not among the graph's.
+    pub outputs: Vec<PlannedOutput>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PlannedOutput {
+    pub name: String,
+    pub descriptor: Descriptor,
+    /// Whether it is a `bool` in the model, and so a `uint8` that is 0 or 1.
+    pub is_bool: bool,
 }
 
 /// A model with the graphs that have been built from it. Any thread may use it.
@@ -53,13 +74,16 @@ pub struct Session {
     builds: Mutex<u64>,
 }
 
-/// What no bound can make up for: which inputs are given and have elements, and the values that are built in.
+/// What no bound can make up for: which inputs are given and have elements, the values that are built in, and the
+/// outputs.
 #[derive(Clone, PartialEq)]
 struct Mode {
     filled: BTreeMap<String, bool>,
+    outputs: Names,
     values: Values,
 }
 
+type Names = BTreeSet<String>;
 type Values = BTreeMap<String, Vec<u8>>;
 type Feeds<'a> = BTreeMap<&'a str, Feed<'a>>;
 
@@ -68,7 +92,7 @@ struct Built {
     /// Those of the mode, and any more that the bounds have called for.
     values: Values,
     inputs: Sizes,
-    outputs: Vec<(DataType, Vec<Size>)>,
+    outputs: Vec<Output>,
     graph: Option<Graph>,
 }
 
@@ -93,9 +117,9 @@ impl Feed<'_> {
 
 impl Built {
     /// `None` unless the graph takes feeds of these shapes.
-    fn plan(&self, feeds: &Feeds) -> Option<RunPlan> {
+    fn plan(&self, feeds: &Feeds, wanted: &Names) -> Option<RunPlan> {
         let mut given = BTreeMap::<&Dimension, u32>::new();
-        if feeds.len() != self.inputs.len() {
+        if feeds.len() != self.inputs.len() || !wanted.is_subset(&self.mode.outputs) {
             return None;
         }
         for (name, sizes) in &self.inputs {
@@ -115,10 +139,18 @@ impl Built {
                 .ok()?;
         }
         let size = |size: &Size| size.evaluate(&|dimension| given[dimension]) as u32;
-        let descriptor = |(data_type, sizes): &(_, Vec<Size>)| {
-            Descriptor::new(*data_type, Vec::from_iter(sizes.iter().map(size)))
+        let planned = |output: &Output| {
+            let shape = output
+                .operand
+                .as_ref()
+                .map_or(output.shape.clone(), |operand| operand.sizes().iter().map(size).collect());
+            PlannedOutput {
+                name: output.name.clone(),
+                descriptor: Descriptor::new(output.data_type, shape),
+                is_bool: output.is_bool,
+            }
         };
-        Some(RunPlan { graph: self.graph.clone(), outputs: self.outputs.iter().map(descriptor).collect() })
+        Some(RunPlan { graph: self.graph.clone(), outputs: self.outputs.iter().map(planned).collect() })
     }
 
     fn is_bounded(&self) -> bool {
@@ -142,29 +174,29 @@ impl Session {
         *self.builds.lock()
     }
 
-    /// The plan for `feeds`, if that needs no build.
-    pub fn find(&self, feeds: &[(&str, Feed)]) -> Result<Option<RunPlan>> {
-        self.find_checked(&self.checked(feeds)?)
+    /// The plan for `run`, if that needs no build.
+    pub fn find(&self, run: &Run) -> Result<Option<RunPlan>> {
+        self.find_checked(&self.checked(run.feeds)?, &self.wanted(run.outputs)?)
     }
 
-    /// The plan for `feeds`, after a build if that is needed. `monitor` takes the place of that in the settings.
-    pub fn prepare(&self, feeds: &[(&str, Feed)], monitor: Option<&BuildMonitor>) -> Result<RunPlan> {
-        let feeds = &self.checked(feeds)?;
-        if let Some(plan) = self.find_checked(feeds)? {
+    /// The plan for `run`, after a build if that is needed.
+    pub fn prepare(&self, run: &Run) -> Result<RunPlan> {
+        let (feeds, wanted) = (&self.checked(run.feeds)?, &self.wanted(run.outputs)?);
+        if let Some(plan) = self.find_checked(feeds, wanted)? {
             return Ok(plan);
         }
         let mut histories = self.building.lock();
-        if let Some(plan) = self.find_checked(feeds)? {
+        if let Some(plan) = self.find_checked(feeds, wanted)? {
             return Ok(plan);
         }
         let mut settings = self.settings.clone();
-        settings.monitor = monitor.cloned().or(settings.monitor);
+        settings.monitor = run.monitor.cloned().or(settings.monitor);
 
         // An import costs little beside a build, and this one has the errors that the caller should see.
         let shapes: Shapes = feeds.iter().map(|(&name, feed)| (name.into(), feed.shape().into())).collect();
         let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes))?;
         let filled = shapes.iter().map(|(name, shape)| (name.clone(), !shape.contains(&0))).collect();
-        let mode = Mode { filled, values: fixed.values.clone() };
+        let mode = Mode { filled, outputs: wanted.clone(), values: fixed.values.clone() };
         let known =
             histories.iter().position(|(own, _)| *own == mode).and_then(|index| histories.remove(index));
         histories.truncate(MAX_GRAPHS);
@@ -184,12 +216,12 @@ impl Session {
                 }
                 Ok(_) => {}
             }
-            if let Some(plan) = self.find_checked(feeds)? {
+            if let Some(plan) = self.find_checked(feeds, wanted)? {
                 return Ok(plan);
             }
         }
         self.build(fixed, &mode, &settings)?;
-        self.find_checked(feeds)?
+        self.find_checked(feeds, wanted)?
             .ok_or_else(|| Error::new(ErrorKind::Type, "a feed has changed during the build"))
     }
 
@@ -228,7 +260,18 @@ impl Session {
         }
     }
 
-    fn find_checked(&self, feeds: &Feeds) -> Result<Option<RunPlan>> {
+    fn wanted(&self, names: &[&str]) -> Result<Names> {
+        let all = Names::from_iter(self.model.outputs().iter().map(|port| port.name.clone()));
+        match names.iter().find(|name| !all.contains(**name)) {
+            Some(name) => {
+                Err(Error::new(ErrorKind::Type, format!("the model has no output {name:?}; it has {all:?}")))
+            }
+            None if names.is_empty() => Ok(all),
+            None => Ok(names.iter().map(|&name| name.into()).collect()),
+        }
+    }
+
+    fn find_checked(&self, feeds: &Feeds, wanted: &Names) -> Result<Option<RunPlan>> {
         // Reading a tensor waits for the device, so it is done once, and without the lock.
         let mut contents = Values::new();
         loop {
@@ -237,7 +280,8 @@ impl Session {
                 built.values.iter().all(|(name, own)| contents.get(name).is_none_or(|read| read == own))
             };
             let mut candidates = graphs.iter().enumerate().filter(|(_, built)| may_match(built));
-            let Some((index, plan)) = candidates.find_map(|(index, built)| Some((index, built.plan(feeds)?)))
+            let Some((index, plan)) =
+                candidates.find_map(|(index, built)| Some((index, built.plan(feeds, wanted)?)))
             else {
                 return Ok(None);
             };
@@ -277,24 +321,16 @@ impl Session {
 
     /// Builds a graph and keeps it, in place of one with lower bounds or else of the least recently used.
     fn build(&self, unbuilt: Unbuilt, mode: &Mode, settings: &BuildSettings) -> Result<()> {
-        let Unbuilt { mut builder, imported, values, inputs } = unbuilt;
+        let Unbuilt { mut builder, mut imported, values, inputs } = unbuilt;
+        let mut left = mode.outputs.clone();
+        imported.outputs.retain(|output| left.remove(&output.name));
         imported.warnings.iter().for_each(|warning| self.context.log(LogLevel::Warning, &warning.message));
         let operands = Output::named_operands(&imported.outputs);
         let build = || self.context.build_with(builder.finish(&operands, &[])?, settings);
         let graph = (!operands.is_empty()).then(build).transpose()?;
         *self.builds.lock() += u64::from(graph.is_some());
 
-        let sizes = |output: &Output| match &output.operand {
-            Some(operand) => (output.data_type, operand.sizes()),
-            None => (output.data_type, output.shape.iter().map(|&size| size.into()).collect()),
-        };
-        let built = Built {
-            mode: mode.clone(),
-            values,
-            inputs,
-            outputs: imported.outputs.iter().map(sizes).collect(),
-            graph,
-        };
+        let built = Built { mode: mode.clone(), values, inputs, outputs: imported.outputs, graph };
         let is_outgrown = |old: &Built| {
             built.is_bounded() && old.is_bounded() && (&old.mode, &old.values) == (mode, &built.values)
         };

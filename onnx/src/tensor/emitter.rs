@@ -1,7 +1,7 @@
 //! Owns the tensors of one import, and bounds its work.
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use typed_arena::Arena;
 use webnn_core::graph::{Builder, Constant, Number, Operand, Size};
@@ -28,11 +28,13 @@ pub struct Emitter<'g> {
     conversions: RefCell<HashMap<(u64, ElementType), Constant>>,
     /// A size that varies, and that the current node has read as a number.
     misread: Cell<Option<Size>>,
+    /// The sizes of the tensors that vary. No run in which one of them is negative has a result.
+    lengths: RefCell<HashSet<Size>>,
 }
 
 impl<'g> Emitter<'g> {
     pub fn new(builder: &'g mut Builder) -> Self {
-        let (steps, host_elements, label, conversions, misread) = Default::default();
+        let (steps, host_elements, label, conversions, misread, lengths) = Default::default();
         Self {
             builder: RefCell::new(builder),
             tensors: Arena::new(),
@@ -41,6 +43,7 @@ impl<'g> Emitter<'g> {
             host_elements,
             conversions,
             misread,
+            lengths,
         }
     }
 
@@ -65,6 +68,10 @@ impl<'g> Emitter<'g> {
             (Some(size), _) => Err(Fault::Refused(format!("it needs a fixed size where it is given {size}"))),
             (None, result) => result,
         }
+    }
+
+    pub fn is_never_negative(&self, size: &Size) -> bool {
+        size.range().0 >= 0 || self.lengths.borrow().contains(size)
     }
 
     pub(super) fn note_read(&self, size: &Size) {
@@ -184,6 +191,7 @@ impl<'g> Emitter<'g> {
             (None, _) => (sizes.iter().map(|size| size.range().1).collect(), Some(sizes)),
         };
         element_count(&shape)?;
+        self.lengths.borrow_mut().extend(lengths.iter().flatten().cloned());
         self.spend_steps(1)?;
         Ok(Tensor(self.tensors.alloc(Data {
             emitter: self,

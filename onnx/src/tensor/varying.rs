@@ -37,18 +37,22 @@ pub fn lengths(shape: &[i64]) -> Vec<Size> {
     shape.iter().map(|&size| size.into()).collect()
 }
 
-/// NumPy's broadcasting. Each dispatch checks that sizes which vary agree.
+/// NumPy's broadcasting. Where both sizes vary it gives that of `b`, which `a`'s must then equal at each dispatch.
 pub fn broadcast_lengths(a: &[Size], b: &[Size]) -> Result<Vec<Size>> {
-    let (mut shape, short) = if a.len() < b.len() { (b.to_vec(), a) } else { (a.to_vec(), b) };
-    for (size, other) in shape.iter_mut().rev().zip(short.iter().rev()) {
-        match (size.as_fixed(), other.as_fixed()) {
-            (_, Some(1)) => {}
-            (Some(1), _) | (None, Some(_)) => *size = other.clone(),
-            (Some(own), Some(other)) => {
-                ensure_fit!(own == other, "the shapes {a:?} and {b:?} do not broadcast")
+    let mut shape = if a.len() < b.len() { b } else { a }.to_vec();
+    for (size, (own, other)) in shape.iter_mut().rev().zip(a.iter().rev().zip(b.iter().rev())) {
+        *size = match (own.as_fixed(), other.as_fixed()) {
+            (_, Some(1)) => own,
+            (Some(1) | None, _) => other,
+            (Some(fixed), rest) => {
+                ensure_fit!(
+                    rest.is_none_or(|rest| rest == fixed),
+                    "the shapes {a:?} and {b:?} do not broadcast"
+                );
+                own
             }
-            _ => {}
         }
+        .clone();
     }
     Ok(shape)
 }

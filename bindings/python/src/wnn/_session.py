@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Array, dtype_of, memory
 from ._context import Context, create_context
-from ._errors import ArgumentError
 from ._generated.enums import Precision
 from ._graph import build_options
 from ._library import Object, call, query
@@ -83,27 +82,30 @@ class Session(Child):
         return self.model.metadata
 
     def run(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[Array]:
-        """The outputs of these names, or else all of them."""
-        names = self._checked(output_names)
-        bools = {port.name for port in self.model.output_ports if port.type_name == "bool"}
-        arrays = (np.asarray(value) for value in self.run_on_device(names, input_feed))
-        return [x.astype(bool) if name in bools else x for name, x in zip(names, arrays, strict=True)]
+        """The outputs of these names, or else all of them. The others are not computed."""
+        results = self._dispatch(output_names, input_feed)
+        return [np.asarray(value, bool if is_bool else None) for value, is_bool in results]
 
     def run_on_device(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[Tensor | Array]:
         """`run` without the wait. Each output is a new tensor, which may be fed back or given to `np.asarray`.
 
         One without elements is an array, since no tensor is empty.
         """
-        names = self._checked(output_names)
+        return [value for value, _ in self._dispatch(output_names, input_feed)]
+
+    def _dispatch(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[tuple[Tensor | Array, bool]]:
+        """Each output, and whether it is a bool in the model."""
+        names, bools = output_names or [port.name for port in self.model.output_ports], set[str]()
         feeds = {name: self._feed(name, value) for name, value in input_feed.items()}
-        plan = self._prepare(list(feeds.values()))
+        plan = self._prepare({"feeds": list(feeds.values()), "output_names": names})
         outputs: dict[str, Tensor | Array] = {}
-        for index in range(len(self.model.output_ports)):
+        for index in range(call("wnnRunPlanGetOutputCount", plan)):
             port = query("wnnRunPlanGetOutput", plan, index)
             data_type, shape = port["data_type"], port["shape"]
+            bools |= {port["name"]} if port["type_name"] == "bool" else set()
             outputs[port["name"]] = (
                 self.context.create_tensor(data_type, shape, readable=True, label=port["name"])
-                if port["byte_length"]
+                if all(shape)
                 else np.empty(shape, dtype_of(data_type))
             )
         if call("wnnRunPlanHasGraph", plan):
@@ -113,16 +115,7 @@ class Session(Child):
             inputs = [self._binding(port, feeds[port["name"]]) for port in ports]
             results = [{"name": name, "tensor": y} for name, y in outputs.items() if isinstance(y, Tensor)]
             call("wnnContextDispatch", self.context, graph, inputs, results, None)
-        return [outputs[name] for name in names]
-
-    def _checked(self, names: Sequence[str] | None) -> Sequence[str]:
-        known = [port.name for port in self.model.output_ports]
-        if isinstance(names, str):
-            raise ArgumentError(f"the output names must be a list or None, not {names!r}")
-        for name in names or ():
-            if name not in known:
-                raise ArgumentError(f"the model has no output {name!r}; it has {known}")
-        return names or known
+        return [(outputs[name], name in bools) for name in names]
 
     def _feed(self, name: str, value: ArrayLike | Tensor) -> dict[str, Any]:
         """A WNNFeed."""
@@ -131,11 +124,11 @@ class Session(Child):
         data, size = memory(self.model._encode_input(name, value))
         return {"name": name, "shape": np.shape(value), "data": data, "size": size}
 
-    def _prepare(self, feeds: list[dict[str, Any]]) -> Object:
+    def _prepare(self, run: dict[str, Any]) -> Object:
         def prepare(monitor: Any) -> Any:
-            return call("wnnSessionPrepare", self, {"feeds": feeds, "monitor": monitor})
+            return call("wnnSessionPrepare", self, run | {"monitor": monitor})
 
-        needs_build = call("wnnSessionNeedsBuild", self, {"feeds": feeds})
+        needs_build = call("wnnSessionNeedsBuild", self, run)
         return Object(watched(self.context, prepare) if needs_build else prepare(None))
 
     def _binding(self, port: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:

@@ -198,7 +198,18 @@ impl Builder {
         let check = || {
             self.check_unbuilt()?;
             self.check_operands(signature.inputs, operands)?;
-            let (operator, results, mut found) = infer()?;
+            // The checks of a fixed graph see only the bounds.
+            let (operator, results, mut found) = infer().map_err(|invalid| {
+                match operands.iter().flatten().find(|operand| operand.is_dynamic()) {
+                    Some(operand)
+                        if !matches!(invalid, Invalid::NeverHolds { .. } | Invalid::MustBeFixed { .. }) =>
+                    {
+                        let (sizes, bounds) = (format!("{:?}", operand.sizes()), operand.shape().into());
+                        Invalid::AtBounds { cause: invalid.to_string(), sizes, bounds }
+                    }
+                    _ => invalid,
+                }
+            })?;
             if found.sizes.is_empty() && operands.iter().flatten().any(|operand| operand.is_dynamic()) {
                 self.infer(&operator, &results, &mut found)?;
             }

@@ -4,7 +4,7 @@ use webnn_core::graph::{InterpolationMode, Resample2dOptions, Size};
 
 use super::method::{Method, Stretch, TIE};
 use crate::fault::{Result, ensure, refuse};
-use crate::model::ElementType::{Float32, Int32};
+use crate::model::ElementType::{Bool, Float32, Int32};
 use crate::ops::Call;
 use crate::ops::call::required;
 use crate::ops::shape::paired_axes;
@@ -20,7 +20,7 @@ struct Change {
 
 pub fn resize<'g>(call: &Call<'g>, method: &Method, is_early: bool) -> Result<Tensor<'g>> {
     let (x, changes) = (call.input(0)?, changes(call, is_early)?);
-    if changes.is_empty() {
+    if changes.iter().all(|change| change.to == change.from) {
         return Ok(x);
     }
     let is_plain = !method.antialias && call.text("keep_aspect_ratio_policy", "stretch")? == "stretch";
@@ -38,6 +38,7 @@ pub fn resize<'g>(call: &Call<'g>, method: &Method, is_early: bool) -> Result<Te
         let example =
             |times| Stretch { axis: 0, from: 3, to: 3 * times, scale: times as f32, region: [0.0, 1.0] };
         change.axis >= 2
+            && change.scale.is_none_or(|scale| times.is_some_and(|times| times as f64 == scale))
             && method.transform != "align_corners"
             && times.is_some_and(|times| (1..=64).contains(&times) && method.is_webnns(example(times)))
     };
@@ -57,9 +58,18 @@ pub fn resize<'g>(call: &Call<'g>, method: &Method, is_early: bool) -> Result<Te
             )
         });
     }
+    // ONNX Runtime leaves alone a tensor whose shape stays, whatever the scales.
+    let stays = changes.iter().try_fold(call.emitter.scalar(Bool, 1.0)?, |stays, change| {
+        stays.and(call.emitter.length(Int32, change.to.clone() - &change.from)?.equal(0.0)?)
+    })?;
+    let sources = |change| sources(method, stays, change);
     match method.mode {
-        "nearest" => changes.iter().try_fold(x, |x, change| nearest(method, x, change)),
-        _ => x.precisely(|x| changes.iter().try_fold(x, |x, change| linear(method, x, change))),
+        "nearest" => {
+            changes.iter().try_fold(x, |x, change| nearest(method, x, change.axis, sources(change)?))
+        }
+        _ => x.precisely(|x| {
+            changes.iter().try_fold(x, |x, change| linear(x, change.axis, sources(change)?[0]))
+        }),
     }
 }
 
@@ -80,7 +90,12 @@ fn changes(call: &Call, is_early: bool) -> Result<Vec<Change>> {
             (Some(sizes), _) => sizes[n].clone(),
             (None, scale) => scaled(call, &from, scale.unwrap_or(1.0))?,
         };
-        changes.extend((to != from).then_some(Change { axis, from, to, scale }));
+        changes.extend((to != from || scale.is_some_and(|scale| scale != 1.0)).then_some(Change {
+            axis,
+            from,
+            to,
+            scale,
+        }));
     }
     Ok(changes)
 }
@@ -98,8 +113,8 @@ fn scaled(call: &Call, size: &Size, scale: f64) -> Result<Size> {
 }
 
 /// [`Method::source`] for each result, and the scale.
-fn sources<'g>(method: &Method, like: Tensor<'g>, change: &Change) -> Result<[Tensor<'g>; 2]> {
-    let emitter = like.emitter();
+fn sources<'g>(method: &Method, stays: Tensor<'g>, change: &Change) -> Result<[Tensor<'g>; 2]> {
+    let emitter = stays.emitter();
     let (from, to) =
         (emitter.length(Float32, change.from.clone())?, emitter.length(Float32, change.to.clone())?);
     let scale = change.scale.map_or_else(|| to.div(from), |scale| emitter.scalar(Float32, scale))?;
@@ -112,7 +127,7 @@ fn sources<'g>(method: &Method, like: Tensor<'g>, change: &Change) -> Result<[Te
         "pytorch_half_pixel" => centred()?.sub(0.5)?.replace(to.equal(1.0)?, 0.0)?,
         _ => centred()?.sub(0.5)?,
     };
-    Ok([scale.equal(1.0)?.select(x, sources)?, scale])
+    Ok([scale.equal(1.0)?.or(stays)?.select(x, sources)?, scale])
 }
 
 /// The elements at whole `positions`, or the nearest that there are.
@@ -121,23 +136,26 @@ fn elements_at<'g>(x: Tensor<'g>, axis: usize, positions: Tensor<'g>) -> Result<
     x.gather(axis, positions.max(0.0)?.cast(Int32)?.min(last)?)
 }
 
-fn nearest<'g>(method: &Method, x: Tensor<'g>, change: &Change) -> Result<Tensor<'g>> {
-    let [sources, scale] = sources(method, x, change)?;
+fn nearest<'g>(
+    method: &Method,
+    x: Tensor<'g>,
+    axis: usize,
+    [sources, scale]: [Tensor<'g>; 2],
+) -> Result<Tensor<'g>> {
     let past_middle = sources.sub(sources.floor()?)?.sub(0.5)?;
     let rounds_up = match method.rounding {
         "round_prefer_floor" => past_middle.greater(f64::from(TIE))?,
         "round_prefer_ceil" => past_middle.greater_or_equal(-f64::from(TIE))?,
         "toward the smaller size" => scale.lesser(1.0)?,
-        "ceil" => return elements_at(x, change.axis, sources.ceil()?),
-        _ => return elements_at(x, change.axis, sources.floor()?),
+        "ceil" => return elements_at(x, axis, sources.ceil()?),
+        _ => return elements_at(x, axis, sources.floor()?),
     };
-    elements_at(x, change.axis, rounds_up.select(sources.ceil()?, sources.floor()?)?)
+    elements_at(x, axis, rounds_up.select(sources.ceil()?, sources.floor()?)?)
 }
 
-fn linear<'g>(method: &Method, x: Tensor<'g>, change: &Change) -> Result<Tensor<'g>> {
-    let [sources, _] = sources(method, x, change)?;
+fn linear<'g>(x: Tensor<'g>, axis: usize, sources: Tensor<'g>) -> Result<Tensor<'g>> {
     let below = sources.floor()?;
-    let share = sources.sub(below)?.along(change.axis, x.rank())?;
-    let (low, high) = (elements_at(x, change.axis, below)?, elements_at(x, change.axis, below.add(1.0)?)?);
+    let share = sources.sub(below)?.along(axis, x.rank())?;
+    let (low, high) = (elements_at(x, axis, below)?, elements_at(x, axis, below.add(1.0)?)?);
     low.mul(share.subtract_from(1.0)?)?.add(high.mul(share)?)
 }
