@@ -69,6 +69,8 @@ struct Fusion<'a> {
     /// Whether the node is a little arithmetic on single numbers and constants, such as a scale of dynamic
     /// quantisation. Its readers repeat that, which costs less than a dispatch.
     cheap: Vec<bool>,
+    /// Whether the node is a little arithmetic on coordinates and sizes alone, which costs less than loading it.
+    positional: Vec<bool>,
 }
 
 /// How a growing region reads a node.
@@ -145,8 +147,19 @@ impl<'a> Fusion<'a> {
                     && node.operands.iter().all(|&id| is_single(id) || lowered.is_constant(id)),
             );
         }
+        let mut positional = Vec::<bool>::with_capacity(graph.len());
+        for id in graph.ids() {
+            let node = &graph[id];
+            let is_slight = node.is_view() || matches!(node.op, Op::Map(_)) && weight(&node.op) == 1;
+            positional.push(
+                node.op.is_free()
+                    || is_slight
+                        && lowered.facts[id.index()].map_depth <= MAX_REPEATED_DEPTH
+                        && node.operands.iter().all(|id| positional[id.index()]),
+            );
+        }
         let max_leaves = traits.target.max_storage_buffers.min(16) as usize - 1;
-        Self { lowered, graph, traits, max_leaves, stored, readers, base, carried, cheap }
+        Self { lowered, graph, traits, max_leaves, stored, readers, base, carried, cheap, positional }
     }
 
     fn grow(&mut self, root: Id, result: Id) -> Fused {
@@ -186,6 +199,9 @@ impl<'a> Fusion<'a> {
         }
         if self.lowered.is_constant(id) && !self.lowered.is_constant(growth.region.result) {
             return self.lowered.is_derived(id) && !node.op.is_heavy();
+        }
+        if self.positional[id.index()] && !self.lowered.is_constant(id) && !usage.repeated {
+            return true;
         }
         if !usage.private || usage.repeated {
             return self.cheap[id.index()] && self.graph[growth.region.root].count() > node.count();

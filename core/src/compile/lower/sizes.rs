@@ -129,10 +129,15 @@ impl Lowering<'_> {
     /// A reshape in which real elements change places with others.
     pub(super) fn repack(&mut self, input: Value, result: Value) -> Id {
         let [from, to] = [input, result].map(|value| self.network.sizes_or_shape(value));
-        let [own, new] = [input, result].map(|value| &self.network.descriptor(value).shape);
+        self.repack_node(self.id(input), &from, &to, &self.network.descriptor(result).shape)
+    }
+
+    /// The real elements of `x`, which has the sizes `from`, in order as those of `to` within the shape `new`.
+    pub(super) fn repack_node(&mut self, x: Id, from: &[Size], to: &[Size], new: &[u32]) -> Id {
+        let own = self.shape(x);
         // A run that keeps its places becomes one axis, so that neighbours along it are still loaded together.
         let (mut source, mut shape, mut runs) = (Vec::new(), Vec::new(), Vec::new());
-        for [before, after] in equal_runs(&from, &to) {
+        for [before, after] in equal_runs(from, to) {
             let rooms = [count(&own[before.clone()]), count(&new[after.clone()])];
             let stays =
                 rooms[0] == rooms[1] && is_dense(&from[before.clone()]) && is_dense(&to[after.clone()]);
@@ -141,7 +146,7 @@ impl Lowering<'_> {
             shape.extend(if stays { vec![rooms[1] as u32] } else { new[after].to_vec() });
         }
 
-        let (mut operands, mut axes) = (vec![self.reshape(self.id(input), &source)], Vec::new());
+        let (mut operands, mut axes) = (vec![self.reshape(x, &source)], Vec::new());
         for (first, run) in runs {
             let Some([before, after]) = run else {
                 axes.push(Axis::Affine(Affine::of(first)));
@@ -158,10 +163,13 @@ impl Lowering<'_> {
                 rest = self.map(Func::Add, [outer, own]);
             }
             for axis in before.clone() {
-                let stride = self.size(Size::product(&from[axis + 1..before.end]), DataType::Uint32);
-                let coordinate = self.map(Func::Div, [rest, stride]);
-                let passed = self.map(Func::Mul, [coordinate, stride]);
-                rest = self.map(Func::Sub, [rest, passed]);
+                let mut coordinate = rest;
+                if axis + 1 < before.end {
+                    let stride = self.size(Size::product(&from[axis + 1..before.end]), DataType::Uint32);
+                    coordinate = self.map(Func::Div, [rest, stride]);
+                    let passed = self.map(Func::Mul, [coordinate, stride]);
+                    rest = self.map(Func::Sub, [rest, passed]);
+                }
                 axes.push(Axis::Lookup(operands.len()));
                 operands.push(coordinate);
             }

@@ -6,9 +6,9 @@
 use super::Lowering;
 use super::convolution::Convolution;
 use super::pooling::sliding;
-use crate::graph::{DataType, Window};
+use crate::graph::{DataType, Size, Window};
 use crate::kernel::primitive::{Affine, Fold, Id, Op, count};
-use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd};
+use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd, transform_run};
 
 /// The matrices for the input, the filter and the result.
 type Transforms = [&'static [&'static [f32]]; 3];
@@ -43,6 +43,54 @@ const TILE_4: Transforms = [
         &[0., 1., -1., 8., -8., 1.],
     ],
 ];
+
+/// Lays the real tiles of an image end to end. In rows as long as the bound's, the largest buffers of a network would
+/// have short runs between gaps, which memory serves badly.
+struct TilePacking {
+    /// The real numbers of images, of rows of tiles, and of runs of tiles in a row.
+    sizes: [Size; 3],
+    bounds: [u32; 3],
+    /// The tiles of one invocation of a transform, which stay neighbours.
+    run: u32,
+}
+
+impl TilePacking {
+    /// The real sizes and the shape after the axes `outer`, with one axis or with three for the runs.
+    fn layout(&self, outer: &[u32], is_packed: bool) -> (Vec<Size>, Vec<u32>) {
+        let (sizes, bounds) = match is_packed {
+            true => (vec![Size::product(&self.sizes)], vec![self.bounds.iter().product()]),
+            false => (self.sizes.to_vec(), self.bounds.to_vec()),
+        };
+        let all = outer.iter().map(|&size| size.into()).chain(sizes).chain([self.run.into()]);
+        (all.collect(), [outer, &bounds, &[self.run]].concat())
+    }
+
+    fn repack(&self, lowering: &mut Lowering, x: Id, outer: &[u32], packs: bool) -> Id {
+        let ((from, own), (to, new)) = (self.layout(outer, !packs), self.layout(outer, packs));
+        let x = lowering.reshape(x, &own);
+        lowering.repack_node(x, &from, &to, &new)
+    }
+
+    /// From `[side, side, channels, images, rows, columns]` to `[side, side, channels, tiles]`.
+    fn pack(&self, lowering: &mut Lowering, data: Id) -> Id {
+        let outer = &lowering.shape(data)[..3];
+        let packed = self.repack(lowering, data, outer, true);
+        lowering.reshape(packed, &[outer, &[self.bounds.iter().product::<u32>() * self.run]].concat())
+    }
+
+    fn unpack(&self, lowering: &mut Lowering, product: Id, outer: &[u32]) -> Id {
+        let product = self.mark(lowering, product);
+        self.repack(lowering, product, outer, false)
+    }
+
+    /// Notes that only the real tiles are needed along the last axis of `packed`.
+    fn mark(&self, lowering: &mut Lowering, packed: Id) -> Id {
+        let mut sizes = Vec::from_iter(lowering.shape(packed).iter().map(|&size| Size::from(size)));
+        *sizes.last_mut().expect("it has tiles") = Size::product(&self.sizes) * self.run;
+        lowering.real.insert(packed, sizes.into());
+        packed
+    }
+}
 
 impl Lowering<'_> {
     /// The NCHW result, or `None` if the direct method is better.
@@ -79,6 +127,7 @@ impl Lowering<'_> {
             return None;
         }
         let tiles = batch * rows * columns;
+        let packing = self.tile_packing(convolution, tile, [batch, rows, columns]);
 
         let window = Window { strides: [tile, tile], ..window };
         let rules = [
@@ -90,7 +139,14 @@ impl Lowering<'_> {
         let transform = |&piece: &Id| {
             let data =
                 self.view(piece, &[side, side, self.shape(piece)[1], batch, rows, columns], rules.clone());
-            self.transform(data, for_input, None)
+            match &packing {
+                Some(packing) => {
+                    let data = packing.pack(self, data);
+                    let data = self.transform(data, for_input, None);
+                    packing.mark(self, data)
+                }
+                None => self.transform(data, for_input, None),
+            }
         };
         let data: Vec<Id> = pieces.iter().map(transform).collect();
         let data = self.concat(&data, 2);
@@ -102,6 +158,10 @@ impl Lowering<'_> {
         let weights = self.reshape(weights, &[side * side, outputs, inputs]);
 
         let product = self.contract(weights, data);
+        let product = match &packing {
+            Some(packing) => packing.unpack(self, product, &[side, side, outputs]),
+            None => product,
+        };
         let product = self.reshape(product, &[side, side, outputs, batch, rows, columns]);
         let result = self.transform(product, for_result, pooling);
         let [tile, height, width] =
@@ -109,6 +169,22 @@ impl Lowering<'_> {
         let result = self.permute(result, &[3, 2, 4, 0, 5, 1]);
         let result = self.reshape(result, &[batch, outputs, rows * tile, columns * tile]);
         Some(self.slice(result, &[0; 4], &[1; 4], &[batch, outputs, height, width]))
+    }
+
+    /// `None` unless the width varies. `grid` has the most images, and rows and columns of tiles.
+    fn tile_packing(&self, convolution: &Convolution, tile: u32, grid: [u32; 3]) -> Option<TilePacking> {
+        let sizes = self.network.sizes(self.network.calls[self.origin].outputs[0])?;
+        let [batch, _, height, width] = convolution.layout.axes().map(|axis| sizes[axis].clone());
+        let (run, pooled) =
+            (transform_run(self.traits, grid[2]), if convolution.pooling.is_some() { 2 } else { 1 });
+        let (rows, runs) =
+            ((height * pooled).divided_up(tile.into()), (width * pooled).divided_up((tile * run).into()));
+        let sizes = [batch, rows, runs];
+        (!sizes[2].is_fixed() && Size::product(&sizes).is_manageable()).then(|| TilePacking {
+            sizes,
+            bounds: [grid[0], grid[1], grid[2] / run],
+            run,
+        })
     }
 
     /// Whether a constant is made from less than 12 bits for each of its elements.
