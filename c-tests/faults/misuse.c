@@ -17,6 +17,8 @@ static const char *const unbounded_numbers[] = {
     "*.nextInChain.max*",
     /* `outputSizes` overrides it. */
     "*.outputPadding",
+    /* `newSizes` overrides it. */
+    "*DynamicResample2d.options.sizes",
     /* What the caller says of its device. */
     "*.apiVersion", "*.usage", "*ID", "*.descriptor.m[ai][xn]*", "*.subgroupM*Size", NULL};
 

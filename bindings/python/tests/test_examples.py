@@ -33,5 +33,5 @@ def test_speech_is_transcribed_with_few_builds(context, tmp_path):
     sessions = [wnn.Session(path, context=context) for path in paths]
     tokens = list(transcribe.transcribe(*sessions, speech))
     assert tokens == list(transcribe.transcribe(*map(Peer, paths), speech))
-    assert "weather" in transcribe.text_of(tokens)
+    assert "walk in the park" in transcribe.text_of(tokens)
     assert sum(session.build_count for session in sessions) <= 5

@@ -164,7 +164,11 @@ pub(super) fn regions(
     for Fused { region, members } in regions {
         let root = Definition(graph, region.root);
         let is_given = |id: &Id| matches!(graph[*id].op, Op::Input(_) | Op::Constant(_));
-        let is_ready = |id: &Id| is_given(id) || written.contains(id);
+        let is_unchanged_state = |id: &Id| {
+            matches!(ports.get(id), Some(Place::Input(_)))
+                && regions.iter().all(|fused| fused.region.result != *id)
+        };
+        let is_ready = |id: &Id| is_given(id) || written.contains(id) || is_unchanged_state(id);
         ensure!(region.leaves.iter().all(is_ready), "a kernel reads what is not written yet: {root}");
         let bindings = region.leaves.len() + 1;
         ensure!(

@@ -12,6 +12,7 @@ use webnn_core::{BuildSettings, Result};
 
 use crate::bands::{least_budget, scratch};
 use crate::case::{Line, Problem, name};
+use crate::device::Device;
 use crate::properties::{Tally, device, seeds};
 use crate::random::{KERNELS, PATTERNS, Random};
 use crate::{calls, reference};
@@ -97,7 +98,7 @@ impl Twin {
     }
 
     /// `None` if an operator refuses a dimension, or these sizes would mean another graph.
-    fn follow(mut self, fixed: &Problem) -> Option<Problem> {
+    fn follow(mut self, fixed: &Problem, device: &Device) -> Option<Problem> {
         let (mut inputs, mut tensors) = (HashMap::new(), fixed.tensors.clone());
         let (mut outputs, mut states) = (Vec::new(), Vec::new());
         for line in &fixed.script {
@@ -131,6 +132,16 @@ impl Twin {
         for (index, operand) in self.operands.iter().enumerate() {
             writeln!(listing, "  v{index}: {:?} within {:?}", operand.sizes(), operand.shape()).unwrap();
         }
+        // A size that varies is not broadcast when it is 1, which only a dispatch can tell.
+        let is_one = |size: &Size| !size.is_fixed() && self.real(size) == 1;
+        if self.operands.iter().flat_map(Operand::sizes).any(|size| is_one(&size)) {
+            let sizes = Vec::from_iter(self.dimensions.iter().map(|(&size, own)| (&*own.name, size)));
+            let graph = device.context.build(network.clone(), &Default::default()).unwrap();
+            if let Err(error) = graph.output_descriptors(&sizes) {
+                assert!(error.message().contains("sizes must agree"), "{error}\n{listing}");
+                return None;
+            }
+        }
         let varies = outputs.iter().any(|(_, operand)| operand.is_dynamic()) || self.rng.u8(..3) == 0;
         (varies && !network.dimensions().is_empty()).then_some(Problem {
             network,
@@ -154,25 +165,16 @@ fn twin(fixed: &Problem, seed: u64) -> Option<Problem> {
                 dimensions.insert(size, Dimension::new(&format!("n{size}"), size + spare));
             }
         }
-        Twin { builder: Builder::new(128 << 20), operands: vec![], dimensions, rng: rng.fork() }.follow(fixed)
+        Twin { builder: Builder::new(128 << 20), operands: vec![], dimensions, rng: rng.fork() }
+            .follow(fixed, device(seed))
     })
-}
-
-/// A dimension that varies is not broadcast when it is 1, which only a dispatch can tell.
-fn is_accepted(seed: u64, twin: &Problem) -> bool {
-    let sizes = twin.network.dimensions().iter().map(|own| (&*own.name, own.name[1..].parse().unwrap()));
-    let sizes: Vec<(&str, u32)> = sizes.collect();
-    sizes.iter().all(|&(_, size)| size > 1) || {
-        let graph = device(seed).context.build(twin.network.clone(), &Default::default());
-        graph.ok().and_then(|graph| graph.output_descriptors(&sizes).err()).is_none()
-    }
 }
 
 fn check_twins(default: std::ops::Range<u64>, problem: impl Fn(u64) -> Problem) {
     let (mut tally, mut checked) = (Tally::default(), 0);
     for seed in seeds(default.clone()) {
         let fixed = problem(seed);
-        if let Some(twin) = twin(&fixed, seed).filter(|twin| is_accepted(seed, twin)) {
+        if let Some(twin) = twin(&fixed, seed) {
             checked += 1;
             tally.check_against(&format!("seed {seed}"), device(seed), &twin, &reference::evaluate(&fixed));
         }
@@ -201,7 +203,7 @@ fn a_scratch_budget_is_met_at_any_size() {
     let (mut tally, mut divided) = (Tally::default(), 0);
     for seed in seeds(0..12) {
         let fixed = if seed % 3 == 0 { Random::new(seed).graph() } else { Random::new(seed).image_network() };
-        let Some(twin) = twin(&fixed, seed).filter(|twin| is_accepted(seed, twin)) else { continue };
+        let Some(twin) = twin(&fixed, seed) else { continue };
         let (least, plain) = (least_budget(device(seed), &twin), scratch(device(seed), &twin, None).unwrap());
         divided += u32::from(least < plain);
         let mut settings = BuildSettings::default();
