@@ -23,5 +23,5 @@ def mlp() -> onnx.ModelProto:
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     models.model_path("minilm", folder)
-    for name, build in {"unet-float32": partial(large.unet, "float32"), "mlp": mlp}.items():
-        workloads.model_file(workloads.Workload(name, name, build), folder)
+    workloads.model_file(workloads.Workload("unet-float32", "U-Net", partial(large.unet, "float32")), folder)
+    workloads.model_file(workloads.Workload("mlp", "MLP", mlp), folder)

@@ -44,7 +44,8 @@ static void a_model_is_imported_with_bounds(void) {
     WNNModel model = load();
     WNNDimension length = {.name = WNN_STRING("length"), .maxSize = 100};
     WNNImportBounds bounds = {.chain.sType = WNNSType_ImportBounds, .boundCount = 1, .bounds = &length};
-    WNNGraph graph = wnnContextBuildModel(context, model, &(WNNImportOptions){.nextInChain = &bounds.chain}, NULL);
+    WNNGraph graph =
+        wnnContextBuildModel(context, model, &(WNNImportOptions){.nextInChain = &bounds.chain}, NULL);
     WNNTensor x = floats("", 2), y = floats("", 2);
     WRITE(x, 1, 2);
     OK(dispatch(graph, x, y));
@@ -59,7 +60,8 @@ static void a_session_builds_twice_and_a_monitor_can_stop_it(void) {
     for (uint32_t length = 1; length <= 6; length++) {
         WNNTensor x = floats("", length), y = floats("", length);
         WNNFeed feed = {.name = WNN_STRING("x"), .tensor = x};
-        WNNRunDescriptor run = {.feedCount = 1, .feeds = &feed, .monitor = wnnContextCreateBuildMonitor(context)};
+        WNNRunDescriptor run = {
+            .feedCount = 1, .feeds = &feed, .monitor = wnnContextCreateBuildMonitor(context)};
         CHECK(wnnSessionNeedsBuild(session, &run) == (length <= 2));
         if (length == 2) {
             WNNRunDescriptor stopped = run;

@@ -40,12 +40,18 @@ static const struct {
 static const struct {
     const char *pattern, *text;
 } texts[] = {
-    {"*.externalDataFolder", ""},    {"*.path", model_path},
-    {"*.dimensions.name", "length"}, {"*.operatorName", "relu"},
-    {"*.operandName", "input"},      {"*.outputs.name", "y"},
-    {"*.outputName*", "y"},          {"*GraphBuilderDynamic[ERS]*.start*", "0"},
-    {"*.new[S]*", "1"},              {"*Dynamic*.sizes", "1"},
-    {"*Range.length", "1"},          {"*", "x"},
+    {"*.externalDataFolder", ""},
+    {"*.path", model_path},
+    {"*.dimensions.name", "length"},
+    {"*.operatorName", "relu"},
+    {"*.operandName", "input"},
+    {"*.outputs.name", "y"},
+    {"*.outputName*", "y"},
+    {"*GraphBuilderDynamic[ERS]*.start*", "0"},
+    {"*.new[S]*", "1"},
+    {"*Dynamic*.sizes", "1"},
+    {"*Range.length", "1"},
+    {"*", "x"},
 };
 
 /* Operands have the shape [1, 1] where they can, and tensors have four elements. */
@@ -324,10 +330,10 @@ static void *array(Call *call, const Type *type, const char *path, size_t *count
     size_t rule;
     FIND(arrays, path, rule);
     bool has_numbers = type->kind == INTEGER || type->kind == REAL || type->kind == ENUM;
-    *count = MATCHES(path, "*.times", "*.costs") ? wnnGraphGetStepCount(call->side->graph)
+    *count = MATCHES(path, "*.times", "*.costs")   ? wnnGraphGetStepCount(call->side->graph)
              : MATCHES(path, "*OutputShape.shape") ? 1
              : has_numbers || type->kind == STRING ? arrays[rule].count
-                                                 : 1;
+                                                   : 1;
     char *items = allocate(call, *count * type->size);
     for (size_t i = 0; i < *count; i++) {
         void *item = items + i * type->size;

@@ -12,9 +12,9 @@
 typedef enum Expectation { SUCCESS, REFUSAL, ANSWER } Expectation;
 
 static const char *const unbounded_numbers[] = {
-    "*NS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs",
-    "*.times.*", "*OutputShape.shape", "*Range.step", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations", "*.maxSubmitsInFlight",
-    "*.nextInChain.max*",
+    "*NS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs", "*.times.*",
+    "*OutputShape.shape", "*Range.step", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations",
+    "*.maxSubmitsInFlight", "*.nextInChain.max*",
     /* `outputSizes` overrides it. */
     "*.outputPadding",
     /* `newSizes` overrides it. */
@@ -305,7 +305,7 @@ static void end_sweep(void) {
 static void each_wrong_argument_is_refused(void) {
     arguments_open();
     abroad = side_open(), home = side_open();
-    for (const Export *export = exports; export < exports + export_count; export++) {
+    for (const Export *export = exports; export < exports + export_count; export ++) {
         fprintf(stderr, "%s\n", export->name);
         for (int way = -1; try_call(export, way) && !matches(export->name, of_other_host);) way++;
     }

@@ -1,4 +1,4 @@
-"""The seeded random nodes of test_differential.py, with bounds in place of sizes: right, or refused by name."""
+"""The random nodes of test_differential.py, with bounds in place of sizes: right, or refused by name."""
 
 import itertools
 
@@ -10,10 +10,10 @@ from onnx import printer
 from test_differential import ATTEMPTS, LEAST, accepted_cases
 
 # These take a first axis that varies in most of their forms, so the importer must not lose that.
-ESSENTIAL = """Add Attention AveragePool BatchNormalization Cast Concat Conv ConvTranspose CumSum DepthToSpace Expand
-Flatten Gather Gemm GlobalAveragePool GroupQueryAttention InstanceNormalization LayerNormalization MatMul MaxPool
-MultiHeadAttention Pad ReduceMean Relu Reshape Resize RotaryEmbedding Slice Softmax Split Tile Transpose Unsqueeze
-Where""".split()  # noqa: SIM905
+ESSENTIAL = """Add Attention AveragePool BatchNormalization Cast Concat Conv ConvTranspose CumSum DepthToSpace
+Einsum Expand Flatten Gather Gemm GlobalAveragePool GroupQueryAttention InstanceNormalization
+LayerNormalization MatMul MaxPool MultiHeadAttention Pad ReduceMean Relu Reshape Resize RotaryEmbedding Slice
+Softmax Split Tile Transpose Unsqueeze Where""".split()  # noqa: SIM905
 
 
 def with_bounds(case, seed):
@@ -40,7 +40,9 @@ def test_operator(runner, request, operator):
     named = ((seed, *rest, with_bounds(rest[0], seed)) for seed, *rest in drawn)
     for seed, case, expected, bounds in itertools.islice((each for each in named if each[-1]), count):
         try:
-            assert_same(runner.run(case.model, case.inputs, bounds), expected, case.tolerance, case.ties, LEAST)
+            assert_same(
+                runner.run(case.model, case.inputs, bounds), expected, case.tolerance, case.ties, LEAST
+            )
             taken += 1
         except Refused as error:
             assert case.model.graph.node[-1].op_type in str(error) or "output" in str(error), error
@@ -49,7 +51,8 @@ def test_operator(runner, request, operator):
             # A dispatch refuses sizes at which a result has no elements.
             if "cannot take" in str(error) and any(result.size == 0 for result in expected):
                 continue
-            failures.append(f"--seed {seed} --draws 1, {bounds}\n{printer.to_text(case.model)[:2000]}\n{error}")
-    print(operator, taken, len(refusals), *refusals[:0])
+            failures.append(
+                f"--seed {seed} --draws 1, {bounds}\n{printer.to_text(case.model)[:2000]}\n{error}"
+            )
     assert not failures, "\n\n".join(failures[:3])
     assert taken or operator.split(".")[-1] not in ESSENTIAL, refusals

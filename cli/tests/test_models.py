@@ -49,6 +49,14 @@ def test_float_models_match(both, name, batch, length):
     assert error < 1e-4
 
 
+@pytest.mark.parametrize("name", ["minilm", "minilm_quantized"])
+def test_a_build_with_bounds_runs_at_the_size_of_the_inputs(both, name):
+    bounds = ["--dim", "batch_size=..4", "--dim", "sequence_length=..100"]
+    actual, expected = both(name, sample_inputs(name, 3, 37), *bounds)
+    cosine = (actual * expected).sum() / np.linalg.norm(actual) / np.linalg.norm(expected)
+    assert cosine > {"minilm": 0.99999, "minilm_quantized": 0.99}[name]
+
+
 @pytest.mark.parametrize(("batch", "length"), [(1, 128), (3, 37)])
 def test_quantized_embeddings_agree(both, batch, length):
     inputs = sample_inputs("minilm_quantized", batch, length)

@@ -156,7 +156,9 @@ class _Stage:
         graph.context.write_tensor(self.tensors["tokens"], [*tokens, *[0] * padding])
         graph.context.write_tensor(self.tensors["position"], [position])
         self.tensors["seen"] = self.all_positions.buffer.create_view("int32", [position + len(tokens)])
-        inputs, outputs = ({name: self.tensors[name] for name in ports} for ports in (graph.inputs, graph.outputs))
+        inputs, outputs = (
+            {name: self.tensors[name] for name in ports} for ports in (graph.inputs, graph.outputs)
+        )
         graph.context.dispatch(graph, inputs, outputs)
 
 

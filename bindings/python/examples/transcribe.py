@@ -26,7 +26,9 @@ def read_speech(path: str) -> NDArray[Any]:
     with wave.open(path) as file:
         if file.getsampwidth() != 2:
             raise SystemExit(f"{path} must have 16-bit samples")
-        frames = np.frombuffer(file.readframes(30 * file.getframerate()), "<i2").reshape(-1, file.getnchannels())
+        frames = np.frombuffer(file.readframes(30 * file.getframerate()), "<i2").reshape(
+            -1, file.getnchannels()
+        )
         length = len(frames) * RATE // file.getframerate()
     return np.fft.irfft(np.fft.rfft(frames.mean(1) / 32768, norm="forward"), length, norm="forward")
 
@@ -37,7 +39,10 @@ def log_mel(speech: NDArray[Any]) -> NDArray[Any]:
     frames = np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::HOP][:-1]
     power = np.abs(np.fft.rfft(frames * np.hanning(WINDOW + 1)[:-1])) ** 2
     mels = np.linspace(0, 15 + 27 * np.log(8) / np.log(6.4), BANDS + 2)
-    edges, bins = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27)), np.fft.rfftfreq(WINDOW, 1 / RATE)
+    edges, bins = (
+        np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27)),
+        np.fft.rfftfreq(WINDOW, 1 / RATE),
+    )
     filters = [np.interp(bins, edges[n : n + 3], [0, 2 / (edges[n + 2] - edges[n]), 0]) for n in range(BANDS)]
     levels = np.log10(np.maximum(filters @ power.T, 1e-10))
     return np.array([(np.maximum(levels, levels.max() - 8) + 4) / 4], np.float32)
@@ -49,14 +54,20 @@ def transcribe(encoder: wnn.Session, decoder: wnn.Session, speech: NDArray[Any])
     presents = [port.name for port in decoder.get_outputs() if port.name.startswith("present")]
     names = [name.replace("present", "past_key_values") for name in presents]
     feed: dict[str, Any] = dict.fromkeys(names, np.zeros((1, 6, 0, 64), np.float32))
-    feed |= {"input_ids": np.array([PROMPT]), "encoder_hidden_states": audio, "use_cache_branch": np.array([False])}
+    feed |= {
+        "input_ids": np.array([PROMPT]),
+        "encoder_hidden_states": audio,
+        "use_cache_branch": np.array([False]),
+    }
     for step in range(MAX_TOKENS - len(PROMPT)):
         logits, *caches = decoder.run_on_device(["logits", *presents], feed)
         if (token := int(np.asarray(logits)[0, -1, : END + 1].argmax())) == END:
             return
         yield token
         # The keys and values of the audio come from the first step alone.
-        feed |= {name: cache for name, cache in zip(names, caches, strict=True) if "decoder" in name or not step}
+        feed |= {
+            name: cache for name, cache in zip(names, caches, strict=True) if "decoder" in name or not step
+        }
         feed |= {"input_ids": np.array([[token]]), "use_cache_branch": np.array([True])}
 
 

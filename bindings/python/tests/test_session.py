@@ -44,10 +44,11 @@ COMPUTED = {
     "heads": """s = Shape<end = 2>(x)  tail = Constant<value_ints = [2, -1]>()  to = Concat<axis = 0>(s, tail)
         r = Reshape(x, to)  y = Transpose<perm = [0, 2, 1, 3]>(r)""",
     "causal_mask": """s = Shape(x)  one = Constant<value_int = 1>()  zero = Constant<value_int = 0>()
-        n = Gather(s, one)  at = Range(zero, n, one)  last = Constant<value_ints = [-1]>()  rows = Unsqueeze(at, last)
-        y = LessOrEqual(at, rows)""",
+        n = Gather(s, one)  at = Range(zero, n, one)  last = Constant<value_ints = [-1]>()
+        rows = Unsqueeze(at, last)  y = LessOrEqual(at, rows)""",
     "expand": """s = Shape(x)  open = Constant<value_ints = [-1]>()  is_open = Equal(s, open)
-        one = Constant<value_ints = [1]>()  to = Where(is_open, one, s)  mean = ReduceMean(x)  y = Expand(mean, to)""",
+        one = Constant<value_ints = [1]>()  to = Where(is_open, one, s)
+        mean = ReduceMean(x)  y = Expand(mean, to)""",
     "last_tokens": """a = Constant<value_ints = [-3]>()  b = Constant<value_ints = [9223372036854775807]>()
         axis = Constant<value_ints = [1]>()  y = Slice(x, a, b, axis)""",
     "pad_to_a_multiple": """n = Shape<start = 1, end = 2>(x)  m = Neg(n)  eight = Constant<value_ints = [8]>()
@@ -88,7 +89,8 @@ def test_sizes_that_a_bounded_graph_rejects_still_run(context):
 
 
 def test_inputs_that_are_empty_unused_or_decide_a_shape_or_a_branch(context):
-    proto = model("""(float[past] cache, float[n] x, int64[2] shape, bool joins, float[2] unused) => (y, z, same) {
+    proto = model("""(float[past] cache, float[n] x, int64[2] shape, bool joins, float[2] unused)
+    => (y, z, same) {
         y = If(joins) <then_branch = a () => (t) { t = Concat<axis = 0>(cache, x) },
                        else_branch = b () => (e) { e = Neg(x) }>
         z = Reshape(x, shape)
@@ -96,14 +98,22 @@ def test_inputs_that_are_empty_unused_or_decide_a_shape_or_a_branch(context):
     }""")
     runs = [(0, [2, 3], False), (2, [3, 2], True), (3, [3, 2], True), (4, [3, 2], True), (0, [6, 1], True)]
     feeds = [
-        {"cache": floats(past), "x": floats(6), "shape": np.int64(shape), "joins": np.array(joins), "unused": floats(2)}
+        {
+            "cache": floats(past),
+            "x": floats(6),
+            "shape": np.int64(shape),
+            "joins": np.array(joins),
+            "unused": floats(2),
+        }
         for past, shape, joins in runs * 2
     ]
     assert check(context, proto, feeds) == 4
 
 
 def test_outputs_stay_on_the_device_and_are_fed_back(context):
-    session = wnn.Session(model("(float[n] all, float[1] x) => (y) { y = Concat<axis = 0>(all, x) }"), context=context)
+    session = wnn.Session(
+        model("(float[n] all, float[1] x) => (y) { y = Concat<axis = 0>(all, x) }"), context=context
+    )
     values, kept = [], []
     for index in range(20):
         [values] = session.run_on_device(["y"], {"all": values, "x": [index]})
@@ -147,12 +157,20 @@ def test_a_wrong_feed_is_named_and_the_session_still_works(context, names, feed,
 
 
 def test_ports_and_metadata_are_onnx_runtimes(context):
-    proto = model("(float[batch, ?, 3] x, bool[] on, int64[1] k) => (float[batch, ?, 3] y) <int64[1] k = {1}> { y = Abs(x) }")
+    proto = model(
+        "(float[batch, ?, 3] x, bool[] on, int64[1] k) => (float[batch, ?, 3] y) "
+        "<int64[1] k = {1}> { y = Abs(x) }"
+    )
     proto.producer_name, proto.doc_string, proto.model_version, proto.domain = "tests", "Größe", 7, "example"
     helper.set_model_props(proto, {"labels": "a,b"})
-    session, peer = wnn.Session(proto, context=context), onnxruntime.InferenceSession(proto.SerializeToString())
+    session, peer = (
+        wnn.Session(proto, context=context),
+        onnxruntime.InferenceSession(proto.SerializeToString()),
+    )
     for method in "get_inputs", "get_outputs":
-        ours, theirs = ([(port.name, port.type, port.shape) for port in getattr(s, method)()] for s in (session, peer))
+        ours, theirs = (
+            [(port.name, port.type, port.shape) for port in getattr(s, method)()] for s in (session, peer)
+        )
         assert ours == theirs
     assert [port.name for port in session.get_overridable_initializers()] == ["k"]
     for field in ["producer_name", "description", "version", "domain", "graph_name", "custom_metadata_map"]:
@@ -162,7 +180,10 @@ def test_ports_and_metadata_are_onnx_runtimes(context):
 def test_a_model_comes_from_any_bytes(tmp_path):
     data = SOFTMAX.SerializeToString()
     (tmp_path / "model.onnx").write_bytes(data)
-    with (tmp_path / "model.onnx").open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+    with (
+        (tmp_path / "model.onnx").open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,
+    ):
         for source in SOFTMAX, bytearray(data), memoryview(data), np.frombuffer(data, np.uint8), mapped:
             loaded = wnn.Model(source)
             assert repr(loaded) == "<wnn.Model (x: float32[batch, length]) -> (y: float32[batch, length])>"

@@ -81,6 +81,7 @@ class GraphBuilder(Operators):
             states, label, tuning_seconds, precision, scratch_budget, exact_receptive_fields
         )
         handle = watched(
-            self.context, lambda monitor: call("wnnGraphBuilderBuild", self, named, monitored(options, monitor))
+            self.context,
+            lambda monitor: call("wnnGraphBuilderBuild", self, named, monitored(options, monitor)),
         )
         return Graph(handle, self.context)

@@ -73,7 +73,9 @@ def build_options(
 
 
 def monitored(options: dict[str, Any], monitor: Any) -> dict[str, Any]:
-    return options | {"next_in_chain": extension("WNNBuildMonitoring", options["next_in_chain"], monitor=monitor)}
+    return options | {
+        "next_in_chain": extension("WNNBuildMonitoring", options["next_in_chain"], monitor=monitor)
+    }
 
 
 class Graph(Child):
@@ -83,7 +85,9 @@ class Graph(Child):
         super().__init__(handle, context)
         self._bool_outputs = bool_outputs
         self.inputs, self.outputs = self._ports("Input"), self._ports("Output")
-        self.bounds: dict[str, int] = {fields["name"]: fields["max_size"] for fields in self._list("Dimension")}
+        self.bounds: dict[str, int] = {
+            fields["name"]: fields["max_size"] for fields in self._list("Dimension")
+        }
         self._lock = threading.Lock()
         self._tensors: dict[tuple[bool, str], Tensor] = {}
 
@@ -97,7 +101,9 @@ class Graph(Child):
     def _ports(self, side: str) -> dict[str, Port]:
         ports = {}
         for index, fields in enumerate(self._list(side)):
-            texts = (call(f"wnnGraphGet{side}Size", self, index, axis) for axis in range(len(fields["shape"])))
+            texts = (
+                call(f"wnnGraphGet{side}Size", self, index, axis) for axis in range(len(fields["shape"]))
+            )
             ports[fields["name"]] = Port(**fields, sizes=tuple(map(parse_size, texts)))
         return ports
 
@@ -146,7 +152,9 @@ class Graph(Child):
             tensors = {name: self._upload(self.inputs[name], value) for name, value in given.items()}
             shapes = self._shapes_for(tensors)
             outputs = {
-                name: tensors[port.state_name] if port.state_name else self._tensor(port, shapes[name], is_output=True)
+                name: tensors[port.state_name]
+                if port.state_name
+                else self._tensor(port, shapes[name], is_output=True)
                 for name, port in self.outputs.items()
             }
             self.context.dispatch(self, tensors, outputs)

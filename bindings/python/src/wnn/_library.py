@@ -50,7 +50,11 @@ def call(name: str, *arguments: Any) -> Any:
         following = signature.args[len(values) + 1 : len(values) + 2]
         if ctype.cname != "size_t" or not following or following[0].kind != "pointer":
             values.append(encoder.value(ctype, argument, what))
-        elif following[0].item.cname == "uint32_t" and name == "wnnGraphBuilderSplit" and isinstance(argument, numbers.Integral):
+        elif (
+            following[0].item.cname == "uint32_t"
+            and name == "wnnGraphBuilderSplit"
+            and isinstance(argument, numbers.Integral)
+        ):
             values += [encoder.value(ctype, argument, what), ffi.NULL]
         elif isinstance(argument, numbers.Integral):
             values.append(encoder.value(ctype, argument, what))

@@ -25,7 +25,7 @@ from ._sizes import Size, describe, dimensions
 class _Message(Protocol):
     """An `onnx.ModelProto`."""
 
-    def SerializeToString(self) -> bytes: ...  # noqa: N802
+    def SerializeToString(self) -> bytes: ...
 
 
 ModelSource = str | os.PathLike[str] | bytes | bytearray | memoryview | _Message
@@ -103,7 +103,9 @@ class Model(Object):
                 call(f"wnnModelGet{side}DimensionName", self, index, axis) or size for axis, size in sizes
             )
             ports.append(
-                ModelPort(port["name"], port["data_type"], port["type_name"], shape if port["has_shape"] else None)
+                ModelPort(
+                    port["name"], port["data_type"], port["type_name"], shape if port["has_shape"] else None
+                )
             )
         return tuple(ports)
 
@@ -183,7 +185,9 @@ class Model(Object):
         )
         handle = watched(
             context,
-            lambda monitor: call("wnnContextBuildModel", context, self, importing, monitored(building, monitor)),
+            lambda monitor: call(
+                "wnnContextBuildModel", context, self, importing, monitored(building, monitor)
+            ),
         )
         return Graph(handle, context, {port.name for port in self.output_ports if port.type_name == "bool"})
 

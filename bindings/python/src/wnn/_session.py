@@ -87,13 +87,15 @@ class Session(Child):
         return [np.asarray(value, bool if is_bool else None) for value, is_bool in results]
 
     def run_on_device(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[Tensor | Array]:
-        """`run` without the wait. Each output is a new tensor, which may be fed back or given to `np.asarray`.
+        """`run` without the wait. Each output is a new tensor, for a feed or for `np.asarray`.
 
         One without elements is an array, since no tensor is empty.
         """
         return [value for value, _ in self._dispatch(output_names, input_feed)]
 
-    def _dispatch(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[tuple[Tensor | Array, bool]]:
+    def _dispatch(
+        self, output_names: Sequence[str] | None, input_feed: Feed
+    ) -> list[tuple[Tensor | Array, bool]]:
         """Each output, and whether it is a bool in the model."""
         names, bools = output_names or [port.name for port in self.model.output_ports], set[str]()
         feeds = {name: self._feed(name, value) for name, value in input_feed.items()}
@@ -135,6 +137,8 @@ class Session(Child):
         """A WNNNamedTensor for an input of the graph."""
         if "tensor" in feed:
             return feed
-        tensor = self.context.create_tensor(port["data_type"], feed["shape"], writable=True, label=port["name"])
+        tensor = self.context.create_tensor(
+            port["data_type"], feed["shape"], writable=True, label=port["name"]
+        )
         call("wnnContextWriteTensor", self.context, tensor, feed["data"], feed["size"])
         return {"name": port["name"], "tensor": tensor}
