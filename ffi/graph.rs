@@ -24,6 +24,7 @@ pub struct WNNPortInfo {
     next_in_chain: Chain,
     name: WNNStringView,
     data_type: Unchecked<WNNOperandDataType>,
+    /// The largest, if a dispatch gives its sizes. wnnGraphGetInputSize() and wnnGraphGetOutputSize() then say more.
     shape: WNNShape,
     byte_length: u64,
     /// For either side of a state, the name of the other. Otherwise it is empty.
