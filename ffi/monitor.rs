@@ -57,7 +57,7 @@ pub extern "C" fn wnnBuildMonitorGetCompiledShaderCount(build_monitor: WNNBuildM
 
 impl Child<BuildMonitor> {
     pub fn of(&self, context: &Context) -> Result<BuildMonitor> {
-        match self.context.is(context) {
+        match self.context == *context {
             true => Ok(self.core.clone()),
             false => Err(type_error("the monitor belongs to another context")),
         }

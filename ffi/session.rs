@@ -81,7 +81,7 @@ impl WNNRunDescriptor {
             let (shape, bytes) = (feed.shape.get("shape")?, unsafe { bytes(feed.data, feed.size) }?);
             let contents = match feed.tensor.get() {
                 None => onnx::Feed::Host { shape, bytes },
-                Some(tensor) if !tensor.context.is(&session.context) => {
+                Some(tensor) if tensor.context != session.context => {
                     return Err(type_error("the tensor belongs to another context"));
                 }
                 Some(tensor) if shape.is_empty() && bytes.is_empty() => onnx::Feed::Device(&tensor.core),

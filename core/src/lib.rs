@@ -5,6 +5,7 @@
 #![deny(unsafe_code)]
 
 mod error;
+pub mod text;
 
 pub mod graph;
 
@@ -19,8 +20,12 @@ mod resource;
 mod command;
 
 mod runtime;
-pub mod text;
 
+mod building;
+
+mod creation;
+
+pub use building::*;
 pub use command::*;
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::*;

@@ -171,8 +171,8 @@ pub(crate) struct Capabilities {
     pub mapped_memory: bool,
     /// Nanoseconds per tick, if the device has timestamp queries.
     pub timestamp_period: Option<f32>,
-    /// Whether it is a `VkDevice` of the caller's, whose semaphores a submission can use.
-    pub vulkan: bool,
+    /// The API whose semaphores a submit takes, on a device of the caller's.
+    pub semaphores: Option<Backend>,
     /// Whether a dispatch of no workgroups reaches the driver. Dawn drops it with a warning.
     pub empty_dispatches: bool,
     /// Whether threads of the library's may call the device.

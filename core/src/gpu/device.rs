@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Capabilities, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, VulkanSemaphore};
+use super::{Capabilities, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Semaphore};
 use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
 
@@ -105,8 +105,8 @@ pub(crate) enum Op {
 pub(crate) struct Synchronization<'a> {
     /// Submissions of other lanes to wait for, as lane and serial number.
     pub lanes: Vec<(usize, u64)>,
-    pub waits: &'a [VulkanSemaphore],
-    pub signals: &'a [VulkanSemaphore],
+    pub waits: &'a [Semaphore],
+    pub signals: &'a [Semaphore],
     /// Each texture that the commands use, once.
     pub textures: Vec<Object>,
 }

@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Ceiling, Device, Handle};
+use super::{Backend, Capabilities, Ceiling, Device, Handle};
 use crate::kernel::TextureFormat;
 use crate::{Error, ErrorKind, Result};
 
@@ -92,6 +92,24 @@ impl Subresource {
             return Err(Error::new(ErrorKind::Type, message));
         }
         Ok(size.map(|size| size.max(1)))
+    }
+}
+
+/// A value of a timeline of the caller's, which a submit waits for or signals.
+#[derive(Clone, Copy, Debug)]
+pub struct Semaphore {
+    pub(super) backend: Backend,
+    pub(super) handle: u64,
+    pub(super) value: u64,
+}
+
+impl Semaphore {
+    /// Refuses one that is not of the API through which the device was lent.
+    pub(crate) fn check(&self, capabilities: &Capabilities) -> Result<()> {
+        if capabilities.semaphores == Some(self.backend) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Type, "semaphores need a context on a VkDevice of the caller's"))
     }
 }
 

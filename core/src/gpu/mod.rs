@@ -24,7 +24,9 @@ pub(crate) use device::{BufferKind, Device, Dispatch, Entry, Op, Pass, Range, Ra
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
 pub(crate) use host::{DeviceOptions, Identity, Loan};
-pub use host::{HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo};
+pub use host::{
+    HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Semaphore, Subresource, TextureInfo,
+};
 pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;
 pub use vulkan::{

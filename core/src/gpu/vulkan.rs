@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::host::{BufferUsage, Native};
 use super::wgpu::adopted;
-use super::{HostBuffer, HostDevice, HostTexture, Subresource, TextureInfo};
+use super::{Backend, HostBuffer, HostDevice, HostTexture, Semaphore, Subresource, TextureInfo};
 use crate::Result;
 
 /// `PFN_vkGetInstanceProcAddr`.
@@ -204,18 +204,16 @@ impl HostTexture {
     }
 }
 
-/// A value of a timeline semaphore of the caller's.
-#[derive(Clone, Copy, Debug)]
-pub struct VulkanSemaphore {
-    pub(super) semaphore: u64,
-    pub(super) value: u64,
-}
+/// The name that [`Semaphore`] has for Vulkan's.
+pub type VulkanSemaphore = Semaphore;
 
-impl VulkanSemaphore {
+impl Semaphore {
+    /// A value of a `VkSemaphore`.
+    ///
     /// # Safety
     /// It is a timeline semaphore of the context's device that outlives the submit which names it, and
     /// Vulkan allows the wait or the signal.
     pub unsafe fn new(semaphore: u64, value: u64) -> Self {
-        Self { semaphore, value }
+        Self { backend: Backend::Vulkan, handle: semaphore, value }
     }
 }

@@ -28,6 +28,7 @@ pub(crate) use memory::{Memory, Named, Purpose, Resource};
 pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
 pub(crate) use sizes::{Given, Upload};
+pub use store::FastPathMode;
 pub(crate) use store::Store;
 pub use tensor::{Tensor, TensorOptions};
 pub use texture::Texture;

@@ -18,10 +18,24 @@ use crate::gpu::Gpu;
 use crate::kernel::texture::Converter;
 use crate::kernel::{Shader, Target};
 
+/// How far a context trusts the fast paths that its device offers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FastPathMode {
+    /// The first build that would use one runs a small problem with it and without, and switches it off if it
+    /// is wrong or clearly slower.
+    #[default]
+    Checked,
+    /// All are used, whatever a cache says of them.
+    Trusted,
+    Off,
+}
+
 pub(crate) struct Store {
     pub gpu: Arc<Gpu>,
     pub queue_count: usize,
     pub debug_labels: bool,
+    pub fast_paths: FastPathMode,
     pub weights: WeakCache<u128, Memory>,
     pub pipelines: WeakCache<Arc<Shader>, Pipeline>,
     pub tuning: Mutex<Tuning>,
@@ -33,11 +47,12 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    pub fn new(gpu: Arc<Gpu>, queue_count: usize, debug_labels: bool) -> Arc<Self> {
+    pub fn new(gpu: Arc<Gpu>, queue_count: usize, debug_labels: bool, fast_paths: FastPathMode) -> Arc<Self> {
         Arc::new(Self {
             gpu,
             queue_count,
             debug_labels,
+            fast_paths,
             weights: WeakCache::new(),
             pipelines: WeakCache::new(),
             tuning: Mutex::default(),

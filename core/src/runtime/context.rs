@@ -7,14 +7,16 @@ use super::events::Promise;
 use super::instance::Hub;
 use super::timeline::Timeline;
 use super::transfer::Readbacks;
-use super::{Cache, CallbackMode, FastPathMode, Future, LogLevel, Queue};
+use super::{CallbackMode, Future, LogLevel, Queue};
 use crate::Result;
 use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
 use crate::graph::{Builder, Constant, Descriptor};
 use crate::kernel::{DeviceClass, FastPath, Target};
-use crate::resource::{Buffer, BufferDescriptor, Graph, MemoryTotals, Purpose, Store, Tensor, TensorOptions};
+use crate::resource::{
+    Buffer, BufferDescriptor, FastPathMode, Graph, MemoryTotals, Purpose, Store, Tensor, TensorOptions,
+};
 
 const MAX_QUEUES: usize = 64;
 
@@ -111,7 +113,7 @@ impl Drop for Inner {
 }
 
 /// A promise that an operation takes over once it can no longer be refused.
-pub(super) struct Offer<T>(Option<Promise<T>>);
+pub(crate) struct Offer<T>(Option<Promise<T>>);
 
 impl<T> Offer<T> {
     pub fn take(&mut self) -> Promise<T> {
@@ -135,12 +137,14 @@ impl Context {
         if !ceiling.allows_features() {
             capabilities.traits.switch_off(FastPath::PackedDot);
         }
-        let store = Store::new(Gpu::new(device, capabilities), options.queue_count, options.debug_labels);
-        if let Some(bytes) = &options.cache {
-            load_cache(hub, &store, bytes)?;
-        }
+        let store = Store::new(
+            Gpu::new(device, capabilities),
+            options.queue_count,
+            options.debug_labels,
+            *fast_paths,
+        );
         let readbacks = Arc::new(Readbacks::new(&store.gpu));
-        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight, *fast_paths);
+        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight);
         hub.register(&timeline);
         let label = options.label.clone();
         Ok(Self(Arc::new(Inner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
@@ -148,11 +152,6 @@ impl Context {
 
     pub fn label(&self) -> &str {
         &self.0.label
-    }
-
-    /// Whether the two are clones of one context.
-    pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn adapter_info(&self) -> &AdapterInfo {
@@ -175,13 +174,6 @@ impl Context {
             Some(Loss { reason: LossReason::Destroyed, .. }) => MemoryTotals::default(),
             _ => self.store().totals(),
         }
-    }
-
-    /// The results of tuning, the verdicts on fast paths and, given [`ContextOptions::cache`], the driver's compiled pipelines.
-    pub fn cache_data(&self) -> Result<Vec<u8>> {
-        let pipelines = self.settled(self.store().gpu.call(|device| Ok(device.kept_pipelines())))?;
-        let tuning = self.store().tuning.lock().clone();
-        Ok(Cache { tuning, pipelines }.to_bytes(self.adapter_info()))
     }
 
     pub fn queue_count(&self) -> usize {
@@ -291,7 +283,7 @@ impl Context {
 
     /// Starts an operation that keeps the context alive until its callback has run. It fails if the
     /// context is lost by then, as the specification's pending promises do.
-    pub(super) fn start<T: Send + 'static>(
+    pub(crate) fn start<T: Send + 'static>(
         &self,
         mode: CallbackMode,
         callback: impl FnOnce(Result<T>) + Send + 'static,
@@ -317,15 +309,15 @@ impl Context {
     }
 
     /// Passes on `result`, first announcing any loss that its failure revealed.
-    pub(super) fn settled<T>(&self, result: Result<T>) -> Result<T> {
+    pub(crate) fn settled<T>(&self, result: Result<T>) -> Result<T> {
         result.inspect_err(|_| self.timeline().poll())
     }
 
-    pub(super) fn timeline(&self) -> &Arc<Timeline> {
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
         &self.0.timeline
     }
 
-    pub(super) fn store(&self) -> &Arc<Store> {
+    pub(crate) fn store(&self) -> &Arc<Store> {
         &self.0.timeline.store
     }
 
@@ -336,22 +328,6 @@ impl Context {
     pub(super) fn error_scopes(&self) -> &ErrorScopes {
         &self.0.error_scopes
     }
-}
-
-fn load_cache(hub: &Hub, store: &Store, bytes: &[u8]) -> Result<()> {
-    let cache = Cache::from_bytes(bytes, &store.gpu.capabilities.info).unwrap_or_else(|cause| {
-        if !bytes.is_empty() {
-            hub.log(LogLevel::Warning, &format!("ignoring the cache: {cause}"));
-        }
-        Cache::default()
-    });
-    *store.tuning.lock() = cache.tuning;
-    let keep = |earlier| store.gpu.call(|device| device.keep_pipelines(earlier));
-    keep(&cache.pipelines).or_else(|error| {
-        store.gpu.check()?;
-        hub.log(LogLevel::Warning, &format!("ignoring the pipelines in the cache: {error}"));
-        keep(&[])
-    })
 }
 
 impl PartialEq for Context {

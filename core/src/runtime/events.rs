@@ -61,13 +61,13 @@ impl Default for Table {
 }
 
 #[derive(Default)]
-pub(super) struct Events {
+pub(crate) struct Events {
     table: Mutex<Table>,
     changed: Condvar,
 }
 
 /// The duty to complete a future. Dropping it cancels the future.
-pub(super) struct Promise<T> {
+pub(crate) struct Promise<T> {
     events: Arc<Events>,
     id: u64,
     result: PhantomData<fn(T)>,

@@ -37,7 +37,7 @@ pub struct InstanceDescriptor {
 type Job = Box<dyn FnOnce() + Send>;
 
 /// The part of an instance that its contexts share, and that may outlive it.
-pub(super) struct Hub {
+pub(crate) struct Hub {
     pub events: Arc<Events>,
     pub threads: Threads,
     log: Option<Logger>,
@@ -112,24 +112,14 @@ impl Instance {
         self.0.adapters.get_or_init(|| Adapter::enumerate(false)).clone()
     }
 
-    /// Creates a context on a device of the library's own.
-    pub fn create_context(&self, options: &ContextOptions) -> Result<Context> {
-        self.create_context_with(&options.clone().into())
-    }
-
-    pub fn create_context_with(&self, settings: &ContextSettings) -> Result<Context> {
+    /// A context on `device`, or else on one of the library's own. It has yet to be given its cache.
+    pub(crate) fn open(&self, device: Option<HostDevice>, settings: &ContextSettings) -> Result<Context> {
         let options = &settings.options;
         let choose = || options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok);
-        Context::new(&self.0.hub, settings, |device| choose()?.open(device))
-    }
-
-    /// Creates a context on a device of the caller's. The options that choose an adapter have no effect.
-    pub fn create_context_on(&self, device: HostDevice, options: &ContextOptions) -> Result<Context> {
-        self.create_context_on_with(device, &options.clone().into())
-    }
-
-    pub fn create_context_on_with(&self, device: HostDevice, settings: &ContextSettings) -> Result<Context> {
-        Context::new(&self.0.hub, settings, device.0)
+        Context::new(&self.0.hub, settings, |options| match device {
+            Some(device) => device.0(options),
+            None => choose()?.open(options),
+        })
     }
 
     fn choose_adapter(&self, options: &ContextOptions) -> Result<Adapter> {

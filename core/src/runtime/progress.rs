@@ -43,7 +43,7 @@ pub(super) struct Progress {
 }
 
 impl Timeline {
-    pub fn demand_progress(self: &Arc<Self>, demand: Demand) {
+    pub(super) fn demand_progress(self: &Arc<Self>, demand: Demand) {
         if demand == Demand::None || !self.store.gpu.capabilities.unaided {
             return;
         }

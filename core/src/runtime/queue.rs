@@ -9,7 +9,7 @@ use super::{CallbackMode, Context, Future};
 use crate::Result;
 use crate::command::{CommandBuffer, Replay};
 use crate::error::refuse;
-use crate::gpu::{Synchronization, VulkanSemaphore};
+use crate::gpu::{Semaphore, Synchronization};
 use crate::resource::{Buffer, Named, Resource, Texture};
 
 /// One timeline on the device, and its own fence.
@@ -25,12 +25,12 @@ pub struct Submit<'a> {
     /// Each a value that the given queue has already signalled.
     pub waits: &'a [(&'a Queue, u64)],
     /// For a context on a `VkDevice` of the caller's.
-    pub wait_semaphores: &'a [VulkanSemaphore],
+    pub wait_semaphores: &'a [Semaphore],
     pub command_buffers: &'a [&'a CommandBuffer],
     pub transfers: &'a [Transfer<'a>],
     /// A value above all that the queue has signalled.
     pub signal: Option<u64>,
-    pub signal_semaphores: &'a [VulkanSemaphore],
+    pub signal_semaphores: &'a [Semaphore],
     pub when_full: WhenFull,
 }
 
@@ -181,10 +181,8 @@ impl Queue {
 
     fn order<'a>(&self, submit: &Submit<'a>) -> Result<Order<'a>> {
         let store = self.context.store();
-        if !store.gpu.capabilities.vulkan && submit.wait_semaphores.len() + submit.signal_semaphores.len() > 0
-        {
-            refuse!(Type, "semaphores need a context on a VkDevice of the caller's");
-        }
+        let mut semaphores = submit.wait_semaphores.iter().chain(submit.signal_semaphores);
+        semaphores.try_for_each(|semaphore| semaphore.check(&store.gpu.capabilities))?;
         let index =
             |other: &Queue| store.check_owns(other.context.store(), Named("queue", "")).map(|()| other.index);
         let transfer = |transfer: &Transfer<'a>| {

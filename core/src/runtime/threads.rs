@@ -10,12 +10,12 @@ use crate::{Error, ErrorKind, Result};
 /// Shader compilers recurse deeply. Naming a size also keeps `std` from reading the environment.
 const STACK_BYTES: usize = 8 << 20;
 
-pub(super) fn builder(name: &str) -> thread::Builder {
+pub(crate) fn thread_builder(name: &str) -> thread::Builder {
     thread::Builder::new().name(name.to_owned()).stack_size(STACK_BYTES)
 }
 
 /// The handles, or `None` once the instance is released.
-pub(super) struct Threads(Mutex<Option<Vec<JoinHandle<()>>>>);
+pub(crate) struct Threads(Mutex<Option<Vec<JoinHandle<()>>>>);
 
 impl Threads {
     pub fn new() -> Self {
@@ -29,7 +29,7 @@ impl Threads {
         let mut handles = self.0.lock();
         let Some(handles) = handles.as_mut() else { refuse!(Cancelled, "the instance was released") };
         let shared = work.clone();
-        let handle = builder(name).spawn(move || {
+        let handle = thread_builder(name).spawn(move || {
             let work = shared.lock().take();
             work.into_iter().for_each(|work| work());
         });

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
-use super::FastPathMode;
 use super::events::Promise;
 use super::fences::Fences;
 use super::instance::Hub;
@@ -28,11 +27,11 @@ use crate::resource::{Memory, Store};
 const MAX_STAGED: (usize, usize) = (16 << 20, 256);
 
 /// Is told when a submission is done, or that it never will be.
-pub(super) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
+pub(crate) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
 
 /// A submission: its lane and its serial number there.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub lane: usize,
     pub serial: u64,
 }
@@ -52,9 +51,9 @@ struct Lane {
     staged_bytes: usize,
 }
 
-pub(super) struct State {
+pub(crate) struct State {
     store: Arc<Store>,
-    pub ownership: Ownership,
+    pub(super) ownership: Ownership,
     lanes: Vec<Lane>,
     fences: Arc<Fences>,
     /// The number of submissions in flight on each queue.
@@ -66,24 +65,18 @@ pub(super) struct State {
     demand: Demand,
 }
 
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
-    pub fast_paths: FastPathMode,
-    pub fences: Arc<Fences>,
+    pub(super) fences: Arc<Fences>,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<State>>,
-    pub progress: Progress,
+    pub(super) progress: Progress,
 }
 
 impl Timeline {
-    pub fn new(
-        store: Arc<Store>,
-        hub: Arc<Hub>,
-        max_in_flight: usize,
-        fast_paths: FastPathMode,
-    ) -> Arc<Self> {
+    pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Arc<Self> {
         let fences = Arc::new(Fences::new(store.queue_count));
         let state = State {
             store: store.clone(),
@@ -97,7 +90,7 @@ impl Timeline {
             demand: Demand::None,
         };
         let state = ReentrantMutex::new(RefCell::new(state));
-        Arc::new(Self { fast_paths, store, hub, fences, max_in_flight, state, progress: Progress::default() })
+        Arc::new(Self { store, hub, fences, max_in_flight, state, progress: Progress::default() })
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
@@ -338,7 +331,7 @@ impl State {
     }
 
     /// What the progress thread has to do, and the submission that it should wait for.
-    pub fn outlook(&self) -> (Demand, Option<Point>) {
+    pub(super) fn outlook(&self) -> (Demand, Option<Point>) {
         match self.first(|submission| !submission.waiters.is_empty()) {
             Some(point) => (Demand::Notify, Some(point)),
             None if self.first(|_| true).is_some() => (Demand::Retire, None),

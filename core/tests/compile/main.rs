@@ -2,6 +2,7 @@
 
 mod fusion;
 mod kernels;
+mod layers;
 mod memory;
 mod nets;
 mod shaders;

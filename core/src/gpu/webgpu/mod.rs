@@ -213,7 +213,7 @@ impl Device for Hosted {
             lanes: 1,
             mapped_memory: false,
             timestamp_period,
-            vulkan: false,
+            semaphores: None,
             empty_dispatches: false,
             thread_safe,
             can_wait: may_process_events,

@@ -144,7 +144,7 @@ pub(super) fn capabilities(
         timestamp_period: features
             .contains(wgt::Features::TIMESTAMP_QUERY)
             .then(|| queue.get_timestamp_period()),
-        vulkan: false,
+        semaphores: None,
         empty_dispatches: true,
         thread_safe: true,
         can_wait: true,

@@ -147,8 +147,11 @@ pub unsafe fn open(
         queues.iter().map(open_lane).collect::<Result<Vec<_>>>()
     })?;
 
-    let mut capabilities =
-        Capabilities { lanes: lanes.len(), vulkan: true, ..capabilities(&lanes[0].device, &lanes[0].queue) };
+    let mut capabilities = Capabilities {
+        lanes: lanes.len(),
+        semaphores: Some(crate::gpu::Backend::Vulkan),
+        ..capabilities(&lanes[0].device, &lanes[0].queue)
+    };
     // Without the feature, naga would write each dot product out.
     capabilities.traits.packed_dot = fast_paths.integer_dot_product;
     // SAFETY: the description is true.

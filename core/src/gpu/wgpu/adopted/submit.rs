@@ -254,12 +254,12 @@ impl Interop for Adopted {
         let queue = unsafe { lane.queue.clone().as_hal::<Vulkan>() }.ok_or_else(foreign)?;
         let ours = synchronization.lanes.iter().map(|&(other, serial)| (self.fences[other], serial));
         let theirs =
-            synchronization.waits.iter().map(|wait| (vk::Semaphore::from_raw(wait.semaphore), wait.value));
+            synchronization.waits.iter().map(|wait| (vk::Semaphore::from_raw(wait.handle), wait.value));
         for (semaphore, value) in ours.chain(theirs) {
             queue.add_wait_semaphore(semaphore, Some(value), vk::PipelineStageFlags::ALL_COMMANDS);
         }
         for signal in synchronization.signals {
-            queue.add_signal_semaphore(vk::Semaphore::from_raw(signal.semaphore), Some(signal.value));
+            queue.add_signal_semaphore(vk::Semaphore::from_raw(signal.handle), Some(signal.value));
         }
         let submit = || self.with_queue(index, || lane.queue.submit(&all));
         if lane.has_submitted() { Ok(submit()) } else { with_spare_semaphore(&self.device, submit) }

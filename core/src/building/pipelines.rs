@@ -5,10 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::build::{Cancelled, check_wanted};
-use super::{BuildMonitor, threads};
+use super::BuildMonitor;
+use super::waiting::{Cancelled, check_wanted};
 use crate::kernel::Module;
 use crate::resource::{Pipeline, Store};
+use crate::runtime::thread_builder;
 use crate::{Error, ErrorKind, Result};
 
 /// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
@@ -48,7 +49,7 @@ pub(super) fn create_pipelines(
     };
     std::thread::scope(|scope| {
         // The caller's thread, whose stack may be small, compiles only what no worker could.
-        let spawn = |_| threads::builder("wnn-compile").spawn_scoped(scope, work).ok();
+        let spawn = |_| thread_builder("wnn-compile").spawn_scoped(scope, work).ok();
         let workers: Vec<_> = (0..cores.min(missing.len())).filter_map(spawn).collect();
         let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
         for result in results.into_iter().chain([Ok(work())]) {

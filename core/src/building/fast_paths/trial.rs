@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use super::FastPathState;
 use super::problems::{Problem, problem};
+use crate::building::pipelines::create_pipelines;
+use crate::building::timing::{Contestant, race};
+use crate::building::waiting::{Cancelled, finish_uploads};
 use crate::command::Pins;
 use crate::compile::{Place, Plan, Precision};
 use crate::error::refuse;
 use crate::gpu::{BufferKind, Op, Synchronization};
 use crate::kernel::{FastPath, Module, Traits};
 use crate::resource::{Memory, Purpose};
-use crate::runtime::build::{Cancelled, finish_uploads};
-use crate::runtime::pipelines::create_pipelines;
-use crate::runtime::timeline::Timeline;
-use crate::runtime::timing::{Contestant, race};
+use crate::runtime::Timeline;
 use crate::{ErrorKind, Result};
 
 /// How many times as long as the plain path a fast one may take. Less than this may be noise.

@@ -9,27 +9,14 @@ mod trial;
 
 use std::sync::Arc;
 
-use super::build::{Cancelled, check_wanted};
-use super::timeline::Timeline;
-use super::{Context, LogLevel};
+use super::waiting::{Cancelled, check_wanted};
 use crate::Result;
 use crate::compile::fingerprint;
 use crate::error::refuse;
 use crate::kernel::{FastPath, Features, MatrixUnit, Traits};
-use crate::resource::Store;
-
-/// How far a context trusts the fast paths that its device offers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FastPathMode {
-    /// The first build that would use one runs a small problem with it and without, and switches it off if it
-    /// is wrong or clearly slower.
-    #[default]
-    Checked,
-    /// All are used, whatever a cache says of them.
-    Trusted,
-    Off,
-}
+use crate::resource::{FastPathMode, Store};
+use crate::runtime::Timeline;
+use crate::runtime::{Context, LogLevel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -81,7 +68,7 @@ impl Context {
 
 fn state(timeline: &Timeline, path: FastPath) -> FastPathState {
     let store = &timeline.store;
-    match timeline.fast_paths {
+    match store.fast_paths {
         _ if !store.gpu.capabilities.traits.has(path) => FastPathState::Unavailable,
         FastPathMode::Off => FastPathState::Off,
         FastPathMode::Trusted => FastPathState::InUse,

@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::build::{Cancelled, check_wanted, finish_uploads};
-use super::timeline::Timeline;
+use super::waiting::{Cancelled, check_wanted, finish_uploads};
 use crate::Result;
 use crate::command::Pins;
 use crate::compile::{Place, Step, Weight, WeightSource};
 use crate::gpu::{Dispatch, Op, Pass, Synchronization};
 use crate::graph::Constant;
 use crate::resource::{Memory, Pipeline, Purpose, Store};
+use crate::runtime::Timeline;
 
 /// How much a build uploads or leaves to be freed before it waits for the device.
 const BATCH_BYTES: u64 = 8 << 20;

@@ -1,65 +1,22 @@
 //! Builds a graph: compiles it, which needs no device, then initialises it on the device.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pipelines::create_pipelines;
-use super::timeline::Timeline;
+use super::waiting::{Cancelled, check_wanted, finish_uploads};
 use super::weights::{Constants, Plan};
-use super::{BuildMonitor, CallbackMode, Context, Future, fast_paths, tuner};
+use super::{BuildMonitor, BuildOptions, BuildSettings, fast_paths, tuner};
 use crate::Result;
 use crate::command::Pins;
-use crate::compile::{self, Compiled, NamedDescriptor, Precision};
+use crate::compile::{self, Compiled, NamedDescriptor};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
 use crate::kernel::Module;
-use crate::resource::{Block, Graph, Memory, Purpose, Resource, Store};
-
-#[derive(Clone, Debug, Default)]
-pub struct BuildOptions {
-    pub label: String,
-    /// Into how many slices an execution will divide the graph. Costly kernels become several steps so
-    /// that the slices can be even. 0 counts as 1.
-    pub slice_count: u32,
-    /// Says that the graph will run in scratch memory of the caller's or of an execution's, so that
-    /// the build reserves none for the default queue.
-    pub external_scratch: bool,
-    /// How long the build may spend on timing schedules, on the default queue. The context keeps what
-    /// it finds for all later builds. Results are the same either way.
-    pub tuning_budget: Duration,
-}
-
-/// [`BuildOptions`], which cannot grow, and the options that have come since.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct BuildSettings {
-    pub options: BuildOptions,
-    pub precision: Precision,
-    /// See [`compile::Choices`].
-    pub scratch_budget: Option<u64>,
-    pub exact_receptive_fields: bool,
-    pub monitor: Option<BuildMonitor>,
-}
-
-impl BuildSettings {
-    /// Those that the compiler's first stages take.
-    pub fn choices(&self) -> compile::Choices {
-        let Self { precision, scratch_budget, exact_receptive_fields, .. } = *self;
-        compile::Choices { precision, scratch_budget, exact_receptive_fields }
-    }
-}
-
-impl From<BuildOptions> for BuildSettings {
-    fn from(options: BuildOptions) -> Self {
-        Self { options, ..Self::default() }
-    }
-}
-
-/// Says whether a build should stop. Any thread may ask.
-pub(super) type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+use crate::resource::{Block, Graph, Memory, Purpose, Resource};
+use crate::runtime::{CallbackMode, Context, Future, Timeline};
 
 impl Context {
     /// `MLGraphBuilder.build()`, blocking. Afterwards nothing is left to compile or upload.
@@ -245,23 +202,6 @@ impl Build {
         }
         finish_uploads(&timeline)?;
         Ok(graph)
-    }
-}
-
-pub(super) fn check_wanted(store: &Store, cancelled: Cancelled<'_>) -> Result<()> {
-    if cancelled() {
-        refuse!(Cancelled, "the build was cancelled");
-    }
-    store.gpu.check()
-}
-
-/// Waits for the default queue. A host on which we cannot wait has one lane, whose order suffices.
-pub(super) fn finish_uploads(timeline: &Arc<Timeline>) -> Result<()> {
-    match timeline.lock(|state| state.flush(0))? {
-        Some(last) if timeline.store.gpu.capabilities.can_wait => {
-            timeline.wait(last, Duration::MAX).map(drop)
-        }
-        _ => Ok(()),
     }
 }
 

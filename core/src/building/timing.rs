@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::build::{Cancelled, check_wanted, finish_uploads};
-use super::timeline::Timeline;
+use super::waiting::{Cancelled, check_wanted, finish_uploads};
 use crate::Result;
 use crate::command::Pins;
 use crate::gpu::{Dispatch, Object, Op, Pass, Synchronization};
 use crate::resource::{Memory, Pipeline, Store};
+use crate::runtime::Timeline;
 
 /// The kernels take turns this often, and each counts with its best time.
 const ROUNDS: usize = 3;

@@ -12,11 +12,12 @@
 
 use crate::compile::Tuning;
 use crate::gpu::AdapterInfo;
+use crate::runtime::{Context, ContextOptions, LogLevel};
 
 const MAGIC: &[u8; 8] = b"WNNCACHE";
 const FORMAT: u32 = 1;
 
-/// The contents of [`super::Context::cache_data`].
+/// The contents of [`Context::cache_data`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cache {
     pub tuning: Tuning,
@@ -68,6 +69,34 @@ impl Cache {
         let entry = |rest: &mut &[u8]| Ok((u64::from_le_bytes(take(rest)?), u64::from_le_bytes(take(rest)?)));
         let tuning = (0..take_word(rest)?).map(|_| entry(rest)).collect::<Result<_, _>>()?;
         Ok(Self { tuning, pipelines: rest.to_vec() })
+    }
+}
+
+impl Context {
+    /// The results of tuning, the verdicts on fast paths and, given [`ContextOptions::cache`], the driver's compiled pipelines.
+    pub fn cache_data(&self) -> crate::Result<Vec<u8>> {
+        let pipelines = self.settled(self.store().gpu.call(|device| Ok(device.kept_pipelines())))?;
+        let tuning = self.store().tuning.lock().clone();
+        Ok(Cache { tuning, pipelines }.to_bytes(self.adapter_info()))
+    }
+
+    /// The new context, once it has taken in the cache of its options.
+    pub(crate) fn with_cache(self, options: &ContextOptions) -> crate::Result<Self> {
+        let (Some(bytes), store) = (&options.cache, self.store()) else { return Ok(self) };
+        let cache = Cache::from_bytes(bytes, self.adapter_info()).unwrap_or_else(|cause| {
+            if !bytes.is_empty() {
+                self.log(LogLevel::Warning, &format!("ignoring the cache: {cause}"));
+            }
+            Cache::default()
+        });
+        *store.tuning.lock() = cache.tuning;
+        let keep = |earlier| store.gpu.call(|device| device.keep_pipelines(earlier));
+        keep(&cache.pipelines).or_else(|error| {
+            store.gpu.check()?;
+            self.log(LogLevel::Warning, &format!("ignoring the pipelines in the cache: {error}"));
+            keep(&[])
+        })?;
+        Ok(self)
     }
 }
 

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::LogLevel;
-use super::build::{Cancelled, check_wanted};
 use super::pipelines::create_pipelines;
-use super::timeline::Timeline;
 use super::timing::{Contestant, race};
+use super::waiting::{Cancelled, check_wanted};
 use crate::compile::{Plan, TrialKernel};
 use crate::resource::{Memory, Purpose};
+use crate::runtime::LogLevel;
+use crate::runtime::Timeline;
 use crate::{Error, ErrorKind, Result};
 
 /// A schedule must beat the estimated best by more than the noise of a measurement.
