@@ -174,7 +174,7 @@ pub fn camel_case(name: &str) -> String {
 
 /// The name of a Rust variant, with the acronyms in capitals that `webgpu.h` has so.
 pub fn variant_name(rust: &str) -> String {
-    let acronyms = ["Bgra", "D3d12", "Gpu", "Rgba"];
+    let acronyms = ["Bgra", "D3d12", "Gpu", "Rgba", "Rgb", "Rg"];
     acronyms.iter().fold(rust.into(), |name, word| name.replace(word, &word.to_uppercase()))
 }
 

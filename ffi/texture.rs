@@ -1,10 +1,14 @@
 //! Textures of the caller's, and conversions between them and tensors.
 
 use webnn_core::{
-    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, Filter, Region, Result, Srgb, Texture,
+    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region,
+    Result, Srgb, Texture,
 };
 
-use crate::abi::{Array, Chain, Handle, In, Unchecked, WNNStringView, type_error};
+use crate::abi::{
+    Array, Chain, Extension, Handle, In, Unchecked, WNNBool, WNNChainedStruct, WNNSType, WNNStringView,
+    type_error,
+};
 use crate::context::{Child, Named, WNNContext};
 use crate::encoder::WNNCommandEncoder;
 use crate::error::WNNStatus;
@@ -34,7 +38,8 @@ c_enum! {
         TextureToTensor = 1,
         /// It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
         /// tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
-        /// is RGBA8 or BGRA8 (unorm or sRGB), RGBA16F, RGBA32F, R8 or R32F.
+        /// is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8, R16F or
+        /// R32F.
         TensorToTexture = 2,
     }
 }
@@ -79,7 +84,30 @@ pub struct WNNRegion {
     pub height: u32,
 }
 
-/// The argument of wnnContextCreateConversion().
+impl WNNRegion {
+    fn convert(&self) -> Region {
+        Region { origin: [self.x, self.y], size: [self.width, self.height] }
+    }
+}
+
+/// Extends @ref WNNConversionDescriptor, for a tensor that is larger than the picture, as when a network needs a
+/// multiple of 16.
+#[repr(C)]
+pub struct WNNConversionWindow<'a> {
+    chain: WNNChainedStruct,
+    /// The part of the tensor's image to or from which the texture's region is resized. `NULL` is all of it.
+    tensor_region: Option<&'a WNNRegion>,
+    /// For a conversion to a tensor: its pixels outside `tensorRegion` take the nearest inside, where otherwise they
+    /// keep their contents, and the texture's region may reach past its last texels, which then repeat.
+    clamp_edges: WNNBool,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNConversionWindow<'_> {
+    const S_TYPE: WNNSType = WNNSType::ConversionWindow;
+}
+
+/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow.
 #[repr(C)]
 pub struct WNNConversionDescriptor<'a> {
     next_in_chain: Chain,
@@ -110,12 +138,13 @@ pub struct WNNConversionDescriptor<'a> {
 }
 
 impl WNNConversionDescriptor<'_> {
-    fn options(&self) -> Result<ConversionOptions<'_>> {
-        self.next_in_chain.expect_empty("WNNConversionDescriptor")?;
+    fn settings(&self) -> Result<ConversionSettings<'_>> {
+        let extensions =
+            self.next_in_chain.accept("WNNConversionDescriptor", &[WNNSType::ConversionWindow])?;
         let mut options = ConversionOptions {
             label: self.label.get("label")?,
             direction: self.direction.or_default("direction")?,
-            region: self.region.map(|it| Region { origin: [it.x, it.y], size: [it.width, it.height] }),
+            region: self.region.map(WNNRegion::convert),
             filter: self.filter.or_default("filter")?,
             layout: self.layout.or_default("layout")?,
             batch_index: self.batch_index,
@@ -133,7 +162,12 @@ impl WNNConversionDescriptor<'_> {
                 (options.matrix[index], options.bias[index]) = ([r, g, b, a], bias);
             }
         }
-        Ok(options)
+        let mut settings = ConversionSettings::from(options);
+        if let Some(window) = extensions.get::<WNNConversionWindow>() {
+            settings.tensor_region = window.tensor_region.map(WNNRegion::convert);
+            settings.clamp_edges = window.clamp_edges.get("clampEdges")?;
+        }
+        Ok(settings)
     }
 }
 
@@ -149,7 +183,7 @@ pub extern "C" fn wnnContextCreateConversion(
     context.call(|context| {
         let descriptor = descriptor.get("descriptor")?;
         let (texture, tensor) = (descriptor.texture.get("texture")?, descriptor.tensor.get("tensor")?);
-        Ok(Child::new(context, context.create_conversion(texture, tensor, &descriptor.options()?)?))
+        Ok(Child::new(context, context.create_conversion_with(texture, tensor, &descriptor.settings()?)?))
     })
 }
 

@@ -287,6 +287,7 @@ typedef enum WNNSType {
     WNNSType_GraphBuilderLargeValues = 9,
     WNNSType_BuildMonitoring = 10,
     WNNSType_ImportBounds = 11,
+    WNNSType_ConversionWindow = 12,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -468,7 +469,8 @@ typedef enum WNNConversionDirection {
     /**
      * It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
      * tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
-     * is RGBA8 or BGRA8 (unorm or sRGB), RGBA16F, RGBA32F, R8 or R32F.
+     * is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8, R16F or
+     * R32F.
      */
     WNNConversionDirection_TensorToTexture = 2,
     WNNConversionDirection_Force32 = 0x7FFFFFFF
@@ -515,6 +517,11 @@ typedef enum WNNTextureFormat {
     WNNTextureFormat_RGBA32Float = 6,
     WNNTextureFormat_R8Unorm = 7,
     WNNTextureFormat_R32Float = 8,
+    WNNTextureFormat_RGB10A2Unorm = 9,
+    WNNTextureFormat_RG11B10Ufloat = 10,
+    WNNTextureFormat_RG16Float = 11,
+    WNNTextureFormat_R16Float = 12,
+    WNNTextureFormat_RG8Unorm = 13,
     WNNTextureFormat_Force32 = 0x7FFFFFFF
 } WNNTextureFormat;
 
@@ -1743,7 +1750,7 @@ typedef struct WNNProfileCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnContextCreateConversion(). */
+/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow. */
 typedef struct WNNConversionDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -3165,6 +3172,28 @@ typedef struct WNNImportBounds {
     /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ImportBounds}) WNN_COMMA_ \
     /*.boundCount=*/0 WNN_COMMA_ \
     /*.bounds=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * Extends @ref WNNConversionDescriptor, for a tensor that is larger than the picture, as when a network needs a
+ * multiple of 16.
+ */
+typedef struct WNNConversionWindow {
+    WNNChainedStruct chain;
+    /** The part of the tensor's image to or from which the texture's region is resized. `NULL` is all of it. */
+    const WNNRegion *WNN_NULLABLE tensorRegion;
+    /**
+     * For a conversion to a tensor: its pixels outside `tensorRegion` take the nearest inside, where otherwise they
+     * keep their contents, and the texture's region may reach past its last texels, which then repeat.
+     */
+    WNNBool clampEdges;
+} WNNConversionWindow;
+
+/** The defaults of @ref WNNConversionWindow. */
+#define WNN_CONVERSION_WINDOW_INIT WNN_MAKE_STRUCT_(WNNConversionWindow, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ConversionWindow}) WNN_COMMA_ \
+    /*.tensorRegion=*/NULL WNN_COMMA_ \
+    /*.clampEdges=*/WNN_FALSE WNN_COMMA_ \
 })
 
 /** A value of a timeline `VkSemaphore` of the caller's. */

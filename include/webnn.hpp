@@ -223,6 +223,7 @@ enum class SType : uint32_t {
     GraphBuilderLargeValues = WNNSType_GraphBuilderLargeValues,
     BuildMonitoring = WNNSType_BuildMonitoring,
     ImportBounds = WNNSType_ImportBounds,
+    ConversionWindow = WNNSType_ConversionWindow,
 };
 
 enum class Status : uint32_t {
@@ -521,6 +522,11 @@ enum class TextureFormat : uint32_t {
     RGBA32Float = WNNTextureFormat_RGBA32Float,
     R8Unorm = WNNTextureFormat_R8Unorm,
     R32Float = WNNTextureFormat_R32Float,
+    RGB10A2Unorm = WNNTextureFormat_RGB10A2Unorm,
+    RG11B10Ufloat = WNNTextureFormat_RG11B10Ufloat,
+    RG16Float = WNNTextureFormat_RG16Float,
+    R16Float = WNNTextureFormat_R16Float,
+    RG8Unorm = WNNTextureFormat_RG8Unorm,
 };
 
 enum class TicketOutcome : uint32_t {
@@ -646,6 +652,7 @@ struct ExecutionDescriptor;
 struct ProfileDescriptor;
 struct StepTime;
 struct Region;
+struct ConversionWindow;
 struct ConversionDescriptor;
 struct VulkanRequirements;
 struct VulkanQueue;
@@ -2793,6 +2800,27 @@ inline Region fromC(const WNNRegion &c) {
     return value;
 }
 } // namespace detail
+
+struct ConversionWindow final : Extension {
+    const Region *tensorRegion = {};
+    bool clampEdges = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNConversionWindow toC(const ConversionWindow &value, [[maybe_unused]] Arena &arena) {
+    WNNConversionWindow c = WNN_CONVERSION_WINDOW_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    if (value.tensorRegion) c.tensorRegion = arena.keep(toC(*value.tensorRegion, arena));
+    c.clampEdges = static_cast<WNNBool>(value.clampEdges);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ConversionWindow::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct ConversionDescriptor {
     Texture texture = {};

@@ -431,6 +431,11 @@ static inline WNNWebGPUTextureDescriptor wnnWebGPUDescribeTexture(WGPUTexture te
     if (format == WGPUTextureFormat_RGBA32Float) descriptor.format = WNNTextureFormat_RGBA32Float;
     if (format == WGPUTextureFormat_R8Unorm) descriptor.format = WNNTextureFormat_R8Unorm;
     if (format == WGPUTextureFormat_R32Float) descriptor.format = WNNTextureFormat_R32Float;
+    if (format == WGPUTextureFormat_RGB10A2Unorm) descriptor.format = WNNTextureFormat_RGB10A2Unorm;
+    if (format == WGPUTextureFormat_RG11B10Ufloat) descriptor.format = WNNTextureFormat_RG11B10Ufloat;
+    if (format == WGPUTextureFormat_RG16Float) descriptor.format = WNNTextureFormat_RG16Float;
+    if (format == WGPUTextureFormat_R16Float) descriptor.format = WNNTextureFormat_R16Float;
+    if (format == WGPUTextureFormat_RG8Unorm) descriptor.format = WNNTextureFormat_RG8Unorm;
     return descriptor;
 }
 

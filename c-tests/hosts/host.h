@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-/* Conversions can write those before RG16F. They cannot read R32UINT. */
+/* Conversions can write those before DEPTH16. They cannot read R32UINT. */
 typedef enum Format {
     RGBA8,
     RGBA8_SRGB,
@@ -17,6 +17,8 @@ typedef enum Format {
     RG16F,
     RGB10A2,
     RG11B10F,
+    R16F,
+    RG8,
     DEPTH16,
     R32UINT
 } Format;

@@ -3,7 +3,13 @@
 #include <math.h>
 
 size_t texel_size(Format format) {
-    return format == R8 ? 1 : format == DEPTH16 ? 2 : format == RGBA16F ? 8 : format == RGBA32F ? 16 : 4;
+    if (format == DEPTH16 || format == R16F || format == RG8) return 2;
+    return format == R8 ? 1 : format == RGBA16F ? 8 : format == RGBA32F ? 16 : 4;
+}
+
+int channel_count(Format format) {
+    if (format == R8 || format == R16F || format == R32F || format == DEPTH16) return 1;
+    return format == RG16F || format == RG8 ? 2 : format == RG11B10F ? 3 : 4;
 }
 
 void fill_texels(Format format, uint8_t *texels, size_t size, unsigned seed) {
@@ -12,7 +18,7 @@ void fill_texels(Format format, uint8_t *texels, size_t size, unsigned seed) {
         word ^= word >> 15;
         /* Exponents are set so that magnitudes lie between 1/8 and 2. */
         if (format == RGBA32F || format == R32F) word = (word & 0x81ffffff) | 0x3e000000;
-        if (format == RGBA16F || format == RG16F) word = (word & 0x8fff8fff) | 0x30003000;
+        if (format == RGBA16F || format == RG16F || format == R16F) word = (word & 0x8fff8fff) | 0x30003000;
         if (format == RG11B10F) word = (word & 0x1fc7f8ff) | 0x60180300;
         memcpy(texels + i, &word, size - i < 4 ? size - i : 4);
     }
@@ -33,15 +39,11 @@ Color stored_color(Format format, const uint8_t *texel) {
     } as = {0};
     memcpy(&as, texel, texel_size(format));
     Color color = {{0, 0, 0, 1}};
-    int count = format == R8 || format == R32F || format == DEPTH16 ? 1
-                : format == RG16F                                   ? 2
-                : format == RG11B10F                                ? 3
-                                                                    : 4;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < channel_count(format); i++) {
         double *value = &color.channels[i];
         if (format == RGBA32F || format == R32F) {
             *value = as.floats[i];
-        } else if (format == RGBA16F || format == RG16F) {
+        } else if (format == RGBA16F || format == RG16F || format == R16F) {
             *value = small_float(as.halves[i], 10) * (as.halves[i] >> 15 ? -1 : 1);
         } else if (format == RGB10A2) {
             *value = (as.word >> 10 * i & 1023) / (i < 3 ? 1023.0 : 3.0);

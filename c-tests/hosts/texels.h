@@ -9,6 +9,7 @@ typedef struct Color {
 } Color;
 
 size_t texel_size(Format format);
+int channel_count(Format format);
 
 /* Fills `size` bytes with texels of finite values that differ for each `seed`. */
 void fill_texels(Format format, uint8_t *texels, size_t size, unsigned seed);

@@ -14,10 +14,12 @@ typedef struct Case {
     uint32_t offset, width, height, depth;
     WNNRegion region;
     WNNConversionDescriptor options;
+    WNNRegion window; /* of the tensor; without a width, there is none */
+    bool clamps;      /* such a case is only read */
 } Case;
 
 static const Case cases[] = {
-    {R32F, 0, WIDTH, HEIGHT, 1, {0, 0, WIDTH, HEIGHT}, {.channelCount = 4}},
+    {R32F, 0, WIDTH, HEIGHT, 1, {0, 0, WIDTH, HEIGHT}, {.channelCount = 4}, {0}, false},
     {R32F,
      260,
      5,
@@ -30,8 +32,18 @@ static const Case cases[] = {
       .channelCount = 3,
       .channelOrder = WNNChannelOrder_BGRA,
       .colorMatrixCount = 20,
-      .colorMatrix = matrix}},
-    {RG16F, 4, 7, 3, 1, {1, 0, 11, 5}, {.channelOffset = 1, .channelCount = 2, .srgb = WNNSrgbMode_Decode}},
+      .colorMatrix = matrix},
+     {0},
+     false},
+    {RG16F,
+     4,
+     7,
+     3,
+     1,
+     {1, 0, 11, 5},
+     {.channelOffset = 1, .channelCount = 2, .srgb = WNNSrgbMode_Decode},
+     {0},
+     false},
     {RG16F,
      0,
      5,
@@ -41,7 +53,9 @@ static const Case cases[] = {
      {.layout = WNNInputOperandLayout_Nhwc,
       .channelOffset = 5,
       .channelCount = 1,
-      .filter = WNNFilterMode_Nearest}},
+      .filter = WNNFilterMode_Nearest},
+     {0},
+     false},
     {R8,
      12,
      17,
@@ -53,7 +67,21 @@ static const Case cases[] = {
       .channelCount = 4,
       .srgb = WNNSrgbMode_Encode,
       .colorMatrixCount = 20,
-      .colorMatrix = matrix}},
+      .colorMatrix = matrix},
+     {0},
+     false},
+    {R32F, 0, 16, 8, 1, {0, 0, WIDTH, HEIGHT}, {.channelCount = 3}, {2, 1, WIDTH, HEIGHT}, false},
+    {R8,
+     4,
+     9,
+     7,
+     1,
+     {1, 1, 10, 3},
+     {.layout = WNNInputOperandLayout_Nhwc, .channelCount = 2},
+     {3, 0, 5, 6},
+     false},
+    {RG16F, 0, 16, 8, 1, {0, 0, WIDTH, HEIGHT}, {.channelCount = 4}, {1, 1, WIDTH, HEIGHT}, true},
+    {R32F, 0, 9, 7, 1, {8, 3, 8, 8}, {.channelCount = 1}, {2, 1, 6, 5}, true},
 };
 
 /* The case in hand. */
@@ -78,7 +106,9 @@ static uint8_t *element(uint8_t *bytes, uint32_t channel, uint32_t x, uint32_t y
 }
 
 static uint8_t *texel(uint8_t *bytes, uint32_t x, uint32_t y) {
-    return bytes + ((now.region.y + y) * WIDTH + now.region.x + x) * texel_size(format);
+    size_t row = (size_t)fmin(now.region.y + y, HEIGHT - 1),
+           column = (size_t)fmin(now.region.x + x, WIDTH - 1);
+    return bytes + (row * WIDTH + column) * texel_size(format);
 }
 
 static Color from_texture(uint32_t x, uint32_t y) {
@@ -89,7 +119,8 @@ static Color from_texture(uint32_t x, uint32_t y) {
 static Color from_tensor(uint32_t x, uint32_t y) {
     Color color = {{0, 0, 0, 1}};
     for (uint32_t i = 0; i < now.options.channelCount; i++) {
-        color.channels[i] = stored_color(now.element, element(arena, i, x, y)).channels[0];
+        color.channels[i] =
+            stored_color(now.element, element(arena, i, now.window.x + x, now.window.y + y)).channels[0];
     }
     return color;
 }
@@ -123,12 +154,18 @@ static Color transform(Color color) {
 }
 
 /* `actual` was stored in the format `as`, so it may be off by that format's rounding. */
-static void check_value(double actual, double expected, Format as, bool through_srgb_format) {
-    bool is_half = as == RGBA16F || as == RG16F, is_byte = !is_half && as != RGBA32F && as != R32F;
-    double tolerance = is_byte ? 0.51 / 255 : (is_half ? 1e-3 : 1e-5) * fmax(fabs(expected), 1);
+static void check_value(double actual, double expected, Format as, int channel, bool through_srgb_format) {
+    bool is_half = as == RGBA16F || as == RG16F || as == R16F;
+    bool is_unorm = !is_half && as != RGBA32F && as != R32F && as != RG11B10F;
+    double levels = as != RGB10A2 ? 255 : channel < 3 ? 1023 : 3;
+    double tolerance = is_unorm ? 0.51 / levels : (is_half ? 1e-3 : 1e-5) * fmax(fabs(expected), 1);
+    if (as == RG11B10F) {
+        expected = fmax(expected, 0);
+        tolerance = 1e-5 + expected * (channel < 2 ? 0.57 / 64 : 0.54 / 32);
+    }
     /* Devices may decode sRGB with an error of half a step of the encoded value. */
     if (through_srgb_format) tolerance += 5e-3 * fmax(fabs(expected), 1);
-    if (is_byte) expected = fmin(fmax(expected, 0), 1);
+    if (is_unorm) expected = fmin(fmax(expected, 0), 1);
     if (fabs(actual - expected) > tolerance) {
         fprintf(stderr, "format %d, a tensor %u wide: %g, not %g\n", format, now.width, actual, expected);
     }
@@ -166,6 +203,9 @@ static void convert(WNNConversionDirection direction, uint8_t *new_texels, uint8
     WNNConversionDescriptor descriptor = now.options;
     descriptor.direction = direction;
     descriptor.region = &now.region;
+    WNNConversionWindow window = {{.sType = WNNSType_ConversionWindow}, &now.window, now.clamps};
+    if (now.window.width) descriptor.nextInChain = &window.chain;
+    if (!now.window.width) now.window = (WNNRegion){0, 0, now.width, now.height};
     descriptor.texture = host_import_image(image);
     descriptor.tensor = wnnBufferCreateView(parent, &type);
     CHECK(wnnTextureGetWidth(descriptor.texture) == WIDTH &&
@@ -184,12 +224,16 @@ static void convert(WNNConversionDirection direction, uint8_t *new_texels, uint8
 static void check_tensor(uint8_t *new_arena) {
     for (uint32_t at = 0; at < now.width * now.height; at++) {
         uint32_t x = at % now.width, y = at / now.width;
-        Color color = sample(from_texture, now.region.width, now.region.height, (x + 0.5) / now.width,
-                             (y + 0.5) / now.height);
+        double u = (x + 0.5 - now.window.x) / now.window.width,
+               v = (y + 0.5 - now.window.y) / now.window.height;
+        if (!now.clamps && (u < 0 || u > 1 || v < 0 || v > 1)) continue;
+        u = fmin(fmax(u, 0.5 / now.window.width), 1 - 0.5 / now.window.width);
+        v = fmin(fmax(v, 0.5 / now.window.height), 1 - 0.5 / now.window.height);
+        Color color = sample(from_texture, now.region.width, now.region.height, u, v);
         color = transform(reorder(apply_srgb(now.options.srgb, color)));
         for (uint32_t i = 0; i < now.options.channelCount; i++) {
             uint8_t *stored = element(new_arena, i, x, y);
-            check_value(stored_color(now.element, stored).channels[0], color.channels[i], now.element,
+            check_value(stored_color(now.element, stored).channels[0], color.channels[i], now.element, 0,
                         is_srgb());
             memcpy(stored, element(arena, i, x, y), element_size());
         }
@@ -199,13 +243,13 @@ static void check_tensor(uint8_t *new_arena) {
 static void check_texture(uint8_t *new_texels) {
     for (uint32_t at = 0; at < now.region.width * now.region.height; at++) {
         uint32_t x = at % now.region.width, y = at / now.region.width;
-        Color color = sample(from_tensor, now.width, now.height, (x + 0.5) / now.region.width,
+        Color color = sample(from_tensor, now.window.width, now.window.height, (x + 0.5) / now.region.width,
                              (y + 0.5) / now.region.height);
         color = apply_srgb(is_srgb() ? WNNSrgbMode_Encode : WNNSrgbMode_Keep,
                            apply_srgb(now.options.srgb, reorder(transform(color))));
         Color stored = stored_color(format, texel(new_texels, x, y));
-        for (int i = 0; i < (format == R8 || format == R32F ? 1 : 4); i++) {
-            check_value(stored.channels[i], color.channels[i], format, false);
+        for (int i = 0; i < channel_count(format); i++) {
+            check_value(stored.channels[i], color.channels[i], format, i, false);
         }
         memcpy(texel(new_texels, x, y), texel(texels, x, y), texel_size(format));
     }
@@ -217,6 +261,7 @@ static void check_all(WNNConversionDirection direction, Format end) {
     for (format = 0; format < end; format++) {
         for (size_t i = 0; i < COUNT(cases); i++) {
             now = cases[i];
+            if (now.clamps && direction == WNNConversionDirection_TensorToTexture) continue;
             convert(direction, new_texels, new_arena);
             direction == WNNConversionDirection_TextureToTensor ? check_tensor(new_arena)
                                                                 : check_texture(new_texels);
@@ -231,7 +276,7 @@ static void every_float_format_can_be_read(void) {
 }
 
 static void the_output_formats_can_be_written(void) {
-    check_all(WNNConversionDirection_TensorToTexture, RG16F);
+    check_all(WNNConversionDirection_TensorToTexture, DEPTH16);
 }
 
 static WNNTensor image_tensor(uint32_t queue) {
@@ -244,6 +289,8 @@ static WNNTensor image_tensor(uint32_t queue) {
 }
 
 static void what_cannot_be_converted_is_refused(void) {
+    static WNNConversionWindow too_large = {{.sType = WNNSType_ConversionWindow}, &cases[0].region, false};
+    static WNNConversionWindow clamped = {{.sType = WNNSType_ConversionWindow}, NULL, true};
     static const struct {
         ImageDescription image;
         WNNConversionDescriptor options;
@@ -260,13 +307,21 @@ static void what_cannot_be_converted_is_refused(void) {
          {.direction = WNNConversionDirection_TensorToTexture},
          WNNStatus_TypeError,
          "copy destination"},
-        {{RG16F, 4, 1, 1, true, true, 16},
+        {{DEPTH16, 4, 1, 1, true, true, 8},
          {.direction = WNNConversionDirection_TensorToTexture},
          WNNStatus_NotSupportedError,
          "cannot be written"},
         {{R32F, 3, 1, 1, true, true, 12}, {.region = &cases[0].region}, WNNStatus_TypeError, "not inside"},
         {{R32F, 4, 1, 1, true, true, 16}, {.channelOffset = 1}, WNNStatus_TypeError, "channels from 1"},
         {{R32F, 4, 1, 1, true, true, 16}, {.batchIndex = 1}, WNNStatus_TypeError, "batch index"},
+        {{R32F, 4, 1, 1, true, true, 16},
+         {.nextInChain = &too_large.chain},
+         WNNStatus_TypeError,
+         "not inside the [4, 1]"},
+        {{R32F, 4, 1, 1, true, true, 16},
+         {.nextInChain = &clamped.chain, .direction = WNNConversionDirection_TensorToTexture},
+         WNNStatus_TypeError,
+         "can clamp"},
         {{R32F, 4, 1, 1, true, true, 16},
          {.colorMatrixCount = 16, .colorMatrix = matrix},
          WNNStatus_TypeError,

@@ -39,6 +39,8 @@ HostImage *host_create_image(ImageDescription it) {
                                        VK_FORMAT_R16G16_SFLOAT,
                                        VK_FORMAT_A2B10G10R10_UNORM_PACK32,
                                        VK_FORMAT_B10G11R11_UFLOAT_PACK32,
+                                       VK_FORMAT_R16_SFLOAT,
+                                       VK_FORMAT_R8G8_UNORM,
                                        VK_FORMAT_D16_UNORM,
                                        VK_FORMAT_R32_UINT};
     VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT |

@@ -38,8 +38,8 @@ HostImage *host_create_image(ImageDescription it) {
         WGPUTextureFormat_RGBA8Unorm,     WGPUTextureFormat_RGBA8UnormSrgb, WGPUTextureFormat_BGRA8Unorm,
         WGPUTextureFormat_BGRA8UnormSrgb, WGPUTextureFormat_RGBA16Float,    WGPUTextureFormat_RGBA32Float,
         WGPUTextureFormat_R8Unorm,        WGPUTextureFormat_R32Float,       WGPUTextureFormat_RG16Float,
-        WGPUTextureFormat_RGB10A2Unorm,   WGPUTextureFormat_RG11B10Ufloat,  WGPUTextureFormat_Depth16Unorm,
-        WGPUTextureFormat_R32Uint};
+        WGPUTextureFormat_RGB10A2Unorm,   WGPUTextureFormat_RG11B10Ufloat,  WGPUTextureFormat_R16Float,
+        WGPUTextureFormat_RG8Unorm,       WGPUTextureFormat_Depth16Unorm,   WGPUTextureFormat_R32Uint};
     uint32_t last = it.depth - 1;
     WGPUTextureDescriptor descriptor = {.usage = WGPUTextureUsage_CopySrc |
                                                  (it.sampled ? WGPUTextureUsage_TextureBinding : 0) |

@@ -20,6 +20,7 @@ c_enum! {
         GraphBuilderLargeValues = 0x9,
         BuildMonitoring = 0xA,
         ImportBounds = 0xB,
+        ConversionWindow = 0xC,
     }
 }
 

@@ -8,7 +8,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use webnn_core::kernel::{DeviceClass, Target, TextureFormat};
+use webnn_core::kernel::{DeviceClass, Target, TexelFormat};
 use webnn_core::{
     self as core, AdapterInfo, Buffer, Context, Error, ErrorKind, HostBuffer, HostDevice, HostEncoder,
     HostTexture, NativeBuffer, Result, Subresource, Ticket, WebGpuDevice,
@@ -197,7 +197,6 @@ pub extern "C" fn wnnContextImportWebGPUBuffer(
 
 c_enum! {
     /// The formats that a conversion can write.
-    #[mirrors(TextureFormat)]
     pub enum WNNTextureFormat {
         Rgba8Unorm = 1,
         Rgba8UnormSrgb = 2,
@@ -207,6 +206,31 @@ c_enum! {
         Rgba32Float = 6,
         R8Unorm = 7,
         R32Float = 8,
+        Rgb10A2Unorm = 9,
+        Rg11B10Ufloat = 10,
+        Rg16Float = 11,
+        R16Float = 12,
+        Rg8Unorm = 13,
+    }
+}
+
+impl From<WNNTextureFormat> for TexelFormat {
+    fn from(format: WNNTextureFormat) -> Self {
+        match format {
+            WNNTextureFormat::Rgba8Unorm => Self::Rgba8Unorm,
+            WNNTextureFormat::Rgba8UnormSrgb => Self::Rgba8UnormSrgb,
+            WNNTextureFormat::Bgra8Unorm => Self::Bgra8Unorm,
+            WNNTextureFormat::Bgra8UnormSrgb => Self::Bgra8UnormSrgb,
+            WNNTextureFormat::Rgba16Float => Self::Rgba16Float,
+            WNNTextureFormat::Rgba32Float => Self::Rgba32Float,
+            WNNTextureFormat::R8Unorm => Self::R8Unorm,
+            WNNTextureFormat::R32Float => Self::R32Float,
+            WNNTextureFormat::Rgb10A2Unorm => Self::Rgb10A2Unorm,
+            WNNTextureFormat::Rg11B10Ufloat => Self::Rg11B10Ufloat,
+            WNNTextureFormat::Rg16Float => Self::Rg16Float,
+            WNNTextureFormat::R16Float => Self::R16Float,
+            WNNTextureFormat::Rg8Unorm => Self::Rg8Unorm,
+        }
     }
 }
 
@@ -251,7 +275,8 @@ pub extern "C" fn wnnContextImportWebGPUTexture(
             texture, format, width, height, usage, mip_level, array_layer, ..
         } = descriptor;
         let (texture, part) = (handle(texture, "texture")?, Subresource { mip_level, array_layer });
-        let texture = HostTexture::webgpu(texture, [width, height], format.optional("format")?, usage, part)?;
+        let texture =
+            HostTexture::webgpu_with(texture, [width, height], format.optional("format")?, usage, part)?;
         Ok(Child::new(context, context.import_texture(&texture, &options, loan)?))
     })
 }

@@ -7,7 +7,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{Backend, Capabilities, Ceiling, Device, Handle};
-use crate::kernel::TextureFormat;
+use crate::kernel::{TexelFormat, TextureFormat};
 use crate::{Error, ErrorKind, Result};
 
 /// Something to drop once the library is done with what it borrowed.
@@ -53,6 +53,8 @@ pub(crate) struct BufferUsage {
 pub struct HostTexture {
     pub(crate) native: Native,
     pub(crate) info: TextureInfo,
+    /// `None` for a format that can only be read.
+    pub(crate) format: Option<TexelFormat>,
     /// Absent where the host orders the uses of a texture itself.
     pub(crate) identity: Option<Identity>,
 }
@@ -63,7 +65,7 @@ pub struct TextureInfo {
     /// The width and height of the mip level.
     pub size: [u32; 2],
     pub subresource: Subresource,
-    /// `None` for a format that can only be read.
+    /// `None` for a format that has no such name. [`crate::Texture::format`] has all that can be written.
     pub format: Option<TextureFormat>,
     pub sampled: bool,
     pub copy_destination: bool,

@@ -181,26 +181,32 @@ impl HostTexture {
     pub unsafe fn vulkan(image: VulkanImage) -> Result<Self> {
         use ash::vk::{Format, ImageUsageFlags};
 
-        use crate::kernel::TextureFormat::*;
+        use crate::kernel::TexelFormat::{self, *};
+        let format = match Format::from_raw(image.format.cast_signed()) {
+            Format::R8G8B8A8_UNORM => Some(Rgba8Unorm),
+            Format::R8G8B8A8_SRGB => Some(Rgba8UnormSrgb),
+            Format::B8G8R8A8_UNORM => Some(Bgra8Unorm),
+            Format::B8G8R8A8_SRGB => Some(Bgra8UnormSrgb),
+            Format::R16G16B16A16_SFLOAT => Some(Rgba16Float),
+            Format::R32G32B32A32_SFLOAT => Some(Rgba32Float),
+            Format::R8_UNORM => Some(R8Unorm),
+            Format::R32_SFLOAT => Some(R32Float),
+            Format::A2B10G10R10_UNORM_PACK32 => Some(Rgb10A2Unorm),
+            Format::B10G11R11_UFLOAT_PACK32 => Some(Rg11B10Ufloat),
+            Format::R16G16_SFLOAT => Some(Rg16Float),
+            Format::R16_SFLOAT => Some(R16Float),
+            Format::R8G8_UNORM => Some(Rg8Unorm),
+            _ => None,
+        };
         let info = TextureInfo {
             size: image.subresource.size(image.size)?,
             subresource: image.subresource,
-            format: match Format::from_raw(image.format.cast_signed()) {
-                Format::R8G8B8A8_UNORM => Some(Rgba8Unorm),
-                Format::R8G8B8A8_SRGB => Some(Rgba8UnormSrgb),
-                Format::B8G8R8A8_UNORM => Some(Bgra8Unorm),
-                Format::B8G8R8A8_SRGB => Some(Bgra8UnormSrgb),
-                Format::R16G16B16A16_SFLOAT => Some(Rgba16Float),
-                Format::R32G32B32A32_SFLOAT => Some(Rgba32Float),
-                Format::R8_UNORM => Some(R8Unorm),
-                Format::R32_SFLOAT => Some(R32Float),
-                _ => None,
-            },
+            format: format.and_then(TexelFormat::as_texture_format),
             sampled: image.usage & ImageUsageFlags::SAMPLED.as_raw() != 0,
             copy_destination: image.usage & ImageUsageFlags::TRANSFER_DST.as_raw() != 0,
         };
         let identity = Some(super::Identity { handle: image.image, subresource: Some(image.subresource) });
-        Ok(Self { native: Native::new(image), info, identity })
+        Ok(Self { native: Native::new(image), info, format, identity })
     }
 }
 

@@ -16,13 +16,14 @@ mod shader;
 mod sizes;
 mod target;
 mod template;
+mod texels;
 pub(crate) mod texture;
 mod traits;
 mod wgsl;
 
 pub use shader::{Access, ENTRY_POINT, Shader};
 pub use target::{DeviceClass, Target};
-pub use texture::TextureFormat;
+pub use texels::{TexelFormat, TextureFormat};
 pub use traits::{FastPath, MatrixDialect, MatrixUnit, Traits};
 
 pub(crate) use shader::{Features, Module};

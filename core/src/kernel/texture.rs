@@ -2,58 +2,10 @@
 //!
 //! Sizes and options arrive in a uniform buffer, so one pipeline serves every resolution and region.
 
-use super::{Access, ENTRY_POINT, Features, MAX_WORKGROUPS, Module, Shader};
+use super::{Access, ENTRY_POINT, Features, MAX_WORKGROUPS, Module, Shader, TexelFormat};
 use crate::graph::DataType;
 
 const WORKGROUP_SIZE: u32 = 64;
-
-/// The formats that a conversion can write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TextureFormat {
-    Rgba8Unorm,
-    Rgba8UnormSrgb,
-    Bgra8Unorm,
-    Bgra8UnormSrgb,
-    Rgba16Float,
-    Rgba32Float,
-    R8Unorm,
-    R32Float,
-}
-
-impl TextureFormat {
-    pub(crate) fn texel_bytes(self) -> u32 {
-        match self {
-            Self::R8Unorm => 1,
-            Self::Rgba16Float => 8,
-            Self::Rgba32Float => 16,
-            _ => 4,
-        }
-    }
-
-    /// Statements that store what `texel(x, y)` gives, from the word at `at`.
-    fn store(self) -> &'static str {
-        match self {
-            Self::Rgba8Unorm => "rows[at] = pack4x8unorm(texel(x, y));",
-            Self::Rgba8UnormSrgb => "rows[at] = pack4x8unorm(encode_srgb(texel(x, y)));",
-            Self::Bgra8Unorm => "rows[at] = pack4x8unorm(texel(x, y).bgra);",
-            Self::Bgra8UnormSrgb => "rows[at] = pack4x8unorm(encode_srgb(texel(x, y)).bgra);",
-            Self::Rgba16Float => {
-                "let color = texel(x, y);
-    rows[at] = half_bits(color.r) | (half_bits(color.g) << 16u);
-    rows[at + 1u] = half_bits(color.b) | (half_bits(color.a) << 16u);"
-            }
-            Self::Rgba32Float => {
-                "let color = bitcast<vec4<u32>>(texel(x, y));
-    for (var channel = 0u; channel < 4u; channel++) { rows[at + channel] = color[channel]; }"
-            }
-            Self::R8Unorm => {
-                "let color = vec4(texel(x, y).r, texel(x + 1u, y).r, texel(x + 2u, y).r, texel(x + 3u, y).r);
-    rows[at] = pack4x8unorm(color);"
-            }
-            Self::R32Float => "rows[at] = bitcast<u32>(texel(x, y).r);",
-        }
-    }
-}
 
 /// The uniform buffer of both kernels, as `PRELUDE` declares it.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -79,6 +31,14 @@ pub(crate) struct Parameters {
     /// 1 encodes and 2 decodes.
     pub srgb: u32,
     pub nearest: u32,
+    /// The part of the tensor's image that corresponds to the region.
+    pub window_origin: [u32; 2],
+    pub window_size: [u32; 2],
+    /// The coordinates of the texture's last texel.
+    pub last_texel: [u32; 2],
+    /// Whether pixels outside the window take the nearest inside it.
+    pub clamps: u32,
+    pub padding: u32,
 }
 
 const PRELUDE: &str = "struct Parameters {
@@ -97,6 +57,10 @@ const PRELUDE: &str = "struct Parameters {
     invocations: u32,
     srgb: u32,
     nearest: u32,
+    window_origin: vec2<u32>,
+    window_size: vec2<u32>,
+    last_texel: vec2<u32>,
+    clamps: u32,
 }
 @group(0) @binding(0) var<uniform> p: Parameters;
 @group(0) @binding(1) var<storage, read_write> tensor: array<u32>;
@@ -151,7 +115,7 @@ pub(crate) const MAX_SIDE: u32 = 1 << 15;
 pub(crate) struct Converter {
     pub data_type: DataType,
     /// The format that it writes, or `None` if it reads a texture.
-    pub output: Option<TextureFormat>,
+    pub output: Option<TexelFormat>,
 }
 
 impl Converter {
@@ -194,7 +158,7 @@ fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
         let declarations = "@group(0) @binding(2) var image: texture_2d<f32>;
 
 fn load(pixel: vec2<u32>) -> vec4<f32> {
-    return textureLoad(image, p.region_origin + pixel, 0);
+    return textureLoad(image, min(p.region_origin + pixel, p.last_texel), 0);
 }";
         let mask = u32::MAX >> (32 - bits);
         let body = format!(
@@ -207,7 +171,9 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {
         let channel = element / p.channel_stride % p.channels - p.first_channel;
         if element >= pixels * p.channels || channel >= p.channel_count {{ continue; }}
         let pixel = element / p.pixel_stride % pixels;
-        let color = resample(vec2(pixel % p.image_size.x, pixel / p.image_size.x), p.image_size, p.region_size);
+        let place = vec2(pixel % p.image_size.x, pixel / p.image_size.x);
+        if p.clamps == 0u && any(place - p.window_origin >= p.window_size) {{ continue; }}
+        let color = resample(max(place, p.window_origin) - p.window_origin, p.window_size, p.region_size);
         let value = apply_row(channel, apply_srgb(color));
         word = (word & ~({mask}u << (part * {bits}u))) | ({encoded} << (part * {bits}u));
     }}
@@ -217,7 +183,7 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {
     }
 
     /// Each invocation stores one texel, or one word of them.
-    fn writer(self, format: TextureFormat) -> (String, String, Access) {
+    fn writer(self, format: TexelFormat) -> (String, String, Access) {
         let decoded = match self.data_type {
             DataType::Float32 => "bitcast<f32>(tensor[element])",
             DataType::Float16 => "unpack2x16float(tensor[element / 2u])[element % 2u]",
@@ -227,7 +193,8 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {
             "@group(0) @binding(2) var<storage, read_write> rows: array<u32>;
 
 fn load(pixel: vec2<u32>) -> vec4<f32> {{
-    let first = p.first_element + (pixel.y * p.image_size.x + pixel.x) * p.pixel_stride;
+    let place = p.window_origin + pixel;
+    let first = p.first_element + (place.y * p.image_size.x + place.x) * p.pixel_stride;
     var color = vec4(0.0, 0.0, 0.0, 1.0);
     for (var channel = 0u; channel < p.channel_count; channel++) {{
         let element = first + (p.first_channel + channel) * p.channel_stride;
@@ -237,7 +204,7 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {{
 }}
 
 fn texel(x: u32, y: u32) -> vec4<f32> {{
-    let color = resample(vec2(x, y), p.region_size, p.image_size);
+    let color = resample(vec2(x, y), p.region_size, p.window_size);
     return apply_srgb(vec4(apply_row(0u, color), apply_row(1u, color), apply_row(2u, color), apply_row(3u, color)));
 }}"
         );

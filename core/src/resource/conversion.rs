@@ -58,6 +58,14 @@ pub struct Region {
     pub size: [u32; 2],
 }
 
+impl Region {
+    fn is_inside(self, image: [u32; 2]) -> bool {
+        (0..2).all(|axis| {
+            self.size[axis] > 0 && self.origin[axis].saturating_add(self.size[axis]) <= image[axis]
+        })
+    }
+}
+
 /// How a [`Conversion`] maps a region of a texture to one image of a tensor.
 #[derive(Clone, Copy, Debug)]
 pub struct ConversionOptions<'a> {
@@ -99,6 +107,24 @@ impl Default for ConversionOptions<'_> {
     }
 }
 
+/// [`ConversionOptions`], which cannot grow, and the options that have come since.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ConversionSettings<'a> {
+    pub options: ConversionOptions<'a>,
+    /// The part of the tensor's image to or from which the texture's region is resized. By default all of it.
+    pub tensor_region: Option<Region>,
+    /// For a conversion to a tensor: its pixels outside `tensor_region` take the nearest inside, where otherwise
+    /// they keep their contents, and the texture's region may reach past its last texels, which then repeat.
+    pub clamp_edges: bool,
+}
+
+impl<'a> From<ConversionOptions<'a>> for ConversionSettings<'a> {
+    fn from(options: ConversionOptions<'a>) -> Self {
+        Self { options, ..Self::default() }
+    }
+}
+
 /// A conversion between a texture and a tensor of float32, float16 or uint8, ready to be recorded.
 /// A uint8 stands for its value divided by 255.
 #[derive(Clone)]
@@ -123,14 +149,14 @@ impl Conversion {
         store: &Arc<Store>,
         texture: &Texture,
         tensor: &Tensor,
-        options: &ConversionOptions<'_>,
+        settings @ ConversionSettings { options, .. }: &ConversionSettings<'_>,
     ) -> Result<Self> {
         texture.resource.check(store)?;
         tensor.check(store)?;
         let converter = converter(texture, tensor, options.direction)?;
         let lead = tensor.offset() % u64::from(store.target().offset_alignment);
         let binding = (tensor.offset() - lead, lead + tensor.padded_byte_length());
-        let mut parameters = parameters(texture, tensor, lead, options)?;
+        let mut parameters = parameters(texture, tensor, lead, settings)?;
         let row_bytes = divide_work(&mut parameters, converter);
         let (needs, limit) =
             (binding.1.max(rows_size(&parameters, row_bytes)), store.target().max_binding_bytes);
@@ -272,10 +298,11 @@ fn converter(texture: &Texture, tensor: &Tensor, direction: ConversionDirection)
         _ if !info.copy_destination => {
             refuse!(Type, "{name} needs the usage of a copy destination to be written")
         }
-        _ if info.format.is_some() => info.format,
+        _ if texture.format().is_some() => texture.format(),
         _ => refuse!(
             NotSupported,
-            "the format of {name} cannot be written: use RGBA8 or BGRA8 (unorm or sRGB), RGBA16F, RGBA32F, R8 or R32F"
+            "the format of {name} cannot be written: use RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, \
+             RGBA16F, RGBA32F, RG8, RG16F, R8, R16F or R32F"
         ),
     };
     Ok(Converter { data_type, output })
@@ -286,7 +313,7 @@ fn parameters(
     texture: &Texture,
     tensor: &Tensor,
     lead: u64,
-    options: &ConversionOptions<'_>,
+    &ConversionSettings { ref options, tensor_region, clamp_edges }: &ConversionSettings<'_>,
 ) -> Result<Parameters> {
     let (name, descriptor, full) = (tensor.name(), tensor.descriptor(), texture.info().size);
     let (batches, [a, b, c]) = match descriptor.shape[..] {
@@ -310,8 +337,21 @@ fn parameters(
     if batch >= batches {
         refuse!(Type, "the batch index is {batch}, but {name} holds {batches} images");
     }
-    let Region { origin, size } = options.region.unwrap_or(Region { origin: [0; 2], size: full });
-    if (0..2).any(|axis| size[axis] == 0 || origin[axis].saturating_add(size[axis]) > full[axis]) {
+    if clamp_edges && options.direction == ConversionDirection::TensorToTexture {
+        refuse!(Type, "only a conversion to a tensor can clamp its edges");
+    }
+    let window = tensor_region.unwrap_or(Region { origin: [0; 2], size: image_size });
+    if !window.is_inside(image_size) {
+        let Region { origin, size } = window;
+        refuse!(
+            Type,
+            "a region of {size:?} at {origin:?} is empty or not inside the {image_size:?} of {name}"
+        );
+    }
+    let region @ Region { origin, size } = options.region.unwrap_or(Region { origin: [0; 2], size: full });
+    if !(if clamp_edges { Region { origin, size: size.map(|side| side.min(1)) } } else { region })
+        .is_inside(full)
+    {
         refuse!(Type, "a region of {size:?} at {origin:?} is empty or not inside {texture:?}");
     }
     if size.iter().chain(&image_size).any(|&side| side > MAX_SIDE) {
@@ -346,6 +386,10 @@ fn parameters(
         pixel_stride,
         srgb: options.srgb as u32,
         nearest: u32::from(options.filter == Filter::Nearest),
+        window_origin: window.origin,
+        window_size: window.size,
+        last_texel: full.map(|side| side - 1),
+        clamps: clamp_edges.into(),
         ..Parameters::default()
     })
 }

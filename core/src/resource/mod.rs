@@ -19,7 +19,8 @@ mod texture;
 
 pub use buffer::{Buffer, BufferDescriptor, ImportOptions};
 pub use conversion::{
-    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, Filter, Region, Srgb,
+    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region,
+    Srgb,
 };
 pub(crate) use graph::{Executable, Pipeline};
 pub use graph::{Graph, StepInfo};

@@ -7,12 +7,14 @@ use super::{ImportOptions, Memory, Named, Resource, Store};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::{HostTexture, Loan, TextureInfo};
+use crate::kernel::TexelFormat;
 
 /// One mip level of one layer of a texture of the caller's, which conversions read or write.
 #[derive(Clone)]
 pub struct Texture {
     pub(crate) resource: Arc<Resource>,
     info: TextureInfo,
+    format: Option<TexelFormat>,
 }
 
 impl Texture {
@@ -32,7 +34,7 @@ impl Texture {
         if let Some(identity) = texture.identity {
             resource.identity.get_or_init(|| identity);
         }
-        Ok(Self { resource, info })
+        Ok(Self { resource, info, format: texture.format })
     }
 
     pub fn label(&self) -> &str {
@@ -41,6 +43,11 @@ impl Texture {
 
     pub fn info(&self) -> &TextureInfo {
         &self.info
+    }
+
+    /// `None` for a format that can only be read.
+    pub fn format(&self) -> Option<TexelFormat> {
+        self.format
     }
 
     /// Lets go of the caller's texture once submitted work is done. Any later use is an error.

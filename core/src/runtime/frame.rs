@@ -5,7 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{CallbackMode, Context, Future};
 use crate::Result;
 use crate::command::{Execution, ExecutionDescriptor};
-use crate::resource::{Conversion, ConversionOptions, Graph, Profile, StepTime, Tensor, Texture};
+use crate::resource::{
+    Conversion, ConversionOptions, ConversionSettings, Graph, Profile, StepTime, Tensor, Texture,
+};
 
 impl Context {
     /// Prepares an inference whose steps can be recorded a few at a time.
@@ -20,7 +22,16 @@ impl Context {
         tensor: &Tensor,
         options: &ConversionOptions<'_>,
     ) -> Result<Conversion> {
-        let conversion = self.settled(Conversion::new(self.store(), texture, tensor, options))?;
+        self.create_conversion_with(texture, tensor, &(*options).into())
+    }
+
+    pub fn create_conversion_with(
+        &self,
+        texture: &Texture,
+        tensor: &Tensor,
+        settings: &ConversionSettings<'_>,
+    ) -> Result<Conversion> {
+        let conversion = self.settled(Conversion::new(self.store(), texture, tensor, settings))?;
         let (uniforms, contents) = conversion.uniforms();
         // Whichever queue runs the conversion owns the tensor, and so is ordered after this write.
         self.timeline().write(|_| Ok(tensor.buffer().resource.queue.load(Relaxed)), uniforms, 0, contents)?;

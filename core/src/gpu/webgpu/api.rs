@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::gpu::host::{BufferUsage, Native};
 use crate::gpu::{AdapterInfo, HostBuffer, HostDevice, HostEncoder, HostTexture, Subresource, TextureInfo};
-use crate::kernel::{Access, MatrixUnit, Target, TextureFormat};
+use crate::kernel::{Access, MatrixUnit, Target, TexelFormat, TextureFormat};
 
 /// An opaque handle of the host's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -208,14 +208,25 @@ impl HostTexture {
         bits: u64,
         subresource: Subresource,
     ) -> Result<Self> {
+        Self::webgpu_with(texture, size, format.map(Into::into), bits, subresource)
+    }
+
+    /// [`Self::webgpu`] for any format that can be written.
+    pub fn webgpu_with(
+        texture: Handle,
+        size: [u32; 2],
+        format: Option<TexelFormat>,
+        bits: u64,
+        subresource: Subresource,
+    ) -> Result<Self> {
         let info = TextureInfo {
             size: subresource.size(size)?,
             subresource,
-            format,
+            format: format.and_then(TexelFormat::as_texture_format),
             sampled: bits & usage::TEXTURE_BINDING != 0,
             copy_destination: bits & usage::TEXTURE_COPY_DESTINATION != 0,
         };
-        Ok(Self { native: Native::new(texture), info, identity: None })
+        Ok(Self { native: Native::new(texture), info, format, identity: None })
     }
 }
 

@@ -103,10 +103,10 @@ pub(super) fn sampled_view(
 }
 
 /// The formats that conversions can write, with wgpu's names for them.
-pub(super) const FORMATS: [(crate::kernel::TextureFormat, wgt::TextureFormat); 8] = {
+pub(super) const FORMATS: [(crate::kernel::TexelFormat, wgt::TextureFormat); 13] = {
     use wgt::TextureFormat as Theirs;
 
-    use crate::kernel::TextureFormat as Ours;
+    use crate::kernel::TexelFormat as Ours;
     [
         (Ours::Rgba8Unorm, Theirs::Rgba8Unorm),
         (Ours::Rgba8UnormSrgb, Theirs::Rgba8UnormSrgb),
@@ -116,5 +116,10 @@ pub(super) const FORMATS: [(crate::kernel::TextureFormat, wgt::TextureFormat); 8
         (Ours::Rgba32Float, Theirs::Rgba32Float),
         (Ours::R8Unorm, Theirs::R8Unorm),
         (Ours::R32Float, Theirs::R32Float),
+        (Ours::Rgb10A2Unorm, Theirs::Rgb10a2Unorm),
+        (Ours::Rg11B10Ufloat, Theirs::Rg11b10Ufloat),
+        (Ours::Rg16Float, Theirs::Rg16Float),
+        (Ours::R16Float, Theirs::R16Float),
+        (Ours::Rg8Unorm, Theirs::Rg8Unorm),
     ]
 };

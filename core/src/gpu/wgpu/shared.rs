@@ -56,14 +56,15 @@ impl HostTexture {
         if subresource.mip_level >= mip_level_count || subresource.array_layer >= size.depth_or_array_layers {
             refuse!(Type, "the texture has no {subresource:?}");
         }
+        let format = FORMATS.iter().find(|(_, theirs)| *theirs == format).map(|(ours, _)| *ours);
         let info = TextureInfo {
             size: subresource.size([size.width, size.height])?,
             subresource,
-            format: FORMATS.iter().find(|(_, theirs)| *theirs == format).map(|(ours, _)| *ours),
+            format: format.and_then(|format| format.as_texture_format()),
             sampled: usage.contains(wgt::TextureUsages::TEXTURE_BINDING),
             copy_destination: usage.contains(wgt::TextureUsages::COPY_DST),
         };
-        Ok(Self { native: Native::new(texture), info, identity: None })
+        Ok(Self { native: Native::new(texture), info, format, identity: None })
     }
 }
 

@@ -14,6 +14,7 @@ SType = Literal[
     "graph-builder-large-values",
     "build-monitoring",
     "import-bounds",
+    "conversion-window",
 ]
 Status = Literal[
     "success",
@@ -206,6 +207,11 @@ TextureFormat = Literal[
     "rgba32-float",
     "r8-unorm",
     "r32-float",
+    "rgb10-a2-unorm",
+    "rg11-b10-ufloat",
+    "rg16-float",
+    "r16-float",
+    "rg8-unorm",
 ]
 TicketOutcome = Literal[
     "submitted",

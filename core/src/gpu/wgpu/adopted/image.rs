@@ -56,7 +56,7 @@ fn stand_in(image: &VulkanImage, texture: &HostTexture) -> Result<wgt::TextureFo
     Ok(match aspects(image) {
         vk::ImageAspectFlags::DEPTH => wgt::TextureFormat::Depth32Float,
         vk::ImageAspectFlags::COLOR => {
-            let known = FORMATS.iter().find(|(ours, _)| Some(*ours) == texture.info.format);
+            let known = FORMATS.iter().find(|(ours, _)| Some(*ours) == texture.format);
             known.map_or(wgt::TextureFormat::Rgba8Unorm, |(_, theirs)| *theirs)
         }
         _ => wgt::TextureFormat::Depth24PlusStencil8,
