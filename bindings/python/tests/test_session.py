@@ -88,6 +88,30 @@ def test_sizes_that_a_bounded_graph_rejects_still_run(context):
     check(context, proto, [{"a": floats(a), "b": floats(b)} for a, b in sizes])
 
 
+def test_an_axis_that_is_broadcast_in_some_runs_gets_bounds_of_its_own(context):
+    proto = model("(float[b, n] x, float[c, n] z) => (y) { y = Add(x, z) }")
+    runs = [(2, 2, 3), (3, 3, 4), *((3, 1, n) for n in range(2, 12)), (2, 2, 9)]
+    assert check(context, proto, [{"x": floats(b, n), "z": floats(c, n)} for b, c, n in runs]) <= 4
+
+
+def test_reflecting_up_to_a_multiple_builds_once_sizes_vary(context):
+    proto = model("""(float[n] x) => (y) {
+        n = Shape(x)  eight = Constant<value_ints = [8]>()  zero = Constant<value_ints = [0]>()
+        rest = Mod(n, eight)  missing = Sub(eight, rest)  amount = Mod(missing, eight)
+        pads = Concat<axis = 0>(zero, amount)  y = Pad<mode = "reflect">(x, pads)
+    }""")
+    assert check(context, proto, [{"x": floats(n)} for n in range(17, 30)]) == 2
+
+
+def test_an_input_of_a_type_that_webnn_lacks_matters_only_if_it_is_used(context):
+    proto = model("(float[2] x, string[1] note) => (y) { y = Neg(x) }")
+    assert check(context, proto, [{"x": floats(2), "note": np.array(["text"])}]) == 1
+    with pytest.raises(wnn.NotSupportedError, match='"x": WebNN has no data type int16'):
+        wnn.Session(model("(int16[2] x) => (y) { y = Cast<to = 1>(x) }"), context=context).run(
+            None, {"x": [1, 2]}
+        )
+
+
 def test_inputs_that_are_empty_unused_or_decide_a_shape_or_a_branch(context):
     proto = model("""(float[past] cache, float[n] x, int64[2] shape, bool joins, float[2] unused)
     => (y, z, same) {

@@ -176,6 +176,26 @@ impl Size {
 
     /// A lower and an upper bound, which it need not reach.
     pub fn range(&self) -> (i64, i64) {
+        let Some((rest, (least, most))) = self.without_remainder() else { return self.range_by_terms() };
+        let (low, high) = rest.range_by_terms();
+        (low.saturating_add(least), high.saturating_add(most))
+    }
+
+    /// Takes out a multiple of a remainder, `a - k * (a / k)`, whose terms on their own would seem to reach far.
+    /// Gives what is left, and the range of that multiple.
+    fn without_remainder(&self) -> Option<(Self, (i64, i64))> {
+        self.terms.iter().find_map(|term| {
+            let [Factor::Quotient(dividend, divisor)] = &term.factors[..] else { return None };
+            let divisor = divisor.as_fixed().filter(|&own| own > 0 && term.coefficient % own == 0)?;
+            let times = term.coefficient / divisor;
+            let rest = self.clone() - Self::of(vec![term.clone()]) + dividend.clone() * times;
+            let varying = |size: &Self| size.terms.iter().filter(|term| !term.factors.is_empty()).count();
+            let reach = times.saturating_mul(1 - divisor);
+            (varying(&rest) + 1 < varying(self)).then_some((rest, (reach.min(0), reach.max(0))))
+        })
+    }
+
+    fn range_by_terms(&self) -> (i64, i64) {
         let corners = |(a, b): (i64, i64), (c, d): (i64, i64), op: fn(i64, i64) -> i64| {
             let values = [op(a, c), op(a, d), op(b, c), op(b, d)];
             values.iter().fold((i64::MAX, i64::MIN), |(low, high), &value| (low.min(value), high.max(value)))

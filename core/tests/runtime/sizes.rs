@@ -151,6 +151,13 @@ fn views_of_any_size_leave_their_neighbours_alone() {
 }
 
 #[test]
+fn a_remainder_has_the_range_of_its_divisor() {
+    let n = dimension("n", 1000);
+    let rest = n.clone() - n.divided(8) * 8;
+    assert_eq!((rest.range(), (Size::from(8) - &rest).range()), ((0, 7), (1, 8)));
+}
+
+#[test]
 fn arithmetic_on_sizes_agrees_with_that_on_numbers_and_with_their_text() {
     let mut builder = Builder::new(1 << 20);
     let names = [dimension("n", 40), dimension("past length + 1", 9)];
@@ -168,6 +175,7 @@ fn arithmetic_on_sizes_agrees_with_that_on_numbers_and_with_their_text() {
                 1 => (a - b, x - y),
                 2 if x.abs().max(y.abs()) < 1000 => (a * b, x * y),
                 3 if y > 0 => (a.divided(b), x.div_euclid(y)),
+                4 if y > 0 && rng.bool() => (a.clone() - a.divided(&b) * &b, x.rem_euclid(y)),
                 4 => (a.least(b), x.min(y)),
                 _ => (a.greatest(b), x.max(y)),
             };

@@ -27,6 +27,17 @@ pub fn fixed(shapes: &Shapes) -> Sizes {
         .collect()
 }
 
+/// `sizes`, fixed wherever `shapes` have a 1. `None` unless that fixes some and leaves others.
+pub fn keeping_ones(sizes: &Sizes, shapes: &Shapes) -> Option<Sizes> {
+    let mut narrower = sizes.clone();
+    for (size, _) in
+        narrower.values_mut().flatten().zip(shapes.values().flatten()).filter(|(_, own)| **own == 1)
+    {
+        *size = 1.into();
+    }
+    (narrower != *sizes && !narrower.values().flatten().all(Size::is_fixed)).then_some(narrower)
+}
+
 #[derive(Default)]
 pub struct History {
     axes: BTreeMap<Axis, Record>,
@@ -50,12 +61,12 @@ impl History {
     }
 
     /// Notes `shapes`, and gives sizes that take them and the earlier ones. `None` while no size has changed.
-    pub fn propose(&mut self, model: &Model, shapes: Shapes) -> Option<Sizes> {
+    pub fn propose(&mut self, model: &Model, shapes: &Shapes) -> Option<Sizes> {
         if self.has_given_up {
             return None;
         }
-        self.note(model, &shapes);
-        let generous = self.sizes(model, &shapes, |is_batch, size| {
+        self.note(model, shapes);
+        let generous = self.sizes(model, shapes, |is_batch, size| {
             size.saturating_mul(2)
                 .checked_next_power_of_two()
                 .unwrap_or(size)
@@ -70,7 +81,7 @@ impl History {
         let sizes = match generous.values().all(is_small) {
             true => generous,
             // A multiple of 32 keeps the bounds of an image whole through its poolings.
-            false => self.sizes(model, &shapes, |_, size| match size {
+            false => self.sizes(model, shapes, |_, size| match size {
                 ..32 => 2 * size,
                 _ => size.saturating_add(size / 4).checked_next_multiple_of(32).unwrap_or(size),
             }),

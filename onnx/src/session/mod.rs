@@ -116,10 +116,10 @@ impl Feed<'_> {
 }
 
 impl Built {
-    /// `None` unless the graph takes feeds of these shapes.
-    fn plan(&self, feeds: &Feeds, wanted: &Names) -> Option<RunPlan> {
+    /// The size of each dimension, or why the graph refuses those. `None` unless the shapes fit its inputs.
+    fn check(&self, feeds: &Feeds) -> Option<Result<BTreeMap<&Dimension, u32>>> {
         let mut given = BTreeMap::<&Dimension, u32>::new();
-        if feeds.len() != self.inputs.len() || !wanted.is_subset(&self.mode.outputs) {
+        if feeds.len() != self.inputs.len() {
             return None;
         }
         for (name, sizes) in &self.inputs {
@@ -133,11 +133,13 @@ impl Built {
             };
             sizes.iter().zip(shape).all(&mut fits).then_some(())?;
         }
-        if let Some(graph) = &self.graph {
-            graph
-                .output_descriptors(&Vec::from_iter(given.iter().map(|(own, &size)| (&*own.name, size))))
-                .ok()?;
-        }
+        let sizes = Vec::from_iter(given.iter().map(|(own, &size)| (&*own.name, size)));
+        Some(self.graph.as_ref().map(|graph| graph.output_descriptors(&sizes)).transpose().map(|_| given))
+    }
+
+    /// `None` unless the graph takes feeds of these shapes, and has the outputs.
+    fn plan(&self, feeds: &Feeds, wanted: &Names) -> Option<RunPlan> {
+        let given = self.check(feeds).filter(|_| wanted.is_subset(&self.mode.outputs))?.ok()?;
         let size = |size: &Size| size.evaluate(&|dimension| given[dimension]) as u32;
         let planned = |output: &Output| {
             let shape = output
@@ -153,8 +155,10 @@ impl Built {
         Some(RunPlan { graph: self.graph.clone(), outputs: self.outputs.iter().map(planned).collect() })
     }
 
-    fn is_bounded(&self) -> bool {
-        !self.inputs.values().flatten().all(Size::is_fixed)
+    /// Whether some sizes vary, and on the same axes as those of `other`.
+    fn varies_like(&self, other: &Self) -> bool {
+        let fixed = |built: &Self| Vec::from_iter(built.inputs.values().flatten().map(Size::as_fixed));
+        fixed(self).contains(&None) && fixed(self) == fixed(other)
     }
 }
 
@@ -203,22 +207,38 @@ impl Session {
         histories.push_front(known.unwrap_or_else(|| (mode.clone(), History::default())));
         let history = &mut histories[0].1;
 
-        if let Some(sizes) = history.propose(&self.model, shapes) {
+        let proposal = history.propose(&self.model, &shapes);
+        // A size that varies is neither broadcast nor sliced to nothing, so a second try keeps those that are 1 fixed.
+        let narrower = proposal.as_ref().and_then(|sizes| bounds::keeping_ones(sizes, &shapes));
+        for (attempt, sizes) in proposal.into_iter().chain(narrower).enumerate() {
             let is_kept = self.graphs.lock().iter().any(|built| built.mode == mode && built.inputs == sizes);
             let build = || self.build(self.import(feeds, &mode.values, sizes)?, &mode, &settings);
             match (!is_kept).then(build).transpose() {
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                Err(error) => {
+                Err(error) if attempt == 0 => {
                     history.give_up();
                     let message =
                         format!("the session builds for each shape, as bounds are refused: {error}");
                     self.context.log(LogLevel::Warning, &message);
+                    break;
                 }
-                Ok(_) => {}
+                _ => {}
             }
             if let Some(plan) = self.find_checked(feeds, wanted)? {
                 return Ok(plan);
             }
+        }
+        let refusal = self
+            .graphs
+            .lock()
+            .iter()
+            .filter(|built| built.mode == mode)
+            .find_map(|built| built.check(feeds)?.err());
+        if let Some(error) = refusal {
+            let message = format!(
+                "the session builds for these shapes alone, as its graph with bounds refuses them: {error}"
+            );
+            self.context.log(LogLevel::Warning, &message);
         }
         self.build(fixed, &mode, &settings)?;
         self.find_checked(feeds, wanted)?
@@ -331,9 +351,8 @@ impl Session {
         *self.builds.lock() += u64::from(graph.is_some());
 
         let built = Built { mode: mode.clone(), values, inputs, outputs: imported.outputs, graph };
-        let is_outgrown = |old: &Built| {
-            built.is_bounded() && old.is_bounded() && (&old.mode, &old.values) == (mode, &built.values)
-        };
+        let is_outgrown =
+            |old: &Built| built.varies_like(old) && (&old.mode, &old.values) == (mode, &built.values);
         let mut graphs = self.graphs.lock();
         graphs.retain(|old| !is_outgrown(old));
         graphs.truncate(MAX_GRAPHS - 1);

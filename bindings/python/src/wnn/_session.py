@@ -81,7 +81,9 @@ class Session(Child):
     def get_modelmeta(self) -> ModelMetadata:
         return self.model.metadata
 
-    def run(self, output_names: Sequence[str] | None, input_feed: Feed) -> list[Array]:
+    def run(
+        self, output_names: Sequence[str] | None, input_feed: Feed, run_options: None = None
+    ) -> list[Array]:
         """The outputs of these names, or else all of them. The others are not computed."""
         results = self._dispatch(output_names, input_feed)
         return [np.asarray(value, bool if is_bool else None) for value, is_bool in results]
@@ -123,6 +125,9 @@ class Session(Child):
         """A WNNFeed."""
         if isinstance(value, Tensor):
             return {"name": name, "tensor": value}
+        if any(port.name == name and port.data_type is None for port in self.model.input_ports):
+            # The import refuses such an input by name, unless it is unused.
+            return {"name": name, "shape": np.shape(value)}
         data, size = memory(self.model._encode_input(name, value))
         return {"name": name, "shape": np.shape(value), "data": data, "size": size}
 
