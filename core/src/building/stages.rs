@@ -198,7 +198,7 @@ impl Build {
         if store.gpu.capabilities.info.kind == AdapterKind::Software
             && store.gpu.capabilities.empty_dispatches
         {
-            warm_up(&timeline, &graph, options.external_scratch)?;
+            warm_up(&timeline, &graph, options.external_scratch, cancelled)?;
         }
         finish_uploads(&timeline)?;
         Ok(graph)
@@ -207,7 +207,12 @@ impl Build {
 
 /// Dispatches every step with no workgroups. A software driver generates machine code only on a
 /// pipeline's first dispatch, which would otherwise be the caller's.
-fn warm_up(timeline: &Arc<Timeline>, graph: &Graph, external_scratch: bool) -> Result<()> {
+fn warm_up(
+    timeline: &Arc<Timeline>,
+    graph: &Graph,
+    external_scratch: bool,
+    cancelled: Cancelled<'_>,
+) -> Result<()> {
     let store = &timeline.store;
     let temporary = |size| Ok((Memory::allocate(store, "warm-up", size, Purpose::Scratch, 0)?, 0));
     let port = |port: &NamedDescriptor| temporary(port.descriptor.padded_byte_length());
@@ -225,9 +230,14 @@ fn warm_up(timeline: &Arc<Timeline>, graph: &Graph, external_scratch: bool) -> R
     let executable = graph.pin()?;
     let dispatches =
         executable.dispatches(0, 0..graph.steps().len(), &ports, &[], &scratch)?.zip(graph.steps());
-    let firsts = dispatches.filter(|(_, step)| seen.insert(step.shader));
-    let dispatches = firsts.map(|(dispatch, _)| Dispatch { workgroups: [0; 3], ..dispatch }).collect();
-    let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
-    let pins = || Pins::of(ports.into_iter().chain(scratch).map(|(memory, _)| memory).collect());
-    timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins)).map(drop)
+    let memory = Vec::from_iter(ports.iter().chain(&scratch).map(|(memory, _)| memory.clone()));
+    // One at a time, so that a cancellation need not wait for them all.
+    for (dispatch, _) in dispatches.filter(|(_, step)| seen.insert(step.shader)) {
+        check_wanted(store, cancelled)?;
+        let dispatches = vec![Dispatch { workgroups: [0; 3], ..dispatch }];
+        let (ops, pins) = ([Op::Pass(Pass { dispatches, ..Pass::default() })], || Pins::of(memory.clone()));
+        timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins))?;
+        finish_uploads(timeline)?;
+    }
+    Ok(())
 }
