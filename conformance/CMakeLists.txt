@@ -36,6 +36,14 @@ if(WEBNN_WPT_DIR)
     set_tests_properties(wpt-fast-paths-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
   endif()
 
+  if(TARGET strict-engine)
+    webnn_program(wpt-recorded ../c-tests/hosts/vulkan_conformance.c $<TARGET_OBJECTS:conformance-runner>)
+    target_link_libraries(wpt-recorded PRIVATE strict-engine)
+    target_link_options(wpt-recorded PRIVATE LINKER:--wrap=wnnCreateInstance,--wrap=wnnInstanceCreateContext,--wrap=wnnContextDispatch)
+    webnn_test(wpt-recorded conformance wpt-recorded "${WEBNN_WPT_DIR}")
+    set_tests_properties(wpt-recorded PROPERTIES LABELS "conformance;vulkan")
+  endif()
+
   # wpt_on_webgpu(NAME HOST WITH_MATRICES ARGUMENT...)
   function(wpt_on_webgpu name host with_matrices)
     webnn_webgpu_test(${name} ${host} "conformance;webgpu" ARGUMENTS ${ARGN} "${WEBNN_WPT_DIR}"

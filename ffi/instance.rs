@@ -3,11 +3,14 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use webnn_core::{self as core, Error, Future, InstanceDescriptor, LogLevel, Result};
+use webnn_core::{
+    self as core, Error, Future, InstanceDescriptor, InstanceSettings, LogLevel, Result, Threading,
+};
 
-use crate::abi::{Array, Chain, Handle, Object, Userdata, WNNBool, WNNStringView, guard};
+use crate::abi::{Array, Chain, Handle, Object, Userdata, WNNBool, WNNSType, WNNStringView, guard};
 use crate::error::{WNNStatus, write_to_stderr};
 use crate::future::{HandlerInfo, WNNFuture};
+use crate::threads::WNNInstanceThreads;
 
 /// The root object, which has the log, the adapters and the futures.
 ///
@@ -45,7 +48,6 @@ pub struct Log(Arc<LogFunction>);
 impl Log {
     fn new(descriptor: Option<&WNNInstanceDescriptor>) -> Result<Self> {
         let Some(descriptor) = descriptor else { return Ok(Self(Arc::new(write_to_stderr))) };
-        descriptor.next_in_chain.expect_empty("WNNInstanceDescriptor")?;
         let handler = descriptor.log_callback_info.get("logCallbackInfo")?;
         let quiet_errors = descriptor.quiet_errors.get("quietErrors")?;
         Ok(Self(Arc::new(move |level, text| match handler {
@@ -88,7 +90,7 @@ pub type WNNLogCallback = Option<
 /// A log callback, which may run until the instance and all that came from it are released.
 pub type WNNLogCallbackInfo = HandlerInfo<WNNLogCallback>;
 
-/// The argument of wnnCreateInstance().
+/// The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads.
 #[repr(C)]
 pub struct WNNInstanceDescriptor {
     next_in_chain: Chain,
@@ -96,6 +98,13 @@ pub struct WNNInstanceDescriptor {
     log_callback_info: WNNLogCallbackInfo,
     /// Whether to keep errors out of the log, for a caller that checks every call.
     quiet_errors: WNNBool,
+}
+
+impl WNNInstanceDescriptor {
+    fn threading(&self) -> Result<Threading> {
+        let extensions = self.next_in_chain.accept("WNNInstanceDescriptor", &[WNNSType::InstanceThreads])?;
+        extensions.get().map_or(Ok(Threading::Own), WNNInstanceThreads::convert)
+    }
 }
 
 /// One future of wnnInstanceWaitAny().
@@ -111,9 +120,11 @@ pub struct WNNFutureWaitInfo {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnCreateInstance(descriptor: Option<&WNNInstanceDescriptor>) -> WNNInstance {
     guard(|| {
+        let threading = descriptor.map(WNNInstanceDescriptor::threading).transpose()?.unwrap_or_default();
         let log = Log::new(descriptor)?;
-        let core = core::Instance::new(InstanceDescriptor { log: Some(log.0.clone()) });
-        Ok(Instance { core, log, adapters: OnceLock::new() })
+        let mut settings = InstanceSettings::from(InstanceDescriptor { log: Some(log.0.clone()) });
+        settings.threading = threading;
+        Ok(Instance { core: core::Instance::with(settings), log, adapters: OnceLock::new() })
     })
 }
 

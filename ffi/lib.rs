@@ -14,6 +14,7 @@ pub mod future;
 pub mod library;
 
 pub mod instance;
+pub mod threads;
 
 pub mod adapter;
 
@@ -43,6 +44,8 @@ pub mod queue;
 pub mod execution;
 pub mod profile;
 pub mod texture;
+pub mod ticket;
+pub mod ycbcr;
 
 pub mod vulkan;
 pub mod webgpu;

@@ -11,7 +11,7 @@ use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 use crate::future::{WNNDoneCallbackInfo, WNNFuture};
 use crate::texture::WNNTexture;
-use crate::vulkan::WNNSubmitVulkanSemaphores;
+use crate::vulkan::commands::WNNSubmitVulkanSemaphores;
 
 /// One timeline on the device, and its fence: a value that starts at 0 and rises with each signal.
 ///
@@ -218,4 +218,14 @@ pub extern "C" fn wnnQueueAwaitWorkDoneAsync(
     queue.call(|queue| {
         callback_info.start_work(&queue.context, |mode, complete| Ok(queue.work_done_async(mode, complete)))
     })
+}
+
+/// Gives the hardware queues all that is pending: writes, the zeros of new buffers and, if the context has its queues
+/// only in this call (@ref WNNVulkanQueueAccess), every submit, read and step of a build since the last one. With nothing
+/// pending it does not touch them.
+///
+/// Timeline: every queue.
+#[unsafe(no_mangle)]
+pub extern "C" fn wnnContextFlush(context: WNNContext) -> WNNStatus {
+    context.call(|context| context.flush())
 }

@@ -14,6 +14,7 @@ use crate::encoder::WNNCommandEncoder;
 use crate::error::WNNStatus;
 use crate::operators::enums::WNNInputOperandLayout;
 use crate::tensor::WNNTensor;
+use crate::ycbcr::WNNConversionYCbCr;
 
 /// One mip level of one layer of a texture of the caller's. It belongs to one queue at a time.
 pub type WNNTexture = Handle<Child<Texture>>;
@@ -37,9 +38,9 @@ c_enum! {
         /// can be sampled, and has any format that is read as floats.
         TextureToTensor = 1,
         /// It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
-        /// tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
-        /// is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8, R16F or
-        /// R32F.
+        /// tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a Vulkan
+        /// storage image. It is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8,
+        /// R16F or R32F, or on Vulkan also R16, RG16, NV12 or P010.
         TensorToTexture = 2,
     }
 }
@@ -107,7 +108,7 @@ unsafe impl Extension for WNNConversionWindow<'_> {
     const S_TYPE: WNNSType = WNNSType::ConversionWindow;
 }
 
-/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow.
+/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYCbCr.
 #[repr(C)]
 pub struct WNNConversionDescriptor<'a> {
     next_in_chain: Chain,
@@ -139,8 +140,9 @@ pub struct WNNConversionDescriptor<'a> {
 
 impl WNNConversionDescriptor<'_> {
     fn settings(&self) -> Result<ConversionSettings<'_>> {
-        let extensions =
-            self.next_in_chain.accept("WNNConversionDescriptor", &[WNNSType::ConversionWindow])?;
+        let extensions = self
+            .next_in_chain
+            .accept("WNNConversionDescriptor", &[WNNSType::ConversionWindow, WNNSType::ConversionYCbCr])?;
         let mut options = ConversionOptions {
             label: self.label.get("label")?,
             direction: self.direction.or_default("direction")?,
@@ -167,6 +169,7 @@ impl WNNConversionDescriptor<'_> {
             settings.tensor_region = window.tensor_region.map(WNNRegion::convert);
             settings.clamp_edges = window.clamp_edges.get("clampEdges")?;
         }
+        settings.ycbcr = extensions.get().map(WNNConversionYCbCr::convert).transpose()?.unwrap_or_default();
         Ok(settings)
     }
 }

@@ -200,8 +200,8 @@ typedef struct WNNTextureImpl *WNNTexture;
 typedef struct WNNConversionImpl *WNNConversion;
 
 /**
- * Holds what was recorded into an encoder of the caller's, until the caller says what became of it.
- * Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
+ * Holds what was recorded into an encoder or a command buffer of the caller's, until the caller says what became of
+ * it. Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
  */
 typedef struct WNNTicketImpl *WNNTicket;
 
@@ -229,13 +229,19 @@ static const WNNOperandDataTypes WNNOperandDataTypes_Uint4 = 0x0000000000000400;
 /** The parts of Vulkan that the library can use. */
 typedef WNNFlags WNNVulkanFeatures;
 static const WNNVulkanFeatures WNNVulkanFeatures_None = 0x0000000000000000;
-/** `timelineSemaphore`. */
+/**
+ * `timelineSemaphore`, which before Vulkan 1.2 needs `VK_KHR_timeline_semaphore`. Several `VkQueue`s and
+ * @ref WNNSubmitVulkanSemaphores need it.
+ */
 static const WNNVulkanFeatures WNNVulkanFeatures_TimelineSemaphore = 0x0000000000000001;
 /** `subgroupSizeControl`, which before Vulkan 1.3 needs `VK_EXT_subgroup_size_control`. */
 static const WNNVulkanFeatures WNNVulkanFeatures_SubgroupSizeControl = 0x0000000000000002;
 /** `shaderInt64`. */
 static const WNNVulkanFeatures WNNVulkanFeatures_ShaderInt64 = 0x0000000000000004;
-/** `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`. */
+/**
+ * `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`. Before Vulkan 1.2
+ * the first needs `VK_KHR_shader_float16_int8`.
+ */
 static const WNNVulkanFeatures WNNVulkanFeatures_ShaderFloat16 = 0x0000000000000008;
 /** The instance extension `VK_EXT_debug_utils`, for the context option `debugLabels`. */
 static const WNNVulkanFeatures WNNVulkanFeatures_DebugUtils = 0x0000000000000010;
@@ -247,6 +253,8 @@ static const WNNVulkanFeatures WNNVulkanFeatures_ShaderIntegerDotProduct = 0x000
  * `SubgroupSizeControl` and `ShaderFloat16`.
  */
 static const WNNVulkanFeatures WNNVulkanFeatures_CooperativeMatrix = 0x0000000000000040;
+/** `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly. */
+static const WNNVulkanFeatures WNNVulkanFeatures_ShaderStorageImageWriteWithoutFormat = 0x0000000000000080;
 
 /** How a call or a future ended. Errors have the names of the specification's exceptions. */
 typedef enum WNNStatus {
@@ -288,6 +296,11 @@ typedef enum WNNSType {
     WNNSType_BuildMonitoring = 10,
     WNNSType_ImportBounds = 11,
     WNNSType_ConversionWindow = 12,
+    WNNSType_ConversionYCbCr = 13,
+    WNNSType_InstanceThreads = 14,
+    WNNSType_VulkanAllocator = 15,
+    WNNSType_VulkanQueueAccess = 16,
+    WNNSType_VulkanChromaImage = 17,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -468,9 +481,9 @@ typedef enum WNNConversionDirection {
     WNNConversionDirection_TextureToTensor = 1,
     /**
      * It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
-     * tensor does not give are those of (0, 0, 0, 1). The texture can be the destination of a copy, and
-     * is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8, R16F or
-     * R32F.
+     * tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a Vulkan
+     * storage image. It is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8,
+     * R16F or R32F, or on Vulkan also R16, RG16, NV12 or P010.
      */
     WNNConversionDirection_TensorToTexture = 2,
     WNNConversionDirection_Force32 = 0x7FFFFFFF
@@ -625,13 +638,21 @@ typedef enum WNNWhenFull {
     WNNWhenFull_Force32 = 0x7FFFFFFF
 } WNNWhenFull;
 
-/** What became of an encoder of the caller's. */
+/** What became of an encoder or a command buffer of the caller's. */
 typedef enum WNNTicketOutcome {
     WNNTicketOutcome_Undefined = 0,
-    /** It has been submitted. The resources are let go once that work is done. */
+    /**
+     * It has been submitted for the last time. The library submits a marker after it, and lets go of the resources
+     * once that is done.
+     */
     WNNTicketOutcome_Submitted = 1,
     /** It never will be. The executions that it advanced start over. */
     WNNTicketOutcome_Abandoned = 2,
+    /**
+     * The device has finished with it, as the caller's fence shows, and it will not be submitted again. The
+     * resources are let go at once, with no use of a queue.
+     */
+    WNNTicketOutcome_Completed = 3,
     WNNTicketOutcome_Force32 = 0x7FFFFFFF
 } WNNTicketOutcome;
 
@@ -662,6 +683,47 @@ typedef enum WNNPrecision {
     WNNPrecision_Float16 = 2,
     WNNPrecision_Force32 = 0x7FFFFFFF
 } WNNPrecision;
+
+/** The matrix between RGB and YCbCr. It leaves the transfer function and the primaries as they are. */
+typedef enum WNNColorModel {
+    WNNColorModel_Undefined = 0,
+    WNNColorModel_Bt709 = 1,
+    WNNColorModel_Bt601 = 2,
+    /** With non-constant luminance. */
+    WNNColorModel_Bt2020 = 3,
+    /** The channels are Y, Cb and Cr themselves, each from 0 to 1. */
+    WNNColorModel_Raw = 4,
+    WNNColorModel_Force32 = 0x7FFFFFFF
+} WNNColorModel;
+
+/** The codes that a video frame uses. */
+typedef enum WNNColorRange {
+    WNNColorRange_Undefined = 0,
+    /** Luma from 16 to 235 and chroma from 16 to 240, or four times those in 10 bits. */
+    WNNColorRange_Limited = 1,
+    WNNColorRange_Full = 2,
+    WNNColorRange_Force32 = 0x7FFFFFFF
+} WNNColorRange;
+
+/** Where a chroma sample lies among its four luma samples. */
+typedef enum WNNChromaSiting {
+    WNNChromaSiting_Undefined = 0,
+    WNNChromaSiting_Left = 1,
+    WNNChromaSiting_Center = 2,
+    WNNChromaSiting_TopLeft = 3,
+    WNNChromaSiting_Force32 = 0x7FFFFFFF
+} WNNChromaSiting;
+
+/** What the library keeps in a buffer. */
+typedef enum WNNMemoryPurpose {
+    WNNMemoryPurpose_Undefined = 0,
+    /** A buffer or a tensor that the caller has asked for. */
+    WNNMemoryPurpose_Buffer = 1,
+    WNNMemoryPurpose_Weights = 2,
+    /** Intermediate values, or the parameters of kernels. */
+    WNNMemoryPurpose_Scratch = 3,
+    WNNMemoryPurpose_Force32 = 0x7FFFFFFF
+} WNNMemoryPurpose;
 
 /** How a WebGPU host's WGSL spells matrices. No standard does yet. */
 typedef enum WNNMatrixDialect {
@@ -740,7 +802,7 @@ typedef struct WNNLogCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnCreateInstance(). */
+/** The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads. */
 typedef struct WNNInstanceDescriptor {
     WNNChainedStruct *nextInChain;
     /** Without a callback, errors and warnings go to stderr. */
@@ -943,7 +1005,7 @@ typedef struct WNNVulkanQueue {
 /** Locks or unlocks a `VkQueue`, on any thread. It must not call the library. */
 typedef void (*WNNVulkanQueueCallback)(void *queue, void *userdata1, void *userdata2);
 
-/** The argument of wnnInstanceCreateVulkanContext(). */
+/** The argument of wnnInstanceCreateVulkanContext(). Extensions: @ref WNNVulkanAllocator, @ref WNNVulkanQueueAccess. */
 typedef struct WNNVulkanDeviceDescriptor {
     WNNChainedStruct *nextInChain;
     WNNVulkanAdapter adapter;
@@ -958,8 +1020,9 @@ typedef struct WNNVulkanDeviceDescriptor {
     /** The indices of other queue families that will use the library's buffers. */
     const uint32_t *sharedFamilies;
     /**
-     * Both or neither. They surround every use that the library makes of a `VkQueue`. Without them, the
-     * caller must not use those queues while any thread is in a call of the library or a build is running.
+     * Both or neither. They surround every use that the library makes of a `VkQueue`. Without them or
+     * @ref WNNVulkanQueueAccess, the caller must not use those queues while any thread is in a call of the library
+     * or a build is running.
      */
     WNNVulkanQueueCallback lockQueue;
     WNNVulkanQueueCallback unlockQueue;
@@ -1750,7 +1813,7 @@ typedef struct WNNProfileCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow. */
+/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYCbCr. */
 typedef struct WNNConversionDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -1831,7 +1894,7 @@ typedef struct WNNVulkanBufferDescriptor {
     /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
-/** The argument of wnnContextImportVulkanImage(). */
+/** The argument of wnnContextImportVulkanImage(). Extensions: @ref WNNVulkanChromaImage. */
 typedef struct WNNVulkanImageDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -1840,18 +1903,21 @@ typedef struct WNNVulkanImageDescriptor {
      * use it share.
      */
     uint64_t image;
-    /** Its `VkFormat`. */
+    /** Its `VkFormat`. An image of two planes needs `VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT`, unless it is only copied to. */
     uint32_t format;
     /** Of mip level 0. */
     uint32_t width;
     uint32_t height;
-    /** Its `VkImageUsageFlags`, with `SAMPLED` to be read and `TRANSFER_DST` to be written. */
+    /**
+     * Its `VkImageUsageFlags`, with `SAMPLED` to be read, and `STORAGE` or `TRANSFER_DST` to be written. A storage image
+     * is written directly, and any other through a buffer.
+     */
     uint32_t usage;
     uint32_t mipLevel;
     uint32_t arrayLayer;
-    /** Its `VkImageLayout` at the start of every submit that uses it. `UNDEFINED` discards the contents. */
+    /** Its `VkImageLayout` at the start of every submit or recording that uses it. `UNDEFINED` discards the contents. */
     uint32_t layoutBefore;
-    /** The `VkImageLayout` in which every such submit leaves it. */
+    /** The `VkImageLayout` in which each of those leaves it. */
     uint32_t layoutAfter;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
@@ -3015,6 +3081,45 @@ typedef struct WNNDoneCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
+/** Does a job of the library's. */
+typedef void (*WNNJobFunction)(void *job);
+
+/**
+ * Has `run(job)` called exactly once, soon, on a thread with a stack of 8 MiB. A job may take seconds and wait for the
+ * device, but it never waits for a job that has yet to start. The callback may run on any thread, and must neither run
+ * the job itself nor call the library.
+ */
+typedef void (*WNNStartJobCallback)(WNNJobFunction run, void *job, void *userdata1, void *userdata2);
+
+/**
+ * Keeps the library from starting any thread. It extends @ref WNNInstanceDescriptor.
+ *
+ * The library then notices that the device is done only inside the caller's calls, so call wnnInstanceProcessEvents()
+ * in each frame.
+ */
+typedef struct WNNInstanceThreads {
+    WNNChainedStruct chain;
+    /**
+     * Receives asynchronous builds and the compiling of shaders, until the instance and all that came from it are
+     * released. With `NULL`, an asynchronous build runs inside wnnInstanceProcessEvents() or wnnInstanceWaitAny(), or
+     * inside wnnContextFlush() if the context has its queues only there.
+     */
+    WNNStartJobCallback startJob;
+    /** How many jobs can run at once. With `startJob` it is at least 1. */
+    uint32_t workerCount;
+    void *userdata1;
+    void *userdata2;
+} WNNInstanceThreads;
+
+/** The defaults of @ref WNNInstanceThreads. */
+#define WNN_INSTANCE_THREADS_INIT WNN_MAKE_STRUCT_(WNNInstanceThreads, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_InstanceThreads}) WNN_COMMA_ \
+    /*.startJob=*/NULL WNN_COMMA_ \
+    /*.workerCount=*/0 WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
 /**
  * Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
  * the driver keep the pipelines that it compiles. A cache that is damaged, or is of another device or
@@ -3196,6 +3301,130 @@ typedef struct WNNConversionWindow {
     /*.clampEdges=*/WNN_FALSE WNN_COMMA_ \
 })
 
+/**
+ * Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
+ * most HD video. Other formats ignore it.
+ */
+typedef struct WNNConversionYCbCr {
+    WNNChainedStruct chain;
+    /** Default: `WNNColorModel_Bt709`. */
+    WNNColorModel model;
+    /** Default: `WNNColorRange_Limited`. */
+    WNNColorRange range;
+    /** Default: `WNNChromaSiting_Left`. */
+    WNNChromaSiting siting;
+} WNNConversionYCbCr;
+
+/** The defaults of @ref WNNConversionYCbCr. */
+#define WNN_CONVERSION_Y_CB_CR_INIT WNN_MAKE_STRUCT_(WNNConversionYCbCr, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ConversionYCbCr}) WNN_COMMA_ \
+    /*.model=*/WNNColorModel_Bt709 WNN_COMMA_ \
+    /*.range=*/WNNColorRange_Limited WNN_COMMA_ \
+    /*.siting=*/WNNChromaSiting_Left WNN_COMMA_ \
+})
+
+/** A `VkBuffer` that the library needs. The host never maps it, so device-local memory is best. */
+typedef struct WNNVulkanBufferRequest {
+    WNNChainedStruct *nextInChain;
+    /** A `VkBufferCreateInfo`. */
+    const void *createInfo;
+    uint64_t size;
+    WNNMemoryPurpose purpose;
+    WNNStringView label;
+} WNNVulkanBufferRequest;
+
+/** The defaults of @ref WNNVulkanBufferRequest. */
+#define WNN_VULKAN_BUFFER_REQUEST_INIT WNN_MAKE_STRUCT_(WNNVulkanBufferRequest, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.createInfo=*/NULL WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.purpose=*/WNNMemoryPurpose_Undefined WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** A buffer from the caller's allocator. */
+typedef struct WNNVulkanAllocation {
+    WNNChainedStruct *nextInChain;
+    /** A `VkBuffer` that is bound to memory. */
+    uint64_t buffer;
+    /** What the allocator needs to free it, such as a `VmaAllocation`. */
+    void *token;
+} WNNVulkanAllocation;
+
+/** The defaults of @ref WNNVulkanAllocation. */
+#define WNN_VULKAN_ALLOCATION_INIT WNN_MAKE_STRUCT_(WNNVulkanAllocation, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.buffer=*/0 WNN_COMMA_ \
+    /*.token=*/NULL WNN_COMMA_ \
+})
+
+/** Fills in `allocation`, or leaves its `buffer` 0 if there is no memory. The request is valid during the call. */
+typedef void (*WNNVulkanCreateBufferCallback)(const WNNVulkanBufferRequest *request, WNNVulkanAllocation *allocation, void *userdata1, void *userdata2);
+
+/** Frees a buffer that no work of the library's uses any more. */
+typedef void (*WNNVulkanDestroyBufferCallback)(const WNNVulkanAllocation *allocation, void *userdata1, void *userdata2);
+
+/**
+ * Makes weights, scratch and tensors come from the caller. It extends @ref WNNVulkanDeviceDescriptor.
+ *
+ * The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not call the
+ * library. The staging memory of the host's reads and writes still comes from `vkAllocateMemory`.
+ */
+typedef struct WNNVulkanAllocator {
+    WNNChainedStruct chain;
+    WNNVulkanCreateBufferCallback createBuffer;
+    WNNVulkanDestroyBufferCallback destroyBuffer;
+    void *userdata1;
+    void *userdata2;
+} WNNVulkanAllocator;
+
+/** The defaults of @ref WNNVulkanAllocator. */
+#define WNN_VULKAN_ALLOCATOR_INIT WNN_MAKE_STRUCT_(WNNVulkanAllocator, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_VulkanAllocator}) WNN_COMMA_ \
+    /*.createBuffer=*/NULL WNN_COMMA_ \
+    /*.destroyBuffer=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** How the library gets at the caller's `VkQueue`s. It extends @ref WNNVulkanDeviceDescriptor. */
+typedef struct WNNVulkanQueueAccess {
+    WNNChainedStruct chain;
+    /**
+     * Whether the library uses the queues only inside wnnContextFlush(). All its work then waits for that call,
+     * so a blocking build or read returns only once another thread has made it.
+     */
+    WNNBool onlyInFlush;
+    /** The `VkDeviceQueueCreateFlags` with which they were created. */
+    uint32_t createFlags;
+} WNNVulkanQueueAccess;
+
+/** The defaults of @ref WNNVulkanQueueAccess. */
+#define WNN_VULKAN_QUEUE_ACCESS_INIT WNN_MAKE_STRUCT_(WNNVulkanQueueAccess, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_VulkanQueueAccess}) WNN_COMMA_ \
+    /*.onlyInFlush=*/WNN_FALSE WNN_COMMA_ \
+    /*.createFlags=*/0 WNN_COMMA_ \
+})
+
+/**
+ * For an NV12 or P010 frame that is kept in two images. It extends @ref WNNVulkanImageDescriptor, whose `image` is
+ * then the luma, and whose `format` is that of the whole frame.
+ */
+typedef struct WNNVulkanChromaImage {
+    WNNChainedStruct chain;
+    /**
+     * A `VkImage` of `R8G8_UNORM` or `R16G16_UNORM`, with half the width and height, rounded up. Its usage and layouts
+     * are those of the luma.
+     */
+    uint64_t image;
+} WNNVulkanChromaImage;
+
+/** The defaults of @ref WNNVulkanChromaImage. */
+#define WNN_VULKAN_CHROMA_IMAGE_INIT WNN_MAKE_STRUCT_(WNNVulkanChromaImage, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_VulkanChromaImage}) WNN_COMMA_ \
+    /*.image=*/0 WNN_COMMA_ \
+})
+
 /** A value of a timeline `VkSemaphore` of the caller's. */
 typedef struct WNNVulkanSemaphore {
     WNNChainedStruct *nextInChain;
@@ -3367,6 +3596,8 @@ typedef WNNCommandEncoder (*WNNProcContextCreateCommandEncoder)(WNNContext conte
 typedef uint32_t (*WNNProcContextGetQueueCount)(WNNContext context);
 
 typedef WNNQueue (*WNNProcContextGetQueue)(WNNContext context, uint32_t index);
+
+typedef WNNStatus (*WNNProcContextFlush)(WNNContext context);
 
 typedef WNNExecution (*WNNProcContextCreateExecution)(WNNContext context, const WNNExecutionDescriptor *descriptor);
 
@@ -3844,6 +4075,8 @@ typedef WNNStatus (*WNNProcQueueAwaitWorkDone)(WNNQueue queue);
 
 typedef WNNFuture (*WNNProcQueueAwaitWorkDoneAsync)(WNNQueue queue, WNNDoneCallbackInfo callbackInfo);
 
+typedef WNNTicket (*WNNProcQueueRecordVulkanCommands)(WNNQueue queue, void *vulkanCommandBuffer, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
+
 typedef void (*WNNProcQueueAddRef)(WNNQueue queue);
 
 typedef void (*WNNProcQueueRelease)(WNNQueue queue);
@@ -3936,8 +4169,8 @@ WNN_EXPORT uint32_t wnnGetVersion(void);
 WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
 
 /**
- * wnnGetVulkanRequirementsFor() the features `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16`. It will
- * never prefer another.
+ * Requires Vulkan 1.2 and `TimelineSemaphore`, and prefers what it can of `SubgroupSizeControl`, `ShaderInt64` and
+ * `ShaderFloat16`. That will never change. wnnGetVulkanRequirementsFor() asks for less and can use more.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
@@ -3946,7 +4179,7 @@ WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLAB
 WNN_EXPORT WNNStatus wnnGetVulkanRequirements(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
 
 /**
- * Says what the library needs of a device, and which of `knownFeatures` it would like. Call it before
+ * Says which of `knownFeatures` the library would like. It requires none, and Vulkan 1.1. Call it before
  * `vkCreateDevice`, and name the features that you know how to enable.
  *
  * - Ownership: unchanged.
@@ -4046,7 +4279,7 @@ WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void
  * Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
  *
  * - Ownership: the caller releases the result. The device stays the caller's. It, its instance and the
- *   userdata of the locks have to live until wnnContextDestroy() returns.
+ *   userdata of the callbacks have to live until wnnContextDestroy() returns.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -4393,6 +4626,17 @@ WNN_EXPORT uint32_t wnnContextGetQueueCount(WNNContext context);
  * - Timeline: content.
  */
 WNN_EXPORT WNNQueue wnnContextGetQueue(WNNContext context, uint32_t index);
+
+/**
+ * Gives the hardware queues all that is pending: writes, the zeros of new buffers and, if the context has its queues
+ * only in this call (@ref WNNVulkanQueueAccess), every submit, read and step of a build since the last one. With nothing
+ * pending it does not touch them.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: every queue.
+ */
+WNN_EXPORT WNNStatus wnnContextFlush(WNNContext context);
 
 /**
  * Prepares an inference whose steps can be recorded a few at a time. The tensors are bound as by
@@ -6428,6 +6672,30 @@ WNN_EXPORT WNNStatus wnnQueueAwaitWorkDone(WNNQueue queue);
  */
 WNN_EXPORT WNNFuture wnnQueueAwaitWorkDoneAsync(WNNQueue queue, WNNDoneCallbackInfo callbackInfo);
 
+/**
+ * Records passes into a `VkCommandBuffer` of the caller's that is recording, outside any render pass. It neither
+ * submits nor waits. Threads may record into different command buffers at once.
+ *
+ * The commands are dispatches and transfers, with a barrier only where one depends on another. The first waits for the
+ * library's earlier commands, with which it shares scratch memory.
+ *
+ * - Before: order your own use of the passes' buffers and images with a barrier whose destination has the stages
+ *   `COMPUTE_SHADER` and `TRANSFER`, with reads and writes of both.
+ * - After: order your later use with a barrier whose source has the same stages, with `SHADER_WRITE` and
+ *   `TRANSFER_WRITE`. Images are in their `layoutAfter`.
+ * - Overwritten: the compute pipeline and the compute descriptor sets. Push constants must be set again too.
+ *   Graphics state is untouched.
+ *
+ * Submit the command buffer to this queue's `VkQueue`, any number of times or never, and then retire the ticket. The slices
+ * of an execution have to be submitted in the order in which they were recorded.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`. The command buffer is then as it was. A tensor that was created or written
+ *   since the last wnnContextFlush() is a @ref WNNStatus_InvalidStateError.
+ * - Timeline: the queue, at the caller's submit.
+ */
+WNN_EXPORT WNNTicket wnnQueueRecordVulkanCommands(WNNQueue queue, void *vulkanCommandBuffer, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
+
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnQueueAddRef(WNNQueue queue);
 
@@ -6570,11 +6838,11 @@ WNN_EXPORT void wnnConversionAddRef(WNNConversion conversion);
 WNN_EXPORT void wnnConversionRelease(WNNConversion conversion);
 
 /**
- * Says, once, what became of the encoder.
+ * Says, once, what became of the recording.
  *
  * - Ownership: unchanged. The handle still has to be released.
  * - Errors: returned as the status.
- * - Timeline: the default queue.
+ * - Timeline: the queue that recorded.
  */
 WNN_EXPORT WNNStatus wnnTicketRetire(WNNTicket ticket, WNNTicketOutcome outcome);
 

@@ -224,6 +224,11 @@ enum class SType : uint32_t {
     BuildMonitoring = WNNSType_BuildMonitoring,
     ImportBounds = WNNSType_ImportBounds,
     ConversionWindow = WNNSType_ConversionWindow,
+    ConversionYCbCr = WNNSType_ConversionYCbCr,
+    InstanceThreads = WNNSType_InstanceThreads,
+    VulkanAllocator = WNNSType_VulkanAllocator,
+    VulkanQueueAccess = WNNSType_VulkanQueueAccess,
+    VulkanChromaImage = WNNSType_VulkanChromaImage,
 };
 
 enum class Status : uint32_t {
@@ -463,6 +468,34 @@ enum class SrgbMode : uint32_t {
     Decode = WNNSrgbMode_Decode,
 };
 
+enum class TicketOutcome : uint32_t {
+    Undefined = WNNTicketOutcome_Undefined,
+    Submitted = WNNTicketOutcome_Submitted,
+    Abandoned = WNNTicketOutcome_Abandoned,
+    Completed = WNNTicketOutcome_Completed,
+};
+
+enum class ColorModel : uint32_t {
+    Undefined = WNNColorModel_Undefined,
+    Bt709 = WNNColorModel_Bt709,
+    Bt601 = WNNColorModel_Bt601,
+    Bt2020 = WNNColorModel_Bt2020,
+    Raw = WNNColorModel_Raw,
+};
+
+enum class ColorRange : uint32_t {
+    Undefined = WNNColorRange_Undefined,
+    Limited = WNNColorRange_Limited,
+    Full = WNNColorRange_Full,
+};
+
+enum class ChromaSiting : uint32_t {
+    Undefined = WNNChromaSiting_Undefined,
+    Left = WNNChromaSiting_Left,
+    Center = WNNChromaSiting_Center,
+    TopLeft = WNNChromaSiting_TopLeft,
+};
+
 enum class VulkanFeatures : uint64_t {
     None = WNNVulkanFeatures_None,
     TimelineSemaphore = WNNVulkanFeatures_TimelineSemaphore,
@@ -472,9 +505,17 @@ enum class VulkanFeatures : uint64_t {
     DebugUtils = WNNVulkanFeatures_DebugUtils,
     ShaderIntegerDotProduct = WNNVulkanFeatures_ShaderIntegerDotProduct,
     CooperativeMatrix = WNNVulkanFeatures_CooperativeMatrix,
+    ShaderStorageImageWriteWithoutFormat = WNNVulkanFeatures_ShaderStorageImageWriteWithoutFormat,
 };
 constexpr VulkanFeatures operator|(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) | uint64_t(b)); }
 constexpr VulkanFeatures operator&(VulkanFeatures a, VulkanFeatures b) { return VulkanFeatures(uint64_t(a) & uint64_t(b)); }
+
+enum class MemoryPurpose : uint32_t {
+    Undefined = WNNMemoryPurpose_Undefined,
+    Buffer = WNNMemoryPurpose_Buffer,
+    Weights = WNNMemoryPurpose_Weights,
+    Scratch = WNNMemoryPurpose_Scratch,
+};
 
 enum class MatrixDialect : uint32_t {
     Undefined = WNNMatrixDialect_Undefined,
@@ -529,23 +570,19 @@ enum class TextureFormat : uint32_t {
     RG8Unorm = WNNTextureFormat_RG8Unorm,
 };
 
-enum class TicketOutcome : uint32_t {
-    Undefined = WNNTicketOutcome_Undefined,
-    Submitted = WNNTicketOutcome_Submitted,
-    Abandoned = WNNTicketOutcome_Abandoned,
-};
-
 using ChainedStruct = WNNChainedStruct;
 using Future = WNNFuture;
 using DoneCallbackInfo = WNNDoneCallbackInfo;
 using ReadCallbackInfo = WNNReadCallbackInfo;
 using ReleaseCallbackInfo = WNNReleaseCallbackInfo;
 using LogCallbackInfo = WNNLogCallbackInfo;
+using InstanceThreads = WNNInstanceThreads;
 using UncapturedErrorCallbackInfo = WNNUncapturedErrorCallbackInfo;
 using LostCallbackInfo = WNNLostCallbackInfo;
 using BuildCallbackInfo = WNNBuildCallbackInfo;
 using ProfileCallbackInfo = WNNProfileCallbackInfo;
 using VulkanAdapter = WNNVulkanAdapter;
+using VulkanAllocator = WNNVulkanAllocator;
 using VulkanDeviceDescriptor = WNNVulkanDeviceDescriptor;
 using WebGPUReply = WNNWebGPUReply;
 using WebGPUFunctions = WNNWebGPUFunctions;
@@ -654,9 +691,14 @@ struct StepTime;
 struct Region;
 struct ConversionWindow;
 struct ConversionDescriptor;
+struct ConversionYCbCr;
 struct VulkanRequirements;
+struct VulkanBufferRequest;
+struct VulkanAllocation;
 struct VulkanQueue;
+struct VulkanQueueAccess;
 struct VulkanBufferDescriptor;
+struct VulkanChromaImage;
 struct VulkanImageDescriptor;
 struct VulkanSemaphore;
 struct SubmitVulkanSemaphores;
@@ -737,6 +779,7 @@ class Context : public detail::Handle<Context, WNNContext> {
     CommandEncoder createCommandEncoder(const CommandEncoderDescriptor &descriptor) const;
     uint32_t getQueueCount() const;
     Queue getQueue(uint32_t index) const;
+    Status flush() const;
     Execution createExecution(const ExecutionDescriptor &descriptor) const;
     Profile createProfile(const ProfileDescriptor &descriptor) const;
     Status readProfile(const Profile &profile, Span<StepTime> times) const;
@@ -1092,6 +1135,7 @@ class Queue : public detail::Handle<Queue, WNNQueue> {
     Future awaitValueAsync(uint64_t value, CallbackMode mode, std::function<void(Status, std::string)> callback) const;
     Status awaitWorkDone() const;
     Future awaitWorkDoneAsync(CallbackMode mode, std::function<void(Status, std::string)> callback) const;
+    Ticket recordVulkanCommands(void *vulkanCommandBuffer, Span<const CommandBuffer> commandBuffers) const;
 
   private:
     friend Handle;
@@ -2861,6 +2905,29 @@ inline WNNConversionDescriptor toC(const ConversionDescriptor &value, [[maybe_un
 }
 } // namespace detail
 
+struct ConversionYCbCr final : Extension {
+    ColorModel model = ColorModel::Bt709;
+    ColorRange range = ColorRange::Limited;
+    ChromaSiting siting = ChromaSiting::Left;
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNConversionYCbCr toC(const ConversionYCbCr &value, [[maybe_unused]] Arena &arena) {
+    WNNConversionYCbCr c = WNN_CONVERSION_Y_CB_CR_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.model = static_cast<WNNColorModel>(value.model);
+    c.range = static_cast<WNNColorRange>(value.range);
+    c.siting = static_cast<WNNChromaSiting>(value.siting);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ConversionYCbCr::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct VulkanRequirements {
     uint32_t minApiVersion = {};
     VulkanFeatures requiredFeatures = {};
@@ -2879,6 +2946,38 @@ inline VulkanRequirements fromC(const WNNVulkanRequirements &c) {
 }
 } // namespace detail
 
+struct VulkanBufferRequest {
+    void const *createInfo = {};
+    uint64_t size = {};
+    MemoryPurpose purpose = {};
+    std::string label = {};
+};
+
+namespace detail {
+inline VulkanBufferRequest fromC(const WNNVulkanBufferRequest &c) {
+    VulkanBufferRequest value;
+    value.createInfo = c.createInfo;
+    value.size = c.size;
+    value.purpose = static_cast<MemoryPurpose>(c.purpose);
+    value.label = detail::fromC(c.label);
+    return value;
+}
+} // namespace detail
+
+struct VulkanAllocation {
+    uint64_t buffer = {};
+    void *token = {};
+};
+
+namespace detail {
+inline VulkanAllocation fromC(const WNNVulkanAllocation &c) {
+    VulkanAllocation value;
+    value.buffer = c.buffer;
+    value.token = c.token;
+    return value;
+}
+} // namespace detail
+
 struct VulkanQueue {
     uint32_t familyIndex = {};
     uint32_t queueIndex = {};
@@ -2886,6 +2985,27 @@ struct VulkanQueue {
 
 namespace detail {
 } // namespace detail
+
+struct VulkanQueueAccess final : Extension {
+    bool onlyInFlush = {};
+    uint32_t createFlags = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNVulkanQueueAccess toC(const VulkanQueueAccess &value, [[maybe_unused]] Arena &arena) {
+    WNNVulkanQueueAccess c = WNN_VULKAN_QUEUE_ACCESS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.onlyInFlush = static_cast<WNNBool>(value.onlyInFlush);
+    c.createFlags = value.createFlags;
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *VulkanQueueAccess::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct VulkanBufferDescriptor {
     uint64_t buffer = {};
@@ -2910,6 +3030,25 @@ inline WNNVulkanBufferDescriptor toC(const VulkanBufferDescriptor &value, [[mayb
     return c;
 }
 } // namespace detail
+
+struct VulkanChromaImage final : Extension {
+    uint64_t image = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNVulkanChromaImage toC(const VulkanChromaImage &value, [[maybe_unused]] Arena &arena) {
+    WNNVulkanChromaImage c = WNN_VULKAN_CHROMA_IMAGE_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.image = value.image;
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *VulkanChromaImage::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct VulkanImageDescriptor {
     uint64_t image = {};
@@ -3412,6 +3551,10 @@ inline uint32_t Context::getQueueCount() const {
 
 inline Queue Context::getQueue(uint32_t index) const {
     return Queue::adopt(wnnContextGetQueue(get(), index));
+}
+
+inline Status Context::flush() const {
+    return static_cast<Status>(wnnContextFlush(get()));
 }
 
 inline Execution Context::createExecution(const ExecutionDescriptor &descriptor) const {
@@ -4463,6 +4606,12 @@ inline Future Queue::awaitWorkDoneAsync(CallbackMode mode, std::function<void(St
     auto result = wnnQueueAwaitWorkDoneAsync(get(), WNNDoneCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
     if (result.id == 0) delete kept;
     return result;
+}
+
+inline Ticket Queue::recordVulkanCommands(void *vulkanCommandBuffer, Span<const CommandBuffer> commandBuffers) const {
+    detail::Arena arena;
+    auto *commandBuffersC = arena.array(commandBuffers, [&](const auto &item) { return item.get(); });
+    return Ticket::adopt(wnnQueueRecordVulkanCommands(get(), vulkanCommandBuffer, commandBuffers.size(), commandBuffersC));
 }
 
 inline std::string Execution::getLabel() const {

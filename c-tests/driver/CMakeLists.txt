@@ -18,6 +18,15 @@ webnn_c_test(driver-own driver own.c)
 target_compile_definitions(test-driver-own PRIVATE "VULKAN_LOADER=\"${Vulkan_LIBRARY}\"")
 target_link_libraries(test-driver-own PRIVATE driver-checks loader-stand-in ${CMAKE_DL_LIBS})
 
+if(WEBNN_DOWNLOAD_TESTS)
+  webnn_program(test-own-queues queues.c)
+  target_compile_definitions(test-own-queues PRIVATE "VULKAN_LOADER=\"${Vulkan_LIBRARY}\"")
+  target_link_libraries(test-own-queues PRIVATE harness loader-stand-in Vulkan::Headers ${CMAKE_DL_LIBS})
+  # The stub brings a loader too, and only the older kind of run path comes before it.
+  target_link_options(test-own-queues PRIVATE LINKER:--disable-new-dtags)
+  webnn_test(own-queues vulkan "${PROJECT_SOURCE_DIR}/tools/stub-gpu.sh" navi31 $<TARGET_FILE:test-own-queues>)
+endif()
+
 if(WEBNN_MESA_ICD)
   foreach(name IN ITEMS driver-adopted driver-own)
     webnn_test(${name}-recent-mesa driver test-${name})

@@ -25,6 +25,7 @@ webnn_test(unload faults test-unload $<TARGET_FILE:webnn::webnn>)
 if(TARGET vulkan-engine)
   webnn_c_test(vulkan-faults faults vulkan_faults.c)
   target_link_libraries(test-vulkan-faults PRIVATE vulkan-engine)
+  webnn_test(vulkan-faults-recording faults test-vulkan-faults --record)
 endif()
 
 if(NOT Python3_FOUND)

@@ -23,6 +23,7 @@ static const struct {
     {"*.shape.maxSize", 4},
     {"*.maxSize", 1 << 20},
     {"*.steps", 1},
+    {"*.workerCount", 1},
     {"*.hiddenSize", 1},
     {"*.stepCount", 1},
     {"*.sliceCount", 1},
@@ -388,6 +389,7 @@ void call_prepare(Call *call, const Export *export, const Side *side) {
     enter(side);
     call->arguments = allocate(call, export->arguments->size);
     fill_members(call, export->arguments, export->name, call->arguments);
+    if (MATCHES(export->name, "wnnQueueRecord*")) OK(wnnContextFlush(context));
 }
 
 void call_end(Call *call) {

@@ -14,7 +14,7 @@ typedef enum Expectation { SUCCESS, REFUSAL, ANSWER } Expectation;
 static const char *const unbounded_numbers[] = {
     "*NS", "*.signalValue", "wnnQueueSignal.value", "*.stepCount", "*.sliceCount", "*.costs", "*.times.*",
     "*OutputShape.shape", "*Range.step", "*.as*nt64", "*.diagonal", "*.strides", "*.dilations",
-    "*.maxSubmitsInFlight", "*.nextInChain.max*",
+    "*.maxSubmitsInFlight", "*.workerCount", "*.nextInChain.max*",
     /* `outputSizes` overrides it. */
     "*.outputPadding",
     /* `newSizes` overrides it. */

@@ -5,6 +5,8 @@
 enum { LARGE = 12 << 20 };
 
 static Engine engine;
+/* Whether graphs are recorded into the engine's command buffers, on a device with no timeline semaphores. */
+static bool records;
 
 /* The call that fails, counted from 1 among those that can give `fault`. A lost device stays lost. */
 static int countdown;
@@ -33,6 +35,7 @@ static bool fails(const char *name, bool can_be_lost) {
     CREATE(X, vkCreateCommandPool, VkCommandPoolCreateInfo, VkCommandPool) \
     CREATE(X, vkCreateDescriptorPool, VkDescriptorPoolCreateInfo, VkDescriptorPool) \
     CREATE(X, vkCreateDescriptorSetLayout, VkDescriptorSetLayoutCreateInfo, VkDescriptorSetLayout) \
+    CREATE(X, vkCreateFence, VkFenceCreateInfo, VkFence) \
     CREATE(X, vkCreatePipelineLayout, VkPipelineLayoutCreateInfo, VkPipelineLayout) \
     CREATE(X, vkCreateQueryPool, VkQueryPoolCreateInfo, VkQueryPool) \
     CREATE(X, vkCreateSemaphore, VkSemaphoreCreateInfo, VkSemaphore) \
@@ -48,6 +51,9 @@ static bool fails(const char *name, bool can_be_lost) {
     X(vkCreateComputePipelines, false, (VkDevice a, VkPipelineCache b, uint32_t c, const VkComputePipelineCreateInfo *d, \
                                         const VkAllocationCallbacks *e, VkPipeline *f), (a, b, c, d, e, f)) \
     X(vkQueueSubmit, true, (VkQueue a, uint32_t b, const VkSubmitInfo *c, VkFence d), (a, b, c, d)) \
+    X(vkResetFences, false, (VkDevice a, uint32_t b, const VkFence *c), (a, b, c)) \
+    X(vkWaitForFences, true, (VkDevice a, uint32_t b, const VkFence *c, VkBool32 d, uint64_t e), (a, b, c, d, e)) \
+    X(vkGetFenceStatus, true, (VkDevice a, VkFence b), (a, b)) \
     X(vkWaitSemaphores, true, (VkDevice a, const VkSemaphoreWaitInfo *b, uint64_t c), (a, b, c)) \
     X(vkGetSemaphoreCounterValue, true, (VkDevice a, VkSemaphore b, uint64_t *c), (a, b, c))
 
@@ -55,7 +61,7 @@ static bool fails(const char *name, bool can_be_lost) {
     X(vkDestroyBuffer, VkBuffer) X(vkDestroyCommandPool, VkCommandPool) X(vkDestroyDescriptorPool, VkDescriptorPool) \
     X(vkDestroyDescriptorSetLayout, VkDescriptorSetLayout) X(vkDestroyPipelineLayout, VkPipelineLayout) \
     X(vkDestroyQueryPool, VkQueryPool) X(vkDestroySemaphore, VkSemaphore) X(vkDestroyShaderModule, VkShaderModule) \
-    X(vkDestroyPipeline, VkPipeline) X(vkFreeMemory, VkDeviceMemory)
+    X(vkDestroyFence, VkFence) X(vkDestroyPipeline, VkPipeline) X(vkFreeMemory, VkDeviceMemory)
 /* clang-format on */
 
 static VkResult counted(const char *name, VkResult result) {
@@ -182,6 +188,30 @@ static bool await_results(WNNTensor y, Completion *futures) {
     return succeeded;
 }
 
+#define THEN(call) going = going && ((call), calls_succeeded())
+
+/* Like wnnContextDispatch(), through a command buffer of the engine's. Returns whether all succeeded. */
+static bool dispatch_by_recording(WNNGraph graph, WNNNamedTensor x, WNNNamedTensor y,
+                                  WNNDispatchOptions options) {
+    WNNCommandEncoder encoder = NULL;
+    WNNCommandBuffer recorded = NULL;
+    WNNTicket ticket = NULL;
+    WNNQueue queue = wnnContextGetQueue(context, 0);
+    VkCommandBuffer commands = engine_begin(&engine);
+    bool going = true;
+    THEN(encoder = wnnContextCreateCommandEncoder(context, NULL));
+    THEN(wnnCommandEncoderDispatch(encoder, graph, 1, &x, 1, &y, &options));
+    THEN(recorded = wnnCommandEncoderFinish(encoder, NULL));
+    THEN(wnnContextFlush(context));
+    THEN(ticket = wnnQueueRecordVulkanCommands(queue, commands, 1, &recorded));
+    engine_submit(&engine, commands, NO_MOMENT, NO_MOMENT);
+    VK(vkQueueWaitIdle(engine.queue));
+    THEN(wnnTicketRetire(ticket, WNNTicketOutcome_Submitted));
+    wnnTicketRelease(ticket), wnnQueueRelease(queue);
+    wnnCommandBufferRelease(recorded), wnnCommandEncoderRelease(encoder);
+    return going;
+}
+
 /* Builds and runs a graph with a profile, through `futures` or else by blocking calls. It stops at the first
  * error, and returns whether there was none. */
 static bool infer(Completion *futures) {
@@ -192,12 +222,14 @@ static bool infer(Completion *futures) {
     WNNGraph graph = weighted_graph(8, futures ? &futures[BUILD] : NULL);
     bool going = futures ? future_succeeded(&futures[BUILD]) : calls_succeeded();
     float data[4] = {1, 2, 3, 4}, *result = futures ? futures[READ].data : data;
-#define THEN(call) going = going && ((call), calls_succeeded())
     THEN(x.tensor = wnnContextCreateTensor(context, &type));
     THEN(y.tensor = wnnContextCreateTensor(context, &type));
     THEN(options.profile = wnnContextCreateProfile(context, &(WNNProfileDescriptor){.graph = graph}));
     THEN(wnnContextWriteTensor(context, x.tensor, data, sizeof data));
-    THEN(wnnContextDispatch(context, graph, 1, &x, 1, &y, &options));
+    if (records)
+        going = going && dispatch_by_recording(graph, x, y, options);
+    else
+        THEN(wnnContextDispatch(context, graph, 1, &x, 1, &y, &options));
     if (futures)
         going = going && await_results(y.tensor, futures);
     else
@@ -285,7 +317,8 @@ int main(int argc, char **argv) {
     static const Test tests[] = {TEST(device_memory_runs_out), TEST(host_memory_runs_out),
                                  TEST(a_pipeline_cannot_be_created), TEST(the_device_is_lost),
                                  TEST(what_does_not_fit_leaves_the_context_working)};
-    engine_open(&engine, (EngineOptions){.minimal = true});
-    int status = run_tests(tests, COUNT(tests), argc, argv);
+    records = argc > 1 && strcmp(argv[1], "--record") == 0;
+    engine_open(&engine, (EngineOptions){.minimal = true, .bare = records});
+    int status = run_tests(tests, COUNT(tests), argc - records, argv + records);
     return engine_close(&engine) ? status : EXIT_FAILURE;
 }

@@ -33,7 +33,7 @@ typedef struct ImageDescription {
 
 typedef struct HostImage HostImage;
 
-/* A minimal device has only what the library requires. */
+/* A minimal device has only what two queues need. */
 void host_open(bool minimal);
 /* Returns whether the host has had no complaint. */
 bool host_close(void);
@@ -47,6 +47,9 @@ void host_resume_queue(void);
 
 /* Replaces `context` with one of two queues on the host's device. */
 void use_host(void);
+
+/* While it is set, a Vulkan host creates storage images of the formats that its device can store. */
+extern bool host_prefers_storage;
 
 HostImage *host_create_image(ImageDescription description);
 WNNTexture host_import_image(HostImage *image);

@@ -279,6 +279,12 @@ static void the_output_formats_can_be_written(void) {
     check_all(WNNConversionDirection_TensorToTexture, DEPTH16);
 }
 
+static void storage_images_can_be_written(void) {
+    host_prefers_storage = true;
+    check_all(WNNConversionDirection_TensorToTexture, DEPTH16);
+    host_prefers_storage = false;
+}
+
 static WNNTensor image_tensor(uint32_t queue) {
     WNNTensorDescriptor type = {.dataType = WNNOperandDataType_Float32,
                                 .rank = 3,
@@ -375,6 +381,7 @@ int main(int argc, char **argv) {
     static const Test tests[] = {
         TEST(every_float_format_can_be_read),
         TEST(the_output_formats_can_be_written),
+        TEST(storage_images_can_be_written),
         TEST(what_cannot_be_converted_is_refused),
         TEST(a_texture_belongs_to_one_queue_until_it_is_destroyed),
     };

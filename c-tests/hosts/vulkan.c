@@ -245,12 +245,17 @@ static void one_import_of_an_image_may_not_write_what_another_uses(void) {
 
 static void a_wrong_device_is_refused(void) {
     WNNVulkanDeviceDescriptor lent = engine.lent;
-    lent.adapter.apiVersion = VK_API_VERSION_1_1;
-    REFUSED(wnnInstanceCreateVulkanContext(instance, &lent, NULL), NotSupportedError, "Vulkan 1.1",
-            "needs 1.2");
+    lent.adapter.apiVersion = VK_API_VERSION_1_0;
+    REFUSED(wnnInstanceCreateVulkanContext(instance, &lent, NULL), NotSupportedError, "Vulkan 1.0",
+            "1.1 is needed");
     lent = engine.lent;
     lent.enabledFeatures = WNNVulkanFeatures_None;
-    REFUSED(wnnInstanceCreateVulkanContext(instance, &lent, NULL), NotSupportedError, "timelineSemaphore");
+    lent.queueCount = 2;
+    lent.queues = (WNNVulkanQueue[2]){{0}};
+    WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
+    options.queueCount = 2;
+    REFUSED(wnnInstanceCreateVulkanContext(instance, &lent, &options), NotSupportedError,
+            "timelineSemaphore");
     lent = engine.lent;
     lent.queues = &(WNNVulkanQueue){.familyIndex = 99};
     REFUSED(wnnInstanceCreateVulkanContext(instance, &lent, NULL), TypeError, "no queue family 99");

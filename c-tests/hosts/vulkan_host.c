@@ -1,6 +1,7 @@
 #include "vulkan_host.h"
 
 Engine engine;
+bool host_prefers_storage;
 
 struct HostImage {
     Image image;
@@ -47,6 +48,10 @@ HostImage *host_create_image(ImageDescription it) {
                               (it.sampled ? VK_IMAGE_USAGE_SAMPLED_BIT : 0) |
                               (it.copied_to ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : 0);
     if (it.format == DEPTH16) usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    VkFormatProperties support;
+    vkGetPhysicalDeviceFormatProperties(engine.physical, formats[it.format], &support);
+    if (host_prefers_storage && support.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT)
+        usage |= VK_IMAGE_USAGE_STORAGE_BIT;
     HostImage *image = malloc(sizeof *image);
     uint32_t last = it.depth - 1;
     *image = (HostImage){

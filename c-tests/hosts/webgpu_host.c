@@ -3,6 +3,7 @@
 enum { ROW_BYTES = 1024 };
 
 Engine engine;
+bool host_prefers_storage;
 
 struct HostImage {
     WGPUTexelCopyTextureInfo part;

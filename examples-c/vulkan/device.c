@@ -75,10 +75,13 @@ bool engine_can_validate_matrices(void) {
 
 /* The optional features that create_device() can enable, less those that the options exclude. */
 static WNNVulkanFeatures known_features(EngineOptions options) {
-    WNNVulkanFeatures known = WNNVulkanFeatures_SubgroupSizeControl | WNNVulkanFeatures_ShaderInt64 |
+    WNNVulkanFeatures known = WNNVulkanFeatures_TimelineSemaphore |
+                              WNNVulkanFeatures_ShaderStorageImageWriteWithoutFormat |
+                              WNNVulkanFeatures_SubgroupSizeControl | WNNVulkanFeatures_ShaderInt64 |
                               WNNVulkanFeatures_ShaderFloat16 | WNNVulkanFeatures_ShaderIntegerDotProduct;
     if (!options.validate || engine_can_validate_matrices()) known |= WNNVulkanFeatures_CooperativeMatrix;
-    return options.minimal ? WNNVulkanFeatures_None : known & ~options.without;
+    if (options.bare) return WNNVulkanFeatures_None;
+    return options.minimal ? WNNVulkanFeatures_TimelineSemaphore : known & ~options.without;
 }
 
 static void chain(VkPhysicalDeviceFeatures2 *features, void *more) {
@@ -86,8 +89,8 @@ static void chain(VkPhysicalDeviceFeatures2 *features, void *more) {
     features->pNext = more;
 }
 
-/* Enables all that libwebnn requires or prefers and, unless `minimal`, the features of Vulkan 1.0. */
-static void create_device(Engine *engine, WNNVulkanRequirements needs, bool minimal) {
+/* Enables all that libwebnn prefers and, unless the options are for less, the features of Vulkan 1.0. */
+static void create_device(Engine *engine, WNNVulkanRequirements needs, EngineOptions options) {
     WNNVulkanFeatures wanted = needs.preferredFeatures;
     bool float16 = wanted & WNNVulkanFeatures_ShaderFloat16;
     bool matrices = wanted & WNNVulkanFeatures_CooperativeMatrix;
@@ -111,7 +114,7 @@ static void create_device(Engine *engine, WNNVulkanRequirements needs, bool mini
         .cooperativeMatrix = VK_TRUE};
 
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-    if (!minimal) vkGetPhysicalDeviceFeatures(engine->physical, &features.features);
+    if (!options.minimal && !options.bare) vkGetPhysicalDeviceFeatures(engine->physical, &features.features);
     features.features.shaderInt64 = (wanted & WNNVulkanFeatures_ShaderInt64) != 0;
     chain(&features, &v11);
     chain(&features, &v12);
@@ -123,7 +126,7 @@ static void create_device(Engine *engine, WNNVulkanRequirements needs, bool mini
                                      .queueCount = 1,
                                      .pQueuePriorities = (float[]){1}};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = &features,
+                               .pNext = options.bare ? NULL : &features,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = (uint32_t)needs.preferredExtensionCount,
@@ -133,10 +136,10 @@ static void create_device(Engine *engine, WNNVulkanRequirements needs, bool mini
 
 void engine_open(Engine *engine, EngineOptions options) {
     *engine = (Engine){.lent = WNN_VULKAN_DEVICE_DESCRIPTOR_INIT};
-    uint32_t version = options.minimal || options.vulkan_1_2 ? VK_API_VERSION_1_2 : VK_API_VERSION_1_3,
-             count = 1;
+    uint32_t version = options.minimal || options.vulkan_1_2 ? VK_API_VERSION_1_2 : VK_API_VERSION_1_3;
+    if (options.bare) version = VK_API_VERSION_1_1;
     create_instance(engine, version, options.validate);
-    vkEnumeratePhysicalDevices(engine->instance, &count, &engine->physical);
+    vkEnumeratePhysicalDevices(engine->instance, &(uint32_t){1}, &engine->physical);
 
     WNNVulkanDeviceDescriptor *lent = &engine->lent;
     lent->adapter.getInstanceProcAddr = (WNNVulkanGetInstanceProcAddr)vkGetInstanceProcAddr;
@@ -148,7 +151,7 @@ void engine_open(Engine *engine, EngineOptions options) {
         exit(EXIT_FAILURE);
 
     static const WNNVulkanQueue first_queue = {.familyIndex = 0, .queueIndex = 0};
-    create_device(engine, needs, options.minimal);
+    create_device(engine, needs, options);
     lent->enabledFeatures = needs.requiredFeatures | needs.preferredFeatures;
     if (options.validate) lent->enabledFeatures |= WNNVulkanFeatures_DebugUtils;
     lent->device = engine->device;
@@ -156,7 +159,8 @@ void engine_open(Engine *engine, EngineOptions options) {
     lent->queues = &first_queue;
 
     vkGetDeviceQueue(engine->device, 0, 0, &engine->queue);
-    VkCommandPoolCreateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    VkCommandPoolCreateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                        .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     VK(vkCreateCommandPool(engine->device, &commands, NULL, &engine->commands));
     VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 512},
                                     {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 512}};

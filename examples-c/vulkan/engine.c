@@ -56,6 +56,9 @@ Image engine_image(Engine *engine, VkFormat format, uint32_t width, uint32_t hei
                               .arrayLayers = depth,
                               .samples = VK_SAMPLE_COUNT_1_BIT,
                               .usage = usage};
+    /* Shaders reach a video frame through views of its planes. */
+    if (format >= VK_FORMAT_G8B8G8R8_422_UNORM)
+        info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT;
     VK(vkCreateImage(engine->device, &info, NULL, &image.handle));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(engine->device, image.handle, &needs);
@@ -74,6 +77,7 @@ void engine_move(VkCommandBuffer commands, Image image, VkImageLayout from, VkIm
     if (aspects == VK_IMAGE_ASPECT_DEPTH_BIT && image.lent.format >= VK_FORMAT_D16_UNORM_S8_UINT) {
         aspects |= VK_IMAGE_ASPECT_STENCIL_BIT;
     }
+    if (aspects >= VK_IMAGE_ASPECT_PLANE_0_BIT) aspects = VK_IMAGE_ASPECT_COLOR_BIT;
     VkImageMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -207,7 +211,7 @@ void engine_submit(Engine *engine, VkCommandBuffer commands, Moment wait, Moment
         VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, NULL, waits, &wait.value, signals, &signal.value};
     VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     VkSubmitInfo info = {VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         &values,
+                         waits || signals ? &values : NULL,
                          waits,
                          &wait.semaphore,
                          &stage,

@@ -8,7 +8,8 @@
 
 typedef struct EngineOptions {
     bool validate;   /* with Khronos validation and synchronisation validation */
-    bool minimal;    /* Vulkan 1.2 and only what libwebnn requires, instead of all that it can use */
+    bool minimal;    /* Vulkan 1.2 with only timeline semaphores, instead of all that libwebnn can use */
+    bool bare;       /* Vulkan 1.1 with no feature and no device extension */
     bool vulkan_1_2; /* instead of 1.3 */
     WNNVulkanFeatures without; /* what to leave disabled */
 } EngineOptions;

@@ -21,6 +21,11 @@ c_enum! {
         BuildMonitoring = 0xA,
         ImportBounds = 0xB,
         ConversionWindow = 0xC,
+        ConversionYCbCr = 0xD,
+        InstanceThreads = 0xE,
+        VulkanAllocator = 0xF,
+        VulkanQueueAccess = 0x10,
+        VulkanChromaImage = 0x11,
     }
 }
 

@@ -7,9 +7,24 @@ use webnn_core::Result;
 use super::type_error;
 
 /// Declares an enum of the header, which adds `Undefined = 0` and `Force32` to it. With
-/// `#[mirrors(Type)]` it converts to and from a Rust enum whose variants have the same names.
+/// `#[mirrors(Type)]` it converts to and from a Rust enum whose variants have the same names, and with
+/// `#[converts_to(Type)]` only to one, which may then be non-exhaustive.
 macro_rules! c_enum {
     ($(#[doc = $doc:literal])* #[mirrors($core:ty)] pub enum $name:ident {
+        $($(#[doc = $variant_doc:literal])* $variant:ident = $value:literal),* $(,)?
+    }) => {
+        c_enum! {
+            $(#[doc = $doc])* #[converts_to($core)] pub enum $name { $($(#[doc = $variant_doc])* $variant = $value),* }
+        }
+
+        impl From<$core> for $name {
+            fn from(value: $core) -> Self {
+                type Core = $core;
+                match value { $(Core::$variant => Self::$variant),* }
+            }
+        }
+    };
+    ($(#[doc = $doc:literal])* #[converts_to($core:ty)] pub enum $name:ident {
         $($(#[doc = $variant_doc:literal])* $variant:ident = $value:literal),* $(,)?
     }) => {
         c_enum! { $(#[doc = $doc])* pub enum $name { $($(#[doc = $variant_doc])* $variant = $value),* } }
@@ -17,13 +32,6 @@ macro_rules! c_enum {
         impl From<$name> for $core {
             fn from(value: $name) -> Self {
                 match value { $($name::$variant => Self::$variant),* }
-            }
-        }
-
-        impl From<$core> for $name {
-            fn from(value: $core) -> Self {
-                type Core = $core;
-                match value { $(Core::$variant => Self::$variant),* }
             }
         }
     };

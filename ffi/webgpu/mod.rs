@@ -7,19 +7,16 @@ mod host;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use webnn_core::kernel::{DeviceClass, Target, TexelFormat};
 use webnn_core::{
-    self as core, AdapterInfo, Buffer, Context, Error, ErrorKind, HostBuffer, HostDevice, HostEncoder,
-    HostTexture, NativeBuffer, Result, Subresource, Ticket, WebGpuDevice,
+    self as core, AdapterInfo, Buffer, Context, Error, HostBuffer, HostDevice, HostEncoder, HostTexture,
+    NativeBuffer, Result, Subresource, WebGpuDevice,
 };
 
-use crate::abi::{
-    Array, Chain, Flags, Handle, In, Outcome, Unchecked, WNNBool, WNNSType, WNNStringView, type_error,
-};
+use crate::abi::{Array, Chain, Flags, In, Outcome, Unchecked, WNNBool, WNNSType, WNNStringView, type_error};
 use crate::adapter::WNNAdapterType;
 use crate::buffer::WNNBuffer;
-use crate::context::{Child, Named, WNNContext, WNNContextOptions, create_context};
+use crate::context::{Child, WNNContext, WNNContextOptions, create_context};
 use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 use crate::future::{Loan, WNNReleaseCallbackInfo};
@@ -27,18 +24,11 @@ use crate::instance::WNNInstance;
 use crate::limits::WNNFeatures;
 use crate::tensor::WNNTensor;
 use crate::texture::WNNTexture;
-use crate::vulkan::import_options;
+use crate::ticket::{self, WNNTicket};
+use crate::vulkan::resources::import_options;
 use fast_paths::WNNWebGPUFastPaths;
 use functions::WNNWebGPUFunctions;
 use host::Host;
-
-/// Holds what was recorded into an encoder of the caller's, until the caller says what became of it.
-/// Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
-pub type WNNTicket = Handle<Child<Mutex<Option<Ticket>>>>;
-
-impl Named for Mutex<Option<Ticket>> {
-    const NAME: &str = "ticket";
-}
 
 fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
     // SAFETY: the caller gives a live object of the type that the header names.
@@ -336,35 +326,7 @@ pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
     // SAFETY: the caller gives that many.
     let passes = unsafe { Array::from_raw(command_buffer_count, command_buffers) };
     context.call(|context| {
-        let passes = passes.convert("commandBuffers", |pass| Ok(&pass.get("the entry")?.core))?;
-        let ticket = context.replay(&HostEncoder::webgpu(handle(encoder, "encoder")?), &passes)?;
-        Ok(Child::new(context, Mutex::new(Some(ticket))))
-    })
-}
-
-c_enum! {
-    /// What became of an encoder of the caller's.
-    pub enum WNNTicketOutcome {
-        /// It has been submitted. The resources are let go once that work is done.
-        Submitted = 1,
-        /// It never will be. The executions that it advanced start over.
-        Abandoned = 2,
-    }
-}
-
-/// Says, once, what became of the encoder.
-///
-/// Ownership: unchanged. The handle still has to be released.
-/// Timeline: the default queue.
-#[unsafe(no_mangle)]
-pub extern "C" fn wnnTicketRetire(ticket: WNNTicket, outcome: Unchecked<WNNTicketOutcome>) -> WNNStatus {
-    ticket.call(|ticket| {
-        let outcome = outcome.get("outcome")?;
-        let ticket = ticket.core.lock().take();
-        match (ticket, outcome) {
-            (Some(ticket), WNNTicketOutcome::Submitted) => ticket.submitted(),
-            (Some(ticket), WNNTicketOutcome::Abandoned) => ticket.abandon(),
-            (None, _) => Err(Error::new(ErrorKind::InvalidState, "the ticket is already retired")),
-        }
+        let encoder = HostEncoder::webgpu(handle(encoder, "encoder")?);
+        ticket::record(context, &context.default_queue(), &encoder, &passes)
     })
 }

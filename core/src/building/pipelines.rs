@@ -1,63 +1,110 @@
 //! Compiles shaders on the device.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::{Condvar, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::BuildMonitor;
 use super::waiting::{Cancelled, check_wanted};
+use crate::error::contain_panic;
 use crate::kernel::Module;
 use crate::resource::{Pipeline, Store};
-use crate::runtime::thread_builder;
-use crate::{Error, ErrorKind, Result};
+use crate::runtime::{Threading, Timeline, thread_builder};
+use crate::{Error, Result};
+
+/// The shaders of one build, from which any number of threads take one at a time.
+struct Backlog {
+    store: Arc<Store>,
+    monitor: BuildMonitor,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// Each with its index and its name. The last is next.
+    waiting: Vec<(usize, Module, String)>,
+    under_way: usize,
+    done: FxHashMap<usize, Arc<Pipeline>>,
+    failure: Option<Error>,
+}
 
 /// Finds or compiles the pipeline of each shader, given with its index and a name, on all cores.
 pub(super) fn create_pipelines(
-    store: &Arc<Store>,
+    timeline: &Timeline,
     modules: Vec<(usize, Module, &str)>,
     cancelled: Cancelled<'_>,
     monitor: &BuildMonitor,
 ) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
-    let (mut pipelines, mut missing) = (FxHashMap::default(), Vec::new());
+    let (store, mut state) = (timeline.store.clone(), State::default());
     for (index, module, name) in modules {
         match store.pipelines.get(&module.shader) {
-            Some(pipeline) => drop(pipelines.insert(index, pipeline)),
-            None => missing.push((index, module, name)),
+            Some(pipeline) => drop(state.done.insert(index, pipeline)),
+            None => state.waiting.push((index, module, name.to_owned())),
         }
     }
     // The longest first, so that no core is left with one at the end.
-    missing.sort_by_key(|(_, module, _)| std::cmp::Reverse(module.shader.source.len()));
+    state.waiting.sort_by_key(|(_, module, _)| module.shader.source.len());
+    monitor.expect_shaders(state.waiting.len());
 
-    monitor.expect_shaders(missing.len());
-
-    let next = AtomicUsize::new(0);
-    let compile = |(index, module, name): &(usize, Module, &str)| {
-        let pipeline = check_wanted(store, cancelled).and_then(|()| store.compile(name, module));
-        pipeline
-            .inspect(|_| monitor.count_shader())
-            .map(|pipeline| (*index, pipeline))
-            .inspect_err(|_| next.store(missing.len(), Ordering::Relaxed))
-    };
-    let work = || -> Result<Vec<_>> {
-        std::iter::from_fn(|| missing.get(next.fetch_add(1, Ordering::Relaxed))).map(compile).collect()
-    };
-    let cores = if store.gpu.capabilities.thread_safe {
-        std::thread::available_parallelism().map_or(1, usize::from)
-    } else {
-        0
-    };
-    std::thread::scope(|scope| {
+    let most_threads = if store.gpu.capabilities.thread_safe { state.waiting.len() } else { 0 };
+    let backlog =
+        Arc::new(Backlog { store, monitor: monitor.clone(), state: state.into(), changed: Condvar::new() });
+    match &timeline.hub.threading {
         // The caller's thread, whose stack may be small, compiles only what no worker could.
-        let spawn = |_| thread_builder("wnn-compile").spawn_scoped(scope, work).ok();
-        let workers: Vec<_> = (0..cores.min(missing.len())).filter_map(spawn).collect();
-        let results: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
-        for result in results.into_iter().chain([Ok(work())]) {
-            pipelines
-                .extend(result.map_err(|_| Error::new(ErrorKind::Unknown, "a compiler thread panicked"))??);
+        Threading::Own => std::thread::scope(|scope| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            for _ in 0..cores.min(most_threads) {
+                let _ = thread_builder("wnn-compile").spawn_scoped(scope, || backlog.work(cancelled));
+            }
+        }),
+        Threading::Jobs(system) => {
+            for _ in 1..system.worker_count().min(most_threads) {
+                let backlog = Arc::downgrade(&backlog);
+                system.start(Box::new(move || backlog.upgrade().iter().for_each(|it| it.work(&|| false))));
+            }
         }
-        Ok(pipelines)
-    })
+        Threading::None => {}
+    }
+    backlog.work(cancelled);
+    backlog.finish()
+}
+
+impl Backlog {
+    fn work(&self, cancelled: Cancelled<'_>) {
+        while let Some((index, module, name)) = self.take() {
+            let compile = || {
+                check_wanted(&self.store, cancelled)?;
+                self.store.compile(&name, &module).inspect(|_| self.monitor.count_shader())
+            };
+            let compiled = contain_panic(compile).flatten();
+            let mut state = self.state.lock();
+            state.under_way -= 1;
+            match compiled {
+                Ok(pipeline) => drop(state.done.insert(index, pipeline)),
+                Err(error) => {
+                    state.waiting.clear();
+                    state.failure.get_or_insert(error);
+                }
+            }
+            self.changed.notify_all();
+        }
+    }
+
+    fn take(&self) -> Option<(usize, Module, String)> {
+        let mut state = self.state.lock();
+        state.waiting.pop().inspect(|_| state.under_way += 1)
+    }
+
+    /// Waits only for shaders that are under way, and so never for a job that has yet to start.
+    fn finish(&self) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| state.under_way > 0);
+        let State { done, failure, .. } = std::mem::take(&mut *state);
+        drop(state);
+        failure.map_or(Ok(done), Err)
+    }
 }
 
 #[cfg(test)]

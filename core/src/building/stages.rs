@@ -30,7 +30,7 @@ impl Context {
         self.settled(prepared.and_then(|prepared| build.finish(prepared, &|| false)))
     }
 
-    /// `MLGraphBuilder.build()`, on a thread of the library's. [`crate::Instance::cancel`] stops it.
+    /// `MLGraphBuilder.build()`, on a thread of the library's or as its [`crate::Threading`] says. [`crate::Instance::cancel`] stops it.
     pub fn build_async(
         &self,
         network: Network,
@@ -52,7 +52,7 @@ impl Context {
             let build = Build::new(self, &network, settings)?;
             let (promise, timeline) = (promise.take(), self.timeline().clone());
             let work = move || {
-                let prepared = build.prepare(network);
+                let prepared = timeline.store.gpu.check().and_then(|()| build.prepare(network));
                 let (hub, thread_safe) = (timeline.hub.clone(), timeline.store.gpu.capabilities.thread_safe);
                 let finish = move || {
                     let cancelled = &|| promise.is_cancelled();
@@ -62,7 +62,7 @@ impl Context {
                 };
                 if thread_safe { finish() } else { hub.defer(Box::new(finish)) }
             };
-            self.timeline().hub.threads.spawn("wnn-build", work).map(drop)
+            self.timeline().run_later("wnn-build", Box::new(work))
         })
     }
 }
@@ -177,7 +177,8 @@ impl Build {
         let modules = shaders.filter_map(|(index, (shader, features))| {
             Some((index, Module { shader: shader.into(), features }, *names.get(&index)?))
         });
-        let pipelines = create_pipelines(store, modules.collect(), cancelled, &monitor.unwrap_or_default())?;
+        let pipelines =
+            create_pipelines(&timeline, modules.collect(), cancelled, &monitor.unwrap_or_default())?;
         let weights = plan.run(&timeline, &pipelines, constants, cancelled)?;
 
         let graph = Graph::new(
@@ -228,15 +229,15 @@ fn warm_up(
 
     let mut seen = FxHashSet::default();
     let executable = graph.pin()?;
-    let dispatches =
-        executable.dispatches(0, 0..graph.steps().len(), &ports, &[], &scratch)?.zip(graph.steps());
+    let dispatches = executable.dispatches(0..graph.steps().len(), &ports, &[], &scratch)?.zip(graph.steps());
     let memory = Vec::from_iter(ports.iter().chain(&scratch).map(|(memory, _)| memory.clone()));
     // One at a time, so that a cancellation need not wait for them all.
     for (dispatch, _) in dispatches.filter(|(_, step)| seen.insert(step.shader)) {
         check_wanted(store, cancelled)?;
         let dispatches = vec![Dispatch { workgroups: [0; 3], ..dispatch }];
-        let (ops, pins) = ([Op::Pass(Pass { dispatches, ..Pass::default() })], || Pins::of(memory.clone()));
-        timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins))?;
+        let (ops, pins) =
+            (vec![Op::Pass(Pass { dispatches, ..Pass::default() })], || Pins::of(memory.clone()));
+        timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
         finish_uploads(timeline)?;
     }
     Ok(())

@@ -33,7 +33,7 @@ impl Contestant {
         buffers: Vec<Arc<Memory>>,
     ) -> Result<Self> {
         let ranges = buffers.iter().map(|memory| memory.range(0, memory.size)).collect();
-        Ok(Self { bind_group: store.bind_ranges(0, &pipeline, ranges)?, pipeline, workgroups, buffers })
+        Ok(Self { bind_group: store.bind_ranges(&pipeline, ranges)?, pipeline, workgroups, buffers })
     }
 
     /// Runs it `repeats` times, and waits.
@@ -45,9 +45,9 @@ impl Contestant {
             label: None,
         };
         let dispatches = std::iter::repeat_with(dispatch).take(repeats).collect();
-        let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
+        let ops = vec![Op::Pass(Pass { dispatches, ..Pass::default() })];
         let (pins, start) = (|| Pins::of(self.buffers.clone()), Instant::now());
-        timeline.lock(|state| state.submit(0, &ops, &Synchronization::default(), None, pins))?;
+        timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
         finish_uploads(timeline).map(|()| start.elapsed())
     }
 }

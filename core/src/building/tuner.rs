@@ -51,7 +51,7 @@ pub(super) fn tune(
 fn fastest(timeline: &Arc<Timeline>, candidates: &[TrialKernel], should_stop: Cancelled<'_>) -> Result<u64> {
     let store = &timeline.store;
     let modules = candidates.iter().enumerate().map(|(index, each)| (index, each.module.clone(), "tuning"));
-    let pipelines = create_pipelines(store, modules.collect(), should_stop, &Default::default())?;
+    let pipelines = create_pipelines(timeline, modules.collect(), should_stop, &Default::default())?;
     // The candidates are schedules of one region, so they bind the same buffers.
     let allocate = |&size| Memory::allocate(store, "tuning", size, Purpose::Buffer, 0);
     let buffers = candidates[0].sizes.iter().map(allocate).collect::<Result<Vec<_>>>()?;

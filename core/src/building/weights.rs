@@ -171,7 +171,7 @@ impl Loader<'_> {
         };
         for step in steps {
             let pipeline = &pipelines[&step.shader];
-            let bind_group = self.timeline.store.bind_step(0, pipeline, step, locate)?;
+            let bind_group = self.timeline.store.bind_step(pipeline, step, locate)?;
             self.dispatches.push(Dispatch {
                 pipeline: pipeline.object.clone(),
                 bind_group,
@@ -193,9 +193,9 @@ impl Loader<'_> {
         let (dispatches, used) = (std::mem::take(&mut self.dispatches), std::mem::take(&mut self.used));
         self.bytes = 0;
         if !dispatches.is_empty() {
-            let ops = [Op::Pass(Pass { dispatches, ..Pass::default() })];
+            let ops = vec![Op::Pass(Pass { dispatches, ..Pass::default() })];
             self.timeline
-                .lock(|state| state.submit(0, &ops, &Synchronization::default(), None, || Pins::of(used)))?;
+                .lock(|state| state.submit(0, ops, &Synchronization::default(), None, || Pins::of(used)))?;
         }
         Ok(())
     }

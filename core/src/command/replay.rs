@@ -10,7 +10,7 @@ use super::pass::{Command, Pass, Run};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
-use crate::gpu::{self, Dispatch, Object, Op, Range};
+use crate::gpu::{self, Dispatch, Op, Range};
 use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store, Upload};
 use crate::{Error, Result};
 
@@ -19,6 +19,8 @@ use crate::{Error, Result};
 pub(crate) struct Pins {
     pub memory: Vec<Arc<Memory>>,
     executables: Vec<Arc<Executable>>,
+    /// Commands, for the bind groups and other objects that they name.
+    pub ops: Vec<Vec<Op>>,
 }
 
 impl Pins {
@@ -36,8 +38,8 @@ pub(crate) struct Replay<'a> {
     pub ops: Vec<Op>,
     /// The debug groups that are open.
     groups: Vec<Arc<str>>,
-    /// Each texture that they use, once.
-    pub textures: Vec<Object>,
+    /// The writes of conversions' parameters. They go first, so that they separate no two steps.
+    preamble: Vec<Op>,
     pins: Pins,
     passes: Vec<&'a Pass>,
     /// Each execution that advances, with the steps that it runs, in order.
@@ -71,13 +73,14 @@ impl<'a> Replay<'a> {
             upload,
             ops: Vec::new(),
             groups: Vec::new(),
-            textures: Vec::new(),
+            preamble: Vec::new(),
             pins: Pins::default(),
             passes: Vec::new(),
             executions: Vec::new(),
             conversions: Vec::new(),
         };
         command_buffers.iter().try_for_each(|commands| replay.append(commands))?;
+        replay.ops.splice(0..0, replay.preamble.drain(..));
         Ok(replay)
     }
 
@@ -105,7 +108,7 @@ impl<'a> Replay<'a> {
                 &Command::Convert { conversion, buffer, texture } => {
                     self.use_texture(
                         &pass.resources[texture],
-                        pass.conversions[conversion].rows_size().is_some(),
+                        pass.conversions[conversion].writes_texture(),
                     )?;
                     self.convert(
                         &pass.conversions[conversion],
@@ -204,7 +207,9 @@ impl<'a> Replay<'a> {
         if !run.sizes.is_empty() {
             port_bytes.extend(pass.slots[run.slots.clone()][..port_count].iter().map(|slot| slot.span.size));
             let (block, words) = (self.block(Block::Sizes, SIZES_BYTES)?, sizing.words(&run.sizes));
-            if !words.is_empty() {
+            if !words.is_empty() && self.store.gpu.capabilities.inline_writes {
+                self.transfer(Op::Update { buffer: block.object.clone(), words });
+            } else if !words.is_empty() {
                 let source = executable.sizes(words, self.queue, self.upload)?;
                 self.transfer(copy_op(source.range(0, source.size), block.range(0, source.size)));
                 self.pins.memory.push(source);
@@ -213,8 +218,7 @@ impl<'a> Replay<'a> {
         }
 
         let (ports, scratch) = places.split_at(port_count);
-        let lane = self.store.lane(self.queue);
-        let dispatches = executable.dispatches(lane, run.steps.clone(), ports, &port_bytes, scratch)?;
+        let dispatches = executable.dispatches(run.steps.clone(), ports, &port_bytes, scratch)?;
         let labelled = self.store.debug_labels;
         let dispatches = dispatches.zip(run.steps.clone()).map(|(dispatch, step)| Dispatch {
             label: labelled.then(|| graph.steps()[step].label.as_str().into()),
@@ -242,16 +246,20 @@ impl<'a> Replay<'a> {
     }
 
     fn convert(&mut self, conversion: &Conversion, data: &Memory, texture: &Memory) -> Result<()> {
-        let rows = conversion.rows_size().map(|size| self.block(Block::Staging(0), size)).transpose()?;
-        let dispatch =
-            conversion.dispatch(self.store.lane(self.queue), data, rows.as_deref().unwrap_or(texture))?;
-        self.compute([dispatch].into_iter());
-        if let Some(rows) = rows {
-            self.transfer(conversion.copy(&rows, texture));
+        let mut copies = Vec::new();
+        for (index, part) in conversion.parts().iter().enumerate() {
+            let rows = part.rows_size().map(|size| self.block(Block::Staging(index), size)).transpose()?;
+            self.compute([conversion.dispatch(index, data, rows.as_deref().unwrap_or(texture))?].into_iter());
+            copies.extend(rows.map(|rows| conversion.copy(index, &rows, texture)));
         }
-        self.pins.memory.push(conversion.uniforms().0.clone());
-        if self.textures.iter().all(|other| other.id() != texture.object.id()) {
-            self.textures.push(texture.object.clone());
+        copies.into_iter().for_each(|copy| self.transfer(copy));
+        for (uniforms, words) in conversion.uniforms() {
+            let is_written =
+                |op: &Op| matches!(op, Op::Update { buffer, .. } if buffer.id() == uniforms.object.id());
+            if self.store.gpu.capabilities.inline_writes && !self.preamble.iter().any(is_written) {
+                self.preamble.push(Op::Update { buffer: uniforms.object.clone(), words: words.to_vec() });
+            }
+            self.pins.memory.push(uniforms.clone());
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::refuse;
-use crate::kernel::{DeviceClass, MESA_LOOP_CAP, MatrixUnit, Target, Traits};
+use crate::kernel::{DeviceClass, MESA_LOOP_CAP, MatrixUnit, Target, TexelFormat, Traits};
 
 const AMD: u32 = 0x1002;
 const NVIDIA: u32 = 0x10de;
@@ -173,6 +173,14 @@ pub(crate) struct Capabilities {
     pub timestamp_period: Option<f32>,
     /// The API whose semaphores a submit takes, on a device of the caller's.
     pub semaphores: Option<Backend>,
+    /// Whether submissions reach the queues only in `send_held`.
+    pub holds_submissions: bool,
+    /// Whether commands can carry data.
+    pub inline_writes: bool,
+    /// The formats that kernels can store to.
+    pub storage_formats: Vec<TexelFormat>,
+    /// Whether memory comes from an allocator of the caller's.
+    pub has_allocator: bool,
     /// Whether a dispatch of no workgroups reaches the driver. Dawn drops it with a warning.
     pub empty_dispatches: bool,
     /// Whether threads of the library's may call the device.

@@ -16,8 +16,9 @@ pub(crate) type Raw = Arc<dyn Any + Send + Sync>;
 pub(crate) enum BufferKind {
     /// The caller's data. It starts as zeros.
     Data,
-    /// Weights and scratch, which are written before they are read.
-    Internal,
+    /// Like scratch, it is written before it is read.
+    Weights,
+    Scratch,
     /// The destination of [`Op::Download`].
     Readback,
     /// The destination of [`Op::ResolveTimestamps`], and a source of copies.
@@ -42,8 +43,8 @@ impl Range {
 
 /// One binding of a bind group.
 pub(crate) enum Entry {
-    Buffer(Range),
-    Texture(Object),
+    Buffer { range: Range, is_written: bool },
+    Texture { texture: Object, plane: usize, is_written: bool },
 }
 
 pub(crate) struct Dispatch {
@@ -84,6 +85,7 @@ pub(crate) enum Op {
         source: Object,
         row_bytes: u32,
         texture: Object,
+        plane: usize,
         origin: [u32; 2],
         size: [u32; 2],
     },
@@ -95,6 +97,11 @@ pub(crate) enum Op {
         destination: Object,
     },
     Clear(Range),
+    /// Writes a few words to the start of a buffer. It needs `inline_writes`.
+    Update {
+        buffer: Object,
+        words: Vec<u32>,
+    },
     /// Such a group encloses no pass. See [`Pass::groups`].
     PushDebugGroup(Arc<str>),
     PopDebugGroup,
@@ -107,8 +114,6 @@ pub(crate) struct Synchronization<'a> {
     pub lanes: Vec<(usize, u64)>,
     pub waits: &'a [Semaphore],
     pub signals: &'a [Semaphore],
-    /// Each texture that the commands use, once.
-    pub textures: Vec<Object>,
 }
 
 /// Marks the failure of an encoding as one that has left the device and its pending writes as they were.
@@ -144,10 +149,10 @@ pub(crate) trait Device: Any + Send + Sync {
         Vec::new()
     }
 
-    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw>;
+    fn create_bind_group(&self, pipeline: &Object, entries: &[Entry]) -> Result<Raw>;
 
     /// Creates a set of timestamp queries.
-    fn create_query_set(&self, lane: usize, count: u32) -> Result<Raw>;
+    fn create_query_set(&self, count: u32) -> Result<Raw>;
 
     fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw>;
 
@@ -155,8 +160,18 @@ pub(crate) trait Device: Any + Send + Sync {
 
     fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer>;
 
-    /// Encodes into an encoder of the caller's, for lane 0.
+    /// Encodes into an encoder of the caller's. The objects of `ops` are kept until that work is done.
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()>;
+
+    /// Whether the zeros of a buffer, or a write to it, have yet to reach a queue. It takes no lock.
+    fn awaits_upload(&self, _buffer: &Object) -> bool {
+        false
+    }
+
+    /// Whether the next submission of `lane` will zero new buffers.
+    fn has_clears(&self, _lane: usize) -> bool {
+        false
+    }
 
     /// Does the part of a write of `data` that may allocate memory. It may overlap any other call.
     fn stage(&self, _lane: usize, _data: &[u8]) -> Result<Raw> {
@@ -174,8 +189,13 @@ pub(crate) trait Device: Any + Send + Sync {
     fn read_in_place(&self, lane: usize, buffer: &Object, offset: u64, data: &mut [u8]) -> Result<()>;
 
     /// Makes one submission and returns its serial number, which is positive and rises on each lane.
-    /// Only a [`refusal`] leaves the contents of buffers known.
+    /// Only a [`refusal`] leaves the contents of buffers known. The objects of `ops` are kept until it is done.
     fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64>;
+
+    /// Gives the queues the submissions of a device that `holds_submissions`. It may overlap any other call.
+    fn send_held(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether a submission is done within `timeout`. A zero timeout pumps no events of a host's.
     /// It does not wait for a `submit` that another thread is in.

@@ -24,6 +24,8 @@ const WAIT_SLICE: Duration = Duration::from_millis(20);
 thread_local! {
     /// How many sections that postpone releases this thread is in.
     static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// The gate whose queues the caller has lent to this thread.
+    static LENT_QUEUES: Cell<*const Gpu> = const { Cell::new(std::ptr::null()) };
 }
 
 /// Why a context can no longer be used.
@@ -143,6 +145,9 @@ impl Gpu {
     /// Whether a submission is done within `timeout`.
     pub fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool> {
         self.check_can_wait()?;
+        if std::ptr::eq(LENT_QUEUES.get(), self) {
+            self.call_or_lose(|device| device.send_held())?;
+        }
         let start = Instant::now();
         loop {
             let slice = timeout.saturating_sub(start.elapsed()).clamp(Duration::from_nanos(1), WAIT_SLICE);
@@ -151,6 +156,14 @@ impl Gpu {
                 return Ok(done);
             }
         }
+    }
+
+    /// Runs `work`, in whose waits the device may use its queues, and then sends all submissions that it holds.
+    pub fn with_queues(&self, work: impl FnOnce()) -> Result<()> {
+        let outer = LENT_QUEUES.replace(self);
+        let result = contain_panic(work);
+        LENT_QUEUES.set(outer);
+        result.and(self.call_or_lose(|device| device.send_held()))
     }
 
     pub fn check_can_wait(&self) -> Result<()> {
@@ -263,8 +276,22 @@ impl Object {
     /// The back end's object, for use inside [`Gpu::call`].
     pub(super) fn get<T: Any + Send + Sync>(&self) -> Result<Arc<T>> {
         let raw = self.0.raw.upgrade().and_then(|raw| raw.downcast().ok());
-        raw.ok_or_else(|| Error::new(ErrorKind::Unknown, "internal error: an object of another device"))
+        raw.ok_or_else(of_another_device)
     }
+
+    /// Like [`Self::get`], without the cost of counting a reference.
+    ///
+    /// # Safety
+    /// The result is used only inside a [`Gpu::call`] of the object's own gate.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    pub(super) unsafe fn peek<T: Any>(&self) -> Result<&T> {
+        // SAFETY: the gate keeps an object until it is unclaimed, or until `close`, which waits for calls.
+        unsafe { &*self.0.raw.as_ptr() }.downcast_ref().ok_or_else(of_another_device)
+    }
+}
+
+fn of_another_device() -> Error {
+    Error::new(ErrorKind::Unknown, "internal error: an object of another device")
 }
 
 impl Drop for Claim {

@@ -55,8 +55,18 @@ pub struct HostTexture {
     pub(crate) info: TextureInfo,
     /// `None` for a format that can only be read.
     pub(crate) format: Option<TexelFormat>,
+    /// Whether it has the usage of a storage image, on a back end that can use that.
+    pub(crate) is_storage: bool,
     /// Absent where the host orders the uses of a texture itself.
     pub(crate) identity: Option<Identity>,
+}
+
+impl HostTexture {
+    /// Whether kernels write it directly, rather than by way of a buffer.
+    pub(crate) fn takes_stores(&self, capabilities: &Capabilities) -> bool {
+        let can_store = |plane| capabilities.storage_formats.contains(&plane);
+        self.is_storage && self.format.is_some_and(|format| format.planes().all(can_store))
+    }
 }
 
 /// What the library knows of a texture.
@@ -111,12 +121,22 @@ impl Semaphore {
         if capabilities.semaphores == Some(self.backend) {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Type, "semaphores need a context on a VkDevice of the caller's"))
+        Err(Error::new(
+            ErrorKind::Type,
+            "semaphores need a context on a VkDevice of the caller's, with the feature timelineSemaphore",
+        ))
     }
 }
 
-/// A command encoder of the caller's, for [`crate::Context::replay`].
+/// A command encoder of the caller's, for [`crate::Queue::record`].
 pub struct HostEncoder(pub(crate) Native);
+
+impl HostEncoder {
+    /// Whether it is a native command buffer, into which the library records with no submit and no wait.
+    pub(crate) fn is_native(&self) -> bool {
+        self.0.0.is::<super::vulkan::VulkanCommandBuffer>()
+    }
+}
 
 /// The handle of one of the library's buffers in the host's own API. It is valid as long as the buffer.
 #[derive(Clone, Debug)]

@@ -3,8 +3,7 @@
 //! A back end implements [`Device`]. The layers above reach it only through [`Gpu`], which contains
 //! its panics, notices its loss, and can withdraw every object at once when the context is destroyed.
 //!
-//! A *lane* is a hardware queue. Buffers and pipelines serve all lanes; bind groups, staging memory
-//! and serial numbers belong to one.
+//! A *lane* is a hardware queue. Staging memory and serial numbers belong to one. All else serves all lanes.
 
 #![allow(unsafe_code)]
 
@@ -30,8 +29,9 @@ pub use host::{
 pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;
 pub use vulkan::{
-    GetInstanceProcAddr, QueueLock, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures,
-    VulkanImage, VulkanQueue, VulkanRequirements, VulkanSemaphore,
+    GetInstanceProcAddr, MemoryPurpose, QueueLock, VulkanAdapter, VulkanAllocation, VulkanAllocator,
+    VulkanBufferRequest, VulkanDevice, VulkanFastPaths, VulkanFeatures, VulkanImage, VulkanQueue,
+    VulkanRequirements, VulkanSemaphore, VulkanSettings,
 };
 pub use webgpu::{
     BindingResource, ErrorFilter, Handle, HandleKind, Reply, TextureRegion, WebGpu, WebGpuDevice,

@@ -5,8 +5,12 @@ use std::sync::Arc;
 
 use super::host::{BufferUsage, Native};
 use super::wgpu::adopted;
-use super::{Backend, HostBuffer, HostDevice, HostTexture, Semaphore, Subresource, TextureInfo};
+use super::{Backend, HostBuffer, HostDevice, HostEncoder, HostTexture, Semaphore, Subresource, TextureInfo};
 use crate::Result;
+use crate::error::refuse;
+
+pub(super) const MIN_API_VERSION: u32 = ash::vk::API_VERSION_1_1;
+const VULKAN_1_2: u32 = ash::vk::API_VERSION_1_2;
 
 /// `PFN_vkGetInstanceProcAddr`.
 pub type GetInstanceProcAddr = unsafe extern "system" fn(
@@ -17,13 +21,14 @@ pub type GetInstanceProcAddr = unsafe extern "system" fn(
 /// The parts of Vulkan that the library can use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct VulkanFeatures {
-    /// `timelineSemaphore`.
+    /// `timelineSemaphore`, which before Vulkan 1.2 needs `VK_KHR_timeline_semaphore`.
     pub timeline_semaphore: bool,
     /// `subgroupSizeControl`, which before Vulkan 1.3 needs `VK_EXT_subgroup_size_control`.
     pub subgroup_size_control: bool,
     /// `shaderInt64`.
     pub shader_int64: bool,
-    /// `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`.
+    /// `shaderFloat16`, `storageBuffer16BitAccess` and `uniformAndStorageBuffer16BitAccess`. Before Vulkan 1.2 the
+    /// first needs `VK_KHR_shader_float16_int8`.
     pub shader_float16: bool,
     /// The instance extension `VK_EXT_debug_utils`, for debug labels.
     pub debug_utils: bool,
@@ -39,6 +44,8 @@ pub struct VulkanFastPaths {
     /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
     /// [`VulkanFeatures::subgroup_size_control`] and [`VulkanFeatures::shader_float16`].
     pub cooperative_matrix: bool,
+    /// `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly.
+    pub storage_write_without_format: bool,
 }
 
 /// What to enable on a device that is to be lent.
@@ -63,7 +70,8 @@ pub struct VulkanAdapter {
 }
 
 impl VulkanAdapter {
-    /// Leaves out the [`VulkanFastPaths`] and their extensions.
+    /// The requirements of a context that can have several queues and take semaphores: Vulkan 1.2 and timeline
+    /// semaphores. It leaves out the [`VulkanFastPaths`]. [`Self::requirements_for`] asks for less.
     ///
     /// # Safety
     /// The handles are valid.
@@ -75,12 +83,14 @@ impl VulkanAdapter {
             ..VulkanFeatures::default()
         };
         // SAFETY: by the contract of this function.
-        let (requirements, _) = unsafe { self.requirements_for(known, VulkanFastPaths::default()) }?;
-        Ok(requirements)
+        let (found, _) =
+            unsafe { adopted::requirements(self, VULKAN_1_2, known, VulkanFastPaths::default()) }?;
+        let required = VulkanFeatures { timeline_semaphore: true, ..found.required };
+        Ok(VulkanRequirements { required, ..found })
     }
 
     /// The requirements for a caller who can enable `features` and `fast_paths`, and those of the latter that
-    /// are preferred. The extensions serve both.
+    /// are preferred. The extensions serve both. Vulkan 1.1 is enough, and no feature is required.
     ///
     /// # Safety
     /// The handles are valid.
@@ -90,7 +100,7 @@ impl VulkanAdapter {
         fast_paths: VulkanFastPaths,
     ) -> Result<(VulkanRequirements, VulkanFastPaths)> {
         // SAFETY: by the contract of this function.
-        unsafe { adopted::requirements(self, features, fast_paths) }
+        unsafe { adopted::requirements(self, MIN_API_VERSION, features, fast_paths) }
     }
 }
 
@@ -120,19 +130,80 @@ pub struct VulkanDevice {
     pub queue_lock: Option<Arc<dyn QueueLock>>,
 }
 
+/// What the library keeps in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemoryPurpose {
+    /// A buffer or a tensor that the caller has asked for.
+    Buffer,
+    Weights,
+    Scratch,
+}
+
+/// A `VkBuffer` that the library needs. The host never maps it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct VulkanBufferRequest<'a> {
+    /// A `VkBufferCreateInfo`, valid during the call.
+    pub create_info: *const c_void,
+    pub size: u64,
+    pub purpose: MemoryPurpose,
+    pub label: &'a str,
+}
+
+/// A `VkBuffer` that is bound to memory, and whatever its allocator needs to free it.
+#[derive(Clone, Copy, Debug)]
+pub struct VulkanAllocation {
+    pub buffer: u64,
+    pub token: usize,
+}
+
+/// The source of weights, scratch and tensors. Any thread may call it, and it must not call the library.
+pub trait VulkanAllocator: Send + Sync {
+    /// `None` if there is no memory.
+    fn create_buffer(&self, request: &VulkanBufferRequest<'_>) -> Option<VulkanAllocation>;
+    /// No work of the library's uses the buffer any more.
+    fn destroy_buffer(&self, allocation: VulkanAllocation);
+}
+
+/// What [`VulkanDevice`], which cannot grow, has no field for.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct VulkanSettings {
+    pub fast_paths: VulkanFastPaths,
+    pub allocator: Option<Arc<dyn VulkanAllocator>>,
+    /// The library uses the `VkQueue`s only inside [`crate::Context::flush`], for which all its work then waits.
+    pub queues_only_in_flush: bool,
+    /// The `VkDeviceQueueCreateFlags` of the queues.
+    pub queue_flags: u32,
+}
+
 impl HostDevice {
     /// # Safety
     /// The description is true, and the device outlives the destruction of the context.
     pub unsafe fn vulkan(device: VulkanDevice) -> Self {
         // SAFETY: by the contract of this function.
-        unsafe { Self::vulkan_with(device, VulkanFastPaths::default()) }
+        unsafe { Self::vulkan_with(device, VulkanSettings::default()) }
     }
 
     /// # Safety
-    /// As for [`Self::vulkan`], and the device was created with `fast_paths`.
-    pub unsafe fn vulkan_with(device: VulkanDevice, fast_paths: VulkanFastPaths) -> Self {
+    /// As for [`Self::vulkan`], `settings` is true too, and its allocator gives the buffers that it is asked for.
+    pub unsafe fn vulkan_with(device: VulkanDevice, settings: VulkanSettings) -> Self {
         // SAFETY: by the contract of this function.
-        Self(Box::new(move |options| unsafe { adopted::open(&device, fast_paths, options) }))
+        Self(Box::new(move |options| unsafe { adopted::open(&device, &settings, options) }))
+    }
+}
+
+pub(super) struct VulkanCommandBuffer(pub *mut c_void);
+
+impl HostEncoder {
+    /// A `VkCommandBuffer`.
+    ///
+    /// # Safety
+    /// Whenever this is used, that is recording, outside any render pass, and for this thread alone. It is of the
+    /// context's device, and will be submitted to the `VkQueue` of the queue that records. Its ticket is told the truth.
+    pub unsafe fn vulkan(command_buffer: *mut c_void) -> Self {
+        Self(Native::new(VulkanCommandBuffer(command_buffer)))
     }
 }
 
@@ -175,10 +246,26 @@ pub struct VulkanImage {
     pub layout_after: u32,
 }
 
+/// An image, and the one that holds its chroma if that is not its own second plane.
+pub(super) struct VulkanPlanes(pub VulkanImage, pub Option<u64>);
+
 impl HostTexture {
     /// # Safety
-    /// As for [`HostBuffer::vulkan`], and the image is in the stated layout whenever it is used.
+    /// As for [`HostBuffer::vulkan`], and the image is in the stated layout whenever it is used. One of two planes
+    /// has `MUTABLE_FORMAT`, unless it is only a copy destination.
     pub unsafe fn vulkan(image: VulkanImage) -> Result<Self> {
+        Self::of_planes(image, None)
+    }
+
+    /// An NV12 or P010 frame that is kept in two images. `image` has the format of the whole, and the handle of the luma.
+    ///
+    /// # Safety
+    /// As for [`Self::vulkan`]. `chroma` has two channels, half the size rounded up, and the same usage and layouts.
+    pub unsafe fn vulkan_with_chroma(image: VulkanImage, chroma: u64) -> Result<Self> {
+        Self::of_planes(image, Some(chroma))
+    }
+
+    fn of_planes(image: VulkanImage, chroma: Option<u64>) -> Result<Self> {
         use ash::vk::{Format, ImageUsageFlags};
 
         use crate::kernel::TexelFormat::{self, *};
@@ -196,8 +283,15 @@ impl HostTexture {
             Format::R16G16_SFLOAT => Some(Rg16Float),
             Format::R16_SFLOAT => Some(R16Float),
             Format::R8G8_UNORM => Some(Rg8Unorm),
+            Format::R16_UNORM => Some(R16Unorm),
+            Format::R16G16_UNORM => Some(Rg16Unorm),
+            Format::G8_B8R8_2PLANE_420_UNORM => Some(Nv12),
+            Format::G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16 => Some(P010),
             _ => None,
         };
+        if chroma.is_some() && !matches!(format, Some(Nv12 | P010)) {
+            refuse!(Type, "only NV12 and P010 have a chroma image, but the format is {}", image.format);
+        }
         let info = TextureInfo {
             size: image.subresource.size(image.size)?,
             subresource: image.subresource,
@@ -206,7 +300,8 @@ impl HostTexture {
             copy_destination: image.usage & ImageUsageFlags::TRANSFER_DST.as_raw() != 0,
         };
         let identity = Some(super::Identity { handle: image.image, subresource: Some(image.subresource) });
-        Ok(Self { native: Native::new(image), info, format, identity })
+        let is_storage = image.usage & ImageUsageFlags::STORAGE.as_raw() != 0;
+        Ok(Self { native: Native::new(VulkanPlanes(image, chroma)), info, format, is_storage, identity })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{FastPath, MatrixDialect};
+use super::{FastPath, MatrixDialect, TexelFormat};
 
 /// The name of every shader's entry point.
 pub const ENTRY_POINT: &str = "main";
@@ -36,6 +36,8 @@ pub(crate) struct Features {
     pub float16: bool,
     pub matrices: Option<MatrixDialect>,
     pub packed_dot: bool,
+    /// With it, an [`Access::Texture`] is a storage texture of this format, and is only written.
+    pub stored_format: Option<TexelFormat>,
 }
 
 impl Features {

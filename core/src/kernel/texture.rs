@@ -2,6 +2,7 @@
 //!
 //! Sizes and options arrive in a uniform buffer, so one pipeline serves every resolution and region.
 
+use super::texels::ROUNDING;
 use super::{Access, ENTRY_POINT, Features, MAX_WORKGROUPS, Module, Shader, TexelFormat};
 use crate::graph::DataType;
 
@@ -39,6 +40,14 @@ pub(crate) struct Parameters {
     /// Whether pixels outside the window take the nearest inside it.
     pub clamps: u32,
     pub padding: u32,
+    /// Between RGB and YCbCr: for each of three results, three weights and a bias.
+    pub color_model: [[f32; 4]; 3],
+    /// Where a chroma sample lies, from the first of its luma samples.
+    pub siting: [f32; 2],
+    /// The texels that are written, in the plane's own coordinates.
+    pub plane_origin: [u32; 2],
+    pub plane_size: [u32; 2],
+    pub end_padding: [u32; 2],
 }
 
 const PRELUDE: &str = "struct Parameters {
@@ -61,6 +70,10 @@ const PRELUDE: &str = "struct Parameters {
     window_size: vec2<u32>,
     last_texel: vec2<u32>,
     clamps: u32,
+    color_model: mat3x4<f32>,
+    siting: vec2<f32>,
+    plane_origin: vec2<u32>,
+    plane_size: vec2<u32>,
 }
 @group(0) @binding(0) var<uniform> p: Parameters;
 @group(0) @binding(1) var<storage, read_write> tensor: array<u32>;
@@ -107,8 +120,54 @@ fn resample(pixel: vec2<u32>, size: vec2<u32>, source_size: vec2<u32>) -> vec4<f
 }
 ";
 
+const LOAD_TEXEL: &str = "fn load(pixel: vec2<u32>) -> vec4<f32> {
+    return textureLoad(image, min(p.region_origin + pixel, p.last_texel), 0);
+}";
+
+const LOAD_YCBCR: &str = "@group(0) @binding(3) var chroma: texture_2d<f32>;
+
+fn chroma_at(place: vec2<f32>) -> vec2<f32> {
+    return textureLoad(chroma, min(vec2<u32>(max(place, vec2(0.0))), p.last_texel / 2u), 0).rg;
+}
+
+fn load(pixel: vec2<u32>) -> vec4<f32> {
+    let at = min(p.region_origin + pixel, p.last_texel);
+    let position = select((vec2<f32>(at) - p.siting) * 0.5, vec2<f32>(at / 2u), p.nearest != 0u);
+    let low = floor(position);
+    let weight = position - low;
+    let top = mix(chroma_at(low), chroma_at(low + vec2(1.0, 0.0)), weight.x);
+    let bottom = mix(chroma_at(low + vec2(0.0, 1.0)), chroma_at(low + 1.0), weight.x);
+    return vec4(vec4(textureLoad(image, at, 0).r, mix(top, bottom, weight.y), 1.0) * p.color_model, 1.0);
+}";
+
+/// The mean colour around a chroma sample: of two pixels on an axis where it lies between them, and else of three.
+const CHROMA_COLOR: &str = "fn chroma_color(x: u32, y: u32) -> vec4<f32> {
+    var sum = vec4(0.0);
+    for (var tap = 0; tap < 9; tap++) {
+        let step = vec2(tap % 3, tap / 3) - 1;
+        let distance = abs(vec2<f32>(step) - p.siting);
+        var weights = select(0.5 - 0.25 * distance, vec2(0.5) * vec2<f32>(distance < vec2(1.0)), p.siting > vec2(0.0));
+        if p.nearest != 0u { weights = vec2<f32>(step == vec2(0)); }
+        if weights.x * weights.y == 0.0 { continue; }
+        let pixel = vec2<u32>(max(2 * vec2<i32>(vec2(x, y)) + step, vec2(0)));
+        sum += weights.x * weights.y * color_at(pixel.x, pixel.y);
+    }
+    return sum;
+}";
+
 /// The longest side of a region or an image for which `resample` cannot overflow.
 pub(crate) const MAX_SIDE: u32 = 1 << 15;
+
+/// The planes of its texture that a kernel reads or writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Planes {
+    /// The texture has no other.
+    One,
+    /// Luma and chroma, which are read together.
+    Both,
+    Luma,
+    Chroma,
+}
 
 /// One of the kernels, for tensors of float32, float16 or uint8.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -116,6 +175,9 @@ pub(crate) struct Converter {
     pub data_type: DataType,
     /// The format that it writes, or `None` if it reads a texture.
     pub output: Option<TexelFormat>,
+    pub planes: Planes,
+    /// Whether it writes a storage texture, rather than rows that are then copied.
+    pub stores: bool,
 }
 
 impl Converter {
@@ -125,7 +187,7 @@ impl Converter {
         [count.div_ceil(rows), rows, 1]
     }
 
-    /// It binds the parameters, the tensor, then the texture or the buffer of rows to be copied to it.
+    /// It binds the parameters, the tensor, then the planes of the texture or the buffer of rows to be copied to it.
     pub fn module(self) -> Module {
         let (declarations, body, last) = match self.output {
             None => self.reader(),
@@ -143,8 +205,13 @@ fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
 }}
 "
         );
-        let shader = Shader { source, bindings: vec![Access::Uniform, Access::ReadWrite, last] };
-        Module { shader: shader.into(), features: Features::default() }
+        let mut bindings = vec![Access::Uniform, Access::ReadWrite, last];
+        bindings.extend((self.planes == Planes::Both).then_some(Access::Texture));
+        let stored_format = self.output.filter(|_| self.stores).map(|format| format.plane(self.planes));
+        Module {
+            shader: Shader { source, bindings }.into(),
+            features: Features { stored_format, ..Features::default() },
+        }
     }
 
     /// Each invocation owns one word of the tensor, and keeps the elements in it that are of other channels.
@@ -155,11 +222,8 @@ fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
             DataType::Float16 => "half_bits(value)",
             _ => "pack4x8unorm(vec4(value, 0.0, 0.0, 0.0))",
         };
-        let declarations = "@group(0) @binding(2) var image: texture_2d<f32>;
-
-fn load(pixel: vec2<u32>) -> vec4<f32> {
-    return textureLoad(image, min(p.region_origin + pixel, p.last_texel), 0);
-}";
+        let load = if self.planes == Planes::Both { LOAD_YCBCR } else { LOAD_TEXEL };
+        let declarations = format!("@group(0) @binding(2) var image: texture_2d<f32>;\n{load}");
         let mask = u32::MAX >> (32 - bits);
         let body = format!(
             "let at = p.words + index;
@@ -179,7 +243,7 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {
     }}
     tensor[at] = word;"
         );
-        (declarations.into(), body, Access::Texture)
+        (declarations, body, Access::Texture)
     }
 
     /// Each invocation stores one texel, or one word of them.
@@ -189,8 +253,9 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {
             DataType::Float16 => "unpack2x16float(tensor[element / 2u])[element % 2u]",
             _ => "unpack4x8unorm(tensor[element / 4u])[element % 4u]",
         };
-        let declarations = format!(
-            "@group(0) @binding(2) var<storage, read_write> rows: array<u32>;
+        let texel = self.texel(format);
+        let functions = format!(
+            "{ROUNDING}
 
 fn load(pixel: vec2<u32>) -> vec4<f32> {{
     let place = p.window_origin + pixel;
@@ -198,19 +263,35 @@ fn load(pixel: vec2<u32>) -> vec4<f32> {{
     var color = vec4(0.0, 0.0, 0.0, 1.0);
     for (var channel = 0u; channel < p.channel_count; channel++) {{
         let element = first + (p.first_channel + channel) * p.channel_stride;
-        color[channel] = {decoded};
+        color = select(color, vec4({decoded}), vec4(0u, 1u, 2u, 3u) == vec4(channel));
     }}
     return color;
 }}
 
-fn texel(x: u32, y: u32) -> vec4<f32> {{
+fn color_at(x: u32, y: u32) -> vec4<f32> {{
     let color = resample(vec2(x, y), p.region_size, p.window_size);
     return apply_srgb(vec4(apply_row(0u, color), apply_row(1u, color), apply_row(2u, color), apply_row(3u, color)));
-}}"
+}}
+
+{texel}"
         );
+        let format = format.plane(self.planes);
+        if self.stores {
+            let (name, rounded) = format.storage();
+            let declarations =
+                format!("@group(0) @binding(2) var image: texture_storage_2d<{name}, write>;\n{functions}");
+            let body = format!(
+                "let place = vec2(index % p.plane_size.x, index / p.plane_size.x);
+    let color = texel(place.x, place.y);
+    textureStore(image, p.plane_origin + place, {rounded});"
+            );
+            return (declarations, body, Access::Texture);
+        }
+        let declarations =
+            format!("@group(0) @binding(2) var<storage, read_write> rows: array<u32>;\n{functions}");
         let (texels, words) = (4u32.div_ceil(format.texel_bytes()), format.texel_bytes().div_ceil(4));
         let body = format!(
-            "let per_row = p.invocations / p.region_size.y;
+            "let per_row = p.invocations / p.plane_size.y;
     let x = index % per_row * {texels}u;
     let y = index / per_row;
     let at = y * p.words + index % per_row * {words}u;
@@ -218,5 +299,23 @@ fn texel(x: u32, y: u32) -> vec4<f32> {{
             format.store()
         );
         (declarations, body, Access::ReadWrite)
+    }
+
+    /// Defines `texel`, which gives what the plane holds at a place.
+    fn texel(self, format: TexelFormat) -> String {
+        const HEAD: &str = "fn texel(x: u32, y: u32) -> vec4<f32>";
+        let Some(bits) = format.ycbcr_bits() else { return format!("{HEAD} {{ return color_at(x, y); }}") };
+        let (most, unit) = if bits == 8 { (255, "1.0 / 255.0") } else { (1023, "64.0 / 65535.0") };
+        let (helper, color, channels) = match self.planes {
+            Planes::Chroma => (CHROMA_COLOR, "chroma_color", "gbbb"),
+            _ => ("", "color_at", "rrrr"),
+        };
+        format!(
+            "{helper}
+{HEAD} {{
+    let codes = clamp(round(vec4({color}(x, y).rgb, 1.0) * p.color_model), vec3(0.0), vec3({most}.0));
+    return codes.{channels} * ({unit});
+}}"
+        )
     }
 }

@@ -19,7 +19,6 @@ const MAX_ENTRIES: usize = 512;
 pub(super) struct Key {
     /// `None` for a conversion, which its uniform buffer identifies.
     pub graph: Option<u64>,
-    pub lane: usize,
     /// Whether these are the steps that bind an input or an output, or all the others.
     pub outer: bool,
     /// The buffer and offset of each place, other than a weight, that those steps may bind.

@@ -15,7 +15,7 @@ use crate::compile::sizing::Sizing;
 use crate::compile::{Binding, NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
 use crate::gpu::{self, AdapterKind, Dispatch, Entry, Object, reserve_mapping};
-use crate::kernel::{Module, Shader};
+use crate::kernel::{Access, Module, Shader};
 use crate::{Error, ErrorKind, Result};
 
 /// One dispatch of one shader.
@@ -264,14 +264,12 @@ impl Executable {
     /// then of each output, and `scratch` those of each block. `port_bytes` is empty unless their sizes vary.
     pub fn dispatches(
         &self,
-        lane: usize,
         steps: Range<usize>,
         ports: &[(Arc<Memory>, u64)],
         port_bytes: &[u64],
         scratch: &[(Arc<Memory>, u64)],
     ) -> Result<impl Iterator<Item = Dispatch>> {
-        let groups =
-            [self.bind(lane, false, &[], &[], scratch)?, self.bind(lane, true, ports, port_bytes, scratch)?];
+        let groups = [self.bind(false, &[], &[], scratch)?, self.bind(true, ports, port_bytes, scratch)?];
         Ok(self.steps[steps].iter().map(move |ready| Dispatch {
             pipeline: self.groups[usize::from(ready.outer)][ready.group].0.object.clone(),
             bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
@@ -282,7 +280,6 @@ impl Executable {
 
     fn bind(
         &self,
-        lane: usize,
         outer: bool,
         ports: &[(Arc<Memory>, u64)],
         port_bytes: &[u64],
@@ -296,7 +293,7 @@ impl Executable {
             .map(|(memory, offset)| memory.cache_as(*offset))
             .chain(lengths)
             .collect();
-        self.store.bind_groups.get_or_create(Key { graph: Some(self.id), lane, outer, places }, || {
+        self.store.bind_groups.get_or_create(Key { graph: Some(self.id), outer, places }, || {
             let locate = |place| {
                 let (memory, offset) = match place {
                     Place::Input(index) => &ports[index],
@@ -318,7 +315,7 @@ impl Executable {
             };
             groups
                 .map(|(pipeline, step)| {
-                    self.store.bind_ranges(lane, pipeline, step.bindings.iter().map(range).collect())
+                    self.store.bind_ranges(pipeline, step.bindings.iter().map(range).collect())
                 })
                 .collect()
         })
@@ -343,7 +340,6 @@ impl Store {
     /// Creates the bind group of `step`, given the memory and offset at which each place starts.
     pub fn bind_step<'a>(
         &self,
-        lane: usize,
         pipeline: &Pipeline,
         step: &Step,
         locate: impl Fn(Place) -> (&'a Memory, u64),
@@ -354,29 +350,32 @@ impl Store {
                 memory.range(start + binding.offset, binding.size)
             })
             .collect();
-        self.bind_ranges(lane, pipeline, entries)
+        self.bind_ranges(pipeline, entries)
     }
 
     /// Creates a bind group with one of `entries` for each binding of `pipeline`.
-    pub fn bind_ranges(&self, lane: usize, pipeline: &Pipeline, entries: Vec<gpu::Range>) -> Result<Object> {
+    pub fn bind_ranges(&self, pipeline: &Pipeline, entries: Vec<gpu::Range>) -> Result<Object> {
         // WebGPU forbids this, but wgpu-core does not check it.
         debug_assert!(
             !entries.iter().zip(&pipeline.shader.bindings).enumerate().any(|(index, (a, access))| {
-                *access == crate::kernel::Access::ReadWrite && entries[..index].iter().any(|b| a.overlaps(b))
+                *access == Access::ReadWrite && entries[..index].iter().any(|b| a.overlaps(b))
             }),
             "writable bindings overlap"
         );
         if self.gpu.capabilities.info.kind == AdapterKind::Software {
             reserve_mapping()?;
         }
-        let entries: Vec<_> = entries.into_iter().map(Entry::Buffer).collect();
-        self.gpu.create(|device| device.create_bind_group(lane, &pipeline.object, &entries))
+        // A kernel writes only its result, which follows its operands.
+        let result = pipeline.shader.bindings.iter().rposition(|access| *access == Access::ReadWrite);
+        let entry = |(index, range)| Entry::Buffer { range, is_written: Some(index) == result };
+        let entries: Vec<_> = entries.into_iter().enumerate().map(entry).collect();
+        self.gpu.create(|device| device.create_bind_group(&pipeline.object, &entries))
     }
 }
 
 impl Drop for Executable {
     fn drop(&mut self) {
         self.store.bind_groups.forget_graph(self.id);
-        drop(self.store.scratch.remove_graph(self.id));
+        drop(self.store.scratch.remove_graph(self.id, !self.store.gpu.capabilities.has_allocator));
     }
 }

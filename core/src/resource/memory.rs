@@ -49,7 +49,11 @@ impl Memory {
         purpose: Purpose,
         queue: usize,
     ) -> Result<Arc<Self>> {
-        let kind = if purpose == Purpose::Buffer { BufferKind::Data } else { BufferKind::Internal };
+        let kind = match purpose {
+            Purpose::Buffer => BufferKind::Data,
+            Purpose::Weight => BufferKind::Weights,
+            Purpose::Scratch => BufferKind::Scratch,
+        };
         let object = store.gpu.create(|device| device.create_buffer(label, size, kind, store.lane(queue)));
         let object = object.map_err(|error| {
             let what = Named("buffer", label);

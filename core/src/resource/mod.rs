@@ -19,8 +19,8 @@ mod texture;
 
 pub use buffer::{Buffer, BufferDescriptor, ImportOptions};
 pub use conversion::{
-    ChannelOrder, Conversion, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region,
-    Srgb,
+    ChannelOrder, ChromaSiting, ColorModel, ColorRange, Conversion, ConversionDirection, ConversionOptions,
+    ConversionSettings, Filter, Region, Srgb, YCbCr,
 };
 pub(crate) use graph::{Executable, Pipeline};
 pub use graph::{Graph, StepInfo};

@@ -44,9 +44,7 @@ impl Profile {
             BufferDescriptor { label, size: steps as u64 * STEP_BYTES, queue, ..Default::default() };
         let ticks = Buffer::new(store, &descriptor, Purpose::Buffer)?;
         let create_set = |first: usize| {
-            store
-                .gpu
-                .create(|device| device.create_query_set(lane, 2 * (steps - first).min(STEPS_PER_SET) as u32))
+            store.gpu.create(|device| device.create_query_set(2 * (steps - first).min(STEPS_PER_SET) as u32))
         };
         let query_sets = (0..steps).step_by(STEPS_PER_SET).map(create_set).collect::<Result<_>>()?;
         let size = steps.min(STEPS_PER_SET) as u64 * STEP_BYTES;

@@ -1,7 +1,8 @@
 //! The scratch memory of queues.
 //!
 //! Scratch carries nothing from one dispatch to the next, so all graphs on a queue share one set of
-//! blocks, each as large as the largest need. Blocks shrink again when graphs go.
+//! blocks, each as large as the largest need. Blocks shrink again when graphs go, so the next submit
+//! may have to allocate. A caller with an allocator is promised otherwise, and keeps a block while anything may need it.
 
 use std::sync::Arc;
 
@@ -61,12 +62,14 @@ impl Scratch {
     }
 
     /// Returns the blocks that are now larger than any graph needs, to be dropped outside the lock.
-    pub fn remove_graph(&self, graph: u64) -> Vec<Arc<Memory>> {
+    pub fn remove_graph(&self, graph: u64, may_shrink: bool) -> Vec<Arc<Memory>> {
         let State { blocks, needs } = &mut *self.0.lock();
         needs.remove(&graph);
         let needed = |block, size| match block {
-            Block::Scratch(index) => needs.values().any(|sizes| sizes.get(index).is_some_and(|&n| n >= size)),
-            Block::Staging(_) => false,
+            Block::Scratch(index) => {
+                needs.values().any(|sizes| sizes.get(index).is_some_and(|&n| n >= size || !may_shrink))
+            }
+            Block::Staging(_) => !may_shrink,
             Block::Sizes => !needs.is_empty(),
         };
         blocks

@@ -15,6 +15,8 @@ pub struct Texture {
     pub(crate) resource: Arc<Resource>,
     info: TextureInfo,
     format: Option<TexelFormat>,
+    /// Whether kernels write it directly.
+    pub(super) takes_stores: bool,
 }
 
 impl Texture {
@@ -26,7 +28,14 @@ impl Texture {
     ) -> Result<Self> {
         let (name, info) = (Named("texture", options.label), texture.info);
         store.check_queue(options.queue)?;
-        if !info.sampled && !info.copy_destination {
+        let takes_stores = texture.takes_stores(&store.gpu.capabilities);
+        if !info.sampled && !info.copy_destination && !takes_stores {
+            if texture.is_storage {
+                refuse!(
+                    NotSupported,
+                    "the format of {name} cannot be written as a storage image on this device: add the usage of a copy destination"
+                );
+            }
             refuse!(Type, "{name} needs the usage of a sampled texture or of a copy destination");
         }
         let object = store.gpu.borrow(Some(loan), |device| device.import_texture(texture))?;
@@ -34,7 +43,7 @@ impl Texture {
         if let Some(identity) = texture.identity {
             resource.identity.get_or_init(|| identity);
         }
-        Ok(Self { resource, info, format: texture.format })
+        Ok(Self { resource, info, format: texture.format, takes_stores })
     }
 
     pub fn label(&self) -> &str {

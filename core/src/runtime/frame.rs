@@ -32,9 +32,13 @@ impl Context {
         settings: &ConversionSettings<'_>,
     ) -> Result<Conversion> {
         let conversion = self.settled(Conversion::new(self.store(), texture, tensor, settings))?;
-        let (uniforms, contents) = conversion.uniforms();
-        // Whichever queue runs the conversion owns the tensor, and so is ordered after this write.
-        self.timeline().write(|_| Ok(tensor.buffer().resource.queue.load(Relaxed)), uniforms, 0, contents)?;
+        if !self.store().gpu.capabilities.inline_writes {
+            for (uniforms, words) in conversion.uniforms() {
+                // Whichever queue runs the conversion owns the tensor, and so is ordered after this write.
+                let owner = |_: &_| Ok(tensor.buffer().resource.queue.load(Relaxed));
+                self.timeline().write(owner, uniforms, 0, bytemuck::cast_slice(words))?;
+            }
+        }
         Ok(conversion)
     }
 

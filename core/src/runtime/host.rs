@@ -1,15 +1,13 @@
-//! Sharing with the host that owns the device: its buffers, its textures and its command encoders.
+//! Sharing with the host that owns the device: its buffers, its textures and its queues.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Context;
-use super::ownership::Order;
+use super::{Context, Ticket};
 use crate::Result;
-use crate::command::{CommandBuffer, Execution, Pins, Replay};
+use crate::command::{CommandBuffer, Pins};
 use crate::error::refuse;
 use crate::gpu::{HostBuffer, HostEncoder, HostTexture, LossReason, NativeBuffer, Synchronization};
-use crate::resource::{Buffer, ImportOptions, Resource, Texture};
+use crate::resource::{Buffer, ImportOptions, Texture};
 
 impl Context {
     /// Uses a buffer of the caller's, with its contents. The host can read and write it through the
@@ -49,31 +47,25 @@ impl Context {
             if !buffer.resource.shared.swap(true, Relaxed) {
                 // Its zeros and the writes to it may not have been submitted yet.
                 let queue = buffer.resource.queue.load(Relaxed);
-                state.submit(queue, &[], &Synchronization::default(), None, || Pins::of(vec![memory]))?;
+                state.submit(queue, Vec::new(), &Synchronization::default(), None, || {
+                    Pins::of(vec![memory])
+                })?;
             }
             Ok(native)
         })
     }
 
-    /// Records passes into an encoder of the caller's. They count as work of the default queue, and the
-    /// caller must submit its encoders in the order of these calls. A refusal leaves the encoder as it was.
+    /// [`crate::Queue::record`] on the default queue.
     pub fn replay(&self, encoder: &HostEncoder, command_buffers: &[&CommandBuffer]) -> Result<Ticket> {
-        let (store, order) = (self.store(), Order::default());
-        let upload = &|memory: &_, data: &_| self.timeline().write(|_| Ok(0), memory, 0, data).map(drop);
-        let mut replay = self.settled(Replay::new(store, 0, command_buffers, upload))?;
-        let frame = self.timeline().lock(|state| {
-            state.retire()?;
-            let resources: Vec<_> = replay.resources().cloned().collect();
-            resources.iter().try_for_each(|resource| state.ownership.check_owner(&order, resource, "use"))?;
-            replay.check()?;
-            state.flush(0)?;
-            store.gpu.call(|device| device.record(encoder, &replay.ops))?;
-            for resource in &resources {
-                resource.tickets.fetch_add(1, Relaxed);
-            }
-            Ok(Frame { resources, executions: replay.executions().cloned().collect(), pins: replay.commit() })
-        })?;
-        Ok(Ticket { context: self.clone(), frame: Some(frame) })
+        self.default_queue().record(encoder, command_buffers)
+    }
+
+    /// Gives the hardware queues all that is pending: writes, the zeros of new buffers and, on a device that lends its
+    /// queues only here, every submission since the last call. With nothing pending, it does not touch them.
+    pub fn flush(&self) -> Result<()> {
+        let timeline = self.timeline();
+        timeline.lock(|state| state.retire().and_then(|()| state.flush_all()))?;
+        self.settled(self.store().gpu.with_queues(|| timeline.run_flush_jobs()))
     }
 
     /// Tells the library that the caller's device is lost, so that it fails all futures and calls it no more,
@@ -81,56 +73,5 @@ impl Context {
     pub fn lose(&self, message: &str) {
         self.store().gpu.lose(LossReason::Failed, message);
         self.timeline().poll();
-    }
-}
-
-struct Frame {
-    pins: Pins,
-    resources: Vec<Arc<Resource>>,
-    executions: Vec<Execution>,
-}
-
-/// Holds what a replay uses until the caller says what became of its encoder. Dropping it counts as
-/// [`Self::submitted`].
-#[must_use]
-pub struct Ticket {
-    context: Context,
-    frame: Option<Frame>,
-}
-
-impl Ticket {
-    /// Says that the encoder has been submitted. The resources are let go once that work is done.
-    pub fn submitted(mut self) -> Result<()> {
-        self.retire(true)
-    }
-
-    /// Says that the encoder will never be submitted. The executions that it advanced start over.
-    pub fn abandon(mut self) -> Result<()> {
-        self.retire(false)
-    }
-
-    fn retire(&mut self, submitted: bool) -> Result<()> {
-        let Some(Frame { pins, resources, executions }) = self.frame.take() else { return Ok(()) };
-        for resource in resources {
-            resource.tickets.fetch_sub(1, Relaxed);
-        }
-        self.context.timeline().lock(|state| {
-            if submitted {
-                state.retire()?;
-                // A submission of ours that follows the caller's is done only when that is.
-                state.submit(0, &[], &Synchronization::default(), None, || pins)?;
-            } else {
-                executions.iter().for_each(Execution::reset);
-                drop(pins);
-            }
-            Ok(())
-        })
-    }
-}
-
-impl Drop for Ticket {
-    fn drop(&mut self) {
-        // A failure loses the context, which is how the caller hears of it.
-        let _ = self.retire(true);
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::events::Events;
-use super::threads::Threads;
+use super::threads::{Job, Threading, Threads};
 use super::timeline::Timeline;
 use super::{CallbackMode, Context, ContextOptions, ContextSettings, Future, PowerPreference};
 use crate::Result;
@@ -34,15 +34,28 @@ pub struct InstanceDescriptor {
     pub log: Option<Logger>,
 }
 
-type Job = Box<dyn FnOnce() + Send>;
+/// [`InstanceDescriptor`], which cannot grow, and the options that have come since.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct InstanceSettings {
+    pub descriptor: InstanceDescriptor,
+    pub threading: Threading,
+}
+
+impl From<InstanceDescriptor> for InstanceSettings {
+    fn from(descriptor: InstanceDescriptor) -> Self {
+        Self { descriptor, ..Self::default() }
+    }
+}
 
 /// The part of an instance that its contexts share, and that may outlive it.
 pub(crate) struct Hub {
     pub events: Arc<Events>,
+    pub threading: Threading,
     pub threads: Threads,
     log: Option<Logger>,
     timelines: Mutex<Vec<Weak<Timeline>>>,
-    /// Work for a device that only the caller's threads may call.
+    /// Work for the caller's threads, because a device allows no others or the library has none.
     jobs: Mutex<Vec<Job>>,
 }
 
@@ -98,8 +111,13 @@ struct Inner {
 
 impl Instance {
     pub fn new(descriptor: InstanceDescriptor) -> Self {
+        Self::with(descriptor.into())
+    }
+
+    pub fn with(InstanceSettings { descriptor, threading }: InstanceSettings) -> Self {
         let hub = Hub {
             events: Arc::default(),
+            threading,
             threads: Threads::new(),
             log: descriptor.log,
             timelines: Mutex::default(),

@@ -1,6 +1,6 @@
 //! Instances, contexts, queues and futures.
 //!
-//! Locks nest in this order: a timeline's state, a store's scratch and caches, the gate of the device.
+//! Locks nest in this order: a timeline's state, its ownership, a store's scratch and caches, the gate of the device.
 //! A callback of the caller's never runs under any of them.
 
 #![forbid(unsafe_code)]
@@ -16,14 +16,16 @@ mod ownership;
 mod progress;
 mod queue;
 mod threads;
+mod ticket;
 mod timeline;
 mod transfer;
 
 pub use context::{Context, ContextOptions, ContextSettings, PowerPreference};
 pub use error_scopes::ErrorHandler;
 pub use events::{CallbackMode, Future};
-pub use host::Ticket;
-pub use instance::{Instance, InstanceDescriptor, LogLevel, Logger};
+pub use instance::{Instance, InstanceDescriptor, InstanceSettings, LogLevel, Logger};
 pub use queue::{Queue, Submit, Transfer, Transferable, WhenFull};
 pub(crate) use threads::thread_builder;
+pub use threads::{Job, JobSystem, Threading};
+pub use ticket::Ticket;
 pub(crate) use timeline::Timeline;

@@ -84,8 +84,16 @@ impl Ownership {
         Ok(())
     }
 
+    pub fn check_uses<'a>(
+        &self,
+        order: &Order<'_>,
+        mut resources: impl Iterator<Item = &'a Arc<Resource>>,
+    ) -> Result<()> {
+        resources.try_for_each(|resource| self.check_owner(order, resource, "use"))
+    }
+
     /// Checks that the queue of a submit owns `resource` once the submit's waits have passed.
-    pub fn check_owner(&self, order: &Order<'_>, resource: &Arc<Resource>, verb: &str) -> Result<()> {
+    fn check_owner(&self, order: &Order<'_>, resource: &Arc<Resource>, verb: &str) -> Result<()> {
         let (name, queue, owner) = (resource.name(), order.queue, resource.queue.load(Relaxed));
         if owner != queue {
             refuse!(

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::Threading;
 use super::timeline::Timeline;
 
 const TICK: Duration = Duration::from_millis(20);
@@ -44,7 +45,8 @@ pub(super) struct Progress {
 
 impl Timeline {
     pub(super) fn demand_progress(self: &Arc<Self>, demand: Demand) {
-        if demand == Demand::None || !self.store.gpu.capabilities.unaided {
+        let may_start = self.store.gpu.capabilities.unaided && matches!(self.hub.threading, Threading::Own);
+        if demand == Demand::None || !may_start {
             return;
         }
         let mut control = self.progress.control.lock();

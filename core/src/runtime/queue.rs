@@ -93,10 +93,8 @@ impl Queue {
         let work = |state: &mut State, queue| {
             let points = order.waits.iter().map(|&(other, value)| timeline.fences.point(store, other, value));
             let points = points.collect::<Result<Vec<_>>>()?;
-            state.ownership.check(&order)?;
-            replay
-                .resources()
-                .try_for_each(|resource| state.ownership.check_owner(&order, resource, "use"))?;
+            state.ownership.read().check(&order)?;
+            state.ownership.read().check_uses(&order, replay.resources())?;
             replay.check()?;
             let elsewhere =
                 points.iter().filter(|point| point.lane != self.hardware_queue() && point.serial > 0);
@@ -104,11 +102,10 @@ impl Queue {
                 lanes: elsewhere.map(|point| (point.lane, point.serial)).collect(),
                 waits: submit.wait_semaphores,
                 signals: submit.signal_semaphores,
-                textures: std::mem::take(&mut replay.textures),
             };
             let ops = std::mem::take(&mut replay.ops);
-            state.submit(queue, &ops, &synchronization, order.signal, || replay.commit())?;
-            state.ownership.commit(&order);
+            state.submit(queue, ops, &synchronization, order.signal, || replay.commit())?;
+            state.ownership.write().commit(&order);
             Ok(())
         };
         timeline.lock_with_room(Some(submit.when_full), |_| Ok(self.index), work)

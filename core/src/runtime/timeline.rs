@@ -9,14 +9,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard, RwLock};
 
 use super::events::Promise;
 use super::fences::Fences;
 use super::instance::Hub;
 use super::ownership::Ownership;
 use super::progress::{Demand, Progress};
-use super::{LogLevel, WhenFull};
+use super::{Job, LogLevel, WhenFull};
 use crate::Result;
 use crate::command::Pins;
 use crate::error::refuse;
@@ -53,7 +53,7 @@ struct Lane {
 
 pub(crate) struct State {
     store: Arc<Store>,
-    pub(super) ownership: Ownership,
+    pub(super) ownership: Arc<RwLock<Ownership>>,
     lanes: Vec<Lane>,
     fences: Arc<Fences>,
     /// The number of submissions in flight on each queue.
@@ -69,6 +69,10 @@ pub(crate) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
     pub(super) fences: Arc<Fences>,
+    /// It changes only under the lock, and has one of its own so that a recording never waits for a submit.
+    pub(super) ownership: Arc<RwLock<Ownership>>,
+    /// Work that waits for the caller to lend its queues.
+    pub(super) flush_jobs: Mutex<Vec<Job>>,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<State>>,
@@ -78,9 +82,10 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Arc<Self> {
         let fences = Arc::new(Fences::new(store.queue_count));
+        let ownership = Arc::new(RwLock::new(Ownership::new(store.queue_count)));
         let state = State {
             store: store.clone(),
-            ownership: Ownership::new(store.queue_count),
+            ownership: ownership.clone(),
             lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
             fences: fences.clone(),
             loads: vec![0; store.queue_count],
@@ -90,7 +95,16 @@ impl Timeline {
             demand: Demand::None,
         };
         let state = ReentrantMutex::new(RefCell::new(state));
-        Arc::new(Self { store, hub, fences, max_in_flight, state, progress: Progress::default() })
+        Arc::new(Self {
+            store,
+            hub,
+            fences,
+            ownership,
+            flush_jobs: Mutex::default(),
+            max_in_flight,
+            state,
+            progress: Progress::default(),
+        })
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
@@ -146,7 +160,9 @@ impl Timeline {
             /// With the submission that will make room.
             Full(Point),
         }
-        let can_wait = self.store.gpu.capabilities.can_wait;
+        let capabilities = &self.store.gpu.capabilities;
+        // A write must not wait for a flush that its own thread is about to make.
+        let can_wait = capabilities.can_wait && (when_full.is_some() || !capabilities.holds_submissions);
         loop {
             let attempt = self.lock(|state| {
                 state.retire()?;
@@ -256,6 +272,7 @@ impl Timeline {
     pub fn destroy(self: &Arc<Self>) {
         self.store.gpu.lose(LossReason::Destroyed, "it was destroyed");
         self.poll();
+        self.run_flush_jobs();
         self.stop_progress();
         self.store.gpu.close();
         let _ = self.lock(|state| {
@@ -270,15 +287,16 @@ impl State {
     pub fn submit(
         &mut self,
         queue: usize,
-        ops: &[Op],
+        ops: Vec<Op>,
         synchronization: &Synchronization<'_>,
         signal: Option<u64>,
         pins: impl FnOnce() -> Pins,
     ) -> Result<Point> {
         let index = self.store.lane(queue);
-        let serial = self.store.gpu.call_or_lose(|device| device.submit(index, ops, synchronization))?;
+        let serial = self.store.gpu.call_or_lose(|device| device.submit(index, &ops, synchronization))?;
         let (lane, mut pins) = (&mut self.lanes[index], pins());
         pins.memory.append(&mut lane.staged);
+        pins.ops.push(ops);
         lane.staged_bytes = 0;
         lane.in_flight.push_back(Submission { serial, queue, _pins: pins, waiters: Vec::new() });
         self.loads[queue] += 1;
@@ -311,9 +329,22 @@ impl State {
     pub fn flush(&mut self, queue: usize) -> Result<Option<Point>> {
         let lane = self.store.lane(queue);
         if !self.lanes[lane].staged.is_empty() {
-            self.submit(queue, &[], &Synchronization::default(), None, Pins::default)?;
+            self.submit(queue, Vec::new(), &Synchronization::default(), None, Pins::default)?;
         }
         Ok(self.lanes[lane].in_flight.back().map(|last| Point { lane, serial: last.serial }))
+    }
+
+    /// Submits the staged writes and the zeros of new buffers, on each lane that has any.
+    pub fn flush_all(&mut self) -> Result<()> {
+        // Queue `i` is the first that runs on lane `i`.
+        for lane in 0..self.lanes.len() {
+            if !self.lanes[lane].staged.is_empty()
+                || self.store.gpu.call(|device| Ok(device.has_clears(lane)))?
+            {
+                self.submit(lane, Vec::new(), &Synchronization::default(), None, Pins::default)?;
+            }
+        }
+        Ok(())
     }
 
     /// Tells `waiter` when the submission at `point` is done, or at once if there is none.

@@ -169,7 +169,7 @@ impl Context {
 
     fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
         let (timeline, resource) = (self.timeline(), &buffer.resource);
-        timeline.write(|state| state.ownership.owner(resource), &resource.pin()?, offset, data)?;
+        timeline.write(|state| state.ownership.read().owner(resource), &resource.pin()?, offset, data)?;
         if resource.is_exposed() {
             timeline.lock(|state| state.flush(resource.queue.load(Relaxed)))?;
         }
@@ -178,7 +178,7 @@ impl Context {
 
     pub(super) fn read(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
         let (store, timeline, size) = (self.store(), self.timeline(), data.len() as u64);
-        let owner = |state: &State| state.ownership.owner(&buffer.resource);
+        let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
         store.gpu.check_can_wait()?;
         // Waiting and then reading in place saves a submission and a copy, unless more work comes first.
         if store.gpu.capabilities.mapped_memory
@@ -221,7 +221,7 @@ impl Context {
         };
         self.start(mode, callback, |promise| {
             let (buffer, offset, size) = range?;
-            let owner = |state: &State| state.ownership.owner(&buffer.resource);
+            let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
             let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
             self.timeline().lock_for_transfer(owner, allocate, |state, queue, readback| {
                 let download = match readback {
@@ -258,9 +258,8 @@ impl Context {
         let (readbacks, capacity) = (self.readbacks().clone(), self.capacity(offset, size));
         let (memory, skip) = (buffer.resource.pin()?, offset % 4);
         let source = memory.range(offset - skip, (skip + size).next_multiple_of(4));
-        let ops = [Op::Download { source, readback: readback.clone() }];
-        let point =
-            state.submit(queue, &ops, &Synchronization::default(), None, || Pins::of(vec![memory]))?;
+        let ops = vec![Op::Download { source, readback: readback.clone() }];
+        let point = state.submit(queue, ops, &Synchronization::default(), None, || Pins::of(vec![memory]))?;
         Ok(Download { readbacks, readback: readback.clone(), capacity, skip, point })
     }
 }

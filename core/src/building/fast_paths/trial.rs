@@ -71,7 +71,7 @@ fn prepare(
         features: compiled.features[step.shader],
     };
     // With debug labels, a Vulkan device survives the failure only of a pipeline that has no name.
-    let pipelines = create_pipelines(store, vec![(0, module, "")], cancelled, &Default::default())?;
+    let pipelines = create_pipelines(timeline, vec![(0, module, "")], cancelled, &Default::default())?;
     let buffers = step.bindings.iter().map(|binding| {
         let memory = Memory::allocate(store, "check", binding.size, Purpose::Buffer, 0)?;
         if let Place::Input(index) = binding.place {
@@ -90,9 +90,9 @@ fn download(timeline: &Arc<Timeline>, memory: Arc<Memory>) -> Result<Vec<u8>> {
     let (gpu, mut bytes) = (&timeline.store.gpu, vec![0; memory.size as usize]);
     let readback =
         gpu.create(|device| device.create_buffer("check", memory.size, BufferKind::Readback, 0))?;
-    let ops = [Op::Download { source: memory.range(0, memory.size), readback: readback.clone() }];
+    let ops = vec![Op::Download { source: memory.range(0, memory.size), readback: readback.clone() }];
     timeline
-        .lock(|state| state.submit(0, &ops, &Synchronization::default(), None, || Pins::of(vec![memory])))?;
+        .lock(|state| state.submit(0, ops, &Synchronization::default(), None, || Pins::of(vec![memory])))?;
     finish_uploads(timeline)?;
     gpu.call(|device| device.read_in_place(0, &readback, 0, &mut bytes))?;
     Ok(bytes)

@@ -226,7 +226,7 @@ impl HostTexture {
             sampled: bits & usage::TEXTURE_BINDING != 0,
             copy_destination: bits & usage::TEXTURE_COPY_DESTINATION != 0,
         };
-        Ok(Self { native: Native::new(texture), info, format, identity: None })
+        Ok(Self { native: Native::new(texture), info, format, is_storage: false, identity: None })
     }
 }
 

@@ -17,7 +17,7 @@ impl Hosted {
                 Op::Pass(pass) => self.compute_pass(encoder, pass)?,
                 Op::Copy { source, destination, offset } => copy(source, destination, *offset)?,
                 Op::Download { source, readback } => copy(source, readback, 0)?,
-                &Op::CopyToTexture { ref source, row_bytes, ref texture, origin, size } => {
+                &Op::CopyToTexture { ref source, row_bytes, ref texture, origin, size, .. } => {
                     let texture = texture.get::<Texture>()?;
                     let region = TextureRegion { subresource: texture.subresource, origin, size };
                     api.copy_buffer_to_texture(
@@ -34,6 +34,7 @@ impl Hosted {
                 Op::Clear(range) => {
                     api.clear_buffer(encoder, handle(&range.buffer)?, range.offset, range.size)
                 }
+                Op::Update { .. } => unreachable!("WebGPU has no inline writes"),
                 Op::PushDebugGroup(label) => api.push_debug_group(HandleKind::CommandEncoder, encoder, label),
                 Op::PopDebugGroup => api.pop_debug_group(HandleKind::CommandEncoder, encoder),
             }

@@ -214,6 +214,10 @@ impl Device for Hosted {
             mapped_memory: false,
             timestamp_period,
             semaphores: None,
+            holds_submissions: false,
+            inline_writes: false,
+            storage_formats: Vec::new(),
+            has_allocator: false,
             empty_dispatches: false,
             thread_safe,
             can_wait: may_process_events,
@@ -228,7 +232,9 @@ impl Device for Hosted {
     fn create_buffer(&self, label: &str, size: u64, kind: BufferKind, _: usize) -> Result<Raw> {
         use usage::*;
         let usage = match kind {
-            BufferKind::Data | BufferKind::Internal => STORAGE | UNIFORM | COPY_SOURCE | COPY_DESTINATION,
+            BufferKind::Data | BufferKind::Weights | BufferKind::Scratch => {
+                STORAGE | UNIFORM | COPY_SOURCE | COPY_DESTINATION
+            }
             BufferKind::Readback => MAP_READ | COPY_DESTINATION,
             BufferKind::Timestamps => QUERY_RESOLVE | COPY_SOURCE,
         };
@@ -245,14 +251,14 @@ impl Device for Hosted {
         })?))
     }
 
-    fn create_bind_group(&self, _: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
+    fn create_bind_group(&self, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
         let convert = |entry: &Entry| match entry {
-            Entry::Buffer(range) => Ok(BindingResource::Buffer {
+            Entry::Buffer { range, .. } => Ok(BindingResource::Buffer {
                 buffer: handle(&range.buffer)?,
                 offset: range.offset,
                 size: range.size,
             }),
-            Entry::Texture(texture) => match &texture.get::<Texture>()?.view {
+            Entry::Texture { texture, .. } => match &texture.get::<Texture>()?.view {
                 Some(view) => Ok(BindingResource::TextureView(view.handle)),
                 None => refuse!(Type, "the texture cannot be sampled"),
             },
@@ -262,7 +268,7 @@ impl Device for Hosted {
         self.create(HandleKind::BindGroup, |api| api.create_bind_group(pipeline, &entries))
     }
 
-    fn create_query_set(&self, _: usize, count: u32) -> Result<Raw> {
+    fn create_query_set(&self, count: u32) -> Result<Raw> {
         self.create(HandleKind::QuerySet, |api| api.create_timestamp_query_set(count))
     }
 

@@ -60,14 +60,25 @@ impl Adapter {
             ..best
         };
         let descriptor = device_descriptor(name, raw.features() & wanted, required_limits);
-        let (device, queue) = match super::adopted::open_own(raw, &descriptor)? {
-            Some(opened) => opened,
-            None => raw.request_device(&descriptor).map_err(from_request)?,
+        // The host maps buffers through one lane alone.
+        let queue_count = if mapped_memory { 1 } else { options.queue_count };
+        let (lanes, interop) =
+            match super::adopted::open_own(raw, &descriptor, &DeviceOptions { queue_count, ..*options })? {
+                Some(opened) => opened,
+                None => {
+                    let (device, queue) = raw.request_device(&descriptor).map_err(from_request)?;
+                    (vec![Lane::new(0, Errors::owned(&device), device, queue)], None)
+                }
+            };
+        let Lane { device, queue, .. } = &lanes[0];
+        let capabilities = Capabilities {
+            lanes: lanes.len(),
+            mapped_memory: device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS),
+            inline_writes: interop.is_some(),
+            ..capabilities(device, queue)
         };
-        let mapped_memory = device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS);
-        let capabilities = Capabilities { mapped_memory, ..capabilities(&device, &queue) };
-        let lanes = vec![Lane::new(Errors::owned(&device), device, queue)];
-        Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Private), debug_labels }))
+        let interop = interop.unwrap_or_else(|| Box::new(Private));
+        Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
     }
 }
 
@@ -145,6 +156,10 @@ pub(super) fn capabilities(
             .contains(wgt::Features::TIMESTAMP_QUERY)
             .then(|| queue.get_timestamp_period()),
         semaphores: None,
+        holds_submissions: false,
+        inline_writes: false,
+        storage_formats: Vec::new(),
+        has_allocator: false,
         empty_dispatches: true,
         thread_safe: true,
         can_wait: true,

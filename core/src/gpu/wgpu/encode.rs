@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use wgpu_core::binding_model::BindGroup;
 use wgpu_core::command::{CommandEncoder, ComputePassDescriptor, PassTimestampWrites};
 use wgpu_types as wgt;
 
-use super::{Pipeline, Texture, buffer_on};
+use super::{BindGroup, Pipeline, QuerySet, Texture, buffer_on};
 use crate::Result;
 use crate::gpu::{Dispatch, Object, Op, Pass, Range};
 
@@ -18,13 +17,14 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
     };
     for op in ops {
         match op {
-            Op::Pass(pass) => compute_pass(encoder, lane, pass)?,
+            Op::Pass(pass) => compute_pass(encoder, pass)?,
             Op::Copy { source, destination, offset } => copy(source, destination, *offset)?,
             Op::Download { source, readback } => copy(source, readback, 0)?,
             &Op::CopyToTexture {
                 ref source,
                 row_bytes,
                 ref texture,
+                plane,
                 origin: [x, y],
                 size: [width, height],
             } => {
@@ -34,7 +34,7 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
                 encoder.copy_buffer_to_texture(
                     &wgt::TexelCopyBufferInfo { buffer: buffer_on(lane, source)?, layout },
                     &wgt::TexelCopyTextureInfo {
-                        texture: texture.lanes[lane].0.clone(),
+                        texture: texture.planes[plane].texture.clone(),
                         mip_level: texture.subresource.mip_level,
                         origin: wgt::Origin3d { x, y, z: texture.subresource.array_layer },
                         aspect: wgt::TextureAspect::All,
@@ -43,11 +43,18 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
                 );
             }
             Op::ResolveTimestamps { query_set, first, count, destination } => {
-                encoder.resolve_query_set(query_set.get()?, *first, *count, buffer_on(lane, destination)?, 0);
+                encoder.resolve_query_set(
+                    query_set.get::<QuerySet>()?.set.clone(),
+                    *first,
+                    *count,
+                    buffer_on(lane, destination)?,
+                    0,
+                );
             }
             Op::Clear(range) => {
                 encoder.clear_buffer(buffer_on(lane, &range.buffer)?, range.offset, Some(range.size));
             }
+            Op::Update { .. } => unreachable!("wgpu-core has no inline writes"),
             Op::PushDebugGroup(name) => encoder.push_debug_group(name),
             Op::PopDebugGroup => encoder.pop_debug_group(),
         }
@@ -55,10 +62,10 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
     Ok(())
 }
 
-fn compute_pass(encoder: &Arc<CommandEncoder>, lane: usize, commands: &Pass) -> Result<()> {
+fn compute_pass(encoder: &Arc<CommandEncoder>, commands: &Pass) -> Result<()> {
     let timestamp_writes = match &commands.timestamps {
         Some((query_set, first)) => Some(PassTimestampWrites {
-            query_set: query_set.get()?,
+            query_set: query_set.get::<QuerySet>()?.set.clone(),
             beginning_of_pass_write_index: Some(*first),
             end_of_pass_write_index: Some(first + 1),
         }),
@@ -68,8 +75,8 @@ fn compute_pass(encoder: &Arc<CommandEncoder>, lane: usize, commands: &Pass) -> 
     commands.groups.iter().for_each(|group| pass.push_debug_group(group, 0));
     let result = commands.dispatches.iter().try_for_each(|dispatch| {
         let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;
-        pass.set_pipeline(pipeline.get::<Pipeline>()?.0[lane].0.clone());
-        pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?), &[]);
+        pass.set_pipeline(pipeline.get::<Pipeline>()?.pipeline.clone());
+        pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?.group.clone()), &[]);
         label.iter().for_each(|label| pass.push_debug_group(label, 0));
         pass.dispatch_workgroups(*x, *y, *z);
         label.iter().for_each(|_| pass.pop_debug_group());

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use wgpu_core::command::{CommandBuffer, CommandEncoder};
 use wgpu_core::resource;
 use wgpu_types as wgt;
 
 use super::{Buffer, Lane, Pipeline, Texture};
 use crate::gpu::host::foreign;
-use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Synchronization};
+use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Op, Synchronization};
 use crate::kernel::Features;
 use crate::{ErrorKind, Result};
+
+/// The lanes of a device of the library's own, and what they need if there are several.
+pub(super) type Opened = (Vec<Lane>, Option<Box<dyn Interop>>);
 
 /// The defaults suit a device with one lane that only wgpu-core uses.
 pub(super) trait Interop: Send + Sync {
@@ -22,7 +24,7 @@ pub(super) trait Interop: Send + Sync {
         _kind: BufferKind,
         descriptor: &resource::BufferDescriptor<'_>,
     ) -> Result<Buffer> {
-        Ok(Buffer(vec![lanes[0].create_buffer(descriptor)?]))
+        Ok(Buffer::plain(lanes[0].create_buffer(descriptor)?))
     }
 
     fn create_pipeline(
@@ -37,7 +39,7 @@ pub(super) trait Interop: Send + Sync {
         Err(foreign())
     }
 
-    fn import_texture(&self, _lanes: &[Lane], _texture: &HostTexture) -> Result<Texture> {
+    fn import_texture(&self, _lane: &Lane, _texture: &HostTexture, _takes_stores: bool) -> Result<Texture> {
         Err(foreign())
     }
 
@@ -45,19 +47,24 @@ pub(super) trait Interop: Send + Sync {
         Err(foreign())
     }
 
-    fn encoder<'a>(&self, _encoder: &'a HostEncoder) -> Result<&'a Arc<CommandEncoder>> {
+    fn record(&self, _lane: &Lane, _encoder: &HostEncoder, _ops: &[Op]) -> Result<()> {
         Err(foreign())
     }
 
-    /// Submits `commands`. The result is their serial number, unless the device is lost.
-    fn send(
+    /// Makes a submission with the pending uploads of `lane`, and returns its serial number.
+    fn submit(
         &self,
         lanes: &[Lane],
         lane: usize,
-        commands: Arc<CommandBuffer>,
+        ops: &[Op],
         _synchronization: &Synchronization<'_>,
-    ) -> Result<Option<u64>> {
-        Ok(lanes[lane].queue.submit(&[commands]))
+    ) -> Result<u64> {
+        let lane = &lanes[lane];
+        lane.submit(ops, |batch| lane.send(None, || lane.queue.submit(batch.commands.as_slice())))
+    }
+
+    fn send_held(&self, _lanes: &[Lane]) -> Result<()> {
+        Ok(())
     }
 
     /// A last resort, for when a lane's fence cannot be waited for.
@@ -82,15 +89,16 @@ impl Interop for Private {
     }
 }
 
-/// The view through which kernels read the imported part of `texture`.
-pub(super) fn sampled_view(
+/// A view of the imported part of `texture`.
+pub(super) fn view(
     texture: &Arc<resource::Texture>,
+    usage: wgt::TextureUsages,
     part: crate::gpu::Subresource,
 ) -> Arc<resource::TextureView> {
     let depth = texture.descriptor().format.has_depth_aspect();
     texture.create_view(&resource::TextureViewDescriptor {
         dimension: Some(wgt::TextureViewDimension::D2),
-        usage: Some(wgt::TextureUsages::TEXTURE_BINDING),
+        usage: Some(usage),
         range: wgt::ImageSubresourceRange {
             aspect: if depth { wgt::TextureAspect::DepthOnly } else { wgt::TextureAspect::All },
             base_mip_level: part.mip_level,
@@ -103,7 +111,7 @@ pub(super) fn sampled_view(
 }
 
 /// The formats that conversions can write, with wgpu's names for them.
-pub(super) const FORMATS: [(crate::kernel::TexelFormat, wgt::TextureFormat); 13] = {
+pub(super) const FORMATS: [(crate::kernel::TexelFormat, wgt::TextureFormat); 15] = {
     use wgt::TextureFormat as Theirs;
 
     use crate::kernel::TexelFormat as Ours;
@@ -121,5 +129,12 @@ pub(super) const FORMATS: [(crate::kernel::TexelFormat, wgt::TextureFormat); 13]
         (Ours::Rg16Float, Theirs::Rg16Float),
         (Ours::R16Float, Theirs::R16Float),
         (Ours::Rg8Unorm, Theirs::Rg8Unorm),
+        (Ours::R16Unorm, Theirs::R16Unorm),
+        (Ours::Rg16Unorm, Theirs::Rg16Unorm),
     ]
 };
+
+/// wgpu's name for the format of a plane.
+pub(super) fn wgpu_format(format: crate::kernel::TexelFormat) -> Option<wgt::TextureFormat> {
+    FORMATS.iter().find(|(ours, _)| *ours == format).map(|(_, theirs)| *theirs)
+}

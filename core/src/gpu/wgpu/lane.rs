@@ -18,12 +18,25 @@ use wgpu_hal::Device as _;
 use wgpu_types as wgt;
 
 use super::adopted::allocating_unlocked;
+use super::encode::encode;
 use super::errors::{self, Errors};
 use super::label;
+use super::objects::{self, Unsent};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::Recycler;
 use crate::gpu::device::refusal;
+use crate::gpu::{Op, Recycler};
+
+/// How often a wait looks whether a submission that is held has been sent.
+const HELD_POLL_INTERVAL: Duration = Duration::from_micros(250);
+
+/// The part of a submission that wgpu-core encodes.
+pub(super) struct Batch {
+    pub commands: Option<Arc<CommandBuffer>>,
+    /// To be dropped once the queue has it.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    pub unsent: Vec<Unsent>,
+}
 
 struct Upload {
     staging: Arc<Buffer>,
@@ -47,31 +60,38 @@ impl Upload {
 #[derive(Default)]
 struct Uploads {
     /// New buffers that are to be zeroed, if they are still there.
-    clears: Vec<Weak<Buffer>>,
+    clears: Vec<(Weak<Buffer>, Unsent)>,
     pending: Vec<Upload>,
+    unsent: Vec<Unsent>,
     /// Staging buffers with the serial numbers of the submissions that read them.
     in_flight: VecDeque<(u64, Arc<Buffer>)>,
     idle: Recycler<Arc<Buffer>>,
 }
 
 pub(super) struct Lane {
+    pub index: usize,
     uploads: Mutex<Uploads>,
     pub pipeline_cache: OnceLock<Arc<PipelineCache>>,
     pub errors: Errors,
     pub queue: Arc<Queue>,
     pub device: Arc<Device>,
+    /// For submissions that were held: the serial number that each was promised, and the one that wgpu-core gave it.
+    /// The two drift apart, since wgpu-core also counts each mapping.
+    renumbered: Mutex<VecDeque<(u64, u64)>>,
     submitted: AtomicU64,
     completed: AtomicU64,
 }
 
 impl Lane {
-    pub fn new(errors: Errors, device: Arc<Device>, queue: Arc<Queue>) -> Self {
+    pub fn new(index: usize, errors: Errors, device: Arc<Device>, queue: Arc<Queue>) -> Self {
         Self {
+            index,
             uploads: Mutex::default(),
             pipeline_cache: OnceLock::new(),
             errors,
             queue,
             device,
+            renumbered: Mutex::default(),
             submitted: 0.into(),
             completed: 0.into(),
         }
@@ -83,13 +103,17 @@ impl Lane {
 
     /// Zeroes a new buffer at the start of the next submission.
     #[cfg_attr(target_vendor = "apple", expect(dead_code))]
-    pub fn clear(&self, buffer: &Arc<Buffer>) {
+    pub fn clear(&self, buffer: &objects::Buffer) {
         let clears = &mut self.uploads.lock().clears;
         if clears.len() == clears.capacity() {
-            clears.retain(|buffer| buffer.strong_count() > 0);
+            clears.retain(|(buffer, _)| buffer.strong_count() > 0);
             clears.reserve(clears.len());
         }
-        clears.push(Arc::downgrade(buffer));
+        clears.push((Arc::downgrade(&buffer.on(self.index)), buffer.start_upload()));
+    }
+
+    pub fn has_clears(&self) -> bool {
+        self.uploads.lock().clears.iter().any(|(buffer, _)| buffer.strong_count() > 0)
     }
 
     /// A staging buffer that holds `data`.
@@ -105,9 +129,11 @@ impl Lane {
         Ok(staging)
     }
 
-    pub fn write(&self, staging: Arc<Buffer>, destination: Arc<Buffer>, offset: u64, length: usize) {
+    pub fn write(&self, staging: Arc<Buffer>, destination: &objects::Buffer, offset: u64, length: usize) {
         let size = (length as u64).next_multiple_of(4);
-        self.uploads.lock().pending.push(Upload { staging, destination, offset, size });
+        let mut uploads = self.uploads.lock();
+        uploads.pending.push(Upload { staging, destination: destination.on(self.index), offset, size });
+        uploads.unsent.push(destination.start_upload());
     }
 
     pub fn write_in_place(&self, buffer: &Arc<Buffer>, offset: u64, data: &[u8]) -> Result<()> {
@@ -174,36 +200,51 @@ impl Lane {
         })
     }
 
-    /// Encodes the pending uploads and then `encode`'s commands, and has `send` submit them.
-    pub fn submit(
-        &self,
-        encode: impl FnOnce(&Arc<CommandEncoder>) -> Result<()>,
-        send: impl FnOnce(Arc<CommandBuffer>) -> Result<Option<u64>>,
-    ) -> Result<u64> {
+    /// Encodes the pending uploads and then `ops`. `finish` makes a submission of them, and gives its serial number.
+    pub fn submit(&self, ops: &[Op], finish: impl FnOnce(Batch) -> Result<u64>) -> Result<u64> {
         let mut state = self.uploads.lock();
-        let Uploads { clears, pending, .. } = &mut *state;
-        let commands = self.encode(|encoder| {
-            clears.iter().filter_map(Weak::upgrade).for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+        let Uploads { clears, pending, unsent, .. } = &mut *state;
+        let encode_all = |encoder: &Arc<CommandEncoder>| {
+            let new_buffers = clears.iter().filter_map(|(buffer, _)| buffer.upgrade());
+            new_buffers.for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
             pending.iter().for_each(|upload| upload.encode(encoder));
-            encode(encoder)
-        });
-        let commands = commands.map_err(|error| {
+            encode(encoder, self.index, ops)
+        };
+        let is_empty = clears.is_empty() && pending.is_empty() && ops.is_empty();
+        let commands = (!is_empty).then(|| self.encode(encode_all)).transpose().map_err(|error| {
             // A write to a buffer that the caller has destroyed must not spoil the submits that follow.
             pending.retain(|upload| self.can_encode(upload));
             refusal(error)
         })?;
-        clears.clear();
-        let uploads = std::mem::take(pending);
+        unsent.extend(clears.drain(..).map(|(_, unsent)| unsent));
+        let (uploads, unsent) = (std::mem::take(pending), std::mem::take(unsent));
         drop(state);
-        let serial = self.errors.capture(|| {
-            let Some(serial) = send(commands)? else {
-                refuse!(Unknown, "the device was lost during a submit")
-            };
-            self.submitted.store(serial, Ordering::Release);
-            Ok(serial)
-        })?;
+        let serial = finish(Batch { commands, unsent })?;
         self.uploads.lock().in_flight.extend(uploads.into_iter().map(|upload| (serial, upload.staging)));
         Ok(serial)
+    }
+
+    /// Runs `submit`, which submits to the queue, and returns the serial number that it was `promised` or is given.
+    pub fn send(&self, promised: Option<u64>, submit: impl FnOnce() -> Option<u64>) -> Result<u64> {
+        self.errors.capture(|| {
+            let Some(given) = submit() else { refuse!(Unknown, "the device was lost during a submit") };
+            if let Some(promised) = promised {
+                let (mut renumbered, completed) =
+                    (self.renumbered.lock(), self.completed.load(Ordering::Acquire));
+                while renumbered.pop_front_if(|(serial, _)| *serial < completed).is_some() {}
+                renumbered.push_back((promised, given));
+            }
+            let serial = promised.unwrap_or(given);
+            self.submitted.store(serial, Ordering::Release);
+            Ok(serial)
+        })
+    }
+
+    /// A value of the lane's fence that is reached once the submission `serial`, which has been sent, is done.
+    pub fn fence_value(&self, serial: u64) -> u64 {
+        let renumbered = self.renumbered.lock();
+        let index = renumbered.partition_point(|&(promised, _)| promised < serial);
+        renumbered.get(index).map_or(serial, |&(_, given)| given)
     }
 
     fn can_encode(&self, upload: &Upload) -> bool {
@@ -219,14 +260,19 @@ impl Lane {
         if serial <= self.completed.load(Ordering::Acquire) {
             return Ok(true);
         }
+        if serial > self.submitted.load(Ordering::Acquire) {
+            std::thread::sleep(timeout.unwrap_or(Duration::MAX).min(HELD_POLL_INTERVAL));
+            return Ok(false);
+        }
+        let value = self.fence_value(serial);
         #[cfg(target_vendor = "apple")]
-        let answer = self.wait_on::<wgpu_hal::api::Metal>(serial, timeout);
+        let answer = self.wait_on::<wgpu_hal::api::Metal>(value, timeout);
         #[cfg(not(target_vendor = "apple"))]
-        let answer = self.wait_on::<wgpu_hal::api::Vulkan>(serial, timeout);
+        let answer = self.wait_on::<wgpu_hal::api::Vulkan>(value, timeout);
         #[cfg(windows)]
-        let answer = answer.or_else(|| self.wait_on::<wgpu_hal::api::Dx12>(serial, timeout));
+        let answer = answer.or_else(|| self.wait_on::<wgpu_hal::api::Dx12>(value, timeout));
         let is_done = answer.unwrap_or_else(|| {
-            match self.device.poll(wgt::PollType::Wait { submission_index: Some(serial), timeout }) {
+            match self.device.poll(wgt::PollType::Wait { submission_index: Some(value), timeout }) {
                 Err(WaitIdleError::Timeout) => Ok(false),
                 polled => polled.map(|_| true).map_err(wait_error),
             }
@@ -238,12 +284,12 @@ impl Lane {
     }
 
     /// `None` if the device is of another back end than `A`, as a caller's may be.
-    fn wait_on<A: wgpu_hal::Api>(&self, serial: u64, timeout: Option<Duration>) -> Option<Result<bool>> {
-        // SAFETY: the fence is the device's, it is only waited for, and `serial` has been submitted.
+    fn wait_on<A: wgpu_hal::Api>(&self, value: u64, timeout: Option<Duration>) -> Option<Result<bool>> {
+        // SAFETY: the fence is the device's, it is only waited for, and `value` has been submitted.
         unsafe {
             let (device, fence) =
                 (self.device.clone().as_hal::<A>()?, self.device.clone().fence_as_hal::<A>()?);
-            Some(device.wait(&fence, serial, timeout).map_err(errors::from_hal))
+            Some(device.wait(&fence, value, timeout).map_err(errors::from_hal))
         }
     }
 

@@ -7,6 +7,7 @@ mod encode;
 mod errors;
 mod interop;
 mod lane;
+mod objects;
 mod pipeline;
 mod shared;
 
@@ -15,42 +16,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wgpu_core::binding_model as binding;
-use wgpu_core::pipeline::{ComputePipeline, PipelineCacheDescriptor};
-use wgpu_core::resource;
+use wgpu_core::pipeline::PipelineCacheDescriptor;
 use wgpu_types as wgt;
 
 pub use adapter::Adapter;
 use interop::Interop;
 use lane::Lane;
+use objects::{BindGroup, Buffer, BufferUse, Pipeline, QuerySet, Texture, buffer_on};
 use pipeline::create_pipeline;
 
 use super::{
     BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Op,
-    Raw, Subresource, Synchronization, VulkanImage,
+    Range, Raw, Synchronization,
 };
 use crate::error::refuse;
 use crate::kernel::Module;
 use crate::{Error, Result};
-
-/// One handle for each lane. A buffer that cannot be bound has only that of its own lane.
-struct Buffer(Vec<Arc<resource::Buffer>>);
-
-/// One for each lane.
-struct Pipeline(Vec<(Arc<ComputePipeline>, Arc<binding::BindGroupLayout>)>);
-
-struct Texture {
-    /// For each lane, the texture and the view through which kernels read it.
-    lanes: Vec<(Arc<resource::Texture>, Option<Arc<resource::TextureView>>)>,
-    subresource: Subresource,
-    /// What it was imported as, on an adopted device.
-    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
-    image: Option<VulkanImage>,
-}
-
-fn buffer_on(lane: usize, buffer: &Object) -> Result<Arc<resource::Buffer>> {
-    let handles = &buffer.get::<Buffer>()?.0;
-    Ok(handles.get(lane).unwrap_or(&handles[0]).clone())
-}
 
 fn label(text: &str) -> wgpu_core::Label<'_> {
     (!text.is_empty()).then_some(Cow::Borrowed(text))
@@ -77,16 +58,22 @@ impl Device for WgpuDevice {
         use wgt::BufferUsages as Usage;
         let describe =
             |usage| wgt::BufferDescriptor { label: label(name), size, usage, mapped_at_creation: false };
-        let on_lane = |usage| Ok(Buffer(vec![self.lanes[lane].create_buffer(&describe(usage))?]));
         let mut storage = Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST;
         storage.set(Usage::MAP_READ | Usage::MAP_WRITE, self.capabilities.mapped_memory);
         Ok(Arc::new(match kind {
-            BufferKind::Readback => on_lane(Usage::MAP_READ | Usage::COPY_DST),
-            BufferKind::Timestamps => on_lane(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
-            BufferKind::Data | BufferKind::Internal => {
+            BufferKind::Readback => self.lanes[lane]
+                .create_buffer(&describe(Usage::MAP_READ | Usage::COPY_DST))
+                .map(Buffer::plain),
+            BufferKind::Timestamps => self.interop.create_buffer(
+                &self.lanes,
+                lane,
+                kind,
+                &describe(Usage::QUERY_RESOLVE | Usage::COPY_SRC),
+            ),
+            BufferKind::Data | BufferKind::Weights | BufferKind::Scratch => {
                 let buffer = self.interop.create_buffer(&self.lanes, lane, kind, &describe(storage))?;
                 if self.capabilities.mapped_memory {
-                    self.lanes[lane].commit(&buffer.0[lane])?;
+                    self.lanes[lane].commit(&buffer.lanes[lane])?;
                 }
                 Ok(buffer)
             }
@@ -94,18 +81,16 @@ impl Device for WgpuDevice {
     }
 
     fn create_pipeline(&self, name: &str, module: &Module) -> Result<Raw> {
-        let create = |lane: &Lane| create_pipeline(lane, name, &module.shader);
-        let on_each_lane = || self.lanes.iter().map(create).collect::<Result<_>>().map(Pipeline);
-        let create = || self.interop.create_pipeline(module.features, &on_each_lane);
+        let create = || create_pipeline(&self.lanes[0], name, module);
+        let create = || self.interop.create_pipeline(module.features, &create);
         // Hal would give the driver a null pipeline to name.
         let is_named = self.debug_labels && !name.is_empty();
         Ok(Arc::new(if is_named { create() } else { adopted::hiding_pipeline_failure(create) }?))
     }
 
     fn keep_pipelines(&self, earlier: &[u8]) -> Result<()> {
-        for lane in
-            self.lanes.iter().filter(|lane| lane.device.features().contains(wgt::Features::PIPELINE_CACHE))
-        {
+        let lane = &self.lanes[0];
+        if lane.device.features().contains(wgt::Features::PIPELINE_CACHE) {
             let data = (!earlier.is_empty()).then_some(earlier.into());
             let descriptor = PipelineCacheDescriptor { label: None, data, fallback: false };
             // SAFETY: the bytes are those of `get_data`, as far as their checksum and wgpu's header can tell.
@@ -117,37 +102,59 @@ impl Device for WgpuDevice {
     }
 
     fn kept_pipelines(&self) -> Vec<u8> {
-        // Every lane compiles every pipeline.
         self.lanes[0].pipeline_cache.get().and_then(|cache| cache.get_data()).unwrap_or_default()
     }
 
-    fn create_bind_group(&self, lane: usize, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
+    fn create_bind_group(&self, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
+        let (mut buffers, mut images) = (Vec::new(), Vec::new());
         let entry = |(binding, entry): (u32, &Entry)| {
-            let resource = match entry {
-                Entry::Buffer(range) => binding::BindingResource::Buffer(binding::BufferBinding {
-                    buffer: buffer_on(lane, &range.buffer)?,
-                    offset: range.offset,
-                    size: Some(range.size),
-                }),
-                Entry::Texture(texture) => match &texture.get::<Texture>()?.lanes[lane].1 {
-                    Some(view) => binding::BindingResource::TextureView(view.clone()),
-                    None => refuse!(Type, "the texture cannot be sampled"),
-                },
+            let resource = match *entry {
+                Entry::Buffer { range: Range { ref buffer, offset, size }, is_written } => {
+                    let buffer = buffer.get::<Buffer>()?;
+                    buffers.push(BufferUse {
+                        buffer: buffer.handle,
+                        start: offset,
+                        end: offset + size,
+                        is_written,
+                    });
+                    binding::BindingResource::Buffer(binding::BufferBinding {
+                        buffer: buffer.on(0),
+                        offset,
+                        size: Some(size),
+                    })
+                }
+                Entry::Texture { ref texture, plane, is_written } => {
+                    let plane = &texture.get::<Texture>()?.planes[plane];
+                    let Some(view) = (if is_written { &plane.storage } else { &plane.sampled }) else {
+                        refuse!(Type, "the texture lacks the usage for this binding")
+                    };
+                    images.push(plane.image.bound(is_written));
+                    binding::BindingResource::TextureView(view.clone())
+                }
             };
             Ok(binding::BindGroupEntry { binding, resource })
         };
         let descriptor = binding::BindGroupDescriptor {
             label: None,
-            layout: pipeline.get::<Pipeline>()?.0[lane].1.clone(),
+            layout: pipeline.get::<Pipeline>()?.group_layout.clone(),
             entries: (0..).zip(entries).map(entry).collect::<Result<Vec<_>>>()?.into(),
         };
-        Ok(self.lanes[lane].device.create_bind_group_inner(&descriptor).map_err(errors::convert)?)
+        let (group, handles) =
+            adopted::learning_handles(|| self.lanes[0].device.create_bind_group_inner(&descriptor));
+        Ok(Arc::new(BindGroup {
+            group: group.map_err(errors::convert)?,
+            handle: handles.descriptor_set,
+            buffers,
+            images,
+        }))
     }
 
-    fn create_query_set(&self, lane: usize, count: u32) -> Result<Raw> {
-        let Lane { errors, device, .. } = &self.lanes[lane];
+    fn create_query_set(&self, count: u32) -> Result<Raw> {
+        let Lane { errors, device, .. } = &self.lanes[0];
         let descriptor = wgt::QuerySetDescriptor { label: None, ty: wgt::QueryType::Timestamp, count };
-        Ok(errors.capture(|| Ok(device.create_query_set(&descriptor)))?)
+        let (set, handles) =
+            errors.capture(|| Ok(adopted::learning_handles(|| device.create_query_set(&descriptor))))?;
+        Ok(Arc::new(QuerySet { set, handle: handles.query_pool }))
     }
 
     fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw> {
@@ -155,7 +162,11 @@ impl Device for WgpuDevice {
     }
 
     fn import_texture(&self, texture: &HostTexture) -> Result<Raw> {
-        Ok(Arc::new(self.interop.import_texture(&self.lanes, texture)?))
+        Ok(Arc::new(self.interop.import_texture(
+            &self.lanes[0],
+            texture,
+            texture.takes_stores(&self.capabilities),
+        )?))
     }
 
     fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer> {
@@ -163,8 +174,15 @@ impl Device for WgpuDevice {
     }
 
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {
-        let encoder = self.interop.encoder(encoder)?;
-        self.lanes[0].errors.capture(|| encode::encode(encoder, 0, ops))
+        self.interop.record(&self.lanes[0], encoder, ops)
+    }
+
+    fn awaits_upload(&self, buffer: &Object) -> bool {
+        buffer.get::<Buffer>().is_ok_and(|buffer| buffer.awaits_upload())
+    }
+
+    fn has_clears(&self, lane: usize) -> bool {
+        self.lanes[lane].has_clears()
     }
 
     fn stage(&self, lane: usize, data: &[u8]) -> Result<Raw> {
@@ -172,7 +190,7 @@ impl Device for WgpuDevice {
     }
 
     fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8], staged: &Object) -> Result<()> {
-        self.lanes[lane].write(staged.get()?, buffer_on(lane, buffer)?, offset, data.len());
+        self.lanes[lane].write(staged.get()?, &*buffer.get()?, offset, data.len());
         Ok(())
     }
 
@@ -185,10 +203,11 @@ impl Device for WgpuDevice {
     }
 
     fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64> {
-        self.lanes[lane].submit(
-            |encoder| encode::encode(encoder, lane, ops),
-            |commands| self.interop.send(&self.lanes, lane, commands, synchronization),
-        )
+        self.interop.submit(&self.lanes, lane, ops, synchronization)
+    }
+
+    fn send_held(&self) -> Result<()> {
+        self.interop.send_held(&self.lanes)
     }
 
     fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool> {

@@ -1,4 +1,4 @@
-//! Compiles a shader on one lane.
+//! Compiles a shader.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -7,17 +7,17 @@ use wgpu_core::binding_model::{self as binding, BindGroupLayout};
 use wgpu_core::pipeline::{self, ComputePipeline, ShaderModule};
 use wgpu_types as wgt;
 
-use super::{Lane, errors, label};
-use crate::kernel::{Access, ENTRY_POINT, Shader};
+use super::adopted::learning_handles;
+use super::interop::wgpu_format;
+use super::{Lane, Pipeline, errors, label};
+use crate::kernel::{Access, ENTRY_POINT, Module, Shader};
 use crate::{Error, Result};
 
-pub(super) fn create_pipeline(
-    lane: &Lane,
-    name: &str,
-    shader: &Shader,
-) -> Result<(Arc<ComputePipeline>, Arc<BindGroupLayout>)> {
-    let module = create_module(lane, name, shader)?;
-    lane.errors.capture(|| link(lane, name, shader, module))
+pub(super) fn create_pipeline(lane: &Lane, name: &str, module: &Module) -> Result<Pipeline> {
+    let compiled = create_module(lane, name, &module.shader)?;
+    let (linked, handles) = learning_handles(|| lane.errors.capture(|| link(lane, name, module, compiled)));
+    let (pipeline, group_layout) = linked?;
+    Ok(Pipeline { pipeline, group_layout, handle: handles.pipeline, layout: handles.pipeline_layout })
 }
 
 fn create_module(lane: &Lane, name: &str, shader: &Shader) -> Result<Arc<ShaderModule>> {
@@ -40,19 +40,27 @@ fn create_module(lane: &Lane, name: &str, shader: &Shader) -> Result<Arc<ShaderM
 fn link(
     Lane { device, pipeline_cache, .. }: &Lane,
     name: &str,
-    shader: &Shader,
+    Module { shader, features }: &Module,
     module: Arc<ShaderModule>,
 ) -> Result<(Arc<ComputePipeline>, Arc<BindGroupLayout>)> {
     let entry = |(binding, access): (u32, &Access)| {
         let buffer = |ty| wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let view_dimension = wgt::TextureViewDimension::D2;
         let ty = match access {
             Access::Read => buffer(wgt::BufferBindingType::Storage { read_only: true }),
             Access::ReadWrite => buffer(wgt::BufferBindingType::Storage { read_only: false }),
             Access::Uniform => buffer(wgt::BufferBindingType::Uniform),
-            Access::Texture => wgt::BindingType::Texture {
-                sample_type: wgt::TextureSampleType::Float { filterable: false },
-                view_dimension: wgt::TextureViewDimension::D2,
-                multisampled: false,
+            Access::Texture => match features.stored_format.and_then(wgpu_format) {
+                Some(format) => wgt::BindingType::StorageTexture {
+                    access: wgt::StorageTextureAccess::WriteOnly,
+                    format,
+                    view_dimension,
+                },
+                None => wgt::BindingType::Texture {
+                    sample_type: wgt::TextureSampleType::Float { filterable: false },
+                    view_dimension,
+                    multisampled: false,
+                },
             },
         };
         wgt::BindGroupLayoutEntry { binding, visibility: wgt::ShaderStages::COMPUTE, ty, count: None }

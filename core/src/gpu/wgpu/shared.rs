@@ -9,10 +9,13 @@ use wgpu_core::resource;
 use wgpu_types as wgt;
 
 use super::adapter::capabilities;
+use super::encode::encode;
 use super::errors::Errors;
-use super::interop::{FORMATS, Interop, sampled_view};
+use super::interop::{FORMATS, Interop, view};
+use super::objects::Plane;
 use super::{Buffer, Lane, Texture, WgpuDevice};
 use crate::error::refuse;
+use crate::gpu::Op;
 use crate::gpu::host::{BufferUsage, Native};
 use crate::gpu::{
     Capabilities, HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo,
@@ -28,7 +31,7 @@ impl HostDevice {
                 refuse!(Type, "the queue belongs to another device");
             }
             let capabilities = Capabilities { unaided: false, ..capabilities(&device, &queue) };
-            let lanes = vec![Lane::new(Errors::Shared(device.clone()), device, queue)];
+            let lanes = vec![Lane::new(0, Errors::Shared(device.clone()), device, queue)];
             Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Shared), debug_labels: false }))
         }))
     }
@@ -64,7 +67,7 @@ impl HostTexture {
             sampled: usage.contains(wgt::TextureUsages::TEXTURE_BINDING),
             copy_destination: usage.contains(wgt::TextureUsages::COPY_DST),
         };
-        Ok(Self { native: Native::new(texture), info, format, identity: None })
+        Ok(Self { native: Native::new(texture), info, format, is_storage: false, identity: None })
     }
 }
 
@@ -89,21 +92,23 @@ impl Interop for Shared {
         trial.map_err(|error| {
             Error::new(ErrorKind::Type, format_args!("the buffer cannot be used: {error}"))
         })?;
-        Ok(Arc::new(Buffer(vec![buffer.clone()])))
+        Ok(Arc::new(Buffer::plain(buffer.clone())))
     }
 
-    fn import_texture(&self, lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
+    fn import_texture(&self, lane: &Lane, texture: &HostTexture, _takes_stores: bool) -> Result<Texture> {
         let (raw, info) = (texture.native.get::<Arc<resource::Texture>>()?, texture.info);
-        let view =
-            lanes[0].errors.capture(|| Ok(info.sampled.then(|| sampled_view(raw, info.subresource))))?;
-        Ok(Texture { lanes: vec![(raw.clone(), view)], subresource: info.subresource, image: None })
+        let view = || view(raw, wgt::TextureUsages::TEXTURE_BINDING, info.subresource);
+        let sampled = lane.errors.capture(|| Ok(info.sampled.then(view)))?;
+        let plane = Plane { texture: raw.clone(), sampled, storage: None, image: Default::default() };
+        Ok(Texture { planes: vec![plane], subresource: info.subresource })
     }
 
     fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<NativeBuffer> {
-        Ok(NativeBuffer::Wgpu(buffer.0[0].clone()))
+        Ok(NativeBuffer::Wgpu(buffer.on(0)))
     }
 
-    fn encoder<'a>(&self, encoder: &'a HostEncoder) -> Result<&'a Arc<CommandEncoder>> {
-        encoder.0.get()
+    fn record(&self, lane: &Lane, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {
+        let encoder = encoder.0.get()?;
+        lane.errors.capture(|| encode(encoder, lane.index, ops))
     }
 }

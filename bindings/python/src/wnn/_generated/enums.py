@@ -15,6 +15,11 @@ SType = Literal[
     "build-monitoring",
     "import-bounds",
     "conversion-window",
+    "conversion-y-cb-cr",
+    "instance-threads",
+    "vulkan-allocator",
+    "vulkan-queue-access",
+    "vulkan-chroma-image",
 ]
 Status = Literal[
     "success",
@@ -170,6 +175,31 @@ SrgbMode = Literal[
     "encode",
     "decode",
 ]
+TicketOutcome = Literal[
+    "submitted",
+    "abandoned",
+    "completed",
+]
+ColorModel = Literal[
+    "bt709",
+    "bt601",
+    "bt2020",
+    "raw",
+]
+ColorRange = Literal[
+    "limited",
+    "full",
+]
+ChromaSiting = Literal[
+    "left",
+    "center",
+    "top-left",
+]
+MemoryPurpose = Literal[
+    "buffer",
+    "weights",
+    "scratch",
+]
 MatrixDialect = Literal[
     "wgpu",
     "dawn",
@@ -212,8 +242,4 @@ TextureFormat = Literal[
     "rg16-float",
     "r16-float",
     "rg8-unorm",
-]
-TicketOutcome = Literal[
-    "submitted",
-    "abandoned",
 ]

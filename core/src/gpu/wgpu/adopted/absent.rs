@@ -3,24 +3,27 @@
 use std::sync::Arc;
 
 use wgpu_core::device::DeviceDescriptor;
-use wgpu_core::device::queue::Queue;
 use wgpu_core::instance::Adapter;
 
 use crate::Result;
 use crate::error::refuse;
+use crate::gpu::wgpu::interop::Opened;
+use crate::gpu::wgpu::objects::Handles;
 use crate::gpu::{
     Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures, VulkanRequirements,
+    VulkanSettings,
 };
 
 pub unsafe fn requirements(
     _: &VulkanAdapter,
+    _: u32,
     _: VulkanFeatures,
     _: VulkanFastPaths,
 ) -> Result<(VulkanRequirements, VulkanFastPaths)> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
 }
 
-pub unsafe fn open(_: &VulkanDevice, _: VulkanFastPaths, _: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
+pub unsafe fn open(_: &VulkanDevice, _: &VulkanSettings, _: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
 }
 
@@ -32,9 +35,14 @@ pub fn allocating_unlocked<R>(create: impl Fn() -> R) -> R {
     create()
 }
 
-pub fn open_own(
+pub(super) fn learning_handles<R>(work: impl FnOnce() -> R) -> (R, Handles) {
+    (work(), Handles::default())
+}
+
+pub(super) fn open_own(
     _: &Arc<Adapter>,
     _: &DeviceDescriptor<'_>,
-) -> Result<Option<(Arc<wgpu_core::device::Device>, Arc<Queue>)>> {
+    _: &DeviceOptions<'_>,
+) -> Result<Option<Opened>> {
     Ok(None)
 }

@@ -1,7 +1,7 @@
 //! What wgpu-hal sees of the caller's physical device.
 //!
-//! Hal assumes that whatever the physical device supports is enabled. So it is shown a plain Vulkan 1.2 device,
-//! with the extensions of only those features that the caller has enabled.
+//! Hal assumes that whatever the physical device supports is enabled. So it is shown a plain device of Vulkan
+//! 1.2 or 1.1, with the extensions of only those features that the caller has enabled.
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
@@ -55,6 +55,7 @@ pub unsafe fn real_instance(adapter: &VulkanAdapter) -> Result<ash::Instance> {
 pub struct Disguise {
     pub adapter: VulkanAdapter,
     pub real: ash::Instance,
+    pub api_version: u32,
     /// Those of the optional features.
     pub extensions: Vec<&'static CStr>,
 }
@@ -102,7 +103,7 @@ unsafe extern "system" fn enumerate_extensions(
     count: &mut u32,
     properties: *mut vk::ExtensionProperties,
 ) -> vk::Result {
-    let mut names = vec![ash::khr::timeline_semaphore::NAME, ash::khr::_16bit_storage::NAME];
+    let mut names = vec![ash::khr::_16bit_storage::NAME];
     borrowed(&DISGUISE, |disguise| names.extend(&disguise.extensions));
     if !properties.is_null() {
         for (index, name) in names.iter().take(*count as usize).enumerate() {
@@ -120,10 +121,11 @@ unsafe extern "system" fn get_properties(
     out: *mut vk::PhysicalDeviceProperties,
 ) {
     // SAFETY: the handle is the caller's.
-    let real =
-        borrowed(&DISGUISE, |disguise| unsafe { disguise.real.get_physical_device_properties(physical) });
+    let shown = borrowed(&DISGUISE, |disguise| unsafe {
+        disguise.real.get_physical_device_properties(physical).api_version(disguise.api_version)
+    });
     // SAFETY: ash passes room for the result.
-    unsafe { out.write(real.unwrap_or_default().api_version(super::MIN_API_VERSION)) };
+    unsafe { out.write(shown.unwrap_or_default()) };
 }
 
 /// Hides 8-bit integers and 16-bit inputs and outputs, whose capabilities hal would declare in shaders unasked.

@@ -4,11 +4,13 @@ use std::ffi::{CStr, c_char};
 
 use ash::vk;
 
-use super::{MIN_API_VERSION, disguise, load};
+use super::{disguise, load};
 use crate::Result;
 use crate::gpu::wgpu::errors::describe;
 use crate::gpu::{VulkanAdapter, VulkanFastPaths, VulkanFeatures, VulkanRequirements};
 
+pub const TIMELINE_SEMAPHORE: &CStr = ash::khr::timeline_semaphore::NAME;
+pub const FLOAT16: &CStr = ash::khr::shader_float16_int8::NAME;
 pub const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
 pub const INTEGER_DOT_PRODUCT: &CStr = ash::khr::shader_integer_dot_product::NAME;
 pub const COOPERATIVE_MATRIX: &CStr = ash::khr::cooperative_matrix::NAME;
@@ -19,24 +21,32 @@ pub const COOPERATIVE_MATRIX: &CStr = ash::khr::cooperative_matrix::NAME;
 /// The handles are valid or null.
 pub unsafe fn requirements(
     adapter: &VulkanAdapter,
+    min_api_version: u32,
     known: VulkanFeatures,
     known_paths: VulkanFastPaths,
 ) -> Result<(VulkanRequirements, VulkanFastPaths)> {
     // SAFETY: by the contract of this function.
-    let (instance, physical, version) = unsafe { load(adapter) }?;
+    let (instance, physical, version) = unsafe { load(adapter, min_api_version) }?;
     // SAFETY: the handle is valid.
     let extensions = unsafe { instance.enumerate_device_extension_properties(physical) };
     let extensions = extensions.map_err(|error| describe(true, &error))?;
     let has_extension = |name| extensions.iter().any(|one| one.extension_name_as_c_str() == Ok(name));
-    let has_vulkan_1_3 = version >= vk::API_VERSION_1_3;
+    let (has_vulkan_1_2, has_vulkan_1_3) = (version >= vk::API_VERSION_1_2, version >= vk::API_VERSION_1_3);
 
+    let mut timelines = vk::PhysicalDeviceTimelineSemaphoreFeatures::default();
     let mut storage = vk::PhysicalDevice16BitStorageFeatures::default();
     let mut arithmetic = vk::PhysicalDeviceShaderFloat16Int8Features::default();
     let mut subgroups = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
     let mut dot = vk::PhysicalDeviceShaderIntegerDotProductFeatures::default();
     let mut matrices = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default();
     let mut memory_model = vk::PhysicalDeviceVulkanMemoryModelFeatures::default();
-    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage).push_next(&mut arithmetic);
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage);
+    if has_vulkan_1_2 || has_extension(FLOAT16) {
+        all = all.push_next(&mut arithmetic);
+    }
+    if has_vulkan_1_2 || has_extension(TIMELINE_SEMAPHORE) {
+        all = all.push_next(&mut timelines);
+    }
     if has_vulkan_1_3 || has_extension(SUBGROUP_SIZE_CONTROL) {
         all = all.push_next(&mut subgroups);
     }
@@ -45,6 +55,7 @@ pub unsafe fn requirements(
         all = all.push_next(&mut dot);
     }
     if known_paths.cooperative_matrix
+        && has_vulkan_1_2
         && has_extension(COOPERATIVE_MATRIX)
         // SAFETY: the instance is valid. Hal would abort if it lacked this function.
         && unsafe { disguise::has_function(adapter, c"vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR") }
@@ -55,8 +66,10 @@ pub unsafe fn requirements(
     unsafe { instance.get_physical_device_features2(physical, &mut all) };
 
     let has = |features: &[vk::Bool32]| !features.contains(&vk::FALSE);
+    let basic = all.features;
     let preferred = VulkanFeatures {
-        shader_int64: known.shader_int64 && has(&[all.features.shader_int64]),
+        timeline_semaphore: known.timeline_semaphore && has(&[timelines.timeline_semaphore]),
+        shader_int64: known.shader_int64 && has(&[basic.shader_int64]),
         subgroup_size_control: known.subgroup_size_control && has(&[subgroups.subgroup_size_control]),
         shader_float16: known.shader_float16
             && has(&[
@@ -67,6 +80,8 @@ pub unsafe fn requirements(
         ..VulkanFeatures::default()
     };
     let paths = VulkanFastPaths {
+        storage_write_without_format: known_paths.storage_write_without_format
+            && has(&[basic.shader_storage_image_write_without_format]),
         integer_dot_product: has(&[dot.shader_integer_dot_product]),
         cooperative_matrix: preferred.subgroup_size_control
             && preferred.shader_float16
@@ -78,31 +93,38 @@ pub unsafe fn requirements(
             ]),
     };
     let requirements = VulkanRequirements {
-        min_api_version: MIN_API_VERSION,
-        required: VulkanFeatures { timeline_semaphore: true, ..VulkanFeatures::default() },
+        min_api_version,
+        required: VulkanFeatures::default(),
         preferred,
-        preferred_extensions: extension_names(
+        preferred_extensions: extension_names([
+            preferred.timeline_semaphore && !has_vulkan_1_2,
+            preferred.shader_float16 && !has_vulkan_1_2,
             preferred.subgroup_size_control && !has_vulkan_1_3,
             paths.integer_dot_product && !has_vulkan_1_3,
             paths.cooperative_matrix,
-        ),
+        ]),
     };
     Ok((requirements, paths))
 }
 
-/// The caller may keep the list forever, so each is a constant.
-fn extension_names(subgroups: bool, dot: bool, matrices: bool) -> &'static [*const c_char] {
-    const SUBGROUPS: *const c_char = SUBGROUP_SIZE_CONTROL.as_ptr();
-    const DOT: *const c_char = INTEGER_DOT_PRODUCT.as_ptr();
-    const MATRICES: *const c_char = COOPERATIVE_MATRIX.as_ptr();
-    match (subgroups, dot, matrices) {
-        (false, false, false) => &[],
-        (false, false, true) => &[MATRICES],
-        (false, true, false) => &[DOT],
-        (false, true, true) => &[DOT, MATRICES],
-        (true, false, false) => &[SUBGROUPS],
-        (true, false, true) => &[SUBGROUPS, MATRICES],
-        (true, true, false) => &[SUBGROUPS, DOT],
-        (true, true, true) => &[SUBGROUPS, DOT, MATRICES],
-    }
+const EXTENSIONS: [&CStr; 5] =
+    [TIMELINE_SEMAPHORE, FLOAT16, SUBGROUP_SIZE_CONTROL, INTEGER_DOT_PRODUCT, COOPERATIVE_MATRIX];
+
+/// The names of the wanted [`EXTENSIONS`]. The caller may keep the list forever, so there is a constant for each subset.
+fn extension_names(wanted: [bool; EXTENSIONS.len()]) -> &'static [*const c_char] {
+    const LISTS: &[[*const c_char; EXTENSIONS.len()]] = &{
+        let mut lists = [[std::ptr::null(); EXTENSIONS.len()]; 1 << EXTENSIONS.len()];
+        let mut subset = 0;
+        while subset < lists.len() {
+            let (mut left, mut length) = (subset, 0);
+            while left != 0 {
+                lists[subset][length] = EXTENSIONS[left.trailing_zeros() as usize].as_ptr();
+                (left, length) = (left & (left - 1), length + 1);
+            }
+            subset += 1;
+        }
+        lists
+    };
+    let subset: usize = (0..).zip(wanted).map(|(bit, is_wanted)| usize::from(is_wanted) << bit).sum();
+    &LISTS[subset][..subset.count_ones() as usize]
 }

@@ -1,12 +1,6 @@
-//! Images of the caller's.
-//!
-//! Between submissions wgpu-core believes an image to be in a resting state. The barriers around each
-//! submission make that true, from and to the layouts that the caller has stated.
-
-use std::sync::Arc;
+//! Images of the caller's. wgpu-core only makes their views, and takes each plane for a texture of its own.
 
 use ash::vk::{self, Handle as _};
-use wgpu_core::command::CommandBuffer;
 use wgpu_hal::api::Vulkan;
 use wgpu_hal::vulkan::TextureMemory;
 use wgpu_types as wgt;
@@ -15,9 +9,12 @@ use super::intercept::Patch;
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
-use crate::gpu::wgpu::interop::{FORMATS, sampled_view};
+use crate::gpu::vulkan::VulkanPlanes;
+use crate::gpu::wgpu::interop::{FORMATS, view, wgpu_format};
+use crate::gpu::wgpu::objects::{Image, Plane};
 use crate::gpu::wgpu::{Lane, Texture, errors};
 use crate::gpu::{HostTexture, VulkanImage};
+use crate::kernel::TexelFormat;
 
 fn format(image: &VulkanImage) -> vk::Format {
     vk::Format::from_raw(image.format.cast_signed())
@@ -34,16 +31,6 @@ fn aspects(image: &VulkanImage) -> vk::ImageAspectFlags {
     }
 }
 
-fn resting_state(image: &VulkanImage) -> (wgt::TextureUses, vk::ImageLayout) {
-    if image.usage & vk::ImageUsageFlags::SAMPLED.as_raw() == 0 {
-        (wgt::TextureUses::COPY_DST, vk::ImageLayout::TRANSFER_DST_OPTIMAL)
-    } else if aspects(image) == vk::ImageAspectFlags::COLOR {
-        (wgt::TextureUses::RESOURCE, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL)
-    } else {
-        (wgt::TextureUses::RESOURCE, vk::ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL)
-    }
-}
-
 /// The format that wgpu is told. For one that is only read, any with the same aspects will do, since the
 /// view gets the real one.
 fn stand_in(image: &VulkanImage, texture: &HostTexture) -> Result<wgt::TextureFormat> {
@@ -56,16 +43,14 @@ fn stand_in(image: &VulkanImage, texture: &HostTexture) -> Result<wgt::TextureFo
     Ok(match aspects(image) {
         vk::ImageAspectFlags::DEPTH => wgt::TextureFormat::Depth32Float,
         vk::ImageAspectFlags::COLOR => {
-            let known = FORMATS.iter().find(|(ours, _)| Some(*ours) == texture.format);
-            known.map_or(wgt::TextureFormat::Rgba8Unorm, |(_, theirs)| *theirs)
+            texture.format.and_then(wgpu_format).unwrap_or(wgt::TextureFormat::Rgba8Unorm)
         }
         _ => wgt::TextureFormat::Depth24PlusStencil8,
     })
 }
 
-pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
-    let (image, info) = (texture.native.get::<VulkanImage>()?, texture.info);
-    if image.image == 0 {
+fn check(lane: &Lane, VulkanPlanes(image, chroma): &VulkanPlanes) -> Result<()> {
+    if image.image == 0 || *chroma == Some(0) {
         refuse!(Type, "the VkImage is null");
     }
     if let Some(raw) = [image.layout_before, image.layout_after].iter().find(|raw| raw.cast_signed() < 0) {
@@ -80,10 +65,8 @@ pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
     if aspects(image) != vk::ImageAspectFlags::COLOR && !is_attachment {
         refuse!(Type, "a depth image needs the usage DEPTH_STENCIL_ATTACHMENT");
     }
-    let mut usage = wgt::TextureUsages::COPY_DST;
-    usage.set(wgt::TextureUsages::TEXTURE_BINDING, info.sampled);
     let ([width, height], part) = (image.size, image.subresource);
-    let limits = lanes[0].device.limits();
+    let limits = lane.device.limits();
     if width.max(height) > limits.max_texture_dimension_2d
         || part.array_layer >= limits.max_texture_array_layers
     {
@@ -96,13 +79,60 @@ pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
     if part.mip_level as usize >= wgpu_hal::MAX_MIP_LEVELS as usize {
         refuse!(NotSupported, "mip level {} is too deep", part.mip_level);
     }
+    Ok(())
+}
+
+pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<Texture> {
+    let described @ VulkanPlanes(image, chroma) = texture.native.get()?;
+    check(lane, described)?;
+    let mut usage = wgt::TextureUsages::COPY_DST;
+    usage.set(wgt::TextureUsages::TEXTURE_BINDING, texture.info.sampled);
+    usage.set(wgt::TextureUsages::STORAGE_BINDING, takes_stores);
+    let [before, after] =
+        [image.layout_before, image.layout_after].map(|raw| vk::ImageLayout::from_raw(raw.cast_signed()));
+    let whole = Image {
+        handle: vk::Image::from_raw(image.image),
+        subresource: image.subresource,
+        plane: aspects(image) & !vk::ImageAspectFlags::STENCIL,
+        aspects: aspects(image),
+        before,
+        after,
+    };
+    let planes = match texture.format {
+        Some(planar @ (TexelFormat::Nv12 | TexelFormat::P010)) => {
+            let parts = match *chroma {
+                Some(chroma) => [whole, Image { handle: vk::Image::from_raw(chroma), ..whole }],
+                None => [vk::ImageAspectFlags::PLANE_0, vk::ImageAspectFlags::PLANE_1]
+                    .map(|plane| Image { plane, ..whole }),
+            };
+            let formats = planar.planes().filter_map(wgpu_format);
+            let planes = parts
+                .into_iter()
+                .zip(formats)
+                .map(|(part, format)| plane(lane, part, image.size, (format, None), usage));
+            planes.collect::<Result<_>>()?
+        }
+        _ => vec![plane(lane, whole, image.size, (stand_in(image, texture)?, Some(format(image))), usage)?],
+    };
+    Ok(Texture { planes, subresource: image.subresource })
+}
+
+/// wgpu is told of `format`. Views get `view_format` instead, if there is one.
+fn plane(
+    lane: &Lane,
+    image: Image,
+    [width, height]: [u32; 2],
+    (format, view_format): (wgt::TextureFormat, Option<vk::Format>),
+    usage: wgt::TextureUsages,
+) -> Result<Plane> {
+    let part = image.subresource;
     let descriptor = wgt::TextureDescriptor {
         label: None,
         size: wgt::Extent3d { width, height, depth_or_array_layers: part.array_layer + 1 },
         mip_level_count: part.mip_level + 1,
         sample_count: 1,
         dimension: wgt::TextureDimension::D2,
-        format: stand_in(image, texture)?,
+        format,
         usage,
         view_formats: Vec::new(),
         texture_binding_view_dimension: None,
@@ -113,75 +143,43 @@ pub fn import(lanes: &[Lane], texture: &HostTexture) -> Result<Texture> {
         mip_level_count: descriptor.mip_level_count,
         sample_count: 1,
         dimension: descriptor.dimension,
-        format: descriptor.format,
-        usage: wgt::TextureUses::RESOURCE | wgt::TextureUses::COPY_DST,
+        format,
+        usage: wgt::TextureUses::RESOURCE | wgt::TextureUses::STORAGE_WRITE_ONLY,
         memory_flags: wgpu_hal::MemoryFlags::empty(),
         texture_binding_view_dimension: None,
         view_formats: Vec::new(),
     };
-    let on_lane = |lane: &Lane| {
-        // SAFETY: the caller has vouched for the image, and the callback keeps hal from destroying it.
-        let (raw, error) = unsafe {
-            let device = lane.device.clone().as_hal::<Vulkan>().ok_or_else(foreign)?;
-            let handle = vk::Image::from_raw(image.image);
-            let raw = device.texture_from_raw(
-                handle,
-                &raw_descriptor,
-                Some(Box::new(|| {})),
-                TextureMemory::External,
-            );
-            lane.device.create_texture_from_hal(Box::new(raw), &descriptor, resting_state(image).0, true)
-        };
-        error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
-        let patch = Patch { families: &[], view_format: Some(format(image)) };
-        let view =
-            lane.errors.capture(|| Ok(info.sampled.then(|| patch.apply(|| sampled_view(&raw, part)))))?;
-        Ok((raw, view))
+    // SAFETY: the caller has vouched for the image, and the callback keeps hal from destroying it. No command of
+    // wgpu-core's will use it, so its state there does not matter.
+    let (texture, error) = unsafe {
+        let device = lane.device.clone().as_hal::<Vulkan>().ok_or_else(foreign)?;
+        let raw = device.texture_from_raw(
+            image.handle,
+            &raw_descriptor,
+            Some(Box::new(|| {})),
+            TextureMemory::External,
+        );
+        lane.device.create_texture_from_hal(Box::new(raw), &descriptor, wgt::TextureUses::RESOURCE, true)
     };
-    Ok(Texture {
-        lanes: lanes.iter().map(on_lane).collect::<Result<_>>()?,
-        subresource: part,
-        image: Some(*image),
-    })
+    error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
+    let patch = Patch { view_format, view_aspect: Some(image.plane), ..Patch::default() };
+    let view = |wanted| {
+        lane.errors
+            .capture(|| Ok(usage.contains(wanted).then(|| patch.apply(|| view(&texture, wanted, part)))))
+    };
+    let (sampled, storage) =
+        (view(wgt::TextureUsages::TEXTURE_BINDING)?, view(wgt::TextureUsages::STORAGE_BINDING)?);
+    Ok(Plane { texture, sampled, storage, image })
 }
 
-/// The barriers that take a texture into its resting state before a submission, and out of it after.
-pub fn barriers(
-    texture: &Texture,
-) -> Option<(vk::ImageMemoryBarrier<'static>, vk::ImageMemoryBarrier<'static>)> {
-    let image = texture.image.as_ref()?;
-    let range = vk::ImageSubresourceRange {
-        aspect_mask: aspects(image),
-        base_mip_level: image.subresource.mip_level,
-        level_count: 1,
-        base_array_layer: image.subresource.array_layer,
-        layer_count: 1,
+/// The formats whose storage images kernels can write.
+pub fn storage_formats(lane: &Lane) -> Vec<TexelFormat> {
+    let can_store = |format: wgt::TextureFormat| {
+        let features = lane.device.adapter().get_texture_format_features(format);
+        let has_bgra = lane.device.features().contains(wgt::Features::BGRA8UNORM_STORAGE);
+        features.allowed_usages.contains(wgt::TextureUsages::STORAGE_BINDING)
+            && !format.has_srgb_suffix()
+            && (format != wgt::TextureFormat::Bgra8Unorm || has_bgra)
     };
-    let barrier = vk::ImageMemoryBarrier::default()
-        .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-        .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE)
-        .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
-        .image(vk::Image::from_raw(image.image))
-        .subresource_range(range);
-    let [before, after] =
-        [image.layout_before, image.layout_after].map(|raw| vk::ImageLayout::from_raw(raw.cast_signed()));
-    let resting = resting_state(image).1;
-    Some((barrier.old_layout(before).new_layout(resting), barrier.old_layout(resting).new_layout(after)))
-}
-
-/// Commands that return textures to their resting states.
-pub fn come_to_rest(lane: &Lane, index: usize, textures: &[Arc<Texture>]) -> Result<Arc<CommandBuffer>> {
-    let transitions = textures.iter().filter_map(|texture| {
-        let (mip, layer) = (texture.subresource.mip_level, texture.subresource.array_layer);
-        Some(wgt::TextureTransition {
-            texture: texture.lanes[index].0.clone(),
-            selector: Some(wgt::TextureSelector { mips: mip..mip + 1, layers: layer..layer + 1 }),
-            state: resting_state(texture.image.as_ref()?).0,
-        })
-    });
-    lane.encode(|encoder| {
-        encoder.transition_resources([].into_iter(), transitions);
-        Ok(())
-    })
+    FORMATS.into_iter().filter_map(|(ours, theirs)| can_store(theirs).then_some(ours)).collect()
 }

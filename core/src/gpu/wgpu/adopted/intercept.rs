@@ -2,7 +2,8 @@
 //!
 //! - On an adopted device hal writes SPIR-V 1.5, in which matrices need a flag of the pipeline that it never sets.
 //! - naga leaves out a capability that atomics need in a shader with matrices.
-//! - Hal creates exclusive buffers, and views only in the formats that wgpu has names for.
+//! - Hal creates exclusive buffers, and views only of the formats and planes that wgpu has names for.
+//! - Hal keeps the handles of pipelines, descriptor sets and query pools to itself.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
 //! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
 //! - Hal reads a semaphore's counter into memory that it has not initialised.
@@ -12,7 +13,7 @@
 //! length of the call into hal.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr;
 use std::thread::LocalKey;
@@ -21,6 +22,7 @@ use ash::vk;
 
 use super::{allocation, relay};
 use crate::gpu::wgpu::errors;
+use crate::gpu::wgpu::objects::Handles;
 use crate::{Error, Result};
 
 type Slot<T> = LocalKey<Cell<*const T>>;
@@ -28,6 +30,7 @@ type Slot<T> = LocalKey<Cell<*const T>>;
 thread_local! {
     static HIDDEN: Cell<*const Cell<vk::Result>> = const { Cell::new(ptr::null()) };
     static STAGE_FLAGS: Cell<*const vk::PipelineShaderStageCreateFlags> = const { Cell::new(ptr::null()) };
+    static HANDLES: Cell<*const RefCell<Handles>> = const { Cell::new(ptr::null()) };
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
 }
 
@@ -47,17 +50,38 @@ pub fn borrowed<T, R>(slot: &'static Slot<T>, work: impl FnOnce(&T) -> R) -> Opt
     unsafe { slot.get().as_ref() }.map(work)
 }
 
-/// A change to the buffers and image views that hal creates on this thread.
+/// A change to the buffers, image views and queues that hal asks for on this thread.
+#[derive(Default)]
 pub struct Patch<'a> {
     /// The families that share a buffer, if there are several.
     pub families: &'a [u32],
     pub view_format: Option<vk::Format>,
+    pub view_aspect: Option<vk::ImageAspectFlags>,
+    /// How to get a queue that was created with flags.
+    pub flagged_queue: Option<(vk::PFN_vkGetDeviceQueue2, vk::DeviceQueueCreateFlags)>,
 }
 
 impl Patch<'_> {
     pub fn apply<R>(&self, work: impl FnOnce() -> R) -> R {
         lend(&PATCH, ptr::from_ref(self).cast(), work)
     }
+}
+
+pub fn flagged_queue() -> Option<(vk::PFN_vkGetDeviceQueue2, vk::DeviceQueueCreateFlags)> {
+    borrowed(&PATCH, |patch| patch.flagged_queue).flatten()
+}
+
+/// Runs `work`, which creates one object. The handles are null on a device that is not intercepted.
+pub(in crate::gpu::wgpu) fn learning_handles<R>(work: impl FnOnce() -> R) -> (R, Handles) {
+    let handles = RefCell::default();
+    (lend(&HANDLES, &handles, work), handles.into_inner())
+}
+
+fn learn(result: vk::Result, note: impl FnOnce(&mut Handles)) -> vk::Result {
+    if result == vk::Result::SUCCESS {
+        borrowed(&HANDLES, |handles| note(&mut handles.borrow_mut()));
+    }
+    result
 }
 
 /// Runs `work`, which creates a pipeline whose workgroup is a multiple of the largest subgroup.
@@ -118,8 +142,8 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
     // SAFETY: by the contract of this function.
     let real = unsafe { ash::Device::load(instance.fp_v1_0(), device) };
     intercept(&real, |functions| {
-        functions.create_buffer = create_buffer;
         functions.create_image_view = create_image_view;
+        functions.create_descriptor_set_layout = create_descriptor_set_layout;
         functions.map_memory = map_memory;
         functions.queue_wait_idle = queue_wait_idle;
     })
@@ -140,6 +164,9 @@ fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -
     timelines.get_semaphore_counter_value = get_semaphore_counter_value;
     functions.create_shader_module = create_shader_module;
     functions.create_compute_pipelines = create_compute_pipelines;
+    functions.create_buffer = create_buffer;
+    functions.create_query_pool = create_query_pool;
+    functions.allocate_descriptor_sets = allocate_descriptor_sets;
     functions.allocate_memory = allocation::allocate_memory;
     relay::install(&mut functions);
     replace(&mut functions);
@@ -179,11 +206,54 @@ unsafe extern "system" fn create_image_view(
     allocator: *const vk::AllocationCallbacks<'_>,
     view: *mut vk::ImageView,
 ) -> vk::Result {
-    // SAFETY: hal passes valid arguments, and the format is the image's own.
+    // SAFETY: hal passes valid arguments, and the format and the aspect are the image's own.
     unsafe {
-        let format = borrowed(&PATCH, |patch| patch.view_format).flatten().unwrap_or((*info).format);
-        let info = (*info).format(format);
+        let mut info = *info;
+        borrowed(&PATCH, |patch| {
+            info.format = patch.view_format.unwrap_or(info.format);
+            info.subresource_range.aspect_mask =
+                patch.view_aspect.unwrap_or(info.subresource_range.aspect_mask);
+        });
         forward(device, |all| all.create_image_view, |real| real(device, &info, allocator, view))
+    }
+}
+
+/// Hal chains flags for the bindings, all empty, though their struct needs Vulkan 1.2.
+unsafe extern "system" fn create_descriptor_set_layout(
+    device: vk::Device,
+    info: *const vk::DescriptorSetLayoutCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    layout: *mut vk::DescriptorSetLayout,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments.
+    unsafe {
+        let info = vk::DescriptorSetLayoutCreateInfo { p_next: std::ptr::null(), ..*info };
+        forward(device, |all| all.create_descriptor_set_layout, |real| real(device, &info, allocator, layout))
+    }
+}
+
+unsafe extern "system" fn create_query_pool(
+    device: vk::Device,
+    info: *const vk::QueryPoolCreateInfo<'_>,
+    allocator: *const vk::AllocationCallbacks<'_>,
+    pool: *mut vk::QueryPool,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments, and a driver that succeeds has written the pool.
+    unsafe {
+        let result = forward(device, |all| all.create_query_pool, |real| real(device, info, allocator, pool));
+        learn(result, |handles| handles.query_pool = *pool)
+    }
+}
+
+unsafe extern "system" fn allocate_descriptor_sets(
+    device: vk::Device,
+    info: *const vk::DescriptorSetAllocateInfo<'_>,
+    sets: *mut vk::DescriptorSet,
+) -> vk::Result {
+    // SAFETY: hal passes valid arguments for one set, and a driver that succeeds has written it.
+    unsafe {
+        let result = forward(device, |all| all.allocate_descriptor_sets, |real| real(device, info, sets));
+        learn(result, |handles| handles.descriptor_set = *sets)
     }
 }
 
@@ -231,6 +301,10 @@ unsafe extern "system" fn create_compute_pipelines(
         real(device, cache, count, infos.as_ptr(), allocator, pipelines)
     };
     let result = forward(device, |all| all.create_compute_pipelines, call);
+    let result = learn(result, |handles| {
+        // SAFETY: hal asks for one pipeline, and a driver that succeeds has written it.
+        (handles.pipeline, handles.pipeline_layout) = (unsafe { *pipelines }, infos[0].layout)
+    });
     if result.as_raw() >= 0 || borrowed(&HIDDEN, |hidden| hidden.set(result)).is_none() {
         return noted("vkCreateComputePipelines", result);
     }

@@ -1,11 +1,17 @@
 //! Adopts a `VkDevice` of the caller's through wgpu-hal, with one wgpu-core device for each queue.
+//!
+//! wgpu-core creates the objects and makes the submissions. The commands in those are written by [`record`].
 
 mod allocation;
+mod barriers;
+mod buffers;
 mod disguise;
 mod features;
 mod image;
 mod intercept;
+mod interop;
 mod own;
+mod record;
 mod relay;
 mod submit;
 
@@ -21,40 +27,46 @@ use super::adapter::{capabilities, device_descriptor, instance_descriptor, wante
 use super::errors::Errors;
 use super::{Lane, WgpuDevice};
 use crate::error::refuse;
-use crate::gpu::{
-    Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths,
-};
+use crate::gpu::vulkan::MIN_API_VERSION;
+use crate::gpu::{Capabilities, Ceiling, Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanSettings};
 use crate::{Error, ErrorKind, Result};
 pub use allocation::allocating_unlocked;
+use buffers::Buffers;
 use disguise::Disguise;
 pub use features::requirements;
+use intercept::Patch;
 pub use intercept::hiding_pipeline_failure;
-pub use own::open_own;
-use submit::Adopted;
-
-const MIN_API_VERSION: u32 = vk::API_VERSION_1_2;
+pub(super) use intercept::learning_handles;
+use interop::RawVulkan;
+pub(super) use own::open_own;
+use record::Functions;
+use submit::Queues;
 
 /// Loads the caller's instance, and returns it with the version that applies to the physical device.
 ///
 /// # Safety
 /// The handles are valid or null.
-unsafe fn load(adapter: &VulkanAdapter) -> Result<(ash::Instance, vk::PhysicalDevice, u32)> {
+unsafe fn load(
+    adapter: &VulkanAdapter,
+    min_version: u32,
+) -> Result<(ash::Instance, vk::PhysicalDevice, u32)> {
     if adapter.instance.is_null() || adapter.physical_device.is_null() {
         refuse!(Type, "the VkInstance or the VkPhysicalDevice is null");
     }
     let physical = vk::PhysicalDevice::from_raw(adapter.physical_device as u64);
     let mut version = adapter.api_version;
-    if version >= MIN_API_VERSION {
+    if version >= min_version {
         // SAFETY: the handles are valid.
         let instance = unsafe { disguise::real_instance(adapter) }?;
         // SAFETY: the same.
         version = version.min(unsafe { instance.get_physical_device_properties(physical) }.api_version);
-        if version >= MIN_API_VERSION {
+        if version >= min_version {
             return Ok((instance, physical, version));
         }
     }
     let (major, minor) = (vk::api_version_major(version), vk::api_version_minor(version));
-    refuse!(NotSupported, "the instance or the device has Vulkan {major}.{minor}, but the library needs 1.2")
+    let needed = vk::api_version_minor(min_version);
+    refuse!(NotSupported, "the instance or the device has Vulkan {major}.{minor}, but 1.{needed} is needed")
 }
 
 /// Checks the queues and families, and says whether every queue has timestamps.
@@ -79,18 +91,16 @@ fn check_queues(device: &VulkanDevice, families: &[vk::QueueFamilyProperties]) -
 /// The description is true, and the device outlives the result.
 pub unsafe fn open(
     device: &VulkanDevice,
-    fast_paths: VulkanFastPaths,
+    settings: &VulkanSettings,
     options: &DeviceOptions<'_>,
 ) -> Result<Box<dyn Device>> {
     // SAFETY: by the contract of this function.
-    let (real, physical, _) = unsafe { load(&device.adapter) }?;
+    let (real, physical, version) = unsafe { load(&device.adapter, MIN_API_VERSION) }?;
     // SAFETY: the same. What comes back is both enabled and supported.
-    let (wishes, fast_paths) = unsafe { requirements(&device.adapter, device.enabled, fast_paths) }?;
+    let (wishes, fast_paths) =
+        unsafe { requirements(&device.adapter, MIN_API_VERSION, device.enabled, settings.fast_paths) }?;
     if device.device.is_null() {
         refuse!(Type, "the VkDevice is null");
-    }
-    if !device.enabled.timeline_semaphore {
-        refuse!(NotSupported, "the device must be created with the feature timelineSemaphore");
     }
     // SAFETY: the handle is valid.
     let timestamps =
@@ -104,18 +114,36 @@ pub unsafe fn open(
     };
     let mut features = wanted_features(&ceiling);
     features.set(wgt::Features::TIMESTAMP_QUERY, timestamps);
+    features.set(wgt::Features::BGRA8UNORM_STORAGE, fast_paths.storage_write_without_format);
     let debug_labels = options.debug_labels && enabled.debug_utils;
 
     // SAFETY: the handle is valid.
     let raw = unsafe { ash::Device::load(real.fp_v1_0(), vk::Device::from_raw(device.device as u64)) };
     let queues = &device.queues[..device.queues.len().min(options.queue_count)];
+    if queues.len() > 1 && !usable.timeline_semaphore {
+        refuse!(NotSupported, "more than one VkQueue needs the feature timelineSemaphore");
+    }
+    let labels = debug_labels.then(|| ash::ext::debug_utils::Device::new(&real, &raw));
+    // SAFETY: the handle is valid.
+    let supported = unsafe { real.enumerate_device_extension_properties(physical) }.unwrap_or_default();
+    // It only names the driver, and need not be enabled.
+    let driver_properties = ash::khr::driver_properties::NAME;
     let optional = [
+        (
+            supported.iter().any(|one| one.extension_name_as_c_str() == Ok(driver_properties)),
+            driver_properties,
+        ),
+        (usable.timeline_semaphore, features::TIMELINE_SEMAPHORE),
+        (ceiling.float16, features::FLOAT16),
         (ceiling.subgroups, features::SUBGROUP_SIZE_CONTROL),
         (fast_paths.integer_dot_product, features::INTEGER_DOT_PRODUCT),
         (fast_paths.cooperative_matrix, features::COOPERATIVE_MATRIX),
     ];
     let extensions = optional.into_iter().filter_map(|(is_shown, name)| is_shown.then_some(name)).collect();
-    let disguise = Disguise { adapter: device.adapter, real, extensions };
+    let api_version = if version >= vk::API_VERSION_1_2 { vk::API_VERSION_1_2 } else { MIN_API_VERSION };
+    let disguise = Disguise { adapter: device.adapter, real, api_version, extensions };
+    let queue_flags = vk::DeviceQueueCreateFlags::from_raw(settings.queue_flags);
+    let flagged_queue = (!queue_flags.is_empty()).then_some((raw.fp_v1_1().get_device_queue2, queue_flags));
     let lanes = disguise.wear(|entry, instance| {
         let descriptor = instance_descriptor(debug_labels);
         let mut extensions = vec![ash::khr::get_physical_device_properties2::NAME];
@@ -125,7 +153,7 @@ pub unsafe fn open(
             hal::Instance::from_raw(
                 entry,
                 instance.clone(),
-                MIN_API_VERSION,
+                api_version,
                 0,
                 None,
                 extensions,
@@ -143,19 +171,30 @@ pub unsafe fn open(
         let core = builder.build();
         // SAFETY: the description is true.
         let open_lane =
-            |queue| unsafe { open_lane(&core, &instance, device, queue, features, options.label) };
-        queues.iter().map(open_lane).collect::<Result<Vec<_>>>()
+            |index| unsafe { open_lane(&core, &instance, device, index, features, options.label) };
+        Patch { flagged_queue, ..Patch::default() }
+            .apply(|| (0..queues.len()).map(open_lane).collect::<Result<Vec<_>>>())
     })?;
 
     let mut capabilities = Capabilities {
         lanes: lanes.len(),
-        semaphores: Some(crate::gpu::Backend::Vulkan),
+        semaphores: usable.timeline_semaphore.then_some(crate::gpu::Backend::Vulkan),
+        holds_submissions: settings.queues_only_in_flush,
+        inline_writes: true,
+        storage_formats: image::storage_formats(&lanes[0]),
+        has_allocator: settings.allocator.is_some(),
         ..capabilities(&lanes[0].device, &lanes[0].queue)
     };
     // Without the feature, naga would write each dot product out.
     capabilities.traits.packed_dot = fast_paths.integer_dot_product;
-    // SAFETY: the description is true.
-    let interop = Box::new(unsafe { Adopted::new(raw, device, queues, &lanes) }?);
+    let families =
+        device.queues.iter().map(|queue| queue.family).chain(device.shared_families.iter().copied());
+    let interop = Box::new(RawVulkan {
+        functions: Functions { device: raw, labels },
+        buffers: Buffers::new(families.collect(), settings.allocator.clone()),
+        queues: Queues::new(&lanes, device.queue_lock.clone(), settings.queues_only_in_flush)?,
+        is_adopted: true,
+    });
     Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
 }
 
@@ -165,22 +204,30 @@ unsafe fn open_lane(
     core: &Arc<wgpu_core::instance::Instance>,
     instance: &ash::Instance,
     device: &VulkanDevice,
-    queue: &crate::gpu::VulkanQueue,
+    index: usize,
     wanted: wgt::Features,
     label: &str,
 ) -> Result<Lane> {
     let physical = vk::PhysicalDevice::from_raw(device.adapter.physical_device as u64);
     // SAFETY: the hal instance is only read.
     let exposed = unsafe { core.as_hal::<Vulkan>() }.and_then(|hal| hal.expose_adapter(physical));
-    let exposed =
+    let mut exposed =
         exposed.ok_or_else(|| Error::new(ErrorKind::NotSupported, "wgpu cannot use this physical device"))?;
-    let descriptor = device_descriptor(label, exposed.features & wanted, exposed.capabilities.limits.clone());
+    // These only lift wgpu's checks of formats. The caller's images show what the device can do.
+    let formats =
+        wgt::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | wgt::Features::TEXTURE_FORMAT_16BIT_NORM;
+    exposed.features |= formats | wgt::Features::BGRA8UNORM_STORAGE;
+    let descriptor =
+        device_descriptor(label, exposed.features & (wanted | formats), exposed.capabilities.limits.clone());
+    let needs_extension = device.enabled.timeline_semaphore
+        && exposed.adapter.physical_device_capabilities().properties().api_version < vk::API_VERSION_1_2;
+    let (extensions, queue) = (needs_extension.then_some(features::TIMELINE_SEMAPHORE), device.queues[index]);
     // SAFETY: the device has the features, the queue exists, and the callback keeps hal from destroying it.
     let opened = unsafe {
         exposed.adapter.device_from_raw(
             intercept::load_device(instance, vk::Device::from_raw(device.device as u64)),
             Some(Box::new(|| {})),
-            &[],
+            extensions.as_slice(),
             descriptor.required_features,
             &descriptor.required_limits,
             &descriptor.memory_hints,
@@ -195,5 +242,5 @@ unsafe fn open_lane(
             .create_device_and_queue_from_hal(opened.into(), &descriptor)
     };
     let (device, queue) = created.map_err(super::errors::from_request)?;
-    Ok(Lane::new(Errors::owned(&device), device, queue))
+    Ok(Lane::new(index, Errors::owned(&device), device, queue))
 }

@@ -1,26 +1,42 @@
-//! Opens a Vulkan device of the library's own, without robust buffer access.
+//! Opens a Vulkan device of the library's own, with several queues and without robust buffer access.
 //!
-//! Hal turns that on wherever it exists. Our shaders prove their accesses in range and gain nothing from it,
+//! Hal turns the latter on wherever it exists. Our shaders prove their accesses in range and gain nothing from it,
 //! while NVK then splits every wide access into single components.
 
 use std::sync::Arc;
 
 use ash::vk;
-use wgpu_core::device::queue::Queue;
-use wgpu_core::device::{Device, DeviceDescriptor};
+use wgpu_core::device::DeviceDescriptor;
 use wgpu_core::instance::Adapter;
 use wgpu_hal::api::Vulkan;
 
+use super::submit::timeline_of;
+use super::{Buffers, Functions, Queues, RawVulkan, intercept};
 use crate::Result;
-use crate::gpu::wgpu::errors::{from_hal, from_request};
+use crate::gpu::wgpu::Lane;
+use crate::gpu::wgpu::errors::{Errors, from_hal, from_request};
+use crate::gpu::wgpu::interop::Opened;
+use crate::gpu::{DeviceOptions, VulkanQueue};
 
 const MATRICES: wgpu_types::Features = wgpu_types::Features::EXPERIMENTAL_COOPERATIVE_MATRIX;
 
-/// `None` if the adapter is not one of Vulkan's.
-pub fn open_own(
+/// Destroys a device when the last of its lanes is gone.
+struct Owner(ash::Device);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // SAFETY: hal has destroyed its objects before it lets go.
+        unsafe { self.0.destroy_device(None) };
+    }
+}
+
+/// Has a lane for each queue of the context, as far as there are hardware queues. `None` if the adapter is not one of
+/// Vulkan's.
+pub(in crate::gpu::wgpu) fn open_own(
     adapter: &Arc<Adapter>,
     descriptor: &DeviceDescriptor<'_>,
-) -> Result<Option<(Arc<Device>, Arc<Queue>)>> {
+    options: &DeviceOptions<'_>,
+) -> Result<Option<Opened>> {
     // SAFETY: the hal adapter is only read, and asked for a device.
     let Some(hal) = (unsafe { adapter.clone().as_hal::<Vulkan>() }) else { return Ok(None) };
     let mut descriptor = descriptor.clone();
@@ -34,32 +50,83 @@ pub fn open_own(
     let mut features = hal.physical_device_features(&extensions, descriptor.required_features);
     let core_features = features.get_core().robust_buffer_access(false);
     let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-    let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+    let (instance, physical) = (hal.shared_instance().raw_instance(), hal.raw_physical_device());
+    // SAFETY: the physical device is the instance's.
+    let queues = choose_queues(
+        &unsafe { instance.get_physical_device_queue_family_properties(physical) },
+        options.queue_count,
+    );
+    let priorities = vec![1.0; queues.len()];
+    let describe_family = |first: &VulkanQueue| {
+        let count = queues.iter().filter(|queue| queue.family == first.family).count();
+        vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(first.family)
+            .queue_priorities(&priorities[..count])
+    };
+    let families: Vec<_> = queues.iter().filter(|queue| queue.index == 0).map(describe_family).collect();
+    let info = vk::DeviceCreateInfo::default().queue_create_infos(&families).enabled_extension_names(&names);
     let info = features.add_to_device_create(info).enabled_features(&core_features);
+    // SAFETY: the physical device has all that `info` asks for.
+    let raw = unsafe { instance.create_device(physical, &info, None) };
+    let raw = raw.map_err(|result| intercept::failure("vkCreateDevice", result))?;
+    let owner = Arc::new(Owner(intercept::own_device(&raw)));
 
-    // SAFETY: the physical device is the instance's and has all that `info` asks for. Hal is told the truth
-    // about the extensions and the queue. It still counts on robust access, but only to leave out checks
-    // that `create_pipeline` turns off anyway.
-    unsafe {
-        let raw = hal.shared_instance().raw_instance().create_device(hal.raw_physical_device(), &info, None);
-        let raw = raw.map_err(|result| super::intercept::failure("vkCreateDevice", result))?;
+    let open_lane = |index: usize| {
         let DeviceDescriptor { required_features, required_limits, memory_hints, .. } = &descriptor;
-        let opened = hal.device_from_raw(
-            super::intercept::own_device(&raw),
-            None,
-            &extensions,
-            *required_features,
-            required_limits,
-            memory_hints,
-            0,
-            0,
-        );
-        adapter
-            .create_device_and_queue_from_hal(opened.map_err(from_hal)?.into(), &descriptor)
-            .map(Some)
-            .map_err(from_request)
+        let (share, VulkanQueue { family, index: number }) = (owner.clone(), queues[index]);
+        // SAFETY: hal is told the truth about the extensions and the queue. It still counts on robust access, but
+        // only to leave out checks that `create_pipeline` turns off anyway.
+        let created = unsafe {
+            let opened = hal.device_from_raw(
+                owner.0.clone(),
+                Some(Box::new(|| drop(share))),
+                &extensions,
+                *required_features,
+                required_limits,
+                memory_hints,
+                family,
+                number,
+            );
+            adapter.create_device_and_queue_from_hal(opened.map_err(from_hal)?.into(), &descriptor)
+        };
+        let (device, queue) = created.map_err(from_request)?;
+        Ok(Lane::new(index, Errors::owned(&device), device, queue))
+    };
+    let first = open_lane(0)?;
+    if queues.len() == 1 || timeline_of(&first).is_none() {
+        return Ok(Some((vec![first], None)));
     }
+    let lanes =
+        [Ok(first)].into_iter().chain((1..queues.len()).map(open_lane)).collect::<Result<Vec<_>>>()?;
+    let has_labels =
+        options.debug_labels && hal.shared_instance().extensions().contains(&ash::ext::debug_utils::NAME);
+    let labels = has_labels.then(|| ash::ext::debug_utils::Device::new(instance, &raw));
+    let interop = RawVulkan {
+        functions: Functions { device: raw, labels },
+        buffers: Buffers::new(queues.iter().map(|queue| queue.family).collect(), None),
+        queues: Queues::new(&lanes, None, false)?,
+        is_adopted: false,
+    };
+    Ok(Some((lanes, Some(Box::new(interop)))))
+}
+
+/// Up to `count` queues. The first is hal's usual one. Those of families without graphics come next, since the hardware
+/// runs them beside it.
+fn choose_queues(families: &[vk::QueueFamilyProperties], count: usize) -> Vec<VulkanQueue> {
+    let has_timestamps = |family: &vk::QueueFamilyProperties| family.timestamp_valid_bits > 0;
+    let mut queues = Vec::new();
+    for (family, properties) in (0..).zip(families) {
+        let computes = properties.queue_flags.contains(vk::QueueFlags::COMPUTE);
+        if family == 0 || computes && has_timestamps(properties) >= has_timestamps(&families[0]) {
+            queues.extend((0..properties.queue_count).map(|index| VulkanQueue { family, index }));
+        }
+    }
+    queues.sort_by_key(|queue| {
+        let has_graphics = families[queue.family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS);
+        (*queue != VulkanQueue::default(), has_graphics)
+    });
+    queues.truncate(count);
+    queues
 }
 
 /// Hal offers matrices wherever a driver lists their shapes, though the driver may still deny the feature.

@@ -11,7 +11,7 @@ use std::{ptr, slice};
 use ash::vk::{self, Handle as _};
 use parking_lot::RwLock;
 
-use super::intercept::{borrowed, failure, forward, lend, real};
+use super::intercept::{borrowed, failure, flagged_queue, forward, lend, real};
 use crate::Result;
 
 thread_local! {
@@ -51,7 +51,16 @@ unsafe extern "system" fn get_device_queue(
     let Some(real) = real(device, |all| all.get_device_queue) else { return };
     // SAFETY: hal passes valid arguments, and the driver has written the queue.
     let queue = unsafe {
-        real(device, family, index, queue);
+        match flagged_queue() {
+            Some((get, flags)) => {
+                let info = vk::DeviceQueueInfo2::default()
+                    .flags(flags)
+                    .queue_family_index(family)
+                    .queue_index(index);
+                get(device, &info, queue);
+            }
+            None => real(device, family, index, queue),
+        }
         *queue
     };
     let mut queues = QUEUES.write();

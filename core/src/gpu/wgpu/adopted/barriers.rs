@@ -1,0 +1,179 @@
+//! Puts a barrier before each command that depends on an earlier one, and before no other.
+
+use ash::vk::{self, AccessFlags as Access, Handle as _, PipelineStageFlags as Stage};
+
+use crate::gpu::wgpu::objects::{BufferUse, Image, ImageUse};
+
+/// The stages of all the commands that the library records, and what those may do.
+const STAGES: Stage = Stage::from_raw(Stage::COMPUTE_SHADER.as_raw() | Stage::TRANSFER.as_raw());
+const WRITES: Access = Access::from_raw(Access::SHADER_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw());
+const READS: Access = Access::from_raw(
+    Access::SHADER_READ.as_raw() | Access::UNIFORM_READ.as_raw() | Access::TRANSFER_READ.as_raw(),
+);
+
+/// After this many accesses that depend on nothing, a barrier keeps the search short.
+const MAX_ACCESSES: usize = 1024;
+
+/// What comes before and after the commands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ends {
+    /// Only the library's earlier commands are waited for. The caller orders its own.
+    Open,
+    /// A full barrier stands at each end.
+    Closed,
+}
+
+pub struct Barriers<'a> {
+    device: &'a ash::Device,
+    commands: vk::CommandBuffer,
+    /// The accesses since the last barrier, and their stages.
+    reads: Vec<BufferUse>,
+    writes: Vec<BufferUse>,
+    stages: Stage,
+    /// Whether the next command waits, whatever it accesses.
+    is_due: bool,
+    has_commands: bool,
+    /// Each image that has been used, with its layout now.
+    layouts: Vec<(Image, vk::ImageLayout)>,
+    transitions: Vec<vk::ImageMemoryBarrier<'static>>,
+}
+
+impl<'a> Barriers<'a> {
+    /// # Safety
+    /// `commands` is recording as long as the result lives, and all that it is told of is valid.
+    pub unsafe fn begin(device: &'a ash::Device, commands: vk::CommandBuffer, ends: Ends) -> Self {
+        let mut barriers = Self {
+            device,
+            commands,
+            reads: Vec::with_capacity(16),
+            writes: Vec::with_capacity(16),
+            stages: STAGES,
+            // Earlier passes of the queue have used the same scratch memory.
+            is_due: true,
+            has_commands: false,
+            layouts: Vec::new(),
+            transitions: Vec::new(),
+        };
+        if ends == Ends::Closed {
+            barriers.full();
+        }
+        barriers
+    }
+
+    /// Call it before a command of `stage` that makes these accesses.
+    #[inline]
+    pub fn before(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) {
+        if !images.is_empty() {
+            return self.before_images(stage, buffers, images);
+        }
+        if self.is_due
+            || self.reads.len() + self.writes.len() > MAX_ACCESSES
+            || buffers.iter().any(|access| self.conflicts(access))
+        {
+            self.wait();
+        }
+        self.stages |= stage;
+        self.has_commands = true;
+        for &access in buffers {
+            if access.is_written { self.writes.push(access) } else { self.reads.push(access) }
+        }
+    }
+
+    fn before_images(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) {
+        images.iter().for_each(|access| self.transition(access.image, access.layout));
+        let all: Vec<_> = images.iter().map(as_range).chain(buffers.iter().copied()).collect();
+        self.before(stage, &all, &[]);
+    }
+
+    /// Keeps the next command from overlapping any earlier one.
+    pub fn isolate(&mut self) {
+        self.is_due |= !self.stages.is_empty();
+    }
+
+    /// Returns the images to the caller's layouts.
+    pub fn end(mut self, ends: Ends) {
+        for (image, _) in self.layouts.clone() {
+            self.transition(image, image.after);
+        }
+        match ends {
+            Ends::Closed if self.has_commands => self.full(),
+            Ends::Open if !self.transitions.is_empty() => self.wait(),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn conflicts(&self, access: &BufferUse) -> bool {
+        let overlaps = |other: &BufferUse| {
+            other.buffer == access.buffer && other.start < access.end && access.start < other.end
+        };
+        self.writes.iter().any(overlaps) || access.is_written && self.reads.iter().any(overlaps)
+    }
+
+    fn transition(&mut self, image: Image, layout: vk::ImageLayout) {
+        let is_same = |other: &Image| (other.handle, other.subresource) == (image.handle, image.subresource);
+        let known = self.layouts.extract_if(.., |(other, _)| is_same(other)).next();
+        let old = known.map_or(image.before, |(_, layout)| layout);
+        self.layouts.push((image, layout));
+        if old == layout {
+            return;
+        }
+        let range = vk::ImageSubresourceRange {
+            aspect_mask: image.aspects,
+            base_mip_level: image.subresource.mip_level,
+            level_count: 1,
+            base_array_layer: image.subresource.array_layer,
+            layer_count: 1,
+        };
+        let barrier = vk::ImageMemoryBarrier::default()
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .old_layout(old)
+            .new_layout(layout)
+            .image(image.handle)
+            .subresource_range(range);
+        self.transitions.push(barrier);
+        // The barriers before this one end in these stages, and the transition has to follow them.
+        (self.is_due, self.stages) = (true, STAGES);
+    }
+
+    /// Orders all later commands after the earlier ones. Transfers cost more to wait for, so only if there were some.
+    fn wait(&mut self) {
+        let (from, written) = match self.stages {
+            Stage::COMPUTE_SHADER => (Stage::COMPUTE_SHADER, Access::SHADER_WRITE),
+            _ => (STAGES, WRITES),
+        };
+        self.barrier((from, written), (STAGES, READS | WRITES));
+    }
+
+    fn full(&mut self) {
+        let visible = Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ;
+        self.barrier(
+            (Stage::ALL_COMMANDS, Access::MEMORY_WRITE),
+            (Stage::ALL_COMMANDS | Stage::HOST, visible),
+        );
+    }
+
+    fn barrier(&mut self, (from, written): (Stage, Access), (to, visible): (Stage, Access)) {
+        let memory = [vk::MemoryBarrier::default().src_access_mask(written).dst_access_mask(visible)];
+        for image in &mut self.transitions {
+            (image.src_access_mask, image.dst_access_mask) = (written, visible);
+        }
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: by the contract of `begin`.
+        unsafe {
+            self.device.cmd_pipeline_barrier(self.commands, from, to, flags, &memory, &[], &self.transitions)
+        };
+        self.transitions.clear();
+        self.reads.clear();
+        self.writes.clear();
+        (self.stages, self.is_due) = (Stage::empty(), false);
+    }
+}
+
+/// An image counts as a buffer with one byte for each plane. Mistaking its other levels, or a buffer whose handle has
+/// the same value, for it costs only a barrier.
+fn as_range(&ImageUse { image, is_written, .. }: &ImageUse) -> BufferUse {
+    let start = u64::from(image.plane.as_raw());
+    BufferUse { buffer: vk::Buffer::from_raw(image.handle.as_raw()), start, end: start + 1, is_written }
+}

@@ -1,0 +1,222 @@
+//! Writes commands into a `VkCommandBuffer`, the caller's or one of wgpu-core's, with no help from wgpu.
+
+use std::ffi::CString;
+
+use ash::vk::{self, PipelineStageFlags as Stage};
+
+use super::barriers::{Barriers, Ends};
+use crate::Result;
+use crate::gpu::wgpu::objects::{BindGroup, Buffer, BufferUse, ImageUse, Pipeline, QuerySet, Texture};
+use crate::gpu::{Dispatch, Object, Op, Pass, Range};
+
+const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+
+/// The functions of a device.
+pub struct Functions {
+    pub device: ash::Device,
+    /// Absent unless commands are to be labelled.
+    pub labels: Option<ash::ext::debug_utils::Device>,
+}
+
+impl Functions {
+    /// # Safety
+    /// `commands` is recording, outside any render pass, and for this thread alone. The objects of `ops` are of this
+    /// device, whose gate the thread is in, and are kept until the commands are done.
+    pub unsafe fn record(&self, commands: vk::CommandBuffer, ops: &[Op], ends: Ends) -> Result<()> {
+        let Self { device, labels } = self;
+        // SAFETY: by the contract of this function.
+        let barriers = unsafe { Barriers::begin(device, commands, ends) };
+        let mut recorder =
+            Recorder { device, labels: labels.as_ref(), commands, barriers, bound: vk::Pipeline::null() };
+        ops.iter().try_for_each(|op| recorder.op(op))?;
+        recorder.barriers.end(ends);
+        Ok(())
+    }
+}
+
+/// It lives only inside [`Functions::record`], on whose contract and on the checks of the layers above all of its
+/// calls rest.
+struct Recorder<'a> {
+    device: &'a ash::Device,
+    labels: Option<&'a ash::ext::debug_utils::Device>,
+    commands: vk::CommandBuffer,
+    barriers: Barriers<'a>,
+    bound: vk::Pipeline,
+}
+
+impl Recorder<'_> {
+    fn op(&mut self, op: &Op) -> Result<()> {
+        let (device, commands) = (self.device, self.commands);
+        match op {
+            Op::Pass(pass) => self.pass(pass)?,
+            Op::Copy { source, destination, offset } => {
+                let from = self.access(&source.buffer, source.offset, source.size, false)?;
+                let to = self.access(destination, *offset, source.size, true)?;
+                self.barriers.before(Stage::TRANSFER, &[from, to], &[]);
+                let region =
+                    vk::BufferCopy { src_offset: from.start, dst_offset: to.start, size: source.size };
+                // SAFETY: see the struct.
+                unsafe { device.cmd_copy_buffer(commands, from.buffer, to.buffer, &[region]) };
+            }
+            Op::Download { .. } => unreachable!("wgpu-core encodes downloads"),
+            Op::CopyToTexture { source, row_bytes, texture, plane, origin, size } => {
+                self.copy_to_image(source, *row_bytes, (texture, *plane), *origin, *size)?;
+            }
+            &Op::ResolveTimestamps { ref query_set, first, count, ref destination } => {
+                let to = self.before_write(destination, 0, 8 * u64::from(count))?;
+                let (pool, flags) =
+                    (self.object::<QuerySet>(query_set)?.handle, vk::QueryResultFlags::TYPE_64);
+                // SAFETY: see the struct.
+                unsafe {
+                    device.cmd_copy_query_pool_results(
+                        commands,
+                        pool,
+                        first,
+                        count,
+                        to,
+                        0,
+                        8,
+                        flags | vk::QueryResultFlags::WAIT,
+                    );
+                }
+            }
+            Op::Clear(range) => self.clear(range)?,
+            Op::Update { buffer, words } => {
+                let to = self.before_write(buffer, 0, 4 * words.len() as u64)?;
+                // SAFETY: see the struct.
+                unsafe { device.cmd_update_buffer(commands, to, 0, bytemuck::cast_slice(words)) };
+            }
+            Op::PushDebugGroup(name) => self.push_label(name),
+            Op::PopDebugGroup => self.pop_label(),
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, pass: &Pass) -> Result<()> {
+        let (device, commands) = (self.device, self.commands);
+        pass.groups.iter().for_each(|name| self.push_label(name));
+        if let Some((query_set, first)) = &pass.timestamps {
+            let pool = self.object::<QuerySet>(query_set)?.handle;
+            // A step that overlapped its neighbours would have their time too.
+            self.barriers.isolate();
+            self.barriers.before(Stage::empty(), &[], &[]);
+            // SAFETY: see the struct.
+            unsafe {
+                device.cmd_reset_query_pool(commands, pool, *first, 2);
+                device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, *first);
+                pass.dispatches.iter().try_for_each(|dispatch| self.dispatch(dispatch))?;
+                device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, first + 1);
+            }
+            self.barriers.isolate();
+        } else {
+            pass.dispatches.iter().try_for_each(|dispatch| self.dispatch(dispatch))?;
+        }
+        pass.groups.iter().for_each(|_| self.pop_label());
+        Ok(())
+    }
+
+    fn dispatch(
+        &mut self,
+        Dispatch { pipeline, bind_group, workgroups: [x, y, z], label }: &Dispatch,
+    ) -> Result<()> {
+        let (pipeline, group) = (self.object::<Pipeline>(pipeline)?, self.object::<BindGroup>(bind_group)?);
+        self.barriers.before(Stage::COMPUTE_SHADER, &group.buffers, &group.images);
+        if let Some(name) = label {
+            self.push_label(name);
+        }
+        // SAFETY: see the struct.
+        unsafe {
+            if std::mem::replace(&mut self.bound, pipeline.handle) != pipeline.handle {
+                self.device.cmd_bind_pipeline(self.commands, COMPUTE, pipeline.handle);
+            }
+            self.device.cmd_bind_descriptor_sets(
+                self.commands,
+                COMPUTE,
+                pipeline.layout,
+                0,
+                &[group.handle],
+                &[],
+            );
+            self.device.cmd_dispatch(self.commands, *x, *y, *z);
+        }
+        if label.is_some() {
+            self.pop_label();
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self, &Range { ref buffer, offset, size }: &Range) -> Result<()> {
+        let to = self.before_write(buffer, offset, size)?;
+        // NVIDIA's driver gets a large fill wrong unless it starts at a multiple of 16.
+        let head = (offset.next_multiple_of(16) - offset).min(size);
+        for (offset, size) in [(offset, head), (offset + head, size - head)] {
+            if size > 0 {
+                // SAFETY: see the struct.
+                unsafe { self.device.cmd_fill_buffer(self.commands, to, offset, size, 0) };
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_to_image(
+        &mut self,
+        source: &Object,
+        row_bytes: u32,
+        (texture, plane): (&Object, usize),
+        [x, y]: [u32; 2],
+        [width, height]: [u32; 2],
+    ) -> Result<()> {
+        let plane = &self.object::<Texture>(texture)?.planes[plane];
+        let (image, layout) = (plane.image, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        let from = self.access(source, 0, u64::from(row_bytes) * u64::from(height), false)?;
+        self.barriers.before(Stage::TRANSFER, &[from], &[ImageUse { image, layout, is_written: true }]);
+        let texel_bytes = plane.texture.descriptor().format.block_copy_size(None).unwrap_or(1);
+        let part = vk::ImageSubresourceLayers {
+            aspect_mask: image.plane,
+            mip_level: image.subresource.mip_level,
+            base_array_layer: image.subresource.array_layer,
+            layer_count: 1,
+        };
+        let region = vk::BufferImageCopy::default()
+            .buffer_row_length(row_bytes / texel_bytes)
+            .image_subresource(part)
+            .image_offset(vk::Offset3D { x: x.cast_signed(), y: y.cast_signed(), z: 0 })
+            .image_extent(vk::Extent3D { width, height, depth: 1 });
+        // SAFETY: see the struct.
+        unsafe {
+            self.device.cmd_copy_buffer_to_image(self.commands, from.buffer, image.handle, layout, &[region])
+        };
+        Ok(())
+    }
+
+    fn push_label(&self, name: &str) {
+        let Some(labels) = self.labels else { return };
+        let name = CString::new(name.replace('\0', "\u{fffd}")).unwrap_or_default();
+        let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
+        // SAFETY: see the struct.
+        unsafe { labels.cmd_begin_debug_utils_label(self.commands, &label) };
+    }
+
+    fn pop_label(&self) {
+        if let Some(labels) = self.labels {
+            // SAFETY: see the struct. Each pop follows a push.
+            unsafe { labels.cmd_end_debug_utils_label(self.commands) };
+        }
+    }
+
+    /// Prepares for a transfer that only writes a buffer.
+    fn before_write(&mut self, buffer: &Object, offset: u64, size: u64) -> Result<vk::Buffer> {
+        let access = self.access(buffer, offset, size, true)?;
+        self.barriers.before(Stage::TRANSFER, &[access], &[]);
+        Ok(access.buffer)
+    }
+
+    fn access(&self, buffer: &Object, start: u64, size: u64, is_written: bool) -> Result<BufferUse> {
+        Ok(BufferUse { buffer: self.object::<Buffer>(buffer)?.handle, start, end: start + size, is_written })
+    }
+
+    fn object<'o, T: 'static>(&self, object: &'o Object) -> Result<&'o T> {
+        // SAFETY: see the struct.
+        unsafe { object.peek() }
+    }
+}

@@ -1,0 +1,133 @@
+//! The back end's objects. Those of a device that takes raw Vulkan commands also know their Vulkan handles.
+
+#![cfg_attr(target_vendor = "apple", allow(dead_code))]
+
+use std::sync::Arc;
+
+use ash::vk;
+use wgpu_core::pipeline::ComputePipeline;
+use wgpu_core::{binding_model as binding, resource};
+
+use crate::Result;
+use crate::gpu::{Object, Subresource};
+
+pub(super) struct Buffer {
+    /// One for each lane. A buffer that cannot be bound has only that of its own lane.
+    pub lanes: Vec<Arc<resource::Buffer>>,
+    pub handle: vk::Buffer,
+    uploads: Unsent,
+}
+
+/// Counts as one upload to a buffer that has yet to reach a queue, until it is dropped.
+#[derive(Clone, Default)]
+pub(super) struct Unsent(Arc<()>);
+
+impl Buffer {
+    pub fn new(lanes: Vec<Arc<resource::Buffer>>, handle: vk::Buffer) -> Self {
+        Self { lanes, handle, uploads: Unsent::default() }
+    }
+
+    /// A buffer that only wgpu-core puts into commands.
+    pub fn plain(buffer: Arc<resource::Buffer>) -> Self {
+        Self::new(vec![buffer], vk::Buffer::null())
+    }
+
+    pub fn on(&self, lane: usize) -> Arc<resource::Buffer> {
+        self.lanes.get(lane).unwrap_or(&self.lanes[0]).clone()
+    }
+
+    pub fn start_upload(&self) -> Unsent {
+        self.uploads.clone()
+    }
+
+    pub fn awaits_upload(&self) -> bool {
+        Arc::strong_count(&self.uploads.0) > 1
+    }
+}
+
+pub(super) fn buffer_on(lane: usize, buffer: &Object) -> Result<Arc<resource::Buffer>> {
+    Ok(buffer.get::<Buffer>()?.on(lane))
+}
+
+/// Pipelines, bind groups, query sets and textures are lane 0's. Only raw commands use them on other lanes.
+pub(super) struct Pipeline {
+    pub pipeline: Arc<ComputePipeline>,
+    pub group_layout: Arc<binding::BindGroupLayout>,
+    pub handle: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+}
+
+pub(super) struct BindGroup {
+    pub group: Arc<binding::BindGroup>,
+    pub handle: vk::DescriptorSet,
+    /// What a dispatch with it does to buffers and to images.
+    pub buffers: Vec<BufferUse>,
+    pub images: Vec<ImageUse>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BufferUse {
+    pub buffer: vk::Buffer,
+    pub start: u64,
+    pub end: u64,
+    pub is_written: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ImageUse {
+    pub image: Image,
+    pub layout: vk::ImageLayout,
+    pub is_written: bool,
+}
+
+pub(super) struct QuerySet {
+    pub set: Arc<resource::QuerySet>,
+    pub handle: vk::QueryPool,
+}
+
+pub(super) struct Texture {
+    pub planes: Vec<Plane>,
+    pub subresource: Subresource,
+}
+
+pub(super) struct Plane {
+    pub texture: Arc<resource::Texture>,
+    /// The views through which kernels read it and write it.
+    pub sampled: Option<Arc<resource::TextureView>>,
+    pub storage: Option<Arc<resource::TextureView>>,
+    pub image: Image,
+}
+
+/// A plane of the imported part of a `VkImage`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Image {
+    pub handle: vk::Image,
+    pub subresource: Subresource,
+    /// The aspect that views and copies name, and those that change their layout together.
+    pub plane: vk::ImageAspectFlags,
+    pub aspects: vk::ImageAspectFlags,
+    /// The caller's layouts.
+    pub before: vk::ImageLayout,
+    pub after: vk::ImageLayout,
+}
+
+impl Image {
+    /// In the layout that hal writes into a descriptor.
+    pub fn bound(self, is_written: bool) -> ImageUse {
+        let layout = match (is_written, self.aspects) {
+            (true, _) => vk::ImageLayout::GENERAL,
+            (false, vk::ImageAspectFlags::COLOR) => vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
+            (false, _) => vk::ImageLayout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
+        };
+        ImageUse { image: self, layout, is_written }
+    }
+}
+
+/// The handles of what hal has just created.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Handles {
+    pub pipeline: vk::Pipeline,
+    pub pipeline_layout: vk::PipelineLayout,
+    pub descriptor_set: vk::DescriptorSet,
+    pub query_pool: vk::QueryPool,
+}

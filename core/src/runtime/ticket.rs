@@ -1,0 +1,120 @@
+//! Recording into the caller's encoders, and what is held until the caller says what became of them.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Queue;
+use super::ownership::Order;
+use crate::Result;
+use crate::command::{CommandBuffer, Execution, Pins, Replay};
+use crate::error::refuse;
+use crate::gpu::{HostEncoder, Synchronization};
+use crate::resource::Resource;
+
+impl Queue {
+    /// Records passes into an encoder of the caller's, as work of this queue. The caller must submit the slices of an
+    /// execution in the order of these calls. A refusal leaves the encoder as it was.
+    ///
+    /// With a `VkCommandBuffer` it neither submits nor waits. It therefore refuses a resource whose zeros or latest
+    /// write have yet to be sent by [`crate::Context::flush`].
+    pub fn record(&self, encoder: &HostEncoder, command_buffers: &[&CommandBuffer]) -> Result<Ticket> {
+        let (store, timeline) = (self.context.store(), self.context.timeline());
+        let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
+        let mut replay = self.context.settled(Replay::new(store, self.index, command_buffers, upload))?;
+        let frame = match encoder.is_native() {
+            true => self.context.settled(self.encode(encoder, &mut replay)),
+            false => timeline.lock(|state| {
+                state.retire()?;
+                state.flush(self.index)?;
+                self.encode(encoder, &mut replay)
+            }),
+        }?;
+        Ok(Ticket { queue: self.clone(), frame: Some(frame) })
+    }
+
+    fn encode(&self, encoder: &HostEncoder, replay: &mut Replay<'_>) -> Result<Frame> {
+        let order = Order { queue: self.index, ..Order::default() };
+        self.context.timeline().ownership.read().check_uses(&order, replay.resources())?;
+        replay.check()?;
+        self.context.store().gpu.call(|device| {
+            for resource in replay.resources().filter(|_| encoder.is_native()) {
+                if device.awaits_upload(&resource.pin()?.object) {
+                    let name = resource.name();
+                    refuse!(InvalidState, "{name} has been created or written since the last flush: flush the context, then record");
+                }
+            }
+            device.record(encoder, &replay.ops)
+        })?;
+        let resources: Vec<_> = replay.resources().cloned().collect();
+        for resource in &resources {
+            resource.tickets.fetch_add(1, Relaxed);
+        }
+        let mut pins = replay.commit();
+        pins.ops.push(std::mem::take(&mut replay.ops));
+        Ok(Frame { pins, resources, executions: replay.executions().cloned().collect() })
+    }
+}
+
+struct Frame {
+    pins: Pins,
+    resources: Vec<Arc<Resource>>,
+    executions: Vec<Execution>,
+}
+
+/// Holds what a recording uses until the caller says what became of its encoder. Dropping it counts as
+/// [`Self::submitted`].
+#[must_use]
+pub struct Ticket {
+    queue: Queue,
+    frame: Option<Frame>,
+}
+
+impl Ticket {
+    /// Says that the encoder has been submitted for the last time. The library submits a marker after it, and lets go
+    /// of the resources once that is done.
+    pub fn submitted(mut self) -> Result<()> {
+        self.follow()
+    }
+
+    /// Says that the device has finished with the encoder, which will not be submitted again.
+    /// What it uses may be freed at once.
+    pub fn completed(mut self) {
+        self.let_go(|_| {});
+    }
+
+    /// Says that the encoder will never be submitted. The executions that it advanced start over.
+    pub fn abandon(mut self) -> Result<()> {
+        self.let_go(Execution::reset);
+        Ok(())
+    }
+
+    fn take(&mut self) -> Option<Frame> {
+        let frame = self.frame.take()?;
+        for resource in &frame.resources {
+            resource.tickets.fetch_sub(1, Relaxed);
+        }
+        Some(frame)
+    }
+
+    fn let_go(&mut self, each_execution: impl FnMut(&Execution)) {
+        let Some(frame) = self.take() else { return };
+        frame.executions.iter().for_each(each_execution);
+        self.queue.context.store().gpu.postpone_releases(|| drop(frame));
+    }
+
+    fn follow(&mut self) -> Result<()> {
+        let Some(Frame { pins, .. }) = self.take() else { return Ok(()) };
+        self.queue.context.timeline().lock(|state| {
+            state.retire()?;
+            // A submission of ours that follows the caller's is done only when that is.
+            state.submit(self.queue.index, Vec::new(), &Synchronization::default(), None, || pins).map(drop)
+        })
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        // A failure loses the context, which is how the caller hears of it.
+        let _ = self.follow();
+    }
+}

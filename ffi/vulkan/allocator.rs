@@ -1,0 +1,117 @@
+//! The caller's allocator of Vulkan buffers.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use webnn_core::{MemoryPurpose, Result, VulkanAllocation, VulkanAllocator, VulkanBufferRequest};
+
+use crate::abi::{Chain, Extension, Userdata, WNNChainedStruct, WNNSType, WNNStringView, type_error};
+
+c_enum! {
+    /// What the library keeps in a buffer.
+    pub enum WNNMemoryPurpose {
+        /// A buffer or a tensor that the caller has asked for.
+        Buffer = 1,
+        Weights = 2,
+        /// Intermediate values, or the parameters of kernels.
+        Scratch = 3,
+    }
+}
+
+/// A `VkBuffer` that the library needs. The host never maps it, so device-local memory is best.
+#[repr(C)]
+pub struct WNNVulkanBufferRequest {
+    next_in_chain: Chain,
+    /// A `VkBufferCreateInfo`.
+    create_info: *const c_void,
+    size: u64,
+    purpose: WNNMemoryPurpose,
+    label: WNNStringView,
+}
+
+/// A buffer from the caller's allocator.
+#[repr(C)]
+pub struct WNNVulkanAllocation {
+    next_in_chain: Chain,
+    /// A `VkBuffer` that is bound to memory.
+    buffer: u64,
+    /// What the allocator needs to free it, such as a `VmaAllocation`.
+    token: *mut c_void,
+}
+
+/// Fills in `allocation`, or leaves its `buffer` 0 if there is no memory. The request is valid during the call.
+pub type WNNVulkanCreateBufferCallback = Option<
+    extern "C" fn(
+        request: &WNNVulkanBufferRequest,
+        allocation: &mut WNNVulkanAllocation,
+        userdata1: Userdata,
+        userdata2: Userdata,
+    ),
+>;
+
+/// Frees a buffer that no work of the library's uses any more.
+pub type WNNVulkanDestroyBufferCallback =
+    Option<extern "C" fn(allocation: &WNNVulkanAllocation, userdata1: Userdata, userdata2: Userdata)>;
+
+/// Makes weights, scratch and tensors come from the caller. It extends @ref WNNVulkanDeviceDescriptor.
+///
+/// The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not call the
+/// library. The staging memory of the host's reads and writes still comes from `vkAllocateMemory`.
+#[repr(C)]
+pub struct WNNVulkanAllocator {
+    chain: WNNChainedStruct,
+    create_buffer: WNNVulkanCreateBufferCallback,
+    destroy_buffer: WNNVulkanDestroyBufferCallback,
+    userdata1: Userdata,
+    userdata2: Userdata,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNVulkanAllocator {
+    const S_TYPE: WNNSType = WNNSType::VulkanAllocator;
+}
+
+impl WNNVulkanAllocator {
+    pub(super) fn convert(&self) -> Result<Arc<dyn VulkanAllocator>> {
+        Ok(Arc::new(Callbacks {
+            create: self.create_buffer.ok_or_else(|| type_error("createBuffer is NULL"))?,
+            destroy: self.destroy_buffer.ok_or_else(|| type_error("destroyBuffer is NULL"))?,
+            userdata: [self.userdata1, self.userdata2],
+        }))
+    }
+}
+
+struct Callbacks {
+    create: extern "C" fn(&WNNVulkanBufferRequest, &mut WNNVulkanAllocation, Userdata, Userdata),
+    destroy: extern "C" fn(&WNNVulkanAllocation, Userdata, Userdata),
+    userdata: [Userdata; 2],
+}
+
+impl From<VulkanAllocation> for WNNVulkanAllocation {
+    fn from(VulkanAllocation { buffer, token }: VulkanAllocation) -> Self {
+        Self { next_in_chain: Chain::EMPTY, buffer, token: token as *mut c_void }
+    }
+}
+
+impl VulkanAllocator for Callbacks {
+    fn create_buffer(&self, request: &VulkanBufferRequest<'_>) -> Option<VulkanAllocation> {
+        let request = WNNVulkanBufferRequest {
+            next_in_chain: Chain::EMPTY,
+            create_info: request.create_info,
+            size: request.size,
+            purpose: match request.purpose {
+                MemoryPurpose::Buffer => WNNMemoryPurpose::Buffer,
+                MemoryPurpose::Weights => WNNMemoryPurpose::Weights,
+                _ => WNNMemoryPurpose::Scratch,
+            },
+            label: WNNStringView::new(request.label),
+        };
+        let mut given = VulkanAllocation { buffer: 0, token: 0 }.into();
+        (self.create)(&request, &mut given, self.userdata[0], self.userdata[1]);
+        (given.buffer != 0).then_some(VulkanAllocation { buffer: given.buffer, token: given.token as usize })
+    }
+
+    fn destroy_buffer(&self, allocation: VulkanAllocation) {
+        (self.destroy)(&allocation.into(), self.userdata[0], self.userdata[1]);
+    }
+}

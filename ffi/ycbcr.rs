@@ -1,0 +1,66 @@
+//! How the samples of a video frame stand for colours.
+
+use webnn_core::{ChromaSiting, ColorModel, ColorRange, Result, YCbCr};
+
+use crate::abi::{Extension, Unchecked, WNNChainedStruct, WNNSType};
+
+c_enum! {
+    /// The matrix between RGB and YCbCr. It leaves the transfer function and the primaries as they are.
+    #[converts_to(ColorModel)]
+    pub enum WNNColorModel {
+        Bt709 = 1,
+        Bt601 = 2,
+        /// With non-constant luminance.
+        Bt2020 = 3,
+        /// The channels are Y, Cb and Cr themselves, each from 0 to 1.
+        Raw = 4,
+    }
+}
+
+c_enum! {
+    /// The codes that a video frame uses.
+    #[converts_to(ColorRange)]
+    pub enum WNNColorRange {
+        /// Luma from 16 to 235 and chroma from 16 to 240, or four times those in 10 bits.
+        Limited = 1,
+        Full = 2,
+    }
+}
+
+c_enum! {
+    /// Where a chroma sample lies among its four luma samples.
+    #[converts_to(ChromaSiting)]
+    pub enum WNNChromaSiting {
+        Left = 1,
+        Center = 2,
+        TopLeft = 3,
+    }
+}
+
+/// Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
+/// most HD video. Other formats ignore it.
+#[repr(C)]
+pub struct WNNConversionYCbCr {
+    chain: WNNChainedStruct,
+    /// Default: `WNNColorModel_Bt709`.
+    model: Unchecked<WNNColorModel>,
+    /// Default: `WNNColorRange_Limited`.
+    range: Unchecked<WNNColorRange>,
+    /// Default: `WNNChromaSiting_Left`.
+    siting: Unchecked<WNNChromaSiting>,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNConversionYCbCr {
+    const S_TYPE: WNNSType = WNNSType::ConversionYCbCr;
+}
+
+impl WNNConversionYCbCr {
+    pub fn convert(&self) -> Result<YCbCr> {
+        let mut ycbcr = YCbCr::default();
+        ycbcr.model = self.model.or_default("model")?;
+        ycbcr.range = self.range.or_default("range")?;
+        ycbcr.siting = self.siting.or_default("siting")?;
+        Ok(ycbcr)
+    }
+}
