@@ -23,6 +23,7 @@ PYTHON = $(VENV)/bin/python
 MESA ?= $(BUILD)/mesa
 SWIFTSHADER ?= $(BUILD)/swiftshader
 WEBGPU ?= $(BUILD)/webgpu
+FFMPEG ?= $(BUILD)/ffmpeg
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
@@ -47,7 +48,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale bench-sizes package wheel
-.PHONY: test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa micromamba
+.PHONY: test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa ffmpeg micromamba
 
 all:
 	@tools/setup.sh build
@@ -191,6 +192,12 @@ mesa: $(MESA)/icd.json
 $(MESA)/icd.json: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(MESA)) --channel conda-forge mesa-lavapipe=26
 	cp $(MESA)/share/vulkan/icd.d/lvp_icd.*.json $@
+
+# For the example in examples-c/ffmpeg.
+ffmpeg: $(FFMPEG)/bin/ffmpeg
+
+$(FFMPEG)/bin/ffmpeg: | micromamba
+	micromamba create --yes --quiet --prefix $(abspath $(FFMPEG)) --channel conda-forge 'ffmpeg=9=lgpl*'
 
 # Debian ships it with Chromium. It is only unpacked.
 $(SWIFTSHADER)/icd.json:

@@ -14,7 +14,7 @@ use crate::encoder::WNNCommandEncoder;
 use crate::error::WNNStatus;
 use crate::operators::enums::WNNInputOperandLayout;
 use crate::tensor::WNNTensor;
-use crate::ycbcr::WNNConversionYCbCr;
+use crate::ycbcr::WNNConversionYcbcr;
 
 /// One mip level of one layer of a texture of the caller's. It belongs to one queue at a time.
 pub type WNNTexture = Handle<Child<Texture>>;
@@ -108,7 +108,7 @@ unsafe impl Extension for WNNConversionWindow<'_> {
     const S_TYPE: WNNSType = WNNSType::ConversionWindow;
 }
 
-/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYCbCr.
+/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYcbcr.
 #[repr(C)]
 pub struct WNNConversionDescriptor<'a> {
     next_in_chain: Chain,
@@ -142,7 +142,7 @@ impl WNNConversionDescriptor<'_> {
     fn settings(&self) -> Result<ConversionSettings<'_>> {
         let extensions = self
             .next_in_chain
-            .accept("WNNConversionDescriptor", &[WNNSType::ConversionWindow, WNNSType::ConversionYCbCr])?;
+            .accept("WNNConversionDescriptor", &[WNNSType::ConversionWindow, WNNSType::ConversionYcbcr])?;
         let mut options = ConversionOptions {
             label: self.label.get("label")?,
             direction: self.direction.or_default("direction")?,
@@ -169,7 +169,7 @@ impl WNNConversionDescriptor<'_> {
             settings.tensor_region = window.tensor_region.map(WNNRegion::convert);
             settings.clamp_edges = window.clamp_edges.get("clampEdges")?;
         }
-        settings.ycbcr = extensions.get().map(WNNConversionYCbCr::convert).transpose()?.unwrap_or_default();
+        settings.ycbcr = extensions.get().map(WNNConversionYcbcr::convert).transpose()?.unwrap_or_default();
         Ok(settings)
     }
 }

@@ -40,7 +40,7 @@ c_enum! {
 /// Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
 /// most HD video. Other formats ignore it.
 #[repr(C)]
-pub struct WNNConversionYCbCr {
+pub struct WNNConversionYcbcr {
     chain: WNNChainedStruct,
     /// Default: `WNNColorModel_Bt709`.
     model: Unchecked<WNNColorModel>,
@@ -51,11 +51,11 @@ pub struct WNNConversionYCbCr {
 }
 
 // SAFETY: the struct starts with its link, and no other has this tag.
-unsafe impl Extension for WNNConversionYCbCr {
-    const S_TYPE: WNNSType = WNNSType::ConversionYCbCr;
+unsafe impl Extension for WNNConversionYcbcr {
+    const S_TYPE: WNNSType = WNNSType::ConversionYcbcr;
 }
 
-impl WNNConversionYCbCr {
+impl WNNConversionYcbcr {
     pub fn convert(&self) -> Result<YCbCr> {
         let mut ycbcr = YCbCr::default();
         ycbcr.model = self.model.or_default("model")?;

@@ -296,7 +296,7 @@ typedef enum WNNSType {
     WNNSType_BuildMonitoring = 10,
     WNNSType_ImportBounds = 11,
     WNNSType_ConversionWindow = 12,
-    WNNSType_ConversionYCbCr = 13,
+    WNNSType_ConversionYcbcr = 13,
     WNNSType_InstanceThreads = 14,
     WNNSType_VulkanAllocator = 15,
     WNNSType_VulkanQueueAccess = 16,
@@ -1813,7 +1813,7 @@ typedef struct WNNProfileCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYCbCr. */
+/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYcbcr. */
 typedef struct WNNConversionDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -3305,7 +3305,7 @@ typedef struct WNNConversionWindow {
  * Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
  * most HD video. Other formats ignore it.
  */
-typedef struct WNNConversionYCbCr {
+typedef struct WNNConversionYcbcr {
     WNNChainedStruct chain;
     /** Default: `WNNColorModel_Bt709`. */
     WNNColorModel model;
@@ -3313,11 +3313,11 @@ typedef struct WNNConversionYCbCr {
     WNNColorRange range;
     /** Default: `WNNChromaSiting_Left`. */
     WNNChromaSiting siting;
-} WNNConversionYCbCr;
+} WNNConversionYcbcr;
 
-/** The defaults of @ref WNNConversionYCbCr. */
-#define WNN_CONVERSION_Y_CB_CR_INIT WNN_MAKE_STRUCT_(WNNConversionYCbCr, { \
-    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ConversionYCbCr}) WNN_COMMA_ \
+/** The defaults of @ref WNNConversionYcbcr. */
+#define WNN_CONVERSION_YCBCR_INIT WNN_MAKE_STRUCT_(WNNConversionYcbcr, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ConversionYcbcr}) WNN_COMMA_ \
     /*.model=*/WNNColorModel_Bt709 WNN_COMMA_ \
     /*.range=*/WNNColorRange_Limited WNN_COMMA_ \
     /*.siting=*/WNNChromaSiting_Left WNN_COMMA_ \

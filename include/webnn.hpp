@@ -224,7 +224,7 @@ enum class SType : uint32_t {
     BuildMonitoring = WNNSType_BuildMonitoring,
     ImportBounds = WNNSType_ImportBounds,
     ConversionWindow = WNNSType_ConversionWindow,
-    ConversionYCbCr = WNNSType_ConversionYCbCr,
+    ConversionYcbcr = WNNSType_ConversionYcbcr,
     InstanceThreads = WNNSType_InstanceThreads,
     VulkanAllocator = WNNSType_VulkanAllocator,
     VulkanQueueAccess = WNNSType_VulkanQueueAccess,
@@ -691,7 +691,7 @@ struct StepTime;
 struct Region;
 struct ConversionWindow;
 struct ConversionDescriptor;
-struct ConversionYCbCr;
+struct ConversionYcbcr;
 struct VulkanRequirements;
 struct VulkanBufferRequest;
 struct VulkanAllocation;
@@ -2905,7 +2905,7 @@ inline WNNConversionDescriptor toC(const ConversionDescriptor &value, [[maybe_un
 }
 } // namespace detail
 
-struct ConversionYCbCr final : Extension {
+struct ConversionYcbcr final : Extension {
     ColorModel model = ColorModel::Bt709;
     ColorRange range = ColorRange::Limited;
     ChromaSiting siting = ChromaSiting::Left;
@@ -2914,8 +2914,8 @@ struct ConversionYCbCr final : Extension {
 };
 
 namespace detail {
-inline WNNConversionYCbCr toC(const ConversionYCbCr &value, [[maybe_unused]] Arena &arena) {
-    WNNConversionYCbCr c = WNN_CONVERSION_Y_CB_CR_INIT;
+inline WNNConversionYcbcr toC(const ConversionYcbcr &value, [[maybe_unused]] Arena &arena) {
+    WNNConversionYcbcr c = WNN_CONVERSION_YCBCR_INIT;
     if (value.next) c.chain.next = value.next->link(arena);
     c.model = static_cast<WNNColorModel>(value.model);
     c.range = static_cast<WNNColorRange>(value.range);
@@ -2924,7 +2924,7 @@ inline WNNConversionYCbCr toC(const ConversionYCbCr &value, [[maybe_unused]] Are
 }
 } // namespace detail
 
-inline WNNChainedStruct *ConversionYCbCr::link(detail::Arena &arena) const {
+inline WNNChainedStruct *ConversionYcbcr::link(detail::Arena &arena) const {
     return &arena.keep(detail::toC(*this, arena))->chain;
 }
 

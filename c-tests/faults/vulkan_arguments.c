@@ -10,7 +10,7 @@ static uint64_t signaled;
 
 void host_arguments_open(void) {
     lent_buffer = engine_buffer(&engine, 16, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-    lent_image = engine_image(&engine, VK_FORMAT_R8G8B8A8_UNORM, 2, 2, 1, VK_IMAGE_USAGE_SAMPLED_BIT);
+    lent_image = engine_image(&engine, VK_FORMAT_R8G8B8A8_UNORM, 2, 2, 1, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
     timeline = engine_timeline(&engine);
 }
 

@@ -21,6 +21,8 @@ static bool fails(const char *name, bool can_be_lost) {
     bool loses = fault == VK_ERROR_DEVICE_LOST;
     if (fault == VK_SUCCESS || (loses && !can_be_lost)) return false;
     if (fault == VK_ERROR_UNKNOWN && strcmp(name, "vkCreateComputePipelines") != 0) return false;
+    /* Vulkan does not allow that result there. */
+    if (fault == VK_ERROR_OUT_OF_HOST_MEMORY && strcmp(name, "vkResetFences") == 0) return false;
     int left = __atomic_sub_fetch(&countdown, 1, __ATOMIC_SEQ_CST);
     if (left == 0) failed_call = name;
     return left == 0 || (loses && left < 0);

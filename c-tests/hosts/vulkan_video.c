@@ -9,7 +9,7 @@ enum { MAX_WIDTH = 10, MAX_HEIGHT = 6 };
 static struct {
     uint32_t bits, width, height;
     bool has_planes, is_storage;
-    WNNConversionYCbCr ycbcr;
+    WNNConversionYcbcr ycbcr;
     double codes[3][MAX_HEIGHT][MAX_WIDTH];
     Image planes[2];
 } now;
@@ -206,8 +206,8 @@ static void check_every_encoding(uint32_t width, uint32_t height, bool has_plane
         }
         WNNTexture texture = create_frame();
         for (uint32_t i = 0; i < 24; i++) {
-            now.ycbcr = (WNNConversionYCbCr){
-                {.sType = WNNSType_ConversionYCbCr}, 1 + i % 4, 1 + i / 4 % 2, 1 + i / 8};
+            now.ycbcr = (WNNConversionYcbcr){
+                {.sType = WNNSType_ConversionYcbcr}, 1 + i % 4, 1 + i / 4 % 2, 1 + i / 8};
             check_reading(texture, tensor);
             check_writing(texture, tensor);
         }

@@ -21,7 +21,7 @@ c_enum! {
         BuildMonitoring = 0xA,
         ImportBounds = 0xB,
         ConversionWindow = 0xC,
-        ConversionYCbCr = 0xD,
+        ConversionYcbcr = 0xD,
         InstanceThreads = 0xE,
         VulkanAllocator = 0xF,
         VulkanQueueAccess = 0x10,

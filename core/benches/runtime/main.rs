@@ -3,11 +3,13 @@
 //! Each figure is the median of interleaved rounds. The exit status says whether all met their targets.
 
 mod direct;
+mod handwritten;
 mod networks;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
+use ash::vk::Handle as _;
 use webnn_core::graph::Network;
 use webnn_core::*;
 
@@ -102,6 +104,26 @@ fn submitting(large: &Workload) -> Vec<bool> {
     vec![report(&what, times[1], "x", true, 1.3)]
 }
 
+fn recording_for_vulkan() -> Vec<bool> {
+    let Some(engine) = handwritten::Engine::open() else {
+        println!("recording into a VkCommandBuffer: this machine has no Vulkan");
+        return Vec::new();
+    };
+    let context = Instance::default().create_context_on(engine.lend(), &Default::default()).unwrap();
+    let large = Workload::new(&context, networks::chain(&context, 100).unwrap(), 1);
+    let (queue, pass, steps) = (context.default_queue(), large.record(1), engine.prepare(&large.graph));
+    context.flush().unwrap();
+    let times = medians(2001, || {
+        // SAFETY: it is recording, and its ticket is told that it is never submitted.
+        let encoder = unsafe { HostEncoder::vulkan(engine.begin().as_raw() as _) };
+        let ours = seconds(|| queue.record(&encoder, &[&pass]).and_then(Ticket::abandon).unwrap());
+        let commands = engine.begin();
+        vec![ours, ours / seconds(|| engine.record(commands, &steps))]
+    });
+    let what = format!("100 steps into a VkCommandBuffer ({:.1} µs), against by hand", times[0] * 1e6);
+    vec![report(&what, times[1], "x", true, 1.3)]
+}
+
 fn slicing(context: &Context) -> Vec<bool> {
     let [whole, sliced] =
         [1, SLICES].map(|count| Workload::new(context, networks::resnet18(context).unwrap(), count));
@@ -163,6 +185,6 @@ fn main() -> ExitCode {
     let [small, large] =
         [1, 100].map(|count| Workload::new(&context, networks::chain(&context, count).unwrap(), 1));
     assert_eq!(large.graph.steps().len(), 100);
-    let results = [recording(&small, &large), submitting(&large), slicing(&context)].concat();
+    let results = [recording(&small, &large), submitting(&large), recording_for_vulkan(), slicing(&context)].concat();
     if results.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

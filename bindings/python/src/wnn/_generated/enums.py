@@ -15,7 +15,7 @@ SType = Literal[
     "build-monitoring",
     "import-bounds",
     "conversion-window",
-    "conversion-y-cb-cr",
+    "conversion-ycbcr",
     "instance-threads",
     "vulkan-allocator",
     "vulkan-queue-access",

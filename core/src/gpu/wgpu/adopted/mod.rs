@@ -70,7 +70,12 @@ unsafe fn load(
 }
 
 /// Checks the queues and families, and says whether every queue has timestamps.
-fn check_queues(device: &VulkanDevice, families: &[vk::QueueFamilyProperties]) -> Result<bool> {
+fn check_queues(device: &VulkanDevice, flags: u32, families: &[vk::QueueFamilyProperties]) -> Result<bool> {
+    // `PROTECTED` and `INTERNALLY_SYNCHRONIZED`.
+    const KNOWN_FLAGS: u32 = 0x1 | 0x4;
+    if flags & !KNOWN_FLAGS != 0 {
+        refuse!(Type, "the VkDeviceQueueCreateFlags {flags:#x} have an unknown bit");
+    }
     if device.queues.is_empty() {
         refuse!(Type, "no VkQueue was given");
     }
@@ -104,7 +109,7 @@ pub unsafe fn open(
     }
     // SAFETY: the handle is valid.
     let timestamps =
-        check_queues(device, &unsafe { real.get_physical_device_queue_family_properties(physical) })?;
+        check_queues(device, settings.queue_flags, &unsafe { real.get_physical_device_queue_family_properties(physical) })?;
     let (enabled, usable) = (device.enabled, wishes.preferred);
     let ceiling = Ceiling {
         subgroups: options.ceiling.subgroups && usable.subgroup_size_control,
