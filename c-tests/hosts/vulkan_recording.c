@@ -12,7 +12,7 @@ enum { LENGTH = 64, BYTES = LENGTH * sizeof(float), SLICES = 3, IN_FLIGHT = 3, F
 
 static WNNQueue queue;
 
-static void set_up(void) {
+static void set_up_with(bool labels) {
     WNNInstanceThreads none = WNN_INSTANCE_THREADS_INIT;
     wnnContextRelease(context);
     wnnInstanceRelease(instance);
@@ -21,9 +21,13 @@ static void set_up(void) {
     instance =
         wnnCreateInstance(&(WNNInstanceDescriptor){.nextInChain = &none.chain, .quietErrors = WNN_TRUE});
     WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
-    options.debugLabels = WNN_TRUE;
+    options.debugLabels = labels;
     CHECK((context = strict_context(instance, &options, false)) != NULL);
     queue = wnnContextGetQueue(context, 0);
+}
+
+static void set_up(void) {
+    set_up_with(false);
 }
 
 /* The handles of tensors and graphs may outlive it. */
@@ -80,7 +84,7 @@ static WNNTicket record_slice(VkCommandBuffer commands, WNNExecution execution) 
 
 /* The engine draws the input in the first of every three frames, and consumes the output in each. */
 static void a_sliced_network_runs_between_the_engines_shaders(void) {
-    set_up();
+    set_up_with(true);
     VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
     Kernel produce = engine_kernel(&engine, produce_comp, sizeof produce_comp, storage),
            consume = engine_kernel(&engine, consume_comp, sizeof consume_comp, storage);
@@ -169,6 +173,14 @@ static void barriers_stand_only_between_dependent_steps(void) {
     HOLDS(tensors[3], 7, 7, 7, 7);
     CHECK(count_barriers(graph, tensors, "ac", "ba") == 2);
     CHECK(count_barriers(graph, tensors, "ac", "bb") == 2);
+
+    WNNGraph chain = rotations(10, 1);
+    WNNTensor ends[] = {floats("x", LENGTH), floats("y", LENGTH)};
+    OK(wnnContextWriteTensor(context, ends[0], (float[LENGTH]){[10] = 1}, BYTES));
+    OK(wnnContextFlush(context));
+    CHECK(count_barriers(chain, ends, "a", "b") == (int)wnnGraphGetStepCount(chain));
+    HOLDS(ends[1], [0] = 1024, [LENGTH - 1] = 0);
+    wnnGraphRelease(chain), wnnTensorRelease(ends[0]), wnnTensorRelease(ends[1]);
     for (int i = 0; i < 4; i++) wnnTensorRelease(tensors[i]);
     wnnBufferRelease(arena), wnnGraphRelease(graph);
     tear_down();

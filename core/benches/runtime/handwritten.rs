@@ -40,7 +40,10 @@ impl Engine {
             let commands = device.allocate_command_buffers(&info).unwrap()[0];
             let lent = VulkanDevice {
                 adapter: VulkanAdapter {
-                    get_instance_proc_addr: std::mem::transmute::<vk::PFN_vkGetInstanceProcAddr, webnn_core::GetInstanceProcAddr>(loader.static_fn().get_instance_proc_addr),
+                    get_instance_proc_addr: std::mem::transmute::<
+                        vk::PFN_vkGetInstanceProcAddr,
+                        webnn_core::GetInstanceProcAddr,
+                    >(loader.static_fn().get_instance_proc_addr),
                     instance: instance.handle().as_raw() as _,
                     api_version: application.api_version,
                     physical_device: physical.as_raw() as _,
@@ -86,11 +89,22 @@ impl Engine {
         let options = spv::Options { lang_version: (1, 3), ..Default::default() };
         let code = spv::write_vec(&module, &analysis, &options, None).unwrap();
         let binding = |(index, access): (u32, &Access)| {
-            let kind = if *access == Access::Uniform { vk::DescriptorType::UNIFORM_BUFFER } else { vk::DescriptorType::STORAGE_BUFFER };
-            vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_type(kind).descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE)
+            let kind = if *access == Access::Uniform {
+                vk::DescriptorType::UNIFORM_BUFFER
+            } else {
+                vk::DescriptorType::STORAGE_BUFFER
+            };
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(index)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(vk::ShaderStageFlags::COMPUTE)
         };
         let bindings: Vec<_> = (0..).zip(&shader.bindings).map(binding).collect();
-        let sizes: Vec<_> = bindings.iter().map(|it| vk::DescriptorPoolSize { ty: it.descriptor_type, descriptor_count: 2 }).collect();
+        let sizes: Vec<_> = bindings
+            .iter()
+            .map(|it| vk::DescriptorPoolSize { ty: it.descriptor_type, descriptor_count: 2 })
+            .collect();
         let (device, name) = (&self.device, std::ffi::CString::new(ENTRY_POINT).unwrap());
         // SAFETY: each call is given objects that the earlier ones made. The sets need no contents, since nothing runs.
         unsafe {
@@ -98,21 +112,31 @@ impl Engine {
             let set_layouts = [device.create_descriptor_set_layout(&info, None).unwrap(); 2];
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts[..1]);
             let layout = device.create_pipeline_layout(&info, None).unwrap();
-            let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None).unwrap();
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE).module(module).name(&name);
+            let module = device
+                .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)
+                .unwrap();
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .module(module)
+                .name(&name);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-            let pipeline = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0];
+            let pipeline =
+                device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None).unwrap()[0];
             let info = vk::DescriptorPoolCreateInfo::default().max_sets(2).pool_sizes(&sizes);
             let pool = device.create_descriptor_pool(&info, None).unwrap();
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts);
+            let info =
+                vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts);
             (pipeline, layout, device.allocate_descriptor_sets(&info).unwrap().try_into().unwrap())
         }
     }
 
     /// The fewest calls that run `steps`, each of which reads what the one before wrote.
     pub fn record(&self, commands: vk::CommandBuffer, steps: &[Step]) {
-        let (device, stage, compute) = (&self.device, vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineBindPoint::COMPUTE);
-        let barrier = [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::SHADER_WRITE).dst_access_mask(vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE)];
+        let (device, stage, compute) =
+            (&self.device, vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineBindPoint::COMPUTE);
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::SHADER_WRITE)
+            .dst_access_mask(vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE)];
         let mut bound = vk::Pipeline::null();
         for &Step { pipeline, layout, set, workgroups: [x, y, z] } in steps {
             // SAFETY: the command buffer is recording, and the objects are this device's.

@@ -185,6 +185,7 @@ fn main() -> ExitCode {
     let [small, large] =
         [1, 100].map(|count| Workload::new(&context, networks::chain(&context, count).unwrap(), 1));
     assert_eq!(large.graph.steps().len(), 100);
-    let results = [recording(&small, &large), submitting(&large), recording_for_vulkan(), slicing(&context)].concat();
+    let results =
+        [recording(&small, &large), submitting(&large), recording_for_vulkan(), slicing(&context)].concat();
     if results.contains(&false) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }

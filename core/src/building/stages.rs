@@ -229,14 +229,14 @@ fn warm_up(
 
     let mut seen = FxHashSet::default();
     let executable = graph.pin()?;
-    let dispatches = executable.dispatches(0..graph.steps().len(), &ports, &[], &scratch)?.zip(graph.steps());
+    let parts = executable.dispatches(0..graph.steps().len(), &ports, &[], &scratch)?;
+    let dispatches = parts.iter().flat_map(|part| part.iter()).zip(graph.steps());
     let memory = Vec::from_iter(ports.iter().chain(&scratch).map(|(memory, _)| memory.clone()));
     // One at a time, so that a cancellation need not wait for them all.
     for (dispatch, _) in dispatches.filter(|(_, step)| seen.insert(step.shader)) {
         check_wanted(store, cancelled)?;
-        let dispatches = vec![Dispatch { workgroups: [0; 3], ..dispatch }];
-        let (ops, pins) =
-            (vec![Op::Pass(Pass { dispatches, ..Pass::default() })], || Pins::of(memory.clone()));
+        let dispatches = vec![Dispatch { workgroups: [0; 3], ..dispatch.clone() }];
+        let (ops, pins) = (vec![Op::Pass(Pass::of(dispatches))], || Pins::of(memory.clone()));
         timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
         finish_uploads(timeline)?;
     }

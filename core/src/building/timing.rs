@@ -45,7 +45,7 @@ impl Contestant {
             label: None,
         };
         let dispatches = std::iter::repeat_with(dispatch).take(repeats).collect();
-        let ops = vec![Op::Pass(Pass { dispatches, ..Pass::default() })];
+        let ops = vec![Op::Pass(Pass::of(dispatches))];
         let (pins, start) = (|| Pins::of(self.buffers.clone()), Instant::now());
         timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
         finish_uploads(timeline).map(|()| start.elapsed())

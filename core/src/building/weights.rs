@@ -193,7 +193,7 @@ impl Loader<'_> {
         let (dispatches, used) = (std::mem::take(&mut self.dispatches), std::mem::take(&mut self.used));
         self.bytes = 0;
         if !dispatches.is_empty() {
-            let ops = vec![Op::Pass(Pass { dispatches, ..Pass::default() })];
+            let ops = vec![Op::Pass(Pass::of(dispatches))];
             self.timeline
                 .lock(|state| state.submit(0, ops, &Synchronization::default(), None, || Pins::of(used)))?;
         }

@@ -10,7 +10,7 @@ use super::pass::{Command, Pass, Run};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
-use crate::gpu::{self, Dispatch, Op, Range};
+use crate::gpu::{self, Dispatch, Dispatches, Op, Range};
 use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store, Upload};
 use crate::{Error, Result};
 
@@ -218,28 +218,28 @@ impl<'a> Replay<'a> {
         }
 
         let (ports, scratch) = places.split_at(port_count);
-        let dispatches = executable.dispatches(run.steps.clone(), ports, &port_bytes, scratch)?;
-        let labelled = self.store.debug_labels;
-        let dispatches = dispatches.zip(run.steps.clone()).map(|(dispatch, step)| Dispatch {
-            label: labelled.then(|| graph.steps()[step].label.as_str().into()),
-            workgroups: sizing.workgroups(step, dispatch.workgroups, &run.sizes),
-            ..dispatch
-        });
+        let parts = executable.dispatches(run.steps.clone(), ports, &port_bytes, scratch)?;
+        let dispatches =
+            parts.iter().flat_map(|part| part.iter()).zip(run.steps.clone()).map(|(dispatch, step)| {
+                Dispatch {
+                    workgroups: sizing.workgroups(step, dispatch.workgroups, &run.sizes),
+                    ..dispatch.clone()
+                }
+            });
         let has_work = |dispatch: &Dispatch| !dispatch.workgroups.contains(&0);
         if let Some((profile, ticks)) = run.profile {
             let profile = &pass.profiles[profile];
             // WebGPU has timestamps only at the ends of passes.
             self.ops.extend(dispatches.zip(run.steps.clone()).map(|(dispatch, step)| {
                 let timestamps = Some(profile.queries(step));
-                Op::Pass(gpu::Pass {
-                    groups: self.groups.clone(),
-                    dispatches: Some(dispatch).filter(has_work).into_iter().collect(),
-                    timestamps,
-                })
+                let alone = gpu::Pass::of(Some(dispatch).filter(has_work).into_iter().collect());
+                Op::Pass(gpu::Pass { groups: self.groups.clone(), timestamps, ..alone })
             }));
             self.ops.extend(profile.resolve(run.steps.clone(), &pinned.memory[ticks]));
+        } else if run.sizes.is_empty() {
+            self.compute(parts);
         } else {
-            self.compute(dispatches.filter(has_work));
+            self.compute(vec![Dispatches::once(dispatches.filter(has_work).collect())]);
         }
         copies_back.into_iter().for_each(|copy| self.transfer(copy));
         Ok(())
@@ -249,7 +249,7 @@ impl<'a> Replay<'a> {
         let mut copies = Vec::new();
         for (index, part) in conversion.parts().iter().enumerate() {
             let rows = part.rows_size().map(|size| self.block(Block::Staging(index), size)).transpose()?;
-            self.compute([conversion.dispatch(index, data, rows.as_deref().unwrap_or(texture))?].into_iter());
+            self.compute(vec![conversion.dispatch(index, data, rows.as_deref().unwrap_or(texture))?]);
             copies.extend(rows.map(|rows| conversion.copy(index, &rows, texture)));
         }
         copies.into_iter().for_each(|copy| self.transfer(copy));
@@ -296,12 +296,12 @@ impl<'a> Replay<'a> {
     }
 
     /// Adds dispatches to the pass that is open, or to a new one.
-    fn compute(&mut self, dispatches: impl Iterator<Item = Dispatch>) {
+    fn compute(&mut self, dispatches: Vec<Dispatches>) {
         match self.ops.last_mut() {
             Some(Op::Pass(open)) if open.groups == self.groups => open.dispatches.extend(dispatches),
             _ => self.ops.push(Op::Pass(gpu::Pass {
                 groups: self.groups.clone(),
-                dispatches: dispatches.collect(),
+                dispatches,
                 timestamps: None,
             })),
         }

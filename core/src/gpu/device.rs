@@ -4,7 +4,9 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Capabilities, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Semaphore};
+use super::{
+    Capabilities, Dispatch, Dispatches, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Semaphore,
+};
 use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
 
@@ -47,23 +49,26 @@ pub(crate) enum Entry {
     Texture { texture: Object, plane: usize, is_written: bool },
 }
 
-pub(crate) struct Dispatch {
-    pub pipeline: Object,
-    pub bind_group: Object,
-    pub workgroups: [u32; 3],
-    /// The name of a debug group around it.
-    pub label: Option<Arc<str>>,
-}
-
 /// A compute pass.
 #[derive(Default)]
 pub(crate) struct Pass {
     /// The debug groups around the dispatches. They are opened inside the pass, because wgpu-core starts
     /// a command buffer for each pass, and Mesa 22 crashes on a group that spans two.
     pub groups: Vec<Arc<str>>,
-    pub dispatches: Vec<Dispatch>,
+    pub dispatches: Vec<Dispatches>,
     /// A query set, and the first of two queries for when the pass starts and ends.
     pub timestamps: Option<(Object, u32)>,
+}
+
+impl Pass {
+    /// Of dispatches that run once.
+    pub fn of(dispatches: Vec<Dispatch>) -> Self {
+        Self { dispatches: vec![Dispatches::once(dispatches)], ..Self::default() }
+    }
+
+    pub fn each_dispatch(&self) -> impl Iterator<Item = &Dispatch> {
+        self.dispatches.iter().flat_map(|part| part.iter())
+    }
 }
 
 /// One command. The layers above have checked it, so a back end can encode it as it is.

@@ -9,6 +9,7 @@
 
 mod capabilities;
 mod device;
+mod dispatch;
 mod gate;
 mod host;
 mod mappings;
@@ -19,7 +20,8 @@ mod wgpu;
 
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
-pub(crate) use device::{BufferKind, Device, Dispatch, Entry, Op, Pass, Range, Raw, Synchronization};
+pub(crate) use device::{BufferKind, Device, Entry, Op, Pass, Range, Raw, Synchronization};
+pub(crate) use dispatch::{Dispatch, Dispatches};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
 pub(crate) use host::{DeviceOptions, Identity, Loan};

@@ -1,16 +1,14 @@
-//! The bounded cache of bind groups.
+//! The bounded cache of bind groups, which holds them as the dispatches that use them.
 //!
 //! A bind group keeps its buffers alive inside the back end, so an entry goes as soon as one of its
 //! buffers or its graph does.
-
-use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Result;
-use crate::gpu::Object;
+use crate::gpu::Dispatches;
 
 const MAX_ENTRIES: usize = 512;
 
@@ -32,15 +30,11 @@ pub(super) struct BindGroups(Mutex<Cache>);
 struct Cache {
     clock: u64,
     /// Each with the time of its last use.
-    entries: FxHashMap<Key, (u64, Arc<[Object]>)>,
+    entries: FxHashMap<Key, (u64, Dispatches)>,
 }
 
 impl BindGroups {
-    pub fn get_or_create(
-        &self,
-        key: Key,
-        create: impl FnOnce() -> Result<Arc<[Object]>>,
-    ) -> Result<Arc<[Object]>> {
+    pub fn get_or_create(&self, key: Key, create: impl FnOnce() -> Result<Dispatches>) -> Result<Dispatches> {
         let mut cache = self.0.lock();
         cache.clock += 1;
         let now = cache.clock;

@@ -14,7 +14,7 @@ use super::{Memory, Named, Store, Upload};
 use crate::compile::sizing::Sizing;
 use crate::compile::{Binding, NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
-use crate::gpu::{self, AdapterKind, Dispatch, Entry, Object, reserve_mapping};
+use crate::gpu::{self, AdapterKind, Dispatch, Dispatches, Entry, Object, reserve_mapping};
 use crate::kernel::{Access, Module, Shader};
 use crate::{Error, ErrorKind, Result};
 
@@ -84,14 +84,14 @@ impl Graph {
                 workgroups: step.workgroups,
             }
         };
-        let infos = steps.iter_mut().map(describe).collect();
+        let infos: Vec<_> = steps.iter_mut().map(describe).collect();
 
         let weight_bytes = weights.values().map(|weight| weight.size).sum();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         store.scratch.add_graph(id, &scratch_blocks);
         let mut positions = FxHashMap::default();
-        let mut groups = [vec![], vec![]];
-        let ready = |step: Step| {
+        let (mut groups, mut ready) = ([vec![], vec![]], [vec![], vec![]]);
+        for (number, step) in steps.into_iter().enumerate() {
             let outer = step.bindings.iter().any(|b| matches!(b.place, Place::Input(_) | Place::Output(_)));
             let (pipeline, workgroups) = (&pipelines[&step.shader], step.workgroups);
             let groups = &mut groups[usize::from(outer)];
@@ -99,14 +99,14 @@ impl Graph {
                 groups.push((pipeline.clone(), step));
                 groups.len() - 1
             });
-            ReadyStep { workgroups, outer, group }
-        };
-        let steps = steps.into_iter().map(ready).collect();
+            let label = store.debug_labels.then(|| infos[number].label.as_str().into());
+            ready[usize::from(outer)].push(ReadyStep { number, workgroups, label, group });
+        }
         let executable = Executable {
             store: store.clone(),
             id,
             input_count: inputs.len(),
-            steps,
+            steps: ready,
             groups,
             weights,
             sizes: SizeBuffers::default(),
@@ -235,9 +235,10 @@ pub(crate) struct Pipeline {
 }
 
 struct ReadyStep {
+    /// Its place among all steps.
+    number: usize,
     workgroups: [u32; 3],
-    /// Whether it binds an input or output. The other steps keep their bind groups when tensors change.
-    outer: bool,
+    label: Option<Arc<str>>,
     /// Its bind group, among those that are outer, or not, like itself.
     group: usize,
 }
@@ -247,7 +248,9 @@ pub(crate) struct Executable {
     store: Arc<Store>,
     id: u64,
     input_count: usize,
-    steps: Vec<ReadyStep>,
+    /// The inner steps, then the outer ones, which bind an input or output. The inner keep their bind groups when
+    /// tensors change.
+    steps: [Vec<ReadyStep>; 2],
     /// The first step with each distinct pipeline and bindings: those that are not outer, then the others.
     groups: [Vec<(Arc<Pipeline>, Step)>; 2],
     weights: FxHashMap<usize, Arc<Memory>>,
@@ -260,7 +263,7 @@ impl Executable {
         self.sizes.holding(words, &self.store, queue, upload)
     }
 
-    /// Returns the dispatch of each of `steps`. `ports` gives the memory and offset of each input and
+    /// Returns the dispatch of each of `steps`, in parts. `ports` gives the memory and offset of each input and
     /// then of each output, and `scratch` those of each block. `port_bytes` is empty unless their sizes vary.
     pub fn dispatches(
         &self,
@@ -268,14 +271,23 @@ impl Executable {
         ports: &[(Arc<Memory>, u64)],
         port_bytes: &[u64],
         scratch: &[(Arc<Memory>, u64)],
-    ) -> Result<impl Iterator<Item = Dispatch>> {
-        let groups = [self.bind(false, &[], &[], scratch)?, self.bind(true, ports, port_bytes, scratch)?];
-        Ok(self.steps[steps].iter().map(move |ready| Dispatch {
-            pipeline: self.groups[usize::from(ready.outer)][ready.group].0.object.clone(),
-            bind_group: groups[usize::from(ready.outer)][ready.group].clone(),
-            workgroups: ready.workgroups,
-            label: None,
-        }))
+    ) -> Result<Vec<Dispatches>> {
+        let bound = [self.bind(false, &[], &[], scratch)?, self.bind(true, ports, port_bytes, scratch)?];
+        let count_before =
+            |kind: usize, number| self.steps[kind].partition_point(|step| step.number < number);
+        let (mut parts, mut number) = (Vec::new(), steps.start);
+        let mut next = [0, 1].map(|kind| count_before(kind, number));
+        while number < steps.end {
+            // The steps of one kind last until the next of the other.
+            let upcoming =
+                [0, 1].map(|kind| self.steps[kind].get(next[kind]).map_or(usize::MAX, |step| step.number));
+            let kind = usize::from(upcoming[1] == number);
+            let count = upcoming[1 - kind].min(steps.end) - number;
+            parts.push(bound[kind].part(next[kind]..next[kind] + count));
+            next[kind] += count;
+            number += count;
+        }
+        Ok(parts)
     }
 
     fn bind(
@@ -284,7 +296,7 @@ impl Executable {
         ports: &[(Arc<Memory>, u64)],
         port_bytes: &[u64],
         scratch: &[(Arc<Memory>, u64)],
-    ) -> Result<Arc<[Object]>> {
+    ) -> Result<Dispatches> {
         // The caller's tensors are bound at their real sizes.
         let lengths = port_bytes.iter().map(|&bytes| (u64::MAX, bytes));
         let places = ports
@@ -313,11 +325,16 @@ impl Executable {
                 let (memory, start) = locate(binding.place);
                 memory.range(start + binding.offset, port.copied().unwrap_or(binding.size))
             };
-            groups
-                .map(|(pipeline, step)| {
-                    self.store.bind_ranges(pipeline, step.bindings.iter().map(range).collect())
-                })
-                .collect()
+            let bind = |(pipeline, step): &(Arc<Pipeline>, Step)| {
+                let group = self.store.bind_ranges(pipeline, step.bindings.iter().map(range).collect())?;
+                Ok((pipeline.object.clone(), group))
+            };
+            let bound = groups.map(bind).collect::<Result<Vec<_>>>()?;
+            let dispatch = |step: &ReadyStep| {
+                let (pipeline, bind_group) = bound[step.group].clone();
+                Dispatch { pipeline, bind_group, workgroups: step.workgroups, label: step.label.clone() }
+            };
+            Ok(Dispatches::reusable(self.steps[usize::from(outer)].iter().map(dispatch).collect()))
         })
     }
 }

@@ -51,15 +51,14 @@ impl Hosted {
         let push = |label: &std::sync::Arc<str>| api.push_debug_group(pass.kind, pass.handle, label);
         let pop = |_| api.pop_debug_group(pass.kind, pass.handle);
         commands.groups.iter().for_each(push);
-        let result = commands.dispatches.iter().try_for_each(
-            |Dispatch { pipeline, bind_group, workgroups, label }| {
+        let result =
+            commands.each_dispatch().try_for_each(|Dispatch { pipeline, bind_group, workgroups, label }| {
                 let (pipeline, bind_group) = (handle(pipeline)?, handle(bind_group)?);
                 label.iter().for_each(push);
                 api.dispatch_workgroups(pass.handle, pipeline, bind_group, *workgroups);
                 label.iter().for_each(pop);
                 Ok(())
-            },
-        );
+            });
         commands.groups.iter().for_each(pop);
         api.end_compute_pass(pass.handle);
         result

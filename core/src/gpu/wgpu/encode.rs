@@ -73,7 +73,7 @@ fn compute_pass(encoder: &Arc<CommandEncoder>, commands: &Pass) -> Result<()> {
     };
     let mut pass = encoder.begin_compute_pass(&ComputePassDescriptor { label: None, timestamp_writes });
     commands.groups.iter().for_each(|group| pass.push_debug_group(group, 0));
-    let result = commands.dispatches.iter().try_for_each(|dispatch| {
+    let result = commands.each_dispatch().try_for_each(|dispatch| {
         let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;
         pass.set_pipeline(pipeline.get::<Pipeline>()?.pipeline.clone());
         pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?.group.clone()), &[]);

@@ -16,7 +16,7 @@ pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, YCbCr};
 use super::bind_groups::Key;
 use super::{Memory, Named, Pipeline, Purpose, Store, Tensor, Texture};
 use crate::error::refuse;
-use crate::gpu::{Dispatch, Entry, Op};
+use crate::gpu::{Dispatch, Dispatches, Entry, Op};
 use crate::graph::DataType;
 use crate::kernel::texture::{Converter, Parameters, Planes};
 use crate::{Error, ErrorKind, Result};
@@ -147,7 +147,7 @@ impl Conversion {
     }
 
     /// Runs the kernel of a part. `other` is the texture, or the buffer of rows if there is one.
-    pub(crate) fn dispatch(&self, index: usize, data: &Memory, other: &Memory) -> Result<Dispatch> {
+    pub(crate) fn dispatch(&self, index: usize, data: &Memory, other: &Memory) -> Result<Dispatches> {
         let (Inner { texture, binding, .. }, part) = (&*self.0, &self.0.parts[index]);
         let (store, places) = (&texture.resource.store, [&*part.uniforms, data, other]);
         let key = Key {
@@ -155,7 +155,7 @@ impl Conversion {
             outer: true,
             places: places.map(|place| place.cache_as(0)).into_iter().collect(),
         };
-        let groups = store.bind_groups.get_or_create(key, || {
+        store.bind_groups.get_or_create(key, || {
             let is_written = self.writes_texture();
             let plane = |plane| Entry::Texture { texture: other.object.clone(), plane, is_written };
             let mut entries = vec![
@@ -165,13 +165,14 @@ impl Conversion {
                     .map_or(plane(index), |size| Entry::Buffer { range: other.range(0, size), is_written }),
             ];
             entries.extend((part.converter.planes == Planes::Both).then(|| plane(1)));
-            Ok([store.gpu.create(|device| device.create_bind_group(&part.pipeline.object, &entries))?].into())
-        })?;
-        Ok(Dispatch {
-            pipeline: part.pipeline.object.clone(),
-            bind_group: groups[0].clone(),
-            workgroups: Converter::workgroups(part.parameters.invocations),
-            label: store.debug_labels.then(|| Named("conversion", self.label()).to_string().into()),
+            Ok(Dispatches::reusable(vec![Dispatch {
+                pipeline: part.pipeline.object.clone(),
+                bind_group: store
+                    .gpu
+                    .create(|device| device.create_bind_group(&part.pipeline.object, &entries))?,
+                workgroups: Converter::workgroups(part.parameters.invocations),
+                label: store.debug_labels.then(|| Named("conversion", self.label()).to_string().into()),
+            }]))
         })
     }
 

@@ -1,6 +1,7 @@
 //! Puts a barrier before each command that depends on an earlier one, and before no other.
 
 use ash::vk::{self, AccessFlags as Access, Handle as _, PipelineStageFlags as Stage};
+use smallvec::SmallVec;
 
 use crate::gpu::wgpu::objects::{BufferUse, Image, ImageUse};
 
@@ -23,12 +24,42 @@ pub enum Ends {
     Closed,
 }
 
+/// The accesses since the last barrier.
+#[derive(Default)]
+pub struct Hazards {
+    reads: SmallVec<[BufferUse; 8]>,
+    writes: SmallVec<[BufferUse; 8]>,
+}
+
+impl Hazards {
+    /// Whether a command that makes these accesses has to wait for the earlier ones.
+    pub fn conflict_with(&self, accesses: &[BufferUse]) -> bool {
+        let conflicts = |access: &BufferUse| {
+            let overlaps = |other: &BufferUse| {
+                other.buffer == access.buffer && other.start < access.end && access.start < other.end
+            };
+            self.writes.iter().any(overlaps) || access.is_written && self.reads.iter().any(overlaps)
+        };
+        self.reads.len() + self.writes.len() > MAX_ACCESSES || accesses.iter().any(conflicts)
+    }
+
+    pub fn add(&mut self, accesses: &[BufferUse]) {
+        for &access in accesses {
+            if access.is_written { self.writes.push(access) } else { self.reads.push(access) }
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.reads.clear();
+        self.writes.clear();
+    }
+}
+
 pub struct Barriers<'a> {
     device: &'a ash::Device,
     commands: vk::CommandBuffer,
-    /// The accesses since the last barrier, and their stages.
-    reads: Vec<BufferUse>,
-    writes: Vec<BufferUse>,
+    hazards: Hazards,
+    /// Those of the commands since the last barrier.
     stages: Stage,
     /// Whether the next command waits, whatever it accesses.
     is_due: bool,
@@ -45,8 +76,7 @@ impl<'a> Barriers<'a> {
         let mut barriers = Self {
             device,
             commands,
-            reads: Vec::with_capacity(16),
-            writes: Vec::with_capacity(16),
+            hazards: Hazards::default(),
             stages: STAGES,
             // Earlier passes of the queue have used the same scratch memory.
             is_due: true,
@@ -60,29 +90,46 @@ impl<'a> Barriers<'a> {
         barriers
     }
 
-    /// Call it before a command of `stage` that makes these accesses.
-    #[inline]
-    pub fn before(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) {
+    /// Call it before a command of `stage` that makes these accesses. Returns whether it has recorded a barrier.
+    pub fn before(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) -> bool {
         if !images.is_empty() {
-            return self.before_images(stage, buffers, images);
+            images.iter().for_each(|access| self.transition(access.image, access.layout));
+            let all: Vec<_> = images.iter().map(as_range).chain(buffers.iter().copied()).collect();
+            return self.before(stage, &all, &[]);
         }
-        if self.is_due
-            || self.reads.len() + self.writes.len() > MAX_ACCESSES
-            || buffers.iter().any(|access| self.conflicts(access))
-        {
+        let waits = self.is_due || self.hazards.conflict_with(buffers);
+        if waits {
             self.wait();
         }
         self.stages |= stage;
         self.has_commands = true;
-        for &access in buffers {
-            if access.is_written { self.writes.push(access) } else { self.reads.push(access) }
-        }
+        self.hazards.add(buffers);
+        waits
     }
 
-    fn before_images(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) {
-        images.iter().for_each(|access| self.transition(access.image, access.layout));
-        let all: Vec<_> = images.iter().map(as_range).chain(buffers.iter().copied()).collect();
-        self.before(stage, &all, &[]);
+    /// A barrier between two dispatches that [`Self::before`] is not told of. [`Self::isolate`] must follow them.
+    #[inline]
+    pub fn between_dispatches(&self) {
+        const MEMORY: [vk::MemoryBarrier<'static>; 1] = [vk::MemoryBarrier {
+            s_type: vk::StructureType::MEMORY_BARRIER,
+            p_next: std::ptr::null(),
+            src_access_mask: Access::SHADER_WRITE,
+            dst_access_mask: Access::from_raw(READS.as_raw() | WRITES.as_raw()),
+            _marker: std::marker::PhantomData,
+        }];
+        let flags = vk::DependencyFlags::empty();
+        // SAFETY: by the contract of `begin`.
+        unsafe {
+            self.device.cmd_pipeline_barrier(
+                self.commands,
+                Stage::COMPUTE_SHADER,
+                STAGES,
+                flags,
+                &MEMORY,
+                &[],
+                &[],
+            )
+        };
     }
 
     /// Keeps the next command from overlapping any earlier one.
@@ -100,14 +147,6 @@ impl<'a> Barriers<'a> {
             Ends::Open if !self.transitions.is_empty() => self.wait(),
             _ => {}
         }
-    }
-
-    #[inline]
-    fn conflicts(&self, access: &BufferUse) -> bool {
-        let overlaps = |other: &BufferUse| {
-            other.buffer == access.buffer && other.start < access.end && access.start < other.end
-        };
-        self.writes.iter().any(overlaps) || access.is_written && self.reads.iter().any(overlaps)
     }
 
     fn transition(&mut self, image: Image, layout: vk::ImageLayout) {
@@ -165,8 +204,7 @@ impl<'a> Barriers<'a> {
             self.device.cmd_pipeline_barrier(self.commands, from, to, flags, &memory, &[], &self.transitions)
         };
         self.transitions.clear();
-        self.reads.clear();
-        self.writes.clear();
+        self.hazards.clear();
         (self.stages, self.is_due) = (Stage::empty(), false);
     }
 }

@@ -108,8 +108,9 @@ pub unsafe fn open(
         refuse!(Type, "the VkDevice is null");
     }
     // SAFETY: the handle is valid.
-    let timestamps =
-        check_queues(device, settings.queue_flags, &unsafe { real.get_physical_device_queue_family_properties(physical) })?;
+    let timestamps = check_queues(device, settings.queue_flags, &unsafe {
+        real.get_physical_device_queue_family_properties(physical)
+    })?;
     let (enabled, usable) = (device.enabled, wishes.preferred);
     let ceiling = Ceiling {
         subgroups: options.ceiling.subgroups && usable.subgroup_size_control,

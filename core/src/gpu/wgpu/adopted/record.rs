@@ -1,13 +1,14 @@
 //! Writes commands into a `VkCommandBuffer`, the caller's or one of wgpu-core's, with no help from wgpu.
 
 use std::ffi::CString;
+use std::sync::Arc;
 
 use ash::vk::{self, PipelineStageFlags as Stage};
 
-use super::barriers::{Barriers, Ends};
+use super::barriers::{Barriers, Ends, Hazards};
 use crate::Result;
 use crate::gpu::wgpu::objects::{BindGroup, Buffer, BufferUse, ImageUse, Pipeline, QuerySet, Texture};
-use crate::gpu::{Dispatch, Object, Op, Pass, Range};
+use crate::gpu::{Dispatch, Dispatches, Object, Op, Pass, Range};
 
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 
@@ -31,6 +32,22 @@ impl Functions {
         ops.iter().try_for_each(|op| recorder.op(op))?;
         recorder.barriers.end(ends);
         Ok(())
+    }
+}
+
+/// A dispatch as Vulkan takes it.
+struct Call {
+    pipeline: vk::Pipeline,
+    layout: vk::PipelineLayout,
+    set: vk::DescriptorSet,
+    workgroups: [u32; 3],
+    /// Whether a barrier comes first, if its whole sequence is recorded.
+    waits: bool,
+}
+
+impl Call {
+    fn new(pipeline: &Pipeline, group: &BindGroup, workgroups: [u32; 3], waits: bool) -> Self {
+        Self { pipeline: pipeline.handle, layout: pipeline.layout, set: group.handle, workgroups, waits }
     }
 }
 
@@ -104,45 +121,83 @@ impl Recorder<'_> {
             unsafe {
                 device.cmd_reset_query_pool(commands, pool, *first, 2);
                 device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, *first);
-                pass.dispatches.iter().try_for_each(|dispatch| self.dispatch(dispatch))?;
+                pass.dispatches.iter().try_for_each(|part| self.dispatches(part))?;
                 device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, first + 1);
             }
             self.barriers.isolate();
         } else {
-            pass.dispatches.iter().try_for_each(|dispatch| self.dispatch(dispatch))?;
+            pass.dispatches.iter().try_for_each(|part| self.dispatches(part))?;
         }
         pass.groups.iter().for_each(|_| self.pop_label());
         Ok(())
     }
 
-    fn dispatch(
-        &mut self,
-        Dispatch { pipeline, bind_group, workgroups: [x, y, z], label }: &Dispatch,
-    ) -> Result<()> {
-        let (pipeline, group) = (self.object::<Pipeline>(pipeline)?, self.object::<BindGroup>(bind_group)?);
-        self.barriers.before(Stage::COMPUTE_SHADER, &group.buffers, &group.images);
-        if let Some(name) = label {
-            self.push_label(name);
-        }
-        // SAFETY: see the struct.
-        unsafe {
-            if std::mem::replace(&mut self.bound, pipeline.handle) != pipeline.handle {
-                self.device.cmd_bind_pipeline(self.commands, COMPUTE, pipeline.handle);
+    /// Looks for hazards only at both ends. A barrier makes all before it irrelevant, so from the first one that the
+    /// sequence's own plan has too, that plan is right.
+    fn dispatches(&mut self, part: &Dispatches) -> Result<()> {
+        let plan = self.plan(part)?.get(part.range.clone()).unwrap_or_default();
+        let last_barrier = plan.iter().rposition(|call| call.waits).unwrap_or(0);
+        let mut next = 0;
+        while let Some(dispatch) = part.get(next) {
+            let has_waited = self.dispatch(dispatch)?;
+            next += 1;
+            if next < last_barrier && has_waited && plan[next - 1].waits {
+                for call in &plan[next..last_barrier] {
+                    if call.waits {
+                        self.barriers.between_dispatches();
+                    }
+                    self.call(call);
+                }
+                self.barriers.isolate();
+                next = last_barrier;
             }
-            self.device.cmd_bind_descriptor_sets(
-                self.commands,
-                COMPUTE,
-                pipeline.layout,
-                0,
-                &[group.handle],
-                &[],
-            );
-            self.device.cmd_dispatch(self.commands, *x, *y, *z);
-        }
-        if label.is_some() {
-            self.pop_label();
         }
         Ok(())
+    }
+
+    /// The calls of the whole sequence, or none if it is used only once or has more to it than calls.
+    fn plan<'d>(&self, part: &'d Dispatches) -> Result<&'d [Call]> {
+        let Some(prepared) = &part.sequence.prepared else { return Ok(&[]) };
+        if prepared.get().is_none() {
+            let (mut calls, mut hazards) = (Vec::new(), Hazards::default());
+            for dispatch in &part.sequence.all {
+                let group = self.object::<BindGroup>(&dispatch.bind_group)?;
+                if dispatch.label.is_some() || !group.images.is_empty() {
+                    calls.clear();
+                    break;
+                }
+                let waits = calls.is_empty() || hazards.conflict_with(&group.buffers);
+                if waits {
+                    hazards.clear();
+                }
+                hazards.add(&group.buffers);
+                calls.push(Call::new(self.object(&dispatch.pipeline)?, group, dispatch.workgroups, waits));
+            }
+            prepared.get_or_init(|| Arc::new(calls));
+        }
+        Ok(prepared.get().and_then(|calls| calls.downcast_ref::<Vec<Call>>()).map_or(&[], Vec::as_slice))
+    }
+
+    /// Returns whether a barrier has come first.
+    fn dispatch(&mut self, Dispatch { pipeline, bind_group, workgroups, label }: &Dispatch) -> Result<bool> {
+        let group = self.object::<BindGroup>(bind_group)?;
+        let waits = self.barriers.before(Stage::COMPUTE_SHADER, &group.buffers, &group.images);
+        label.iter().for_each(|name| self.push_label(name));
+        self.call(&Call::new(self.object(pipeline)?, group, *workgroups, waits));
+        label.iter().for_each(|_| self.pop_label());
+        Ok(waits)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, &Call { pipeline, layout, set, workgroups: [x, y, z], .. }: &Call) {
+        // SAFETY: see the struct.
+        unsafe {
+            if std::mem::replace(&mut self.bound, pipeline) != pipeline {
+                self.device.cmd_bind_pipeline(self.commands, COMPUTE, pipeline);
+            }
+            self.device.cmd_bind_descriptor_sets(self.commands, COMPUTE, layout, 0, &[set], &[]);
+            self.device.cmd_dispatch(self.commands, x, y, z);
+        }
     }
 
     fn clear(&mut self, &Range { ref buffer, offset, size }: &Range) -> Result<()> {

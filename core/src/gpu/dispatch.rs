@@ -1,0 +1,52 @@
+//! Dispatches, in sequences that passes share, so that replaying a graph costs nothing for each of its steps.
+
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
+
+use super::{Object, Raw};
+
+#[derive(Clone)]
+pub(crate) struct Dispatch {
+    pub pipeline: Object,
+    pub bind_group: Object,
+    pub workgroups: [u32; 3],
+    /// The name of a debug group around it.
+    pub label: Option<Arc<str>>,
+}
+
+pub(crate) struct Sequence {
+    pub(super) all: Vec<Dispatch>,
+    /// What a back end has worked out, to encode them faster. A sequence that is used once has no place for it.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    pub(super) prepared: Option<OnceLock<Raw>>,
+}
+
+/// A part of a sequence.
+#[derive(Clone)]
+pub(crate) struct Dispatches {
+    pub(super) sequence: Arc<Sequence>,
+    pub(super) range: Range<usize>,
+}
+
+impl Dispatches {
+    pub fn once(all: Vec<Dispatch>) -> Self {
+        Self { range: 0..all.len(), sequence: Arc::new(Sequence { all, prepared: None }) }
+    }
+
+    pub fn reusable(all: Vec<Dispatch>) -> Self {
+        Self { range: 0..all.len(), sequence: Arc::new(Sequence { all, prepared: Some(OnceLock::new()) }) }
+    }
+
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let start = self.range.start;
+        Self { sequence: self.sequence.clone(), range: start + range.start..start + range.end }
+    }
+}
+
+impl Deref for Dispatches {
+    type Target = [Dispatch];
+
+    fn deref(&self) -> &[Dispatch] {
+        &self.sequence.all[self.range.clone()]
+    }
+}
