@@ -65,11 +65,15 @@ def to_nv12(rgb: Image) -> Image:
 
 
 def main(example: str, ffmpeg: str, folder: Path) -> None:
-    model, video, decoded, filtered = (folder / name for name in ["model.onnx", "in.mp4", "in.nv12", "out.nv12"])
+    model, video, decoded, filtered = (
+        folder / name for name in ["model.onnx", "in.mp4", "in.nv12", "out.nv12"]
+    )
     model.write_bytes(make_model())
     pattern = ["-f", "lavfi", "-i", f"testsrc2=s={WIDTH}x{HEIGHT}", "-frames", str(FRAMES)]
     subprocess.run([ffmpeg, "-v", "error", *pattern, "-c", "mpeg4", "-q", "2", video], check=True)
-    subprocess.run([ffmpeg, "-v", "error", "-i", video, "-f", "rawvideo", "-pix_fmt", "nv12", decoded], check=True)
+    subprocess.run(
+        [ffmpeg, "-v", "error", "-i", video, "-f", "rawvideo", "-pix_fmt", "nv12", decoded], check=True
+    )
 
     session = onnxruntime.InferenceSession(model)
     expected = []

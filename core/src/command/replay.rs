@@ -18,9 +18,9 @@ use crate::{Error, Result};
 #[derive(Default)]
 pub(crate) struct Pins {
     pub memory: Vec<Arc<Memory>>,
-    executables: Vec<Arc<Executable>>,
+    executables: SmallVec<[Arc<Executable>; 2]>,
     /// Commands, for the bind groups and other objects that they name.
-    pub ops: Vec<Vec<Op>>,
+    pub ops: SmallVec<[Vec<Op>; 2]>,
 }
 
 impl Pins {
@@ -41,7 +41,7 @@ pub(crate) struct Replay<'a> {
     /// The writes of conversions' parameters. They go first, so that they separate no two steps.
     preamble: Vec<Op>,
     pins: Pins,
-    passes: Vec<&'a Pass>,
+    passes: SmallVec<[&'a Pass; 2]>,
     /// Each execution that advances, with the steps that it runs, in order.
     executions: Vec<(&'a Execution, &'a Run)>,
     /// Each use of a texture, and whether it writes.
@@ -50,8 +50,8 @@ pub(crate) struct Replay<'a> {
 
 /// The pinned objects of one pass, in the order of its lists.
 struct Pinned {
-    memory: Vec<Arc<Memory>>,
-    executables: Vec<Arc<Executable>>,
+    memory: SmallVec<[Arc<Memory>; 8]>,
+    executables: SmallVec<[Arc<Executable>; 2]>,
 }
 
 impl Pinned {
@@ -74,13 +74,15 @@ impl<'a> Replay<'a> {
             ops: Vec::new(),
             groups: Vec::new(),
             preamble: Vec::new(),
-            pins: Pins::default(),
-            passes: Vec::new(),
+            pins: Pins::of(Vec::with_capacity(8)),
+            passes: SmallVec::new(),
             executions: Vec::new(),
             conversions: Vec::new(),
         };
         command_buffers.iter().try_for_each(|commands| replay.append(commands))?;
-        replay.ops.splice(0..0, replay.preamble.drain(..));
+        if !replay.preamble.is_empty() {
+            replay.ops.splice(0..0, replay.preamble.drain(..));
+        }
         Ok(replay)
     }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use smallvec::SmallVec;
+
 use super::Queue;
 use super::ownership::Order;
 use crate::Result;
@@ -45,7 +47,7 @@ impl Queue {
             }
             device.record(encoder, &replay.ops)
         })?;
-        let resources: Vec<_> = replay.resources().cloned().collect();
+        let resources: SmallVec<[_; 4]> = replay.resources().cloned().collect();
         for resource in &resources {
             resource.tickets.fetch_add(1, Relaxed);
         }
@@ -57,7 +59,7 @@ impl Queue {
 
 struct Frame {
     pins: Pins,
-    resources: Vec<Arc<Resource>>,
+    resources: SmallVec<[Arc<Resource>; 4]>,
     executions: Vec<Execution>,
 }
 
