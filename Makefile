@@ -2,6 +2,7 @@
 # make demo     classifies a photo with ResNet-18; IMAGE=path chooses the photo, and DEMO=--help lists the options
 # make test     the Rust tests and the C tests
 # make test-drivers  the kernels' tests with subgroups of 4, 8 and 16, and on SwiftShader
+# make test-windows  builds the DLL, and tests it on Direct3D 12 under Wine; WPT= names the conformance cases
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
 # make kit      a folder that tests and times the library on any machine with a GPU; WPT= names the conformance cases
@@ -24,6 +25,8 @@ MESA ?= $(BUILD)/mesa
 SWIFTSHADER ?= $(BUILD)/swiftshader
 WEBGPU ?= $(BUILD)/webgpu
 FFMPEG ?= $(BUILD)/ffmpeg
+WINDOWS ?= $(BUILD)/windows
+WINDOWS_TOOLS ?= $(BUILD)/windows-tools
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
@@ -43,12 +46,15 @@ ON_DRIVER = $(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd
 KERNEL_TESTS = cargo test --locked --workspace --test operators kernels_match
 CROSS_TARGETS = x86_64-pc-windows-msvc aarch64-apple-darwin
 RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+# $(call rust_std,FOLDER,TARGET) gets the installed compiler's standard library for another target.
+rust_std = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge \
+    rust-std-$(2)=$(word 2,$(shell rustc --version))
 # Without one, as in a container, Mesa prints an error of no consequence.
 export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale bench-sizes package wheel
-.PHONY: test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa ffmpeg micromamba
+.PHONY: test-windows test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa ffmpeg micromamba
 
 all:
 	@tools/setup.sh build
@@ -73,6 +79,10 @@ test-drivers: mesa $(SWIFTSHADER)/icd.json
 	    VK_DRIVER_FILES=$(abspath $(MESA))/icd.json LP_NATIVE_VECTOR_WIDTH=$$bits $(KERNEL_TESTS) || exit; \
 	done
 	VK_DRIVER_FILES=$(abspath $(SWIFTSHADER))/icd.json $(KERNEL_TESTS)
+
+test-windows: mesa $(WINDOWS_TOOLS)/installed
+	WINDOWS_TOOLS=$(abspath $(WINDOWS_TOOLS)) VK_DRIVER_FILES=$(abspath $(MESA))/icd.json \
+	    tools/windows/test.sh $(WINDOWS) "$(abspath $(wildcard $(WPT)))" $(CMAKE_FLAGS)
 
 sanitize:
 	@tools/setup.sh build run hosts
@@ -205,6 +215,16 @@ $(SWIFTSHADER)/icd.json:
 	cd $(SWIFTSHADER) && apt-get download chromium-common && dpkg-deb --fsys-tarfile chromium-common_*.deb \
 	    | tar --extract --wildcards --strip-components 4 '*/*vk_swiftshader*' && rm chromium-common_*.deb
 	mv $(SWIFTSHADER)/vk_swiftshader_icd.json $@
+
+$(WINDOWS_TOOLS)/installed: | micromamba
+	@tools/setup.sh build windows
+	$(call rust_std,$(WINDOWS_TOOLS)/rust,x86_64-pc-windows-msvc)
+	tools/windows/linker.sh $(WINDOWS_TOOLS)
+	WINE_DIR=$(WINDOWS_TOOLS)/wine tools/windows/wine.sh fetch
+	mkdir -p $(WINDOWS_TOOLS)/include $(WINDOWS_TOOLS)/share/cmake
+	cp -R /usr/include/nlohmann $(wildcard /usr/include/stb) $(WINDOWS_TOOLS)/include
+	cp -R /usr/share/cmake/nlohmann_json $(WINDOWS_TOOLS)/share/cmake
+	@touch $@
 
 $(CROSS)/installed: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(CROSS)) --channel conda-forge \

@@ -33,6 +33,11 @@ fn name_shared_library(out: &Path) -> codegen::Result<()> {
         // Rust's `std` leaves a destructor with each thread that calls the library, and the C library does not
         // count it as a use. If `dlclose` unmapped the code, such a thread would crash as it ends.
         println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
+        if env::var("CARGO_CFG_TARGET_OS")? == "android" {
+            // An APK takes no version in the name, and Android 15 has pages of 16 KiB.
+            println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libwebnn.so,-z,max-page-size=16384");
+            return Ok(());
+        }
         ("-soname,", format!("libwebnn.so.{major}"), "libwebnn.so")
     } else {
         return Ok(());

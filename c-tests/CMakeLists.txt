@@ -1,11 +1,13 @@
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+if(NOT WIN32)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
 
 if(WEBNN_SANITIZE)
   add_library(sanitizers OBJECT sanitizers.c)
   link_libraries(sanitizers)
 endif()
 
-add_library(harness STATIC harness.c)
+add_library(harness STATIC harness.c thread.c)
 target_compile_definitions(harness PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(harness PUBLIC .)
 target_link_libraries(harness PUBLIC webnn::webnn Threads::Threads)
@@ -30,7 +32,7 @@ webnn_c_test(sizes onnx sizes.c onnx_file.c)
 webnn_c_test(cpp api cpp.cpp)
 target_compile_options(test-cpp PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-exceptions -fno-rtti -Wshadow -Wconversion>)
 
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   webnn_c_test(no-adapter api no_adapter.c)
   set_tests_properties(no-adapter PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=/dev/null;VK_ICD_FILENAMES=/dev/null")
 

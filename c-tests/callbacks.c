@@ -1,6 +1,4 @@
 /* Futures in each mode, and the ways in which errors reach the caller. */
-#include <pthread.h>
-
 #include "harness.h"
 
 static void each_mode_runs_its_callback_where_it_says(void) {
@@ -145,10 +143,9 @@ static void *cause_error_elsewhere(void *unused) {
 
 static void scopes_capture_the_first_error_of_their_type_and_thread(void) {
     WNNError error = WNN_ERROR_INIT;
-    pthread_t thread;
     OK(wnnContextPushErrorScope(context, WNNStatus_Undefined));
     OK(wnnContextPushErrorScope(context, WNNStatus_OutOfMemory));
-    CHECK(pthread_create(&thread, NULL, cause_error_elsewhere, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    thread_join(thread_start(cause_error_elsewhere, NULL));
     cause_error(context, 60);
     cause_error(context, 70);
     OK(wnnContextPopErrorScope(context, &error));

@@ -1,8 +1,5 @@
 #include "harness.h"
 
-#include <pthread.h>
-#include <time.h>
-
 WNNInstance instance;
 WNNContext context;
 
@@ -80,10 +77,6 @@ bool contains(WNNStringView view, const char *text) {
         if (memcmp(view.data + start, text, length) == 0) return true;
     }
     return false;
-}
-
-void sleep_ms(long milliseconds) {
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
 }
 
 WNNOperand input(WNNGraphBuilder builder, const char *name, WNNOperandDataType type, uint32_t length) {
@@ -201,16 +194,14 @@ WNNMemoryUsage memory_usage(void) {
     return usage;
 }
 
-static pthread_mutex_t completion_lock = PTHREAD_MUTEX_INITIALIZER;
-
 void complete(WNNStatus status, WNNStringView message, void *userdata, void *unused) {
     Completion *completion = userdata;
     (void)unused;
-    pthread_mutex_lock(&completion_lock);
+    shared_lock();
     completion->status = status;
     snprintf(completion->message, sizeof completion->message, "%.*s", (int)message.length, message.data);
     completion->calls++;
-    pthread_mutex_unlock(&completion_lock);
+    shared_unlock();
 }
 
 static void read_done(WNNStatus status, const void *data, size_t size, WNNStringView message, void *userdata,
@@ -226,8 +217,8 @@ WNNReadCallbackInfo on_read(WNNCallbackMode mode, Completion *completion) {
 }
 
 int calls(const Completion *completion) {
-    pthread_mutex_lock(&completion_lock);
+    shared_lock();
     int count = completion->calls;
-    pthread_mutex_unlock(&completion_lock);
+    shared_unlock();
     return count;
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <webnn.h>
 
+#include "thread.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -39,7 +41,8 @@ extern "C" {
     OK(wnnContextWriteTensor(context, (tensor), (const float[]){__VA_ARGS__},                                \
                              sizeof((const float[]){__VA_ARGS__})))
 
-#define TEST(function) {#function, function}
+#define TEST(function)                                                                                       \
+    { #function, function }
 
 typedef struct Test {
     const char *name;
@@ -61,7 +64,6 @@ void check_floats(WNNTensor tensor, const float *expected, size_t size, const ch
 
 bool equals(WNNStringView view, const char *text);
 bool contains(WNNStringView view, const char *text);
-void sleep_ms(long milliseconds);
 
 /* An input of rank 1. */
 WNNOperand input(WNNGraphBuilder builder, const char *name, WNNOperandDataType type, uint32_t length);

@@ -1,6 +1,4 @@
 /* Command encoders and command buffers: what they keep alive, and the order in which things happen. */
-#include <pthread.h>
-
 #include "harness.h"
 
 /* y = softmax(x + weights) summed up, which has weights and needs scratch memory. */
@@ -162,8 +160,6 @@ typedef struct Job {
 
 static Job jobs[THREADS * PASSES];
 static int job_count;
-static pthread_mutex_t job_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t job_added = PTHREAD_COND_INITIALIZER;
 
 static void *record_jobs(void *graph) {
     for (int i = 0; i < PASSES; i++) {
@@ -174,10 +170,9 @@ static void *record_jobs(void *graph) {
             OK(record(encoder, graph, job.chain[link], job.chain[link + 1]));
         WRITE(job.chain[0], job.start);
         job.commands = end_pass(encoder);
-        pthread_mutex_lock(&job_lock);
+        shared_lock();
         jobs[job_count++] = job;
-        pthread_cond_signal(&job_added);
-        pthread_mutex_unlock(&job_lock);
+        shared_unlock();
     }
     wnnGraphRelease(graph);
     return NULL;
@@ -185,21 +180,21 @@ static void *record_jobs(void *graph) {
 
 static void eight_threads_record_while_another_releases_and_submits(void) {
     WNNGraph plus_one = linear_graph(context, 1, 1, 1);
-    pthread_t threads[THREADS];
+    Thread *threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
         wnnGraphAddRef(plus_one);
-        CHECK(pthread_create(&threads[i], NULL, record_jobs, plus_one) == 0);
+        threads[i] = thread_start(record_jobs, plus_one);
     }
     wnnGraphRelease(plus_one);
     for (int i = 0; i < THREADS * PASSES; i++) {
-        pthread_mutex_lock(&job_lock);
-        while (job_count <= i) pthread_cond_wait(&job_added, &job_lock);
-        pthread_mutex_unlock(&job_lock);
+        shared_lock();
+        while (job_count <= i) shared_unlock(), sleep_ms(1), shared_lock();
+        shared_unlock();
         for (int link = 0; link < LINKS; link++) wnnTensorRelease(jobs[i].chain[link]);
         OK(submit(0, jobs[i].commands));
         wnnCommandBufferRelease(jobs[i].commands);
     }
-    for (int i = 0; i < THREADS; i++) CHECK(pthread_join(threads[i], NULL) == 0);
+    for (int i = 0; i < THREADS; i++) thread_join(threads[i]);
     for (int i = 0; i < THREADS * PASSES; i++) {
         HOLDS(jobs[i].chain[LINKS], jobs[i].start + LINKS);
         wnnTensorRelease(jobs[i].chain[LINKS]);

@@ -14,7 +14,9 @@ else()
   set(default_target_dir "${PROJECT_BINARY_DIR}/target")
 endif()
 set(WEBNN_CARGO_TARGET_DIR "${default_target_dir}" CACHE PATH "Where Cargo builds")
-set(WEBNN_CARGO_OUTPUT "${WEBNN_CARGO_TARGET_DIR}/$<IF:$<CONFIG:Debug>,debug,release>")
+include("${CMAKE_CURRENT_LIST_DIR}/RustTarget.cmake")
+cmake_path(APPEND WEBNN_CARGO_TARGET_DIR ${WEBNN_RUST_TARGET} "$<IF:$<CONFIG:Debug>,debug,release>"
+           OUTPUT_VARIABLE WEBNN_CARGO_OUTPUT)
 
 # webnn_cargo_build(TARGET lib|bins COPY from to [from to ...])
 # Runs Cargo in every build, since only Cargo knows whether that is needed. `from` is a file that
@@ -32,7 +34,8 @@ function(webnn_cargo_build target kind)
          "${WEBNN_CARGO_OUTPUT}/${from}" "${PROJECT_BINARY_DIR}/${to}")
   endwhile()
   add_custom_target(${target} ALL
-    COMMAND "${WEBNN_CARGO}" build --locked --workspace --${kind}
+    COMMAND "${CMAKE_COMMAND}" -E env ${WEBNN_CARGO_ENVIRONMENT}
+            "${WEBNN_CARGO}" build --locked --workspace --${kind} ${WEBNN_CARGO_FLAGS}
             --profile $<IF:$<CONFIG:Debug>,dev,release> --target-dir "${WEBNN_CARGO_TARGET_DIR}"
     ${copies}
     BYPRODUCTS ${products}

@@ -1,4 +1,4 @@
-# The hosts whose devices the examples and tests lend to the library: Vulkan, and three WebGPU libraries.
+# The hosts whose devices the examples and tests lend to the library: Vulkan, Direct3D 12 and three WebGPU libraries.
 # Without WEBNN_REQUIRE_HOSTS, what needs a host that is not there is left out.
 
 set(WEBNN_WEBGPU_DIR "" CACHE PATH "Where `make webgpu` has put wgpu-native and Dawn")
@@ -16,7 +16,7 @@ set(examples "${PROJECT_SOURCE_DIR}/examples-c")
 find_package(Vulkan 1.3 QUIET)
 find_program(WEBNN_GLSLANG glslangValidator)
 find_library(WEBNN_VALIDATION_LAYER VkLayer_khronos_validation)
-if(Vulkan_FOUND AND WEBNN_GLSLANG AND WEBNN_VALIDATION_LAYER AND UNIX AND NOT APPLE)
+if(Vulkan_FOUND AND WEBNN_GLSLANG AND WEBNN_VALIDATION_LAYER AND UNIX AND NOT APPLE AND NOT CMAKE_CROSSCOMPILING)
   add_library(vulkan-engine STATIC "${examples}/vulkan/device.c" "${examples}/vulkan/engine.c")
   set(shaders "${PROJECT_BINARY_DIR}/shaders")
   foreach(name IN ITEMS blend consume produce)
@@ -30,6 +30,12 @@ if(Vulkan_FOUND AND WEBNN_GLSLANG AND WEBNN_VALIDATION_LAYER AND UNIX AND NOT AP
   target_link_libraries(vulkan-engine PUBLIC webnn::webnn Vulkan::Vulkan)
 else()
   webnn_lacks("Vulkan's headers and validation layers, and glslang")
+endif()
+
+if(WIN32)
+  add_library(d3d12-engine STATIC "${examples}/d3d12/engine.c")
+  target_include_directories(d3d12-engine PUBLIC "${examples}/d3d12")
+  target_link_libraries(d3d12-engine PUBLIC d3d12 d3dcompiler)
 endif()
 
 # webnn_webgpu_engine(HOST VERSION) defines HOST-engine, on the header of that version of wgpu-native.

@@ -9,13 +9,19 @@ foreach(file IN LISTS WEBNN_STATIC_FILE WEBNN_IMPORT_FILE WEBNN_SHARED_LINKS)
   install(FILES "${PROJECT_BINARY_DIR}/${file}" TYPE LIB)
 endforeach()
 install(PROGRAMS "${PROJECT_BINARY_DIR}/${WEBNN_SHARED_FILE}" TYPE LIB)
+set(shared_dir "${CMAKE_INSTALL_LIBDIR}")
+if(WIN32)
+  # Windows looks for a DLL beside the program. The copy above is for those who expect it there.
+  set(shared_dir "${CMAKE_INSTALL_BINDIR}")
+  install(PROGRAMS "${PROJECT_BINARY_DIR}/${WEBNN_SHARED_FILE}" TYPE BIN)
+endif()
 if(WEBNN_BUILD_PROGRAMS)
   install(PROGRAMS "${PROJECT_BINARY_DIR}/wnn${CMAKE_EXECUTABLE_SUFFIX}" TYPE BIN)
 endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/webnn")
 configure_package_config_file(cmake/webnn-config.cmake.in package/webnn-config.cmake
-  INSTALL_DESTINATION "${package_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+  INSTALL_DESTINATION "${package_dir}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR shared_dir)
 write_basic_package_version_file(package/webnn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/Targets.cmake "${PROJECT_BINARY_DIR}/package/webnn-config.cmake"
         "${PROJECT_BINARY_DIR}/package/webnn-config-version.cmake" DESTINATION "${package_dir}")

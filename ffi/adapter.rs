@@ -2,7 +2,9 @@
 
 use webnn_core::{self as core, AdapterInfo, AdapterKind, Backend, Error, Result};
 
-use crate::abi::{Chain, Handle, Object, Out, Unchecked, WNNStringView, item};
+use crate::abi::{
+    Chain, Extension, Handle, Object, Out, Unchecked, WNNChainedStruct, WNNSType, WNNStringView, item,
+};
 use crate::error::WNNStatus;
 use crate::instance::{Log, WNNInstance};
 
@@ -44,6 +46,19 @@ c_enum! {
         WebGpu = 4,
         Unknown = 5,
     }
+}
+
+/// Limits the choice of an adapter to those of one API. It extends @ref WNNContextOptions, whose `adapter` overrides it.
+#[repr(C)]
+pub struct WNNContextBackend {
+    chain: WNNChainedStruct,
+    /// `Undefined` allows any.
+    pub backend_type: Unchecked<WNNBackendType>,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNContextBackend {
+    const S_TYPE: WNNSType = WNNSType::ContextBackend;
 }
 
 /// What an adapter is. Its strings are valid as long as the object that was asked.

@@ -11,7 +11,7 @@ use webnn_core::{
 use crate::abi::{
     Chain, Handle, Nullable, Object, Out, Unchecked, Userdata, WNNBool, WNNSType, WNNStringView, type_error,
 };
-use crate::adapter::{WNNAdapter, WNNAdapterInfo};
+use crate::adapter::{WNNAdapter, WNNAdapterInfo, WNNContextBackend};
 use crate::cache::WNNContextCache;
 use crate::error::{WNNError, WNNStatus};
 use crate::fast_paths::WNNContextFastPaths;
@@ -123,7 +123,7 @@ pub type WNNLostCallback = Option<
 pub type WNNLostCallbackInfo = CallbackInfo<WNNLostCallback>;
 
 /// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
-/// @ref WNNContextFastPaths.
+/// @ref WNNContextFastPaths, @ref WNNContextBackend.
 #[repr(C)]
 pub struct WNNContextOptions {
     next_in_chain: Chain,
@@ -146,7 +146,12 @@ pub struct WNNContextOptions {
 
 impl WNNContextOptions {
     fn convert(&self) -> Result<ContextSettings> {
-        let known = [WNNSType::ContextRestrictions, WNNSType::ContextCache, WNNSType::ContextFastPaths];
+        let known = [
+            WNNSType::ContextRestrictions,
+            WNNSType::ContextCache,
+            WNNSType::ContextFastPaths,
+            WNNSType::ContextBackend,
+        ];
         let extensions = self.next_in_chain.accept("WNNContextOptions", &known)?;
         let mut options = ContextOptions {
             label: self.label.get("label")?.into(),
@@ -165,6 +170,9 @@ impl WNNContextOptions {
         let mut settings = ContextSettings::from(options);
         if let Some(fast_paths) = extensions.get::<WNNContextFastPaths>() {
             settings.fast_paths = fast_paths.convert()?;
+        }
+        if let Some(choice) = extensions.get::<WNNContextBackend>() {
+            settings.backend = choice.backend_type.optional("backendType")?;
         }
         Ok(settings)
     }
@@ -249,13 +257,12 @@ pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<O
 /// library makes no further call on the device, and the remaining handles refuse all work.
 ///
 /// Ownership: unchanged. The handles still have to be released.
-/// Timeline: context. The call waits for the work that was submitted.
+/// Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
+/// buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
+/// Timeline: context. The call waits for the work that was submitted, also that of tickets which are not retired.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextDestroy(context: WNNContext) -> WNNStatus {
-    context.call(|context| {
-        context.destroy();
-        Ok(())
-    })
+    context.call(|context| context.try_destroy())
 }
 
 /// Why the context is lost, or `Undefined` while it is not.

@@ -3,11 +3,10 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use webnn_core::{
-    self as core, Error, Future, InstanceDescriptor, InstanceSettings, LogLevel, Result, Threading,
-};
+use webnn_core::{self as core, Error, Future, InstanceSettings, LogLevel, Result};
 
 use crate::abi::{Array, Chain, Handle, Object, Userdata, WNNBool, WNNSType, WNNStringView, guard};
+use crate::d3d12::WNNInstanceHlsl;
 use crate::error::{WNNStatus, write_to_stderr};
 use crate::future::{HandlerInfo, WNNFuture};
 use crate::threads::WNNInstanceThreads;
@@ -90,7 +89,7 @@ pub type WNNLogCallback = Option<
 /// A log callback, which may run until the instance and all that came from it are released.
 pub type WNNLogCallbackInfo = HandlerInfo<WNNLogCallback>;
 
-/// The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads.
+/// The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads, @ref WNNInstanceHlsl.
 #[repr(C)]
 pub struct WNNInstanceDescriptor {
     next_in_chain: Chain,
@@ -101,9 +100,14 @@ pub struct WNNInstanceDescriptor {
 }
 
 impl WNNInstanceDescriptor {
-    fn threading(&self) -> Result<Threading> {
-        let extensions = self.next_in_chain.accept("WNNInstanceDescriptor", &[WNNSType::InstanceThreads])?;
-        extensions.get().map_or(Ok(Threading::Own), WNNInstanceThreads::convert)
+    fn settings(&self) -> Result<InstanceSettings> {
+        let known = [WNNSType::InstanceThreads, WNNSType::InstanceHlsl];
+        let (extensions, mut settings) =
+            (self.next_in_chain.accept("WNNInstanceDescriptor", &known)?, InstanceSettings::default());
+        settings.threading =
+            extensions.get().map(WNNInstanceThreads::convert).transpose()?.unwrap_or_default();
+        settings.hlsl = extensions.get().map(WNNInstanceHlsl::convert).transpose()?.unwrap_or_default();
+        Ok(settings)
     }
 }
 
@@ -120,10 +124,9 @@ pub struct WNNFutureWaitInfo {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnCreateInstance(descriptor: Option<&WNNInstanceDescriptor>) -> WNNInstance {
     guard(|| {
-        let threading = descriptor.map(WNNInstanceDescriptor::threading).transpose()?.unwrap_or_default();
+        let mut settings = descriptor.map(WNNInstanceDescriptor::settings).transpose()?.unwrap_or_default();
         let log = Log::new(descriptor)?;
-        let mut settings = InstanceSettings::from(InstanceDescriptor { log: Some(log.0.clone()) });
-        settings.threading = threading;
+        settings.descriptor.log = Some(log.0.clone());
         Ok(Instance { core: core::Instance::with(settings), log, adapters: OnceLock::new() })
     })
 }
@@ -157,7 +160,8 @@ pub unsafe extern "C" fn wnnInstanceWaitAny(
     })
 }
 
-/// Runs the callbacks of the complete futures whose mode allows it. It does not wait.
+/// Runs the callbacks of the complete futures whose mode allows it. It does not wait, unless
+/// @ref WNNInstanceThreads leaves it a build to run.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceProcessEvents(instance: WNNInstance) -> WNNStatus {
     instance.call(|instance| {

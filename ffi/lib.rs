@@ -47,5 +47,6 @@ pub mod texture;
 pub mod ticket;
 pub mod ycbcr;
 
+pub mod d3d12;
 pub mod vulkan;
 pub mod webgpu;

@@ -7,6 +7,7 @@ use webnn_core::{Queue, Result, Submit, Transfer, Transferable, WhenFull};
 use crate::abi::{Array, Chain, Handle, In, Nullable, Unchecked, WNNSType, type_error};
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, Named, WNNContext};
+use crate::d3d12::WNNSubmitD3D12Fences;
 use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 use crate::future::{WNNDoneCallbackInfo, WNNFuture};
@@ -64,7 +65,8 @@ impl WNNSubmitTransfer {
     }
 }
 
-/// One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores.
+/// One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores,
+/// @ref WNNSubmitD3D12Fences.
 #[repr(C)]
 pub struct WNNSubmitDescriptor {
     next_in_chain: Chain,
@@ -112,10 +114,12 @@ pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
 pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescriptor>) -> WNNStatus {
     queue.call(|queue| {
         let submit = descriptor.get("descriptor")?;
-        let extensions =
-            submit.next_in_chain.accept("WNNSubmitDescriptor", &[WNNSType::SubmitVulkanSemaphores])?;
+        let known = [WNNSType::SubmitVulkanSemaphores, WNNSType::SubmitD3D12Fences];
+        let extensions = submit.next_in_chain.accept("WNNSubmitDescriptor", &known)?;
         let semaphores =
             extensions.get().map(WNNSubmitVulkanSemaphores::convert).transpose()?.unwrap_or_default();
+        let fences = extensions.get().map(WNNSubmitD3D12Fences::convert).transpose()?.unwrap_or_default();
+        let semaphores = [0, 1].map(|kind| [&semaphores[kind][..], &fences[kind]].concat());
         let waits = submit.waits.convert("waits", |wait| {
             wait.next_in_chain.expect_empty("WNNSubmitWait")?;
             Ok((&wait.queue.get("queue")?.core, wait.value))

@@ -301,6 +301,9 @@ typedef enum WNNSType {
     WNNSType_VulkanAllocator = 15,
     WNNSType_VulkanQueueAccess = 16,
     WNNSType_VulkanChromaImage = 17,
+    WNNSType_InstanceHlsl = 18,
+    WNNSType_ContextBackend = 19,
+    WNNSType_SubmitD3D12Fences = 20,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -518,6 +521,16 @@ typedef enum WNNSrgbMode {
     WNNSrgbMode_Decode = 3,
     WNNSrgbMode_Force32 = 0x7FFFFFFF
 } WNNSrgbMode;
+
+/** What compiles shaders for Direct3D 12. */
+typedef enum WNNHlslCompiler {
+    WNNHlslCompiler_Undefined = 0,
+    /** `d3dcompiler_47.dll`, which is part of Windows. It has no subgroups, float16 or 64-bit integers. */
+    WNNHlslCompiler_Fxc = 1,
+    /** `dxcompiler.dll`, for devices of Shader Model 6. */
+    WNNHlslCompiler_Dxc = 2,
+    WNNHlslCompiler_Force32 = 0x7FFFFFFF
+} WNNHlslCompiler;
 
 /** The formats that a conversion can write. */
 typedef enum WNNTextureFormat {
@@ -802,7 +815,7 @@ typedef struct WNNLogCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads. */
+/** The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads, @ref WNNInstanceHlsl. */
 typedef struct WNNInstanceDescriptor {
     WNNChainedStruct *nextInChain;
     /** Without a callback, errors and warnings go to stderr. */
@@ -919,7 +932,7 @@ typedef struct WNNUncapturedErrorCallbackInfo {
 
 /**
  * `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
- * @ref WNNContextFastPaths.
+ * @ref WNNContextFastPaths, @ref WNNContextBackend.
  */
 typedef struct WNNContextOptions {
     WNNChainedStruct *nextInChain;
@@ -986,6 +999,22 @@ typedef struct WNNReleaseCallbackInfo {
     /*.callback=*/NULL WNN_COMMA_ \
     /*.userdata1=*/NULL WNN_COMMA_ \
     /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnInstanceCreateD3D12Context(). */
+typedef struct WNND3D12DeviceDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** An `ID3D12Device`. */
+    void *device;
+    /** An `ID3D12CommandQueue` of the type `DIRECT`. All of the context's queues run on it. */
+    void *queue;
+} WNND3D12DeviceDescriptor;
+
+/** The defaults of @ref WNND3D12DeviceDescriptor. */
+#define WNN_D3D12_DEVICE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNND3D12DeviceDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.device=*/NULL WNN_COMMA_ \
+    /*.queue=*/NULL WNN_COMMA_ \
 })
 
 /** A `VkQueue` that supports compute, as `vkGetDeviceQueue` names it. */
@@ -1862,6 +1891,64 @@ typedef struct WNNConversionDescriptor {
     /*.srgb=*/WNNSrgbMode_Keep WNN_COMMA_ \
     /*.colorMatrixCount=*/0 WNN_COMMA_ \
     /*.colorMatrix=*/NULL WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportD3D12Buffer(). */
+typedef struct WNND3D12BufferDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /** An `ID3D12Resource` that is a buffer with the flag `ALLOW_UNORDERED_ACCESS`. */
+    void *resource;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNND3D12BufferDescriptor;
+
+/** The defaults of @ref WNND3D12BufferDescriptor. */
+#define WNN_D3D12_BUFFER_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNND3D12BufferDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.resource=*/NULL WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextImportD3D12Texture(). */
+typedef struct WNND3D12TextureDescriptor {
+    WNNChainedStruct *nextInChain;
+    WNNStringView label;
+    /**
+     * An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` it is written
+     * directly, and otherwise through a buffer.
+     */
+    void *resource;
+    /** The `DXGI_FORMAT` as which a typeless texture is used. With 0 it is the texture's own. */
+    uint32_t format;
+    uint32_t mipLevel;
+    uint32_t arrayLayer;
+    /** Its `D3D12_RESOURCE_STATES` at the start of every submit that uses it. */
+    uint32_t stateBefore;
+    /** Those in which every such submit leaves it. */
+    uint32_t stateAfter;
+    /** The queue that owns it at first. */
+    uint32_t queueIndex;
+    /** Runs once the result is destroyed or wholly released, and no work uses the texture. */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNND3D12TextureDescriptor;
+
+/** The defaults of @ref WNND3D12TextureDescriptor. */
+#define WNN_D3D12_TEXTURE_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNND3D12TextureDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.resource=*/NULL WNN_COMMA_ \
+    /*.format=*/0 WNN_COMMA_ \
+    /*.mipLevel=*/0 WNN_COMMA_ \
+    /*.arrayLayer=*/0 WNN_COMMA_ \
+    /*.stateBefore=*/0 WNN_COMMA_ \
+    /*.stateAfter=*/0 WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
 /** The argument of wnnContextImportVulkanBuffer(). */
@@ -3032,7 +3119,10 @@ typedef struct WNNSubmitTransfer {
     /*.destination=*/NULL WNN_COMMA_ \
 })
 
-/** One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores. */
+/**
+ * One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores,
+ * @ref WNNSubmitD3D12Fences.
+ */
 typedef struct WNNSubmitDescriptor {
     WNNChainedStruct *nextInChain;
     size_t waitCount;
@@ -3118,6 +3208,19 @@ typedef struct WNNInstanceThreads {
     /*.workerCount=*/0 WNN_COMMA_ \
     /*.userdata1=*/NULL WNN_COMMA_ \
     /*.userdata2=*/NULL WNN_COMMA_ \
+})
+
+/** Limits the choice of an adapter to those of one API. It extends @ref WNNContextOptions, whose `adapter` overrides it. */
+typedef struct WNNContextBackend {
+    WNNChainedStruct chain;
+    /** `Undefined` allows any. */
+    WNNBackendType backendType;
+} WNNContextBackend;
+
+/** The defaults of @ref WNNContextBackend. */
+#define WNN_CONTEXT_BACKEND_INIT WNN_MAKE_STRUCT_(WNNContextBackend, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ContextBackend}) WNN_COMMA_ \
+    /*.backendType=*/WNNBackendType_Undefined WNN_COMMA_ \
 })
 
 /**
@@ -3323,6 +3426,59 @@ typedef struct WNNConversionYcbcr {
     /*.siting=*/WNNChromaSiting_Left WNN_COMMA_ \
 })
 
+/**
+ * Chooses the shader compiler of Direct3D 12, for the library's devices and the caller's. It extends
+ * @ref WNNInstanceDescriptor. An adapter that is left out is logged, with the reason.
+ */
+typedef struct WNNInstanceHlsl {
+    WNNChainedStruct chain;
+    /** With `Undefined`, DXC for each adapter that it can serve, and FXC for the rest. */
+    WNNHlslCompiler compiler;
+    /** The file of DXC. If it is empty, `dxcompiler.dll`, wherever Windows looks for it. */
+    WNNStringView dxcPath;
+} WNNInstanceHlsl;
+
+/** The defaults of @ref WNNInstanceHlsl. */
+#define WNN_INSTANCE_HLSL_INIT WNN_MAKE_STRUCT_(WNNInstanceHlsl, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_InstanceHlsl}) WNN_COMMA_ \
+    /*.compiler=*/WNNHlslCompiler_Undefined WNN_COMMA_ \
+    /*.dxcPath=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
+/** A value of an `ID3D12Fence` of the caller's. */
+typedef struct WNND3D12Fence {
+    WNNChainedStruct *nextInChain;
+    /** It has to live until the submit is done. */
+    void *fence;
+    uint64_t value;
+} WNND3D12Fence;
+
+/** The defaults of @ref WNND3D12Fence. */
+#define WNN_D3D12_FENCE_INIT WNN_MAKE_STRUCT_(WNND3D12Fence, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.fence=*/NULL WNN_COMMA_ \
+    /*.value=*/0 WNN_COMMA_ \
+})
+
+/** Orders a submit with the caller's work on other queues. It extends @ref WNNSubmitDescriptor. */
+typedef struct WNNSubmitD3D12Fences {
+    WNNChainedStruct chain;
+    size_t waitCount;
+    /** The submit starts once they are reached. So does all later work of the `ID3D12CommandQueue`. */
+    const WNND3D12Fence *waits;
+    size_t signalCount;
+    const WNND3D12Fence *signals;
+} WNNSubmitD3D12Fences;
+
+/** The defaults of @ref WNNSubmitD3D12Fences. */
+#define WNN_SUBMIT_D3D12_FENCES_INIT WNN_MAKE_STRUCT_(WNNSubmitD3D12Fences, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_SubmitD3D12Fences}) WNN_COMMA_ \
+    /*.waitCount=*/0 WNN_COMMA_ \
+    /*.waits=*/NULL WNN_COMMA_ \
+    /*.signalCount=*/0 WNN_COMMA_ \
+    /*.signals=*/NULL WNN_COMMA_ \
+})
+
 /** A `VkBuffer` that the library needs. The host never maps it, so device-local memory is best. */
 typedef struct WNNVulkanBufferRequest {
     WNNChainedStruct *nextInChain;
@@ -3517,6 +3673,8 @@ typedef WNNModel (*WNNProcInstanceLoadOnnx)(WNNInstance instance, const void *da
 
 typedef WNNModel (*WNNProcInstanceLoadOnnxBorrowed)(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo releaseCallbackInfo);
 
+typedef WNNContext (*WNNProcInstanceCreateD3D12Context)(WNNInstance instance, const WNND3D12DeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
+
 typedef WNNContext (*WNNProcInstanceCreateVulkanContext)(WNNInstance instance, const WNNVulkanDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
 typedef WNNContext (*WNNProcInstanceCreateWebGPUContext)(WNNInstance instance, const WNNWebGPUDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
@@ -3608,6 +3766,12 @@ typedef WNNStatus (*WNNProcContextReadProfile)(WNNContext context, WNNProfile pr
 typedef WNNFuture (*WNNProcContextReadProfileAsync)(WNNContext context, WNNProfile profile, WNNProfileCallbackInfo callbackInfo);
 
 typedef WNNConversion (*WNNProcContextCreateConversion)(WNNContext context, const WNNConversionDescriptor *descriptor);
+
+typedef WNNHlslCompiler (*WNNProcContextGetHlslCompiler)(WNNContext context);
+
+typedef WNNBuffer (*WNNProcContextImportD3D12Buffer)(WNNContext context, const WNND3D12BufferDescriptor *descriptor);
+
+typedef WNNTexture (*WNNProcContextImportD3D12Texture)(WNNContext context, const WNND3D12TextureDescriptor *descriptor);
 
 typedef WNNBuffer (*WNNProcContextImportVulkanBuffer)(WNNContext context, const WNNVulkanBufferDescriptor *descriptor);
 
@@ -3987,6 +4151,8 @@ typedef WNNStatus (*WNNProcBufferDestroy)(WNNBuffer buffer);
 
 typedef WNNTensor (*WNNProcBufferCreateView)(WNNBuffer buffer, const WNNBufferViewDescriptor *descriptor);
 
+typedef void *(*WNNProcBufferGetD3D12Resource)(WNNBuffer buffer);
+
 typedef uint64_t (*WNNProcBufferGetVulkanBuffer)(WNNBuffer buffer);
 
 typedef void *(*WNNProcBufferGetWebGPUBuffer)(WNNBuffer buffer);
@@ -4014,6 +4180,8 @@ typedef WNNBool (*WNNProcTensorIsWritable)(WNNTensor tensor);
 typedef WNNBool (*WNNProcTensorIsConstant)(WNNTensor tensor);
 
 typedef WNNStatus (*WNNProcTensorDestroy)(WNNTensor tensor);
+
+typedef void *(*WNNProcTensorGetD3D12Resource)(WNNTensor tensor);
 
 typedef uint64_t (*WNNProcTensorGetVulkanBuffer)(WNNTensor tensor);
 
@@ -4199,7 +4367,8 @@ WNN_EXPORT WNNStatus wnnGetVulkanRequirementsFor(const WNNVulkanAdapter *adapter
 WNN_EXPORT WNNStatus wnnInstanceWaitAny(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNS);
 
 /**
- * Runs the callbacks of the complete futures whose mode allows it. It does not wait.
+ * Runs the callbacks of the complete futures whose mode allows it. It does not wait, unless
+ * @ref WNNInstanceThreads leaves it a build to run.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -4274,6 +4443,16 @@ WNN_EXPORT WNNModel wnnInstanceLoadOnnx(WNNInstance instance, const void *data, 
  * - Timeline: content.
  */
 WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void *data, size_t size, const WNNModelOptions *WNN_NULLABLE options, WNNReleaseCallbackInfo releaseCallbackInfo);
+
+/**
+ * Creates a context on the caller's `ID3D12Device`. The options that choose an adapter have no effect.
+ *
+ * - Ownership: the caller releases the result. It holds references to the device and the queue until it is destroyed or
+ *   wholly released. That waits for all that has been submitted to the queue, the caller's work too.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNContext wnnInstanceCreateD3D12Context(WNNInstance instance, const WNND3D12DeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
 /**
  * Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
@@ -4379,8 +4558,9 @@ WNN_EXPORT WNNStatus wnnContextPopErrorScope(WNNContext context, WNNError *WNN_N
  * library makes no further call on the device, and the remaining handles refuse all work.
  *
  * - Ownership: unchanged. The handles still have to be released.
- * - Errors: returned as the status.
- * - Timeline: context. The call waits for the work that was submitted.
+ * - Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
+ *   buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
+ * - Timeline: context. The call waits for the work that was submitted, also that of tickets which are not retired.
  */
 WNN_EXPORT WNNStatus wnnContextDestroy(WNNContext context);
 
@@ -4685,6 +4865,35 @@ WNN_EXPORT WNNFuture wnnContextReadProfileAsync(WNNContext context, WNNProfile p
  * - Timeline: context.
  */
 WNN_EXPORT WNNConversion wnnContextCreateConversion(WNNContext context, const WNNConversionDescriptor *descriptor);
+
+/**
+ * The compiler that the context uses. It is `Undefined` on any other API than Direct3D 12, and on a WebGPU host.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNHlslCompiler wnnContextGetHlslCompiler(WNNContext context);
+
+/**
+ * Uses a buffer of the caller's, with its contents. It has no states to give, since Direct3D returns a buffer to `COMMON`
+ * after each `ExecuteCommandLists`. Imports of one resource are ordered and checked for overlap as one buffer.
+ *
+ * - Ownership: the caller releases the result, which holds a reference to the resource.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNBuffer wnnContextImportD3D12Buffer(WNNContext context, const WNND3D12BufferDescriptor *descriptor);
+
+/**
+ * Uses one mip level of one layer of a texture of the caller's. To use it between other states as well, import it again,
+ * and keep the two out of one submit.
+ *
+ * - Ownership: the caller releases the result, which holds a reference to the resource.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context.
+ */
+WNN_EXPORT WNNTexture wnnContextImportD3D12Texture(WNNContext context, const WNND3D12TextureDescriptor *descriptor);
 
 /**
  * Uses a `VkBuffer` of the caller's, with its contents. Imports of one `VkBuffer` are ordered and checked for
@@ -6310,6 +6519,16 @@ WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
 WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNBufferViewDescriptor *descriptor);
 
 /**
+ * The `ID3D12Resource` of a buffer on the caller's device. One of the library's allows unordered access.
+ *
+ * - Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The library does not
+ *   know of the caller's own work, so keep the buffer until that is done.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
+ */
+WNN_EXPORT void *wnnBufferGetD3D12Resource(WNNBuffer buffer);
+
+/**
  * The `VkBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
  * buffer and either side of a transfer.
  *
@@ -6427,6 +6646,15 @@ WNN_EXPORT WNNBool wnnTensorIsConstant(WNNTensor tensor);
  * - Timeline: context.
  */
 WNN_EXPORT WNNStatus wnnTensorDestroy(WNNTensor tensor);
+
+/**
+ * wnnBufferGetD3D12Resource() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
+ *
+ * - Ownership: as for wnnBufferGetD3D12Resource().
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: the queue that owns the buffer.
+ */
+WNN_EXPORT void *wnnTensorGetD3D12Resource(WNNTensor tensor);
 
 /**
  * wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
@@ -6690,8 +6918,9 @@ WNN_EXPORT WNNFuture wnnQueueAwaitWorkDoneAsync(WNNQueue queue, WNNDoneCallbackI
  * of an execution have to be submitted in the order in which they were recorded.
  *
  * - Ownership: the caller releases the result.
- * - Errors: reported, and the result is `NULL`. The command buffer is then as it was. A tensor that was created or written
- *   since the last wnnContextFlush() is a @ref WNNStatus_InvalidStateError.
+ * - Errors: reported, and the result is `NULL`. The command buffer is then as it was. It is a
+ *   @ref WNNStatus_InvalidStateError to use a buffer, or any tensor or profile in it, whose creation, last write or last
+ *   submit still waits for wnnContextFlush().
  * - Timeline: the queue, at the caller's submit.
  */
 WNN_EXPORT WNNTicket wnnQueueRecordVulkanCommands(WNNQueue queue, void *vulkanCommandBuffer, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);

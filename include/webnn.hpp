@@ -229,6 +229,9 @@ enum class SType : uint32_t {
     VulkanAllocator = WNNSType_VulkanAllocator,
     VulkanQueueAccess = WNNSType_VulkanQueueAccess,
     VulkanChromaImage = WNNSType_VulkanChromaImage,
+    InstanceHlsl = WNNSType_InstanceHlsl,
+    ContextBackend = WNNSType_ContextBackend,
+    SubmitD3D12Fences = WNNSType_SubmitD3D12Fences,
 };
 
 enum class Status : uint32_t {
@@ -496,6 +499,12 @@ enum class ChromaSiting : uint32_t {
     TopLeft = WNNChromaSiting_TopLeft,
 };
 
+enum class HlslCompiler : uint32_t {
+    Undefined = WNNHlslCompiler_Undefined,
+    Fxc = WNNHlslCompiler_Fxc,
+    Dxc = WNNHlslCompiler_Dxc,
+};
+
 enum class VulkanFeatures : uint64_t {
     None = WNNVulkanFeatures_None,
     TimelineSemaphore = WNNVulkanFeatures_TimelineSemaphore,
@@ -611,6 +620,7 @@ class Ticket;
 struct Error;
 struct InstanceDescriptor;
 struct FutureWaitInfo;
+struct ContextBackend;
 struct AdapterInfo;
 struct ContextCache;
 struct ContextOptions;
@@ -692,6 +702,12 @@ struct Region;
 struct ConversionWindow;
 struct ConversionDescriptor;
 struct ConversionYcbcr;
+struct InstanceHlsl;
+struct D3D12DeviceDescriptor;
+struct D3D12BufferDescriptor;
+struct D3D12TextureDescriptor;
+struct D3D12Fence;
+struct SubmitD3D12Fences;
 struct VulkanRequirements;
 struct VulkanBufferRequest;
 struct VulkanAllocation;
@@ -721,6 +737,7 @@ class Instance : public detail::Handle<Instance, WNNInstance> {
     Model loadOnnxFile(std::string_view path, const ModelOptions &options) const;
     Model loadOnnx(Bytes data, const ModelOptions &options) const;
     Model loadOnnxBorrowed(Bytes data, const ModelOptions &options, ReleaseCallbackInfo releaseCallbackInfo) const;
+    Context createD3D12Context(const D3D12DeviceDescriptor &descriptor, const ContextOptions &options) const;
     Context createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options) const;
     Context createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options) const;
 
@@ -785,6 +802,9 @@ class Context : public detail::Handle<Context, WNNContext> {
     Status readProfile(const Profile &profile, Span<StepTime> times) const;
     Future readProfileAsync(const Profile &profile, CallbackMode mode, std::function<void(Status, std::vector<StepTime>, std::string)> callback) const;
     Conversion createConversion(const ConversionDescriptor &descriptor) const;
+    HlslCompiler getHlslCompiler() const;
+    Buffer importD3D12Buffer(const D3D12BufferDescriptor &descriptor) const;
+    Texture importD3D12Texture(const D3D12TextureDescriptor &descriptor) const;
     Buffer importVulkanBuffer(const VulkanBufferDescriptor &descriptor) const;
     Texture importVulkanImage(const VulkanImageDescriptor &descriptor) const;
     Status lose(std::string_view message) const;
@@ -1055,6 +1075,7 @@ class Buffer : public detail::Handle<Buffer, WNNBuffer> {
     bool isWritable() const;
     Status destroy() const;
     Tensor createView(const BufferViewDescriptor &descriptor) const;
+    void *getD3D12Resource() const;
     uint64_t getVulkanBuffer() const;
     void *getWebGPUBuffer() const;
 
@@ -1078,6 +1099,7 @@ class Tensor : public detail::Handle<Tensor, WNNTensor> {
     bool isWritable() const;
     bool isConstant() const;
     Status destroy() const;
+    void *getD3D12Resource() const;
     uint64_t getVulkanBuffer() const;
     void *getWebGPUBuffer() const;
 
@@ -1262,6 +1284,25 @@ inline FutureWaitInfo fromC(const WNNFutureWaitInfo &c) {
     return value;
 }
 } // namespace detail
+
+struct ContextBackend final : Extension {
+    BackendType backendType = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNContextBackend toC(const ContextBackend &value, [[maybe_unused]] Arena &arena) {
+    WNNContextBackend c = WNN_CONTEXT_BACKEND_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.backendType = static_cast<WNNBackendType>(value.backendType);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ContextBackend::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
 
 struct AdapterInfo {
     std::string name = {};
@@ -2928,6 +2969,132 @@ inline WNNChainedStruct *ConversionYcbcr::link(detail::Arena &arena) const {
     return &arena.keep(detail::toC(*this, arena))->chain;
 }
 
+struct InstanceHlsl final : Extension {
+    HlslCompiler compiler = {};
+    std::string dxcPath = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNInstanceHlsl toC(const InstanceHlsl &value, [[maybe_unused]] Arena &arena) {
+    WNNInstanceHlsl c = WNN_INSTANCE_HLSL_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.compiler = static_cast<WNNHlslCompiler>(value.compiler);
+    c.dxcPath = detail::toC(value.dxcPath, arena);
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *InstanceHlsl::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
+struct D3D12DeviceDescriptor {
+    void *device = {};
+    void *queue = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNND3D12DeviceDescriptor toC(const D3D12DeviceDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNND3D12DeviceDescriptor c = WNN_D3D12_DEVICE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.device = value.device;
+    c.queue = value.queue;
+    return c;
+}
+} // namespace detail
+
+struct D3D12BufferDescriptor {
+    void *resource = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNND3D12BufferDescriptor toC(const D3D12BufferDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNND3D12BufferDescriptor c = WNN_D3D12_BUFFER_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.resource = value.resource;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
+struct D3D12TextureDescriptor {
+    void *resource = {};
+    uint32_t format = {};
+    uint32_t mipLevel = {};
+    uint32_t arrayLayer = {};
+    uint32_t stateBefore = {};
+    uint32_t stateAfter = {};
+    uint32_t queueIndex = {};
+    ReleaseCallbackInfo releaseCallbackInfo = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNND3D12TextureDescriptor toC(const D3D12TextureDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNND3D12TextureDescriptor c = WNN_D3D12_TEXTURE_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.resource = value.resource;
+    c.format = value.format;
+    c.mipLevel = value.mipLevel;
+    c.arrayLayer = value.arrayLayer;
+    c.stateBefore = value.stateBefore;
+    c.stateAfter = value.stateAfter;
+    c.queueIndex = value.queueIndex;
+    c.releaseCallbackInfo = value.releaseCallbackInfo;
+    return c;
+}
+} // namespace detail
+
+struct D3D12Fence {
+    void *fence = {};
+    uint64_t value = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNND3D12Fence toC(const D3D12Fence &value, [[maybe_unused]] Arena &arena) {
+    WNND3D12Fence c = WNN_D3D12_FENCE_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.fence = value.fence;
+    c.value = value.value;
+    return c;
+}
+} // namespace detail
+
+struct SubmitD3D12Fences final : Extension {
+    List<D3D12Fence> waits = {};
+    List<D3D12Fence> signals = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNSubmitD3D12Fences toC(const SubmitD3D12Fences &value, [[maybe_unused]] Arena &arena) {
+    WNNSubmitD3D12Fences c = WNN_SUBMIT_D3D12_FENCES_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.waitCount = value.waits.size();
+    if (value.waits.isPresent()) c.waits = arena.array(value.waits, [&](const auto &item) { return detail::toC(item, arena); });
+    c.signalCount = value.signals.size();
+    if (value.signals.isPresent()) c.signals = arena.array(value.signals, [&](const auto &item) { return detail::toC(item, arena); });
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *SubmitD3D12Fences::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct VulkanRequirements {
     uint32_t minApiVersion = {};
     VulkanFeatures requiredFeatures = {};
@@ -3348,6 +3515,11 @@ inline Model Instance::loadOnnxBorrowed(Bytes data, const ModelOptions &options,
     return Model::adopt(wnnInstanceLoadOnnxBorrowed(get(), data.data(), data.size(), detail::address(detail::toC(options, arena)), releaseCallbackInfo));
 }
 
+inline Context Instance::createD3D12Context(const D3D12DeviceDescriptor &descriptor, const ContextOptions &options = {}) const {
+    detail::Arena arena;
+    return Context::adopt(wnnInstanceCreateD3D12Context(get(), detail::address(detail::toC(descriptor, arena)), detail::address(detail::toC(options, arena))));
+}
+
 inline Context Instance::createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options = {}) const {
     detail::Arena arena;
     return Context::adopt(wnnInstanceCreateVulkanContext(get(), descriptor, detail::address(detail::toC(options, arena))));
@@ -3590,6 +3762,20 @@ inline Future Context::readProfileAsync(const Profile &profile, CallbackMode mod
 inline Conversion Context::createConversion(const ConversionDescriptor &descriptor) const {
     detail::Arena arena;
     return Conversion::adopt(wnnContextCreateConversion(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline HlslCompiler Context::getHlslCompiler() const {
+    return static_cast<HlslCompiler>(wnnContextGetHlslCompiler(get()));
+}
+
+inline Buffer Context::importD3D12Buffer(const D3D12BufferDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Buffer::adopt(wnnContextImportD3D12Buffer(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Texture Context::importD3D12Texture(const D3D12TextureDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Texture::adopt(wnnContextImportD3D12Texture(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
 inline Buffer Context::importVulkanBuffer(const VulkanBufferDescriptor &descriptor) const {
@@ -4442,6 +4628,10 @@ inline Tensor Buffer::createView(const BufferViewDescriptor &descriptor) const {
     return Tensor::adopt(wnnBufferCreateView(get(), detail::address(detail::toC(descriptor, arena))));
 }
 
+inline void *Buffer::getD3D12Resource() const {
+    return wnnBufferGetD3D12Resource(get());
+}
+
 inline uint64_t Buffer::getVulkanBuffer() const {
     return wnnBufferGetVulkanBuffer(get());
 }
@@ -4488,6 +4678,10 @@ inline bool Tensor::isConstant() const {
 
 inline Status Tensor::destroy() const {
     return static_cast<Status>(wnnTensorDestroy(get()));
+}
+
+inline void *Tensor::getD3D12Resource() const {
+    return wnnTensorGetD3D12Resource(get());
 }
 
 inline uint64_t Tensor::getVulkanBuffer() const {

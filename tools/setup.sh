@@ -14,6 +14,11 @@ for group in "$@"; do
         ;;
     hosts) packages="$packages glslang-tools libvulkan-dev python3 vulkan-validationlayers" ;;
     stubs) packages="$packages debian-archive-keyring libvulkan-dev" ;;
+    windows)
+        packages="$packages debian-archive-keyring g++-mingw-w64-x86-64-posix xvfb"
+        command -v npm >/dev/null || packages="$packages npm"
+        ;;
+    aarch64) packages="$packages debian-archive-keyring gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user" ;;
     speech) packages="$packages espeak-ng" ;;
     reference) packages="$packages doxygen" ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv" ;;

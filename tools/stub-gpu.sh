@@ -12,52 +12,8 @@ set -eu
 
 folder=$(realpath -m "${STUB_GPU_DIR:-$(dirname "$0")/../build/stub-gpu}")
 libraries=$folder/usr/lib/x86_64-linux-gnu
-keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-
-fail() {
-    echo "stub-gpu.sh: $*" >&2
-    exit 2
-}
-
-# The source of the system's own release, as opposed to its updates or a third party's packages.
-system_mirror() {
-    # shellcheck disable=SC1091
-    . /etc/os-release
-    [ "$ID" = debian ] || return 0
-    # shellcheck disable=SC2016
-    apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: ${VERSION_CODENAME:-}" 'Component: main' |
-        head -n 1
-}
-
-# With lists of its own and no record of installed packages, apt downloads every dependency, the C library too.
-private_apt() {
-    apt-get -qq -o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/sources.list.d" \
-        -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt/cache" \
-        -o "APT::Sandbox::User=$(id -un)" -o APT::Architectures=amd64 -o Acquire::Retries=3 "$@"
-}
-
-fetch() {
-    [ "$(uname -sm)" = "Linux x86_64" ] && command -v apt-get >/dev/null || fail "this needs x86-64 Linux with apt"
-    [ -e "$keyring" ] || fail "this needs the package debian-archive-keyring"
-    mirror=${STUB_GPU_MIRROR:-$(system_mirror)}
-    [ -n "$mirror" ] || fail "apt has no Debian mirror here; set STUB_GPU_MIRROR to the address of one"
-
-    echo "Unpacking Mesa's drivers into $folder"
-    apt=$(mktemp -d)
-    trap 'rm -rf "$apt"' EXIT
-    mkdir -p "$apt/sources.list.d" "$apt/lists/partial" "$apt/cache/archives/partial" "$folder"
-    touch "$apt/status"
-    for suite in trixie trixie-backports; do
-        echo "deb [signed-by=$keyring] $mirror $suite main"
-    done >"$apt/sources.list"
-    private_apt --error-on=any update
-    private_apt --yes --download-only --no-install-recommends --target-release trixie-backports \
-        install mesa-vulkan-drivers mesa-drm-shim
-    for package in "$apt"/cache/archives/*.deb; do
-        dpkg --extract "$package" "$folder"
-    done
-    touch "$folder/unpacked"
-}
+# shellcheck source=tools/debian.sh
+. "$(dirname "$0")/debian.sh"
 
 usage="usage: stub-gpu.sh navi31|nv172|apple|a750 PROGRAM [ARGUMENT...]"
 stub=${1:-}
@@ -75,7 +31,8 @@ if [ "$stub" != fetch ]; then
     shift 2
 fi
 
-[ -e "$folder/unpacked" ] || (fetch >&2)
+DEBIAN_MIRROR=${STUB_GPU_MIRROR:-${DEBIAN_MIRROR:-}}
+[ -e "$folder/unpacked" ] || unpack_debian "$folder" amd64 trixie-backports mesa-vulkan-drivers mesa-drm-shim
 [ "$stub" != fetch ] || exit 0
 
 export VK_DRIVER_FILES="$folder/usr/share/vulkan/icd.d/${driver}_icd.json"

@@ -1,7 +1,7 @@
 #include "arguments.h"
 #include "vulkan_host.h"
 
-const char *const of_other_host[] = {"*WebGPU*", NULL};
+const char *const of_other_host[] = {"*WebGPU*", "*D3D12*", NULL};
 
 static Buffer lent_buffer;
 static Image lent_image;
@@ -10,7 +10,8 @@ static uint64_t signaled;
 
 void host_arguments_open(void) {
     lent_buffer = engine_buffer(&engine, 16, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-    lent_image = engine_image(&engine, VK_FORMAT_R8G8B8A8_UNORM, 2, 2, 1, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
+    lent_image = engine_image(&engine, VK_FORMAT_R8G8B8A8_UNORM, 2, 2, 1,
+                              VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT);
     timeline = engine_timeline(&engine);
 }
 

@@ -1,7 +1,7 @@
 #include "arguments.h"
 #include "webgpu_host.h"
 
-const char *const of_other_host[] = {"*Vulkan*", NULL};
+const char *const of_other_host[] = {"*Vulkan*", "*D3D12*", NULL};
 
 static WGPUBuffer lent_buffer;
 static WGPUTexture lent_texture;

@@ -1,4 +1,4 @@
-/* What the tests that run on every host need of it. vulkan_host.c and webgpu_host.c implement it. */
+/* What the tests that run on every host need of it. Each *_host.c implements it. */
 #ifndef HOST_H
 #define HOST_H
 
@@ -48,7 +48,7 @@ void host_resume_queue(void);
 /* Replaces `context` with one of two queues on the host's device. */
 void use_host(void);
 
-/* While it is set, a Vulkan host creates storage images of the formats that its device can store. */
+/* While it is set, a native host creates storage images of the formats that its device can store. */
 extern bool host_prefers_storage;
 
 HostImage *host_create_image(ImageDescription description);
@@ -68,12 +68,16 @@ static inline int run_host_tests(const Test *tests, size_t count, int argc, char
 /* Counts its calls in the int that is its first userdata. */
 static inline void count_release(void *count, void *unused) {
     (void)unused;
-    __atomic_fetch_add((int *)count, 1, __ATOMIC_SEQ_CST);
+    shared_lock();
+    ++*(int *)count;
+    shared_unlock();
 }
 
 /* A callback runs on whichever thread is first to see that the work is done. */
 static inline void await_release(const int *count) {
-    while (__atomic_load_n(count, __ATOMIC_SEQ_CST) == 0) sleep_ms(1);
+    shared_lock();
+    while (*count == 0) shared_unlock(), sleep_ms(1), shared_lock();
+    shared_unlock();
 }
 
 #endif

@@ -335,6 +335,10 @@ static void what_cannot_be_converted_is_refused(void) {
     };
     use_host();
     for (size_t i = 0; i < COUNT(refusals); i++) {
+#ifdef _WIN32
+        /* Direct3D has no such texture: every colour texture there can be sampled and copied to. */
+        if (!refusals[i].image.sampled || !refusals[i].image.copied_to) continue;
+#endif
         HostImage *image = host_create_image(refusals[i].image);
         WNNConversionDescriptor descriptor = refusals[i].options;
         descriptor.tensor = image_tensor(0);

@@ -140,6 +140,50 @@ static void the_engines_job_system_builds(void) {
     CHECK(jobs.given > 1 && allow_threads() == 0);
 }
 
+static void a_recording_neither_overtakes_held_work_nor_outlives_the_context(void) {
+    set_up(NULL);
+    WNNGraph graph = build(&(Completion){0});
+    WNNTensor x = floats("x", 4), y = floats("y", 4), z = floats("z", 4);
+    WNNCommandBuffer second = pass(graph, y, z);
+    WNNQueue queue = wnnContextGetQueue(context, 0);
+    run_frame();
+    /* More than may be in flight. */
+    for (int i = 0; i < 100; i++) OK(dispatch(graph, x, y));
+    Frame frame = frame_begin();
+    REFUSED(strict_record(queue, frame.commands, second), InvalidStateError, "[y]", "flush");
+    run_frame();
+    WNNTicket ticket = strict_record(queue, frame.commands, second);
+    VK(vkEndCommandBuffer(frame.commands));
+    frame_submit(frame);
+
+    FAILS(wnnContextDestroy(context), InvalidStateError, "retire each ticket");
+    wnnTicketRelease(ticket);
+    FAILS(wnnContextDestroy(context), InvalidStateError, "then flush");
+    run_frame();
+    OK(wnnContextDestroy(context));
+    CHECK(vkGetFenceStatus(engine.device, frame.fence) == VK_SUCCESS && counts.live_buffers == 0);
+    frame_free(frame);
+    wnnQueueRelease(queue), wnnCommandBufferRelease(second), wnnGraphRelease(graph);
+    wnnTensorRelease(x), wnnTensorRelease(y), wnnTensorRelease(z);
+}
+
+static void releasing_the_instance_ends_a_build_that_waits_for_a_flush(void) {
+    set_up(NULL);
+    Completion built = {0};
+    WNNGraph graph = NULL;
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
+    WNNOperand x = input(builder, "x", WNNOperandDataType_Float32, 4);
+    WNNNamedOperand y = {NULL, WNN_STRING("y"), wnnGraphBuilderRelu(builder, x, NULL)};
+    wnnGraphBuilderBuildAsync(
+        builder, 1, &y, NULL,
+        (WNNBuildCallbackInfo){NULL, WNNCallbackMode_AllowSpontaneous, keep_graph, &built, &graph});
+    sleep_ms(500);
+    wnnInstanceRelease(instance);
+    instance = NULL;
+    CHECK(calls(&built) == 1 && built.status == WNNStatus_Cancelled && !graph);
+    wnnOperandRelease(x), wnnOperandRelease(y.operand), wnnGraphBuilderRelease(builder);
+}
+
 static void *infer_by_blocking_calls(void *done) {
     WNNGraph graph = build(NULL);
     WNNTensor x = floats("x", 4), y = floats("y", 4);
@@ -164,6 +208,8 @@ int main(int argc, char **argv) {
         TEST(the_librarys_threads_wait_for_the_flush),
         TEST(without_threads_the_flush_builds),
         TEST(the_engines_job_system_builds),
+        TEST(a_recording_neither_overtakes_held_work_nor_outlives_the_context),
+        TEST(releasing_the_instance_ends_a_build_that_waits_for_a_flush),
         TEST(blocking_calls_wait_for_another_threads_flush),
     };
     strict_open();

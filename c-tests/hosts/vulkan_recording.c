@@ -236,6 +236,23 @@ static void a_dropped_recording_starts_its_execution_over(void) {
     tear_down();
 }
 
+static void destroying_the_context_waits_for_a_recording_that_is_not_retired(void) {
+    set_up();
+    WNNGraph graph = slow_graph();
+    WNNTensor x = floats("x", 4), y = floats("y", 4);
+    WNNCommandBuffer commands = pass(graph, x, y);
+    OK(wnnContextFlush(context));
+    Frame frame = frame_begin();
+    WNNTicket ticket = strict_record(queue, frame.commands, commands);
+    VK(vkEndCommandBuffer(frame.commands));
+    frame_submit(frame);
+    tear_down();
+    CHECK(vkGetFenceStatus(engine.device, frame.fence) == VK_SUCCESS);
+    frame_free(frame);
+    retire(ticket, WNNTicketOutcome_Completed);
+    wnnCommandBufferRelease(commands), wnnGraphRelease(graph), wnnTensorRelease(x), wnnTensorRelease(y);
+}
+
 typedef struct Worker {
     pthread_t thread;
     VkCommandPool pool;
@@ -409,6 +426,7 @@ int main(int argc, char **argv) {
         TEST(barriers_stand_only_between_dependent_steps),
         TEST(a_recording_can_be_submitted_again_after_its_objects_are_released),
         TEST(a_dropped_recording_starts_its_execution_over),
+        TEST(destroying_the_context_waits_for_a_recording_that_is_not_retired),
         TEST(threads_record_at_once),
         TEST(sizes_may_differ_within_one_command_buffer),
         TEST(conversions_are_recorded_and_a_storage_image_needs_no_buffer),

@@ -15,9 +15,14 @@ static float logits[RESNET18_CLASSES], probabilities[RESNET18_CLASSES];
 static char labels[RESNET18_CLASSES][256];
 
 static double milliseconds(void) {
+#ifdef _WIN32
+    /* There it counts real time, in milliseconds. */
+    return 1e3 * clock() / CLOCKS_PER_SEC;
+#else
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+#endif
 }
 
 /* From the bytes of the photo to the probabilities, all on the device. */

@@ -26,6 +26,9 @@ c_enum! {
         VulkanAllocator = 0xF,
         VulkanQueueAccess = 0x10,
         VulkanChromaImage = 0x11,
+        InstanceHlsl = 0x12,
+        ContextBackend = 0x13,
+        SubmitD3D12Fences = 0x14,
     }
 }
 

@@ -26,8 +26,9 @@ use crate::ticket::{self, WNNTicket};
 /// of an execution have to be submitted in the order in which they were recorded.
 ///
 /// Ownership: the caller releases the result.
-/// Errors: reported, and the result is `NULL`. The command buffer is then as it was. A tensor that was created or written
-/// since the last wnnContextFlush() is a @ref WNNStatus_InvalidStateError.
+/// Errors: reported, and the result is `NULL`. The command buffer is then as it was. It is a
+/// @ref WNNStatus_InvalidStateError to use a buffer, or any tensor or profile in it, whose creation, last write or last
+/// submit still waits for wnnContextFlush().
 /// Timeline: the queue, at the caller's submit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnQueueRecordVulkanCommands(

@@ -30,7 +30,7 @@ use fast_paths::WNNWebGPUFastPaths;
 use functions::WNNWebGPUFunctions;
 use host::Host;
 
-fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
+pub(crate) fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
     // SAFETY: the caller gives a live object of the type that the header names.
     unsafe { core::Handle::new(pointer) }.ok_or_else(|| type_error(format!("{name} is NULL")))
 }

@@ -201,7 +201,7 @@ impl Build {
         {
             warm_up(&timeline, &graph, options.external_scratch, cancelled)?;
         }
-        finish_uploads(&timeline)?;
+        finish_uploads(&timeline, cancelled)?;
         Ok(graph)
     }
 }
@@ -238,7 +238,7 @@ fn warm_up(
         let dispatches = vec![Dispatch { workgroups: [0; 3], ..dispatch.clone() }];
         let (ops, pins) = (vec![Op::Pass(Pass::of(dispatches))], || Pins::of(memory.clone()));
         timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
-        finish_uploads(timeline)?;
+        finish_uploads(timeline, cancelled)?;
     }
     Ok(())
 }

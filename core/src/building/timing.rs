@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::waiting::{Cancelled, check_wanted, finish_uploads};
+use super::waiting::{Cancelled, await_flush, check_wanted, finish_work};
 use crate::Result;
 use crate::command::Pins;
 use crate::gpu::{Dispatch, Object, Op, Pass, Synchronization};
@@ -37,7 +37,12 @@ impl Contestant {
     }
 
     /// Runs it `repeats` times, and waits.
-    pub fn time(&self, timeline: &Arc<Timeline>, repeats: usize) -> Result<Duration> {
+    pub fn time(
+        &self,
+        timeline: &Arc<Timeline>,
+        repeats: usize,
+        cancelled: Cancelled<'_>,
+    ) -> Result<Duration> {
         let dispatch = || Dispatch {
             pipeline: self.pipeline.object.clone(),
             bind_group: self.bind_group.clone(),
@@ -48,7 +53,9 @@ impl Contestant {
         let ops = vec![Op::Pass(Pass::of(dispatches))];
         let (pins, start) = (|| Pins::of(self.buffers.clone()), Instant::now());
         timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
-        finish_uploads(timeline).map(|()| start.elapsed())
+        // The time until the caller lends its queue is not the kernel's.
+        let start = if await_flush(timeline, cancelled)? { Instant::now() } else { start };
+        finish_work(timeline, cancelled).map(|()| start.elapsed())
     }
 }
 
@@ -60,7 +67,7 @@ pub(super) fn race(
 ) -> Result<Vec<Duration>> {
     let time = |contestant: &Contestant, repeats| {
         check_wanted(&timeline.store, cancelled)?;
-        contestant.time(timeline, repeats)
+        contestant.time(timeline, repeats, cancelled)
     };
     // A driver may finish compiling a kernel on its first dispatch.
     contestants.iter().try_for_each(|contestant| time(contestant, 1).map(drop))?;

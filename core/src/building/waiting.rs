@@ -1,12 +1,12 @@
 //! Where a build waits for the device, and where it may stop.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::error::refuse;
 use crate::resource::Store;
-use crate::runtime::Timeline;
+use crate::runtime::{FLUSH_PATIENCE, Timeline};
 
 /// Says whether a build should stop. Any thread may ask.
 pub(super) type Cancelled<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -19,11 +19,39 @@ pub(super) fn check_wanted(store: &Store, cancelled: Cancelled<'_>) -> Result<()
 }
 
 /// Waits for the default queue. A host on which we cannot wait has one lane, whose order suffices.
-pub(super) fn finish_uploads(timeline: &Arc<Timeline>) -> Result<()> {
+pub(super) fn finish_uploads(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<()> {
+    await_flush(timeline, cancelled)?;
+    finish_work(timeline, cancelled)
+}
+
+/// The second half of [`finish_uploads`].
+pub(super) fn finish_work(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<()> {
     match timeline.lock(|state| state.flush(0))? {
         Some(last) if timeline.store.gpu.capabilities.can_wait => {
-            timeline.wait(last, Duration::MAX).map(drop)
+            while !timeline.wait(last, Duration::from_millis(100))? {
+                check_wanted(&timeline.store, cancelled)?;
+            }
+            Ok(())
         }
         _ => Ok(()),
     }
+}
+
+/// Waits until a device that holds submissions has sent those so far. Returns whether it is such a device.
+pub(super) fn await_flush(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<bool> {
+    let gpu = &timeline.store.gpu;
+    if !gpu.capabilities.holds_submissions {
+        return Ok(false);
+    }
+    let Some(last) = timeline.lock(|state| state.flush(0))? else { return Ok(true) };
+    let (flush, mut start) = (gpu.next_flush(), Some(Instant::now()));
+    // Inside the flush itself, the wait sends them.
+    while !gpu.wait(last.lane, last.serial, Duration::ZERO)? && !gpu.has_flushed(flush) {
+        check_wanted(&timeline.store, cancelled)?;
+        if start.take_if(|start| start.elapsed() > FLUSH_PATIENCE).is_some() {
+            timeline.warn_of_no_flush();
+        }
+        std::thread::sleep(Duration::from_micros(100));
+    }
+    Ok(true)
 }

@@ -89,8 +89,15 @@ impl Plan {
         cancelled: Cancelled<'_>,
     ) -> Result<FxHashMap<usize, Arc<Memory>>> {
         let entries = self.0;
-        let mut loader =
-            Loader { timeline, entries, constants, dispatches: Vec::new(), used: Vec::new(), bytes: 0 };
+        let mut loader = Loader {
+            timeline,
+            cancelled,
+            entries,
+            constants,
+            dispatches: Vec::new(),
+            used: Vec::new(),
+            bytes: 0,
+        };
         for index in 0..loader.entries.len() {
             check_wanted(&timeline.store, cancelled)?;
             let entry = &mut loader.entries[index];
@@ -101,7 +108,7 @@ impl Plan {
             }
             if loader.bytes >= BATCH_BYTES || loader.dispatches.len() >= BATCH_STEPS {
                 loader.submit()?;
-                finish_uploads(timeline)?;
+                finish_uploads(timeline, cancelled)?;
             }
         }
         loader.submit()?;
@@ -118,6 +125,7 @@ impl Plan {
 
 struct Loader<'a> {
     timeline: &'a Arc<Timeline>,
+    cancelled: Cancelled<'a>,
     entries: Vec<Entry>,
     constants: Constants,
     /// The batch that has yet to be submitted, with the memory that it uses.
@@ -151,7 +159,7 @@ impl Loader<'_> {
         }
         for (offset, chunk) in (0..).step_by(BATCH_BYTES as usize).zip(bytes.chunks(BATCH_BYTES as usize)) {
             if self.timeline.write(|_| Ok(0), &memory, offset, chunk)? {
-                finish_uploads(self.timeline)?;
+                finish_uploads(self.timeline, self.cancelled)?;
             }
         }
         Ok(memory)

@@ -1,5 +1,6 @@
 //! What a device is, what it can do, and how it may be called.
 
+use super::HlslCompiler;
 use crate::Result;
 use crate::error::refuse;
 use crate::kernel::{DeviceClass, MESA_LOOP_CAP, MatrixUnit, Target, TexelFormat, Traits};
@@ -166,6 +167,7 @@ impl Default for Ceiling {
 pub(crate) struct Capabilities {
     pub info: AdapterInfo,
     pub traits: Traits,
+    pub hlsl_compiler: Option<HlslCompiler>,
     pub lanes: usize,
     /// Whether the host can read and write any idle storage buffer in place.
     pub mapped_memory: bool,

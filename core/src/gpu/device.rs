@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Capabilities, Dispatch, Dispatches, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Semaphore,
+    Capabilities, Dispatch, Dispatches, Exported, HostBuffer, HostEncoder, HostTexture, Object, Semaphore,
 };
 use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
@@ -163,7 +163,7 @@ pub(crate) trait Device: Any + Send + Sync {
 
     fn import_texture(&self, texture: &HostTexture) -> Result<Raw>;
 
-    fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer>;
+    fn export_buffer(&self, buffer: &Object) -> Result<Exported>;
 
     /// Encodes into an encoder of the caller's. The objects of `ops` are kept until that work is done.
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()>;

@@ -7,7 +7,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
@@ -62,6 +62,8 @@ pub(crate) struct Gpu {
     objects: Mutex<Objects>,
     has_unclaimed: AtomicBool,
     loss: OnceLock<Loss>,
+    /// How often held submissions have been sent.
+    flushes: AtomicU64,
 }
 
 impl Gpu {
@@ -72,6 +74,7 @@ impl Gpu {
             objects: Mutex::default(),
             has_unclaimed: AtomicBool::new(false),
             loss: OnceLock::new(),
+            flushes: AtomicU64::new(0),
         })
     }
 
@@ -146,7 +149,7 @@ impl Gpu {
     pub fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool> {
         self.check_can_wait()?;
         if std::ptr::eq(LENT_QUEUES.get(), self) {
-            self.call_or_lose(|device| device.send_held())?;
+            self.send_held()?;
         }
         let start = Instant::now();
         loop {
@@ -163,7 +166,21 @@ impl Gpu {
         let outer = LENT_QUEUES.replace(self);
         let result = contain_panic(work);
         LENT_QUEUES.set(outer);
-        result.and(self.call_or_lose(|device| device.send_held()))
+        result.and(self.send_held())
+    }
+
+    fn send_held(&self) -> Result<()> {
+        self.flushes.fetch_add(1, Ordering::AcqRel);
+        self.call_or_lose(|device| device.send_held())
+    }
+
+    /// The number of the flush that sends what has been submitted so far. It is 0 on a device that holds nothing.
+    pub fn next_flush(&self) -> u64 {
+        if self.capabilities.holds_submissions { self.flushes.load(Ordering::Acquire) + 1 } else { 0 }
+    }
+
+    pub fn has_flushed(&self, number: u64) -> bool {
+        self.flushes.load(Ordering::Acquire) >= number
     }
 
     pub fn check_can_wait(&self) -> Result<()> {
@@ -202,6 +219,13 @@ impl Gpu {
             release(released)
         });
         drop(loans);
+    }
+
+    /// Gives up the device and all objects without releasing any, since work that cannot be waited for may use them.
+    pub fn leak(&self) {
+        if DEPTH.get() == 0 {
+            std::mem::forget((self.device.write().take(), std::mem::take(&mut self.objects.lock().live)));
+        }
     }
 
     /// Waits for the device, then releases it and all objects. The context must already be lost.

@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Backend, Capabilities, Ceiling, Device, Handle};
+use super::{Backend, Capabilities, Ceiling, Device, Handle, HlslSettings};
 use crate::kernel::{TexelFormat, TextureFormat};
 use crate::{Error, ErrorKind, Result};
 
@@ -19,6 +19,8 @@ pub(crate) struct DeviceOptions<'a> {
     pub ceiling: &'a Ceiling,
     pub debug_labels: bool,
     pub queue_count: usize,
+    #[cfg_attr(not(windows), expect(dead_code))]
+    pub hlsl: &'a HlslSettings,
 }
 
 type Open = dyn FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>;
@@ -121,10 +123,13 @@ impl Semaphore {
         if capabilities.semaphores == Some(self.backend) {
             return Ok(());
         }
-        Err(Error::new(
-            ErrorKind::Type,
-            "semaphores need a context on a VkDevice of the caller's, with the feature timelineSemaphore",
-        ))
+        let message = match self.backend {
+            Backend::D3d12 => "fences need a context on an ID3D12Device of the caller's",
+            _ => {
+                "semaphores need a context on a VkDevice of the caller's, with the feature timelineSemaphore"
+            }
+        };
+        Err(Error::new(ErrorKind::Type, message))
     }
 }
 
@@ -156,6 +161,23 @@ impl NativeBuffer {
             Self::Wgpu(buffer) => Arc::as_ptr(buffer).addr() as u64,
         };
         Identity { handle, subresource: None }
+    }
+}
+
+/// [`NativeBuffer`], which cannot grow, or a handle of an API that has come since.
+pub(crate) enum Exported {
+    Native(NativeBuffer),
+    /// An `ID3D12Resource`.
+    #[cfg_attr(not(windows), expect(dead_code))]
+    D3d12(Handle),
+}
+
+impl Exported {
+    pub fn identity(&self) -> Identity {
+        match self {
+            Self::Native(native) => native.identity(),
+            Self::D3d12(handle) => Identity { handle: handle.as_ptr().addr() as u64, subresource: None },
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 mod capabilities;
+mod d3d12;
 mod device;
 mod dispatch;
 mod gate;
@@ -20,11 +21,12 @@ mod wgpu;
 
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
+pub use d3d12::{D3d12Texture, HlslCompiler, HlslSettings};
 pub(crate) use device::{BufferKind, Device, Entry, Op, Pass, Range, Raw, Synchronization};
 pub(crate) use dispatch::{Dispatch, Dispatches};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
-pub(crate) use host::{DeviceOptions, Identity, Loan};
+pub(crate) use host::{DeviceOptions, Exported, Identity, Loan};
 pub use host::{
     HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Semaphore, Subresource, TextureInfo,
 };
@@ -40,3 +42,4 @@ pub use webgpu::{
     WebGpuFastPaths,
 };
 pub use wgpu::Adapter;
+pub(crate) use wgpu::Adapters;

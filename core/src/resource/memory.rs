@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -39,6 +39,8 @@ pub(crate) struct Memory {
     store: Weak<Store>,
     /// Whether a cached bind group may refer to it.
     bound: AtomicBool,
+    /// The flush that sends the last submission which uses it.
+    pub flush: AtomicU64,
 }
 
 impl Memory {
@@ -66,12 +68,20 @@ impl Memory {
             purpose: Some(purpose),
             store: Arc::downgrade(store),
             bound: false.into(),
+            flush: 0.into(),
         }))
     }
 
     /// Memory of the caller's.
     pub fn borrowed(store: &Arc<Store>, object: Object, size: u64) -> Arc<Self> {
-        Arc::new(Self { object, size, purpose: None, store: Arc::downgrade(store), bound: false.into() })
+        Arc::new(Self {
+            object,
+            size,
+            purpose: None,
+            store: Arc::downgrade(store),
+            bound: false.into(),
+            flush: 0.into(),
+        })
     }
 
     /// What stands for a place in it in the key of a cached bind group.

@@ -11,7 +11,10 @@ use super::{CallbackMode, Future, LogLevel, Queue};
 use crate::Result;
 use crate::command::{Bindings, CommandEncoder};
 use crate::error::{contain_panic, refuse};
-use crate::gpu::{Adapter, AdapterInfo, AdapterKind, Ceiling, Device, DeviceOptions, Gpu, Loss, LossReason};
+use crate::gpu::{
+    Adapter, AdapterInfo, AdapterKind, Backend, Ceiling, Device, DeviceOptions, Gpu, HlslCompiler, Loss,
+    LossReason,
+};
 use crate::graph::{Builder, Constant, Descriptor};
 use crate::kernel::{DeviceClass, FastPath, Target};
 use crate::resource::{
@@ -75,6 +78,8 @@ impl Default for ContextOptions {
 pub struct ContextSettings {
     pub options: ContextOptions,
     pub fast_paths: FastPathMode,
+    /// Limits the choice of an adapter to those of one API.
+    pub backend: Option<Backend>,
 }
 
 impl From<ContextOptions> for ContextSettings {
@@ -124,12 +129,14 @@ impl<T> Offer<T> {
 impl Context {
     pub(super) fn new(
         hub: &Arc<Hub>,
-        ContextSettings { options, fast_paths }: &ContextSettings,
+        ContextSettings { options, fast_paths, .. }: &ContextSettings,
         open: impl FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>,
     ) -> Result<Self> {
         options.check()?;
         let &ContextOptions { ref label, ref ceiling, debug_labels, queue_count, .. } = options;
-        let device = contain_panic(|| open(&DeviceOptions { label, ceiling, debug_labels, queue_count }))??;
+        let device = contain_panic(|| {
+            open(&DeviceOptions { label, ceiling, debug_labels, queue_count, hlsl: &hub.hlsl })
+        })??;
         let mut capabilities = device.capabilities();
         let target = &mut capabilities.traits.target;
         *target = options.ceiling.apply(target)?;
@@ -156,6 +163,11 @@ impl Context {
 
     pub fn adapter_info(&self) -> &AdapterInfo {
         &self.store().gpu.capabilities.info
+    }
+
+    /// `None` unless the context is on Direct3D 12, and the library has set that up.
+    pub fn hlsl_compiler(&self) -> Option<HlslCompiler> {
+        self.store().gpu.capabilities.hlsl_compiler
     }
 
     /// Whether the device is a GPU rather than a software driver.

@@ -6,7 +6,9 @@ use super::{Context, Ticket};
 use crate::Result;
 use crate::command::{CommandBuffer, Pins};
 use crate::error::refuse;
-use crate::gpu::{HostBuffer, HostEncoder, HostTexture, LossReason, NativeBuffer, Synchronization};
+use crate::gpu::{
+    Exported, Handle, HostBuffer, HostEncoder, HostTexture, LossReason, NativeBuffer, Synchronization,
+};
 use crate::resource::{Buffer, ImportOptions, Texture};
 
 impl Context {
@@ -36,6 +38,23 @@ impl Context {
     /// The handle of `buffer` in the host's API. What the caller submits from now on to the hardware
     /// queue of its owner sees its contents.
     pub fn export_buffer(&self, buffer: &Buffer) -> Result<NativeBuffer> {
+        match self.export(buffer)? {
+            Exported::Native(native) => Ok(native),
+            Exported::D3d12(_) => {
+                refuse!(Type, "the context is on an ID3D12Device, whose buffers have a function of their own")
+            }
+        }
+    }
+
+    /// Like [`Self::export_buffer`], for an `ID3D12Resource`. It carries no reference.
+    pub fn export_d3d12_buffer(&self, buffer: &Buffer) -> Result<Handle> {
+        match self.export(buffer)? {
+            Exported::D3d12(resource) => Ok(resource),
+            Exported::Native(_) => refuse!(Type, "the context is not on an ID3D12Device of the caller's"),
+        }
+    }
+
+    fn export(&self, buffer: &Buffer) -> Result<Exported> {
         buffer.resource.check(self.store())?;
         if buffer.is_constant() {
             refuse!(Type, "{} holds a constant tensor, which cannot be exported", buffer.resource.name());

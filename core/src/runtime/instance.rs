@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use super::events::Events;
 use super::threads::{Job, Threading, Threads};
 use super::timeline::Timeline;
-use super::{CallbackMode, Context, ContextOptions, ContextSettings, Future, PowerPreference};
+use super::{CallbackMode, Context, ContextSettings, Future, PowerPreference};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{Adapter, AdapterKind, HostDevice};
+use crate::gpu::{Adapter, AdapterKind, Adapters, HlslSettings, HostDevice};
 
 /// How often `wait_any` looks at devices. It cannot rely on the thread that normally does, which a
 /// host may forbid, and which may be the very thread that is waiting.
@@ -40,6 +40,7 @@ pub struct InstanceDescriptor {
 pub struct InstanceSettings {
     pub descriptor: InstanceDescriptor,
     pub threading: Threading,
+    pub hlsl: HlslSettings,
 }
 
 impl From<InstanceDescriptor> for InstanceSettings {
@@ -53,6 +54,7 @@ pub(crate) struct Hub {
     pub events: Arc<Events>,
     pub threading: Threading,
     pub threads: Threads,
+    pub hlsl: HlslSettings,
     log: Option<Logger>,
     timelines: Mutex<Vec<Weak<Timeline>>>,
     /// Work for the caller's threads, because a device allows no others or the library has none.
@@ -106,7 +108,7 @@ pub struct Instance(Arc<Inner>);
 struct Inner {
     hub: Arc<Hub>,
     /// Found on demand, so that an instance for the caller's devices loads no driver.
-    adapters: OnceLock<Vec<Adapter>>,
+    adapters: OnceLock<Adapters>,
 }
 
 impl Instance {
@@ -114,11 +116,12 @@ impl Instance {
         Self::with(descriptor.into())
     }
 
-    pub fn with(InstanceSettings { descriptor, threading }: InstanceSettings) -> Self {
+    pub fn with(InstanceSettings { descriptor, threading, hlsl }: InstanceSettings) -> Self {
         let hub = Hub {
             events: Arc::default(),
             threading,
             threads: Threads::new(),
+            hlsl,
             log: descriptor.log,
             timelines: Mutex::default(),
             jobs: Mutex::default(),
@@ -127,20 +130,29 @@ impl Instance {
     }
 
     pub fn adapters(&self) -> Vec<Adapter> {
-        self.0.adapters.get_or_init(|| Adapter::enumerate(false)).clone()
+        self.found().all.clone()
+    }
+
+    fn found(&self) -> &Adapters {
+        let mut is_new = false;
+        let found = self.0.adapters.get_or_init(|| {
+            is_new = true;
+            Adapters::find(&self.0.hub.hlsl, false)
+        });
+        found.problems.iter().filter(|_| is_new).for_each(|problem| self.log(LogLevel::Warning, problem));
+        found
     }
 
     /// A context on `device`, or else on one of the library's own. It has yet to be given its cache.
     pub(crate) fn open(&self, device: Option<HostDevice>, settings: &ContextSettings) -> Result<Context> {
-        let options = &settings.options;
-        let choose = || options.adapter.clone().map_or_else(|| self.choose_adapter(options), Ok);
+        let choose = || settings.options.adapter.clone().map_or_else(|| self.choose_adapter(settings), Ok);
         Context::new(&self.0.hub, settings, |options| match device {
             Some(device) => device.0(options),
             None => choose()?.open(options),
         })
     }
 
-    fn choose_adapter(&self, options: &ContextOptions) -> Result<Adapter> {
+    fn choose_adapter(&self, ContextSettings { options, backend, .. }: &ContextSettings) -> Result<Adapter> {
         let low_power = !options.accelerated || options.power_preference == PowerPreference::LowPower;
         let rank = |adapter: &Adapter| match adapter.info().kind {
             AdapterKind::Software if !options.accelerated => 0,
@@ -150,14 +162,21 @@ impl Instance {
             AdapterKind::Unknown => 4,
             AdapterKind::Software => 5,
         };
-        let Some(adapter) = self.adapters().into_iter().min_by_key(rank) else {
-            refuse!(
+        let Adapters { all, problems } = self.found();
+        let allowed =
+            all.iter().filter(|adapter| backend.is_none_or(|backend| backend == adapter.info().backend));
+        if let Some(adapter) = allowed.min_by_key(|adapter| rank(adapter)) {
+            return Ok(adapter.clone());
+        }
+        let problems: String = problems.iter().map(|problem| format!("; {problem}")).collect();
+        match backend {
+            Some(backend) => refuse!(NotSupported, "no adapter has the back end {backend:?}{problems}"),
+            None => refuse!(
                 NotSupported,
                 "no adapter was found: install a Vulkan, Metal or Direct3D 12 driver (without a GPU, \
-                 Mesa's software driver will do)"
-            );
-        };
-        Ok(adapter)
+                 Mesa's software driver will do){problems}"
+            ),
+        }
     }
 
     /// Waits until one of `futures` is complete, and runs the callbacks of all that are. Returns for

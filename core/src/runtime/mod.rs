@@ -28,4 +28,4 @@ pub use queue::{Queue, Submit, Transfer, Transferable, WhenFull};
 pub(crate) use threads::thread_builder;
 pub use threads::{Job, JobSystem, Threading};
 pub use ticket::Ticket;
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{FLUSH_PATIENCE, Timeline};

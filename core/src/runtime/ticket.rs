@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use smallvec::SmallVec;
 
-use super::Queue;
 use super::ownership::Order;
+use super::{Context, Queue, Timeline};
 use crate::Result;
 use crate::command::{CommandBuffer, Execution, Pins, Replay};
 use crate::error::refuse;
@@ -17,8 +18,8 @@ impl Queue {
     /// Records passes into an encoder of the caller's, as work of this queue. The caller must submit the slices of an
     /// execution in the order of these calls. A refusal leaves the encoder as it was.
     ///
-    /// With a `VkCommandBuffer` it neither submits nor waits. It therefore refuses a resource whose zeros or latest
-    /// write have yet to be sent by [`crate::Context::flush`].
+    /// With a `VkCommandBuffer` it neither submits nor waits. It therefore refuses a resource whose zeros, latest
+    /// write or latest submit have yet to be sent by [`crate::Context::flush`].
     pub fn record(&self, encoder: &HostEncoder, command_buffers: &[&CommandBuffer]) -> Result<Ticket> {
         let (store, timeline) = (self.context.store(), self.context.timeline());
         let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
@@ -38,11 +39,16 @@ impl Queue {
         let order = Order { queue: self.index, ..Order::default() };
         self.context.timeline().ownership.read().check_uses(&order, replay.resources())?;
         replay.check()?;
-        self.context.store().gpu.call(|device| {
+        let gpu = &self.context.store().gpu;
+        gpu.call(|device| {
             for resource in replay.resources().filter(|_| encoder.is_native()) {
-                if device.awaits_upload(&resource.pin()?.object) {
+                let memory = resource.pin()?;
+                if device.awaits_upload(&memory.object) || !gpu.has_flushed(memory.flush.load(Relaxed)) {
                     let name = resource.name();
-                    refuse!(InvalidState, "{name} has been created or written since the last flush: flush the context, then record");
+                    refuse!(
+                        InvalidState,
+                        "{name} has been created, written or submitted since the last flush: flush the context, then record"
+                    );
                 }
             }
             device.record(encoder, &replay.ops)
@@ -53,11 +59,59 @@ impl Queue {
         }
         let mut pins = replay.commit();
         pins.ops.push(std::mem::take(&mut replay.ops));
-        Ok(Frame { pins, resources, executions: replay.executions().cloned().collect() })
+        let is_native = encoder.is_native();
+        self.context.timeline().recordings.open.fetch_add(is_native.into(), Relaxed);
+        Ok(Frame { is_native, pins, resources, executions: replay.executions().cloned().collect() })
+    }
+}
+
+/// The recordings into native command buffers, which unlike WebGPU's keep nothing alive themselves.
+#[derive(Default)]
+pub(super) struct Recordings {
+    /// How many tickets are not retired.
+    open: AtomicUsize,
+    /// The flush that sends the last marker.
+    flush: AtomicU64,
+}
+
+impl Timeline {
+    /// Refuses if a recording may be running whose end the library has no way to wait for.
+    fn check_recordings(&self) -> Result<()> {
+        let (gpu, Recordings { open, flush }) = (&self.store.gpu, &self.recordings);
+        let is_unknown = open.load(Relaxed) > 0 || !gpu.has_flushed(flush.load(Relaxed));
+        if is_unknown && gpu.capabilities.holds_submissions && gpu.loss().is_none() {
+            refuse!(
+                InvalidState,
+                "a recording may still be running: retire each ticket as completed or abandoned, or as submitted and then flush"
+            );
+        }
+        Ok(())
+    }
+
+    /// Submits a marker behind the recordings that are not retired, so that closing the device waits for them.
+    pub(super) fn follow_recordings(self: &Arc<Self>) -> Result<()> {
+        self.check_recordings()?;
+        for lane in (0..self.store.gpu.capabilities.lanes).filter(|_| self.recordings.open.load(Relaxed) > 0)
+        {
+            // A failure loses the context, and closing it then waits for the whole queue.
+            let _ = self.lock(|state| {
+                state.submit(lane, Vec::new(), &Synchronization::default(), None, Pins::default)
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Context {
+    /// Like [`Self::destroy`], which would have to leak the device's objects where this refuses: if the context has its
+    /// queues only in [`Self::flush`], and a recording is neither known to be done nor followed by a flushed marker.
+    pub fn try_destroy(&self) -> Result<()> {
+        self.timeline().check_recordings().map(|()| self.destroy())
     }
 }
 
 struct Frame {
+    is_native: bool,
     pins: Pins,
     resources: SmallVec<[Arc<Resource>; 4]>,
     executions: Vec<Execution>,
@@ -95,6 +149,7 @@ impl Ticket {
         for resource in &frame.resources {
             resource.tickets.fetch_sub(1, Relaxed);
         }
+        self.queue.context.timeline().recordings.open.fetch_sub(frame.is_native.into(), Relaxed);
         Some(frame)
     }
 
@@ -106,7 +161,9 @@ impl Ticket {
 
     fn follow(&mut self) -> Result<()> {
         let Some(Frame { pins, .. }) = self.take() else { return Ok(()) };
-        self.queue.context.timeline().lock(|state| {
+        let timeline = self.queue.context.timeline();
+        timeline.recordings.flush.fetch_max(timeline.store.gpu.next_flush(), Relaxed);
+        timeline.lock(|state| {
             state.retire()?;
             // A submission of ours that follows the caller's is done only when that is.
             state.submit(self.queue.index, Vec::new(), &Synchronization::default(), None, || pins).map(drop)

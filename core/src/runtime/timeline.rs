@@ -7,6 +7,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::{Mutex, ReentrantMutex, ReentrantMutexGuard, RwLock};
@@ -16,6 +17,7 @@ use super::fences::Fences;
 use super::instance::Hub;
 use super::ownership::Ownership;
 use super::progress::{Demand, Progress};
+use super::ticket::Recordings;
 use super::{Job, LogLevel, WhenFull};
 use crate::Result;
 use crate::command::Pins;
@@ -25,6 +27,9 @@ use crate::resource::{Memory, Store};
 
 /// Writes are submitted on their own once they hold this much staging memory, or are this many.
 const MAX_STAGED: (usize, usize) = (16 << 20, 256);
+
+/// How long a wait for a held submission lasts before it is logged.
+pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Is told when a submission is done, or that it never will be.
 pub(crate) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
@@ -39,6 +44,8 @@ pub(crate) struct Point {
 struct Submission {
     serial: u64,
     queue: usize,
+    /// The flush that sends it.
+    flush: u64,
     _pins: Pins,
     waiters: Vec<Waiter>,
 }
@@ -73,6 +80,7 @@ pub(crate) struct Timeline {
     pub(super) ownership: Arc<RwLock<Ownership>>,
     /// Work that waits for the caller to lend its queues.
     pub(super) flush_jobs: Mutex<Vec<Job>>,
+    pub(super) recordings: Recordings,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<State>>,
@@ -101,6 +109,7 @@ impl Timeline {
             fences,
             ownership,
             flush_jobs: Mutex::default(),
+            recordings: Recordings::default(),
             max_in_flight,
             state,
             progress: Progress::default(),
@@ -160,16 +169,17 @@ impl Timeline {
             /// With the submission that will make room.
             Full(Point),
         }
-        let capabilities = &self.store.gpu.capabilities;
-        // A write must not wait for a flush that its own thread is about to make.
-        let can_wait = capabilities.can_wait && (when_full.is_some() || !capabilities.holds_submissions);
+        let gpu = &self.store.gpu;
         loop {
             let attempt = self.lock(|state| {
                 state.retire()?;
                 let queue = queue(state)?;
                 let full = state.loads[queue] >= self.max_in_flight;
-                match (state.first(|submission| submission.queue == queue).filter(|_| full), when_full) {
-                    (Some(oldest), None | Some(WhenFull::Block)) if can_wait => Ok(Attempt::Full(oldest)),
+                // A wait for what is held might be one for a flush that this very thread is to make.
+                let may_block = when_full != Some(WhenFull::Refuse);
+                let makes_room = |one: &Submission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
+                match (state.first(makes_room).filter(|_| full), when_full) {
+                    (Some(oldest), _) if may_block && gpu.capabilities.can_wait => Ok(Attempt::Full(oldest)),
                     // Writes, reads and builds have no way to be retried, so they may pass the limit.
                     (None, _) | (_, None) => work(state, queue).map(Attempt::Done),
                     (Some(_), Some(_)) => refuse!(
@@ -263,17 +273,35 @@ impl Timeline {
 
     /// Whether a submission is done within `timeout`. The calling thread does the waiting itself.
     pub fn wait(self: &Arc<Self>, point: Point, timeout: Duration) -> Result<bool> {
-        let done = self.store.gpu.wait(point.lane, point.serial, timeout);
+        let (gpu, flush) = (&self.store.gpu, self.store.gpu.next_flush());
+        let patience = if flush > 0 { timeout.min(FLUSH_PATIENCE) } else { timeout };
+        let mut done = gpu.wait(point.lane, point.serial, patience);
+        if done == Ok(false) && patience < timeout {
+            if !gpu.has_flushed(flush) {
+                self.warn_of_no_flush();
+            }
+            done = gpu.wait(point.lane, point.serial, timeout - patience);
+        }
         self.poll();
         done
     }
 
+    pub fn warn_of_no_flush(&self) {
+        self.hub
+            .log(LogLevel::Warning, "a call is waiting for work that only a flush of the context can start");
+    }
+
     /// Loses the context, waits for the device, and releases all that is on it.
     pub fn destroy(self: &Arc<Self>) {
+        let unawaited = self.follow_recordings();
         self.store.gpu.lose(LossReason::Destroyed, "it was destroyed");
         self.poll();
         self.run_flush_jobs();
         self.stop_progress();
+        if let Err(error) = unawaited {
+            self.hub.log(LogLevel::Error, &format!("the context's device objects are leaked: {error}"));
+            self.store.gpu.leak();
+        }
         self.store.gpu.close();
         let _ = self.lock(|state| {
             state.lanes.fill_with(Lane::default);
@@ -296,9 +324,13 @@ impl State {
         let serial = self.store.gpu.call_or_lose(|device| device.submit(index, &ops, synchronization))?;
         let (lane, mut pins) = (&mut self.lanes[index], pins());
         pins.memory.append(&mut lane.staged);
+        let flush = self.store.gpu.next_flush();
+        if flush > 0 && !ops.is_empty() {
+            pins.memory.iter().for_each(|memory| memory.flush.store(flush, Relaxed));
+        }
         pins.ops.push(ops);
         lane.staged_bytes = 0;
-        lane.in_flight.push_back(Submission { serial, queue, _pins: pins, waiters: Vec::new() });
+        lane.in_flight.push_back(Submission { serial, queue, flush, _pins: pins, waiters: Vec::new() });
         self.loads[queue] += 1;
         if let Some(value) = signal {
             self.fences.signal(queue, value, serial);

@@ -82,18 +82,18 @@ fn prepare(
     let buffers = buffers.collect::<Result<Vec<_>>>()?;
     let result = buffers[buffers.len() - 1].clone();
     let contestant = Contestant::new(store, pipelines[&0].clone(), step.workgroups, buffers)?;
-    contestant.time(timeline, 1)?;
-    Ok((contestant, download(timeline, result)?))
+    contestant.time(timeline, 1, cancelled)?;
+    Ok((contestant, download(timeline, result, cancelled)?))
 }
 
-fn download(timeline: &Arc<Timeline>, memory: Arc<Memory>) -> Result<Vec<u8>> {
+fn download(timeline: &Arc<Timeline>, memory: Arc<Memory>, cancelled: Cancelled<'_>) -> Result<Vec<u8>> {
     let (gpu, mut bytes) = (&timeline.store.gpu, vec![0; memory.size as usize]);
     let readback =
         gpu.create(|device| device.create_buffer("check", memory.size, BufferKind::Readback, 0))?;
     let ops = vec![Op::Download { source: memory.range(0, memory.size), readback: readback.clone() }];
     timeline
         .lock(|state| state.submit(0, ops, &Synchronization::default(), None, || Pins::of(vec![memory])))?;
-    finish_uploads(timeline)?;
+    finish_uploads(timeline, cancelled)?;
     gpu.call(|device| device.read_in_place(0, &readback, 0, &mut bytes))?;
     Ok(bytes)
 }

@@ -21,8 +21,8 @@ pub use api::{
 };
 
 use super::{
-    Backend, BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer,
-    Object, Op, Raw, Subresource, Synchronization,
+    Backend, BufferKind, Capabilities, Device, Entry, Exported, HostBuffer, HostEncoder, HostTexture,
+    NativeBuffer, Object, Op, Raw, Subresource, Synchronization,
 };
 use crate::error::refuse;
 use crate::kernel::{Module, Target, Traits};
@@ -213,6 +213,7 @@ impl Device for Hosted {
             lanes: 1,
             mapped_memory: false,
             timestamp_period,
+            hlsl_compiler: None,
             semaphores: None,
             holds_submissions: false,
             inline_writes: false,
@@ -291,8 +292,8 @@ impl Device for Hosted {
         Ok(Arc::new(Texture { view, texture: self.share(HandleKind::Texture, handle)?, subresource }))
     }
 
-    fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer> {
-        handle(buffer).map(NativeBuffer::WebGpu)
+    fn export_buffer(&self, buffer: &Object) -> Result<Exported> {
+        handle(buffer).map(|handle| Exported::Native(NativeBuffer::WebGpu(handle)))
     }
 
     fn write(&self, _: usize, buffer: &Object, offset: u64, data: &[u8], _: &Object) -> Result<()> {

@@ -9,7 +9,10 @@ use super::errors::{Errors, from_request};
 use super::interop::Private;
 use super::{Lane, WgpuDevice, label};
 use crate::Result;
-use crate::gpu::{AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling, Device, DeviceOptions};
+use crate::gpu::{
+    AdapterInfo, AdapterKind, Backend, Capabilities, Ceiling, Device, DeviceOptions, HlslCompiler,
+    HlslSettings,
+};
 use crate::kernel::{MatrixUnit, Target, Traits};
 
 /// A physical device on which the library can open a device of its own.
@@ -17,16 +20,42 @@ use crate::kernel::{MatrixUnit, Target, Traits};
 pub struct Adapter {
     raw: Arc<wgpu_core::instance::Adapter>,
     info: AdapterInfo,
+    hlsl_compiler: Option<HlslCompiler>,
+    /// Those with which it was found.
+    hlsl: HlslSettings,
+}
+
+/// The adapters of a machine.
+#[derive(Default)]
+pub(crate) struct Adapters {
+    pub all: Vec<Adapter>,
+    /// Why others are missing, or have a lesser compiler than was asked for.
+    pub problems: Vec<String>,
+}
+
+impl Adapters {
+    pub fn find(hlsl: &HlslSettings, debug_labels: bool) -> Self {
+        let backends = wgt::Backends::PRIMARY - wgt::Backends::DX12;
+        let descriptor = wgt::InstanceDescriptor { backends, ..instance_descriptor(debug_labels) };
+        let others = wgpu_core::instance::Instance::new("libwebnn", descriptor, None)
+            .enumerate_adapters(backends, false);
+        let mut problems = Vec::new();
+        let d3d12 = super::d3d12::adapters(hlsl, instance_descriptor(debug_labels).flags, &mut problems);
+        let found = others
+            .into_iter()
+            .map(|raw| (raw, None))
+            .chain(d3d12.into_iter().map(|(raw, compiler)| (raw, Some(compiler))));
+        let all = found.map(|(raw, hlsl_compiler)| Adapter {
+            info: describe(&raw.get_info()),
+            raw,
+            hlsl_compiler,
+            hlsl: hlsl.clone(),
+        });
+        Self { all: all.collect(), problems }
+    }
 }
 
 impl Adapter {
-    pub(crate) fn enumerate(debug_labels: bool) -> Vec<Self> {
-        let instance =
-            wgpu_core::instance::Instance::new("libwebnn", instance_descriptor(debug_labels), None);
-        let adapters = instance.enumerate_adapters(wgt::Backends::PRIMARY, false);
-        adapters.into_iter().map(|raw| Self { info: describe(&raw.get_info()), raw }).collect()
-    }
-
     pub fn info(&self) -> &AdapterInfo {
         &self.info
     }
@@ -35,7 +64,7 @@ impl Adapter {
     pub(crate) fn open(&self, options: &DeviceOptions<'_>) -> Result<Box<dyn Device>> {
         let DeviceOptions { label: name, ceiling, debug_labels, .. } = *options;
         // Labels reach the driver only through an instance that was created for debugging.
-        let twins = if debug_labels { Self::enumerate(true) } else { Vec::new() };
+        let twins = if debug_labels { Adapters::find(&self.hlsl, true).all } else { Vec::new() };
         let raw = &twins.iter().find(|twin| twin.raw.get_info() == self.raw.get_info()).unwrap_or(self).raw;
 
         let mut wanted = wanted_features(ceiling);
@@ -72,6 +101,7 @@ impl Adapter {
             };
         let Lane { device, queue, .. } = &lanes[0];
         let capabilities = Capabilities {
+            hlsl_compiler: self.hlsl_compiler,
             lanes: lanes.len(),
             mapped_memory: device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS),
             inline_writes: interop.is_some(),
@@ -150,6 +180,7 @@ pub(super) fn capabilities(
             ..info.traits(target)
         },
         info,
+        hlsl_compiler: None,
         lanes: 1,
         mapped_memory: false,
         timestamp_period: features

@@ -7,7 +7,7 @@ use wgpu_types as wgt;
 
 use super::{Buffer, Lane, Pipeline, Texture};
 use crate::gpu::host::foreign;
-use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Op, Synchronization};
+use crate::gpu::{BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, Op, Synchronization};
 use crate::kernel::Features;
 use crate::{ErrorKind, Result};
 
@@ -43,7 +43,7 @@ pub(super) trait Interop: Send + Sync {
         Err(foreign())
     }
 
-    fn export_buffer(&self, _buffer: Arc<Buffer>) -> Result<NativeBuffer> {
+    fn export_buffer(&self, _buffer: Arc<Buffer>) -> Result<Exported> {
         Err(foreign())
     }
 
@@ -137,4 +137,17 @@ pub(super) const FORMATS: [(crate::kernel::TexelFormat, wgt::TextureFormat); 15]
 /// wgpu's name for the format of a plane.
 pub(super) fn wgpu_format(format: crate::kernel::TexelFormat) -> Option<wgt::TextureFormat> {
     FORMATS.iter().find(|(ours, _)| *ours == format).map(|(_, theirs)| *theirs)
+}
+
+/// The formats whose storage images kernels can write.
+#[cfg_attr(target_vendor = "apple", expect(dead_code))]
+pub(super) fn storage_formats(lane: &Lane) -> Vec<crate::kernel::TexelFormat> {
+    let can_store = |format: wgt::TextureFormat| {
+        let features = lane.device.adapter().get_texture_format_features(format);
+        let has_bgra = lane.device.features().contains(wgt::Features::BGRA8UNORM_STORAGE);
+        features.allowed_usages.contains(wgt::TextureUsages::STORAGE_BINDING)
+            && !format.has_srgb_suffix()
+            && (format != wgt::TextureFormat::Bgra8Unorm || has_bgra)
+    };
+    FORMATS.into_iter().filter_map(|(ours, theirs)| can_store(theirs).then_some(ours)).collect()
 }

@@ -3,10 +3,14 @@
 mod adapter;
 #[cfg_attr(target_vendor = "apple", path = "adopted/absent.rs")]
 pub(super) mod adopted;
+#[cfg_attr(not(windows), path = "d3d12/absent.rs")]
+pub(super) mod d3d12;
 mod encode;
 mod errors;
 mod interop;
 mod lane;
+#[cfg(not(target_vendor = "apple"))]
+mod lent;
 mod objects;
 mod pipeline;
 mod shared;
@@ -20,13 +24,14 @@ use wgpu_core::pipeline::PipelineCacheDescriptor;
 use wgpu_types as wgt;
 
 pub use adapter::Adapter;
+pub(crate) use adapter::Adapters;
 use interop::Interop;
 use lane::Lane;
 use objects::{BindGroup, Buffer, BufferUse, Pipeline, QuerySet, Texture, buffer_on};
 use pipeline::create_pipeline;
 
 use super::{
-    BufferKind, Capabilities, Device, Entry, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Object, Op,
+    BufferKind, Capabilities, Device, Entry, Exported, HostBuffer, HostEncoder, HostTexture, Object, Op,
     Range, Raw, Synchronization,
 };
 use crate::error::refuse;
@@ -106,7 +111,7 @@ impl Device for WgpuDevice {
     }
 
     fn create_bind_group(&self, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
-        let (mut buffers, mut images) = (Vec::new(), Vec::new());
+        let (mut buffers, mut images, mut textures) = (Vec::new(), Vec::new(), Vec::new());
         let entry = |(binding, entry): (u32, &Entry)| {
             let resource = match *entry {
                 Entry::Buffer { range: Range { ref buffer, offset, size }, is_written } => {
@@ -124,7 +129,9 @@ impl Device for WgpuDevice {
                     })
                 }
                 Entry::Texture { ref texture, plane, is_written } => {
-                    let plane = &texture.get::<Texture>()?.planes[plane];
+                    let texture = texture.get::<Texture>()?;
+                    textures.push(texture.clone());
+                    let plane = &texture.planes[plane];
                     let Some(view) = (if is_written { &plane.storage } else { &plane.sampled }) else {
                         refuse!(Type, "the texture lacks the usage for this binding")
                     };
@@ -146,6 +153,7 @@ impl Device for WgpuDevice {
             handle: handles.descriptor_set,
             buffers,
             images,
+            textures,
         }))
     }
 
@@ -169,7 +177,7 @@ impl Device for WgpuDevice {
         )?))
     }
 
-    fn export_buffer(&self, buffer: &Object) -> Result<NativeBuffer> {
+    fn export_buffer(&self, buffer: &Object) -> Result<Exported> {
         self.interop.export_buffer(buffer.get()?)
     }
 

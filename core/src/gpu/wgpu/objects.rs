@@ -1,6 +1,6 @@
 //! The back end's objects. Those of a device that takes raw Vulkan commands also know their Vulkan handles.
 
-#![cfg_attr(target_vendor = "apple", allow(dead_code))]
+#![cfg_attr(target_vendor = "apple", allow(dead_code, unfulfilled_lint_expectations))]
 
 use std::sync::Arc;
 
@@ -63,6 +63,8 @@ pub(super) struct BindGroup {
     /// What a dispatch with it does to buffers and to images.
     pub buffers: Vec<BufferUse>,
     pub images: Vec<ImageUse>,
+    #[cfg_attr(not(windows), expect(dead_code))]
+    pub textures: Vec<Arc<Texture>>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +90,8 @@ pub(super) struct QuerySet {
 pub(super) struct Texture {
     pub planes: Vec<Plane>,
     pub subresource: Subresource,
+    #[cfg_attr(not(windows), expect(dead_code))]
+    pub states: Option<super::d3d12::States>,
 }
 
 pub(super) struct Plane {

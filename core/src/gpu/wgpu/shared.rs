@@ -18,7 +18,8 @@ use crate::error::refuse;
 use crate::gpu::Op;
 use crate::gpu::host::{BufferUsage, Native};
 use crate::gpu::{
-    Capabilities, HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource, TextureInfo,
+    Capabilities, Exported, HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Subresource,
+    TextureInfo,
 };
 use crate::{Error, ErrorKind, Result};
 
@@ -100,11 +101,11 @@ impl Interop for Shared {
         let view = || view(raw, wgt::TextureUsages::TEXTURE_BINDING, info.subresource);
         let sampled = lane.errors.capture(|| Ok(info.sampled.then(view)))?;
         let plane = Plane { texture: raw.clone(), sampled, storage: None, image: Default::default() };
-        Ok(Texture { planes: vec![plane], subresource: info.subresource })
+        Ok(Texture { planes: vec![plane], subresource: info.subresource, states: None })
     }
 
-    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<NativeBuffer> {
-        Ok(NativeBuffer::Wgpu(buffer.on(0)))
+    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<Exported> {
+        Ok(Exported::Native(NativeBuffer::Wgpu(buffer.on(0))))
     }
 
     fn record(&self, lane: &Lane, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {

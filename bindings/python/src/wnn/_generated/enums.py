@@ -20,6 +20,9 @@ SType = Literal[
     "vulkan-allocator",
     "vulkan-queue-access",
     "vulkan-chroma-image",
+    "instance-hlsl",
+    "context-backend",
+    "submit-d3d12-fences",
 ]
 Status = Literal[
     "success",
@@ -194,6 +197,10 @@ ChromaSiting = Literal[
     "left",
     "center",
     "top-left",
+]
+HlslCompiler = Literal[
+    "fxc",
+    "dxc",
 ]
 MemoryPurpose = Literal[
     "buffer",

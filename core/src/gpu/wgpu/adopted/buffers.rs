@@ -1,10 +1,8 @@
 //! The buffers of a device whose lanes share them: the library's, the allocator's and the imported ones.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use ash::vk::{self, Handle as _};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 use wgpu_core::resource::{self, BufferDescriptor};
 use wgpu_hal::api::Vulkan;
 use wgpu_hal::{Device as _, vulkan as hal};
@@ -15,6 +13,7 @@ use super::intercept::Patch;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanBuffer;
+use crate::gpu::wgpu::lent::LentBuffers;
 use crate::gpu::wgpu::{Buffer, Lane, errors};
 use crate::gpu::{
     BufferKind, HostBuffer, MemoryPurpose, VulkanAllocation, VulkanAllocator, VulkanBufferRequest,
@@ -25,9 +24,7 @@ pub struct Buffers {
     /// Every family that uses our buffers, once.
     families: Vec<u32>,
     allocator: Option<Arc<dyn VulkanAllocator>>,
-    /// The buffers whose handles the caller has. Each is one buffer however often it is imported, so that a write
-    /// through one import counts for all.
-    shared: Mutex<FxHashMap<vk::Buffer, Weak<Buffer>>>,
+    pub lent: LentBuffers,
 }
 
 /// Gives a buffer back to its allocator when it is dropped.
@@ -43,7 +40,7 @@ impl Buffers {
     pub fn new(mut families: Vec<u32>, allocator: Option<Arc<dyn VulkanAllocator>>) -> Self {
         families.sort_unstable();
         families.dedup();
-        Self { families, allocator, shared: Mutex::default() }
+        Self { families, allocator, lent: LentBuffers::default() }
     }
 
     /// Goes around wgpu-core, which would zero a buffer on a lane's first use, whoever had written it.
@@ -135,28 +132,10 @@ impl Buffers {
         // Another import may state a larger size or more usages. The layers above keep each to its own.
         let usage = wgt::BufferUsages::STORAGE | wgt::BufferUsages::COPY_SRC | wgt::BufferUsages::COPY_DST;
         let descriptor = BufferDescriptor { label: None, size: most, usage, mapped_at_creation: false };
-        self.share(handle, || {
+        self.lent.share(handle.as_raw(), || {
             // SAFETY: the caller has vouched for its lifetime, and for the part that will be used.
             Ok(Arc::new(Buffer::new(unsafe { aliases(lanes, handle, &descriptor, Arc::new(())) }?, handle)))
         })
-    }
-
-    /// The buffer that is known by `handle`, or else the one that `make` gives.
-    pub fn share(
-        &self,
-        handle: vk::Buffer,
-        make: impl FnOnce() -> Result<Arc<Buffer>>,
-    ) -> Result<Arc<Buffer>> {
-        let mut shared = self.shared.lock();
-        if let Some(known) = shared.get(&handle).and_then(Weak::upgrade) {
-            return Ok(known);
-        }
-        if shared.len() == shared.capacity() {
-            shared.retain(|_, buffer| buffer.strong_count() > 0);
-            let live = shared.len();
-            shared.reserve(live);
-        }
-        make().inspect(|buffer| drop(shared.insert(handle, Arc::downgrade(buffer))))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::error::refuse;
 use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanPlanes;
-use crate::gpu::wgpu::interop::{FORMATS, view, wgpu_format};
+use crate::gpu::wgpu::interop::{view, wgpu_format};
 use crate::gpu::wgpu::objects::{Image, Plane};
 use crate::gpu::wgpu::{Lane, Texture, errors};
 use crate::gpu::{HostTexture, VulkanImage};
@@ -114,7 +114,7 @@ pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<
         }
         _ => vec![plane(lane, whole, image.size, (stand_in(image, texture)?, Some(format(image))), usage)?],
     };
-    Ok(Texture { planes, subresource: image.subresource })
+    Ok(Texture { planes, subresource: image.subresource, states: None })
 }
 
 /// wgpu is told of `format`. Views get `view_format` instead, if there is one.
@@ -170,16 +170,4 @@ fn plane(
     let (sampled, storage) =
         (view(wgt::TextureUsages::TEXTURE_BINDING)?, view(wgt::TextureUsages::STORAGE_BINDING)?);
     Ok(Plane { texture, sampled, storage, image })
-}
-
-/// The formats whose storage images kernels can write.
-pub fn storage_formats(lane: &Lane) -> Vec<TexelFormat> {
-    let can_store = |format: wgt::TextureFormat| {
-        let features = lane.device.adapter().get_texture_format_features(format);
-        let has_bgra = lane.device.features().contains(wgt::Features::BGRA8UNORM_STORAGE);
-        features.allowed_usages.contains(wgt::TextureUsages::STORAGE_BINDING)
-            && !format.has_srgb_suffix()
-            && (format != wgt::TextureFormat::Bgra8Unorm || has_bgra)
-    };
-    FORMATS.into_iter().filter_map(|(ours, theirs)| can_store(theirs).then_some(ours)).collect()
 }

@@ -17,7 +17,9 @@ use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanCommandBuffer;
 use crate::gpu::wgpu::interop::Interop;
 use crate::gpu::wgpu::{Buffer, Lane, Pipeline, Texture};
-use crate::gpu::{BufferKind, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Op, Synchronization};
+use crate::gpu::{
+    BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Op, Synchronization,
+};
 use crate::kernel::Features;
 
 pub struct RawVulkan {
@@ -63,10 +65,10 @@ impl Interop for RawVulkan {
         image::import(lane, texture, takes_stores)
     }
 
-    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<NativeBuffer> {
+    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<Exported> {
         self.check_adopted()?;
-        let shared = self.buffers.share(buffer.handle, || Ok(buffer))?;
-        Ok(NativeBuffer::Vulkan(shared.handle.as_raw()))
+        let shared = self.buffers.lent.share(buffer.handle.as_raw(), || Ok(buffer))?;
+        Ok(Exported::Native(NativeBuffer::Vulkan(shared.handle.as_raw())))
     }
 
     fn record(&self, _lane: &Lane, encoder: &HostEncoder, ops: &[Op]) -> Result<()> {

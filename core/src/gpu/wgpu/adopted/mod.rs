@@ -187,7 +187,7 @@ pub unsafe fn open(
         semaphores: usable.timeline_semaphore.then_some(crate::gpu::Backend::Vulkan),
         holds_submissions: settings.queues_only_in_flush,
         inline_writes: true,
-        storage_formats: image::storage_formats(&lanes[0]),
+        storage_formats: super::interop::storage_formats(&lanes[0]),
         has_allocator: settings.allocator.is_some(),
         ..capabilities(&lanes[0].device, &lanes[0].queue)
     };
