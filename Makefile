@@ -3,13 +3,14 @@
 # make test     the Rust tests and the C tests
 # make test-drivers  the kernels' tests with subgroups of 4, 8 and 16, and on SwiftShader
 # make test-windows  builds the DLL, and tests it on Direct3D 12 under Wine; WPT= names the conformance cases
+# make test-portable, test-aarch64  run the first example on glibc 2.28, and from a cross-build under qemu
 # make bench    measures the library beside its peers; BENCH=--help lists the options
 # make gpu-report  static figures of the kernels from four GPU compilers; REPORT=--help lists the options
 # make kit      a folder that tests and times the library on any machine with a GPU; WPT= names the conformance cases
 # make package  a relocatable archive of the headers, libraries and tools, in build/
 # make wheel    the Python package, in build/
 # make lint     formatting, clippy, ruff and mypy
-# make cross    checks that the code compiles for Windows (D3D12) and macOS (Metal)
+# make cross    checks that the code compiles for macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/
 # make shader-diff  lists the kernels that differ from those of BASE, a commit; DIFF=--help lists the options
 # make sanitize, soak, fuzz, reference and abi-baseline are described in docs/robustness.md
@@ -27,6 +28,14 @@ WEBGPU ?= $(BUILD)/webgpu
 FFMPEG ?= $(BUILD)/ffmpeg
 WINDOWS ?= $(BUILD)/windows
 WINDOWS_TOOLS ?= $(BUILD)/windows-tools
+AARCH64 ?= $(BUILD)/aarch64
+# Whether `make package` and `make wheel` link against an old glibc, so that their results run on other machines.
+PORTABLE ?= $(shell [ "$$(uname -sm)" = "Linux x86_64" ] && command -v micromamba >/dev/null && echo yes)
+PORTABLE_BUILD = $(BUILD)/portable
+GLIBC = $(BUILD)/glibc
+SYSROOT = $(abspath $(GLIBC))/x86_64-conda-linux-gnu/sysroot
+GLIBC_FLAGS = --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64
+MAKE_WHEEL = $(PYTHON) -m pip wheel --no-deps --wheel-dir $(BUILD) bindings/python
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models
 IMAGE ?= $(MODELS)/chelsea.png
@@ -44,7 +53,7 @@ DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0
     $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
 ON_DRIVER = $(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json)
 KERNEL_TESTS = cargo test --locked --workspace --test operators kernels_match
-CROSS_TARGETS = x86_64-pc-windows-msvc aarch64-apple-darwin
+CROSS_TARGETS = aarch64-apple-darwin
 RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # $(call rust_std,FOLDER,TARGET) gets the installed compiler's standard library for another target.
 rust_std = micromamba create --yes --quiet --prefix $(abspath $(1)) --channel conda-forge \
@@ -54,6 +63,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale bench-sizes package wheel
+.PHONY: portable test-portable test-aarch64
 .PHONY: test-windows test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa ffmpeg micromamba
 
 all:
@@ -81,8 +91,8 @@ test-drivers: mesa $(SWIFTSHADER)/icd.json
 	VK_DRIVER_FILES=$(abspath $(SWIFTSHADER))/icd.json $(KERNEL_TESTS)
 
 test-windows: mesa $(WINDOWS_TOOLS)/installed
-	WINDOWS_TOOLS=$(abspath $(WINDOWS_TOOLS)) VK_DRIVER_FILES=$(abspath $(MESA))/icd.json \
-	    tools/windows/test.sh $(WINDOWS) "$(abspath $(wildcard $(WPT)))" $(CMAKE_FLAGS)
+	WINDOWS_TOOLS=$(abspath $(WINDOWS_TOOLS)) WINE_DIR=$(abspath $(WINDOWS_TOOLS))/wine VK_DRIVER_FILES=$(abspath $(MESA))/icd.json \
+	    tools/windows/wine.sh serve tools/windows/test.sh $(WINDOWS) "$(abspath $(wildcard $(WPT)))" $(CMAKE_FLAGS)
 
 sanitize:
 	@tools/setup.sh build run hosts
@@ -143,12 +153,38 @@ gpu-report: venv
 kit: all venv
 	$(PYTHON) -m bench.kit.pack $(BUILD) --cache $(MODELS) --cases "$(WPT)"
 
+ifeq ($(PORTABLE),yes)
+package: portable
+	cd $(PORTABLE_BUILD) && cpack -B $(abspath $(BUILD))
+
+wheel: portable venv
+	rm -f $(BUILD)/wnn-*.whl
+	WEBNN_LIBRARY=$(abspath $(PORTABLE_BUILD))/libwebnn.so WEBNN_WHEEL_PLATFORM=manylinux_2_28_x86_64 $(MAKE_WHEEL)
+else
 package: all
 	cd $(BUILD) && cpack
 
 wheel: all venv
-	WEBNN_LIBRARY=$(abspath $(BUILD))/libwebnn.$(if $(filter Darwin,$(shell uname)),dylib,so) \
-	    $(PYTHON) -m pip wheel --no-deps --wheel-dir $(BUILD) bindings/python
+	rm -f $(BUILD)/wnn-*.whl
+	WEBNN_LIBRARY=$(abspath $(BUILD))/libwebnn.$(if $(filter Darwin,$(shell uname)),dylib,so) $(MAKE_WHEEL)
+endif
+
+# The libraries and wnn, linked against glibc 2.28.
+portable: $(GLIBC)/installed
+	@tools/setup.sh build
+	cmake -S . -B $(PORTABLE_BUILD) -DCMAKE_BUILD_TYPE=$(BUILD_TYPE) -DCMAKE_SKIP_INSTALL_ALL_DEPENDENCY=ON \
+	    -DWEBNN_RUST_TARGET=x86_64-unknown-linux-gnu \
+	    "-DWEBNN_RUST_FLAGS=$(subst $() ,;,$(addprefix -Clink-arg=,$(GLIBC_FLAGS)))" $(CMAKE_FLAGS)
+	cmake --build $(PORTABLE_BUILD) --target wnn-tool webnn_static_build
+
+test-portable: package wheel mesa
+	$(PYTHON) -m pip install --quiet auditwheel
+	PYTHON=$(abspath $(PYTHON)) tools/test-portable.sh $(abspath $(BUILD) $(SYSROOT) $(MESA)) $(GLIBC_FLAGS)
+
+# With the oldest supported Rust, whose standard library conda-forge has for this target.
+test-aarch64: $(AARCH64)/rust/bin/cargo
+	@tools/setup.sh build aarch64
+	tools/test-aarch64.sh $(abspath $(AARCH64))
 
 lint: venv
 	cargo fmt --all --check
@@ -225,6 +261,14 @@ $(WINDOWS_TOOLS)/installed: | micromamba
 	cp -R /usr/include/nlohmann $(wildcard /usr/include/stb) $(WINDOWS_TOOLS)/include
 	cp -R /usr/share/cmake/nlohmann_json $(WINDOWS_TOOLS)/share/cmake
 	@touch $@
+
+$(GLIBC)/installed: | micromamba
+	micromamba create --yes --quiet --prefix $(abspath $(GLIBC)) --channel conda-forge sysroot_linux-64=2.28
+	@touch $@
+
+$(AARCH64)/rust/bin/cargo: | micromamba
+	micromamba create --yes --quiet --prefix $(abspath $(AARCH64))/rust --channel conda-forge \
+	    $(addsuffix =$(RUST_VERSION),rust rust-std-aarch64-unknown-linux-gnu)
 
 $(CROSS)/installed: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(CROSS)) --channel conda-forge \

@@ -14,7 +14,7 @@ static void use_cache(const void *data, size_t size) {
 static void build_product(uint64_t budget) {
     WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
     WNNOperandDescriptor type = {
-        .dataType = WNNOperandDataType_Float32, .rank = 2, .shape = (uint32_t[]){8, 8}};
+        .dataType = WNNOperandDataType_Float32, .rank = 2, .shape = (uint32_t[]){64, 64}};
     WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &type);
     WNNNamedOperand y = {.name = WNN_STRING("y"), .operand = wnnGraphBuilderMatmul(builder, x, x, NULL)};
     WNNGraph graph = wnnGraphBuilderBuild(builder, 1, &y, &(WNNBuildOptions){.tuningBudgetNS = budget});

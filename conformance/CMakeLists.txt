@@ -17,7 +17,11 @@ if(UNIX)
   webnn_test(conformance-runner conformance sh "${CMAKE_CURRENT_SOURCE_DIR}/test/run.sh" $<TARGET_FILE:wnn-conformance>)
 endif()
 
-if(WEBNN_WPT_DIR)
+if(WEBNN_WPT_DIR AND CMAKE_CROSSCOMPILING)
+  # Under an emulator, one run takes as long as all of those below.
+  webnn_test(wpt-default conformance wnn-conformance "${WEBNN_WPT_DIR}")
+  set_tests_properties(wpt-default PROPERTIES COST 100)
+elseif(WEBNN_WPT_DIR)
   foreach(profile IN ITEMS default baseline)
     set(command wnn-conformance "${WEBNN_WPT_DIR}")
     if(profile STREQUAL baseline)

@@ -484,9 +484,9 @@ typedef enum WNNConversionDirection {
     WNNConversionDirection_TextureToTensor = 1,
     /**
      * It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
-     * tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a Vulkan
+     * tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a native
      * storage image. It is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8,
-     * R16F or R32F, or on Vulkan also R16, RG16, NV12 or P010.
+     * R16F or R32F, on Vulkan and Direct3D also R16 or RG16, or on Vulkan NV12 or P010.
      */
     WNNConversionDirection_TensorToTexture = 2,
     WNNConversionDirection_Force32 = 0x7FFFFFFF

@@ -1,6 +1,7 @@
 """Puts the library into the wheel, with the declarations of webnn.h in cffi's form.
 
-Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout.
+Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout. WEBNN_WHEEL_PLATFORM then
+may give the platform tag that it was built for.
 """
 
 import json
@@ -21,7 +22,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 
 def declarations() -> str:
     """webnn.h without what needs a preprocessor."""
-    header = (REPOSITORY / "include/webnn.h").read_text()
+    header = (REPOSITORY / "include/webnn.h").read_text(encoding="utf-8")
     header = re.sub(r"#ifdef __cplusplus.*?#endif.*?\n", "", header, flags=re.DOTALL)
     return re.sub(r"(?m)^#(.*\\\n)*.*|\bWNN_(EXPORT|NULLABLE)\b", "", header)
 
@@ -54,7 +55,8 @@ class Hook(BuildHookInterface):
             str(path): f"licenses/{path.name}" for path in REPOSITORY.glob("LICENSE-*")
         }
         build_data["pure_python"] = False
-        build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+        platform = os.environ.get("WEBNN_WHEEL_PLATFORM") or sysconfig.get_platform()
+        build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", platform)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.folder.cleanup()

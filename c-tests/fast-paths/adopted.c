@@ -85,8 +85,9 @@ static void only_features_that_the_caller_knows_are_preferred(void) {
     WNNVulkanRequirements needs = WNN_VULKAN_REQUIREMENTS_INIT;
     OK(wnnGetVulkanRequirements(&adapter, &needs));
     CHECK(needs.preferredFeatures == old_features && needs.preferredExtensionCount == 0);
-    OK(wnnGetVulkanRequirementsFor(&adapter, WNNVulkanFeatures_CooperativeMatrix, &needs));
     CHECK(needs.requiredFeatures == WNNVulkanFeatures_TimelineSemaphore);
+    OK(wnnGetVulkanRequirementsFor(&adapter, WNNVulkanFeatures_CooperativeMatrix, &needs));
+    CHECK(needs.requiredFeatures == WNNVulkanFeatures_None);
     CHECK(needs.preferredFeatures == WNNVulkanFeatures_None && needs.preferredExtensionCount == 0);
     OK(wnnGetVulkanRequirementsFor(&adapter, old_features | new_features, &needs));
     CHECK(needs.preferredFeatures == (old_features | new_features) && needs.preferredExtensionCount == 1);

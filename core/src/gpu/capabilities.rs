@@ -31,6 +31,12 @@ impl AdapterInfo {
         let mut traits = Traits::new(target);
         traits.max_loop_iterations = (!has_no_cap).then_some(MESA_LOOP_CAP);
         traits.native_float16 = true;
+        // A WebGPU host does not say what it runs on.
+        let may_be =
+            |backend, is_here| self.backend == backend || is_here && !matches!(self.backend, Backend::Vulkan);
+        traits.may_be_fxc = may_be(Backend::D3d12, cfg!(windows));
+        traits.folds_special_floats =
+            traits.may_be_fxc || may_be(Backend::Metal, cfg!(target_vendor = "apple"));
         // These have 256 registers for an invocation. Apple's, Qualcomm's and others spill at half that.
         if matches!(self.vendor_id, AMD | NVIDIA) {
             traits.max_sums_per_invocation = 64;
@@ -191,4 +197,17 @@ pub(crate) struct Capabilities {
     pub can_wait: bool,
     /// Whether it may also do so from a thread of its own.
     pub unaided: bool,
+    /// Whether a submission that has failed counts as done, as on Metal.
+    pub hides_failures: bool,
+}
+
+impl Capabilities {
+    /// The same, for a device whose shader compiler is known.
+    pub fn compiled_by(mut self, compiler: Option<HlslCompiler>) -> Self {
+        self.hlsl_compiler = compiler;
+        self.traits.may_be_fxc &= compiler != Some(HlslCompiler::Dxc);
+        // For FXC, naga writes each dot product out.
+        self.traits.packed_dot &= compiler != Some(HlslCompiler::Fxc);
+        self
+    }
 }

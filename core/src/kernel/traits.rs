@@ -20,6 +20,12 @@ pub struct Traits {
     pub native_float16: bool,
     /// Whether `dot4I8Packed` may be used.
     pub packed_dot: bool,
+    /// Whether the shader compiler folds the infinities, NaNs and subnormals that it can see, even behind a cast from
+    /// bits. Metal's does, as wgpu leaves fast math on, and so do Direct3D's.
+    pub folds_special_floats: bool,
+    /// Whether that compiler may be FXC, which gets the low bits of an integer `min` wrong, and takes minutes or fails
+    /// in unrolling a long loop.
+    pub may_be_fxc: bool,
 }
 
 /// An instruction with which a subgroup multiplies square float16 matrices and adds to a float32 one.
@@ -91,6 +97,8 @@ impl Traits {
             matrix_unit: None,
             native_float16: false,
             packed_dot: false,
+            folds_special_floats: false,
+            may_be_fxc: false,
         }
     }
 

@@ -151,7 +151,7 @@ impl Context {
             *fast_paths,
         );
         let readbacks = Arc::new(Readbacks::new(&store.gpu));
-        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight);
+        let timeline = Timeline::new(store, hub.clone(), options.max_in_flight)?;
         hub.register(&timeline);
         let label = options.label.clone();
         Ok(Self(Arc::new(Inner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))

@@ -15,6 +15,7 @@ mod instance;
 mod ownership;
 mod progress;
 mod queue;
+mod receipts;
 mod threads;
 mod ticket;
 mod timeline;

@@ -17,6 +17,7 @@ use super::fences::Fences;
 use super::instance::Hub;
 use super::ownership::Ownership;
 use super::progress::{Demand, Progress};
+use super::receipts::{Receipt, Receipts};
 use super::ticket::Recordings;
 use super::{Job, LogLevel, WhenFull};
 use crate::Result;
@@ -46,6 +47,7 @@ struct Submission {
     queue: usize,
     /// The flush that sends it.
     flush: u64,
+    receipt: Option<Receipt>,
     _pins: Pins,
     waiters: Vec<Waiter>,
 }
@@ -63,6 +65,7 @@ pub(crate) struct State {
     pub(super) ownership: Arc<RwLock<Ownership>>,
     lanes: Vec<Lane>,
     fences: Arc<Fences>,
+    receipts: Option<Receipts>,
     /// The number of submissions in flight on each queue.
     loads: Vec<usize>,
     /// Waiters whose submissions are done.
@@ -88,7 +91,9 @@ pub(crate) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Arc<Self> {
+    pub fn new(store: Arc<Store>, hub: Arc<Hub>, max_in_flight: usize) -> Result<Arc<Self>> {
+        let receipts =
+            store.gpu.capabilities.hides_failures.then(|| Receipts::new(&store.gpu)).transpose()?;
         let fences = Arc::new(Fences::new(store.queue_count));
         let ownership = Arc::new(RwLock::new(Ownership::new(store.queue_count)));
         let state = State {
@@ -96,6 +101,7 @@ impl Timeline {
             ownership: ownership.clone(),
             lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
             fences: fences.clone(),
+            receipts,
             loads: vec![0; store.queue_count],
             due: Vec::new(),
             on_loss: Vec::new(),
@@ -103,7 +109,7 @@ impl Timeline {
             demand: Demand::None,
         };
         let state = ReentrantMutex::new(RefCell::new(state));
-        Arc::new(Self {
+        Ok(Arc::new(Self {
             store,
             hub,
             fences,
@@ -113,7 +119,7 @@ impl Timeline {
             max_in_flight,
             state,
             progress: Progress::default(),
-        })
+        }))
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
@@ -283,7 +289,10 @@ impl Timeline {
             done = gpu.wait(point.lane, point.serial, timeout - patience);
         }
         self.poll();
-        done
+        // Retiring it may have shown that it failed.
+        done.and_then(
+            |done| if gpu.capabilities.hides_failures { gpu.check().map(|()| done) } else { Ok(done) },
+        )
     }
 
     pub fn warn_of_no_flush(&self) {
@@ -321,7 +330,14 @@ impl State {
         pins: impl FnOnce() -> Pins,
     ) -> Result<Point> {
         let index = self.store.lane(queue);
+        let (ops, receipt) = match &mut self.receipts {
+            Some(receipts) => receipts.guard(ops).map(|(ops, receipt)| (ops, Some(receipt)))?,
+            None => (ops, None),
+        };
         let serial = self.store.gpu.call_or_lose(|device| device.submit(index, &ops, synchronization))?;
+        if let (Some(receipts), Some(receipt)) = (&mut self.receipts, &receipt) {
+            receipts.commit(receipt);
+        }
         let (lane, mut pins) = (&mut self.lanes[index], pins());
         pins.memory.append(&mut lane.staged);
         let flush = self.store.gpu.next_flush();
@@ -330,7 +346,14 @@ impl State {
         }
         pins.ops.push(ops);
         lane.staged_bytes = 0;
-        lane.in_flight.push_back(Submission { serial, queue, flush, _pins: pins, waiters: Vec::new() });
+        lane.in_flight.push_back(Submission {
+            serial,
+            queue,
+            flush,
+            receipt,
+            _pins: pins,
+            waiters: Vec::new(),
+        });
         self.loads[queue] += 1;
         if let Some(value) = signal {
             self.fences.signal(queue, value, serial);
@@ -406,10 +429,13 @@ impl State {
         self.store.gpu.check()?;
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             let before = lane.in_flight.len();
-            while let Some(oldest) = lane.in_flight.front()
+            while let Some(oldest) = lane.in_flight.front_mut()
                 && self.store.gpu.is_done(index, oldest.serial)?
-                && let Some(done) = lane.in_flight.pop_front()
             {
+                if let (Some(receipts), Some(receipt)) = (&mut self.receipts, oldest.receipt.take()) {
+                    receipts.check(receipt)?;
+                }
+                let Some(done) = lane.in_flight.pop_front() else { break };
                 self.loads[done.queue] -= 1;
                 self.fences.reach(done.queue, done.serial);
                 self.due.extend(done.waiters);

@@ -187,7 +187,7 @@ fn leave(source: &str) -> bool {
     true
 }
 
-/// Asserts that the back ends for D3D12 and Metal take `shader`, since neither can run here.
+/// Asserts that the back ends for D3D12 and Metal take `shader`, whatever this machine runs.
 fn translate(shader: &Shader) {
     let source = &shader.source;
     if !leave(source) {

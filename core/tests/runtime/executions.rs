@@ -143,3 +143,23 @@ fn a_graph_in_bands_is_sliced_and_profiled() {
     let times = context.read_profile(&profile).unwrap();
     assert!(times.len() == graph.steps().len() && times.iter().all(|time| time.start > 0));
 }
+
+/// wgpu gets them in several submits.
+#[test]
+fn a_profile_may_have_thousands_of_steps() {
+    let context = context(Default::default());
+    let mut builder = context.create_builder();
+    let x = builder.input("x", ints(2)).unwrap();
+    let y = (0..2100).try_fold(x, |x, _| builder.cumulative_sum(&x, 0, &Default::default())).unwrap();
+    let graph = build(&context, "", builder.finish(&[("y", &y)], &[]).unwrap());
+    let (x, y) = (tensor(&context, "x", &[1, 0]), tensor(&context, "y", &[0, 0]));
+    let profile = context.create_profile(&graph, "", 0).unwrap();
+    let bindings =
+        Bindings { inputs: &[("x", &x)], outputs: &[("y", &y)], scratch: &[], profile: Some(&profile) };
+    context.dispatch_with(&graph, &bindings).unwrap();
+    assert_eq!(read(&context, &y), [1, 2100]);
+    let times = context.read_profile(&profile).unwrap();
+    assert!(
+        times.len() == 2100 && times.is_sorted_by_key(|time| time.start) && times[2099].end > times[0].start
+    );
+}

@@ -214,6 +214,7 @@ impl Device for Hosted {
             mapped_memory: false,
             timestamp_period,
             hlsl_compiler: None,
+            hides_failures: false,
             semaphores: None,
             holds_submissions: false,
             inline_writes: false,

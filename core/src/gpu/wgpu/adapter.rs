@@ -101,11 +101,10 @@ impl Adapter {
             };
         let Lane { device, queue, .. } = &lanes[0];
         let capabilities = Capabilities {
-            hlsl_compiler: self.hlsl_compiler,
             lanes: lanes.len(),
             mapped_memory: device.features().contains(wgt::Features::MAPPABLE_PRIMARY_BUFFERS),
             inline_writes: interop.is_some(),
-            ..capabilities(device, queue)
+            ..capabilities(device, queue).compiled_by(self.hlsl_compiler)
         };
         let interop = interop.unwrap_or_else(|| Box::new(Private));
         Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
@@ -179,6 +178,7 @@ pub(super) fn capabilities(
             packed_dot: true,
             ..info.traits(target)
         },
+        hides_failures: info.backend == Backend::Metal,
         info,
         hlsl_compiler: None,
         lanes: 1,

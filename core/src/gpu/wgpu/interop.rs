@@ -9,7 +9,7 @@ use super::{Buffer, Lane, Pipeline, Texture};
 use crate::gpu::host::foreign;
 use crate::gpu::{BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, Op, Synchronization};
 use crate::kernel::Features;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The lanes of a device of the library's own, and what they need if there are several.
 pub(super) type Opened = (Vec<Lane>, Option<Box<dyn Interop>>);
@@ -60,7 +60,15 @@ pub(super) trait Interop: Send + Sync {
         _synchronization: &Synchronization<'_>,
     ) -> Result<u64> {
         let lane = &lanes[lane];
-        lane.submit(ops, |batch| lane.send(None, || lane.queue.submit(batch.commands.as_slice())))
+        let submit =
+            |ops| lane.submit(ops, |batch| lane.send(None, || lane.queue.submit(batch.commands.as_slice())));
+        let mut parts = parts(ops);
+        let first = submit(parts.next().unwrap_or_default())?;
+        // Once a part has gone, a failure is no longer a mere refusal.
+        parts.try_fold(first, |_, part| submit(part)).map_err(|error| match error.kind() {
+            ErrorKind::Type => Error::new(ErrorKind::Unknown, error.message()),
+            _ => error,
+        })
     }
 
     fn send_held(&self, _lanes: &[Lane]) -> Result<()> {
@@ -71,6 +79,20 @@ pub(super) trait Interop: Send + Sync {
     fn wait_idle(&self, _lane: usize) {}
 
     fn before_drop(&self, _lane: &Lane) {}
+}
+
+/// The most passes in one submit of wgpu's. Each takes up to three command buffers, and on Metal wgpu gives the device up
+/// for lost when 4,096 of them are waiting.
+const MAX_PASSES: usize = 256;
+
+/// Divides `ops` between passes, where no debug group is open.
+fn parts(ops: &[Op]) -> impl Iterator<Item = &[Op]> {
+    let mut passes = 0;
+    ops.chunk_by(move |_, next| {
+        let is_pass = matches!(next, Op::Pass(_));
+        passes += usize::from(is_pass);
+        !(is_pass && passes.is_multiple_of(MAX_PASSES))
+    })
 }
 
 /// A device of the library's own.

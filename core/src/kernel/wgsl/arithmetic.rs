@@ -1,6 +1,5 @@
 //! The element-wise functions, for every data type.
 
-use super::exact::ZERO;
 use super::scalar::Form;
 use super::{Code, Expr, Index, Scalar, emit, wgsl};
 use crate::graph::DataType;
@@ -65,7 +64,7 @@ impl Code {
         let coordinate = match index.data_type {
             DataType::Int64 => self.bind_call("coordinate_i64", &[&value, &Expr::global(last)]),
             DataType::Int32 => self.bind_call("coordinate_i32", &[&value, &Expr::global(last)]),
-            _ => emit!(self, "min({}, {})", value, last),
+            _ => self.at_most(&value, last),
         };
         self.opaque(coordinate, size.into())
     }
@@ -125,7 +124,7 @@ impl Code {
 
 /// `bounded` says that `b` is a literal, and no NaN.
 fn float_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, c: &Expr, bounded: bool) -> Expr {
-    let zero = Expr::global(ZERO);
+    let zero = Expr::global(code.unknown_zero());
     let within = |before: &str, inner: Expr, after: &str| wgsl!("{before}{}{after}", inner);
     let compare = |code: &mut Code, operator: &str| {
         let ordered = code.call("ordered", &[a, b]);
@@ -184,8 +183,8 @@ fn integer_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, signed: boo
         Func::Mul => wgsl!("{} * {}", a, b),
         Func::Div => code.call(&format!("div_{sign}32"), &[a, b]),
         Func::Pow => code.call(&format!("pow_{sign}32"), &[a, b]),
-        Func::Max => wgsl!("max({}, {})", a, b),
-        Func::Min => wgsl!("min({}, {})", a, b),
+        Func::Max => code.extreme("max", a, b, signed),
+        Func::Min => code.extreme("min", a, b, signed),
         Func::Equal => wgsl!("u32({} == {})", a, b),
         Func::NotEqual => wgsl!("u32({} != {})", a, b),
         Func::Less => wgsl!("u32({} < {})", a, b),

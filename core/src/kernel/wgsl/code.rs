@@ -10,6 +10,9 @@ use super::{Expr, Operand, emit, wgsl};
 use crate::graph::Size;
 use crate::kernel::{ENTRY_POINT, Features, Parameter, SizeTable, Traits, Unsupported};
 
+/// A longer loop gets a bound of which FXC knows nothing, not even a least value.
+const MAX_UNROLLED_BY_FXC: u32 = 16;
+
 #[derive(Default)]
 struct Block {
     /// Each statement, and how deeply it is nested within this block.
@@ -200,7 +203,12 @@ impl Code {
         self.trips *= u64::from(trips);
         self.blocks.push(Block::default());
         let counter = self.fresh("i", self.level());
-        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, wgsl!("{}", trips)))))
+        let zero = if self.traits.may_be_fxc && trips > MAX_UNROLLED_BY_FXC {
+            " + reverseBits(group.z)"
+        } else {
+            ""
+        };
+        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, wgsl!("{}{zero}", trips)))))
     }
 
     /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. Where the driver would unroll
@@ -288,6 +296,8 @@ impl Code {
              @builtin(local_invocation_index) local: u32{subgroup}) {{\n",
             self.workgroup_size
         );
+        let hides = self.traits.folds_special_floats;
+        main.extend(hides.then_some("    hidden_zero = reverseBits(group.z);\n"));
         let mut parameters = Vec::new();
         for (line, depth) in &self.blocks[0].lines {
             main.extend(["    ".repeat(depth + 1).as_str(), line.text(), "\n"]);
@@ -298,8 +308,9 @@ impl Code {
             .map(|SharedArray { name, element, length }| {
                 format!("var<workgroup> {}: array<{element}, {length}>;\n", name.text())
             })
+            .chain(hides.then(|| "var<private> hidden_zero: u32;\n".into()))
             .collect();
-        let prelude = format!("{declarations}\n{}", library::definitions(self.functions));
+        let prelude = format!("{declarations}\n{}", library::definitions(self.functions, hides));
         let Self { features, workgroups, needed_workgroups, reads_sizes, .. } = self;
         Ok(Body { features, prelude, main, parameters, workgroups, needed_workgroups, reads_sizes })
     }

@@ -6,14 +6,32 @@
 //! zero but is known only at run time. The result is that of the same operators in kernels of their own.
 
 use super::scalar::Form;
-use super::{Code, Expr, Scalar, emit};
+use super::{Code, Expr, Scalar, emit, wgsl};
 use crate::graph::DataType;
 use crate::kernel::primitive::Func;
 
-/// A zero that no compiler knows.
-pub(super) const ZERO: &str = "group.z";
-
 impl Code {
+    /// A zero that no compiler knows. FXC knows that `group.z` is small, and so as a float is as good as zero.
+    pub(super) fn unknown_zero(&self) -> &'static str {
+        if self.traits.folds_special_floats { "hidden_zero" } else { "group.z" }
+    }
+
+    /// `function` is `min` or `max` of two 32-bit integers. FXC must not see the result.
+    pub(super) fn extreme(&self, function: &str, a: &Expr, b: &Expr, signed: bool) -> Expr {
+        let plain = wgsl!("{function}({}, {})", a, b);
+        match (self.traits.may_be_fxc, signed) {
+            (false, _) => plain,
+            (true, false) => wgsl!("{} + group.z", plain),
+            (true, true) => wgsl!("{} + i32(group.z)", plain),
+        }
+    }
+
+    /// The name of the lesser of `value` and `most`.
+    pub(super) fn at_most(&mut self, value: &Expr, most: u32) -> Expr {
+        let least = self.extreme("min", value, &wgsl!("{}", most), false);
+        self.bind(least)
+    }
+
     /// Like [`Self::apply`], for an operation of the graph's own rather than of a kernel's algorithm.
     pub fn apply_as_written(&mut self, func: Func, data_type: DataType, operands: &[Scalar]) -> Scalar {
         let only_chooses = matches!(func, Func::Identity | Func::Cast | Func::Select | Func::Max | Func::Min);
@@ -68,7 +86,8 @@ impl Code {
     /// The same float. Neighbouring positions give different expressions, so that `x - x` is not recognised.
     pub(super) fn hide(&mut self, value: &Expr, position: usize) -> Expr {
         let sign = if position.is_multiple_of(2) { '+' } else { '-' };
-        emit!(self, "bitcast<f32>(bitcast<u32>({}) {sign} {ZERO})", value)
+        let zero = self.unknown_zero();
+        emit!(self, "bitcast<f32>(bitcast<u32>({}) {sign} {zero})", value)
     }
 
     /// A quantised value less its zero point is exact however it is computed, and stands in the hottest loops.

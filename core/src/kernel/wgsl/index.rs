@@ -329,7 +329,7 @@ impl Code {
             }
             Atom::Least(index, greatest) => {
                 let value = self.render(&index);
-                emit!(self, "min({}, {})", value, greatest as u32)
+                self.at_most(&value, greatest as u32)
             }
         };
         self.atoms.list[id].2 = Some(name.clone());

@@ -66,7 +66,7 @@ impl Code {
             let remainder = emit!(self, "{} - {} * {}", upper, quotient, limit);
             index = index + between * done as i64 + self.opaque(remainder, digit.size) * digit.stride as i64;
             done = digit.span();
-            let quotient = emit!(self, "min({}, {})", quotient, (needed.total / done - 1) as u32);
+            let quotient = self.at_most(&quotient, (needed.total / done - 1) as u32);
             rest = self.opaque(quotient, needed.total / done);
         }
         index + rest * done as i64

@@ -16,6 +16,8 @@ struct Definition {
 static LIBRARY: LazyLock<Vec<Definition>> =
     LazyLock::new(|| read(&[include_str!("float.wgsl"), include_str!("integer.wgsl")]));
 
+static HIDDEN: LazyLock<Vec<Definition>> = LazyLock::new(|| read(&[include_str!("hidden.wgsl")]));
+
 /// A function runs from a line that starts with `fn` to one that is a closing brace.
 fn read(files: &[&str]) -> Vec<Definition> {
     let (mut lines, mut library) = (files.iter().flat_map(|file| file.lines()), Vec::<Definition>::new());
@@ -40,11 +42,12 @@ impl Function {
     }
 }
 
-/// The text of `functions`, and of all that they call.
-pub(super) fn definitions(mut functions: BTreeSet<Function>) -> String {
+/// The text of `functions`, and of all that they call. With `hides`, they need a variable `hidden_zero`.
+pub(super) fn definitions(mut functions: BTreeSet<Function>, hides: bool) -> String {
     let mut texts = Vec::new();
     while let Some(Function(position)) = functions.pop_last() {
-        texts.push(&*LIBRARY[position].text);
+        let replacement = HIDDEN.iter().find(|other| hides && other.name == LIBRARY[position].name);
+        texts.push(&*replacement.unwrap_or(&LIBRARY[position]).text);
         functions.extend(&LIBRARY[position].callees);
     }
     texts.into_iter().rev().collect()

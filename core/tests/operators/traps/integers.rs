@@ -122,3 +122,16 @@ fn narrow_intermediates_wrap_even_when_fused() {
         t.call("cast", json!([negated, "int32"]))
     });
 }
+
+/// FXC takes the low bits of `min(4 * i + 2, 24)` for those of 24.
+#[test]
+fn a_clamped_index_keeps_its_low_bits() {
+    for (rows, columns) in [(5, 5), (3, 3), (7, 3), (2, 9), (9, 1), (4, 13)] {
+        as_the_reference(|t| {
+            let a = t.cycle(DataType::Float32, &[rows, 1], &[1.0, 2.0, 3.0, 4.0, 5.0]);
+            let b = t.cycle(DataType::Float32, &[1, columns], &[3.0, 1.0, 4.0, 2.0, 5.0]);
+            let parts = ["equal", "notEqual", "greater"].map(|operator| t.call(operator, json!([a, b])));
+            vec![t.call("concat", json!([parts, 0]))]
+        });
+    }
+}

@@ -132,10 +132,9 @@ pub unsafe fn open(device: Handle, queue: Handle, options: &DeviceOptions<'_>) -
     let (device, queue) = created.map_err(errors::from_request)?;
     let lane = Lane::new(0, Errors::owned(&device), device, queue);
     let capabilities = Capabilities {
-        hlsl_compiler: Some(compiler),
         semaphores: Some(Backend::D3d12),
         storage_formats: storage_formats(&lane),
-        ..capabilities(&lane.device, &lane.queue)
+        ..capabilities(&lane.device, &lane.queue).compiled_by(Some(compiler))
     };
     let interop = Box::new(Adopted {
         queue: Queue::new(raw.clone(), raw_queue),
