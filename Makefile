@@ -34,7 +34,7 @@ PORTABLE ?= $(shell [ "$$(uname -sm)" = "Linux x86_64" ] && command -v micromamb
 PORTABLE_BUILD = $(BUILD)/portable
 GLIBC = $(BUILD)/glibc
 SYSROOT = $(abspath $(GLIBC))/x86_64-conda-linux-gnu/sysroot
-GLIBC_FLAGS = --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64
+GLIBC_FLAGS = --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -Wl,--allow-shlib-undefined
 MAKE_WHEEL = $(PYTHON) -m pip wheel --no-deps --wheel-dir $(BUILD) bindings/python
 CROSS ?= $(BUILD)/cross
 MODELS ?= $(BUILD)/models

@@ -137,8 +137,8 @@ pub extern "C" fn wnnContextImportD3D12Buffer(
 pub struct WNND3D12TextureDescriptor {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` it is written
-    /// directly, and otherwise through a buffer.
+    /// An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` and a format that
+    /// the device can store, it is written directly, and otherwise through a buffer.
     resource: *mut c_void,
     /// The `DXGI_FORMAT` as which a typeless texture is used. With 0 it is the texture's own.
     format: u32,

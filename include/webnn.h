@@ -1919,8 +1919,8 @@ typedef struct WNND3D12TextureDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
     /**
-     * An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` it is written
-     * directly, and otherwise through a buffer.
+     * An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` and a format that
+     * the device can store, it is written directly, and otherwise through a buffer.
      */
     void *resource;
     /** The `DXGI_FORMAT` as which a typeless texture is used. With 0 it is the texture's own. */

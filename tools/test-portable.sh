@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 tar -xzf "$build"/webnn-*-linux-x86_64.tar.gz -C "$work" --strip-components 1
 # The driver comes with all else that it needs, built for an old glibc too.
 libraries=$work/lib:$sysroot/lib64:$mesa/lib
-cc "$@" "-I$work/include" examples-c/hello.c "-L$work/lib" -lwebnn -Wl,--allow-shlib-undefined -o "$work/hello"
+cc "$@" "-I$work/include" examples-c/hello.c "-L$work/lib" -lwebnn -o "$work/hello"
 old() {
     VK_DRIVER_FILES=$mesa/icd.json VK_LOADER_LAYERS_DISABLE='~implicit~' \
         "$sysroot/lib64/ld-linux-x86-64.so.2" --inhibit-cache --library-path "$libraries" "$@"

@@ -1,7 +1,7 @@
 """Puts the library into the wheel, with the declarations of webnn.h in cffi's form.
 
-Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout. WEBNN_WHEEL_PLATFORM then
-may give the platform tag that it was built for.
+Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout.
+WEBNN_WHEEL_PLATFORM may then give the platform tag that it was built for.
 """
 
 import json

@@ -115,6 +115,36 @@ static void a_wrong_resource_is_refused(void) {
           0);
 }
 
+static UINT64 STDMETHODCALLTYPE as_if_removed(ID3D12Fence *fence) {
+    (void)fence;
+    return UINT64_MAX;
+}
+
+/* Replaces GetCompletedValue of all fences, and returns what it was. */
+static void *replace_completed_value(const void *function) {
+    void **slot = (void **)&engine.fence->lpVtbl->GetCompletedValue, *earlier = *slot;
+    DWORD protection;
+    CHECK(VirtualProtect(slot, sizeof *slot, PAGE_READWRITE, &protection));
+    memcpy(slot, function, sizeof *slot);
+    CHECK(VirtualProtect(slot, sizeof *slot, protection, &protection));
+    return earlier;
+}
+
+static void work_on_a_removed_device_is_not_done(void) {
+    use_host();
+    WNNQueue queue = wnnContextGetQueue(context, 0);
+    host_hold_queue();
+    OK(wnnQueueSignal(queue, 1));
+    UINT64(STDMETHODCALLTYPE * removed)(ID3D12Fence *) = as_if_removed;
+    void *real = replace_completed_value(&removed);
+    CHECK(wnnQueueAwaitValue(queue, 1, WNN_TIMEOUT_INFINITE) != WNNStatus_Success);
+    CHECK(contains(wnnGetLastError().message, "the device was removed"));
+    CHECK(wnnContextGetLostReason(context) == WNNLostReason_Failed);
+    replace_completed_value(&real);
+    host_resume_queue();
+    wnnQueueRelease(queue);
+}
+
 static void keep_warning(WNNLogLevel level, WNNStringView message, void *warning, void *unused) {
     if (level == WNNLogLevel_Warning) complete(WNNStatus_Success, message, warning, unused);
 }
@@ -129,6 +159,10 @@ static WNNContext open_with(WNNHlslCompiler compiler, Completion *warning) {
     WNNContextOptions options = WNN_CONTEXT_OPTIONS_INIT;
     options.nextInChain = &backend.chain;
     WNNContext opened = wnnInstanceCreateContext(chosen, &options);
+    int own_warnings = calls(warning);
+    WNND3D12DeviceDescriptor lent = {.device = engine.device, .queue = engine.queue};
+    if (opened) wnnContextRelease(wnnInstanceCreateD3D12Context(chosen, &lent, NULL));
+    CHECK(!opened || calls(warning) == 2 * own_warnings);
     wnnInstanceRelease(chosen);
     return opened;
 }
@@ -152,6 +186,7 @@ int main(int argc, char **argv) {
         TEST(fences_order_a_submit_and_the_host_waits_for_nothing),
         TEST(what_direct3d_cannot_do_here_is_refused),
         TEST(a_wrong_resource_is_refused),
+        TEST(work_on_a_removed_device_is_not_done),
         TEST(the_caller_chooses_the_compiler_and_hears_what_is_missing),
     };
     return run_host_tests(tests, COUNT(tests), argc, argv);

@@ -21,6 +21,8 @@ pub(crate) struct DeviceOptions<'a> {
     pub queue_count: usize,
     #[cfg_attr(not(windows), expect(dead_code))]
     pub hlsl: &'a HlslSettings,
+    #[cfg_attr(not(windows), expect(dead_code))]
+    pub warn: &'a dyn Fn(&str),
 }
 
 type Open = dyn FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>;

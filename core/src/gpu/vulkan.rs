@@ -1,5 +1,7 @@
 //! Describes a Vulkan device of the caller's and its objects. Handles are plain integers and pointers.
 
+#![cfg_attr(target_vendor = "apple", allow(dead_code))]
+
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 

@@ -179,7 +179,8 @@ impl<'a> Fused<'a> {
         }
         let (position, code) = (position.expect("an axis varies"), &mut self.code);
         let last = code.size(&(Size::product(digits.iter().map(|digit| &digit.2)) - 1));
-        let position = emit!(code, "min({}, {})", position, last);
+        let position = code.extreme("min", &position, &last, false);
+        let position = code.bind(position);
         (code.opaque(position, size.into()), real)
     }
 

@@ -135,7 +135,14 @@ impl Context {
         options.check()?;
         let &ContextOptions { ref label, ref ceiling, debug_labels, queue_count, .. } = options;
         let device = contain_panic(|| {
-            open(&DeviceOptions { label, ceiling, debug_labels, queue_count, hlsl: &hub.hlsl })
+            open(&DeviceOptions {
+                label,
+                ceiling,
+                debug_labels,
+                queue_count,
+                hlsl: &hub.hlsl,
+                warn: &|message| hub.log(LogLevel::Warning, message),
+            })
         })??;
         let mut capabilities = device.capabilities();
         let target = &mut capabilities.traits.target;

@@ -60,8 +60,10 @@ impl Fences {
                 (fence.reached.value, fence.pending.front().copied())
             };
             match next {
+                // Where failures are hidden, only retiring a submission shows that it has run.
                 Some(Signal { serial, .. })
-                    if matches!(store.gpu.is_done(store.lane(queue), serial), Ok(true)) =>
+                    if !store.gpu.capabilities.hides_failures
+                        && matches!(store.gpu.is_done(store.lane(queue), serial), Ok(true)) =>
                 {
                     self.reach(queue, serial);
                 }

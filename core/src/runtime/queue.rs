@@ -146,6 +146,10 @@ impl Queue {
         let wait =
             |Point { lane, serial }| Ok(gpu.is_done(lane, serial)? || gpu.wait(lane, serial, timeout)?);
         let is_reached = gpu.check().and_then(|()| self.value_point(value)).and_then(wait);
+        if gpu.capabilities.hides_failures && is_reached == Ok(true) {
+            timeline.poll();
+            return gpu.check().map(|()| true);
+        }
         timeline.try_poll();
         is_reached
     }

@@ -76,7 +76,17 @@ fn compute_pass(encoder: &Arc<CommandEncoder>, commands: &Pass) -> Result<()> {
     let result = commands.each_dispatch().try_for_each(|dispatch| {
         let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;
         pass.set_pipeline(pipeline.get::<Pipeline>()?.pipeline.clone());
-        pass.set_bind_group(0, Some(bind_group.get::<BindGroup>()?.group.clone()), &[]);
+        let group = bind_group.get::<BindGroup>()?;
+        pass.set_bind_group(0, Some(group.group.clone()), &[]);
+        if let Some(view) = group.stored.clone() {
+            // On Direct3D, hal orders two stores to a texture only if it comes from this state.
+            let transition = wgt::TextureTransition {
+                texture: view,
+                selector: None,
+                state: wgt::TextureUses::STORAGE_READ_WRITE,
+            };
+            pass.transition_resources([].into_iter(), [transition].into_iter());
+        }
         label.iter().for_each(|label| pass.push_debug_group(label, 0));
         pass.dispatch_workgroups(*x, *y, *z);
         label.iter().for_each(|_| pass.pop_debug_group());

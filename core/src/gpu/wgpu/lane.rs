@@ -278,6 +278,8 @@ impl Lane {
             }
         })?;
         if is_done {
+            #[cfg(windows)]
+            super::d3d12::check_removal(&self.device)?;
             self.completed.fetch_max(serial, Ordering::AcqRel);
         }
         Ok(is_done)

@@ -112,6 +112,7 @@ impl Device for WgpuDevice {
 
     fn create_bind_group(&self, pipeline: &Object, entries: &[Entry]) -> Result<Raw> {
         let (mut buffers, mut images, mut textures) = (Vec::new(), Vec::new(), Vec::new());
+        let mut stored = None;
         let entry = |(binding, entry): (u32, &Entry)| {
             let resource = match *entry {
                 Entry::Buffer { range: Range { ref buffer, offset, size }, is_written } => {
@@ -135,6 +136,7 @@ impl Device for WgpuDevice {
                     let Some(view) = (if is_written { &plane.storage } else { &plane.sampled }) else {
                         refuse!(Type, "the texture lacks the usage for this binding")
                     };
+                    stored = is_written.then(|| view.clone());
                     images.push(plane.image.bound(is_written));
                     binding::BindingResource::TextureView(view.clone())
                 }
@@ -154,6 +156,7 @@ impl Device for WgpuDevice {
             buffers,
             images,
             textures,
+            stored,
         }))
     }
 

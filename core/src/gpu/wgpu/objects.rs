@@ -63,6 +63,8 @@ pub(super) struct BindGroup {
     /// What a dispatch with it does to buffers and to images.
     pub buffers: Vec<BufferUse>,
     pub images: Vec<ImageUse>,
+    /// The storage texture that it writes.
+    pub stored: Option<Arc<resource::TextureView>>,
     #[cfg_attr(not(windows), expect(dead_code))]
     pub textures: Vec<Arc<Texture>>,
 }

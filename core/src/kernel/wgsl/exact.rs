@@ -17,7 +17,7 @@ impl Code {
     }
 
     /// `function` is `min` or `max` of two 32-bit integers. FXC must not see the result.
-    pub(super) fn extreme(&self, function: &str, a: &Expr, b: &Expr, signed: bool) -> Expr {
+    pub fn extreme(&self, function: &str, a: &Expr, b: &Expr, signed: bool) -> Expr {
         let plain = wgsl!("{function}({}, {})", a, b);
         match (self.traits.may_be_fxc, signed) {
             (false, _) => plain,

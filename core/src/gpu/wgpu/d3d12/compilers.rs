@@ -9,9 +9,13 @@ use wgpu_hal::api::Dx12;
 use wgpu_hal::{ExposedAdapter, Instance as _};
 use wgpu_types as wgt;
 use windows::Win32::Foundation::LUID;
+use windows::Win32::System::LibraryLoader::{GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW};
+use windows::core::w;
 
 use crate::gpu::wgpu::adapter::instance_descriptor;
 use crate::gpu::{HlslCompiler, HlslSettings};
+
+const WARP: (u32, u32) = (0x1414, 0x8c);
 
 pub struct Found {
     pub instance: Arc<Instance>,
@@ -62,7 +66,8 @@ pub fn find(settings: &HlslSettings, flags: wgt::InstanceFlags, problems: &mut V
         Some(HlslCompiler::Dxc) => "feature level 11.0 and, for DXC, Shader Model 6",
         _ => "feature level 11.0",
     };
-    for adapter in missing {
+    // Without a GPU, Windows lists WARP twice, and wgpu takes the second.
+    for adapter in missing.iter().filter(|adapter| (adapter.VendorId, adapter.DeviceId) != WARP) {
         let name = String::from_utf16_lossy(&adapter.Description);
         let name = name.split('\0').next().unwrap_or_default();
         problems.push(format!("{name} is left out of Direct3D 12, which needs {needs}"));
@@ -88,5 +93,9 @@ fn create_instance(
         let created = unsafe { wgpu_hal::dx12::Instance::init(descriptor) };
         created.inspect_err(|error| problem = Some(format!("Direct3D 12 cannot start with {file}: {error}")))
     });
+    // wgpu may unload it with the instance, before the last adapter is released.
+    // SAFETY: the name is terminated, and there is room for the handle.
+    let _ =
+        unsafe { GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, w!("dxgi.dll"), &mut Default::default()) };
     problem.map_or_else(|| Ok(builder.build()), Err)
 }

@@ -46,6 +46,23 @@ pub(super) fn adapters(
     compilers::find(hlsl, flags, problems).into_iter().map(adopt).collect()
 }
 
+/// The fences of a device that has been removed report that every value is reached.
+pub(super) fn check_removal(device: &Arc<wgpu_core::device::Device>) -> Result<()> {
+    // SAFETY: the fence and the device are only asked.
+    unsafe {
+        let (Some(fence), Some(raw)) =
+            (device.clone().fence_as_hal::<Dx12>(), device.clone().as_hal::<Dx12>())
+        else {
+            return Ok(());
+        };
+        if fence.raw_fence().GetCompletedValue() == u64::MAX {
+            let reason = raw.raw_device().GetDeviceRemovedReason().err().map(|error| format!(": {error}"));
+            refuse!(Unknown, "the device was removed{}", reason.unwrap_or_default());
+        }
+    }
+    Ok(())
+}
+
 /// A new reference to the object of `handle`, if it has the interface that `name` names.
 ///
 /// # Safety
@@ -98,7 +115,11 @@ pub unsafe fn open(device: Handle, queue: Handle, options: &DeviceOptions<'_>) -
     let mut problems = Vec::new();
     let found =
         compilers::find(options.hlsl, flags, &mut problems).into_iter().find(|found| found.luid == luid);
+    problems.iter().for_each(|problem| (options.warn)(problem));
     let Some(compilers::Found { instance, exposed, compiler, .. }) = found else {
+        if problems.is_empty() {
+            problems.push("wgpu does not list it (WARP has to come from EnumWarpAdapter)".into());
+        }
         refuse!(
             NotSupported,
             "the library cannot use the adapter of this ID3D12Device: {}",
