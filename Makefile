@@ -179,7 +179,7 @@ portable: $(GLIBC)/installed
 
 test-portable: package wheel mesa
 	$(PYTHON) -m pip install --quiet auditwheel
-	PYTHON=$(abspath $(PYTHON)) tools/test-portable.sh $(abspath $(BUILD) $(SYSROOT) $(MESA)) $(GLIBC_FLAGS)
+	PYTHON=$(abspath $(PYTHON)) tools/test-portable.sh $(abspath $(BUILD) $(GLIBC) $(MESA)) $(GLIBC_FLAGS)
 
 # With the oldest supported Rust, whose standard library conda-forge has for this target.
 test-aarch64: $(AARCH64)/rust/bin/cargo
@@ -263,7 +263,8 @@ $(WINDOWS_TOOLS)/installed: | micromamba
 	@touch $@
 
 $(GLIBC)/installed: | micromamba
-	micromamba create --yes --quiet --prefix $(abspath $(GLIBC)) --channel conda-forge sysroot_linux-64=2.28
+	micromamba create --yes --quiet --prefix $(abspath $(GLIBC)) --channel conda-forge sysroot_linux-64=2.28 \
+	    libvulkan-loader
 	@touch $@
 
 $(AARCH64)/rust/bin/cargo: | micromamba

@@ -1,15 +1,15 @@
 #!/bin/sh
-# test-portable.sh BUILD SYSROOT MESA COMPILER-FLAG...
-# Runs the first example and wnn from the archive in BUILD on the glibc of SYSROOT, and has auditwheel confirm the wheel's tag.
+# test-portable.sh BUILD GLIBC MESA COMPILER-FLAG...
+# Runs the first example and wnn from the archive in BUILD on the glibc in the folder GLIBC, and has auditwheel confirm the wheel's tag.
 set -eu
-build=$1 sysroot=$2 mesa=$3
+build=$1 glibc=$2 mesa=$3 sysroot=$2/x86_64-conda-linux-gnu/sysroot
 shift 3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 tar -xzf "$build"/webnn-*-linux-x86_64.tar.gz -C "$work" --strip-components 1
-# The driver comes with all else that it needs, built for an old glibc too.
-libraries=$work/lib:$sysroot/lib64:$mesa/lib
+# The driver and the loader come with all else that they need, built for an old glibc too.
+libraries=$work/lib:$sysroot/lib64:$mesa/lib:$glibc/lib
 cc "$@" "-I$work/include" examples-c/hello.c "-L$work/lib" -lwebnn -o "$work/hello"
 old() {
     VK_DRIVER_FILES=$mesa/icd.json VK_LOADER_LAYERS_DISABLE='~implicit~' \
