@@ -288,3 +288,5 @@ $(VENV)/installed: tools/requirements.txt
 $(VENV)/peers: bench/requirements.txt $(VENV)/installed
 	$(PYTHON) -m pip install --quiet --no-deps --requirement $<
 	@touch $@
+
+-include bindings/*/targets.mk
