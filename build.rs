@@ -1,4 +1,4 @@
-//! Generates the headers, the Python operators and the regular exports from the declarations in `ffi/`.
+//! Generates `webnn.json`, the headers, the Python operators and the regular exports from the declarations in `ffi/`.
 
 mod codegen;
 
@@ -8,12 +8,18 @@ use std::{env, fs};
 fn main() -> codegen::Result<()> {
     println!("cargo::rerun-if-changed=ffi");
     println!("cargo::rerun-if-changed=codegen");
+    println!("cargo::rustc-check-cfg=cfg(codegen)");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let api = codegen::read(Path::new("ffi"))?;
-    fs::write(out.join("exports.rs"), codegen::exports(&api))?;
+    let source = codegen::read(Path::new("ffi"))?;
+    fs::write(out.join("exports.rs"), codegen::exports(&source))?;
+
+    // The generators read the description back, so whatever they need is there for other bindings too.
+    let json = serde_json::to_string_pretty(&source.api)? + "\n";
+    let api = serde_json::from_str(&json)?;
 
     // `make header` copies this tree over the repository, and a test compares the two.
     let mut committed = codegen::python(&api);
+    committed.push(("include/webnn.json".into(), json));
     committed.push(("include/webnn.h".into(), codegen::header(&api, &out)?));
     committed.push(("include/webnn.hpp".into(), codegen::cpp(&api)));
     for (path, text) in committed {

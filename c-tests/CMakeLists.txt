@@ -46,7 +46,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   if(NOT Python3_FOUND)
     webnn_lacks("Python 3.10")
   elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
-    set(python "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}" "${Python3_EXECUTABLE}" -B)
+    set(python "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}")
+    if(WEBNN_WEBGPU_DIR)
+      # With webgpu.h at hand, the check covers webnn_webgpu.h too.
+      list(APPEND python "C_INCLUDE_PATH=${WEBNN_WEBGPU_DIR}/wgpu-native-29/wgpu/resources")
+    endif()
+    list(APPEND python "${Python3_EXECUTABLE}" -B)
     webnn_test(abi header ${python} "${PROJECT_SOURCE_DIR}/tools/abi.py" check "${WEBNN_INCLUDE_DIR}"
                "${CMAKE_CURRENT_SOURCE_DIR}/abi-baseline.txt")
     webnn_test(abi-check-fails header ${python} "${PROJECT_SOURCE_DIR}/tools/test_abi.py")

@@ -5,10 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use super::Result;
-use super::model::{Api, Doc, Enum, Function, Member, Struct, Type, camel_case, init_macro};
+use super::model::{Api, Doc, Enum, Function, Literal, Member, Struct, Type};
+use super::text::wrap;
 
 /// cbindgen has no attribute for typedefs, so this one passes through it as part of a type's name.
 const NULLABLE: &str = "__NULLABLE";
+
+const COMMENT_WIDTH: usize = 104;
 
 pub fn header(api: &Api, scratch: &Path) -> Result<String> {
     let source = scratch.join("declarations.rs");
@@ -76,14 +79,20 @@ fn preamble(api: &Api) -> String {
         .replace("@MINOR@", env!("CARGO_PKG_VERSION_MINOR"))
         .replace("@PATCH@", env!("CARGO_PKG_VERSION_PATCH"));
     for item in &api.constants {
-        text += &format!("\n{}#define {} ({})\n", comment(&item.doc), item.name, item.value);
+        let value = match item.ty.name().and_then(|name| name.strip_suffix("_t")) {
+            Some(ty) if item.value.parse::<u64>().is_ok() => {
+                format!("{}_C({})", ty.to_uppercase(), item.value)
+            }
+            _ => item.value.clone(),
+        };
+        text += &format!("\n{}#define {} ({value})\n", comment(&item.doc), item.name);
     }
-    for item in &api.handles {
+    for item in &api.objects {
         text += &format!("\n{}typedef struct {1}Impl *{1};\n", comment(&item.doc), item.name);
     }
-    for Enum { name, doc, variants, .. } in api.enums.iter().filter(|item| item.is_flags) {
+    for Enum { name, doc, values, .. } in api.enums.iter().filter(|item| item.is_flags) {
         text += &format!("\n{}typedef WNNFlags {name};\n", comment(doc));
-        for flag in variants {
+        for flag in values {
             text += &comment(&flag.doc);
             text += &format!("static const {name} {name}_{} = {:#018X};\n", flag.name, flag.value);
         }
@@ -100,13 +109,18 @@ fn declarations(api: &Api) -> String {
     let mut code = String::new();
     for item in api.enums.iter().filter(|item| !item.is_flags) {
         code += &format!("{}#[repr(C)] pub enum {} {{\n", rust_doc(&item.doc), item.name);
-        for variant in &item.variants {
+        for variant in &item.values {
             code += &format!("{}{} = {},\n", rust_doc(&variant.doc), variant.name, variant.value);
         }
         code += &format!("Force32 = {} }}\n", i32::MAX);
     }
     for item in &api.structs {
-        code += &format!("{}#[repr(C)] pub struct {} {{\n", rust_doc(&item.doc), item.name);
+        let mut doc = item.doc.clone();
+        if !item.extensions.is_empty() {
+            doc.push(String::new());
+            doc.extend(wrap(&format!("Extensions: {}.", item.extensions.join(", ")), COMMENT_WIDTH));
+        }
+        code += &format!("{}#[repr(C)] pub struct {} {{\n", rust_doc(&doc), item.name);
         code += &format!("{} }}\n", members(&item.fields));
     }
     for item in &api.callbacks {
@@ -139,7 +153,12 @@ fn signature(function: &Function) -> String {
 
 fn members(members: &[Member]) -> String {
     let declare = |member: Member| {
-        format!("{}r#{}: {},\n", rust_doc(&member.doc), camel_case(&member.name), rust_type(&member.ty))
+        let mut doc = member.doc;
+        if let Some(default) = &member.default {
+            let start = doc.pop().map(|line| line + " ").unwrap_or_default();
+            doc.push(format!("{start}Default: `{}`.", default.in_c()));
+        }
+        format!("{}r#{}: {},\n", rust_doc(&doc), member.name, rust_type(&member.ty))
     };
     members.iter().flat_map(Member::flatten).map(declare).collect()
 }
@@ -147,6 +166,7 @@ fn members(members: &[Member]) -> String {
 fn rust_type(ty: &Type) -> String {
     match ty {
         Type::Void => "c_void".into(),
+        Type::Named(name) if matches!(name.as_str(), "char" | "float" | "double") => format!("c_{name}"),
         Type::Named(name) => name.clone(),
         Type::Nullable(inner) if inner.name().is_some() => rust_type(inner) + NULLABLE,
         Type::Nullable(inner) => format!("Option<{}>", rust_type(inner)),
@@ -157,14 +177,14 @@ fn rust_type(ty: &Type) -> String {
 }
 
 /// A function's comment, closed by a line each on ownership, errors and timeline. Where the comment
-/// has no line that starts with one of these words, the usual rule for such a signature is filled in.
+/// has no line that starts with one of the first two words, the usual rule for such a signature is filled in.
 fn contract(api: &Api, function: &Function) -> Doc {
-    if function.counts_references() {
+    if function.counts_references {
         return function.doc.clone();
     }
     let result = function.result.name().unwrap_or_default();
     let ownership = match result {
-        _ if api.is_handle(result) => "the caller releases the result",
+        _ if api.is_object(result) => "the caller releases the result",
         "WNNStringView" | "WNNShape" => "the result is valid as long as the object",
         "WNNFuture" => "the userdata must stay valid until the callback has run",
         _ => "unchanged",
@@ -174,15 +194,15 @@ fn contract(api: &Api, function: &Function) -> Doc {
         "WNNFuture" => "passed to the callback",
         "WNNError" if !function.parameters.is_empty() => "reported, and returned as the result",
         "WNNOperand" | "WNNOperandList" => "reported, and the result is invalid",
-        _ if api.is_handle(result) => "reported, and the result is `NULL`",
+        _ if api.is_object(result) => "reported, and the result is `NULL`",
         _ if function.parameters.is_empty() => "none",
         "" => "reported",
         _ => "reported, and the result is zero",
     };
-    let topics = [("Ownership:", ownership), ("Errors:", errors), ("Timeline:", "content")];
+    let topics = [("Ownership:", ownership), ("Errors:", errors)];
     let topic_of = |line: &str| topics.iter().position(|(topic, _)| line.starts_with(topic));
 
-    let mut sections: [Doc; 4] = Default::default();
+    let mut sections: [Doc; 3] = Default::default();
     let mut section = 0;
     for line in &function.doc {
         let line = match topic_of(line) {
@@ -204,29 +224,37 @@ fn contract(api: &Api, function: &Function) -> Doc {
         }
     }
     sections[0].push(String::new());
-    sections.concat()
+    let timeline = format!("Timeline: {}.", function.timeline.as_deref().unwrap_or("content"));
+    let timeline = wrap(&timeline, COMMENT_WIDTH).into_iter().enumerate();
+    let timeline = timeline.map(|(index, line)| format!("{} {line}", if index == 0 { '-' } else { ' ' }));
+    sections.concat().into_iter().chain(timeline).collect()
 }
 
 fn initializer(api: &Api, item: &Struct) -> String {
     let mut text = format!("/** The defaults of @ref {}. */\n", item.name);
-    text += &format!("#define {} WNN_MAKE_STRUCT_({}, {{ \\\n", init_macro(&item.name), item.name);
+    text += &format!("#define {} WNN_MAKE_STRUCT_({}, {{ \\\n", item.initializer, item.name);
     for field in item.fields.iter().flat_map(Member::flatten) {
-        let value = field.default().unwrap_or_else(|| zero(api, item, &field.ty));
-        text += &format!("    /*.{}=*/{value} WNN_COMMA_ \\\n", camel_case(&field.name));
+        let value = field.default.as_ref().map_or_else(|| zero(api, item, &field.ty), Literal::in_c);
+        text += &format!("    /*.{}=*/{value} WNN_COMMA_ \\\n", field.name);
     }
     text + "})\n"
 }
 
-/// The value of a field of `owner` whose comment gives no default.
+/// The value of a field of `owner` that has no default of its own.
 fn zero(api: &Api, owner: &Struct, ty: &Type) -> String {
     let Some(name) = ty.name() else { return "NULL".into() };
+    if let Some(item) = api.structure(name).filter(|item| item.name != "WNNChainedStruct") {
+        return item.initializer.clone();
+    }
     match name {
         "WNNBool" => "WNN_FALSE".into(),
         "WNNChainedStruct" => {
-            format!("WNN_MAKE_STRUCT_({name}, {{NULL WNN_COMMA_ WNNSType_{}}})", &owner.name[3..])
+            format!(
+                "WNN_MAKE_STRUCT_({name}, {{NULL WNN_COMMA_ {}}})",
+                owner.s_type.as_deref().unwrap_or("0")
+            )
         }
-        _ if api.is_handle(name) || api.is_callback(name) => "NULL".into(),
-        _ if api.structure(name).is_some() => init_macro(name),
-        _ => api.enumeration(name).map_or("0".into(), |item| format!("{name}_{}", item.variants[0].name)),
+        _ if api.is_object(name) || api.is_callback(name) => "NULL".into(),
+        _ => api.enumeration(name).map_or("0".into(), |item| format!("{name}_{}", item.values[0].name)),
     }
 }

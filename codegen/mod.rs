@@ -1,11 +1,14 @@
-//! Reads the declarations in `ffi/` into a [`model::Api`], and writes everything that follows from it.
+//! Reads the declarations in `ffi/` into a [`model::Api`], which `webnn.json` holds. The headers and the Python
+//! operators are made from that description alone.
 
 mod cpp;
 mod exports;
 mod header;
 mod model;
+mod names;
 mod python;
 mod read;
+mod text;
 
 pub use cpp::cpp;
 pub use exports::exports;

@@ -1,73 +1,152 @@
-//! The C interface as plain data. Names of members are in snake case, as in Rust.
+//! The C interface as plain data, which is also the layout of `webnn.json` (see `docs/bindings.md`).
+//! All names are as C spells them.
+
+use serde::{Deserialize, Serialize};
 
 /// The lines of a comment.
 pub type Doc = Vec<String>;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Api {
+    pub version: String,
+    pub typedefs: Vec<Typedef>,
     pub constants: Vec<Constant>,
     pub enums: Vec<Enum>,
-    pub handles: Vec<Handle>,
+    pub objects: Vec<Object>,
     pub callbacks: Vec<Function>,
     pub structs: Vec<Struct>,
     pub functions: Vec<Function>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Typedef {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub base: String,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Constant {
     pub name: String,
     pub doc: Doc,
-    /// A C expression.
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// A number, or a limit of `<stdint.h>`.
     pub value: String,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Enum {
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_name: Option<String>,
     pub doc: Doc,
-    /// Whether the variants are bits of a 64-bit mask.
+    /// Whether the values are bits of a 64-bit mask.
     pub is_flags: bool,
-    pub variants: Vec<Variant>,
+    pub values: Vec<EnumValue>,
 }
 
-pub struct Variant {
+#[derive(Serialize, Deserialize)]
+pub struct EnumValue {
+    /// Without the name of its enum.
     pub name: String,
+    /// As Web IDL spells such a value.
+    pub spelling: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doc: Doc,
     pub value: u64,
 }
 
-pub struct Handle {
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Object {
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_name: Option<String>,
     pub doc: Doc,
-    /// The Rust path of the module that declares it.
-    pub module: String,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Struct {
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_name: Option<String>,
     pub doc: Doc,
+    /// The macro that gives its defaults.
+    pub initializer: String,
+    /// The structs that its `nextInChain` takes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extensions: Vec<String>,
+    /// The tag of an extension struct.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub s_type: Option<String>,
     pub fields: Vec<Member>,
 }
 
+/// An export or a callback.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Function {
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec_name: Option<String>,
+    /// The object of which it is a method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
+    /// The family of an operator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<String>,
+    /// Whether it is an `AddRef` or a `Release`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_references: bool,
     pub doc: Doc,
-    /// The Rust path of the module that defines it.
-    pub module: String,
+    /// Where it takes effect, unless that is the caller's thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<String>,
     pub parameters: Vec<Member>,
     pub result: Type,
 }
 
 /// A field or a parameter.
-#[derive(Clone)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Member {
     pub name: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doc: Doc,
+    #[serde(rename = "type")]
     pub ty: Type,
+    /// The value of a field in the initializer, unless that is zero or its type's own initializer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<Literal>,
+    /// The member that has the number of bytes behind this pointer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sized_by: Option<String>,
+    /// A union of an array and a number, which C passes as the count and a null pointer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub or_count: bool,
+    /// In a union, the value of the struct's first field for which this one is read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selected_by: Option<String>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Literal {
+    Bool(bool),
+    Number(serde_json::Number),
+    /// An enum value or a constant.
+    Name(String),
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Type {
+    #[default]
     Void,
-    /// A Rust primitive, or any type whose name starts with `WNN`.
+    /// A type of C's, or one whose name starts with `WNN`.
     Named(String),
     /// A handle or a pointer that may be null.
     Nullable(Box<Type>),
@@ -92,43 +171,36 @@ impl Api {
         self.structs.iter().find(|item| item.name == name)
     }
 
-    pub fn is_handle(&self, name: &str) -> bool {
-        self.handles.iter().any(|item| item.name == name)
+    pub fn is_object(&self, name: &str) -> bool {
+        self.objects.iter().any(|item| item.name == name)
     }
 
     pub fn is_callback(&self, name: &str) -> bool {
         self.callbacks.iter().any(|item| item.name == name)
     }
-
-    /// The handle of which `function` is a method.
-    pub fn receiver<'a>(&self, function: &'a Function) -> Option<&'a str> {
-        let name = function.parameters.first()?.ty.name()?;
-        (self.is_handle(name) && function.name[3..].starts_with(&name[3..])).then_some(name)
-    }
-}
-
-impl Function {
-    /// Whether this is an `AddRef` or a `Release`, which are generated.
-    pub fn counts_references(&self) -> bool {
-        self.module == "self"
-    }
 }
 
 impl Member {
     pub fn new(name: &str, ty: Type) -> Self {
-        Self { name: name.into(), doc: Doc::new(), ty }
-    }
-
-    /// The C expression that the comment gives as "Default: \`...\`".
-    pub fn default(&self) -> Option<String> {
-        Some(self.doc.join(" ").split_once("Default: `")?.1.split_once('`')?.0.into())
+        Self { name: name.into(), ty, ..Self::default() }
     }
 
     /// The members that C sees, none of which is an array.
     pub fn flatten(&self) -> Vec<Self> {
         let Type::Array { of, mutable, count } = &self.ty else { return vec![self.clone()] };
         let pointer = Type::Pointer { to: of.clone(), mutable: *mutable };
-        vec![Self::new(count, Type::named("usize")), Self { ty: pointer, ..self.clone() }]
+        vec![Self::new(count, Type::named("size_t")), Self { ty: pointer, ..self.clone() }]
+    }
+}
+
+impl Literal {
+    pub fn in_c(&self) -> String {
+        match self {
+            Self::Bool(true) => "WNN_TRUE".into(),
+            Self::Bool(false) => "WNN_FALSE".into(),
+            Self::Number(number) => number.to_string(),
+            Self::Name(name) => name.clone(),
+        }
     }
 }
 
@@ -160,40 +232,4 @@ impl Type {
             _ => None,
         }
     }
-}
-
-/// `keep_dimensions` to `keepDimensions`, and `vendor_id` to `vendorID` as in `webgpu.h`.
-pub fn camel_case(name: &str) -> String {
-    let mut words = name.split('_').filter(|word| !word.is_empty());
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| match word {
-        "id" | "ns" => name + &word.to_uppercase(),
-        _ => name + &word[..1].to_uppercase() + &word[1..],
-    })
-}
-
-/// The name of a Rust variant, with the acronyms in capitals that `webgpu.h` has so.
-pub fn variant_name(rust: &str) -> String {
-    let acronyms = ["Bgra", "D3d12", "Gpu", "Rgba", "Rgb", "Rg"];
-    acronyms.iter().fold(rust.into(), |name, word| name.replace(word, &word.to_uppercase()))
-}
-
-/// `ConvTranspose2d` to `conv_transpose2d`, `GatherND` to `gather_nd` and `IsNaN` to `is_nan`.
-pub fn snake_case(name: &str) -> String {
-    let name = name.replace("NaN", "Nan").replace("WebGPU", "Webgpu").replace("D3D12", "D3d12");
-    let letters: Vec<char> = name.chars().collect();
-    let mut snake = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        let ends_acronym = letters.get(index + 1).is_some_and(char::is_ascii_lowercase);
-        if index > 0 && letter.is_uppercase() && (!letters[index - 1].is_uppercase() || ends_acronym) {
-            snake.push('_');
-        }
-        snake.push(letter.to_ascii_lowercase());
-    }
-    snake
-}
-
-/// `WNNPadOptions` to `WNN_PAD_OPTIONS_INIT`.
-pub fn init_macro(structure: &str) -> String {
-    format!("WNN_{}_INIT", snake_case(&structure[3..]).to_uppercase())
 }

@@ -46,9 +46,3 @@ typedef uint64_t WNNFlags;
 
 /** @ref WNN_TRUE or @ref WNN_FALSE, and no other value. */
 typedef uint32_t WNNBool;
-
-/** The true @ref WNNBool. */
-#define WNN_TRUE (UINT32_C(1))
-
-/** The false @ref WNNBool. */
-#define WNN_FALSE (UINT32_C(0))

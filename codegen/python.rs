@@ -1,20 +1,21 @@
 //! The typed methods of the Python builder, one file for each file of operators, and the names of enum values.
 
-use super::model::{Api, Function, Member, Type, snake_case};
+use super::model::{Api, Function, Literal, Member, Type};
+use super::names::{kebab_case, snake_case};
+use super::text::wrap;
 
 const FOLDER: &str = "bindings/python/src/wnn/_generated";
 const NOTICE: &str = "Generated from the sources in ffi/ by `make header`.";
 
 /// Each file's path and text.
 pub fn python(api: &Api) -> Vec<(String, String)> {
-    let family = |function: &Function| function.module.strip_prefix("crate::operators::").map(String::from);
-    let mut families: Vec<_> = api.functions.iter().filter_map(family).collect();
+    let mut families: Vec<_> = api.functions.iter().filter_map(|function| function.family.clone()).collect();
     families.dedup();
 
     let mut files = vec![(format!("{FOLDER}/enums.py"), enums(api))];
     let mut package = format!("\"\"\"{NOTICE}\"\"\"\n\n");
     for name in &families {
-        let functions = api.functions.iter().filter(|function| family(function).as_ref() == Some(name));
+        let functions = api.functions.iter().filter(|function| function.family.as_ref() == Some(name));
         let methods: String = functions.map(|function| method(api, function)).collect();
         files.push((format!("{FOLDER}/{name}.py"), module(&class(name), &methods)));
         package += &format!("from .{name} import {}\n", class(name));
@@ -39,18 +40,11 @@ fn module(class: &str, methods: &str) -> String {
     )
 }
 
-/// The specification's spelling of an enum value.
-fn spelling(variant: &str) -> String {
-    snake_case(variant).replace('_', "-")
-}
-
 fn enums(api: &Api) -> String {
     let mut code = format!("\"\"\"{NOTICE}\"\"\"\n\nfrom typing import Literal\n\n");
     for item in api.enums.iter().filter(|item| !item.is_flags) {
         code += &format!("{} = Literal[\n", &item.name[3..]);
-        code.extend(
-            item.variants[1..].iter().map(|variant| format!("    \"{}\",\n", spelling(&variant.name))),
-        );
+        code.extend(item.values[1..].iter().map(|variant| format!("    \"{}\",\n", variant.spelling)));
         code += "]\n";
     }
     code
@@ -64,7 +58,7 @@ fn annotation(api: &Api, ty: &Type) -> String {
         (_, "WNNOperandList") => "list[Operand]".into(),
         (_, "WNNStringView") => "str".into(),
         (_, "WNNBool") => "bool".into(),
-        (_, "f32" | "f64" | "WNNNumber") => "float".into(),
+        (_, "float" | "double" | "WNNNumber") => "float".into(),
         (_, name) if api.enumeration(name).is_some() => format!("enums.{}", &name[3..]),
         _ => "int".into(),
     }
@@ -72,13 +66,13 @@ fn annotation(api: &Api, ty: &Type) -> String {
 
 /// A field of the options as a keyword argument.
 fn keyword(api: &Api, field: &Member) -> String {
-    let (name, annotation) = (&field.name, annotation(api, &field.ty));
-    let default = match (field.default(), annotation.as_str()) {
-        (default, "bool") => {
-            if default.is_some_and(|value| value == "WNN_TRUE") { "True" } else { "False" }.into()
-        }
-        (Some(value), _) => {
-            value.split_once('_').map_or(value.clone(), |(_, name)| format!("\"{}\"", spelling(name)))
+    let (name, annotation) = (snake_case(&field.name), annotation(api, &field.ty));
+    let default = match (&field.default, annotation.as_str()) {
+        (Some(Literal::Bool(true)), _) => "True".into(),
+        (Some(Literal::Bool(false)), _) | (None, "bool") => "False".into(),
+        (Some(Literal::Number(number)), _) => number.to_string(),
+        (Some(Literal::Name(value)), _) => {
+            format!("\"{}\"", kebab_case(value.rsplit('_').next().unwrap_or_default()))
         }
         (None, "str") => "\"\"".into(),
         (None, "int" | "float") if field.ty.name() != Some("WNNNumber") => "0".into(),
@@ -93,17 +87,14 @@ fn method(api: &Api, function: &Function) -> String {
     let mut fields: Vec<_> = options.iter().flat_map(|options| &options.fields[1..]).collect();
     fields.sort_by_key(|field| field.name == "label");
 
-    // An array that may be null stands for its count alone, as `splits` does.
-    let takes_count =
-        |ty: &Type| matches!(ty, Type::Array { .. }) && function.doc.join(" ").contains("`NULL`");
-    let positional = arguments.iter().map(|Member { name, ty, .. }| {
-        format!("{name}: {}{}", if takes_count(ty) { "int | " } else { "" }, annotation(api, ty))
+    let positional = arguments.iter().map(|Member { name, ty, or_count, .. }| {
+        format!("{}: {}{}", snake_case(name), if *or_count { "int | " } else { "" }, annotation(api, ty))
     });
     let keywords = fields.iter().map(|field| keyword(api, field));
     let parameters: Vec<_> =
         ["self".into()].into_iter().chain(positional).chain(["*".into()]).chain(keywords).collect();
-    let values = arguments.iter().map(|argument| argument.name.clone());
-    let values = values.chain(fields.iter().map(|field| format!("{0}={0}", field.name)));
+    let values = arguments.iter().map(|argument| snake_case(&argument.name));
+    let values = values.chain(fields.iter().map(|field| format!("{0}={0}", snake_case(&field.name))));
     let values: Vec<_> = [format!("{:?}", function.name)].into_iter().chain(values).collect();
 
     let result = annotation(api, &function.result);
@@ -123,17 +114,6 @@ fn method(api: &Api, function: &Function) -> String {
             ""
         ),
     )
-}
-
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = vec![];
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| line.len() + word.len() < width) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
 }
 
 /// `head(items)tail`, on one line if that fits.

@@ -118,7 +118,7 @@ impl From<WNNPrecision> for Precision {
 #[repr(C)]
 pub struct WNNBuildPrecision {
     chain: WNNChainedStruct,
-    /// Default: `WNNPrecision_Declared`.
+    #[cfg_attr(codegen, default(Declared))]
     precision: Unchecked<WNNPrecision>,
 }
 
@@ -156,8 +156,11 @@ unsafe impl Extension for WNNBuildAlgorithms {
     const S_TYPE: WNNSType = WNNSType::BuildAlgorithms;
 }
 
-/// The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
-/// @ref WNNBuildAlgorithms, @ref WNNBuildMonitoring.
+/// The options of wnnGraphBuilderBuild().
+#[cfg_attr(
+    codegen,
+    extensions(WNNBuildPrecision, WNNBuildScratchBudget, WNNBuildAlgorithms, WNNBuildMonitoring)
+)]
 #[repr(C)]
 pub struct WNNBuildOptions {
     next_in_chain: Chain,
@@ -281,7 +284,7 @@ pub fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
 #[repr(C)]
 pub struct WNNGraphBuilderLargeValues {
     chain: WNNChainedStruct,
-    /// Default: `WNN_TRUE`.
+    #[cfg_attr(codegen, default(true))]
     enabled: WNNBool,
 }
 
@@ -290,8 +293,8 @@ unsafe impl Extension for WNNGraphBuilderLargeValues {
     const S_TYPE: WNNSType = WNNSType::GraphBuilderLargeValues;
 }
 
-/// The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. Extensions:
-/// @ref WNNGraphBuilderLargeValues.
+/// The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions.
+#[cfg_attr(codegen, extensions(WNNGraphBuilderLargeValues))]
 #[repr(C)]
 pub struct WNNGraphBuilderDescriptor {
     next_in_chain: Chain,
@@ -400,7 +403,7 @@ pub extern "C" fn wnnGraphBuilderConstantTensor(builder: WNNGraphBuilder, tensor
 /// have been accepted, the builder refuses every further call.
 ///
 /// Errors: reported, and the result is `NULL`. An invalid output gives the error that first caused it.
-/// Timeline: context. The call waits until the graph is ready to be dispatched.
+#[cfg_attr(codegen, timeline = "context. The call waits until the graph is ready to be dispatched")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnGraphBuilderBuild(
     builder: WNNGraphBuilder,
@@ -419,7 +422,7 @@ pub unsafe extern "C" fn wnnGraphBuilderBuild(
 /// wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
 ///
 /// Ownership: the callback releases the graph.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnGraphBuilderBuildAsync(
     builder: WNNGraphBuilder,

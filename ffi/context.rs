@@ -122,21 +122,27 @@ pub type WNNLostCallback = Option<
 /// The callback of wnnContextOnLost().
 pub type WNNLostCallbackInfo = CallbackInfo<WNNLostCallback>;
 
-/// `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
-/// @ref WNNContextFastPaths, @ref WNNContextBackend.
+/// `MLContextOptions`, and more.
+#[cfg_attr(
+    codegen,
+    extensions(WNNContextRestrictions, WNNContextCache, WNNContextFastPaths, WNNContextBackend)
+)]
 #[repr(C)]
 pub struct WNNContextOptions {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// Default: `WNNPowerPreference_Default`.
+    #[cfg_attr(codegen, default(Default))]
     power_preference: Unchecked<WNNPowerPreference>,
-    /// Whether to prefer a GPU to a software driver. Default: `WNN_TRUE`.
+    /// Whether to prefer a GPU to a software driver.
+    #[cfg_attr(codegen, default(true))]
     accelerated: WNNBool,
     /// Overrides `powerPreference` and `accelerated`.
     adapter: Nullable<WNNAdapter>,
-    /// The number of queues, which cannot change later. Default: `1`.
+    /// The number of queues, which cannot change later.
+    #[cfg_attr(codegen, default(1))]
     queue_count: u32,
-    /// How many submits each queue may have unfinished. Default: `64`.
+    /// How many submits each queue may have unfinished.
+    #[cfg_attr(codegen, default(64))]
     max_submits_in_flight: u32,
     /// Whether steps and debug groups are named for GPU debuggers, which makes submits slower.
     debug_labels: WNNBool,
@@ -259,7 +265,11 @@ pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<O
 /// Ownership: unchanged. The handles still have to be released.
 /// Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
 /// buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
-/// Timeline: context. The call waits for the work that was submitted, also that of tickets which are not retired.
+#[cfg_attr(
+    codegen,
+    timeline = "context. The call waits for the work that was submitted, also that of tickets which are \
+                not retired"
+)]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextDestroy(context: WNNContext) -> WNNStatus {
     context.call(|context| context.try_destroy())
@@ -273,8 +283,7 @@ pub extern "C" fn wnnContextGetLostReason(context: WNNContext) -> Unchecked<WNNL
 }
 
 /// A future that completes when the context is lost or destroyed, or at once if it already is.
-///
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextOnLost(context: WNNContext, callback_info: WNNLostCallbackInfo) -> WNNFuture {
     context.call(|context| {

@@ -114,7 +114,7 @@ pub struct WNND3D12BufferDescriptor {
 /// after each `ExecuteCommandLists`. Imports of one resource are ordered and checked for overlap as one buffer.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportD3D12Buffer(
     context: WNNContext,
@@ -158,7 +158,7 @@ pub struct WNND3D12TextureDescriptor {
 /// and keep the two out of one submit.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportD3D12Texture(
     context: WNNContext,
@@ -186,7 +186,11 @@ pub extern "C" fn wnnContextImportD3D12Texture(
 /// Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The library does not
 /// know of the caller's own work, so keep the buffer until that is done.
 /// Errors: reported, and the result is `NULL`.
-/// Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
+#[cfg_attr(
+    codegen,
+    timeline = "the queue that owns the buffer. What the caller submits there afterwards sees its \
+                contents"
+)]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferGetD3D12Resource(buffer: WNNBuffer) -> *mut c_void {
     buffer.call(|buffer| buffer.context.export_d3d12_buffer(buffer))
@@ -196,7 +200,7 @@ pub extern "C" fn wnnBufferGetD3D12Resource(buffer: WNNBuffer) -> *mut c_void {
 ///
 /// Ownership: as for wnnBufferGetD3D12Resource().
 /// Errors: reported, and the result is `NULL`.
-/// Timeline: the queue that owns the buffer.
+#[cfg_attr(codegen, timeline = "the queue that owns the buffer")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetD3D12Resource(tensor: WNNTensor) -> *mut c_void {
     tensor.call(|tensor| tensor.context.export_d3d12_buffer(tensor.buffer()))

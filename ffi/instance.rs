@@ -89,7 +89,8 @@ pub type WNNLogCallback = Option<
 /// A log callback, which may run until the instance and all that came from it are released.
 pub type WNNLogCallbackInfo = HandlerInfo<WNNLogCallback>;
 
-/// The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads, @ref WNNInstanceHlsl.
+/// The argument of wnnCreateInstance().
+#[cfg_attr(codegen, extensions(WNNInstanceThreads, WNNInstanceHlsl))]
 #[repr(C)]
 pub struct WNNInstanceDescriptor {
     next_in_chain: Chain,

@@ -77,15 +77,15 @@ pub struct WNNContextRestrictions {
     /// Whether to keep to WebGPU's default limits and no optional feature.
     baseline: WNNBool,
     disabled_features: Flags<WNNFeatures>,
-    /// Default: `WNN_LIMIT_U64_UNDEFINED`.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U64_UNDEFINED))]
     max_tensor_byte_length: u64,
-    /// Default: `WNN_LIMIT_U64_UNDEFINED`.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U64_UNDEFINED))]
     max_buffer_size: u64,
-    /// Default: `WNN_LIMIT_U32_UNDEFINED`.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U32_UNDEFINED))]
     max_storage_buffers_per_shader_stage: u32,
-    /// Default: `WNN_LIMIT_U32_UNDEFINED`.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U32_UNDEFINED))]
     max_compute_workgroup_storage_size: u32,
-    /// Default: `WNN_LIMIT_U32_UNDEFINED`.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U32_UNDEFINED))]
     max_compute_invocations_per_workgroup: u32,
     /// The adapter's own if `Undefined`.
     device_class: Unchecked<WNNDeviceClass>,

@@ -150,7 +150,8 @@ pub struct WNNModelInput {
     size: usize,
 }
 
-/// How one import sizes and connects a model. Extensions: @ref WNNImportBounds.
+/// How one import sizes and connects a model.
+#[cfg_attr(codegen, extensions(WNNImportBounds))]
 #[repr(C)]
 pub struct WNNImportOptions {
     next_in_chain: Chain,
@@ -438,7 +439,7 @@ pub extern "C" fn wnnGraphBuilderImportModel(
 /// its inputs and outputs, and lacks any that has no elements.
 ///
 /// Errors: reported, and the result is `NULL`.
-/// Timeline: context. The call waits until the graph is ready to be dispatched.
+#[cfg_attr(codegen, timeline = "context. The call waits until the graph is ready to be dispatched")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextBuildModel(
     context: WNNContext,

@@ -160,8 +160,11 @@ c_enum! {
 #[repr(C)]
 pub struct WNNNumber {
     r#type: Unchecked<WNNNumberType>,
+    #[cfg_attr(codegen, selected_by(Double))]
     as_double: f64,
+    #[cfg_attr(codegen, selected_by(Int64))]
     as_int64: i64,
+    #[cfg_attr(codegen, selected_by(Uint64))]
     as_uint64: u64,
 }
 

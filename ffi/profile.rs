@@ -56,7 +56,7 @@ fn convert(times: &[StepTime]) -> Vec<WNNStepTime> {
 ///
 /// Errors: reported, and the result is `NULL`. Without timestamp queries on the device it is a
 /// @ref WNNStatus_NotSupportedError.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateProfile(
     context: WNNContext,
@@ -71,8 +71,7 @@ pub extern "C" fn wnnContextCreateProfile(
 }
 
 /// Stores the time of each step. `timeCount` is the graph's number of steps.
-///
-/// Timeline: the profile's queue. The call waits for it.
+#[cfg_attr(codegen, timeline = "the profile's queue. The call waits for it")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextReadProfile(
     context: WNNContext,
@@ -95,8 +94,7 @@ pub unsafe extern "C" fn wnnContextReadProfile(
 }
 
 /// wnnContextReadProfile() without the wait.
-///
-/// Timeline: the profile's queue.
+#[cfg_attr(codegen, timeline = "the profile's queue")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadProfileAsync(
     context: WNNContext,

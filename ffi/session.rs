@@ -121,7 +121,11 @@ pub extern "C" fn wnnContextCreateSession(
 /// Finds or builds the graph for the feeds. The caller then dispatches it.
 ///
 /// Errors: reported, and the result is `NULL`. The session stays usable.
-/// Timeline: context. The call waits for a build, and for a tensor whose contents it needs, which must be readable.
+#[cfg_attr(
+    codegen,
+    timeline = "context. The call waits for a build, and for a tensor whose contents it needs, which \
+                must be readable"
+)]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNRunPlan {
     session.call(|session| {

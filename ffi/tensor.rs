@@ -54,8 +54,7 @@ pub struct WNNBufferViewDescriptor {
 }
 
 /// Creates a tensor of zeros, with a buffer of its own.
-///
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateTensor(
     context: WNNContext,
@@ -77,8 +76,7 @@ pub extern "C" fn wnnContextCreateTensor(
 
 /// Creates a tensor with a copy of `data`, for wnnGraphBuilderConstantTensor(). It cannot be read,
 /// written or bound to a dispatch.
-///
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextCreateConstantTensor(
     context: WNNContext,
@@ -115,9 +113,11 @@ pub extern "C" fn wnnBufferCreateView(
 }
 
 /// Copies `data`, whose size must be the tensor's byte length, into a writable tensor.
-///
-/// Timeline: the queue that owns the tensor. The data is copied before the call returns, which
-/// waits only if that queue is full.
+#[cfg_attr(
+    codegen,
+    timeline = "the queue that owns the tensor. The data is copied before the call returns, which waits \
+                only if that queue is full"
+)]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextWriteTensor(
     context: WNNContext,
@@ -132,7 +132,7 @@ pub unsafe extern "C" fn wnnContextWriteTensor(
 /// Copies a readable tensor into `data`, whose size must be the tensor's byte length.
 ///
 /// Errors: returned as the status. They include a failure of earlier work on the queue.
-/// Timeline: the queue that owns the tensor. The call waits for it.
+#[cfg_attr(codegen, timeline = "the queue that owns the tensor. The call waits for it")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextReadTensor(
     context: WNNContext,
@@ -145,8 +145,7 @@ pub unsafe extern "C" fn wnnContextReadTensor(
 }
 
 /// wnnContextReadTensor() without the wait.
-///
-/// Timeline: the queue that owns the tensor.
+#[cfg_attr(codegen, timeline = "the queue that owns the tensor")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadTensorAsync(
     context: WNNContext,
@@ -218,7 +217,7 @@ pub extern "C" fn wnnTensorIsConstant(tensor: WNNTensor) -> WNNBool {
 /// work that was submitted is done, while that of a view stays. Destroying it twice is no error.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorDestroy(tensor: WNNTensor) -> WNNStatus {
     tensor.call(|tensor| {

@@ -108,7 +108,8 @@ unsafe impl Extension for WNNConversionWindow<'_> {
     const S_TYPE: WNNSType = WNNSType::ConversionWindow;
 }
 
-/// The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYcbcr.
+/// The argument of wnnContextCreateConversion().
+#[cfg_attr(codegen, extensions(WNNConversionWindow, WNNConversionYcbcr))]
 #[repr(C)]
 pub struct WNNConversionDescriptor<'a> {
     next_in_chain: Chain,
@@ -117,22 +118,22 @@ pub struct WNNConversionDescriptor<'a> {
     /// Of float32, float16, or uint8 that stands for its value divided by 255. It has rank 4, or rank 3
     /// without the batch.
     tensor: WNNTensor,
-    /// Default: `WNNConversionDirection_TextureToTensor`.
+    #[cfg_attr(codegen, default(TextureToTensor))]
     direction: Unchecked<WNNConversionDirection>,
     /// What is resized to or from the tensor's height and width. `NULL` is the whole texture.
     region: Option<&'a WNNRegion>,
-    /// Default: `WNNFilterMode_Linear`.
+    #[cfg_attr(codegen, default(Linear))]
     filter: Unchecked<WNNFilterMode>,
-    /// Default: `WNNInputOperandLayout_Nchw`.
+    #[cfg_attr(codegen, default(Nchw))]
     layout: Unchecked<WNNInputOperandLayout>,
     batch_index: u32,
     /// The first of the tensor's channels that takes part. The others keep their contents.
     channel_offset: u32,
     /// Up to 4. With 0 it is as many as there are from the offset on.
     channel_count: u32,
-    /// Default: `WNNChannelOrder_RGBA`.
+    #[cfg_attr(codegen, default(Rgba))]
     channel_order: Unchecked<WNNChannelOrder>,
-    /// Default: `WNNSrgbMode_Keep`.
+    #[cfg_attr(codegen, default(Keep))]
     srgb: Unchecked<WNNSrgbMode>,
     /// `NULL`, or 20 numbers: for each channel of the result, four weights and a bias.
     color_matrix: Array<f32>,
@@ -176,8 +177,7 @@ impl WNNConversionDescriptor<'_> {
 
 /// Prepares a conversion. The first one for a data type, direction and output format compiles a kernel.
 /// Later ones are cheap enough to create in every frame.
-///
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateConversion(
     context: WNNContext,
@@ -226,7 +226,7 @@ pub extern "C" fn wnnTextureGetHeight(texture: WNNTexture) -> u32 {
 /// Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTextureDestroy(texture: WNNTexture) -> WNNStatus {
     texture.call(|texture| {

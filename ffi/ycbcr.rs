@@ -42,11 +42,11 @@ c_enum! {
 #[repr(C)]
 pub struct WNNConversionYcbcr {
     chain: WNNChainedStruct,
-    /// Default: `WNNColorModel_Bt709`.
+    #[cfg_attr(codegen, default(Bt709))]
     model: Unchecked<WNNColorModel>,
-    /// Default: `WNNColorRange_Limited`.
+    #[cfg_attr(codegen, default(Limited))]
     range: Unchecked<WNNColorRange>,
-    /// Default: `WNNChromaSiting_Left`.
+    #[cfg_attr(codegen, default(Left))]
     siting: Unchecked<WNNChromaSiting>,
 }
 

@@ -815,7 +815,11 @@ typedef struct WNNLogCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnCreateInstance(). Extensions: @ref WNNInstanceThreads, @ref WNNInstanceHlsl. */
+/**
+ * The argument of wnnCreateInstance().
+ *
+ * Extensions: WNNInstanceThreads, WNNInstanceHlsl.
+ */
 typedef struct WNNInstanceDescriptor {
     WNNChainedStruct *nextInChain;
     /** Without a callback, errors and warnings go to stderr. */
@@ -931,8 +935,9 @@ typedef struct WNNUncapturedErrorCallbackInfo {
 })
 
 /**
- * `MLContextOptions`, and more. Extensions: @ref WNNContextRestrictions, @ref WNNContextCache,
- * @ref WNNContextFastPaths, @ref WNNContextBackend.
+ * `MLContextOptions`, and more.
+ *
+ * Extensions: WNNContextRestrictions, WNNContextCache, WNNContextFastPaths, WNNContextBackend.
  */
 typedef struct WNNContextOptions {
     WNNChainedStruct *nextInChain;
@@ -1034,7 +1039,11 @@ typedef struct WNNVulkanQueue {
 /** Locks or unlocks a `VkQueue`, on any thread. It must not call the library. */
 typedef void (*WNNVulkanQueueCallback)(void *queue, void *userdata1, void *userdata2);
 
-/** The argument of wnnInstanceCreateVulkanContext(). Extensions: @ref WNNVulkanAllocator, @ref WNNVulkanQueueAccess. */
+/**
+ * The argument of wnnInstanceCreateVulkanContext().
+ *
+ * Extensions: WNNVulkanAllocator, WNNVulkanQueueAccess.
+ */
 typedef struct WNNVulkanDeviceDescriptor {
     WNNChainedStruct *nextInChain;
     WNNVulkanAdapter adapter;
@@ -1272,7 +1281,8 @@ typedef struct WNNWebGPUFunctions {
 
 /**
  * The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one.
- * Extensions: @ref WNNWebGPUFastPaths.
+ *
+ * Extensions: WNNWebGPUFastPaths.
  */
 typedef struct WNNWebGPUDeviceDescriptor {
     WNNChainedStruct *nextInChain;
@@ -1471,8 +1481,9 @@ typedef struct WNNMemoryUsage {
 })
 
 /**
- * The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions. Extensions:
- * @ref WNNGraphBuilderLargeValues.
+ * The argument of wnnContextCreateGraphBuilder(). The graph's label is in @ref WNNBuildOptions.
+ *
+ * Extensions: WNNGraphBuilderLargeValues.
  */
 typedef struct WNNGraphBuilderDescriptor {
     WNNChainedStruct *nextInChain;
@@ -1576,7 +1587,11 @@ typedef struct WNNModelInput {
     /*.size=*/0 WNN_COMMA_ \
 })
 
-/** How one import sizes and connects a model. Extensions: @ref WNNImportBounds. */
+/**
+ * How one import sizes and connects a model.
+ *
+ * Extensions: WNNImportBounds.
+ */
 typedef struct WNNImportOptions {
     WNNChainedStruct *nextInChain;
     size_t dimensionCount;
@@ -1617,8 +1632,9 @@ typedef struct WNNGraphState {
 })
 
 /**
- * The options of wnnGraphBuilderBuild(). Extensions: @ref WNNBuildPrecision, @ref WNNBuildScratchBudget,
- * @ref WNNBuildAlgorithms, @ref WNNBuildMonitoring.
+ * The options of wnnGraphBuilderBuild().
+ *
+ * Extensions: WNNBuildPrecision, WNNBuildScratchBudget, WNNBuildAlgorithms, WNNBuildMonitoring.
  */
 typedef struct WNNBuildOptions {
     WNNChainedStruct *nextInChain;
@@ -1842,7 +1858,11 @@ typedef struct WNNProfileCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The argument of wnnContextCreateConversion(). Extensions: @ref WNNConversionWindow, @ref WNNConversionYcbcr. */
+/**
+ * The argument of wnnContextCreateConversion().
+ *
+ * Extensions: WNNConversionWindow, WNNConversionYcbcr.
+ */
 typedef struct WNNConversionDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -1981,7 +2001,11 @@ typedef struct WNNVulkanBufferDescriptor {
     /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
-/** The argument of wnnContextImportVulkanImage(). Extensions: @ref WNNVulkanChromaImage. */
+/**
+ * The argument of wnnContextImportVulkanImage().
+ *
+ * Extensions: WNNVulkanChromaImage.
+ */
 typedef struct WNNVulkanImageDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
@@ -2485,7 +2509,7 @@ typedef struct WNNBatchNormalizationOptions {
     WNNOperand WNN_NULLABLE bias;
     /** The axis of the features. Default: `1`. */
     uint32_t axis;
-    /** Added to the variance. Default: `1e-5`. */
+    /** Added to the variance. Default: `0.00001`. */
     double epsilon;
 } WNNBatchNormalizationOptions;
 
@@ -2496,7 +2520,7 @@ typedef struct WNNBatchNormalizationOptions {
     /*.scale=*/NULL WNN_COMMA_ \
     /*.bias=*/NULL WNN_COMMA_ \
     /*.axis=*/1 WNN_COMMA_ \
-    /*.epsilon=*/1e-5 WNN_COMMA_ \
+    /*.epsilon=*/0.00001 WNN_COMMA_ \
 })
 
 /** The options of wnnGraphBuilderInstanceNormalization(). */
@@ -2506,7 +2530,7 @@ typedef struct WNNInstanceNormalizationOptions {
     WNNStringView label;
     WNNOperand WNN_NULLABLE scale;
     WNNOperand WNN_NULLABLE bias;
-    /** Added to the variance. Default: `1e-5`. */
+    /** Added to the variance. Default: `0.00001`. */
     double epsilon;
     /** Default: `WNNInputOperandLayout_Nchw`. */
     WNNInputOperandLayout layout;
@@ -2518,7 +2542,7 @@ typedef struct WNNInstanceNormalizationOptions {
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.scale=*/NULL WNN_COMMA_ \
     /*.bias=*/NULL WNN_COMMA_ \
-    /*.epsilon=*/1e-5 WNN_COMMA_ \
+    /*.epsilon=*/0.00001 WNN_COMMA_ \
     /*.layout=*/WNNInputOperandLayout_Nchw WNN_COMMA_ \
 })
 
@@ -2532,7 +2556,7 @@ typedef struct WNNLayerNormalizationOptions {
     size_t axisCount;
     /** All but the first if absent. `scale` and `bias` have these dimensions, in this order. */
     const uint32_t *axes;
-    /** Added to the variance. Default: `1e-5`. */
+    /** Added to the variance. Default: `0.00001`. */
     double epsilon;
 } WNNLayerNormalizationOptions;
 
@@ -2544,7 +2568,7 @@ typedef struct WNNLayerNormalizationOptions {
     /*.bias=*/NULL WNN_COMMA_ \
     /*.axisCount=*/0 WNN_COMMA_ \
     /*.axes=*/NULL WNN_COMMA_ \
-    /*.epsilon=*/1e-5 WNN_COMMA_ \
+    /*.epsilon=*/0.00001 WNN_COMMA_ \
 })
 
 /** The options of wnnGraphBuilderGather() and wnnGraphBuilderGatherElements(). */
@@ -3120,8 +3144,9 @@ typedef struct WNNSubmitTransfer {
 })
 
 /**
- * One submit. Its parts take effect in the order of the fields. Extensions: @ref WNNSubmitVulkanSemaphores,
- * @ref WNNSubmitD3D12Fences.
+ * One submit. Its parts take effect in the order of the fields.
+ *
+ * Extensions: WNNSubmitVulkanSemaphores, WNNSubmitD3D12Fences.
  */
 typedef struct WNNSubmitDescriptor {
     WNNChainedStruct *nextInChain;
@@ -4560,7 +4585,8 @@ WNN_EXPORT WNNStatus wnnContextPopErrorScope(WNNContext context, WNNError *WNN_N
  * - Ownership: unchanged. The handles still have to be released.
  * - Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
  *   buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
- * - Timeline: context. The call waits for the work that was submitted, also that of tickets which are not retired.
+ * - Timeline: context. The call waits for the work that was submitted, also that of tickets which are not
+ *   retired.
  */
 WNN_EXPORT WNNStatus wnnContextDestroy(WNNContext context);
 
@@ -4709,8 +4735,8 @@ WNN_EXPORT WNNBuffer wnnContextCreateBuffer(WNNContext context, const WNNBufferD
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
- * - Timeline: the queue that owns the buffer. The data is copied before the call returns, which
- *   waits only if that queue is full.
+ * - Timeline: the queue that owns the buffer. The data is copied before the call returns, which waits only
+ *   if that queue is full.
  */
 WNN_EXPORT WNNStatus wnnContextWriteBuffer(WNNContext context, WNNBuffer buffer, uint64_t offset, const void *data, size_t size);
 
@@ -4756,8 +4782,8 @@ WNN_EXPORT WNNTensor wnnContextCreateConstantTensor(WNNContext context, const WN
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
- * - Timeline: the queue that owns the tensor. The data is copied before the call returns, which
- *   waits only if that queue is full.
+ * - Timeline: the queue that owns the tensor. The data is copied before the call returns, which waits only
+ *   if that queue is full.
  */
 WNN_EXPORT WNNStatus wnnContextWriteTensor(WNNContext context, WNNTensor tensor, const void *data, size_t size);
 
@@ -6391,7 +6417,8 @@ WNN_EXPORT void wnnModelRelease(WNNModel model);
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`. The session stays usable.
- * - Timeline: context. The call waits for a build, and for a tensor whose contents it needs, which must be readable.
+ * - Timeline: context. The call waits for a build, and for a tensor whose contents it needs, which must be
+ *   readable.
  */
 WNN_EXPORT WNNRunPlan wnnSessionPrepare(WNNSession session, const WNNRunDescriptor *descriptor);
 
@@ -6818,8 +6845,8 @@ WNN_EXPORT uint32_t wnnQueueGetHardwareIndex(WNNQueue queue);
  *
  * - Ownership: unchanged. What the passes name stays alive until they are done.
  * - Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
- * - Timeline: this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a build or for
- *   an allocation of another thread. At that limit, `whenFull` decides.
+ * - Timeline: this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a build or
+ *   for an allocation of another thread. At that limit, `whenFull` decides.
  */
 WNN_EXPORT WNNStatus wnnQueueSubmit(WNNQueue queue, const WNNSubmitDescriptor *descriptor);
 

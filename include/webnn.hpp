@@ -1913,7 +1913,7 @@ struct BatchNormalizationOptions {
     Operand scale = {};
     Operand bias = {};
     uint32_t axis = 1;
-    double epsilon = 1e-5;
+    double epsilon = 0.00001;
     std::string label = {};
     const Extension *nextInChain = {};
 };
@@ -1934,7 +1934,7 @@ inline WNNBatchNormalizationOptions toC(const BatchNormalizationOptions &value, 
 struct InstanceNormalizationOptions {
     Operand scale = {};
     Operand bias = {};
-    double epsilon = 1e-5;
+    double epsilon = 0.00001;
     InputOperandLayout layout = InputOperandLayout::Nchw;
     std::string label = {};
     const Extension *nextInChain = {};
@@ -1957,7 +1957,7 @@ struct LayerNormalizationOptions {
     Operand scale = {};
     Operand bias = {};
     List<uint32_t> axes = {};
-    double epsilon = 1e-5;
+    double epsilon = 0.00001;
     std::string label = {};
     const Extension *nextInChain = {};
 };
@@ -3750,9 +3750,9 @@ inline Status Context::readProfile(const Profile &profile, Span<StepTime> times)
 inline Future Context::readProfileAsync(const Profile &profile, CallbackMode mode, std::function<void(Status, std::vector<StepTime>, std::string)> callback) const {
     using Callback = decltype(callback);
     auto *kept = new Callback(std::move(callback));
-    auto call = [](WNNStatus statusC, size_t time_countC, WNNStepTime const *timesC, WNNStringView messageC, void *userdata, void *) {
+    auto call = [](WNNStatus statusC, size_t timeCountC, WNNStepTime const *timesC, WNNStringView messageC, void *userdata, void *) {
         std::unique_ptr<Callback> owned(static_cast<Callback *>(userdata));
-        (*owned)(static_cast<Status>(statusC), detail::copyArray(timesC, time_countC, [](auto item) { return detail::fromC(item); }), detail::fromC(messageC));
+        (*owned)(static_cast<Status>(statusC), detail::copyArray(timesC, timeCountC, [](auto item) { return detail::fromC(item); }), detail::fromC(messageC));
     };
     auto result = wnnContextReadProfileAsync(get(), profile.get(), WNNProfileCallbackInfo{nullptr, static_cast<WNNCallbackMode>(mode), call, kept, nullptr});
     if (result.id == 0) delete kept;

@@ -1,4 +1,4 @@
-"""Puts the library into the wheel, with the declarations of webnn.h in cffi's form.
+"""Puts the library into the wheel, with the declarations of webnn.json in cffi's form.
 
 Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout.
 WEBNN_WHEEL_PLATFORM may then give the platform tag that it was built for.
@@ -7,6 +7,7 @@ WEBNN_WHEEL_PLATFORM may then give the platform tag that it was built for.
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sysconfig
@@ -21,10 +22,8 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 def declarations() -> str:
-    """webnn.h without what needs a preprocessor."""
-    header = (REPOSITORY / "include/webnn.h").read_text(encoding="utf-8")
-    header = re.sub(r"#ifdef __cplusplus.*?#endif.*?\n", "", header, flags=re.DOTALL)
-    return re.sub(r"(?m)^#(.*\\\n)*.*|\bWNN_(EXPORT|NULLABLE)\b", "", header)
+    interface = runpy.run_path(str(REPOSITORY / "tools/interface.py"))["Interface"]
+    return "\n".join(interface(REPOSITORY / "include/webnn.json").declarations())
 
 
 def build_library() -> Path:

@@ -34,8 +34,8 @@ endif()
 
 set(tools "${PROJECT_SOURCE_DIR}/tools")
 add_custom_command(OUTPUT reflection.c
-  COMMAND Python3::Interpreter -B "${tools}/reflect.py" "${WEBNN_INCLUDE_DIR}/webnn.h" reflection.c
-  DEPENDS "${tools}/reflect.py" "${tools}/c_header.py" "${WEBNN_INCLUDE_DIR}/webnn.h" VERBATIM)
+  COMMAND Python3::Interpreter -B "${tools}/reflect.py" "${WEBNN_INCLUDE_DIR}/webnn.json" reflection.c
+  DEPENDS "${tools}/reflect.py" "${tools}/interface.py" "${WEBNN_INCLUDE_DIR}/webnn.json" VERBATIM)
 set_source_files_properties(reflection.c PROPERTIES COMPILE_OPTIONS -O0)
 add_library(misuse OBJECT arguments.c misuse.c reflection.c ../onnx_file.c)
 target_compile_definitions(misuse PRIVATE _POSIX_C_SOURCE=200809L)

@@ -1,4 +1,4 @@
-/* The types and functions of webnn.h as data. tools/reflect.py writes the tables from the header. */
+/* The types and functions of webnn.h as data. tools/reflect.py writes the tables from webnn.json. */
 #ifndef REFLECTION_H
 #define REFLECTION_H
 

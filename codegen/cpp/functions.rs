@@ -1,7 +1,8 @@
 //! The C++ methods and free functions.
 
 use super::types::{Kind, array_from_c, array_to_c, c_type, cpp_type, declare, from_c, kind, to_c};
-use crate::codegen::model::{Api, Function, Member, Type, camel_case, init_macro};
+use crate::codegen::model::{Api, Function, Member, Type};
+use crate::codegen::names::{init_macro, lower_first};
 
 /// One C function in C++.
 #[derive(Default)]
@@ -17,9 +18,8 @@ pub struct Wrapper {
 
 impl Wrapper {
     pub fn new(api: &Api, function: &Function) -> Self {
-        let receiver = api.receiver(function);
-        let name = &function.name[receiver.map_or(3, str::len)..];
-        let name = name[..1].to_lowercase() + &name[1..];
+        let receiver = function.object.as_deref();
+        let name = lower_first(&function.name[receiver.map_or(3, str::len)..]);
         let mut wrapper = Self { name, result: cpp_type(api, &function.result), ..Self::default() };
 
         let mut parameters = function.parameters.iter().peekable();
@@ -27,13 +27,13 @@ impl Wrapper {
             wrapper.arguments.push("get()".into());
         }
         while let Some(parameter) = parameters.next() {
-            if let Type::Pointer { to, mutable } = &parameter.ty
-                && **to == Type::Void
+            // A pointer with a `capacity` is released as two parameters.
+            if let Type::Pointer { mutable, .. } = &parameter.ty
+                && parameter.sized_by.is_some()
                 && parameters.next_if(|next| next.name == "size").is_some()
             {
-                let (ty, name) =
-                    (if *mutable { "MutableBytes" } else { "Bytes" }, camel_case(&parameter.name));
-                wrapper.add(ty, &name, format!("{name}.data(), {name}.size()"));
+                let (ty, name) = (if *mutable { "MutableBytes" } else { "Bytes" }, &parameter.name);
+                wrapper.add(ty, name, format!("{name}.data(), {name}.size()"));
             } else if let Some(callback) = future_callback(api, parameter) {
                 wrapper.add_callback(api, parameter, callback);
             } else {
@@ -49,7 +49,7 @@ impl Wrapper {
     }
 
     fn add_parameter(&mut self, api: &Api, parameter: &Member) {
-        let name = &camel_case(&parameter.name);
+        let name = &parameter.name;
         match parameter.ty.required() {
             Type::Array { of, mutable, .. } => {
                 let span = format!("Span<{}{}>", if *mutable { "" } else { "const " }, cpp_type(api, of));
@@ -137,7 +137,7 @@ impl Wrapper {
         let parameters: Vec<_> = parameters
             .map(|(index, (text, _))| text.clone() + if index < required { "" } else { " = {}" })
             .collect();
-        let (name, constness) = match api.receiver(function) {
+        let (name, constness) = match &function.object {
             Some(class) => (format!("{}::{}", &class[3..], self.name), " const"),
             None => (self.name.clone(), ""),
         };

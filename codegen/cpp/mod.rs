@@ -7,7 +7,7 @@ mod types;
 use functions::Wrapper;
 use types::{Kind, kind};
 
-use super::model::{Api, Enum, Handle, Type};
+use super::model::{Api, Enum, Object, Type};
 
 pub fn cpp(api: &Api) -> String {
     let preamble = include_str!("preamble.hpp");
@@ -19,16 +19,16 @@ pub fn cpp(api: &Api) -> String {
         code += &format!("using {} = {};\n", &item.name[3..], item.name);
     }
     code += "\n";
-    code.extend(api.handles.iter().map(|item| format!("class {};\n", &item.name[3..])));
+    code.extend(api.objects.iter().map(|item| format!("class {};\n", &item.name[3..])));
     code.extend(structs::converted(api).iter().map(|item| format!("struct {};\n", &item.name[3..])));
 
-    let functions = api.functions.iter().filter(|function| !function.counts_references());
+    let functions = api.functions.iter().filter(|function| !function.counts_references);
     let wrappers: Vec<_> = functions.map(|function| (function, Wrapper::new(api, function))).collect();
-    for Handle { name: c_name, .. } in &api.handles {
+    for Object { name: c_name, .. } in &api.objects {
         let name = &c_name[3..];
         code += &format!("\nclass {name} : public detail::Handle<{name}, {c_name}> {{\n  public:\n");
         code += "    using Handle::Handle;\n\n";
-        let methods = wrappers.iter().filter(|(function, _)| api.receiver(function) == Some(c_name));
+        let methods = wrappers.iter().filter(|(function, _)| function.object.as_ref() == Some(c_name));
         code.extend(methods.map(|(_, wrapper)| wrapper.declaration()));
         code += "\n  private:\n    friend Handle;\n";
         code += &format!("    static void addRef({c_name} handle) {{ wnn{name}AddRef(handle); }}\n");
@@ -46,7 +46,7 @@ pub fn cpp(api: &Api) -> String {
 fn enumeration(item: &Enum) -> String {
     let (name, base) = (&item.name[3..], if item.is_flags { "uint64_t" } else { "uint32_t" });
     let mut code = format!("\nenum class {name} : {base} {{\n");
-    code.extend(item.variants.iter().map(|variant| format!("    {0} = {1}_{0},\n", variant.name, item.name)));
+    code.extend(item.values.iter().map(|variant| format!("    {0} = {1}_{0},\n", variant.name, item.name)));
     code += "};\n";
     for operator in ["|", "&"].iter().filter(|_| item.is_flags) {
         code += &format!(

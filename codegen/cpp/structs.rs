@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::types::{BUILT_IN, Kind, array_from_c, array_to_c, cpp_type, declare, from_c, kind, to_c};
-use crate::codegen::model::{Api, Member, Struct, Type, camel_case, init_macro};
+use crate::codegen::model::{Api, Literal, Member, Struct, Type};
 
 /// The structs that C++ has its own form of, each after those that it contains.
 pub fn converted(api: &Api) -> Vec<&Struct> {
@@ -27,7 +27,7 @@ fn collect<'a>(api: &'a Api, ty: &Type, found: &mut Vec<&'a Struct>) {
 /// The structs that go to the library, and those that come from it.
 fn directions(api: &Api) -> [BTreeSet<&str>; 2] {
     let (mut inputs, mut outputs) = (vec![], vec![]);
-    for item in api.structs.iter().filter(|item| is_extension(item)) {
+    for item in api.structs.iter().filter(|item| item.s_type.is_some()) {
         collect(api, &Type::named(&item.name), &mut inputs);
     }
     for function in &api.functions {
@@ -47,29 +47,25 @@ fn directions(api: &Api) -> [BTreeSet<&str>; 2] {
     [inputs, outputs].map(|items| items.into_iter().map(|item| item.name.as_str()).collect())
 }
 
-fn is_extension(item: &Struct) -> bool {
-    item.fields[0].name == "chain"
-}
-
 pub fn definitions(api: &Api) -> String {
     let [inputs, outputs] = directions(api);
     let mut code = String::new();
     for item in converted(api) {
         let (c_name, name, is_input) = (&item.name, &item.name[3..], inputs.contains(item.name.as_str()));
         code +=
-            &format!("\nstruct {name}{} {{\n", if is_extension(item) { " final : Extension" } else { "" });
+            &format!("\nstruct {name}{} {{\n", if item.s_type.is_some() { " final : Extension" } else { "" });
         let mut fields: Vec<_> = item.fields.iter().filter(|field| field.name != "chain").collect();
-        fields.retain(|field| is_input || field.name != "next_in_chain");
-        fields.sort_by_key(|field| ["label", "next_in_chain"].iter().position(|last| *last == field.name));
+        fields.retain(|field| is_input || field.name != "nextInChain");
+        fields.sort_by_key(|field| ["label", "nextInChain"].iter().position(|last| *last == field.name));
         code.extend(fields.iter().map(|field| format!("    {};\n", field_declaration(api, field))));
-        if is_extension(item) {
+        if item.s_type.is_some() {
             code += "\n    WNNChainedStruct *link(detail::Arena &arena) const override;\n";
         }
         code += "};\n\nnamespace detail {\n";
 
         if is_input {
             code += &format!("inline {c_name} toC(const {name} &value, [[maybe_unused]] Arena &arena) {{\n");
-            code += &format!("    {c_name} c = {};\n", init_macro(c_name));
+            code += &format!("    {c_name} c = {};\n", item.initializer);
             code.extend(item.fields.iter().map(|field| field_to_c(api, field)));
             code += "    return c;\n}\n";
         }
@@ -79,7 +75,7 @@ pub fn definitions(api: &Api) -> String {
             code += "    return value;\n}\n";
         }
         code += "} // namespace detail\n";
-        if is_extension(item) {
+        if item.s_type.is_some() {
             code += &format!("\ninline WNNChainedStruct *{name}::link(detail::Arena &arena) const {{\n");
             code += "    return &arena.keep(detail::toC(*this, arena))->chain;\n}\n";
         }
@@ -89,29 +85,28 @@ pub fn definitions(api: &Api) -> String {
 
 fn field_declaration(api: &Api, field: &Member) -> String {
     let ty = match field.ty.required() {
-        _ if field.name == "next_in_chain" => "const Extension *".into(),
+        _ if field.name == "nextInChain" => "const Extension *".into(),
         Type::Array { of, .. } => format!("List<{}>", cpp_type(api, of)),
         Type::Pointer { to, .. } if kind(api, to) == Kind::Struct => format!("const {} *", cpp_type(api, to)),
         ty => cpp_type(api, ty),
     };
-    let default = match (field.default(), kind(api, &field.ty)) {
+    let default = match (&field.default, kind(api, &field.ty)) {
         (None, _) => "{}".into(),
-        (Some(value), Kind::Bool) => (value == "WNN_TRUE").to_string(),
-        (Some(value), Kind::Enum) => value[3..].replace('_', "::"),
-        (Some(value), _) => value,
+        (Some(Literal::Bool(value)), _) => value.to_string(),
+        (Some(Literal::Name(value)), Kind::Enum) => value[3..].replace('_', "::"),
+        (Some(value), _) => value.in_c(),
     };
-    format!("{} = {default}", declare(&ty, &camel_case(&field.name)))
+    format!("{} = {default}", declare(&ty, &field.name))
 }
 
 fn field_to_c(api: &Api, field: &Member) -> String {
-    let name = camel_case(&field.name);
+    let name = &field.name;
     let value = format!("value.{name}");
     match field.ty.required() {
         _ if name == "chain" => "    if (value.next) c.chain.next = value.next->link(arena);\n".into(),
         _ if name == "nextInChain" => format!("    if ({value}) c.{name} = {value}->link(arena);\n"),
         Type::Array { of, count, .. } => format!(
-            "    c.{} = {value}.size();\n    if ({value}.isPresent()) c.{name} = {};\n",
-            camel_case(count),
+            "    c.{count} = {value}.size();\n    if ({value}.isPresent()) c.{name} = {};\n",
             array_to_c(api, of, &value),
         ),
         Type::Pointer { to, .. } if kind(api, to) == Kind::Struct => {
@@ -122,12 +117,10 @@ fn field_to_c(api: &Api, field: &Member) -> String {
 }
 
 fn field_from_c(api: &Api, field: &Member) -> String {
-    let name = camel_case(&field.name);
+    let name = &field.name;
     let value = match field.ty.required() {
         _ if name == "chain" || name == "nextInChain" => return String::new(),
-        Type::Array { of, count, .. } => {
-            array_from_c(api, of, &format!("c.{name}"), &format!("c.{}", camel_case(count)))
-        }
+        Type::Array { of, count, .. } => array_from_c(api, of, &format!("c.{name}"), &format!("c.{count}")),
         ty => from_c(api, ty, &format!("c.{name}")),
     };
     format!("    value.{name} = {value};\n")

@@ -29,7 +29,7 @@ pub fn kind(api: &Api, ty: &Type) -> Kind {
         Some(_) => Kind::Struct,
         None if name == "WNNBool" => Kind::Bool,
         None if api.enumeration(name).is_some() => Kind::Enum,
-        None if api.is_handle(name) => Kind::Handle,
+        None if api.is_object(name) => Kind::Handle,
         None => Kind::Plain,
     }
 }
@@ -37,15 +37,7 @@ pub fn kind(api: &Api, ty: &Type) -> Kind {
 pub fn c_type(ty: &Type) -> String {
     match ty {
         Type::Void => "void".into(),
-        Type::Named(name) => match name.as_str() {
-            "usize" => "size_t".into(),
-            "f32" => "float".into(),
-            "f64" => "double".into(),
-            "c_char" => "char".into(),
-            "u8" | "u32" | "u64" => format!("uint{}_t", &name[1..]),
-            "i32" | "i64" => format!("int{}_t", &name[1..]),
-            _ => name.clone(),
-        },
+        Type::Named(name) => name.clone(),
         Type::Nullable(inner) => c_type(inner),
         Type::Pointer { to, mutable } | Type::Array { of: to, mutable, .. } => {
             format!("{}{} *", c_type(to), if *mutable { "" } else { " const" })

@@ -155,6 +155,12 @@ impl<F> Default for Flags<F> {
     }
 }
 
+/// The true @ref WNNBool.
+pub const WNN_TRUE: u32 = 1;
+
+/// The false @ref WNNBool.
+pub const WNN_FALSE: u32 = 0;
+
 #[derive(Clone, Copy, Default)]
 #[repr(transparent)]
 pub struct WNNBool(u32);
@@ -162,7 +168,7 @@ pub struct WNNBool(u32);
 impl WNNBool {
     pub fn get(self, name: &str) -> Result<bool> {
         match self.0 {
-            0 | 1 => Ok(self.0 == 1),
+            WNN_FALSE | WNN_TRUE => Ok(self.0 == WNN_TRUE),
             other => Err(type_error(format!("{name} is {other}, which is neither WNN_TRUE nor WNN_FALSE"))),
         }
     }

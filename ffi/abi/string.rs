@@ -16,7 +16,8 @@ pub const WNN_STRLEN: usize = usize::MAX;
 #[repr(C)]
 pub struct WNNStringView {
     data: *const c_char,
-    /// In bytes. Default: `WNN_STRLEN`.
+    /// In bytes.
+    #[cfg_attr(codegen, default(WNN_STRLEN))]
     length: usize,
 }
 

@@ -11,13 +11,13 @@ use crate::operand::{Cause, WNNNumber, WNNOperand};
 /// struct with the same fields.
 macro_rules! options {
     ($($(#[doc = $doc:literal])* #[mirrors($core:ty)] pub struct $name:ident {
-        $($(#[doc = $field_doc:literal])* $field:ident: $type:ty),* $(,)?
+        $($(#[$attribute:meta])* $field:ident: $type:ty),* $(,)?
     })*) => {$(
         $(#[doc = $doc])*
         #[repr(C)]
         pub struct $name {
             common: $crate::operators::convert::WNNOperatorOptions,
-            $($(#[doc = $field_doc])* $field: $type),*
+            $($(#[$attribute])* $field: $type),*
         }
 
         impl $crate::operators::convert::Options for $name {

@@ -19,32 +19,32 @@ options! {
     /// The options of wnnGraphBuilderElu().
     #[mirrors(graph::EluOptions)]
     pub struct WNNEluOptions {
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         alpha: f64,
     }
 
     /// The options of wnnGraphBuilderHardSigmoid().
     #[mirrors(graph::HardSigmoidOptions)]
     pub struct WNNHardSigmoidOptions {
-        /// Default: `0.2`.
+        #[cfg_attr(codegen, default(0.2))]
         alpha: f64,
-        /// Default: `0.5`.
+        #[cfg_attr(codegen, default(0.5))]
         beta: f64,
     }
 
     /// The options of wnnGraphBuilderLeakyRelu().
     #[mirrors(graph::LeakyReluOptions)]
     pub struct WNNLeakyReluOptions {
-        /// Default: `0.01`.
+        #[cfg_attr(codegen, default(0.01))]
         alpha: f64,
     }
 
     /// The options of wnnGraphBuilderLinear().
     #[mirrors(graph::LinearOptions)]
     pub struct WNNLinearOptions {
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         alpha: f64,
-        /// Default: `0`.
+        #[cfg_attr(codegen, default(0))]
         beta: f64,
     }
 }

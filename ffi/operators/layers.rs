@@ -16,9 +16,9 @@ options! {
     pub struct WNNGemmOptions {
         /// Broadcasts to the result.
         c: Nullable<WNNOperand>,
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         alpha: f64,
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         beta: f64,
         a_transpose: WNNBool,
         b_transpose: WNNBool,
@@ -33,11 +33,11 @@ options! {
         strides: Array<u32>,
         /// Height and width. 1 if absent.
         dilations: Array<u32>,
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         groups: u32,
-        /// Default: `WNNInputOperandLayout_Nchw`.
+        #[cfg_attr(codegen, default(Nchw))]
         input_layout: Unchecked<WNNInputOperandLayout>,
-        /// Default: `WNNConv2dFilterOperandLayout_Oihw`.
+        #[cfg_attr(codegen, default(Oihw))]
         filter_layout: Unchecked<WNNConv2dFilterOperandLayout>,
         /// One for each output channel.
         bias: Nullable<WNNOperand>,
@@ -56,11 +56,11 @@ options! {
         output_padding: Array<u32>,
         /// The height and the width of the result. Overrides `outputPadding`.
         output_sizes: Array<u32>,
-        /// Default: `1`.
+        #[cfg_attr(codegen, default(1))]
         groups: u32,
-        /// Default: `WNNInputOperandLayout_Nchw`.
+        #[cfg_attr(codegen, default(Nchw))]
         input_layout: Unchecked<WNNInputOperandLayout>,
-        /// Default: `WNNConvTranspose2dFilterOperandLayout_Iohw`.
+        #[cfg_attr(codegen, default(Iohw))]
         filter_layout: Unchecked<WNNConvTranspose2dFilterOperandLayout>,
         /// One for each output channel.
         bias: Nullable<WNNOperand>,
@@ -77,9 +77,9 @@ options! {
         strides: Array<u32>,
         /// Height and width. 1 if absent.
         dilations: Array<u32>,
-        /// Default: `WNNInputOperandLayout_Nchw`.
+        #[cfg_attr(codegen, default(Nchw))]
         layout: Unchecked<WNNInputOperandLayout>,
-        /// Default: `WNNRoundingType_Floor`.
+        #[cfg_attr(codegen, default(Floor))]
         output_shape_rounding: Unchecked<WNNRoundingType>,
         /// The height and the width of the result. Overrides `outputShapeRounding`.
         output_sizes: Array<u32>,
@@ -90,9 +90,11 @@ options! {
     pub struct WNNBatchNormalizationOptions {
         scale: Nullable<WNNOperand>,
         bias: Nullable<WNNOperand>,
-        /// The axis of the features. Default: `1`.
+        /// The axis of the features.
+        #[cfg_attr(codegen, default(1))]
         axis: u32,
-        /// Added to the variance. Default: `1e-5`.
+        /// Added to the variance.
+        #[cfg_attr(codegen, default(1e-5))]
         epsilon: f64,
     }
 
@@ -101,9 +103,10 @@ options! {
     pub struct WNNInstanceNormalizationOptions {
         scale: Nullable<WNNOperand>,
         bias: Nullable<WNNOperand>,
-        /// Added to the variance. Default: `1e-5`.
+        /// Added to the variance.
+        #[cfg_attr(codegen, default(1e-5))]
         epsilon: f64,
-        /// Default: `WNNInputOperandLayout_Nchw`.
+        #[cfg_attr(codegen, default(Nchw))]
         layout: Unchecked<WNNInputOperandLayout>,
     }
 
@@ -114,7 +117,8 @@ options! {
         bias: Nullable<WNNOperand>,
         /// All but the first if absent. `scale` and `bias` have these dimensions, in this order.
         axes: Array<u32>,
-        /// Added to the variance. Default: `1e-5`.
+        /// Added to the variance.
+        #[cfg_attr(codegen, default(1e-5))]
         epsilon: f64,
     }
 }

@@ -30,7 +30,7 @@ options! {
     /// The options of wnnGraphBuilderPad().
     #[mirrors(graph::PadOptions)]
     pub struct WNNPadOptions {
-        /// Default: `WNNPaddingMode_Constant`.
+        #[cfg_attr(codegen, default(Constant))]
         mode: Unchecked<WNNPaddingMode>,
         /// For the constant mode. 0 if absent.
         value: WNNNumber,
@@ -39,7 +39,7 @@ options! {
     /// The options of wnnGraphBuilderResample2d().
     #[mirrors(graph::Resample2dOptions)]
     pub struct WNNResample2dOptions {
-        /// Default: `WNNInterpolationMode_NearestNeighbor`.
+        #[cfg_attr(codegen, default(NearestNeighbor))]
         mode: Unchecked<WNNInterpolationMode>,
         /// The factor for each of the two axes. 1 if absent.
         scales: Array<f32>,
@@ -73,7 +73,8 @@ options! {
     /// The options of wnnGraphBuilderTriangular().
     #[mirrors(graph::TriangularOptions)]
     pub struct WNNTriangularOptions {
-        /// Whether to keep the upper or the lower part. Default: `WNN_TRUE`.
+        /// Whether to keep the upper or the lower part.
+        #[cfg_attr(codegen, default(true))]
         upper: WNNBool,
         /// How far above the main diagonal the boundary is.
         diagonal: i32,
@@ -223,7 +224,7 @@ pub unsafe extern "C" fn wnnGraphBuilderSplit(
     builder: WNNGraphBuilder,
     input: WNNOperand,
     split_count: usize,
-    splits: *const u32,
+    #[cfg_attr(codegen, or_count)] splits: *const u32,
     options: Option<&WNNSplitOptions>,
 ) -> WNNOperandList {
     // SAFETY: the caller gives that many.

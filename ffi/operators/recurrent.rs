@@ -17,13 +17,14 @@ options! {
         recurrent_bias: Nullable<WNNOperand>,
         /// Zeros if absent.
         initial_hidden_state: Nullable<WNNOperand>,
-        /// Whether the reset gate applies after the matrix product. Default: `WNN_TRUE`.
+        /// Whether the reset gate applies after the matrix product.
+        #[cfg_attr(codegen, default(true))]
         reset_after: WNNBool,
         /// Whether to add a result with the hidden state of every step.
         return_sequence: WNNBool,
-        /// Default: `WNNRecurrentNetworkDirection_Forward`.
+        #[cfg_attr(codegen, default(Forward))]
         direction: Unchecked<WNNRecurrentNetworkDirection>,
-        /// Default: `WNNGruWeightLayout_Zrn`.
+        #[cfg_attr(codegen, default(Zrn))]
         layout: Unchecked<WNNGruWeightLayout>,
         /// Sigmoid and tanh if absent.
         activations: Array<Unchecked<WNNRecurrentNetworkActivation>>,
@@ -34,9 +35,10 @@ options! {
     pub struct WNNGruCellOptions {
         bias: Nullable<WNNOperand>,
         recurrent_bias: Nullable<WNNOperand>,
-        /// Whether the reset gate applies after the matrix product. Default: `WNN_TRUE`.
+        /// Whether the reset gate applies after the matrix product.
+        #[cfg_attr(codegen, default(true))]
         reset_after: WNNBool,
-        /// Default: `WNNGruWeightLayout_Zrn`.
+        #[cfg_attr(codegen, default(Zrn))]
         layout: Unchecked<WNNGruWeightLayout>,
         /// Sigmoid and tanh if absent.
         activations: Array<Unchecked<WNNRecurrentNetworkActivation>>,
@@ -54,9 +56,9 @@ options! {
         initial_cell_state: Nullable<WNNOperand>,
         /// Whether to add a result with the hidden state of every step.
         return_sequence: WNNBool,
-        /// Default: `WNNRecurrentNetworkDirection_Forward`.
+        #[cfg_attr(codegen, default(Forward))]
         direction: Unchecked<WNNRecurrentNetworkDirection>,
-        /// Default: `WNNLstmWeightLayout_Iofg`.
+        #[cfg_attr(codegen, default(Iofg))]
         layout: Unchecked<WNNLstmWeightLayout>,
         /// Sigmoid, tanh and tanh if absent.
         activations: Array<Unchecked<WNNRecurrentNetworkActivation>>,
@@ -68,7 +70,7 @@ options! {
         bias: Nullable<WNNOperand>,
         recurrent_bias: Nullable<WNNOperand>,
         peephole_weight: Nullable<WNNOperand>,
-        /// Default: `WNNLstmWeightLayout_Iofg`.
+        #[cfg_attr(codegen, default(Iofg))]
         layout: Unchecked<WNNLstmWeightLayout>,
         /// Sigmoid, tanh and tanh if absent.
         activations: Array<Unchecked<WNNRecurrentNetworkActivation>>,

@@ -21,7 +21,8 @@ options! {
     pub struct WNNArgMinMaxOptions {
         /// Whether the reduced axes stay, with the size 1.
         keep_dimensions: WNNBool,
-        /// int32 or int64. Default: `WNNOperandDataType_Int32`.
+        /// int32 or int64.
+        #[cfg_attr(codegen, default(Int32))]
         output_data_type: Unchecked<WNNOperandDataType>,
     }
 

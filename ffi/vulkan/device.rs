@@ -41,7 +41,8 @@ unsafe impl Extension for WNNVulkanQueueAccess {
     const S_TYPE: WNNSType = WNNSType::VulkanQueueAccess;
 }
 
-/// The argument of wnnInstanceCreateVulkanContext(). Extensions: @ref WNNVulkanAllocator, @ref WNNVulkanQueueAccess.
+/// The argument of wnnInstanceCreateVulkanContext().
+#[cfg_attr(codegen, extensions(WNNVulkanAllocator, WNNVulkanQueueAccess))]
 #[repr(C)]
 pub struct WNNVulkanDeviceDescriptor {
     next_in_chain: Chain,

@@ -34,7 +34,7 @@ pub struct WNNVulkanBufferDescriptor {
 /// recognised: keep them out of one submit.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportVulkanBuffer(
     context: WNNContext,
@@ -76,7 +76,8 @@ unsafe impl Extension for WNNVulkanChromaImage {
     const S_TYPE: WNNSType = WNNSType::VulkanChromaImage;
 }
 
-/// The argument of wnnContextImportVulkanImage(). Extensions: @ref WNNVulkanChromaImage.
+/// The argument of wnnContextImportVulkanImage().
+#[cfg_attr(codegen, extensions(WNNVulkanChromaImage))]
 #[repr(C)]
 pub struct WNNVulkanImageDescriptor {
     next_in_chain: Chain,
@@ -108,7 +109,7 @@ pub struct WNNVulkanImageDescriptor {
 /// import it again, and keep the two out of one submit. One in which either is written is refused.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportVulkanImage(
     context: WNNContext,
@@ -157,7 +158,11 @@ fn export(context: &Context, buffer: &Buffer) -> Result<u64> {
 ///
 /// Ownership: it is valid until the buffer is destroyed or wholly released. The library does not know of the
 /// caller's own work, so keep the buffer until that is done.
-/// Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
+#[cfg_attr(
+    codegen,
+    timeline = "the queue that owns the buffer. What the caller submits there afterwards sees its \
+                contents"
+)]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferGetVulkanBuffer(buffer: WNNBuffer) -> u64 {
     buffer.call(|buffer| export(&buffer.context, buffer))
@@ -166,7 +171,7 @@ pub extern "C" fn wnnBufferGetVulkanBuffer(buffer: WNNBuffer) -> u64 {
 /// wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
 ///
 /// Ownership: as for wnnBufferGetVulkanBuffer().
-/// Timeline: the queue that owns the buffer.
+#[cfg_attr(codegen, timeline = "the queue that owns the buffer")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetVulkanBuffer(tensor: WNNTensor) -> u64 {
     tensor.call(|tensor| export(&tensor.context, tensor.buffer()))

@@ -31,7 +31,8 @@ impl From<WNNMatrixDialect> for MatrixDialect {
 pub struct WNNWebGPUFastPaths {
     chain: WNNChainedStruct,
     /// Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`, as wgpu-native and
-    /// Dawn do. Default: `WNN_TRUE`.
+    /// Dawn do.
+    #[cfg_attr(codegen, default(true))]
     packed_dot_product: WNNBool,
     /// `Undefined` if the device has no matrices. They need @ref WNNFeatures_ShaderF16 and
     /// @ref WNNFeatures_Subgroups too.

@@ -36,7 +36,7 @@ pub(crate) fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
 }
 
 /// The argument of wnnInstanceCreateWebGPUContext(). wnnWebGPUDescribeDevice() makes one.
-/// Extensions: @ref WNNWebGPUFastPaths.
+#[cfg_attr(codegen, extensions(WNNWebGPUFastPaths))]
 #[repr(C)]
 pub struct WNNWebGPUDeviceDescriptor<'a> {
     next_in_chain: Chain,
@@ -52,7 +52,8 @@ pub struct WNNWebGPUDeviceDescriptor<'a> {
     /// calls on the context, its objects and its instance, except those that record a pass.
     thread_safe: WNNBool,
     adapter_name: WNNStringView,
-    /// Chooses the kernels. Default: `WNNAdapterType_Unknown`.
+    /// Chooses the kernels.
+    #[cfg_attr(codegen, default(Unknown))]
     adapter_type: Unchecked<WNNAdapterType>,
     vendor_id: u32,
     device_id: u32,
@@ -139,8 +140,7 @@ pub extern "C" fn wnnInstanceCreateWebGPUContext(
 
 /// Tells the library that the caller's device is lost. Pending futures fail, and the library calls the
 /// device only to release its objects. It may be called from the host's callback.
-///
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextLose(context: WNNContext, message: WNNStringView) -> WNNStatus {
     context.call(|context| message.get("message").map(|message| context.lose(message)))
@@ -167,7 +167,7 @@ pub struct WNNWebGPUBufferDescriptor {
 /// as one buffer.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportWebGPUBuffer(
     context: WNNContext,
@@ -249,7 +249,7 @@ pub struct WNNWebGPUTextureDescriptor {
 /// Uses one mip level of one layer of a `WGPUTexture` of the caller's.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
-/// Timeline: context.
+#[cfg_attr(codegen, timeline = "context")]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportWebGPUTexture(
     context: WNNContext,
@@ -315,7 +315,7 @@ pub extern "C" fn wnnTensorGetWebGPUBuffer(tensor: WNNTensor) -> *mut c_void {
 ///
 /// Ownership: the caller releases the result.
 /// Errors: reported, and the result is `NULL`. The encoder is then as it was.
-/// Timeline: the default queue, at the caller's submit.
+#[cfg_attr(codegen, timeline = "the default queue, at the caller's submit")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
     context: WNNContext,

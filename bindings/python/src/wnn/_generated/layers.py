@@ -188,7 +188,7 @@ class Layers(OperandSource):
         scale: Operand | None = None,
         bias: Operand | None = None,
         axis: int = 1,
-        epsilon: float = 1e-5,
+        epsilon: float = 0.00001,
         label: str = "",
     ) -> Operand:
         """Normalises each feature by the given mean and variance."""
@@ -210,7 +210,7 @@ class Layers(OperandSource):
         *,
         scale: Operand | None = None,
         bias: Operand | None = None,
-        epsilon: float = 1e-5,
+        epsilon: float = 0.00001,
         layout: enums.InputOperandLayout = "nchw",
         label: str = "",
     ) -> Operand:
@@ -232,7 +232,7 @@ class Layers(OperandSource):
         scale: Operand | None = None,
         bias: Operand | None = None,
         axes: Sequence[int] | None = None,
-        epsilon: float = 1e-5,
+        epsilon: float = 0.00001,
         label: str = "",
     ) -> Operand:
         """Normalises by the mean and the variance over the axes in the options."""
