@@ -18,7 +18,8 @@ from interface import Entry, Interface, c_members, c_type
 
 NOTICE = "# The ABI on 64-bit machines, written by `make abi-baseline`. A released line never changes.\n"
 
-# The public functions of webnn_webgpu.h, which are written by hand. The compiler confirms them if it finds webgpu.h.
+# The public functions of webnn_webgpu.h, which are written by hand. The compiler confirms them if it
+# finds webgpu.h.
 INLINE_FUNCTIONS = {
     "wnnWebGPUDescribeDevice": "WNNWebGPUDeviceDescriptor(WGPUDevice, WGPUAdapter)",
     "wnnWebGPUDescribeBuffer": "WNNWebGPUBufferDescriptor(WGPUBuffer)",

@@ -91,4 +91,6 @@ class Interface:
 
 
 def prototype(function: Entry, declarator: str) -> str:
-    return f"{c_type(function['result'])} {declarator}({', '.join(declare(function['parameters'])) or 'void'})"
+    return (
+        f"{c_type(function['result'])} {declarator}({', '.join(declare(function['parameters'])) or 'void'})"
+    )

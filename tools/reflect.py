@@ -60,7 +60,9 @@ def types(interface: Interface) -> Iterator[str]:
     yield from (table(name, "INTEGER") for name in INTEGERS)
     yield from (table(name, "REAL") for name in ("float", "double"))
     yield from (table(name, "BOOLEAN" if name == "WNNBool" else "FLAGS") for name in interface.typedefs)
-    yield from (table(name, "ENUM", f".last = {max(values.values())}") for name, values in interface.enums.items())
+    yield from (
+        table(name, "ENUM", f".last = {max(values.values())}") for name, values in interface.enums.items()
+    )
     for name in interface.objects:
         yield f"static void add_ref_{name}(void *it) {{ wnn{name[3:]}AddRef(it); }}"
         yield f"static void release_{name}(void *it) {{ wnn{name[3:]}Release(it); }}"
@@ -98,7 +100,9 @@ def exports(interface: Interface) -> Iterator[str]:
 
 def main(source: str, output: str) -> None:
     interface = Interface(Path(source))
-    Path(output).write_text("\n".join(['#include "reflection.h"', *types(interface), *exports(interface), ""]))
+    Path(output).write_text(
+        "\n".join(['#include "reflection.h"', *types(interface), *exports(interface), ""])
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ INCLUDE = Path(__file__).resolve().parents[1] / "include"
 BREAKS = [
     ("function wnnQueueSignal", r"(wnnQueueSignal\(WNNQueue queue, )uint64_t", r"\1uint32_t"),
     ("function wnnBufferGetSize", r"uint64_t wnnBufferGetSize", "uint32_t wnnBufferGetSize"),
-    ("callback WNNWebGPUUnmap", r"(\(\*WNNWebGPUUnmap\)\(void \*buffer)", r"\1, int more"),
+    ("callback WNNReadCallback", r"(\(\*WNNReadCallback\)\(WNNStatus status)", r"\1, int more"),
     ("field WNNWebGPUFunctions.addRef", r"(WNNWebGPUAddRef addRef;)(\s*)(.* release;)", r"\3\2\1"),
     ("field WNNStepTime.endNS", r"uint64_t endNS;", "double endNS;"),
     ("field WNNLeakyReluOptions.alpha", r"alpha=\*/0.01", "alpha=*/0.02"),
@@ -83,12 +83,18 @@ class Check(unittest.TestCase):
         self.assert_breaks("value WNNLogLevel_Info", r"WNNLogLevel_Info = 3,", "")
 
     def test_a_field_in_padding_fails(self):
-        self.entry("structs", "WNNGatherOptions")["fields"].append({"name": "more", "type": {"named": "uint32_t"}})
-        self.assert_breaks("struct WNNGatherOptions", r"\} WNNGatherOptions;", "uint32_t more;\n} WNNGatherOptions;")
+        self.entry("structs", "WNNGatherOptions")["fields"].append(
+            {"name": "more", "type": {"named": "uint32_t"}}
+        )
+        self.assert_breaks(
+            "struct WNNGatherOptions", r"\} WNNGatherOptions;", "uint32_t more;\n} WNNGatherOptions;"
+        )
 
     def test_a_type_that_changes_in_both_fails(self):
         self.entry("functions", "wnnBufferGetSize")["result"] = {"named": "uint32_t"}
-        self.assert_breaks("function wnnBufferGetSize", r"uint64_t wnnBufferGetSize", "uint32_t wnnBufferGetSize")
+        self.assert_breaks(
+            "function wnnBufferGetSize", r"uint64_t wnnBufferGetSize", "uint32_t wnnBufferGetSize"
+        )
 
     @unittest.skipUnless("C_INCLUDE_PATH" in os.environ, "needs webgpu.h")
     def test_a_changed_inline_function_fails(self):
@@ -101,7 +107,9 @@ class Check(unittest.TestCase):
         function = {"name": "wnnExtra", "parameters": [{"name": "extra", "type": pointer}], "result": "void"}
         self.entry("enums", "WNNSType")["values"].append({"name": "Extra", "value": 1000})
         self.entry("enums", "WNNFeatures")["values"].append({"name": "Extra", "value": 0x100})
-        self.description["structs"].append({"name": "WNNExtra", "initializer": "WNN_EXTRA_INIT", "fields": fields})
+        self.description["structs"].append(
+            {"name": "WNNExtra", "initializer": "WNN_EXTRA_INIT", "fields": fields}
+        )
         self.description["functions"].append(function)
         status, output = self.check_after(r"WNNSType_Force32 = \w+\n\} WNNSType;", ADDITIONS)
         self.assertEqual(status, 0, output)
