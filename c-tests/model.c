@@ -141,6 +141,48 @@ static void borrowed_bytes_are_given_back_once(void) {
     CHECK(releases == 2);
 }
 
+static void each_node_gets_a_verdict(void) {
+    WNNModel known = load("Mul"), unknown = load("Blur");
+    WNNNamedDimension length = {.name = WNN_STRING("length"), .size = 2};
+    WNNImportOptions sized = {.dimensionCount = 1, .dimensions = &length};
+    WNNModelSupport supports[] = {wnnContextCheckModel(context, known, &sized),
+                                  wnnContextCheckModel(context, known, NULL),
+                                  wnnContextCheckModel(context, unknown, NULL)};
+    WNNNodeVerdict verdicts[] = {WNNNodeVerdict_Supported, WNNNodeVerdict_Undecided,
+                                 WNNNodeVerdict_Unsupported};
+    length.name = WNN_STRING("width");
+    REFUSED(wnnContextCheckModel(context, known, &sized), TypeError, "width");
+    wnnModelRelease(known), wnnModelRelease(unknown);
+
+    for (size_t i = 0; i < COUNT(supports); i++) {
+        WNNNodeSupport node = WNN_NODE_SUPPORT_INIT;
+        CHECK(wnnModelSupportGetNodeCount(supports[i]) == 1);
+        OK(wnnModelSupportGetNode(supports[i], 0, &node));
+        CHECK(node.verdict == verdicts[i] && equals(node.name, "y"));
+        CHECK(equals(node.operatorName, i < 2 ? "Mul" : "Blur"));
+        CHECK(equals(node.reason, i < 2 ? "" : "unsupported operator"));
+        FAILS(wnnModelSupportGetNode(supports[i], 1, &node), TypeError, "nodes");
+        wnnModelSupportRelease(supports[i]);
+    }
+}
+
+static void a_model_may_take_its_weights_from_another(void) {
+    Message weights = onnx_file("Add"), file = onnx_file_without_weight("Mul");
+    int releases = 0;
+    WNNReleaseCallbackInfo release = {.callback = count_release, .userdata1 = &releases};
+    WNNModel holder = wnnInstanceLoadOnnxBorrowed(instance, weights.bytes, weights.size, NULL, release);
+    WNNModelSharedInitializers shared = WNN_MODEL_SHARED_INITIALIZERS_INIT;
+    shared.modelCount = 1;
+    shared.models = &holder;
+    WNNModel model = wnnInstanceLoadOnnx(instance, file.bytes, file.size,
+                                         &(WNNModelOptions){.nextInChain = &shared.chain});
+    wnnModelRelease(holder);
+    CHECK(releases == 0);
+    check_results(build(model, 2), 3, -6);
+    wnnModelRelease(model);
+    CHECK(releases == 1);
+}
+
 int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(a_model_lists_its_ports_and_builds_at_any_size),
@@ -150,6 +192,8 @@ int main(int argc, char **argv) {
         TEST(refusals_name_their_causes),
         TEST(a_file_is_loaded),
         TEST(borrowed_bytes_are_given_back_once),
+        TEST(each_node_gets_a_verdict),
+        TEST(a_model_may_take_its_weights_from_another),
     };
     return run_tests(tests, COUNT(tests), argc, argv);
 }

@@ -13,4 +13,7 @@ typedef struct Message {
 /* y = operator(x, 3), where x and y are float32[length]. Its property "k" is "v". */
 Message onnx_file(const char *operator);
 
+/* The same, but nothing defines the second operand. */
+Message onnx_file_without_weight(const char *operator);
+
 #endif

@@ -34,6 +34,7 @@ pub mod sizes;
 
 pub mod metadata;
 pub mod session;
+pub mod support;
 
 pub mod buffer;
 pub mod tensor;

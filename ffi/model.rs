@@ -65,12 +65,26 @@ impl Object for Model {
 }
 
 /// The options of loading a model.
+#[cfg_attr(codegen, extensions(WNNModelSharedInitializers))]
 #[repr(C)]
 pub struct WNNModelOptions {
     next_in_chain: Chain,
     /// Where a model in memory has its external data, which is refused if this is empty. A model from a file
     /// has it beside that file, and this must be empty.
     external_data_folder: WNNStringView,
+}
+
+/// Extends @ref WNNModelOptions. Makes the initializers of other models the new one's too, where it has none of the
+/// same name. The models share them in host memory, and so do the graphs that one context builds from them.
+#[repr(C)]
+pub struct WNNModelSharedInitializers {
+    chain: WNNChainedStruct,
+    models: Array<WNNModel>,
+}
+
+// SAFETY: the struct starts with its link, and no other has this tag.
+unsafe impl Extension for WNNModelSharedInitializers {
+    const S_TYPE: WNNSType = WNNSType::ModelSharedInitializers;
 }
 
 /// An input or an output as a model declares it. Its strings and its shape are valid as long as the model.
@@ -165,15 +179,24 @@ pub struct WNNImportOptions {
 impl WNNModelOptions {
     fn folder(options: Option<&Self>) -> Result<Option<&Path>> {
         let Some(options) = options else { return Ok(None) };
-        options.next_in_chain.expect_empty("WNNModelOptions")?;
         let folder = options.external_data_folder.get("externalDataFolder")?;
         Ok((!folder.is_empty()).then_some(Path::new(folder)))
+    }
+
+    /// The models whose initializers the new one shares.
+    fn shared(options: Option<&Self>) -> Result<Vec<&Model>> {
+        let Some(options) = options else { return Ok(vec![]) };
+        let extensions =
+            options.next_in_chain.accept("WNNModelOptions", &[WNNSType::ModelSharedInitializers])?;
+        let Some(shared) = extensions.get::<WNNModelSharedInitializers>() else { return Ok(vec![]) };
+        shared.models.convert("models", |model| model.get("the entry"))
     }
 }
 
 #[cfg(feature = "onnx")]
 impl Model {
-    fn new(instance: &Instance, core: onnx::Model) -> Self {
+    fn new(instance: &Instance, shared: Vec<&Self>, mut core: onnx::Model) -> Self {
+        shared.into_iter().for_each(|other| core.share_initializers(&other.core));
         let size = |dimension: &_| if let onnx::Dimension::Fixed(size) = dimension { *size } else { 0 };
         let sizes = |port: &onnx::Port| port.shape.iter().flatten().map(size).collect();
         let shapes = [core.inputs(), core.optional_inputs(), core.outputs()]
@@ -213,7 +236,7 @@ impl WNNImportOptions {
     }
 
     #[cfg(feature = "onnx")]
-    fn convert(options: Option<&Self>) -> Result<onnx::ImportSettings> {
+    pub fn convert(options: Option<&Self>) -> Result<onnx::ImportSettings> {
         let Some(options) = options else { return Ok(Default::default()) };
         let extensions = options.next_in_chain.accept("WNNImportOptions", &[WNNSType::ImportBounds])?;
         let dimensions = options.dimensions.convert("dimensions", WNNNamedDimension::convert)?;
@@ -269,7 +292,8 @@ pub extern "C" fn wnnInstanceLoadOnnxFile(
         if WNNModelOptions::folder(options)?.is_some() {
             return Err(type_error("externalDataFolder is only for a model in memory"));
         }
-        with_importer!(Ok(Model::new(instance, onnx::Model::from_path(path.get("path")?)?)))
+        let shared = WNNModelOptions::shared(options)?;
+        with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_path(path.get("path")?)?)))
     })
 }
 
@@ -286,7 +310,8 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnx(
     instance.call(|instance| {
         // SAFETY: the caller gives that many bytes.
         let (folder, data) = (WNNModelOptions::folder(options)?, unsafe { bytes(data, size) }?);
-        with_importer!(Ok(Model::new(instance, onnx::Model::from_bytes(copy(data)?, folder)?)))
+        let shared = WNNModelOptions::shared(options)?;
+        with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_bytes(copy(data)?, folder)?)))
     })
 }
 
@@ -309,8 +334,8 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
         release_callback_info.get("releaseCallbackInfo")?;
         // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
         let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };
-        let folder = WNNModelOptions::folder(options)?;
-        with_importer!(Ok(Model::new(instance, onnx::Model::from_bytes(borrowed, folder)?)))
+        let (folder, shared) = (WNNModelOptions::folder(options)?, WNNModelOptions::shared(options)?);
+        with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_bytes(borrowed, folder)?)))
     })
 }
 

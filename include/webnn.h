@@ -154,6 +154,12 @@ typedef struct WNNSessionImpl *WNNSession;
 /** The graph that a session has for some feeds, and the shapes that it gives for them. */
 typedef struct WNNRunPlanImpl *WNNRunPlan;
 
+/**
+ * A verdict on each node of a model's main graph, for a caller who has another way to run some of them. A function
+ * or a subgraph counts as part of its node.
+ */
+typedef struct WNNModelSupportImpl *WNNModelSupport;
+
 /** Untyped bytes on the device. A buffer belongs to one queue at a time. */
 typedef struct WNNBufferImpl *WNNBuffer;
 
@@ -304,6 +310,7 @@ typedef enum WNNSType {
     WNNSType_InstanceHlsl = 18,
     WNNSType_ContextBackend = 19,
     WNNSType_SubmitD3D12Fences = 20,
+    WNNSType_ModelSharedInitializers = 21,
     WNNSType_Force32 = 0x7FFFFFFF
 } WNNSType;
 
@@ -641,6 +648,19 @@ typedef enum WNNLstmWeightLayout {
     WNNLstmWeightLayout_Force32 = 0x7FFFFFFF
 } WNNLstmWeightLayout;
 
+/** Whether a node can be imported. */
+typedef enum WNNNodeVerdict {
+    WNNNodeVerdict_Undefined = 0,
+    WNNNodeVerdict_Supported = 1,
+    /** Nothing stands against it, but the shape of an input is not known. */
+    WNNNodeVerdict_Undecided = 2,
+    /** It needs the elements of an input at import, usually for a shape, and they come only at run time. */
+    WNNNodeVerdict_NeedsValue = 3,
+    /** For its operator, an attribute, a type, or its shapes. */
+    WNNNodeVerdict_Unsupported = 4,
+    WNNNodeVerdict_Force32 = 0x7FFFFFFF
+} WNNNodeVerdict;
+
 /** What a submit does if its queue has `maxSubmitsInFlight` unfinished ones. */
 typedef enum WNNWhenFull {
     WNNWhenFull_Undefined = 0,
@@ -971,7 +991,11 @@ typedef struct WNNContextOptions {
     /*.uncapturedErrorCallbackInfo=*/WNN_UNCAPTURED_ERROR_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
-/** The options of loading a model. */
+/**
+ * The options of loading a model.
+ *
+ * Extensions: WNNModelSharedInitializers.
+ */
 typedef struct WNNModelOptions {
     WNNChainedStruct *nextInChain;
     /**
@@ -3075,6 +3099,27 @@ typedef struct WNNRunDescriptor {
     /*.monitor=*/NULL WNN_COMMA_ \
 })
 
+/** The verdict on one node. Its strings are valid as long as the @ref WNNModelSupport. */
+typedef struct WNNNodeSupport {
+    WNNChainedStruct *nextInChain;
+    /** The node's name, or else its first output's. */
+    WNNStringView name;
+    /** With its domain, unless that is ONNX's own: "Conv", "com.microsoft.Attention". */
+    WNNStringView operatorName;
+    WNNNodeVerdict verdict;
+    /** Empty for a node that is supported or undecided. */
+    WNNStringView reason;
+} WNNNodeSupport;
+
+/** The defaults of @ref WNNNodeSupport. */
+#define WNN_NODE_SUPPORT_INIT WNN_MAKE_STRUCT_(WNNNodeSupport, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.operatorName=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.verdict=*/WNNNodeVerdict_Undefined WNN_COMMA_ \
+    /*.reason=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+})
+
 /** The argument of wnnBufferCreateView(). */
 typedef struct WNNBufferViewDescriptor {
     WNNChainedStruct *nextInChain;
@@ -3390,6 +3435,23 @@ typedef struct WNNBuildMonitoring {
 #define WNN_BUILD_MONITORING_INIT WNN_MAKE_STRUCT_(WNNBuildMonitoring, { \
     /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildMonitoring}) WNN_COMMA_ \
     /*.monitor=*/NULL WNN_COMMA_ \
+})
+
+/**
+ * Extends @ref WNNModelOptions. Makes the initializers of other models the new one's too, where it has none of the
+ * same name. The models share them in host memory, and so do the graphs that one context builds from them.
+ */
+typedef struct WNNModelSharedInitializers {
+    WNNChainedStruct chain;
+    size_t modelCount;
+    const WNNModel *models;
+} WNNModelSharedInitializers;
+
+/** The defaults of @ref WNNModelSharedInitializers. */
+#define WNN_MODEL_SHARED_INITIALIZERS_INIT WNN_MAKE_STRUCT_(WNNModelSharedInitializers, { \
+    /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_ModelSharedInitializers}) WNN_COMMA_ \
+    /*.modelCount=*/0 WNN_COMMA_ \
+    /*.models=*/NULL WNN_COMMA_ \
 })
 
 /** Extends @ref WNNImportOptions. Leaves the sizes of some free dimensions to each dispatch. */
@@ -3755,6 +3817,8 @@ typedef WNNStatus (*WNNProcContextDispatch)(WNNContext context, WNNGraph graph, 
 typedef WNNGraph (*WNNProcContextBuildModel)(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 typedef WNNSession (*WNNProcContextCreateSession)(WNNContext context, WNNModel model, const WNNBuildOptions *WNN_NULLABLE buildOptions);
+
+typedef WNNModelSupport (*WNNProcContextCheckModel)(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
 
 typedef WNNBuffer (*WNNProcContextCreateBuffer)(WNNContext context, const WNNBufferDescriptor *descriptor);
 
@@ -4163,6 +4227,14 @@ typedef WNNStatus (*WNNProcRunPlanGetOutput)(WNNRunPlan runPlan, size_t index, W
 typedef void (*WNNProcRunPlanAddRef)(WNNRunPlan runPlan);
 
 typedef void (*WNNProcRunPlanRelease)(WNNRunPlan runPlan);
+
+typedef size_t (*WNNProcModelSupportGetNodeCount)(WNNModelSupport modelSupport);
+
+typedef WNNStatus (*WNNProcModelSupportGetNode)(WNNModelSupport modelSupport, size_t index, WNNNodeSupport *node);
+
+typedef void (*WNNProcModelSupportAddRef)(WNNModelSupport modelSupport);
+
+typedef void (*WNNProcModelSupportRelease)(WNNModelSupport modelSupport);
 
 typedef WNNStringView (*WNNProcBufferGetLabel)(WNNBuffer buffer);
 
@@ -4720,6 +4792,17 @@ WNN_EXPORT WNNGraph wnnContextBuildModel(WNNContext context, WNNModel model, con
  * - Timeline: content.
  */
 WNN_EXPORT WNNSession wnnContextCreateSession(WNNContext context, WNNModel model, const WNNBuildOptions *WNN_NULLABLE buildOptions);
+
+/**
+ * Judges each node of a model, and builds nothing. Free dimensions need no size. Behind a node that is refused, the
+ * types and shapes are those that the model declares, as after ONNX's shape inference.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`, if the options do not fit the model, or if its opset or its size is
+ *   beyond the importer.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNModelSupport wnnContextCheckModel(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
 
 /**
  * Creates a buffer of zeros.
@@ -6488,6 +6571,30 @@ WNN_EXPORT void wnnRunPlanAddRef(WNNRunPlan runPlan);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnRunPlanRelease(WNNRunPlan runPlan);
+
+/**
+ * The number of nodes.
+ *
+ * - Ownership: unchanged.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT size_t wnnModelSupportGetNodeCount(WNNModelSupport modelSupport);
+
+/**
+ * Gives the verdict on a node. They are in the order of the file, if that is topological.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnModelSupportGetNode(WNNModelSupport modelSupport, size_t index, WNNNodeSupport *node);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnModelSupportAddRef(WNNModelSupport modelSupport);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnModelSupportRelease(WNNModelSupport modelSupport);
 
 /**
  * The label from the descriptor.

@@ -232,6 +232,7 @@ enum class SType : uint32_t {
     InstanceHlsl = WNNSType_InstanceHlsl,
     ContextBackend = WNNSType_ContextBackend,
     SubmitD3D12Fences = WNNSType_SubmitD3D12Fences,
+    ModelSharedInitializers = WNNSType_ModelSharedInitializers,
 };
 
 enum class Status : uint32_t {
@@ -440,6 +441,14 @@ enum class RecurrentNetworkDirection : uint32_t {
     Both = WNNRecurrentNetworkDirection_Both,
 };
 
+enum class NodeVerdict : uint32_t {
+    Undefined = WNNNodeVerdict_Undefined,
+    Supported = WNNNodeVerdict_Supported,
+    Undecided = WNNNodeVerdict_Undecided,
+    NeedsValue = WNNNodeVerdict_NeedsValue,
+    Unsupported = WNNNodeVerdict_Unsupported,
+};
+
 enum class WhenFull : uint32_t {
     Undefined = WNNWhenFull_Undefined,
     Block = WNNWhenFull_Block,
@@ -607,6 +616,7 @@ class Graph;
 class Model;
 class Session;
 class RunPlan;
+class ModelSupport;
 class Buffer;
 class Tensor;
 class CommandEncoder;
@@ -675,6 +685,7 @@ struct NamedTensor;
 struct ScratchBlock;
 struct DispatchOptions;
 struct ModelOptions;
+struct ModelSharedInitializers;
 struct ModelPortInfo;
 struct NamedDimension;
 struct Dimension;
@@ -686,6 +697,7 @@ struct ModelMetadata;
 struct ModelProperty;
 struct Feed;
 struct RunDescriptor;
+struct NodeSupport;
 struct BufferDescriptor;
 struct TensorDescriptor;
 struct ConstantTensorDescriptor;
@@ -784,6 +796,7 @@ class Context : public detail::Handle<Context, WNNContext> {
     Status dispatch(const Graph &graph, Span<const NamedTensor> inputs, Span<const NamedTensor> outputs, const DispatchOptions &options) const;
     Graph buildModel(const Model &model, const ImportOptions &importOptions, const BuildOptions &buildOptions) const;
     Session createSession(const Model &model, const BuildOptions &buildOptions) const;
+    ModelSupport checkModel(const Model &model, const ImportOptions &options) const;
     Buffer createBuffer(const BufferDescriptor &descriptor) const;
     Status writeBuffer(const Buffer &buffer, uint64_t offset, Bytes data) const;
     Status readBuffer(const Buffer &buffer, uint64_t offset, MutableBytes data) const;
@@ -1063,6 +1076,19 @@ class RunPlan : public detail::Handle<RunPlan, WNNRunPlan> {
     friend Handle;
     static void addRef(WNNRunPlan handle) { wnnRunPlanAddRef(handle); }
     static void release(WNNRunPlan handle) { wnnRunPlanRelease(handle); }
+};
+
+class ModelSupport : public detail::Handle<ModelSupport, WNNModelSupport> {
+  public:
+    using Handle::Handle;
+
+    size_t getNodeCount() const;
+    Status getNode(size_t index, NodeSupport &node) const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNModelSupport handle) { wnnModelSupportAddRef(handle); }
+    static void release(WNNModelSupport handle) { wnnModelSupportRelease(handle); }
 };
 
 class Buffer : public detail::Handle<Buffer, WNNBuffer> {
@@ -2402,6 +2428,26 @@ inline WNNModelOptions toC(const ModelOptions &value, [[maybe_unused]] Arena &ar
 }
 } // namespace detail
 
+struct ModelSharedInitializers final : Extension {
+    List<Model> models = {};
+
+    WNNChainedStruct *link(detail::Arena &arena) const override;
+};
+
+namespace detail {
+inline WNNModelSharedInitializers toC(const ModelSharedInitializers &value, [[maybe_unused]] Arena &arena) {
+    WNNModelSharedInitializers c = WNN_MODEL_SHARED_INITIALIZERS_INIT;
+    if (value.next) c.chain.next = value.next->link(arena);
+    c.modelCount = value.models.size();
+    if (value.models.isPresent()) c.models = arena.array(value.models, [&](const auto &item) { return item.get(); });
+    return c;
+}
+} // namespace detail
+
+inline WNNChainedStruct *ModelSharedInitializers::link(detail::Arena &arena) const {
+    return &arena.keep(detail::toC(*this, arena))->chain;
+}
+
 struct ModelPortInfo {
     std::string name = {};
     OperandDataType dataType = {};
@@ -2616,6 +2662,24 @@ inline WNNRunDescriptor toC(const RunDescriptor &value, [[maybe_unused]] Arena &
     if (value.outputNames.isPresent()) c.outputNames = arena.array(value.outputNames, [&](const auto &item) { return detail::toC(item, arena); });
     c.monitor = value.monitor.get();
     return c;
+}
+} // namespace detail
+
+struct NodeSupport {
+    std::string name = {};
+    std::string operatorName = {};
+    NodeVerdict verdict = {};
+    std::string reason = {};
+};
+
+namespace detail {
+inline NodeSupport fromC(const WNNNodeSupport &c) {
+    NodeSupport value;
+    value.name = detail::fromC(c.name);
+    value.operatorName = detail::fromC(c.operatorName);
+    value.verdict = static_cast<NodeVerdict>(c.verdict);
+    value.reason = detail::fromC(c.reason);
+    return value;
 }
 } // namespace detail
 
@@ -3657,6 +3721,11 @@ inline Session Context::createSession(const Model &model, const BuildOptions &bu
     return Session::adopt(wnnContextCreateSession(get(), model.get(), detail::address(detail::toC(buildOptions, arena))));
 }
 
+inline ModelSupport Context::checkModel(const Model &model, const ImportOptions &options = {}) const {
+    detail::Arena arena;
+    return ModelSupport::adopt(wnnContextCheckModel(get(), model.get(), detail::address(detail::toC(options, arena))));
+}
+
 inline Buffer Context::createBuffer(const BufferDescriptor &descriptor) const {
     detail::Arena arena;
     return Buffer::adopt(wnnContextCreateBuffer(get(), detail::address(detail::toC(descriptor, arena))));
@@ -4600,6 +4669,17 @@ inline Status RunPlan::getOutput(size_t index, ModelPortInfo &info) const {
     WNNModelPortInfo infoC = WNN_MODEL_PORT_INFO_INIT;
     auto result = wnnRunPlanGetOutput(get(), index, &infoC);
     info = detail::fromC(infoC);
+    return static_cast<Status>(result);
+}
+
+inline size_t ModelSupport::getNodeCount() const {
+    return wnnModelSupportGetNodeCount(get());
+}
+
+inline Status ModelSupport::getNode(size_t index, NodeSupport &node) const {
+    WNNNodeSupport nodeC = WNN_NODE_SUPPORT_INIT;
+    auto result = wnnModelSupportGetNode(get(), index, &nodeC);
+    node = detail::fromC(nodeC);
     return static_cast<Status>(result);
 }
 

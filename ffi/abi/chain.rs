@@ -29,6 +29,7 @@ c_enum! {
         InstanceHlsl = 0x12,
         ContextBackend = 0x13,
         SubmitD3D12Fences = 0x14,
+        ModelSharedInitializers = 0x15,
     }
 }
 

@@ -6,6 +6,10 @@ pub type Result<T> = std::result::Result<T, Fault>;
 pub enum Fault {
     /// The node is invalid or beyond WebNN. The import goes on, to find the other such nodes.
     Refused(String),
+    /// As `Refused`, where the cause is an operator, an attribute or a type, and so holds at any size.
+    Unsupported(String),
+    /// As `Refused`, where the node needs a value at import that only the device can compute.
+    NeedsDevice(String),
     /// As `Refused`, where shapes that do not fit are known to be the cause, so that no runtime could run it.
     Misfit(String),
     /// As `Refused`, where a value has too many elements.
@@ -44,9 +48,9 @@ impl Dependence {
     pub fn fault(self, what: &str) -> Fault {
         match self {
             Self::Input(input) => Fault::NeedsInput { what: what.into(), input },
-            _ => {
-                Fault::Refused(format!("{what} must be known at import, but only the device can compute it"))
-            }
+            _ => Fault::NeedsDevice(format!(
+                "{what} must be known at import, but only the device can compute it"
+            )),
         }
     }
 }
@@ -73,6 +77,13 @@ macro_rules! refuse {
     };
 }
 
+/// Returns a [`Fault::Unsupported`] with a formatted message.
+macro_rules! unsupported {
+    ($($message:tt)+) => {
+        return Err($crate::fault::Fault::Unsupported(format!($($message)+)))
+    };
+}
+
 /// Refuses unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
@@ -91,4 +102,4 @@ macro_rules! ensure_fit {
     };
 }
 
-pub(crate) use {ensure, ensure_fit, refuse};
+pub(crate) use {ensure, ensure_fit, refuse, unsupported};

@@ -29,7 +29,10 @@ mod import;
 
 mod session;
 
-pub use import::{ImportError, ImportOptions, ImportSettings, Imported, Input, MAX_OPSET, Output, Warning};
+pub use import::{
+    ImportError, ImportOptions, ImportSettings, Imported, Input, MAX_OPSET, NodeSupport, Output, Verdict,
+    Warning,
+};
 pub use model::{Dimension, Metadata, Model, Port};
 pub use session::{Feed, PlannedOutput, Run, RunPlan, Session};
 

@@ -70,3 +70,19 @@ def test_a_bool_output_masks(context):
     model = parsed("g (float[3] x) => (bool[3] y) <float zero = {0}> { y = Greater(x, zero) }")
     mask = model.build(context)(x=[1, -1, 1])["y"]
     assert mask.dtype == bool and np.array([10, 20, 30])[mask].tolist() == [10, 30]
+
+
+def test_each_node_gets_a_verdict(context):
+    model = parsed("""g (float[n] x, int64[2] s) => (float[a, b] y, float[n] z) {
+        r = Relu(x)
+        y = Reshape(r, s)
+        z = RandomNormalLike(x)
+    }""")
+    relu, reshape, noise = model.check(context)
+    assert relu == wnn.NodeSupport("r", "Relu", "undecided", "")
+    assert reshape.verdict == "needs-value" and 'the input "s"' in reshape.reason
+    assert noise == wnn.NodeSupport("z", "RandomNormalLike", "unsupported", "unsupported operator")
+    given = model.check(context, dims={"n": 6}, values={"s": [2, 3]})
+    assert [node.verdict for node in given] == ["supported", "supported", "unsupported"]
+    with pytest.raises(wnn.ArgumentError, match="width"):
+        model.check(context, dims={"width": 6})

@@ -7,14 +7,14 @@ use webnn_core::{Error, ErrorKind};
 
 use super::refusal::listed;
 use super::{ImportSettings, Input};
-use crate::fault::{Fault, Result, refuse};
+use crate::fault::{Fault, Result, refuse, unsupported};
 use crate::model::{Dimension, ElementType, Literal, Model, Port, element_count};
 use crate::tensor::{Emitter, Tensor};
 
 pub struct Sizes<'m> {
     /// The size of each free dimension, and whether the caller set or bounded it by name.
     free: HashMap<&'m str, (Size, bool)>,
-    settings: &'m ImportSettings,
+    pub settings: &'m ImportSettings,
 }
 
 impl Input {
@@ -99,14 +99,17 @@ impl<'m> Sizes<'m> {
             .collect()
     }
 
+    /// `index` is that of the model's input on whose elements the tensor depends.
     pub fn tensor<'g>(
         &self,
         emitter: &'g Emitter<'g>,
-        index: usize,
+        index: Option<usize>,
         port: &Port,
         input: Option<&Input>,
     ) -> Result<Tensor<'g>> {
-        let Some(data_type) = port.data_type else { refuse!("WebNN has no data type {}", port.type_name) };
+        let Some(data_type) = port.data_type else {
+            unsupported!("WebNN has no data type {}", port.type_name)
+        };
         let element_type = if port.is_bool() { ElementType::Bool } else { data_type.into() };
         let size = |dimension: &Dimension| match dimension {
             Dimension::Fixed(size) => Ok(Size::from(*size)),
@@ -140,7 +143,7 @@ impl<'m> Sizes<'m> {
             _ if element_count(&bounds)? == 0 => return emitter.filled_to(element_type, &shape, 0.0),
             _ => emitter.builder().dynamic_input(&port.name, data_type, &shape)?,
         };
-        emitter.device(operand, element_type, Some(index))
+        emitter.device(operand, element_type, index)
     }
 }
 

@@ -5,6 +5,7 @@ mod control;
 mod foresight;
 mod inputs;
 mod refusal;
+mod support;
 mod walk;
 
 use std::collections::{BTreeMap, HashSet};
@@ -16,6 +17,8 @@ use crate::fault::{Dependence, Fault, Missing, Result, ensure, refuse};
 use crate::model::{ElementType, Model, Port};
 use crate::ops::Value;
 use crate::tensor::{Emitter, unsigned};
+use refusal::Refusals;
+pub use support::{NodeSupport, Verdict};
 use walk::Walker;
 
 /// The latest version of ONNX's operators that the importer knows.
@@ -150,16 +153,11 @@ impl Model {
         builder: &mut Builder,
         settings: &ImportSettings,
     ) -> std::result::Result<Imported, ImportError> {
-        if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
-            let message =
-                format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
-            return Err(Error::new(ErrorKind::NotSupported, message).into());
-        }
-        let sizes = inputs::Sizes::resolve(self, builder, settings)?;
+        let sizes = self.sizes(builder, settings)?;
         // ONNX's float attributes are float32, whatever the type of the tensors.
         let before = builder.set_float32_options(true);
         let had_large_values = builder.set_large_values(true);
-        let result = self.walk(builder, &settings.options, &sizes);
+        let result = self.walk(builder, &sizes);
         builder.set_large_values(had_large_values);
         builder.set_float32_options(before);
         result
@@ -190,30 +188,53 @@ impl Model {
         }
     }
 
-    fn walk(
-        &self,
-        builder: &mut Builder,
-        options: &ImportOptions,
-        sizes: &inputs::Sizes,
-    ) -> std::result::Result<Imported, ImportError> {
-        let emitter = Emitter::new(builder);
-        let mut walker = Walker::new(self, &emitter);
-        walker.refusals.unset_dimensions = sizes.unset(self);
+    /// Checks the model's opset and the settings, and gives the sizes that they set.
+    fn sizes<'m>(
+        &'m self,
+        builder: &Builder,
+        settings: &'m ImportSettings,
+    ) -> webnn_core::Result<inputs::Sizes<'m>> {
+        if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
+            let message =
+                format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
+            return Err(Error::new(ErrorKind::NotSupported, message));
+        }
+        inputs::Sizes::resolve(self, builder, settings)
+    }
 
+    /// The inputs by name, without the optional ones that keep their defaults.
+    fn input_values<'g>(
+        &'g self,
+        emitter: &'g Emitter<'g>,
+        refusals: &mut Refusals<'g>,
+        sizes: &inputs::Sizes,
+    ) -> Vec<(&'g str, Result<Value<'g>>)> {
         let mut inputs = Vec::new();
         for (index, port) in self.all_inputs().iter().enumerate() {
-            let given = options.inputs.get(&port.name);
+            let given = sizes.settings.options.inputs.get(&port.name);
             if given.is_none() && index >= self.inputs().len() {
                 continue;
             }
-            let input = sizes.tensor(&emitter, index, port, given).map_err(|fault| {
-                walker.refusals.record(&"input", &port.name, fault);
+            let input = sizes.tensor(emitter, Some(index), port, given).map_err(|fault| {
+                refusals.record(&"input", &port.name, fault);
                 let is_known = matches!(given, Some(Input::Value { .. }));
                 let dependence = if is_known { Dependence::Nothing } else { Dependence::Input(index) };
                 Fault::Inherited(Missing { dependence, misfit: None })
             });
             inputs.push((port.name.as_str(), input.map(Value::Tensor)));
         }
+        inputs
+    }
+
+    fn walk(
+        &self,
+        builder: &mut Builder,
+        sizes: &inputs::Sizes,
+    ) -> std::result::Result<Imported, ImportError> {
+        let emitter = Emitter::new(builder);
+        let mut walker = Walker::new(self, &emitter);
+        walker.refusals.unset_dimensions = sizes.unset(self);
+        let inputs = self.input_values(&emitter, &mut walker.refusals, sizes);
         let values = walker.main(inputs);
         let mut outputs = Vec::new();
         for (port, value) in self.outputs().iter().zip(values) {

@@ -41,6 +41,24 @@ struct Cause<'r> {
     others: BTreeSet<&'r str>,
 }
 
+impl Fault {
+    /// `None` for a fault that is not the node's own.
+    pub fn reason(&self, model: &Model) -> Option<String> {
+        match self {
+            Self::NeedsInput { what, input } => Some(format!(
+                "{what} must be known at import, but depends on the values of the input {:?}",
+                abridged(&model.all_inputs()[*input].name)
+            )),
+            Self::Refused(cause)
+            | Self::Unsupported(cause)
+            | Self::NeedsDevice(cause)
+            | Self::Misfit(cause)
+            | Self::TooLarge(cause) => Some(cause.clone()),
+            Self::Inherited(_) | Self::Exhausted(_) => None,
+        }
+    }
+}
+
 impl<'r> Group<'r> {
     fn add(&mut self, Record { name, fault, .. }: &'r Record) {
         let is_full = self.causes.len() == EXAMPLES;
@@ -93,6 +111,11 @@ impl<'g> Refusals<'g> {
         }
     }
 
+    /// The faults from a position on.
+    pub fn since(&self, position: usize) -> impl Iterator<Item = &Fault> {
+        self.records[position..].iter().map(|record| &record.fault)
+    }
+
     /// Whether the import must stop.
     pub fn is_exhausted(&self) -> bool {
         self.exhausted.is_some()
@@ -120,16 +143,8 @@ impl<'g> Refusals<'g> {
                 let names = listed(names.iter().copied());
                 let others =
                     if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-                match fault {
-                    Fault::NeedsInput { what, input } => line(format_args!(
-                        "{operator} {names}{others}: {what} must be known at import, but depends on the values \
-                         of the input {:?}",
-                        abridged(&input_name(input))
-                    )),
-                    Fault::Refused(cause) | Fault::Misfit(cause) | Fault::TooLarge(cause) => {
-                        line(format_args!("{operator} {names}{others}: {cause}"))
-                    }
-                    Fault::Inherited(_) | Fault::Exhausted(_) => {}
+                if let Some(reason) = fault.reason(model) {
+                    line(format_args!("{operator} {names}{others}: {reason}"));
                 }
             }
             if !group.others.is_empty() {

@@ -24,7 +24,7 @@ const MAX_DEPTH: usize = 32;
 const MAX_WARNINGS: usize = 64;
 
 pub struct Walker<'g> {
-    model: &'g Model,
+    pub model: &'g Model,
     emitter: &'g Emitter<'g>,
     pub refusals: Refusals<'g>,
     pub warnings: Vec<Warning>,
@@ -43,7 +43,16 @@ pub struct Scope<'g, 's> {
 }
 
 impl<'g> Scope<'g, '_> {
-    fn get(&self, name: &str) -> Result<Value<'g>> {
+    /// One that sees this one's names, and may hide them.
+    pub fn inner(&self) -> Scope<'g, '_> {
+        Scope { values: HashMap::new(), outer: Some(self), ..*self }
+    }
+
+    pub fn set(&mut self, name: &'g str, value: Result<Value<'g>>) {
+        self.values.insert(name, value);
+    }
+
+    pub fn get(&self, name: &str) -> Result<Value<'g>> {
         let mut scopes = std::iter::successors(Some(self), |scope| scope.outer);
         match scopes.find_map(|scope| scope.values.get(name)) {
             _ if name.is_empty() => Ok(Value::Absent),
@@ -86,11 +95,12 @@ impl<'g> Walker<'g> {
 
     /// The outputs of the main graph.
     pub fn main(&mut self, inputs: Vec<(&'g str, Result<Value<'g>>)>) -> Values<'g> {
+        self.graph(&self.model.graph, self.main_scope(inputs))
+    }
+
+    pub fn main_scope(&self, inputs: Vec<(&'g str, Result<Value<'g>>)>) -> Scope<'g, 'g> {
         let (values, opset) = (inputs.into_iter().collect(), self.model.opset());
-        self.graph(
-            &self.model.graph,
-            Scope { values, outer: None, attributes: &BTreeMap::new(), opset, depth: 0 },
-        )
+        Scope { values, outer: None, attributes: const { &BTreeMap::new() }, opset, depth: 0 }
     }
 
     /// The outputs of a branch or of one iteration.
@@ -150,25 +160,35 @@ impl<'g> Walker<'g> {
     }
 
     fn graph(&mut self, graph: &'g Graph, mut scope: Scope<'g, '_>) -> Values<'g> {
+        self.initialize(graph, &mut scope);
+        for node in &graph.nodes {
+            self.visit(node, &mut scope);
+            if self.refusals.is_exhausted() {
+                return vec![Err(Fault::INHERITED); graph.outputs.len()];
+            }
+        }
+        graph.outputs.iter().map(|name| scope.get(name)).collect()
+    }
+
+    /// Adds the graph's initializers to `scope`.
+    pub fn initialize(&self, graph: &'g Graph, scope: &mut Scope<'g, '_>) {
         for (name, stored) in &graph.initializers {
             let tensor =
                 stored.as_ref().map_err(Fault::clone).and_then(|literal| self.emitter.stored(literal));
             // An input that was given takes the place of its initializer.
             scope.values.entry(name).or_insert(tensor.map(Value::Tensor));
         }
-        for node in &graph.nodes {
-            let entered = self.entered;
-            let results = (self.emitter)
-                .checked(|| self.node(node, &scope))
-                .map_err(|fault| Fault::Inherited(self.fail(node, &scope, fault, self.entered > entered)));
-            if self.refusals.is_exhausted() {
-                return vec![Err(Fault::INHERITED); graph.outputs.len()];
-            }
-            for (index, name) in node.outputs.iter().enumerate() {
-                scope.values.insert(name, output(node, &results, index));
-            }
+    }
+
+    /// Imports a node, or records its faults, and adds its results to `scope`.
+    pub fn visit(&mut self, node: &'g Node, scope: &mut Scope<'g, '_>) {
+        let entered = self.entered;
+        let results = (self.emitter)
+            .checked(|| self.node(node, scope))
+            .map_err(|fault| Fault::Inherited(self.fail(node, scope, fault, self.entered > entered)));
+        for (index, name) in node.outputs.iter().enumerate() {
+            scope.set(name, output(node, &results, index));
         }
-        graph.outputs.iter().map(|name| scope.get(name)).collect()
     }
 
     fn node(&mut self, node: &'g Node, scope: &Scope<'g, '_>) -> Result<Values<'g>> {

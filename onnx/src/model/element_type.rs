@@ -4,7 +4,7 @@ use std::fmt;
 
 use webnn_core::graph::{DataType, Number};
 
-use crate::fault::{Result, refuse};
+use crate::fault::{Result, unsupported};
 
 /// The element types that can be imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,13 +59,13 @@ impl ElementType {
             16 => Self::Bfloat16,
             21 => Self::Uint4,
             22 => Self::Int4,
-            _ => refuse!("WebNN has no data type {}", name_of_code(code)),
+            _ => unsupported!("WebNN has no data type {}", name_of_code(code)),
         })
     }
 
     /// How the device stores it.
     pub fn data_type(self) -> Result<DataType> {
-        let Some(data_type) = self.storage() else { refuse!("WebNN has no data type {self}") };
+        let Some(data_type) = self.storage() else { unsupported!("WebNN has no data type {self}") };
         Ok(data_type)
     }
 

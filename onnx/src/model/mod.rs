@@ -43,6 +43,8 @@ pub struct Model {
     inputs: Vec<Port>,
     required_inputs: usize,
     outputs: Vec<Port>,
+    /// What the main graph says of the values between its nodes.
+    pub(crate) declared: Vec<Port>,
     external_files: Vec<PathBuf>,
     metadata: Metadata,
 }
@@ -69,6 +71,12 @@ impl Model {
     /// unless a folder is given for it.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + 'static, folder: Option<&Path>) -> Result<Self> {
         Self::new(parse(Bytes::from_owner(bytes), "the model")?, ExternalData::in_folder(folder), "the model")
+    }
+
+    /// Makes the initializers of `other` this model's too, where it has none of the same name. The models share them in
+    /// host memory, and so do the graphs that one context builds from them.
+    pub fn share_initializers(&mut self, other: &Self) {
+        self.graph.initializers.extend_from_slice(&other.graph.initializers);
     }
 
     /// The inputs that a caller must supply: those with no initializer.
@@ -125,7 +133,8 @@ impl Model {
             main.input.iter().partition(|input| initialized.contains(&input.name));
         let required_inputs = required.len();
         let inputs = required.into_iter().chain(optional).map(Port::new).collect();
-        let outputs = main.output.iter().map(Port::new).collect();
+        let [outputs, declared] =
+            [&main.output, &main.value_info].map(|list| list.iter().map(Port::new).collect());
 
         let damaged = |fault| {
             let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
@@ -143,6 +152,7 @@ impl Model {
             inputs,
             required_inputs,
             outputs,
+            declared,
             external_files: decoder.0.into_files(),
             metadata,
         })

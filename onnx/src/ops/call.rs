@@ -6,7 +6,7 @@ use std::rc::Rc;
 use webnn_core::graph::Size;
 
 use super::deferred::Deferred;
-use crate::fault::{Fault, Result, ensure, refuse};
+use crate::fault::{Fault, Result, ensure, refuse, unsupported};
 use crate::model::{Attribute, ElementType, Graph, MAX_ELEMENTS};
 use crate::tensor::{Emitter, Tensor, lengths};
 
@@ -86,13 +86,17 @@ impl<'g> Call<'g> {
 
     /// Refuses an optional input that the importer has no use for.
     pub fn forbid(&self, index: usize, name: &str) -> Result<()> {
-        ensure!(self.optional(index)?.is_none(), "the input {name} is not supported");
+        if self.optional(index)?.is_some() {
+            unsupported!("the input {name} is not supported");
+        }
         Ok(())
     }
 
     /// Refuses an integer attribute that asks for what the importer does not do.
     pub fn forbid_flag(&self, name: &str) -> Result<()> {
-        ensure!(!self.flag(name, false)?, "{name} is not supported");
+        if self.flag(name, false)? {
+            unsupported!("{name} is not supported");
+        }
         Ok(())
     }
 
@@ -208,7 +212,9 @@ impl<'g> Call<'g> {
     /// A string attribute that is one of `choices`, of which the first is the default.
     pub fn choice(&self, name: &str, choices: &[&'static str]) -> Result<&'g str> {
         let value = self.text(name, choices[0])?;
-        ensure!(choices.contains(&value), "{name} {:?} is not supported", crate::abridged(value));
+        if !choices.contains(&value) {
+            unsupported!("{name} {:?} is not supported", crate::abridged(value));
+        }
         Ok(value)
     }
 

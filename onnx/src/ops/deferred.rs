@@ -44,7 +44,7 @@ impl<'g> Deferred<'g> {
 
     /// The fault of computing with it.
     pub fn refusal(&self) -> Fault {
-        Fault::Refused(format!(
+        Fault::Unsupported(format!(
             "WebNN has no data type {}, so at run time such values can only be moved and cast",
             self.element_type
         ))

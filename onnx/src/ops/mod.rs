@@ -67,7 +67,7 @@ pub fn import<'g>(id: &OperatorId, operator: Operator<'g>, call: &Call<'g>) -> R
 
 /// The fault of an operator that [`find`] does not know.
 pub fn unsupported(id: &OperatorId) -> Fault {
-    Fault::Refused(match id.domain.as_str() {
+    Fault::Unsupported(match id.domain.as_str() {
         "com.microsoft.nchwc" | "com.ms.internal.nhwc" => {
             "unsupported operator, which ONNX Runtime has made for one processor. Save the model at its \
              optimisation level ORT_ENABLE_EXTENDED or below"

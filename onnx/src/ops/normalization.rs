@@ -8,7 +8,7 @@ use super::Call;
 use super::Operator::{self, Many, One};
 use super::activation::swish;
 use super::window::channels_first;
-use crate::fault::{Result, ensure};
+use crate::fault::{Result, ensure, unsupported};
 use crate::model::ElementType::Float32;
 use crate::tensor::{Tensor, unsigned};
 
@@ -193,7 +193,9 @@ fn skip<'g>(
     normalize: impl Fn(Tensor<'g>, f64) -> Result<Tensor<'g>>,
 ) -> Result<Vec<Tensor<'g>>> {
     let (x, sum) = (call.input(0)?, wide_sum(call.input(0)?, call.input(1)?, call.optional(bias)?)?);
-    ensure!(!call.wants(1) && !call.wants(2), "its statistics, which are for training, are not supported");
+    if call.wants(1) || call.wants(2) {
+        unsupported!("its statistics, which are for training, are not supported");
+    }
     let y = normalize(sum, call.float("epsilon", 1e-12)?)?.cast(x.element_type())?;
     let sum = sum.cast(x.element_type())?;
     Ok(vec![y, sum, sum, sum])

@@ -6,4 +6,5 @@ mod options;
 #[path = "../../src/proto.rs"]
 mod proto;
 mod refusals;
+mod support;
 mod writer;

@@ -13,7 +13,7 @@ from ._arrays import Array, data_type_of, encode, memory
 from ._context import Context
 from ._device import instance
 from ._errors import ArgumentError
-from ._generated.enums import OperandDataType, Precision
+from ._generated.enums import NodeVerdict, OperandDataType, Precision
 from ._graph import Graph, build_options, monitored
 from ._library import Object, call, extension, query
 from ._operand import Operand
@@ -57,6 +57,16 @@ class ModelMetadata:
     graph_name: str
     graph_description: str
     custom_metadata_map: dict[str, str]
+
+
+@dataclass(frozen=True)
+class NodeSupport:
+    """Whether one node can be imported. The `reason` is empty if it is "supported" or "undecided"."""
+
+    name: str
+    operator_name: str
+    verdict: NodeVerdict
+    reason: str
 
 
 def import_options(
@@ -156,6 +166,34 @@ class Model(Object):
         data, size = memory(self._encode_input(name, value))
         return {"name": name, "shape": np.shape(value), "data": data, "size": size}
 
+    def _import_options(
+        self,
+        dims: Mapping[str, int] | None,
+        bounds: Mapping[str, int] | None,
+        shapes: Mapping[str, Sequence[int]] | None,
+        values: Mapping[str, ArrayLike] | None,
+    ) -> dict[str, Any]:
+        options = import_options(dims, None, bounds)
+        options["inputs"] += [{"name": name, "shape": shape} for name, shape in (shapes or {}).items()]
+        options["inputs"] += [self._value(name, value) for name, value in (values or {}).items()]
+        return options
+
+    def check(
+        self,
+        context: Context,
+        *,
+        dims: Mapping[str, int] | None = None,
+        bounds: Mapping[str, int] | None = None,
+        shapes: Mapping[str, Sequence[int]] | None = None,
+        values: Mapping[str, ArrayLike] | None = None,
+    ) -> list[NodeSupport]:
+        """A verdict on each node, for the arguments of `build`. Free dimensions need no size."""
+        support = call(
+            "wnnContextCheckModel", context, self, self._import_options(dims, bounds, shapes, values)
+        )
+        count = call("wnnModelSupportGetNodeCount", support)
+        return [NodeSupport(**query("wnnModelSupportGetNode", support, index)) for index in range(count)]
+
     def build(
         self,
         context: Context,
@@ -177,9 +215,7 @@ class Model(Object):
         An input in `shapes`, optional or not, is an input of the graph with that shape. One in `values` is
         built in as a constant, on which shapes and branches may depend.
         """
-        importing = import_options(dims, None, bounds)
-        importing["inputs"] += [{"name": name, "shape": shape} for name, shape in (shapes or {}).items()]
-        importing["inputs"] += [self._value(name, value) for name, value in (values or {}).items()]
+        importing = self._import_options(dims, bounds, shapes, values)
         building = build_options(
             states, label, tuning_seconds, precision, scratch_budget, exact_receptive_fields
         )

@@ -30,12 +30,20 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     masked(call, parts, past, call.optional(4)?, call.optional(5)?)
 }
 
+/// It comes before any work, so that a check of the model finds these at any size.
+fn forbid_variants(call: &Call) -> Result<()> {
+    call.forbid_flag("do_rotary")?;
+    call.forbid_flag("past_present_share_buffer")
+}
+
 pub fn with_projection<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    forbid_variants(call)?;
     let projected = call.input(0)?.matmul(call.input(1)?)?.add_optional(call.optional(2)?)?;
     from_projected(call, projected, call.optional(4)?, call.optional(3)?, call.optional(5)?)
 }
 
 pub fn with_quantized_projection<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
+    forbid_variants(call)?;
     let (x, weights) = (Quantized::at(call, [0, 3, 6])?, Quantized::at(call, [1, 4, 7])?);
     let bias = call.input(2)?;
     let projected = x.matmul(weights)?.cast(bias.element_type())?.add(bias)?;
@@ -50,8 +58,6 @@ fn from_projected<'g>(
     mask: Option<Tensor<'g>>,
     extra: Option<Tensor<'g>>,
 ) -> Result<Vec<Tensor<'g>>> {
-    call.forbid_flag("do_rotary")?;
-    call.forbid_flag("past_present_share_buffer")?;
     let width = projected.lengths_of::<3>().map(|_| projected.size(2))?;
     let sizes = call.ints("qkv_hidden_sizes")?.unwrap_or(vec![width / 3; 3]);
     ensure!(

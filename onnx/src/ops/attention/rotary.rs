@@ -1,7 +1,7 @@
 //! Rotary embeddings.
 
 use super::{Call, heads, joined, split_heads};
-use crate::fault::{Result, ensure};
+use crate::fault::{Result, unsupported};
 use crate::model::ElementType::Int32;
 use crate::tensor::{Span, Tensor};
 
@@ -47,10 +47,9 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 
 pub fn import_contributed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let [x, places, table] = call.first()?;
-    ensure!(
-        call.float("scale", 1.0)? == 1.0 && !call.flag("is_packed_batching", false)?,
-        "scale and is_packed_batching are not supported"
-    );
+    if call.float("scale", 1.0)? != 1.0 || call.flag("is_packed_batching", false)? {
+        unsupported!("scale and is_packed_batching are not supported");
+    }
     // Without `num_heads`, a head is as wide as the tables rotate.
     let x = match call.int("num_heads", 0)? {
         0 if x.rank() == 3 => split_heads(x, x.size(2) / (2 * table.sizes::<2>()?[1]).max(1))?,

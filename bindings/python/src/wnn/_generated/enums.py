@@ -23,6 +23,7 @@ SType = Literal[
     "instance-hlsl",
     "context-backend",
     "submit-d3d12-fences",
+    "model-shared-initializers",
 ]
 Status = Literal[
     "success",
@@ -156,6 +157,12 @@ RecurrentNetworkDirection = Literal[
     "forward",
     "backward",
     "both",
+]
+NodeVerdict = Literal[
+    "supported",
+    "undecided",
+    "needs-value",
+    "unsupported",
 ]
 WhenFull = Literal[
     "block",
