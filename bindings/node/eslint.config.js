@@ -1,0 +1,22 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+const webnn = { ML: false, MLContext: false, MLGraphBuilder: false, MLTensor: false };
+
+export default defineConfig(
+  { ignores: ["dist", "src/generated"] },
+  js.configs.recommended,
+  { languageOptions: { globals: { ...globals.nodeBuiltin, ...webnn } }, rules: { eqeqeq: "error" } },
+  {
+    files: ["src/**/*.ts"],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    },
+  },
+);
