@@ -23,6 +23,7 @@ if(WEBNN_BUILD_PROGRAMS)
   add_subdirectory(c-tests)
   add_subdirectory(conformance)
   add_subdirectory(examples-c)
+  add_subdirectory(bindings/onnxruntime)
 endif()
 
 if(WEBNN_INSTALL)

@@ -18,6 +18,9 @@ endif()
 if(WEBNN_BUILD_PROGRAMS)
   install(PROGRAMS "${PROJECT_BINARY_DIR}/wnn${CMAKE_EXECUTABLE_SUFFIX}" TYPE BIN)
 endif()
+if(TARGET webnn_onnxruntime)
+  install(TARGETS webnn_onnxruntime LIBRARY DESTINATION "${shared_dir}")
+endif()
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/webnn")
 configure_package_config_file(cmake/webnn-config.cmake.in package/webnn-config.cmake

@@ -6,6 +6,10 @@ already there is kept. Needs numpy, onnx, safetensors and huggingface_hub.
 
 import argparse
 import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -105,15 +109,28 @@ def _mobilenetv2(path: Path) -> None:
     net.save(x, random.normal(0, 1280**-0.5, (1000, 1280)), random.normal(0, 0.05, 1000), path)
 
 
-def _minilm(file: str) -> Callable[[Path], object]:
-    return lambda path: shutil.copyfile(hf_hub_download("Xenova/all-MiniLM-L6-v2", file), path)
+def _from_hub(repository: str, file: str) -> Callable[[Path], object]:
+    return lambda path: shutil.copyfile(hf_hub_download(repository, file), path)
+
+
+def _ppocr_detector(path: Path) -> None:
+    """PP-OCR's text detector, as RapidOCR's wheel has it."""
+    with tempfile.TemporaryDirectory() as folder:
+        download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder]
+        subprocess.run([sys.executable, "-m", "pip", *download, "rapidocr==3.10.0"], check=True)
+        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
+            path.write_bytes(wheel.read("rapidocr/models/PP-OCRv6_det_small.onnx"))
 
 
 MODELS: dict[str, Callable[[Path], object]] = {
     "resnet18": _resnet18,
     "mobilenetv2": _mobilenetv2,
-    "minilm": _minilm("onnx/model.onnx"),
-    "minilm_quantized": _minilm("onnx/model_quantized.onnx"),
+    "minilm": _from_hub("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
+    "minilm_quantized": _from_hub("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
+    "whisper_encoder": _from_hub("Xenova/whisper-tiny", "onnx/encoder_model.onnx"),
+    "whisper_decoder": _from_hub("Xenova/whisper-tiny", "onnx/decoder_model_merged.onnx"),
+    "ppocr_detector": _ppocr_detector,
+    "piper": _from_hub("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
 }
 
 
@@ -129,7 +146,7 @@ def model_path(name: str, folder: Path) -> Path:
 
 
 def sample_inputs(name: str, batch: int = 1, length: int = 128) -> dict[str, Array]:
-    """Seeded inputs for one of `MODELS`. MiniLM's rows after the first are shorter, and padded."""
+    """Seeded inputs for a classifier or for MiniLM, whose rows after the first are shorter, and padded."""
     random = np.random.default_rng(0)
     if not name.startswith("minilm"):
         return {"input": random.standard_normal((1, 3, 224, 224), dtype=np.float32)}

@@ -1,7 +1,8 @@
 """Puts the library into the wheel, with the declarations of webnn.json in cffi's form.
 
 Cargo builds the library, unless WEBNN_LIBRARY names one that is built from this checkout.
-WEBNN_WHEEL_PLATFORM may then give the platform tag that it was built for.
+WEBNN_WHEEL_PLATFORM may then give the platform tag that it was built for. The provider for ONNX Runtime
+is packed too, if it is beside that library.
 """
 
 import json
@@ -38,6 +39,22 @@ def build_library() -> Path:
     return next(Path(file) for file in files if file.endswith((".so", ".dylib", ".dll")))
 
 
+def pack_provider(library: Path, folder: Path) -> dict[str, str]:
+    """Copies the provider to `folder`, and gives its place in the wheel."""
+    packed = {}
+    for name in ("libwebnn_onnxruntime.so", "webnn_onnxruntime.dll"):
+        if (source := library.with_name(name)).exists():
+            # A wheel has no links, so the provider must ask for the library by its one name there. That
+            # is shorter than the name with a version, and takes its place among the provider's strings.
+            versioned = rb"libwebnn\.so\.\d+(?=\0)"
+            contents = re.sub(
+                versioned, lambda found: b"libwebnn.so".ljust(len(found[0]), b"\0"), source.read_bytes()
+            )
+            (folder / name).write_bytes(contents)
+            packed[str(folder / name)] = f"wnn/{name}"
+    return packed
+
+
 class Hook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.folder = tempfile.TemporaryDirectory()
@@ -50,6 +67,7 @@ class Hook(BuildHookInterface):
         library = Path(os.environ.get("WEBNN_LIBRARY") or build_library())
         name = {".dll": "webnn.dll", ".dylib": "libwebnn.dylib"}.get(library.suffix, "libwebnn.so")
         build_data["force_include"] = {str(module): "wnn/_ffi.py", str(library.resolve()): f"wnn/{name}"}
+        build_data["force_include"] |= pack_provider(library, Path(self.folder.name))
         build_data["extra_metadata"] = {
             str(path): f"licenses/{path.name}" for path in REPOSITORY.glob("LICENSE-*")
         }

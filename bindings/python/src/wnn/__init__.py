@@ -25,7 +25,8 @@ from ._errors import (
 from ._generated.enums import OperandDataType
 from ._graph import Graph, Port, Profile, Step, StepTime
 from ._library import version
-from ._model import Model, ModelMetadata, ModelPort, load_onnx
+from ._model import Model, ModelMetadata, ModelPort, NodeSupport, load_onnx
+from ._onnxruntime import onnxruntime_provider_path, register_onnxruntime
 from ._operand import Operand
 from ._session import NodeArg, Session
 from ._sizes import Dimension
@@ -55,6 +56,7 @@ __all__ = [
     "ModelMetadata",
     "ModelPort",
     "NodeArg",
+    "NodeSupport",
     "NotSupportedError",
     "Operand",
     "OperandDataType",
@@ -72,4 +74,6 @@ __all__ = [
     "adapters",
     "create_context",
     "load_onnx",
+    "onnxruntime_provider_path",
+    "register_onnxruntime",
 ]

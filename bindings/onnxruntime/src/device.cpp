@@ -1,0 +1,109 @@
+#include "device.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+namespace provider {
+namespace {
+
+/// A number is an index, and anything else a part of a name.
+wnn::Adapter findAdapter(const wnn::Instance &instance, const std::string &wanted) {
+    const bool isIndex = wanted.find_first_not_of("0123456789") == std::string::npos;
+    std::string choices;
+    for (size_t index = 0; index < instance.getAdapterCount(); index++) {
+        const wnn::Adapter adapter = checked(instance.getAdapter(index));
+        wnn::AdapterInfo info;
+        check(adapter.getInfo(info));
+        const bool hasName = lowerCase(info.name).find(lowerCase(wanted)) != std::string::npos;
+        if (isIndex ? wanted == std::to_string(index) : hasName) return adapter;
+        choices += "\n  " + std::to_string(index) + ": " + info.name;
+    }
+    fail("libwebnn has no adapter \"" + wanted + "\"; it has:" + choices, ORT_INVALID_ARGUMENT);
+}
+
+/// Empty if there is no such file yet.
+std::string readFile(const std::string &path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(std::filesystem::u8path(path), std::ios::binary).rdbuf();
+    return bytes.str();
+}
+
+/// Another process that reads or writes the file at the same time finds it whole.
+bool replaceFile(const std::string &path, const std::string &bytes) {
+    const auto partial =
+        std::filesystem::u8path(path + "." + std::to_string(std::random_device()()) + ".partial");
+    std::ofstream file(partial, std::ios::binary);
+    file << bytes;
+    file.close();
+    std::error_code error;
+    if (file) std::filesystem::rename(partial, std::filesystem::u8path(path), error);
+    const bool isReplaced = file && !error;
+    std::filesystem::remove(partial, error);
+    return isReplaced;
+}
+
+/// Errors are left out: they become statuses.
+void forwardLog(WNNLogLevel level, WNNStringView message, void *, void *) {
+    if (level == WNNLogLevel_Error) return;
+    const OrtLoggingLevel severity =
+        level == WNNLogLevel_Warning ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO;
+    const Ort::Status ignored(
+        guarded(currentLogger, [&] { log(severity, std::string(message.data, message.length).c_str()); }));
+}
+
+} // namespace
+
+Device::Device(const wnn::Instance &instance, const Options &options)
+    : weights_(instance), cachePath_(options.cache) {
+    wnn::ContextOptions settings;
+    settings.label = "ONNX Runtime";
+    settings.powerPreference = wnn::PowerPreference::HighPerformance;
+    if (!options.adapter.empty()) settings.adapter = findAdapter(instance, options.adapter);
+
+    const std::string stored = cachePath_.empty() ? "" : readFile(cachePath_);
+    wnn::ContextCache cache;
+    cache.data = stored.data();
+    cache.size = stored.size();
+    if (!cachePath_.empty()) settings.nextInChain = &cache;
+    context_ = checked(instance.createContext(settings));
+
+    wnn::AdapterInfo info;
+    check(context_.getAdapterInfo(info));
+    log(ORT_LOGGING_LEVEL_INFO, ("running on " + info.name + ", " + info.driver).c_str());
+}
+
+void Device::saveCache() {
+    if (cachePath_.empty()) return;
+    const std::lock_guard lock(saving_);
+    std::string bytes;
+    size_t size = 0;
+    // A build on another thread can make it grow between two calls.
+    do {
+        bytes.resize(size);
+        size = context_.getCacheData(bytes.data(), bytes.size());
+    } while (size > bytes.size());
+    bytes.resize(size);
+    if (bytes.empty() || !replaceFile(cachePath_, bytes)) {
+        log(ORT_LOGGING_LEVEL_WARNING, ("cannot write the cache " + cachePath_).c_str());
+    }
+}
+
+Devices::Devices() {
+    wnn::InstanceDescriptor descriptor;
+    descriptor.logCallbackInfo.callback = forwardLog;
+    instance_ = checked(wnn::createInstance(descriptor));
+}
+
+std::shared_ptr<Device> Devices::open(const Options &options) {
+    const std::lock_guard lock(mutex_);
+    std::weak_ptr<Device> &entry = devices_[{options.adapter, options.cache}];
+    std::shared_ptr<Device> device = entry.lock();
+    if (!device || device->context().getLostReason() != wnn::LostReason::Undefined) {
+        entry = device = std::make_shared<Device>(instance_, options);
+    }
+    return device;
+}
+
+} // namespace provider
