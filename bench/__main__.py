@@ -1,5 +1,7 @@
 """Measures libwebnn beside ONNX Runtime WebGPU and ncnn Vulkan, with ONNX Runtime on the CPU for scale.
 
+The networks also run in ONNX Runtime on our own provider.
+
 Prints tables, and writes them with results.json and chart.svg to the output folder. All engines use the
 Vulkan driver that the environment selects (VK_DRIVER_FILES). The exit status is 1 if libwebnn failed on a
 workload, or if nothing could be measured.
@@ -19,7 +21,7 @@ from pathlib import Path
 
 from bench import chart, report, targets
 from bench.measure import Benchmark
-from bench.results import ENGINES, OURS, Results
+from bench.results import ENGINES, ORT_WNN, OURS, Results
 from bench.tuning import PACKAGES, Tuner
 from bench.workloads import FRAMES, FULL_SCREEN, NETWORKS, OFF_TILE, QUANTIZED, SMALL, Workload
 
@@ -57,7 +59,7 @@ def _machine() -> str:
 
 
 def _version(engine: str, wnn: Path) -> str:
-    if engine != OURS:
+    if engine not in (OURS, ORT_WNN):
         return version(PACKAGES[engine])
     return subprocess.run([wnn, "--version"], capture_output=True, text=True, check=True).stdout.split()[-1]
 

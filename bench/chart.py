@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 from bench import report
 from bench.markdown import number
-from bench.results import ENGINES, NCNN, ORT_CPU, ORT_WEBGPU, OURS, Results, Row
+from bench.results import ENGINES, NCNN, ORT_CPU, ORT_WEBGPU, ORT_WNN, OURS, Results, Row
 
-_COLOURS = {OURS: "#0072b2", ORT_WEBGPU: "#e69f00", NCNN: "#cc79a7", ORT_CPU: "#b8bec4"}
+_COLOURS = {OURS: "#0072b2", ORT_WNN: "#56b4e9", ORT_WEBGPU: "#e69f00", NCNN: "#cc79a7", ORT_CPU: "#b8bec4"}
 _COLUMNS, _GROUP_WIDTH, _LONGEST_BAR, _BAR, _MARGIN = 3, 290, 215, 14, 20
 _WIDTH = _COLUMNS * _GROUP_WIDTH + _MARGIN
 

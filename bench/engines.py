@@ -15,7 +15,7 @@ import numpy as np
 from bench import watch
 from bench.files import Files
 from bench.peer import FEWEST_RUNS
-from bench.results import ORT_CPU, PEER_TOLERANCE, Measurement, Settings, relative_error
+from bench.results import ORT_CPU, ORT_WNN, PEER_TOLERANCE, TOLERANCE, Measurement, Settings, relative_error
 
 _ROOT = Path(__file__).resolve().parent.parent
 
@@ -163,7 +163,7 @@ class Peer(Engine):
             self._log.seek(0)
             raise EngineError(_last_line(self._log.read()))
         reply = json.loads(line)
-        self._accept(reply["error"], PEER_TOLERANCE)
+        self._accept(reply["error"], TOLERANCE if self._name == ORT_WNN else PEER_TOLERANCE)
         return reply
 
     def close(self) -> None:

@@ -13,6 +13,9 @@ with the driver's shader cache off (on Mesa and NVIDIA; others keep theirs). Mem
 which includes device memory only on a software driver. Our figures are those of a whole `wnn run` process.
 The peers' leave out Python, as `peer` describes, and ncnn's leave out the conversion of its model.
 
+**Our provider** runs the networks in ONNX Runtime, from the library beside `wnn`. It is timed as a peer is,
+but with the model's free dimensions left free, and is compared with our own time.
+
 **First dispatch** is the first run after `build`, with the driver's cache off, over the median of the later
 runs in that process. For a small workload, it is the median of five processes.
 
@@ -28,7 +31,7 @@ from pathlib import Path
 
 from bench import ncnn_model
 from bench.engines import Engine, EngineError, Peer, Wnn
-from bench.results import NCNN, OURS, Measurement, Pair, Row, ratio
+from bench.results import NCNN, ORT_WNN, OURS, Measurement, Pair, Row, ratio
 from bench.tuning import Tuner
 from bench.workloads import NETWORKS, Workload, prepare
 
@@ -45,6 +48,8 @@ class Benchmark:
         """Measures the engines `names` on `workload`."""
         row, engines = Row(workload.title, {}), []
         for name in names:
+            if name == ORT_WNN and workload not in NETWORKS:
+                continue
             try:
                 engines.append(self._engine(name, workload))
                 row.engines[name] = engines[-1].measurement
@@ -73,6 +78,8 @@ class Benchmark:
         files = prepare(workload, self.cache)
         if name == OURS:
             return Wnn(self.wnn, files, workload.tolerance)
+        if name == ORT_WNN:
+            return Peer(name, files, {"library": str(self.wnn.with_name("libwebnn_onnxruntime.so"))})
         if name == NCNN:
             files = ncnn_model.convert(workload.name, files)
         return Peer(name, files, self.tuner.settings(name, workload, files))

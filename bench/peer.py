@@ -21,7 +21,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from bench.results import NCNN, ORT_CPU, ORT_WEBGPU, Array, Settings, relative_error
+from bench.results import NCNN, ORT_CPU, ORT_WEBGPU, ORT_WNN, Array, Settings, relative_error
 from bench.watch import peak_bytes
 
 FEWEST_RUNS = 3
@@ -115,7 +115,37 @@ class OrtCpu:
         return Placement("CPU", Counter(), Counter())
 
 
-class OrtWebGpu(OrtCpu):
+class OrtPlugin(OrtCpu):
+    """A provider in a library of its own."""
+
+    def _plug_in(self, options: Any, name: str, library: str, settings: Settings) -> None:
+        import onnxruntime
+
+        onnxruntime.register_execution_provider_library(name, library)
+        self._provider = name
+        devices = [device for device in onnxruntime.get_ep_devices() if device.ep_name == name]
+        if not devices:
+            raise RuntimeError(f"ONNX Runtime found no device for {name}")
+        options.add_provider_for_devices(devices[:1], settings)
+        options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+
+    def placement(self) -> Placement:
+        # The provider does not name its adapter.
+        found = Placement(_loaded_drivers() or "the default high-performance adapter", Counter(), Counter())
+        for part in self._session.get_provider_graph_assignment_info():
+            counts = found.on_device if part.ep_name == self._provider else found.on_host
+            counts.update(node.op_type for node in part.get_nodes())
+        return found
+
+
+class OrtWnn(OrtPlugin):
+    """The setting `library` is the path of libwebnn's provider."""
+
+    def _choose_provider(self, options: Any, settings: Settings) -> None:
+        self._plug_in(options, "LibwebnnExecutionProvider", settings["library"], {"cpu_fallback": "0"})
+
+
+class OrtWebGpu(OrtPlugin):
     """Its other settings are the provider's options."""
 
     def __init__(self, model: Path, inputs: dict[str, Array], settings: Settings) -> None:
@@ -125,16 +155,9 @@ class OrtWebGpu(OrtCpu):
             self._bind_device_tensors()
 
     def _choose_provider(self, options: Any, settings: Settings) -> None:
-        import onnxruntime
         import onnxruntime_ep_webgpu as webgpu
 
-        onnxruntime.register_execution_provider_library("webgpu", webgpu.get_library_path())
-        self._provider = webgpu.get_ep_name()
-        devices = [device for device in onnxruntime.get_ep_devices() if device.ep_name == self._provider]
-        if not devices:
-            raise RuntimeError("ONNX Runtime found no WebGPU device")
-        options.add_provider_for_devices(devices[:1], settings)
-        options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
+        self._plug_in(options, webgpu.get_ep_name(), webgpu.get_library_path(), settings)
         if self._captures:
             options.enable_mem_pattern = False
 
@@ -157,14 +180,6 @@ class OrtWebGpu(OrtCpu):
             self._tensors[name].update_inplace(array)
         self._session.run_with_iobinding(self._binding)
         return self._binding.copy_outputs_to_cpu()
-
-    def placement(self) -> Placement:
-        # The provider does not name its adapter.
-        found = Placement(_loaded_drivers() or "the default high-performance adapter", Counter(), Counter())
-        for part in self._session.get_provider_graph_assignment_info():
-            counts = found.on_device if part.ep_name == self._provider else found.on_host
-            counts.update(node.op_type for node in part.get_nodes())
-        return found
 
 
 def _loaded_drivers() -> str:
@@ -191,7 +206,12 @@ def main() -> None:
     # The peers print, so the replies move to a descriptor that they do not know.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    peers: dict[str, Callable[..., Peer]] = {NCNN: Ncnn, ORT_WEBGPU: OrtWebGpu, ORT_CPU: OrtCpu}
+    peers: dict[str, Callable[..., Peer]] = {
+        NCNN: Ncnn,
+        ORT_WNN: OrtWnn,
+        ORT_WEBGPU: OrtWebGpu,
+        ORT_CPU: OrtCpu,
+    }
     inputs = dict(np.load(inputs_file))
 
     baseline, start = peak_bytes(), time.perf_counter()

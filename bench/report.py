@@ -2,7 +2,19 @@
 
 from bench.markdown import markdown_table, number
 from bench.ncnn_model import PARTS
-from bench.results import ENGINES, NCNN, OURS, PEERS, TOLERANCE, Pair, Results, Row, ratio
+from bench.results import (
+    ENGINES,
+    NCNN,
+    ORT_WEBGPU,
+    ORT_WNN,
+    OURS,
+    PEERS,
+    TOLERANCE,
+    Pair,
+    Results,
+    Row,
+    ratio,
+)
 from bench.targets import Verdict
 
 #: The figures that are compared between engines: their heading, and what turns them into its unit.
@@ -22,6 +34,7 @@ def render(results: Results, verdicts: list[Verdict]) -> str:
         "\n".join(f"- {line}" for line in setting(results)),
         *(_comparison(results, figure) for figure in FIGURES),
         _ours(results),
+        _providers(results),
         _pairs(["Off-tile size", "ms", "round neighbour", "ms", "per operation"], results.off_tile),
         _pairs(["Quantised", "ms", "in float32", "ms", "ratio"], results.quantized),
         _pairs(["Full screen", "ms", "small frame", "ms", "per pixel"], results.full_screen),
@@ -97,6 +110,16 @@ def _ours(results: Results) -> str:
             first = [number(found.first_ms), number(row.first_dispatch(), "x")]
             scratch = number(ratio(found.scratch_bytes, 1e6))
             table.append([row.title, *first, scratch, f"{found.error:.1e}"])
+    return markdown_table(table)
+
+
+def _providers(results: Results) -> str:
+    table = [["In ONNX Runtime, ms", "our provider", "over our own time", "WebGPU provider", "over ours"]]
+    for row in results.workloads.values():
+        if ours := row.figure(ORT_WNN):
+            theirs = row.figure(ORT_WEBGPU)
+            cost, lead = number(row.provider_cost(), "x"), number(ratio(theirs, ours), "x")
+            table.append([row.title, number(ours), cost, number(theirs), lead])
     return markdown_table(table)
 
 

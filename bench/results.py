@@ -13,8 +13,16 @@ Array = NDArray[Any]
 Settings = dict[str, Any]
 
 OURS, ORT_WEBGPU, NCNN, ORT_CPU = "wnn", "ort-webgpu", "ncnn", "ort-cpu"
+#: libwebnn as ONNX Runtime's execution provider.
+ORT_WNN = "ort-wnn"
 PEERS = (ORT_WEBGPU, NCNN)
-ENGINES = {OURS: "libwebnn", ORT_WEBGPU: "ORT WebGPU", NCNN: "ncnn Vulkan", ORT_CPU: "ORT CPU"}
+ENGINES = {
+    OURS: "libwebnn",
+    ORT_WNN: "ORT libwebnn",
+    ORT_WEBGPU: "ORT WebGPU",
+    NCNN: "ncnn Vulkan",
+    ORT_CPU: "ORT CPU",
+}
 
 #: The largest difference from the expected outputs, as a share of their largest magnitude.
 TOLERANCE = 1e-4
@@ -63,6 +71,10 @@ class Row:
         """The better peer's figure over ours: above 1, we are ahead."""
         figures = [self.figure(peer, name) for peer in PEERS]
         return ratio(min(filter(None, figures), default=None), self.figure(OURS, name))
+
+    def provider_cost(self) -> float | None:
+        """Our time within ONNX Runtime, over our own."""
+        return ratio(self.figure(ORT_WNN), self.figure(OURS))
 
     def first_dispatch(self) -> float | None:
         return ratio(self.figure(OURS, "first_ms"), self.figure(OURS, "after_first_ms"))

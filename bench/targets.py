@@ -55,6 +55,7 @@ def verdicts(results: Results) -> list[Verdict]:
     return [
         against_peers("networks: each at least 3x", networks, 3, NETWORKS),
         against_peers("MiniLM: at least 4x", each(minilm, Row.advantage), 4, minilm),
+        _judge("in ONNX Runtime: at most 1.15x our own time", each(NETWORKS, Row.provider_cost), most=1.15),
         _judge("quantised: no slower than float32", quantized, most=1),
         against_peers("small workloads: each at least 1.2x", small, 1.2, SMALL),
         against_peers("small workloads: geometric mean at least 2x", {"mean": mean}, 2, SMALL),

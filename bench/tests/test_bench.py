@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from bench import report, targets
-from bench.results import NCNN, ORT_CPU, ORT_WEBGPU, OURS, Measurement, Results, Row, relative_error
+from bench.results import NCNN, ORT_CPU, ORT_WEBGPU, ORT_WNN, OURS, Measurement, Results, Row, relative_error
 from bench.workloads import NETWORKS, SMALL
 
 
@@ -44,6 +44,12 @@ class Judgement(unittest.TestCase):
     def test_minilm_has_a_higher_target(self):
         self.assertEqual(outcome(results(NETWORKS), "MiniLM"), "miss")
         self.assertEqual(outcome(results(NETWORKS, ncnn=4.0), "MiniLM"), "pass")
+
+    def test_our_provider_is_held_to_our_own_time_and_is_no_peer(self):
+        for ms, expected in [(1.1, "pass"), (1.2, "miss"), (None, "not measured")]:
+            found = results(NETWORKS, **{ORT_WNN: ms})
+            self.assertEqual(outcome(found, "in ONNX Runtime"), expected)
+            self.assertEqual(found.workloads["minilm"].advantage(), 3)
 
     def test_the_mean_is_a_target_of_its_own(self):
         found = results(SMALL, ncnn=1.5)
