@@ -2,6 +2,7 @@
 # make node-pack  the file of `npm pack`, in build/
 # make node-lint  eslint, prettier and tsc
 # make node-test  its tests, which download ResNet-18 and MiniLM
+# make node-example  ranks sentences with Transformers.js
 # make node-wpt WPT_CHECKOUT=FOLDER  runs WPT's own files; NODE_WPT=--help lists the options
 
 NODE_PACKAGE = bindings/node
@@ -24,7 +25,7 @@ NODE_SONAME = libwebnn.$(NODE_MAJOR).dylib
 NODE_LDFLAGS = -undefined dynamic_lookup -Wl,-rpath,@loader_path
 else
 NODE_SONAME = libwebnn.so.$(NODE_MAJOR)
-# Node closes an addon when its worker ends. The library, which was given its callbacks, stays mapped, so it does too.
+# Node closes an addon before its worker's thread ends, which then runs a destructor of the addon's.
 NODE_LDFLAGS = -s -Wl,-z,nodelete '-Wl,-rpath,$$ORIGIN'
 endif
 NODE_LIBRARY = $(or $(WEBNN_LIBRARY),$(BUILD)/$(NODE_SONAME))
@@ -35,7 +36,7 @@ NODE_MODULES = $(NODE_PACKAGE)/node_modules/.package-lock.json
 NODE_GENERATED = $(NODE_PACKAGE)/native/generated/operators.cpp
 NODE_SOURCES = $(wildcard $(NODE_PACKAGE)/native/*.cpp) $(NODE_GENERATED)
 
-.PHONY: node node-library node-pack node-lint node-test node-wpt
+.PHONY: node node-always node-clean node-example node-library node-lint node-pack node-test node-wpt
 
 node: node-library
 	@$(MAKE) -j $(JOBS) $(NODE_NATIVE)/webnn.node $(NODE_PACKAGE)/dist/index.js
@@ -60,11 +61,20 @@ node-wpt: node
 	$(if $(WPT_CHECKOUT),,$(error Name a checkout of web-platform-tests: make node-wpt WPT_CHECKOUT=FOLDER))
 	$(IN_NODE_PACKAGE) node wpt/run.js "$(abspath $(WPT_CHECKOUT))" $(NODE_WPT)
 
+node-example: node
+	$(IN_NODE_PACKAGE) npm install --prefix examples/transformers --no-audit --no-fund --loglevel error
+	$(IN_NODE_PACKAGE) node examples/transformers/search.js
+
+clean: node-clean
+
+node-clean:
+	cd $(NODE_PACKAGE) && rm -rf dist native/generated src/generated node_modules examples/*/node_modules
+
 $(NODE_TOOLCHAIN)/bin/node: | micromamba
 	micromamba create --yes --quiet --prefix $(NODE_TOOLCHAIN) --channel conda-forge nodejs=24
 
 $(NODE_MODULES): $(NODE_PACKAGE)/package-lock.json | $(NODE_INSTALLED)
-	$(IN_NODE_PACKAGE) npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+	$(IN_NODE_PACKAGE) npm ci --include dev --ignore-scripts --no-audit --no-fund --loglevel error
 	@touch $@
 
 $(NODE_GENERATED): include/webnn.json $(wildcard $(NODE_PACKAGE)/scripts/*.js) $(NODE_MODULES)
@@ -77,10 +87,10 @@ $(NODE_OBJECTS)/%.o: $(NODE_PACKAGE)/native/%.cpp $(wildcard $(NODE_PACKAGE)/nat
 	@mkdir -p $(@D)
 	$(CXX) $(NODE_CXXFLAGS) $(CXXFLAGS) -c $< -o $@
 
-# A new file takes the place of the old one, which a running program may have mapped.
-$(NODE_NATIVE)/$(NODE_SONAME): $(NODE_LIBRARY)
-	@mkdir -p $(@D) && rm -f $@
-	strip -x -o $@ $<
+# The contents decide whether this is up to date, since WEBNN_LIBRARY may name an older file than last time.
+$(NODE_NATIVE)/$(NODE_SONAME): $(NODE_LIBRARY) node-always
+	@mkdir -p $(@D) && strip -x -o $@.new $<
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(NODE_NATIVE)/webnn.node: $(NODE_SOURCES:$(NODE_PACKAGE)/native/%.cpp=$(NODE_OBJECTS)/%.o) $(NODE_NATIVE)/$(NODE_SONAME)
 	$(CXX) -shared -pthread $^ $(NODE_LDFLAGS) $(LDFLAGS) -o $@

@@ -1,5 +1,7 @@
 #include "addon.hpp"
 
+#include <set>
+
 Addon &Addon::of(napi_env env) {
     void *data = nullptr;
     js::check(napi_get_instance_data(env, &data));
@@ -13,7 +15,6 @@ Addon::Addon(napi_env env) : mailbox(std::make_shared<Mailbox>(env)) {
 }
 
 void Addon::startTimeline(Open open, std::shared_ptr<SharedDevice> device) {
-    if (!instance) throw Failure{WNNStatus_InvalidStateError, "the process is exiting"};
     const auto timeline = std::make_shared<Timeline>();
     const auto forget = [timeline](napi_env env) {
         if (of(env).running.erase(timeline)) timeline->join();
@@ -47,20 +48,34 @@ napi_value release(const js::Call &call) {
     return nullptr;
 }
 
-napi_value shutDown(const js::Call &call) {
-    Addon::of(call.env).shutDown();
-    return nullptr;
-}
+constexpr js::Export lifetimeExports[] = {{"release", release}};
 
-constexpr js::Export lifetimeExports[] = {{"release", release}, {"shutDown", shutDown}};
+// process.exit() skips the cleanup hooks of the main thread. But exit() destroys that thread's variables, and
+// does so before it runs the handlers by which a driver tears itself down.
+struct LiveAddons {
+    ~LiveAddons() {
+        for (Addon *addon : all) addon->shutDown();
+    }
+
+    std::set<Addon *> all;
+};
+
+thread_local LiveAddons liveAddons;
+
+void onCleanup(void *data) {
+    auto *addon = static_cast<Addon *>(data);
+    liveAddons.all.erase(addon);
+    addon->shutDown();
+}
 
 napi_value initialize(napi_env env) {
     auto owned = std::make_unique<Addon>(env);
-    const auto discard = [](napi_env, void *addon, void *) { delete static_cast<Addon *>(addon); };
+    const auto discard = [](napi_env, void *data, void *) { delete static_cast<Addon *>(data); };
     js::check(napi_set_instance_data(env, owned.get(), discard, nullptr));
+    Addon *addon = owned.release();
     // Hooks run last to first, so this one runs while the mailbox's queue still exists.
-    const auto onCleanup = [](void *addon) { static_cast<Addon *>(addon)->shutDown(); };
-    js::check(napi_add_env_cleanup_hook(env, onCleanup, owned.release()));
+    js::check(napi_add_env_cleanup_hook(env, onCleanup, addon));
+    liveAddons.all.insert(addon);
     return js::object(env, {{"builder", js::methods(env, builderExports())},
                             {"context", js::methods(env, contextExports())},
                             {"lifetime", js::methods(env, lifetimeExports)},

@@ -96,7 +96,9 @@ export class MLContext {
       if (!source.readable) throw new TypeError("readTensor: the tensor was not created readable.");
       if (!buffer) return read(source, (bytes) => bytes.buffer);
 
-      const target = fittingBytes("readTensor", buffer, source);
+      // Beyond the specification: onnxruntime-web reads every type into an Int8Array between its partitions.
+      const isRaw = buffer.viewType === "Int8Array";
+      const target = fittingBytes("readTensor", isRaw ? { bytes: buffer.bytes } : buffer, source);
       return read(source, (bytes) => {
         if (target.length === 0) throw new TypeError("readTensor: outputData was detached during the read.");
         target.set(bytes);

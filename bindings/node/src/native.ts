@@ -102,7 +102,6 @@ interface Addon {
   readonly lifetime: {
     /** Releasing a context destroys it. */
     release(handle: Handle<string>): void;
-    shutDown(): void;
   };
   /** Each takes the converted arguments of the method of its name. */
   readonly operators: Record<
@@ -131,8 +130,3 @@ function load(): Addon {
 }
 
 export const native = load();
-
-// process.exit() skips the cleanup hook by which the addon learns of every other end.
-process.once("exit", () => {
-  native.lifetime.shutDown();
-});

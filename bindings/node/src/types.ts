@@ -22,7 +22,7 @@ export interface MLContextLostInfo {
 
 export interface MLOperandDescriptor {
   dataType: MLOperandDataType;
-  shape: Iterable<number>;
+  shape: readonly number[];
 }
 
 export interface MLTensorDescriptor extends MLOperandDescriptor {

@@ -80,6 +80,13 @@ test("a buffer must have the tensor's size and type", async () => {
   assert.deepEqual([...new Float32Array(shared)], [0, 1, 2, 0]);
 });
 
+test("a read fills an Int8Array whatever the type, as onnxruntime-web expects", async () => {
+  const tensor = await tensorOf(context, float32(1), Float32Array.of(-2));
+  const target = new Int8Array(4);
+  await context.readTensor(tensor, target);
+  assert.equal(new Float32Array(target.buffer)[0], -2);
+});
+
 test("a read's result can be transferred, and its target detached meanwhile", async () => {
   const tensor = await tensorOf(context, float32(1), Float32Array.of(9));
   const result = await context.readTensor(tensor);

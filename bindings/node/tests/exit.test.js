@@ -51,7 +51,7 @@ test("pending promises keep a CommonJS program alive, with no timer", async () =
   assert.equal(await outputOf(process.execPath, ["--input-type=commonjs", "--eval", program]), "4");
 });
 
-test("a listener for the exit may still make calls", async () => {
+test("a listener for the exit may still start work", async () => {
   const program = `
     import { ml } from "libwebnn";
     import { prepareBusywork } from "./tests/helpers.js";

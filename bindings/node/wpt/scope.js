@@ -86,7 +86,7 @@ function collectStrayErrors(harness) {
  */
 async function runHere(run, report) {
   // The tests use these, which Node 20 lacks.
-  for (const feature of ["array-buffer/transfer", "set/difference"])
+  for (const feature of ["array-buffer/detached", "array-buffer/transfer", "set/difference"])
     await import(`core-js/actual/${feature}.js`);
   // Before Node 24. The tests only make one over a buffer, and never look at its elements.
   if (!("Float16Array" in globalThis)) Object.assign(globalThis, { Float16Array: Uint16Array });
