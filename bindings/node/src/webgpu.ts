@@ -51,8 +51,8 @@ function messageOf(error: unknown): string {
 }
 
 /** Replies when `work` has ended, with its error if it fails. */
-function replyAfter(request: Request, work: () => Promise<unknown>): void {
-  new Promise((resolve) => resolve(work())).then(
+function replyAfter(request: Request, work: () => Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => resolve(work())).then(
     () => native.context.reply(request, undefined),
     (error: unknown) => native.context.reply(request, messageOf(error)),
   );
@@ -62,8 +62,11 @@ function replyAfter(request: Request, work: () => Promise<unknown>): void {
 class DeviceCommands {
   readonly #device: GPUDevice;
   readonly #objects = new Map<number, object>();
-  /** What no error scope sees, and the next one to close reports: exceptions, and compilations. */
-  readonly #unscoped: Promise<unknown>[] = [];
+  /** An error scope sees neither of these two, so the next one to close reports them. */
+  #exception: string | undefined;
+  #compilation: Promise<unknown> | undefined;
+  /** Settles once the scopes so far have replied, apart from those for which the library waits itself. */
+  #scopesReplied = Promise.resolve();
 
   constructor(device: GPUDevice) {
     this.#device = device;
@@ -74,15 +77,9 @@ class DeviceCommands {
       try {
         Reflect.apply(Reflect.get(this, name) as () => void, this, values);
       } catch (error) {
-        this.#watch(Promise.reject(new Error(messageOf(error))));
+        this.#exception ??= messageOf(error);
       }
     }
-  }
-
-  #watch(work: Promise<unknown>): void {
-    // Until a scope closes, its rejection would count as unhandled.
-    work.catch(() => undefined);
-    this.#unscoped.push(work);
   }
 
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the command implies the type
@@ -121,7 +118,7 @@ class DeviceCommands {
     });
     const compute = { module: device.createShaderModule({ label, code }), entryPoint: "main" };
     const compiled = device.createComputePipelineAsync({ label, layout, compute });
-    this.#watch(compiled.then((pipeline) => this.#objects.set(id, pipeline)));
+    this.#compilation = compiled.then((pipeline) => this.#objects.set(id, pipeline));
   }
 
   createBindGroup(
@@ -190,15 +187,17 @@ class DeviceCommands {
   }
 
   onSubmittedWorkDone(request: Request): void {
-    replyAfter(request, () => this.#device.queue.onSubmittedWorkDone());
+    void replyAfter(request, () => this.#device.queue.onSubmittedWorkDone());
   }
 
   read(request: Request, id: number, size: number): void {
     const buffer = this.#get<GPUBuffer>(id);
-    replyAfter(request, async () => {
+    void replyAfter(request, async () => {
       await buffer.mapAsync(MAP_MODE_READ, 0, size);
       native.context.fill(request, new Uint8Array(buffer.getMappedRange(0, size)));
       buffer.unmap();
+      // The bytes are wrong if earlier work has failed, so the library must hear of that first.
+      await this.#scopesReplied;
     });
   }
 
@@ -207,11 +206,13 @@ class DeviceCommands {
   }
 
   popErrorScope(request: Request): void {
-    const unscoped = this.#unscoped.splice(0);
-    replyAfter(request, async () => {
-      const error = await this.#device.popErrorScope();
-      if (error) throw new Error(error.message);
-      await Promise.all(unscoped);
+    const [exception, compilation] = [this.#exception, this.#compilation];
+    this.#exception = this.#compilation = undefined;
+    const replied = replyAfter(request, async () => {
+      const compiled = compilation?.then(() => undefined, messageOf);
+      const failure = (await this.#device.popErrorScope())?.message ?? exception ?? (await compiled);
+      if (failure !== undefined) throw new Error(failure);
     });
+    if (!compilation) this.#scopesReplied = this.#scopesReplied.then(() => replied);
   }
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 
 import { ml } from "libwebnn";
 
@@ -98,6 +99,8 @@ test("an exception from the device loses the context before a read can succeed",
   const { device, context } = await openShared(t);
   const tensor = await tensorOf(context, float32(1));
   intercept(device.queue, "writeBuffer", () => assert.fail("no room"));
+  // WebGPU may settle its promises in any order.
+  intercept(device, "popErrorScope", (pop) => pop().then((error) => setTimeout(100, error)));
   context.writeTensor(tensor, Float32Array.of(1));
   await assert.rejects(context.readTensor(tensor), { message: /no room/ });
   assert.match((await context.lost).message, /no room/);

@@ -62,12 +62,6 @@ export const REASONS = [
     failure: /"TypeError: \w+: the tensor (is|was) destroyed.* not a DOMException InvalidStateError/,
   },
   {
-    summary: "disagrees: createContext() is to check deviceType, which is no option",
-    file: /\/createContext\./,
-    test: /deviceType is not a valid enum value/,
-    failure: /Should have rejected/,
-  },
-  {
     summary: "disagrees: clamp() is to refuse -Infinity",
     file: /\/clamp\./,
     test: /minValue is -Infinity/,
