@@ -34,15 +34,17 @@ package wheel: portable-onnxruntime
 portable: onnxruntime-headers $(PORTABLE_CXX)/installed
 portable: override CMAKE_FLAGS += -DWEBNN_ONNXRUNTIME_DIR=$(abspath $(ONNXRUNTIME)) \
     -DCMAKE_CXX_COMPILER=$(abspath $(PORTABLE_CXX))/bin/x86_64-conda-linux-gnu-g++ \
-    '-DCMAKE_MODULE_LINKER_FLAGS=-static-libstdc++ -static-libgcc'
+    '-DCMAKE_MODULE_LINKER_FLAGS=-static-libstdc++ -static-libgcc -s'
 
 portable-onnxruntime: portable
 	cmake --build $(PORTABLE_BUILD) --target webnn_onnxruntime
 
-# CMake would answer a change of compiler by forgetting its other options, so its cache goes.
+# This compiler would put its own folder on the provider's search path. And CMake would answer a change of compiler by
+# forgetting its other options, so its cache goes.
 $(PORTABLE_CXX)/installed: | micromamba
 	micromamba create --yes --quiet --prefix $(abspath $(PORTABLE_CXX)) --channel conda-forge gxx_impl_linux-64=14 \
 	    sysroot_linux-64=2.28
+	sed -i 's/%{!static:-rpath [^}]*}//' $(PORTABLE_CXX)/lib/gcc/*/*/specs
 	rm -f $(PORTABLE_BUILD)/CMakeCache.txt
 	@touch $@
 endif
