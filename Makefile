@@ -9,6 +9,8 @@
 # make kit      a folder that tests and times the library on any machine with a GPU; WPT= names the conformance cases
 # make package  a relocatable archive of the headers, libraries and tools, in build/
 # make wheel    the Python package, in build/
+# make onnxruntime  the provider for ONNX Runtime; bindings/onnxruntime/targets.mk lists its other targets
+# make node-pack  the Node package, in build/; bindings/node/targets.mk lists its other targets
 # make lint     formatting, clippy, ruff and mypy
 # make cross    checks that the code compiles for macOS (Metal)
 # make header   refreshes the generated files after a change in ffi/

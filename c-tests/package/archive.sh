@@ -8,6 +8,7 @@ library=$(dirname "$work"/prefix/lib*/libwebnn.so)
 ! grep -rIl -e "$SOURCE/" -e "$BUILD/" prefix || fail "these files name the checkout"
 readelf -d "$library/libwebnn.so" | grep 'soname: \[libwebnn.so.[0-9]*\]'
 prefix/bin/wnn --version
+cmp prefix/include/webnn.json "$SOURCE/include/webnn.json"
 
 build_consumer -DCMAKE_PREFIX_PATH="$work/prefix"
 
