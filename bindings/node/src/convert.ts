@@ -122,13 +122,19 @@ const { BufferSource } = conversions as unknown as {
   BufferSource: (value: unknown, options: object) => ArrayBufferLike | ArrayBufferView;
 };
 
+const TYPED_ARRAY_PROTOTYPE = Object.getPrototypeOf(Uint8Array.prototype) as ArrayBufferView;
+
 /** `AllowSharedBufferSource`. */
 export const buffer: Converter<SourceBytes> = (value, context) => {
   const source = BufferSource(value, { context, allowShared: true });
   if (!ArrayBuffer.isView(source)) return { bytes: new Uint8Array(source) };
-  const typedArrays = Object.getPrototypeOf(Uint8Array.prototype) as object;
+  // A subclass may give these properties another meaning, so the built-in getters are called.
+  const arrayType = Reflect.get(TYPED_ARRAY_PROTOTYPE, Symbol.toStringTag, source) as string | undefined;
+  const prototype: ArrayBufferView = arrayType === undefined ? DataView.prototype : TYPED_ARRAY_PROTOTYPE;
+  const get = <Name extends keyof ArrayBufferView>(name: Name): ArrayBufferView[Name] =>
+    Reflect.get(prototype, name, source);
   return {
-    bytes: new Uint8Array(source.buffer, source.byteOffset, source.byteLength),
-    viewType: (Reflect.get(typedArrays, Symbol.toStringTag, source) as string | undefined) ?? "DataView",
+    bytes: new Uint8Array(get("buffer"), get("byteOffset"), get("byteLength")),
+    viewType: arrayType ?? "DataView",
   };
 };

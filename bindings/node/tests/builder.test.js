@@ -119,6 +119,14 @@ test("a refused call names its label, and leaves the builder usable", async () =
   assert.ok(Object.isFrozen(y.shape) && y.shape === y.shape);
 });
 
+test("a label's control characters are escaped in a message", () => {
+  const builder = new MLGraphBuilder(context);
+  const x = builder.input("x", float32(2));
+  assert.throws(() => builder.reshape(x, [3], { label: "a\u202eb\u2066c\x1b[2J" }), {
+    message: /\[a\\u\{202e\}b\\u\{2066\}c\\u\{1b\}\[2J\]/,
+  });
+});
+
 test("names are any strings", async () => {
   const builder = new MLGraphBuilder(context);
   const graph = await builder.build({ ["__proto__"]: builder.neg(builder.input("a\0\ud800", float32(1))) });

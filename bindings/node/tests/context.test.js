@@ -43,6 +43,13 @@ test("a new tensor has its descriptor and holds zeros", async () => {
   }
 });
 
+test("a message names the method, and not the library's C function", async () => {
+  await assert.rejects(context.createTensor(float32(0)), { message: /^createTensor: / });
+  await assert.rejects(context.createConstantTensor(float32(0), new Float32Array(0)), {
+    message: /^createConstantTensor: /,
+  });
+});
+
 test("writes, dispatches and reads keep their order, and a write copies at once", async () => {
   const { x, y, run } = await prepare(context, float32(1), double);
   const data = new Float32Array(1);
@@ -78,6 +85,19 @@ test("a buffer must have the tensor's size and type", async () => {
   const shared = new SharedArrayBuffer(16);
   assert.equal(await context.readTensor(tensor, new Uint8Array(shared, 4, 8)), undefined);
   assert.deepEqual([...new Float32Array(shared)], [0, 1, 2, 0]);
+});
+
+test("a view gives its own bytes, whatever its subclass says of them", async () => {
+  class Shifted extends Float32Array {
+    get byteOffset() {
+      return 4;
+    }
+  }
+  const memory = Float32Array.of(1, 2, 3);
+  const view = new Shifted(memory.buffer, 0, 2);
+  assert.deepEqual(await read(await tensorOf(context, float32(2), view)), [1, 2]);
+  await context.readTensor(await tensorOf(context, float32(2)), view);
+  assert.deepEqual([...memory], [0, 0, 3]);
 });
 
 test("a read fills an Int8Array whatever the type, as onnxruntime-web expects", async () => {

@@ -1,6 +1,7 @@
 // createContext(gpuDevice), on Dawn.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
@@ -12,6 +13,7 @@ import {
   float32,
   invalidState,
   openDevice,
+  outputOf,
   prepare,
   prepareBusywork,
   tensorOf,
@@ -140,4 +142,18 @@ test("the device's buffers are destroyed with their tensors, and it outlives its
   const next = await ml.createContext(device);
   const tensor = await tensorOf(next, float32(1), Float32Array.of(5));
   assert.deepEqual(new Float32Array(await next.readTensor(tensor)), Float32Array.of(5));
+});
+
+test("the manual's context survives the garbage collector, and lets the process exit", async () => {
+  const manual = readFileSync(new URL("../../../docs/node.md", import.meta.url), "utf8");
+  const [, example] = /## On your WebGPU device.*?```js\n(.*?)```/s.exec(manual);
+  // This runs once the module has ended, when only the variables that it names are left.
+  const later = `setTimeout(async () => {
+    const { collectUntil, float32, tensorOf } = await import("./tests/helpers.js");
+    let rounds = 0;
+    await collectUntil(() => ++rounds === 3);
+    const tensor = await tensorOf(context, float32(1), Float32Array.of(5));
+    console.log(new Float32Array(await context.readTensor(tensor)).join());
+  });`;
+  assert.equal(await outputOf(process.execPath, ["--input-type=module", "--eval", example + later]), "5");
 });
