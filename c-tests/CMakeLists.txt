@@ -36,16 +36,18 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   webnn_c_test(no-adapter api no_adapter.c)
   set_tests_properties(no-adapter PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=/dev/null;VK_ICD_FILENAMES=/dev/null")
 
-  webnn_test(header-compiles header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-compiles.sh"
-             "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}")
   webnn_test(header-exports header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-exports.sh"
              "${WEBNN_INCLUDE_DIR}" "${PROJECT_BINARY_DIR}" "${CMAKE_C_COMPILER}")
   add_subdirectory(package)
 
   find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-  if(NOT Python3_FOUND)
+  if(Python3_FOUND)
+    webnn_test(header-compiles header sh "${CMAKE_CURRENT_SOURCE_DIR}/header-compiles.sh"
+               "${WEBNN_INCLUDE_DIR}" "${CMAKE_C_COMPILER}" "${CMAKE_CXX_COMPILER}" "${Python3_EXECUTABLE}")
+  else()
     webnn_lacks("Python 3.10")
-  elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  endif()
+  if(Python3_FOUND AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     set(python "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}")
     if(WEBNN_WEBGPU_DIR)
       # With webgpu.h at hand, the check covers webnn_webgpu.h too.

@@ -1,9 +1,10 @@
 #!/bin/sh
-# header-compiles.sh INCLUDE_DIR CC CXX
+# header-compiles.sh INCLUDE_DIR CC CXX PYTHON
 # Compiles webnn.h without a warning in each language, with every initializer macro in use.
 set -eu
-structs=$(sed -n 's/^#define \(WNN_[A-Z0-9_]*_INIT\) WNN_MAKE_STRUCT_(\([A-Za-z0-9]*\),.*/{ \2 s = \1; (void)s; }/p' "$1/webnn.h")
-[ "$(echo "$structs" | wc -l)" = "$(grep -c '^typedef struct WNN[A-Za-z0-9]* {' "$1/webnn.h")" ]
+structs=$("$4" -c 'import json, sys
+for struct in json.load(sys.stdin.buffer)["structs"]:
+    print("{{ {name} s = {initializer}; (void)s; }}".format(**struct))' <"$1/webnn.json")
 
 for compiler in "$2 -xc -std=c99" "$2 -xc -std=c11" "$2 -xc -std=c17" "$3 -xc++ -std=c++11" "$3 -xc++ -std=c++17"; do
     echo "$compiler"

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Result;
-use super::model::{Api, Doc, Enum, Function, Literal, Member, Struct, Type};
+use super::model::{Api, Doc, Enum, Function, Literal, Member, Struct, TimelineKind, Type};
 use super::text::wrap;
 
 /// cbindgen has no attribute for typedefs, so this one passes through it as part of a type's name.
@@ -224,8 +224,13 @@ fn contract(api: &Api, function: &Function) -> Doc {
         }
     }
     sections[0].push(String::new());
-    let timeline = format!("Timeline: {}.", function.timeline.as_deref().unwrap_or("content"));
-    let timeline = wrap(&timeline, COMMENT_WIDTH).into_iter().enumerate();
+    let timeline = match function.timeline.as_ref().map(|timeline| (&timeline.kind, &timeline.note)) {
+        None => "content".into(),
+        Some((TimelineKind::Context, None)) => "context".into(),
+        Some((TimelineKind::Context, Some(note))) => format!("context. {note}"),
+        Some((TimelineKind::Queue, note)) => note.clone().unwrap_or("a queue".into()),
+    };
+    let timeline = wrap(&format!("Timeline: {timeline}."), COMMENT_WIDTH).into_iter().enumerate();
     let timeline = timeline.map(|(index, line)| format!("{} {line}", if index == 0 { '-' } else { ' ' }));
     sections.concat().into_iter().chain(timeline).collect()
 }

@@ -102,11 +102,27 @@ pub struct Function {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub counts_references: bool,
     pub doc: Doc,
-    /// Where it takes effect, unless that is the caller's thread.
+    /// Absent for the content timeline, which is the caller's thread.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timeline: Option<String>,
+    pub timeline: Option<Timeline>,
     pub parameters: Vec<Member>,
     pub result: Type,
+}
+
+/// Where a function takes effect.
+#[derive(Serialize, Deserialize)]
+pub struct Timeline {
+    pub kind: TimelineKind,
+    /// Which queue it is, and what the call waits for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TimelineKind {
+    Context,
+    Queue,
 }
 
 /// A field or a parameter.

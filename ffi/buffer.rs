@@ -31,7 +31,7 @@ pub struct WNNBufferDescriptor {
 }
 
 /// Creates a buffer of zeros.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateBuffer(
     context: WNNContext,
@@ -54,8 +54,11 @@ pub extern "C" fn wnnContextCreateBuffer(
 /// Copies `data` into a writable buffer, from the byte at `offset`.
 #[cfg_attr(
     codegen,
-    timeline = "the queue that owns the buffer. The data is copied before the call returns, which waits \
-                only if that queue is full"
+    timeline(
+        queue,
+        "the queue that owns the buffer. The data is copied before the call returns, which waits \
+         only if that queue is full"
+    )
 )]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextWriteBuffer(
@@ -72,7 +75,7 @@ pub unsafe extern "C" fn wnnContextWriteBuffer(
 /// Copies bytes of a readable buffer into `data`, from the one at `offset`.
 ///
 /// Errors: returned as the status. They include a failure of earlier work on the queue.
-#[cfg_attr(codegen, timeline = "the queue that owns the buffer. The call waits for it")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the buffer. The call waits for it"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextReadBuffer(
     context: WNNContext,
@@ -87,7 +90,7 @@ pub unsafe extern "C" fn wnnContextReadBuffer(
 }
 
 /// wnnContextReadBuffer() without the wait.
-#[cfg_attr(codegen, timeline = "the queue that owns the buffer")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the buffer"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadBufferAsync(
     context: WNNContext,
@@ -131,7 +134,7 @@ pub extern "C" fn wnnBufferIsWritable(buffer: WNNBuffer) -> WNNBool {
 /// use of the buffer or of a view of it is refused. Destroying it twice is no error.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferDestroy(buffer: WNNBuffer) -> WNNStatus {
     buffer.call(|buffer| {

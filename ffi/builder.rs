@@ -403,7 +403,7 @@ pub extern "C" fn wnnGraphBuilderConstantTensor(builder: WNNGraphBuilder, tensor
 /// have been accepted, the builder refuses every further call.
 ///
 /// Errors: reported, and the result is `NULL`. An invalid output gives the error that first caused it.
-#[cfg_attr(codegen, timeline = "context. The call waits until the graph is ready to be dispatched")]
+#[cfg_attr(codegen, timeline(context, "The call waits until the graph is ready to be dispatched"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnGraphBuilderBuild(
     builder: WNNGraphBuilder,
@@ -422,7 +422,7 @@ pub unsafe extern "C" fn wnnGraphBuilderBuild(
 /// wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
 ///
 /// Ownership: the callback releases the graph.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnGraphBuilderBuildAsync(
     builder: WNNGraphBuilder,

@@ -267,8 +267,11 @@ pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<O
 /// buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
 #[cfg_attr(
     codegen,
-    timeline = "context. The call waits for the work that was submitted, also that of tickets which are \
-                not retired"
+    timeline(
+        context,
+        "The call waits for the work that was submitted, also that of tickets which are \
+         not retired"
+    )
 )]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextDestroy(context: WNNContext) -> WNNStatus {
@@ -283,7 +286,7 @@ pub extern "C" fn wnnContextGetLostReason(context: WNNContext) -> Unchecked<WNNL
 }
 
 /// A future that completes when the context is lost or destroyed, or at once if it already is.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextOnLost(context: WNNContext, callback_info: WNNLostCallbackInfo) -> WNNFuture {
     context.call(|context| {

@@ -114,7 +114,7 @@ pub struct WNND3D12BufferDescriptor {
 /// after each `ExecuteCommandLists`. Imports of one resource are ordered and checked for overlap as one buffer.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportD3D12Buffer(
     context: WNNContext,
@@ -158,7 +158,7 @@ pub struct WNND3D12TextureDescriptor {
 /// and keep the two out of one submit.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportD3D12Texture(
     context: WNNContext,
@@ -188,8 +188,11 @@ pub extern "C" fn wnnContextImportD3D12Texture(
 /// Errors: reported, and the result is `NULL`.
 #[cfg_attr(
     codegen,
-    timeline = "the queue that owns the buffer. What the caller submits there afterwards sees its \
-                contents"
+    timeline(
+        queue,
+        "the queue that owns the buffer. What the caller submits there afterwards sees its \
+         contents"
+    )
 )]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferGetD3D12Resource(buffer: WNNBuffer) -> *mut c_void {
@@ -200,7 +203,7 @@ pub extern "C" fn wnnBufferGetD3D12Resource(buffer: WNNBuffer) -> *mut c_void {
 ///
 /// Ownership: as for wnnBufferGetD3D12Resource().
 /// Errors: reported, and the result is `NULL`.
-#[cfg_attr(codegen, timeline = "the queue that owns the buffer")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the buffer"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetD3D12Resource(tensor: WNNTensor) -> *mut c_void {
     tensor.call(|tensor| tensor.context.export_d3d12_buffer(tensor.buffer()))

@@ -68,7 +68,7 @@ pub struct WNNExecutionDescriptor {
 
 /// Prepares an inference whose steps can be recorded a few at a time. The tensors are bound as by
 /// wnnCommandEncoderDispatch(). It has as many slices as the graph was built for.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateExecution(
     context: WNNContext,

@@ -133,7 +133,7 @@ pub extern "C" fn wnnContextGetFastPathInfo(
 ///
 /// Errors: returned as the status. Switching a path off is none. If a path is left that the context cannot
 /// check, as on a WebGPU host whose events it may not process, it is a @ref WNNStatus_NotSupportedError.
-#[cfg_attr(codegen, timeline = "the default queue. The call waits for it")]
+#[cfg_attr(codegen, timeline(queue, "the default queue. The call waits for it"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCheckFastPaths(context: WNNContext) -> WNNStatus {
     context.call(|context| context.check_fast_paths())

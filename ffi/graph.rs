@@ -95,7 +95,7 @@ pub fn with_bindings(
 }
 
 /// Runs a graph: wnnCommandEncoderDispatch() and a submit on the default queue, in one call.
-#[cfg_attr(codegen, timeline = "the default queue. The call waits only if that queue is full")]
+#[cfg_attr(codegen, timeline(queue, "the default queue. The call waits only if that queue is full"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextDispatch(
     context: WNNContext,
@@ -187,7 +187,7 @@ pub extern "C" fn wnnGraphGetScratchSize(graph: WNNGraph) -> u64 {
 /// is refused. Destroying it twice is no error.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphDestroy(graph: WNNGraph) -> WNNStatus {
     graph.call(|graph| {

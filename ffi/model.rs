@@ -464,7 +464,7 @@ pub extern "C" fn wnnGraphBuilderImportModel(
 /// its inputs and outputs, and lacks any that has no elements.
 ///
 /// Errors: reported, and the result is `NULL`.
-#[cfg_attr(codegen, timeline = "context. The call waits until the graph is ready to be dispatched")]
+#[cfg_attr(codegen, timeline(context, "The call waits until the graph is ready to be dispatched"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextBuildModel(
     context: WNNContext,

@@ -56,7 +56,7 @@ fn convert(times: &[StepTime]) -> Vec<WNNStepTime> {
 ///
 /// Errors: reported, and the result is `NULL`. Without timestamp queries on the device it is a
 /// @ref WNNStatus_NotSupportedError.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateProfile(
     context: WNNContext,
@@ -71,7 +71,7 @@ pub extern "C" fn wnnContextCreateProfile(
 }
 
 /// Stores the time of each step. `timeCount` is the graph's number of steps.
-#[cfg_attr(codegen, timeline = "the profile's queue. The call waits for it")]
+#[cfg_attr(codegen, timeline(queue, "the profile's queue. The call waits for it"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextReadProfile(
     context: WNNContext,
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn wnnContextReadProfile(
 }
 
 /// wnnContextReadProfile() without the wait.
-#[cfg_attr(codegen, timeline = "the profile's queue")]
+#[cfg_attr(codegen, timeline(queue, "the profile's queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadProfileAsync(
     context: WNNContext,

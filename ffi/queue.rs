@@ -110,8 +110,11 @@ pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
 /// Errors: returned as the status. A refused submit does nothing, and an accepted one always signals.
 #[cfg_attr(
     codegen,
-    timeline = "this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a \
-                build or for an allocation of another thread. At that limit, `whenFull` decides"
+    timeline(
+        queue,
+        "this queue. Below `maxSubmitsInFlight` the call does not wait for the device, for a \
+         build or for an allocation of another thread. At that limit, `whenFull` decides"
+    )
 )]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescriptor>) -> WNNStatus {
@@ -144,7 +147,7 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
 /// Makes the queue reach `value` once its earlier work is done. Values must rise.
 ///
 /// Errors: returned as the status. A value that does not rise is a @ref WNNStatus_InvalidStateError.
-#[cfg_attr(codegen, timeline = "this queue. The call waits only if the queue is full")]
+#[cfg_attr(codegen, timeline(queue, "this queue. The call waits only if the queue is full"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueSignal(queue: WNNQueue, value: u64) -> WNNStatus {
     queue.call(|queue| queue.signal(value))
@@ -155,7 +158,7 @@ pub extern "C" fn wnnQueueSignal(queue: WNNQueue, value: u64) -> WNNStatus {
 ///
 /// Errors: returned as the status. A value above wnnQueueGetSignaledValue() of `other` is a
 /// @ref WNNStatus_InvalidStateError.
-#[cfg_attr(codegen, timeline = "this queue. The call waits only if the queue is full")]
+#[cfg_attr(codegen, timeline(queue, "this queue. The call waits only if the queue is full"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueWait(queue: WNNQueue, other: WNNQueue, value: u64) -> WNNStatus {
     queue.call(|queue| queue.wait(other.get("other")?, value))
@@ -178,7 +181,7 @@ pub extern "C" fn wnnQueueGetCompletedValue(queue: WNNQueue) -> u64 {
 ///
 /// Errors: returned as the status, which is @ref WNNStatus_TimedOut if the time ran out first. A value above
 /// wnnQueueGetSignaledValue() is a @ref WNNStatus_InvalidStateError.
-#[cfg_attr(codegen, timeline = "this queue")]
+#[cfg_attr(codegen, timeline(queue, "this queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitValue(queue: WNNQueue, value: u64, timeout_ns: u64) -> WNNStatus {
     WNNStatus::of_wait(|finished| {
@@ -193,7 +196,7 @@ pub extern "C" fn wnnQueueAwaitValue(queue: WNNQueue, value: u64, timeout_ns: u6
 ///
 /// Errors: passed to the callback. A value above wnnQueueGetSignaledValue() is a
 /// @ref WNNStatus_InvalidStateError.
-#[cfg_attr(codegen, timeline = "this queue")]
+#[cfg_attr(codegen, timeline(queue, "this queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitValueAsync(
     queue: WNNQueue,
@@ -207,14 +210,14 @@ pub extern "C" fn wnnQueueAwaitValueAsync(
 }
 
 /// Blocks until all that was submitted to the queue so far is done.
-#[cfg_attr(codegen, timeline = "this queue")]
+#[cfg_attr(codegen, timeline(queue, "this queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitWorkDone(queue: WNNQueue) -> WNNStatus {
     queue.call(|queue| queue.wait_idle())
 }
 
 /// A future that completes when all that was submitted to the queue so far is done.
-#[cfg_attr(codegen, timeline = "this queue")]
+#[cfg_attr(codegen, timeline(queue, "this queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueAwaitWorkDoneAsync(
     queue: WNNQueue,
@@ -228,7 +231,7 @@ pub extern "C" fn wnnQueueAwaitWorkDoneAsync(
 /// Gives the hardware queues all that is pending: writes, the zeros of new buffers and, if the context has its queues
 /// only in this call (@ref WNNVulkanQueueAccess), every submit, read and step of a build since the last one. With nothing
 /// pending it does not touch them.
-#[cfg_attr(codegen, timeline = "every queue")]
+#[cfg_attr(codegen, timeline(queue, "every queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextFlush(context: WNNContext) -> WNNStatus {
     context.call(|context| context.flush())

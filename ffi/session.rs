@@ -123,8 +123,11 @@ pub extern "C" fn wnnContextCreateSession(
 /// Errors: reported, and the result is `NULL`. The session stays usable.
 #[cfg_attr(
     codegen,
-    timeline = "context. The call waits for a build, and for a tensor whose contents it needs, which \
-                must be readable"
+    timeline(
+        context,
+        "The call waits for a build, and for a tensor whose contents it needs, which \
+         must be readable"
+    )
 )]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNRunPlan {

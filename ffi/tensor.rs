@@ -54,7 +54,7 @@ pub struct WNNBufferViewDescriptor {
 }
 
 /// Creates a tensor of zeros, with a buffer of its own.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateTensor(
     context: WNNContext,
@@ -76,7 +76,7 @@ pub extern "C" fn wnnContextCreateTensor(
 
 /// Creates a tensor with a copy of `data`, for wnnGraphBuilderConstantTensor(). It cannot be read,
 /// written or bound to a dispatch.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextCreateConstantTensor(
     context: WNNContext,
@@ -115,8 +115,11 @@ pub extern "C" fn wnnBufferCreateView(
 /// Copies `data`, whose size must be the tensor's byte length, into a writable tensor.
 #[cfg_attr(
     codegen,
-    timeline = "the queue that owns the tensor. The data is copied before the call returns, which waits \
-                only if that queue is full"
+    timeline(
+        queue,
+        "the queue that owns the tensor. The data is copied before the call returns, which waits \
+         only if that queue is full"
+    )
 )]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextWriteTensor(
@@ -132,7 +135,7 @@ pub unsafe extern "C" fn wnnContextWriteTensor(
 /// Copies a readable tensor into `data`, whose size must be the tensor's byte length.
 ///
 /// Errors: returned as the status. They include a failure of earlier work on the queue.
-#[cfg_attr(codegen, timeline = "the queue that owns the tensor. The call waits for it")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the tensor. The call waits for it"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextReadTensor(
     context: WNNContext,
@@ -145,7 +148,7 @@ pub unsafe extern "C" fn wnnContextReadTensor(
 }
 
 /// wnnContextReadTensor() without the wait.
-#[cfg_attr(codegen, timeline = "the queue that owns the tensor")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the tensor"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadTensorAsync(
     context: WNNContext,
@@ -217,7 +220,7 @@ pub extern "C" fn wnnTensorIsConstant(tensor: WNNTensor) -> WNNBool {
 /// work that was submitted is done, while that of a view stays. Destroying it twice is no error.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorDestroy(tensor: WNNTensor) -> WNNStatus {
     tensor.call(|tensor| {

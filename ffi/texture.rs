@@ -177,7 +177,7 @@ impl WNNConversionDescriptor<'_> {
 
 /// Prepares a conversion. The first one for a data type, direction and output format compiles a kernel.
 /// Later ones are cheap enough to create in every frame.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateConversion(
     context: WNNContext,
@@ -226,7 +226,7 @@ pub extern "C" fn wnnTextureGetHeight(texture: WNNTexture) -> u32 {
 /// Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTextureDestroy(texture: WNNTexture) -> WNNStatus {
     texture.call(|texture| {

@@ -43,7 +43,7 @@ c_enum! {
 /// Says, once, what became of the recording.
 ///
 /// Ownership: unchanged. The handle still has to be released.
-#[cfg_attr(codegen, timeline = "the queue that recorded")]
+#[cfg_attr(codegen, timeline(queue, "the queue that recorded"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTicketRetire(ticket: WNNTicket, outcome: Unchecked<WNNTicketOutcome>) -> WNNStatus {
     ticket.call(|ticket| {

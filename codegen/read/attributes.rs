@@ -1,11 +1,12 @@
 //! Comments, and the facts that `#[cfg_attr(codegen, ...)]` gives. The compiler never sets `codegen`, so it
 //! ignores them.
 
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, Meta, Token};
 
 use crate::codegen::Result;
-use crate::codegen::model::{Doc, Literal, Type};
+use crate::codegen::model::{Doc, Literal, Timeline, TimelineKind, Type};
 use crate::codegen::names::variant_name;
 
 /// What the attributes of an item, a field or a parameter say.
@@ -13,7 +14,7 @@ use crate::codegen::names::variant_name;
 pub struct Attributes {
     pub doc: Doc,
     pub extensions: Vec<String>,
-    pub timeline: Option<String>,
+    pub timeline: Option<Timeline>,
     pub or_count: bool,
     pub selected_by: Option<String>,
     default: Option<Expr>,
@@ -53,7 +54,7 @@ impl Attributes {
             }
             "or_count" => self.or_count = true,
             "selected_by" => self.selected_by = Some(fact.require_list()?.parse_args::<Ident>()?.to_string()),
-            "timeline" => self.timeline = Some(text(fact)?),
+            "timeline" => self.timeline = Some(fact.require_list()?.parse_args_with(timeline)?),
             unknown => Err(format!("codegen has no attribute `{unknown}`"))?,
         }
         Ok(())
@@ -75,6 +76,18 @@ impl Attributes {
             _ => Err("a default is a literal or a name")?,
         }))
     }
+}
+
+/// `context` or `queue`, and perhaps a note.
+fn timeline(input: ParseStream) -> syn::Result<Timeline> {
+    let kind = match input.parse::<Ident>()?.to_string().as_str() {
+        "context" => TimelineKind::Context,
+        "queue" => TimelineKind::Queue,
+        _ => return Err(input.error("a timeline is `context` or `queue`")),
+    };
+    input.parse::<Option<Token![,]>>()?;
+    let note = input.parse::<Option<syn::LitStr>>()?.map(|note| note.value());
+    Ok(Timeline { kind, note })
 }
 
 /// The string of `name = "..."`.

@@ -29,7 +29,7 @@ use crate::ticket::{self, WNNTicket};
 /// Errors: reported, and the result is `NULL`. The command buffer is then as it was. It is a
 /// @ref WNNStatus_InvalidStateError to use a buffer, or any tensor or profile in it, whose creation, last write or last
 /// submit still waits for wnnContextFlush().
-#[cfg_attr(codegen, timeline = "the queue, at the caller's submit")]
+#[cfg_attr(codegen, timeline(queue, "the queue, at the caller's submit"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnQueueRecordVulkanCommands(
     queue: WNNQueue,

@@ -34,7 +34,7 @@ pub struct WNNVulkanBufferDescriptor {
 /// recognised: keep them out of one submit.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportVulkanBuffer(
     context: WNNContext,
@@ -109,7 +109,7 @@ pub struct WNNVulkanImageDescriptor {
 /// import it again, and keep the two out of one submit. One in which either is written is refused.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportVulkanImage(
     context: WNNContext,
@@ -160,8 +160,11 @@ fn export(context: &Context, buffer: &Buffer) -> Result<u64> {
 /// caller's own work, so keep the buffer until that is done.
 #[cfg_attr(
     codegen,
-    timeline = "the queue that owns the buffer. What the caller submits there afterwards sees its \
-                contents"
+    timeline(
+        queue,
+        "the queue that owns the buffer. What the caller submits there afterwards sees its \
+         contents"
+    )
 )]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferGetVulkanBuffer(buffer: WNNBuffer) -> u64 {
@@ -171,7 +174,7 @@ pub extern "C" fn wnnBufferGetVulkanBuffer(buffer: WNNBuffer) -> u64 {
 /// wnnBufferGetVulkanBuffer() of the tensor's buffer, in which it starts at wnnTensorGetOffset().
 ///
 /// Ownership: as for wnnBufferGetVulkanBuffer().
-#[cfg_attr(codegen, timeline = "the queue that owns the buffer")]
+#[cfg_attr(codegen, timeline(queue, "the queue that owns the buffer"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnTensorGetVulkanBuffer(tensor: WNNTensor) -> u64 {
     tensor.call(|tensor| export(&tensor.context, tensor.buffer()))

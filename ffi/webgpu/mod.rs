@@ -140,7 +140,7 @@ pub extern "C" fn wnnInstanceCreateWebGPUContext(
 
 /// Tells the library that the caller's device is lost. Pending futures fail, and the library calls the
 /// device only to release its objects. It may be called from the host's callback.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextLose(context: WNNContext, message: WNNStringView) -> WNNStatus {
     context.call(|context| message.get("message").map(|message| context.lose(message)))
@@ -167,7 +167,7 @@ pub struct WNNWebGPUBufferDescriptor {
 /// as one buffer.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportWebGPUBuffer(
     context: WNNContext,
@@ -249,7 +249,7 @@ pub struct WNNWebGPUTextureDescriptor {
 /// Uses one mip level of one layer of a `WGPUTexture` of the caller's.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
-#[cfg_attr(codegen, timeline = "context")]
+#[cfg_attr(codegen, timeline(context))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextImportWebGPUTexture(
     context: WNNContext,
@@ -315,7 +315,7 @@ pub extern "C" fn wnnTensorGetWebGPUBuffer(tensor: WNNTensor) -> *mut c_void {
 ///
 /// Ownership: the caller releases the result.
 /// Errors: reported, and the result is `NULL`. The encoder is then as it was.
-#[cfg_attr(codegen, timeline = "the default queue, at the caller's submit")]
+#[cfg_attr(codegen, timeline(queue, "the default queue, at the caller's submit"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
     context: WNNContext,
