@@ -8,6 +8,9 @@
 namespace provider {
 namespace {
 
+/// How every cache starts. A file that does not is one of the user's, named by mistake.
+constexpr const char *CACHE_MAGIC = "WNNCACHE";
+
 /// A number is an index, and anything else a part of a name.
 wnn::Adapter findAdapter(const wnn::Instance &instance, const std::string &wanted) {
     const bool isIndex = wanted.find_first_not_of("0123456789") == std::string::npos;
@@ -66,6 +69,10 @@ Device::Device(const wnn::Instance &instance, const Options &options)
     wnn::ContextCache cache;
     cache.data = stored.data();
     cache.size = stored.size();
+    if (!stored.empty() && stored.rfind(CACHE_MAGIC, 0) != 0) {
+        log(ORT_LOGGING_LEVEL_WARNING, (cachePath_ + " is not a cache, and is left as it is").c_str());
+        cachePath_.clear();
+    }
     if (!cachePath_.empty()) settings.nextInChain = &cache;
     context_ = checked(instance.createContext(settings));
 

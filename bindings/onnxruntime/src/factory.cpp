@@ -2,6 +2,7 @@
 // over.
 #include <algorithm>
 
+#include "fork.hpp"
 #include "provider.hpp"
 
 #ifdef _WIN32
@@ -24,7 +25,7 @@ class Factory : public OrtEpFactory {
         GetSupportedDevices = offerDevice;
         CreateEp = createProvider;
         ReleaseEp = [](OrtEpFactory *, OrtEp *provider) noexcept {
-            delete static_cast<Provider *>(provider);
+            if (!isForked) delete static_cast<Provider *>(provider);
         };
 
         // ONNX Runtime's tensors stay in host memory, so there is no allocator, transfer or stream.
@@ -72,6 +73,8 @@ class Factory : public OrtEpFactory {
                                                   OrtEp **provider) noexcept {
         *provider = nullptr;
         return guarded(logger, [&] {
+            refuseAfterFork();
+            watchForFork();
             const Options options(session);
             *provider = new Provider(options, static_cast<Factory *>(self)->devices_.open(options), logger);
         });
@@ -102,6 +105,6 @@ EXPORT OrtStatus *CreateEpFactories(const char *, const OrtApiBase *base, const 
 }
 
 EXPORT OrtStatus *ReleaseEpFactory(OrtEpFactory *factory) noexcept {
-    delete static_cast<provider::Factory *>(factory);
+    if (!provider::isForked) delete static_cast<provider::Factory *>(factory);
     return nullptr;
 }

@@ -1,12 +1,15 @@
 #include "kernel.hpp"
 
 #include "fallback.hpp"
+#include "fork.hpp"
 
 namespace provider {
 namespace {
 
 /// How many refused sets of shapes a program remembers.
 constexpr size_t MAX_REFUSALS = 256;
+/// How many forms of feeds a kernel keeps programs for.
+constexpr size_t MAX_PROGRAMS = 4;
 
 std::vector<Shape> shapesOf(const Feeds &feeds) {
     std::vector<Shape> shapes;
@@ -68,6 +71,7 @@ Kernel::Kernel(std::shared_ptr<const Partition> partition, std::shared_ptr<Devic
 }
 
 void Kernel::run(Ort::KernelContext context) {
+    refuseAfterFork();
     std::unique_lock lock(mutex_);
     const std::shared_ptr<const Partition> partition = partition_;
     const wnn::RunPlan onlyPlan = onlyPlan_;
@@ -77,7 +81,10 @@ void Kernel::run(Ort::KernelContext context) {
         onlyPlan ? dispatcher_.run(onlyPlan, feeds, context)
                  : runProgram(*programFor(partition, feeds), feeds, context);
     } catch (const std::exception &error) {
-        fail("libwebnn cannot run " + partition->title + ": " + error.what());
+        // At ORT_EP_FAIL, Python moves the session to the CPU for good. One bad input must not cause that.
+        const bool isLost = device_->context().getLostReason() != wnn::LostReason::Undefined;
+        fail("libwebnn cannot run " + partition->title + ": " + error.what(),
+             isLost ? ORT_EP_FAIL : ORT_FAIL);
     }
 }
 
@@ -104,7 +111,9 @@ void Kernel::runProgram(Program &program, const Feeds &feeds, Ort::KernelContext
 std::shared_ptr<Kernel::Program> Kernel::programFor(const std::shared_ptr<const Partition> &partition,
                                                     const Feeds &feeds) {
     const std::lock_guard lock(mutex_);
-    if (program_ && program_->form == feeds.form) return program_;
+    for (const auto &program : programs_) {
+        if (program->form == feeds.form) return program;
+    }
 
     wnn::BuildPrecision precision;
     precision.precision = options_.precision;
@@ -119,7 +128,9 @@ std::shared_ptr<Kernel::Program> Kernel::programFor(const std::shared_ptr<const 
     program->partition = partition;
     program->form = feeds.form;
     program->session = checked(device_->context().createSession(model, build));
-    return program_ = program;
+    if (programs_.size() == MAX_PROGRAMS) programs_.pop_back();
+    programs_.push_front(program);
+    return program;
 }
 
 wnn::RunPlan Kernel::prepare(Program &program, const Feeds &feeds) {
@@ -149,7 +160,7 @@ void Kernel::settle(const Partition &partition, const wnn::RunPlan &plan) {
     bare->weights.clear();
     const std::lock_guard lock(mutex_);
     partition_ = bare;
-    program_ = nullptr;
+    programs_.clear();
     onlyPlan_ = plan;
 }
 

@@ -1,6 +1,8 @@
 // What ONNX Runtime calls to run a fused node. It builds graphs as runs need them, and any thread may run it.
 #pragma once
 
+#include <deque>
+
 #include "device.hpp"
 #include "dispatcher.hpp"
 
@@ -29,7 +31,8 @@ class Kernel : public OrtNodeComputeInfo {
     /// Guards the members below. It is not held during a build or a run.
     std::mutex mutex_;
     std::shared_ptr<const Partition> partition_;
-    std::shared_ptr<Program> program_;
+    /// The latest to be made is the first.
+    std::deque<std::shared_ptr<Program>> programs_;
     /// Once a partition with fixed shapes is built, this serves every run, and the host's weights are let go.
     wnn::RunPlan onlyPlan_;
 };

@@ -1,5 +1,6 @@
 #include "provider.hpp"
 
+#include "fork.hpp"
 #include "kernel.hpp"
 #include "placement.hpp"
 #include "support.hpp"
@@ -14,7 +15,9 @@ InputFacts factsOf(const Graph &graph, const std::vector<Role> &roles) {
             if (input->producer && roles[input->producer->index].computesSizes)
                 facts.sizes.insert(input->name);
             const bool isModelInput = !graph.isNested() && input->source.IsRequiredGraphInput();
-            if (isModelInput && input->elementCount()) facts.fixed.insert(input->name);
+            // ONNX Runtime lets any shape pass for a scalar.
+            if (isModelInput && input->elementCount() && !input->shape->empty())
+                facts.fixed.insert(input->name);
         }
     }
     return facts;
@@ -50,6 +53,7 @@ Provider::Provider(Options options, std::shared_ptr<Device> device, const OrtLog
         return guarded(provider.logger_, [&] { provider.compile(graphs, fusedNodes, count, kernels); });
     };
     ReleaseNodeComputeInfos = [](OrtEp *, OrtNodeComputeInfo **kernels, size_t count) noexcept {
+        if (isForked) return;
         for (size_t index = 0; index < count; index++) delete static_cast<Kernel *>(kernels[index]);
     };
 }

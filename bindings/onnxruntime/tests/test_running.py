@@ -7,13 +7,11 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from cases import REJECTIONS
-from onnxruntime.capi.onnxruntime_pybind11_state import EPFail
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 from sessions import INFO, NAME, build_count, compare, left_over, normal, open_session, parse, partitions
 
 W = normal(4, 4)
 PRODUCT = parse("g (float[n, k] x) => (float[n, 4] y) { [product] y = MatMul(x, w) }", w=W)
-FAILURES = (*REJECTIONS, EPFail)
 
 
 def test_one_graph_with_bounds_serves_many_sizes(capfd):
@@ -114,9 +112,27 @@ def test_threads_share_sessions_while_they_build():
 @pytest.mark.parametrize("cpu_fallback", ["0", "1"])
 def test_a_failure_names_the_node_and_the_session_goes_on(cpu_fallback):
     session = open_session(PRODUCT, log=4, cpu_fallback=cpu_fallback)
-    with pytest.raises(FAILURES, match=r'libwebnn cannot run MatMul "product"(.|\n)*\[2, 5\]'):
+    with pytest.raises(Fail, match=r'libwebnn cannot run MatMul "product"(.|\n)*\[2, 5\]'):
         session.run(None, {"x": normal(2, 5)})
     np.testing.assert_allclose(session.run(None, {"x": W})[0], W @ W, atol=1e-5)
+
+
+def test_a_bad_input_does_not_move_the_session_to_the_cpu():
+    session = onnxruntime.InferenceSession(PRODUCT.SerializeToString(), providers=[NAME])
+    with pytest.raises(Fail, match="libwebnn cannot run"):
+        session.run(None, {"x": normal(2, 5)})
+    assert session.get_providers()[0] == NAME
+
+
+def test_an_input_that_is_declared_a_scalar_takes_other_shapes():
+    model = parse("g (float[4, 4] x, float s) => (float[4, 4] y) { a = MatMul(x, w) y = Mul(a, s) }", w=W)
+    compare(model, *({"x": W, "s": np.full(shape, 2, np.float32)} for shape in [(), (1,), (4,), ()]))
+
+
+def test_ranks_that_alternate_are_built_once_each(capfd):
+    model = parse("g (float[] x) => (float[] y) { y = MatMul(x, w) }", w=W)
+    compare(model, *({"x": x} for x in [W, W[None]] * 3), log=INFO)
+    assert build_count(capfd) == 2
 
 
 def test_what_the_device_refuses_at_run_time_goes_to_the_cpu(capfd):
@@ -131,5 +147,5 @@ def test_what_the_device_refuses_at_run_time_goes_to_the_cpu(capfd):
 
     settings.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
     strict = onnxruntime.InferenceSession(model.SerializeToString(), settings, [NAME], enable_fallback=False)
-    with pytest.raises(FAILURES, match="product"):
+    with pytest.raises(Fail, match="product"):
         strict.run(None, deep)

@@ -88,6 +88,38 @@ def test_the_cache_is_written_and_read(tmp_path, capfd):
     assert "cannot write the cache" in capfd.readouterr().err
 
 
+def test_a_file_that_is_no_cache_is_not_replaced(tmp_path, capfd):
+    path = tmp_path / "model.onnx"
+    onnx.save(PRODUCT, path)
+    compare(PRODUCT, {"x": W}, cache=str(path))
+    assert onnx.load(path) == PRODUCT
+    assert "is not a cache" in capfd.readouterr().err
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
+def test_a_forked_child_gets_errors_and_the_parent_goes_on(tmp_path):
+    onnx.save(PRODUCT, tmp_path / "model.onnx")
+    code = """
+import os, signal, numpy as np, onnxruntime
+from sessions import open_session
+settings, feeds = onnxruntime.SessionOptions(), {"x": np.eye(16, dtype=np.float32)}
+settings.intra_op_num_threads = 1
+session = open_session("model.onnx", settings)
+session.run(None, feeds)
+if os.fork() == 0:
+    signal.alarm(60)
+    for use in (lambda: session.run(None, feeds), lambda: open_session("model.onnx")):
+        try:
+            use()
+        except Exception as error:
+            print("does not survive fork" in str(error), flush=True)
+    del session
+    os._exit(0)
+print(os.wait()[1], session.run(None, feeds)[0][0, 0] != 0)
+"""
+    assert python(code, tmp_path).split() == ["True", "True", "0", "True"]
+
+
 @pytest.mark.parametrize(
     ("option", "value"),
     [
