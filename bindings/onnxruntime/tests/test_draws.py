@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import onnxruntime
 import pytest
 from cases import assert_same
 from draws import GENERATORS
@@ -27,7 +28,10 @@ def test_operator(request, capfd, operator):
     cases = list(itertools.islice(accepted_cases(operator, range(ATTEMPTS * count)), count))
     assert len(cases) == count
     for _, case, expected in cases:
-        outputs = open_session(case.model, log=INFO).run(None, case.inputs)
+        # Otherwise ONNX Runtime may fold the node away before it is offered.
+        settings = onnxruntime.SessionOptions()
+        settings.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        outputs = open_session(case.model, settings, log=INFO).run(None, case.inputs)
         assert_same(outputs, expected, case.tolerance, case.ties, LEAST)
     log = capfd.readouterr().err
     assert len(re.findall(r"\] takes \d", log)) >= count
