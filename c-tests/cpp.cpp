@@ -27,6 +27,13 @@ void handles_count_their_references() {
     CHECK(!copy && memory_usage().bufferSize == 0);
 }
 
+void views_of_memory_can_be_copied() {
+    std::vector<float> numbers(3);
+    wnn::MutableBytes bytes = numbers;
+    wnn::MutableBytes copy = bytes;
+    CHECK(copy.data() == numbers.data() && copy.size() == 12);
+}
+
 void options_start_from_the_defaults_and_own_their_contents() {
     wnn::GraphBuilder builder = sharedContext().createGraphBuilder();
     wnn::Operand image = builder.input("image", {Float32, {1, 2, 8, 8}});
@@ -118,6 +125,7 @@ void futures_take_callables_and_free_them() {
 int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(handles_count_their_references),
+        TEST(views_of_memory_can_be_copied),
         TEST(options_start_from_the_defaults_and_own_their_contents),
         TEST(extensions_are_chained_and_results_are_copied),
         TEST(fast_paths_are_chosen_and_queried),

@@ -68,7 +68,8 @@ template <class T> class Span {
 template <class Void> class BytesOf {
   public:
     BytesOf(Void *data, size_t size) : data_(data), size_(size) {}
-    template <class Container, class = detail::IfConvertible<detail::Data<Container>, Void *>>
+    template <class Container, class = detail::IfConvertible<detail::Data<Container>, Void *>,
+              class = std::enable_if_t<!std::is_same_v<std::decay_t<Container>, BytesOf>>>
     BytesOf(Container &&container) : BytesOf(std::data(container), std::size(container) * sizeof *std::data(container)) {
         static_assert(std::is_trivially_copyable_v<std::remove_pointer_t<detail::Data<Container>>>);
     }
