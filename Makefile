@@ -193,6 +193,7 @@ lint: venv
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cp Cargo.lock fuzz/
 	cd fuzz && cargo fmt --check && cargo clippy --no-default-features --target-dir ../target -- -D warnings
+	$(VENV)/bin/clang-format --dry-run -Werror bindings/onnxruntime/src/*.?pp bindings/node/native/*.?pp
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	git ls-files '*.py' '*.pyi' | grep -vE '(^|/)(tests/|test_)' | xargs -r $(PYTHON) -m mypy

@@ -75,6 +75,7 @@ static const char *const left_out[] = {
     "*.nextInChain.bounds",
     "*.feeds.tensor",
     "wnnContextBuildModel.*.operand",
+    "wnnContextCheckModel.*.operand",
     "wnnGraphBuilderImportModel.*.shape",
     "wnnGraphBuilderImportModel.*.data",
     NULL,
@@ -237,6 +238,11 @@ static void *new_object(Call *call, const char *type, const char *path, bool des
     if (MATCHES(type, "WNNModel"))
         return wnnInstanceLoadOnnx(instance, model_file.bytes, model_file.size, NULL);
     if (MATCHES(type, "WNNSession", "WNNRunPlan")) return session_object(type);
+    if (MATCHES(type, "WNNModelSupport")) {
+        WNNModel model = wnnInstanceLoadOnnx(instance, model_file.bytes, model_file.size, NULL);
+        WNNModelSupport support = wnnContextCheckModel(context, model, NULL);
+        return wnnModelRelease(model), support;
+    }
     if (MATCHES(type, "WNNBuildMonitor")) return wnnContextCreateBuildMonitor(context);
     if (MATCHES(type, "WNNContext")) return wnnContextAddRef(context), context;
     if (MATCHES(type, "WNNGraphBuilder", "WNNOperand*")) return builder_object(call, type, path);
