@@ -65,7 +65,7 @@ export XDG_RUNTIME_DIR ?= $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test sanitize soak fuzz reference abi-baseline bench bench-chat bench-runtime bench-scale bench-sizes package wheel
-.PHONY: portable test-portable test-aarch64
+.PHONY: portable test-swiftshader test-portable test-aarch64
 .PHONY: test-windows test-drivers lint cross gpu-report kit shader-diff dawn-kernels rust-example header clean venv webgpu mesa ffmpeg micromamba
 
 all:
@@ -85,11 +85,15 @@ test:
 	cargo test --locked --workspace
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
-# A vector of 32-bit lanes is lavapipe's subgroup. At 256 bits it also has matrix units.
+# The drivers run side by side, since each keeps only one core busy.
 test-drivers: mesa $(SWIFTSHADER)/icd.json
-	for bits in 128 256 512; do \
-	    VK_DRIVER_FILES=$(abspath $(MESA))/icd.json LP_NATIVE_VECTOR_WIDTH=$$bits $(KERNEL_TESTS) || exit; \
-	done
+	@$(MAKE) --jobs $(JOBS) $(addprefix test-lavapipe-,512 256 128) test-swiftshader
+
+# A vector of 32-bit lanes is lavapipe's subgroup. At 256 bits it also has matrix units.
+test-lavapipe-%: mesa
+	VK_DRIVER_FILES=$(abspath $(MESA))/icd.json LP_NATIVE_VECTOR_WIDTH=$* $(KERNEL_TESTS)
+
+test-swiftshader: $(SWIFTSHADER)/icd.json
 	VK_DRIVER_FILES=$(abspath $(SWIFTSHADER))/icd.json $(KERNEL_TESTS)
 
 test-windows: mesa $(WINDOWS_TOOLS)/installed
