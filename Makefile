@@ -54,7 +54,7 @@ FUZZ_SECONDS ?= 600
 DRIVER ?= $(if $(or $(VK_DRIVER_FILES),$(wildcard /dev/dri/renderD* /dev/nvidia0 /dev/dxg), \
     $(shell [ "$$(uname)" = Linux ] && command -v micromamba >/dev/null || echo no)),system,mesa)
 ON_DRIVER = $(if $(filter mesa,$(DRIVER)),VK_DRIVER_FILES=$(abspath $(MESA))/icd.json)
-KERNEL_TESTS = cargo test --locked --workspace --test operators kernels_match
+KERNEL_TESTS = WEBNN_TEST_SIDE_BY_SIDE=1 cargo test --locked --workspace --test operators kernels_match
 CROSS_TARGETS = aarch64-apple-darwin
 RUST_VERSION = $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 # $(call rust_std,FOLDER,TARGET) gets the installed compiler's standard library for another target.

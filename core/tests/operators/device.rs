@@ -175,7 +175,8 @@ fn leave(source: &str) -> bool {
         return false;
     }
     // `make kit` takes this program to machines that have no such folder.
-    if std::env::var_os("CARGO").is_none() {
+    // Runs that go side by side would clear each other's files.
+    if std::env::var_os("CARGO").is_none() || std::env::var_os("WEBNN_TEST_SIDE_BY_SIDE").is_some() {
         return true;
     }
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kernels");
