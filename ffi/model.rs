@@ -177,19 +177,17 @@ pub struct WNNImportOptions {
 }
 
 impl WNNModelOptions {
-    fn folder(options: Option<&Self>) -> Result<Option<&Path>> {
-        let Some(options) = options else { return Ok(None) };
-        let folder = options.external_data_folder.get("externalDataFolder")?;
-        Ok((!folder.is_empty()).then_some(Path::new(folder)))
-    }
-
-    /// The models whose initializers the new one shares.
-    fn shared(options: Option<&Self>) -> Result<Vec<&Model>> {
-        let Some(options) = options else { return Ok(vec![]) };
+    /// The folder of external data, and the models whose initializers the new one shares.
+    fn convert(options: Option<&Self>) -> Result<(Option<&Path>, Vec<&Model>)> {
+        let Some(options) = options else { return Ok((None, vec![])) };
         let extensions =
             options.next_in_chain.accept("WNNModelOptions", &[WNNSType::ModelSharedInitializers])?;
-        let Some(shared) = extensions.get::<WNNModelSharedInitializers>() else { return Ok(vec![]) };
-        shared.models.convert("models", |model| model.get("the entry"))
+        let folder = options.external_data_folder.get("externalDataFolder")?;
+        let shared = match extensions.get::<WNNModelSharedInitializers>() {
+            Some(shared) => shared.models.convert("models", |model| model.get("the entry"))?,
+            None => vec![],
+        };
+        Ok(((!folder.is_empty()).then_some(Path::new(folder)), shared))
     }
 }
 
@@ -289,10 +287,10 @@ pub extern "C" fn wnnInstanceLoadOnnxFile(
     options: Option<&WNNModelOptions>,
 ) -> WNNModel {
     instance.call(|instance| {
-        if WNNModelOptions::folder(options)?.is_some() {
+        let (folder, shared) = WNNModelOptions::convert(options)?;
+        if folder.is_some() {
             return Err(type_error("externalDataFolder is only for a model in memory"));
         }
-        let shared = WNNModelOptions::shared(options)?;
         with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_path(path.get("path")?)?)))
     })
 }
@@ -308,9 +306,9 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnx(
     options: Option<&WNNModelOptions>,
 ) -> WNNModel {
     instance.call(|instance| {
+        let (folder, shared) = WNNModelOptions::convert(options)?;
         // SAFETY: the caller gives that many bytes.
-        let (folder, data) = (WNNModelOptions::folder(options)?, unsafe { bytes(data, size) }?);
-        let shared = WNNModelOptions::shared(options)?;
+        let data = unsafe { bytes(data, size) }?;
         with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_bytes(copy(data)?, folder)?)))
     })
 }
@@ -334,7 +332,7 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
         release_callback_info.get("releaseCallbackInfo")?;
         // SAFETY: the caller keeps the bytes until the loan ends, and they are not lent beyond it.
         let borrowed = Borrowed { bytes: unsafe { bytes(data, size) }?, _loan: loan };
-        let (folder, shared) = (WNNModelOptions::folder(options)?, WNNModelOptions::shared(options)?);
+        let (folder, shared) = WNNModelOptions::convert(options)?;
         with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_bytes(borrowed, folder)?)))
     })
 }
