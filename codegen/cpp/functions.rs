@@ -2,7 +2,7 @@
 
 use super::types::{Kind, array_from_c, array_to_c, c_type, cpp_type, declare, from_c, kind, to_c};
 use crate::codegen::model::{Api, Function, Member, Type};
-use crate::codegen::names::{init_macro, lower_first};
+use crate::codegen::names::lower_first;
 
 /// One C function in C++.
 #[derive(Default)]
@@ -66,8 +66,7 @@ impl Wrapper {
                 }
             }
             Type::Pointer { to, mutable: true } if kind(api, to) != Kind::Plain => {
-                let initial =
-                    if kind(api, to) == Kind::Struct { init_macro(&c_type(to)) } else { "{}".into() };
+                let initial = api.structure(&c_type(to)).map_or("{}", |item| &item.initializer);
                 self.before.push(format!("{} {name}C = {initial};", c_type(to)));
                 self.add(&format!("{} &", cpp_type(api, to)), name, format!("&{name}C"));
                 self.after.push(format!("{name} = {};", from_c(api, to, &format!("{name}C"))));

@@ -28,6 +28,7 @@ pub struct Source {
 }
 
 impl Source {
+    /// Gives `module` to all that has been read since the last call.
     fn assign_new_names(&mut self, module: &str) {
         let Api { enums, objects, structs, functions, .. } = &self.api;
         let names = (enums.iter().map(|item| &item.name))
@@ -78,12 +79,13 @@ fn read_module(source: &mut Source, file: &Path, folder: &Path, module: &str) ->
         if let Item::Mod(child @ syn::ItemMod { content: None, .. }) = &item {
             let folder = folder.join(child.ident.to_string());
             let file = if folder.is_dir() { folder.join("mod.rs") } else { folder.with_extension("rs") };
+            source.assign_new_names(module);
             read_module(source, &file, &folder, &format!("{module}::{}", child.ident))?;
         } else {
             read_item(&mut source.api, item).map_err(|error| in_file(&error))?;
-            source.assign_new_names(module);
         }
     }
+    source.assign_new_names(module);
     Ok(())
 }
 

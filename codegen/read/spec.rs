@@ -4,12 +4,11 @@ use super::Source;
 use crate::codegen::names::lower_first;
 
 /// Types outside `ffi/operators` that the specification names alike, with `ML` in place of `WNN`.
-const TYPES: [&str; 12] = [
+const TYPES: [&str; 11] = [
     "WNNContext",
     "WNNContextOptions",
     "WNNGraph",
     "WNNGraphBuilder",
-    "WNNInputOperandLayout",
     "WNNNumber",
     "WNNOperand",
     "WNNOperandDataType",
