@@ -217,9 +217,9 @@ dawn-kernels: mesa webgpu
 
 # The example on the wgpu crate, with the versions that the library is tested with. One build lints and runs it.
 rust-example:
-	cp Cargo.lock examples-rust/
-	cd examples-rust && cargo fmt --check && \
-	    RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo run --target-dir ../target/rust-example
+	cp Cargo.lock core/examples/wgpu/
+	cd core/examples/wgpu && cargo fmt --check && \
+	    RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings cargo run --target-dir $(CURDIR)/target/rust-example
 
 header:
 	@out=$$(cargo check --workspace --lib --message-format=json-render-diagnostics \

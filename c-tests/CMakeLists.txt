@@ -64,3 +64,4 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(hosts)
+add_subdirectory(conformance)

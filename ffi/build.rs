@@ -7,7 +7,6 @@ use std::{env, fs};
 
 fn main() -> codegen::Result<()> {
     println!("cargo::rerun-if-changed=ffi");
-    println!("cargo::rerun-if-changed=codegen");
     println!("cargo::rustc-check-cfg=cfg(codegen)");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let source = codegen::read(Path::new("ffi"))?;

@@ -12,6 +12,7 @@ target_link_libraries(conformance-runner PRIVATE webnn::webnn nlohmann_json::nlo
 # Optimising the templates of the JSON library takes longer than it ever saves.
 target_compile_options(conformance-runner PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 webnn_program(wnn-conformance $<TARGET_OBJECTS:conformance-runner>)
+set_target_properties(wnn-conformance PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 
 if(UNIX)
   webnn_test(conformance-runner conformance sh "${CMAKE_CURRENT_SOURCE_DIR}/test/run.sh" $<TARGET_FILE:wnn-conformance>)
@@ -41,7 +42,7 @@ elseif(WEBNN_WPT_DIR)
   endif()
 
   if(TARGET strict-engine)
-    webnn_program(wpt-recorded ../c-tests/hosts/vulkan_conformance.c $<TARGET_OBJECTS:conformance-runner>)
+    webnn_program(wpt-recorded ../hosts/vulkan_conformance.c $<TARGET_OBJECTS:conformance-runner>)
     target_link_libraries(wpt-recorded PRIVATE strict-engine)
     target_link_options(wpt-recorded PRIVATE LINKER:--wrap=wnnCreateInstance,--wrap=wnnInstanceCreateContext,--wrap=wnnContextDispatch)
     webnn_test(wpt-recorded conformance wpt-recorded "${WEBNN_WPT_DIR}")
@@ -51,7 +52,7 @@ elseif(WEBNN_WPT_DIR)
   # wpt_on_webgpu(NAME HOST WITH_MATRICES ARGUMENT...)
   function(wpt_on_webgpu name host with_matrices)
     webnn_webgpu_test(${name} ${host} "conformance;webgpu" ARGUMENTS ${ARGN} "${WEBNN_WPT_DIR}"
-                      SOURCES ../c-tests/hosts/webgpu_conformance.c ../c-tests/hosts/webgpu_matrices.c
+                      SOURCES ../hosts/webgpu_conformance.c ../hosts/webgpu_matrices.c
                               $<TARGET_OBJECTS:conformance-runner>)
     target_compile_definitions(${name}-${host} PRIVATE WITH_MATRICES=${with_matrices})
     target_link_options(${name}-${host} PRIVATE LINKER:--wrap=wnnInstanceCreateContext)
