@@ -1,16 +1,17 @@
 //! Conversions between the spellings of a name.
 
+use heck::{ToLowerCamelCase, ToSnakeCase};
+
 /// `keep_dimensions` to `keepDimensions`, and `vendor_id` to `vendorID` as in `webgpu.h`.
 pub fn camel_case(name: &str) -> String {
-    let mut words = name.split('_').filter(|word| !word.is_empty());
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| match word {
-        "id" | "ns" => name + &word.to_uppercase(),
-        _ => name + &word[..1].to_uppercase() + &word[1..],
-    })
+    let name = name.to_lower_camel_case();
+    let acronym = ["Id", "Ns"]
+        .into_iter()
+        .find_map(|word| Some(name.strip_suffix(word)?.to_owned() + &word.to_uppercase()));
+    acronym.unwrap_or(name)
 }
 
-/// The name of a Rust variant, with the acronyms in capitals that `webgpu.h` has so.
+/// The name of a Rust variant, with its acronyms in capitals, as in `webgpu.h`.
 pub fn variant_name(rust: &str) -> String {
     let acronyms = ["Bgra", "D3d12", "Gpu", "Rgba", "Rgb", "Rg"];
     acronyms.iter().fold(rust.into(), |name, word| name.replace(word, &word.to_uppercase()))
@@ -18,17 +19,9 @@ pub fn variant_name(rust: &str) -> String {
 
 /// `ConvTranspose2d` to `conv_transpose2d`, `GatherND` to `gather_nd` and `IsNaN` to `is_nan`.
 pub fn snake_case(name: &str) -> String {
-    let name = name.replace("NaN", "Nan").replace("WebGPU", "Webgpu").replace("D3D12", "D3d12");
-    let letters: Vec<char> = name.chars().collect();
-    let mut snake = String::new();
-    for (index, letter) in letters.iter().enumerate() {
-        let ends_acronym = letters.get(index + 1).is_some_and(char::is_ascii_lowercase);
-        if index > 0 && letter.is_uppercase() && (!letters[index - 1].is_uppercase() || ends_acronym) {
-            snake.push('_');
-        }
-        snake.push(letter.to_ascii_lowercase());
-    }
-    snake
+    // The names whose words the usual rule would divide differently.
+    let exceptions = [("NaN", "Nan"), ("WebGPU", "Webgpu"), ("10A2", "10_A2"), ("11B10", "11_B10")];
+    exceptions.iter().fold(name.to_owned(), |name, (from, to)| name.replace(from, to)).to_snake_case()
 }
 
 /// `WNNPadOptions` to `WNN_PAD_OPTIONS_INIT`.

@@ -1,5 +1,7 @@
 //! The typed methods of the Python builder, one file for each file of operators, and the names of enum values.
 
+use heck::ToUpperCamelCase;
+
 use super::model::{Api, Function, Literal, Member, Type};
 use super::names::{kebab_case, snake_case};
 use super::text::wrap;
@@ -17,17 +19,13 @@ pub fn python(api: &Api) -> Vec<(String, String)> {
     for name in &families {
         let functions = api.functions.iter().filter(|function| function.family.as_ref() == Some(name));
         let methods: String = functions.map(|function| method(api, function)).collect();
-        files.push((format!("{FOLDER}/{name}.py"), module(&class(name), &methods)));
-        package += &format!("from .{name} import {}\n", class(name));
+        files.push((format!("{FOLDER}/{name}.py"), module(&name.to_upper_camel_case(), &methods)));
+        package += &format!("from .{name} import {}\n", name.to_upper_camel_case());
     }
-    let classes: Vec<_> = families.iter().map(|name| class(name)).collect();
+    let classes: Vec<_> = families.iter().map(|name| name.to_upper_camel_case()).collect();
     package += &format!("\n\nclass Operators({}):\n    \"\"\"Every operator.\"\"\"\n", classes.join(", "));
     files.push((format!("{FOLDER}/__init__.py"), package));
     files
-}
-
-fn class(family: &str) -> String {
-    family[..1].to_uppercase() + &family[1..]
 }
 
 fn module(class: &str, methods: &str) -> String {

@@ -1,10 +1,14 @@
-//! The bounded cache of bind groups, which holds them as the dispatches that use them.
+//! A bounded cache of bind groups, each stored as the dispatch that uses it.
 //!
-//! A bind group keeps its buffers alive inside the back end, so an entry goes as soon as one of its
-//! buffers or its graph does.
+//! A bind group keeps its buffers alive inside the back end, so an entry is removed as soon as one of its
+//! buffers or its graph is destroyed. Dropping an entry can call back into the library, so entries are only
+//! dropped after the lock has been released.
 
+use std::num::NonZeroUsize;
+
+use lru::LruCache;
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::Result;
@@ -23,50 +27,39 @@ pub(super) struct Key {
     pub places: SmallVec<[(u64, u64); 8]>,
 }
 
-#[derive(Default)]
-pub(super) struct BindGroups(Mutex<Cache>);
+pub(super) struct BindGroups(Mutex<LruCache<Key, Dispatches, FxBuildHasher>>);
 
-#[derive(Default)]
-struct Cache {
-    clock: u64,
-    /// Each with the time of its last use.
-    entries: FxHashMap<Key, (u64, Dispatches)>,
+impl Default for BindGroups {
+    fn default() -> Self {
+        let capacity = const { NonZeroUsize::new(MAX_ENTRIES).unwrap() };
+        Self(Mutex::new(LruCache::with_hasher(capacity, FxBuildHasher)))
+    }
 }
 
 impl BindGroups {
     pub fn get_or_create(&self, key: Key, create: impl FnOnce() -> Result<Dispatches>) -> Result<Dispatches> {
-        let mut cache = self.0.lock();
-        cache.clock += 1;
-        let now = cache.clock;
-        if let Some((used, groups)) = cache.entries.get_mut(&key) {
-            *used = now;
+        if let Some(groups) = self.0.lock().get(&key) {
             return Ok(groups.clone());
         }
-        drop(cache);
-
         let groups = create()?;
-        let mut cache = self.0.lock();
-        let replaced = cache.entries.insert(key, (now, groups.clone()));
-        let full = cache.entries.len() > MAX_ENTRIES;
-        let oldest = full.then(|| cache.entries.values().map(|(used, _)| *used).min()).flatten();
-        drop((cache, replaced));
-        if let Some(oldest) = oldest {
-            self.forget(|_, used| used == oldest);
-        }
+        let evicted = self.0.lock().push(key, groups.clone());
+        drop(evicted);
         Ok(groups)
     }
 
     pub fn forget_buffer(&self, buffer: u64) {
-        self.forget(|key, _| key.places.iter().any(|(id, _)| *id == buffer));
+        self.forget(&|key| key.places.iter().any(|(id, _)| *id == buffer));
     }
 
     pub fn forget_graph(&self, graph: u64) {
-        self.forget(|key, _| key.graph == Some(graph));
+        self.forget(&|key| key.graph == Some(graph));
     }
 
-    fn forget(&self, stale: impl Fn(&Key, u64) -> bool) {
-        let removed: Vec<_> = self.0.lock().entries.extract_if(|key, (used, _)| stale(key, *used)).collect();
-        // Releasing an object can call back into the library, so it waits until the lock is gone.
+    fn forget(&self, is_stale: &dyn Fn(&Key) -> bool) {
+        let mut cache = self.0.lock();
+        let stale: Vec<Key> = cache.iter().map(|(key, _)| key).filter(|key| is_stale(key)).cloned().collect();
+        let removed: Vec<_> = stale.iter().map(|key| cache.pop(key)).collect();
+        drop(cache);
         drop(removed);
     }
 }
