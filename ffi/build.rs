@@ -21,6 +21,7 @@ fn main() -> codegen::Result<()> {
     committed.push(("include/webnn.json".into(), json));
     committed.push(("include/webnn.h".into(), codegen::header(&api, &out)?));
     committed.push(("include/webnn.hpp".into(), codegen::cpp(&api)));
+    committed.push(("c-tests/conformance/generated.hpp".into(), codegen::conformance(&api)));
     for (path, text) in committed {
         let path = out.join("committed").join(path);
         fs::create_dir_all(path.parent().ok_or("a generated file has no folder")?)?;

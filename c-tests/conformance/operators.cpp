@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "options.hpp"
+#include "generated.hpp"
 
 namespace {
 
@@ -35,7 +35,6 @@ class Arguments {
         if (!hasOptions) return nullptr;
         Options &options = reader.make<Options>();
         readOptions(reader, options);
-        reader.read("label", options.label);
         reader.requireAllRead();
         return &options;
     }
@@ -68,103 +67,9 @@ template <auto function> Outcome invoke(WNNGraphBuilder builder, Arguments &argu
     return invokeWith(function, builder, arguments);
 }
 
+#define ENTRY(name, function) {name, invoke<function>},
 constexpr std::pair<const char *, Outcome (*)(WNNGraphBuilder, Arguments &)> operators[] = {
-    {"abs", invoke<wnnGraphBuilderAbs>},
-    {"add", invoke<wnnGraphBuilderAdd>},
-    {"argMax", invoke<wnnGraphBuilderArgMax>},
-    {"argMin", invoke<wnnGraphBuilderArgMin>},
-    {"averagePool2d", invoke<wnnGraphBuilderAveragePool2d>},
-    {"batchNormalization", invoke<wnnGraphBuilderBatchNormalization>},
-    {"cast", invoke<wnnGraphBuilderCast>},
-    {"ceil", invoke<wnnGraphBuilderCeil>},
-    {"clamp", invoke<wnnGraphBuilderClamp>},
-    {"concat", invoke<wnnGraphBuilderConcat>},
-    {"conv2d", invoke<wnnGraphBuilderConv2d>},
-    {"convTranspose2d", invoke<wnnGraphBuilderConvTranspose2d>},
-    {"cos", invoke<wnnGraphBuilderCos>},
-    {"cumulativeSum", invoke<wnnGraphBuilderCumulativeSum>},
-    {"dequantizeLinear", invoke<wnnGraphBuilderDequantizeLinear>},
-    {"div", invoke<wnnGraphBuilderDiv>},
-    {"elu", invoke<wnnGraphBuilderElu>},
-    {"equal", invoke<wnnGraphBuilderEqual>},
-    {"erf", invoke<wnnGraphBuilderErf>},
-    {"exp", invoke<wnnGraphBuilderExp>},
-    {"expand", invoke<wnnGraphBuilderExpand>},
-    {"floor", invoke<wnnGraphBuilderFloor>},
-    {"gather", invoke<wnnGraphBuilderGather>},
-    {"gatherElements", invoke<wnnGraphBuilderGatherElements>},
-    {"gatherND", invoke<wnnGraphBuilderGatherND>},
-    {"gelu", invoke<wnnGraphBuilderGelu>},
-    {"gemm", invoke<wnnGraphBuilderGemm>},
-    {"greater", invoke<wnnGraphBuilderGreater>},
-    {"greaterOrEqual", invoke<wnnGraphBuilderGreaterOrEqual>},
-    {"gru", invoke<wnnGraphBuilderGru>},
-    {"gruCell", invoke<wnnGraphBuilderGruCell>},
-    {"hardSigmoid", invoke<wnnGraphBuilderHardSigmoid>},
-    {"hardSwish", invoke<wnnGraphBuilderHardSwish>},
-    {"identity", invoke<wnnGraphBuilderIdentity>},
-    {"instanceNormalization", invoke<wnnGraphBuilderInstanceNormalization>},
-    {"isInfinite", invoke<wnnGraphBuilderIsInfinite>},
-    {"isNaN", invoke<wnnGraphBuilderIsNaN>},
-    {"l2Pool2d", invoke<wnnGraphBuilderL2Pool2d>},
-    {"layerNormalization", invoke<wnnGraphBuilderLayerNormalization>},
-    {"leakyRelu", invoke<wnnGraphBuilderLeakyRelu>},
-    {"lesser", invoke<wnnGraphBuilderLesser>},
-    {"lesserOrEqual", invoke<wnnGraphBuilderLesserOrEqual>},
-    {"linear", invoke<wnnGraphBuilderLinear>},
-    {"log", invoke<wnnGraphBuilderLog>},
-    {"logicalAnd", invoke<wnnGraphBuilderLogicalAnd>},
-    {"logicalNot", invoke<wnnGraphBuilderLogicalNot>},
-    {"logicalOr", invoke<wnnGraphBuilderLogicalOr>},
-    {"logicalXor", invoke<wnnGraphBuilderLogicalXor>},
-    {"lstm", invoke<wnnGraphBuilderLstm>},
-    {"lstmCell", invoke<wnnGraphBuilderLstmCell>},
-    {"matmul", invoke<wnnGraphBuilderMatmul>},
-    {"max", invoke<wnnGraphBuilderMax>},
-    {"maxPool2d", invoke<wnnGraphBuilderMaxPool2d>},
-    {"min", invoke<wnnGraphBuilderMin>},
-    {"mul", invoke<wnnGraphBuilderMul>},
-    {"neg", invoke<wnnGraphBuilderNeg>},
-    {"notEqual", invoke<wnnGraphBuilderNotEqual>},
-    {"pad", invoke<wnnGraphBuilderPad>},
-    {"pow", invoke<wnnGraphBuilderPow>},
-    {"prelu", invoke<wnnGraphBuilderPrelu>},
-    {"quantizeLinear", invoke<wnnGraphBuilderQuantizeLinear>},
-    {"reciprocal", invoke<wnnGraphBuilderReciprocal>},
-    {"reduceL1", invoke<wnnGraphBuilderReduceL1>},
-    {"reduceL2", invoke<wnnGraphBuilderReduceL2>},
-    {"reduceLogSum", invoke<wnnGraphBuilderReduceLogSum>},
-    {"reduceLogSumExp", invoke<wnnGraphBuilderReduceLogSumExp>},
-    {"reduceMax", invoke<wnnGraphBuilderReduceMax>},
-    {"reduceMean", invoke<wnnGraphBuilderReduceMean>},
-    {"reduceMin", invoke<wnnGraphBuilderReduceMin>},
-    {"reduceProduct", invoke<wnnGraphBuilderReduceProduct>},
-    {"reduceSum", invoke<wnnGraphBuilderReduceSum>},
-    {"reduceSumSquare", invoke<wnnGraphBuilderReduceSumSquare>},
-    {"relu", invoke<wnnGraphBuilderRelu>},
-    {"resample2d", invoke<wnnGraphBuilderResample2d>},
-    {"reshape", invoke<wnnGraphBuilderReshape>},
-    {"reverse", invoke<wnnGraphBuilderReverse>},
-    {"roundEven", invoke<wnnGraphBuilderRoundEven>},
-    {"scatterElements", invoke<wnnGraphBuilderScatterElements>},
-    {"scatterND", invoke<wnnGraphBuilderScatterND>},
-    {"sigmoid", invoke<wnnGraphBuilderSigmoid>},
-    {"sign", invoke<wnnGraphBuilderSign>},
-    {"sin", invoke<wnnGraphBuilderSin>},
-    {"slice", invoke<wnnGraphBuilderSlice>},
-    {"softmax", invoke<wnnGraphBuilderSoftmax>},
-    {"softplus", invoke<wnnGraphBuilderSoftplus>},
-    {"softsign", invoke<wnnGraphBuilderSoftsign>},
-    {"split", invoke<wnnGraphBuilderSplit>},
-    {"sqrt", invoke<wnnGraphBuilderSqrt>},
-    {"sub", invoke<wnnGraphBuilderSub>},
-    {"tan", invoke<wnnGraphBuilderTan>},
-    {"tanh", invoke<wnnGraphBuilderTanh>},
-    {"tile", invoke<wnnGraphBuilderTile>},
-    {"transpose", invoke<wnnGraphBuilderTranspose>},
-    {"triangular", invoke<wnnGraphBuilderTriangular>},
-    {"where", invoke<wnnGraphBuilderWhere>},
-};
+    FOR_EACH_OPERATOR(ENTRY)};
 
 } // namespace
 

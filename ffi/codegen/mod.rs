@@ -1,6 +1,7 @@
-//! Reads the declarations in `ffi/` into a [`model::Api`], which `webnn.json` holds. The headers and the Python
-//! operators are made from that description alone.
+//! Reads the declarations in `ffi/` into a [`model::Api`], which is saved as `webnn.json`. The headers, the Python
+//! operators and the conformance runner's tables are generated from that description alone.
 
+mod conformance;
 mod cpp;
 mod exports;
 mod header;
@@ -10,6 +11,7 @@ mod python;
 mod read;
 mod text;
 
+pub use conformance::conformance;
 pub use cpp::cpp;
 pub use exports::exports;
 pub use header::header;

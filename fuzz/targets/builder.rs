@@ -24,16 +24,23 @@ type Unary = fn(&mut Builder, &Operand, &str) -> Result<Operand>;
 type Binary = fn(&mut Builder, &Operand, &Operand, &str) -> Result<Operand>;
 type Reduction = fn(&mut Builder, &Operand, &ReduceOptions) -> Result<Operand>;
 
-macro_rules! methods {
-    ($($name:ident)*) => { &[$(Builder::$name),*] };
+/// Lists the methods that the library's table of operators declares.
+macro_rules! operator_table {
+    ($((
+        $name:literal, $signature:ident,
+        $(unary $unary_op:ident $({ $($option:ident),* })? $(=> $unary:ident)?)?
+        $(binary $binary_op:ident => $binary:ident)?
+        $(reduce $reduce_op:ident => $reduce:ident)?
+        $(pool $pool_op:ident => $pool:ident)?
+        $(variant $variant:ident $fields:tt)?
+    ),)*) => {
+        const UNARY: &[Unary] = &[$($($(Builder::$unary,)?)?)*];
+        const BINARY: &[Binary] = &[$($(Builder::$binary,)?)* Builder::gather_nd, Builder::matmul];
+        const REDUCTIONS: &[Reduction] = &[$($(Builder::$reduce,)?)*];
+    };
 }
 
-const UNARY: &[Unary] = methods!(abs ceil cos erf exp floor gelu hard_swish identity is_infinite is_nan log
-    logical_not neg reciprocal relu round_even sigmoid sign sin softplus softsign sqrt tan tanh);
-const BINARY: &[Binary] = methods!(add div equal gather_nd greater greater_or_equal lesser lesser_or_equal
-    logical_and logical_or logical_xor matmul max min mul not_equal pow prelu sub);
-const REDUCTIONS: &[Reduction] = methods!(reduce_l1 reduce_l2 reduce_log_sum reduce_log_sum_exp reduce_max
-    reduce_mean reduce_min reduce_product reduce_sum reduce_sum_square);
+include!("../../core/src/graph/table.rs");
 
 /// Draws arguments from the fuzzer's bytes. Zeros give the most ordinary ones.
 struct Source<'a> {

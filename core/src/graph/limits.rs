@@ -1,7 +1,7 @@
-//! The data types and ranks of every operand. One table both validates and answers `opSupportLimits`.
+//! The data types and ranks of every operand. The builder validates with them, and `opSupportLimits` reports them.
 
 use super::DataType::{Float16, Float32, Int4, Int8, Int32, Int64, Uint4, Uint8, Uint32, Uint64};
-use super::{DataTypes, MAX_RANK};
+use super::{DataTypes, MAX_RANK, OPERATORS};
 
 /// The most operators that one builder takes. A recurrent operator counts once for each step in each
 /// direction, and a split once for each part.
@@ -48,105 +48,6 @@ impl Signature {
 pub static GRAPH_OPERANDS: [OperandLimits; 3] =
     [operand("input", STORABLE), operand("constant", STORABLE), operand("output", STORABLE)];
 
-/// Every operator by the specification's name, sorted.
-pub static OPERATORS: [(&str, Signature); 95] = [
-    ("abs", SIGNED_UNARY),
-    ("add", ARITHMETIC),
-    ("argMax", ARG),
-    ("argMin", ARG),
-    ("averagePool2d", FLOAT_POOL),
-    ("batchNormalization", BATCH_NORMALIZATION),
-    ("cast", ANY_UNARY),
-    ("ceil", FLOAT_UNARY),
-    ("clamp", ANY_UNARY),
-    ("concat", CONCAT),
-    ("conv2d", CONVOLUTION),
-    ("convTranspose2d", CONVOLUTION),
-    ("cos", FLOAT_UNARY),
-    ("cumulativeSum", CUMULATIVE_SUM),
-    ("dequantizeLinear", DEQUANTIZE_LINEAR),
-    ("div", ARITHMETIC),
-    ("elu", FLOAT_UNARY),
-    ("equal", COMPARISON),
-    ("erf", FLOAT_UNARY),
-    ("exp", FLOAT_UNARY),
-    ("expand", MOVEMENT),
-    ("floor", FLOAT_UNARY),
-    ("gather", GATHER),
-    ("gatherElements", GATHER_ELEMENTS),
-    ("gatherND", GATHER_ND),
-    ("gelu", FLOAT_UNARY),
-    ("gemm", GEMM),
-    ("greater", COMPARISON),
-    ("greaterOrEqual", COMPARISON),
-    ("gru", GRU),
-    ("gruCell", GRU_CELL),
-    ("hardSigmoid", FLOAT_UNARY),
-    ("hardSwish", FLOAT_UNARY),
-    ("identity", MOVEMENT),
-    ("instanceNormalization", INSTANCE_NORMALIZATION),
-    ("isInfinite", CLASSIFICATION),
-    ("isNaN", CLASSIFICATION),
-    ("l2Pool2d", FLOAT_POOL),
-    ("layerNormalization", LAYER_NORMALIZATION),
-    ("leakyRelu", FLOAT_UNARY),
-    ("lesser", COMPARISON),
-    ("lesserOrEqual", COMPARISON),
-    ("linear", FLOAT_UNARY),
-    ("log", FLOAT_UNARY),
-    ("logicalAnd", LOGICAL),
-    ("logicalNot", LOGICAL_NOT),
-    ("logicalOr", LOGICAL),
-    ("logicalXor", LOGICAL),
-    ("lstm", LSTM),
-    ("lstmCell", LSTM_CELL),
-    ("matmul", MATMUL),
-    ("max", ARITHMETIC),
-    ("maxPool2d", MAX_POOL2D),
-    ("min", ARITHMETIC),
-    ("mul", ARITHMETIC),
-    ("neg", SIGNED_UNARY),
-    ("notEqual", COMPARISON),
-    ("pad", ANY_UNARY),
-    ("pow", ARITHMETIC),
-    ("prelu", PRELU),
-    ("quantizeLinear", QUANTIZE_LINEAR),
-    ("reciprocal", FLOAT_UNARY),
-    ("reduceL1", SUM),
-    ("reduceL2", FLOAT_UNARY),
-    ("reduceLogSum", FLOAT_UNARY),
-    ("reduceLogSumExp", FLOAT_UNARY),
-    ("reduceMax", ANY_UNARY),
-    ("reduceMean", FLOAT_UNARY),
-    ("reduceMin", ANY_UNARY),
-    ("reduceProduct", SUM),
-    ("reduceSum", SUM),
-    ("reduceSumSquare", SUM),
-    ("relu", SIGNED_UNARY),
-    ("resample2d", RESAMPLE2D),
-    ("reshape", MOVEMENT),
-    ("reverse", MOVEMENT),
-    ("roundEven", FLOAT_UNARY),
-    ("scatterElements", SCATTER_ELEMENTS),
-    ("scatterND", SCATTER_ND),
-    ("sigmoid", FLOAT_UNARY),
-    ("sign", SIGNED_UNARY),
-    ("sin", FLOAT_UNARY),
-    ("slice", MOVEMENT),
-    ("softmax", SOFTMAX),
-    ("softplus", FLOAT_UNARY),
-    ("softsign", FLOAT_UNARY),
-    ("split", SPLIT),
-    ("sqrt", FLOAT_UNARY),
-    ("sub", ARITHMETIC),
-    ("tan", FLOAT_UNARY),
-    ("tanh", FLOAT_UNARY),
-    ("tile", MOVEMENT),
-    ("transpose", MOVEMENT),
-    ("triangular", TRIANGULAR),
-    ("where", WHERE),
-];
-
 const BOOLEAN: DataTypes = DataTypes::of(&[Uint8]);
 const POSITION: DataTypes = DataTypes::of(&[Int32, Int64]);
 const INDEX: DataTypes = POSITION.with(&[Uint32]);
@@ -160,15 +61,15 @@ const ANY: DataTypes = SUMMABLE.with(&[Int8, Uint8]);
 /// 4-bit integers can be moved, but not computed with.
 const STORABLE: DataTypes = ANY.with(&[Int4, Uint4]);
 
-const ANY_UNARY: Signature =
+pub(super) const ANY_UNARY: Signature =
     Signature { inputs: &[operand("input", ANY)], outputs: &[operand("output", ANY)] };
-const ARG: Signature =
+pub(super) const ARG: Signature =
     Signature { inputs: &[operand("input", ANY).min_rank(1)], outputs: &[operand("output", POSITION)] };
-const ARITHMETIC: Signature = Signature {
+pub(super) const ARITHMETIC: Signature = Signature {
     inputs: &[operand("a", ANY), operand("b", ANY).typed_as(0)],
     outputs: &[operand("output", ANY)],
 };
-const BATCH_NORMALIZATION: Signature = Signature {
+pub(super) const BATCH_NORMALIZATION: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).min_rank(1),
         operand("mean", FLOAT).rank(1).typed_as(0),
@@ -178,17 +79,17 @@ const BATCH_NORMALIZATION: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT).min_rank(1)],
 };
-const CLASSIFICATION: Signature =
+pub(super) const CLASSIFICATION: Signature =
     Signature { inputs: &[operand("a", ANY)], outputs: &[operand("output", BOOLEAN)] };
-const COMPARISON: Signature = Signature {
+pub(super) const COMPARISON: Signature = Signature {
     inputs: &[operand("a", ANY), operand("b", ANY).typed_as(0)],
     outputs: &[operand("output", BOOLEAN)],
 };
-const CONCAT: Signature = Signature {
+pub(super) const CONCAT: Signature = Signature {
     inputs: &[operand("inputs", STORABLE).min_rank(1).typed_as(0)],
     outputs: &[operand("output", STORABLE).min_rank(1)],
 };
-const CONVOLUTION: Signature = Signature {
+pub(super) const CONVOLUTION: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(4),
         operand("filter", FLOAT).rank(4).typed_as(0),
@@ -196,11 +97,11 @@ const CONVOLUTION: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT).rank(4)],
 };
-const CUMULATIVE_SUM: Signature = Signature {
+pub(super) const CUMULATIVE_SUM: Signature = Signature {
     inputs: &[operand("input", SUMMABLE).min_rank(1)],
     outputs: &[operand("output", SUMMABLE).min_rank(1)],
 };
-const DEQUANTIZE_LINEAR: Signature = Signature {
+pub(super) const DEQUANTIZE_LINEAR: Signature = Signature {
     inputs: &[
         operand("input", QUANTIZED),
         operand("scale", FLOAT),
@@ -208,23 +109,23 @@ const DEQUANTIZE_LINEAR: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT)],
 };
-const FLOAT_POOL: Signature =
+pub(super) const FLOAT_POOL: Signature =
     Signature { inputs: &[operand("input", FLOAT).rank(4)], outputs: &[operand("output", FLOAT).rank(4)] };
-const FLOAT_UNARY: Signature =
+pub(super) const FLOAT_UNARY: Signature =
     Signature { inputs: &[operand("input", FLOAT)], outputs: &[operand("output", FLOAT)] };
-const GATHER: Signature = Signature {
+pub(super) const GATHER: Signature = Signature {
     inputs: &[operand("input", STORABLE).min_rank(1), operand("indices", INDEX)],
     outputs: &[operand("output", STORABLE)],
 };
-const GATHER_ELEMENTS: Signature = Signature {
+pub(super) const GATHER_ELEMENTS: Signature = Signature {
     inputs: &[operand("input", STORABLE).min_rank(1), operand("indices", INDEX).min_rank(1)],
     outputs: &[operand("output", STORABLE).min_rank(1)],
 };
-const GATHER_ND: Signature = Signature {
+pub(super) const GATHER_ND: Signature = Signature {
     inputs: &[operand("input", STORABLE).min_rank(1), operand("indices", INDEX).min_rank(1)],
     outputs: &[operand("output", STORABLE)],
 };
-const GEMM: Signature = Signature {
+pub(super) const GEMM: Signature = Signature {
     inputs: &[
         operand("a", FLOAT).rank(2),
         operand("b", FLOAT).rank(2).typed_as(0),
@@ -232,7 +133,7 @@ const GEMM: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT).rank(2)],
 };
-const GRU: Signature = Signature {
+pub(super) const GRU: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(3),
         operand("weight", FLOAT).rank(3).typed_as(0),
@@ -243,7 +144,7 @@ const GRU: Signature = Signature {
     ],
     outputs: &[operand("output0", FLOAT).rank(3), operand("output1", FLOAT).rank(4)],
 };
-const GRU_CELL: Signature = Signature {
+pub(super) const GRU_CELL: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(2),
         operand("weight", FLOAT).rank(2).typed_as(0),
@@ -254,7 +155,7 @@ const GRU_CELL: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT).rank(2)],
 };
-const INSTANCE_NORMALIZATION: Signature = Signature {
+pub(super) const INSTANCE_NORMALIZATION: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(4),
         operand("scale", FLOAT).rank(1).typed_as(0),
@@ -262,7 +163,7 @@ const INSTANCE_NORMALIZATION: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT).rank(4)],
 };
-const LAYER_NORMALIZATION: Signature = Signature {
+pub(super) const LAYER_NORMALIZATION: Signature = Signature {
     inputs: &[
         operand("input", FLOAT),
         operand("scale", FLOAT).typed_as(0),
@@ -270,13 +171,13 @@ const LAYER_NORMALIZATION: Signature = Signature {
     ],
     outputs: &[operand("output", FLOAT)],
 };
-const LOGICAL: Signature = Signature {
+pub(super) const LOGICAL: Signature = Signature {
     inputs: &[operand("a", BOOLEAN), operand("b", BOOLEAN).typed_as(0)],
     outputs: &[operand("output", BOOLEAN)],
 };
-const LOGICAL_NOT: Signature =
+pub(super) const LOGICAL_NOT: Signature =
     Signature { inputs: &[operand("a", BOOLEAN)], outputs: &[operand("output", BOOLEAN)] };
-const LSTM: Signature = Signature {
+pub(super) const LSTM: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(3),
         operand("weight", FLOAT).rank(3).typed_as(0),
@@ -293,7 +194,7 @@ const LSTM: Signature = Signature {
         operand("output2", FLOAT).rank(4),
     ],
 };
-const LSTM_CELL: Signature = Signature {
+pub(super) const LSTM_CELL: Signature = Signature {
     inputs: &[
         operand("input", FLOAT).rank(2),
         operand("weight", FLOAT).rank(2).typed_as(0),
@@ -306,25 +207,25 @@ const LSTM_CELL: Signature = Signature {
     ],
     outputs: &[operand("output0", FLOAT).rank(2), operand("output1", FLOAT).rank(2)],
 };
-const MATMUL: Signature = Signature {
+pub(super) const MATMUL: Signature = Signature {
     inputs: &[operand("a", FLOAT).min_rank(2), operand("b", FLOAT).min_rank(2).typed_as(0)],
     outputs: &[operand("output", FLOAT).min_rank(2)],
 };
-const MAX_POOL2D: Signature =
+pub(super) const MAX_POOL2D: Signature =
     Signature { inputs: &[operand("input", ANY).rank(4)], outputs: &[operand("output", ANY).rank(4)] };
-const MOVEMENT: Signature =
+pub(super) const MOVEMENT: Signature =
     Signature { inputs: &[operand("input", STORABLE)], outputs: &[operand("output", STORABLE)] };
-const PRELU: Signature = Signature {
+pub(super) const PRELU: Signature = Signature {
     inputs: &[operand("input", SIGNED), operand("slope", SIGNED).typed_as(0)],
     outputs: &[operand("output", SIGNED)],
 };
-const QUANTIZE_LINEAR: Signature = Signature {
+pub(super) const QUANTIZE_LINEAR: Signature = Signature {
     inputs: &[operand("input", FLOAT), operand("scale", FLOAT).typed_as(0), operand("zeroPoint", QUANTIZED)],
     outputs: &[operand("output", QUANTIZED)],
 };
-const RESAMPLE2D: Signature =
+pub(super) const RESAMPLE2D: Signature =
     Signature { inputs: &[operand("input", PIXEL).rank(4)], outputs: &[operand("output", PIXEL).rank(4)] };
-const SCATTER_ELEMENTS: Signature = Signature {
+pub(super) const SCATTER_ELEMENTS: Signature = Signature {
     inputs: &[
         operand("input", ANY).min_rank(1),
         operand("indices", INDEX).min_rank(1),
@@ -332,7 +233,7 @@ const SCATTER_ELEMENTS: Signature = Signature {
     ],
     outputs: &[operand("output", ANY).min_rank(1)],
 };
-const SCATTER_ND: Signature = Signature {
+pub(super) const SCATTER_ND: Signature = Signature {
     inputs: &[
         operand("input", ANY).min_rank(1),
         operand("indices", INDEX).min_rank(1),
@@ -340,23 +241,23 @@ const SCATTER_ND: Signature = Signature {
     ],
     outputs: &[operand("output", ANY).min_rank(1)],
 };
-const SIGNED_UNARY: Signature =
+pub(super) const SIGNED_UNARY: Signature =
     Signature { inputs: &[operand("input", SIGNED)], outputs: &[operand("output", SIGNED)] };
-const SOFTMAX: Signature = Signature {
+pub(super) const SOFTMAX: Signature = Signature {
     inputs: &[operand("input", FLOAT).min_rank(1)],
     outputs: &[operand("output", FLOAT).min_rank(1)],
 };
-const SPLIT: Signature = Signature {
+pub(super) const SPLIT: Signature = Signature {
     inputs: &[operand("input", STORABLE).min_rank(1)],
     outputs: &[operand("outputs", STORABLE).min_rank(1)],
 };
-const SUM: Signature =
+pub(super) const SUM: Signature =
     Signature { inputs: &[operand("input", SUMMABLE)], outputs: &[operand("output", SUMMABLE)] };
-const TRIANGULAR: Signature = Signature {
+pub(super) const TRIANGULAR: Signature = Signature {
     inputs: &[operand("input", ANY).min_rank(2)],
     outputs: &[operand("output", ANY).min_rank(2)],
 };
-const WHERE: Signature = Signature {
+pub(super) const WHERE: Signature = Signature {
     inputs: &[
         operand("condition", BOOLEAN),
         operand("trueValue", ANY),

@@ -5,13 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod catalog;
 mod constant;
 mod data_type;
 mod descriptor;
 pub(crate) mod dynamic;
 mod invalid;
 mod limits;
-mod names;
 mod network;
 mod number;
 mod operand;
@@ -21,11 +21,12 @@ mod size;
 mod size_text;
 
 pub use builder::Builder;
+pub use catalog::{BinaryOp, OPERATORS, PoolOp, ReduceOp, UnaryOp};
 pub use constant::{Constant, ConstantData};
 pub use data_type::{DataType, DataTypes};
 pub use descriptor::{Descriptor, MAX_DIMENSION, MAX_RANK};
 pub use invalid::Invalid;
-pub use limits::{GRAPH_OPERANDS, MAX_OPERATORS, MAX_TENSOR_COUNT, OPERATORS, OperandLimits, Signature};
+pub use limits::{GRAPH_OPERANDS, MAX_OPERATORS, MAX_TENSOR_COUNT, OperandLimits, Signature};
 pub use network::{Network, Node, Port, Value};
 pub use number::Number;
 pub use operand::Operand;

@@ -3,7 +3,7 @@
 //! What the descriptor of a result already says (a new shape, a target type, an output size) is not
 //! repeated here. Every [`Number`] and `f32` is already cast to the operand's data type.
 
-use super::{Constant, Number, Value};
+use super::{BinaryOp, Constant, Number, PoolOp, ReduceOp, UnaryOp, Value};
 
 #[derive(Clone, Debug)]
 pub enum Operator {
@@ -284,81 +284,6 @@ impl Operator {
             }
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum UnaryOp {
-    Abs,
-    Ceil,
-    Cos,
-    Elu { alpha: f32 },
-    Erf,
-    Exp,
-    Floor,
-    Gelu,
-    HardSigmoid { alpha: f32, beta: f32 },
-    HardSwish,
-    Identity,
-    IsInfinite,
-    IsNan,
-    LeakyRelu { alpha: f32 },
-    Linear { alpha: f32, beta: f32 },
-    Log,
-    LogicalNot,
-    Neg,
-    Reciprocal,
-    Relu,
-    RoundEven,
-    Sigmoid,
-    Sign,
-    Sin,
-    Softplus,
-    Softsign,
-    Sqrt,
-    Tan,
-    Tanh,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    Add,
-    Div,
-    Equal,
-    Greater,
-    GreaterOrEqual,
-    Lesser,
-    LesserOrEqual,
-    LogicalAnd,
-    LogicalOr,
-    LogicalXor,
-    Max,
-    Min,
-    Mul,
-    NotEqual,
-    Pow,
-    Prelu,
-    Sub,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReduceOp {
-    L1,
-    L2,
-    LogSum,
-    LogSumExp,
-    Max,
-    Mean,
-    Min,
-    Product,
-    Sum,
-    SumSquare,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PoolOp {
-    Average,
-    L2,
-    Max,
 }
 
 /// How a window slides over the height and the width.

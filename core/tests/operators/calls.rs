@@ -12,55 +12,10 @@ pub fn call(b: &mut Builder, operands: &[Operand], operator: &str, arguments: &J
             return b.split(a.operand(0), Splits::Sizes(&a.sizes(1)), &a.get(2));
         }
         "split" => return b.split(a.operand(0), Splits::Count(a.get(1)), &a.get(2)),
-        "abs" => b.abs(a.operand(0), a.label()),
-        "ceil" => b.ceil(a.operand(0), a.label()),
-        "cos" => b.cos(a.operand(0), a.label()),
-        "erf" => b.erf(a.operand(0), a.label()),
-        "exp" => b.exp(a.operand(0), a.label()),
-        "floor" => b.floor(a.operand(0), a.label()),
-        "gelu" => b.gelu(a.operand(0), a.label()),
-        "hardSwish" => b.hard_swish(a.operand(0), a.label()),
-        "identity" => b.identity(a.operand(0), a.label()),
-        "isInfinite" => b.is_infinite(a.operand(0), a.label()),
-        "isNaN" => b.is_nan(a.operand(0), a.label()),
-        "log" => b.log(a.operand(0), a.label()),
-        "logicalNot" => b.logical_not(a.operand(0), a.label()),
-        "neg" => b.neg(a.operand(0), a.label()),
-        "reciprocal" => b.reciprocal(a.operand(0), a.label()),
-        "relu" => b.relu(a.operand(0), a.label()),
-        "roundEven" => b.round_even(a.operand(0), a.label()),
-        "sigmoid" => b.sigmoid(a.operand(0), a.label()),
-        "sign" => b.sign(a.operand(0), a.label()),
-        "sin" => b.sin(a.operand(0), a.label()),
-        "softplus" => b.softplus(a.operand(0), a.label()),
-        "softsign" => b.softsign(a.operand(0), a.label()),
-        "sqrt" => b.sqrt(a.operand(0), a.label()),
-        "tan" => b.tan(a.operand(0), a.label()),
-        "tanh" => b.tanh(a.operand(0), a.label()),
-        "add" => b.add(a.operand(0), a.operand(1), a.label()),
-        "div" => b.div(a.operand(0), a.operand(1), a.label()),
-        "equal" => b.equal(a.operand(0), a.operand(1), a.label()),
         "gatherND" => b.gather_nd(a.operand(0), a.operand(1), a.label()),
-        "greater" => b.greater(a.operand(0), a.operand(1), a.label()),
-        "greaterOrEqual" => b.greater_or_equal(a.operand(0), a.operand(1), a.label()),
-        "lesser" => b.lesser(a.operand(0), a.operand(1), a.label()),
-        "lesserOrEqual" => b.lesser_or_equal(a.operand(0), a.operand(1), a.label()),
-        "logicalAnd" => b.logical_and(a.operand(0), a.operand(1), a.label()),
-        "logicalOr" => b.logical_or(a.operand(0), a.operand(1), a.label()),
-        "logicalXor" => b.logical_xor(a.operand(0), a.operand(1), a.label()),
         "matmul" => b.matmul(a.operand(0), a.operand(1), a.label()),
-        "max" => b.max(a.operand(0), a.operand(1), a.label()),
-        "min" => b.min(a.operand(0), a.operand(1), a.label()),
-        "mul" => b.mul(a.operand(0), a.operand(1), a.label()),
-        "notEqual" => b.not_equal(a.operand(0), a.operand(1), a.label()),
-        "pow" => b.pow(a.operand(0), a.operand(1), a.label()),
-        "prelu" => b.prelu(a.operand(0), a.operand(1), a.label()),
-        "sub" => b.sub(a.operand(0), a.operand(1), a.label()),
         "argMax" => b.arg_max(a.operand(0), a.get(1), &a.get(2)),
         "argMin" => b.arg_min(a.operand(0), a.get(1), &a.get(2)),
-        "averagePool2d" => b.average_pool2d(a.operand(0), &a.get(1)),
-        "l2Pool2d" => b.l2_pool2d(a.operand(0), &a.get(1)),
-        "maxPool2d" => b.max_pool2d(a.operand(0), &a.get(1)),
         "batchNormalization" => b.batch_normalization(a.operand(0), a.operand(1), a.operand(2), &a.get(3)),
         "cast" => b.cast(a.operand(0), a.get(1), a.label()),
         "softmax" => b.softmax(a.operand(0), a.get(1), a.label()),
@@ -99,26 +54,42 @@ pub fn call(b: &mut Builder, operands: &[Operand], operator: &str, arguments: &J
             );
         }
         "pad" => b.pad(a.operand(0), &a.sizes(1), &a.sizes(2), &a.get(3)),
-        "reduceL1" => b.reduce_l1(a.operand(0), &a.get(1)),
-        "reduceL2" => b.reduce_l2(a.operand(0), &a.get(1)),
-        "reduceLogSum" => b.reduce_log_sum(a.operand(0), &a.get(1)),
-        "reduceLogSumExp" => b.reduce_log_sum_exp(a.operand(0), &a.get(1)),
-        "reduceMax" => b.reduce_max(a.operand(0), &a.get(1)),
-        "reduceMean" => b.reduce_mean(a.operand(0), &a.get(1)),
-        "reduceMin" => b.reduce_min(a.operand(0), &a.get(1)),
-        "reduceProduct" => b.reduce_product(a.operand(0), &a.get(1)),
-        "reduceSum" => b.reduce_sum(a.operand(0), &a.get(1)),
-        "reduceSumSquare" => b.reduce_sum_square(a.operand(0), &a.get(1)),
         "resample2d" => b.resample2d(a.operand(0), &a.get(1)),
         "reverse" => b.reverse(a.operand(0), &a.get(1)),
         "scatterElements" => b.scatter_elements(a.operand(0), a.operand(1), a.operand(2), &a.get(3)),
         "slice" => b.slice(a.operand(0), &a.sizes(1), &a.sizes(2), &a.get(3)),
         "transpose" => b.transpose(a.operand(0), &a.get(1)),
         "triangular" => b.triangular(a.operand(0), &a.get(1)),
-        _ => panic!("there is no operator {operator}"),
+        _ => call_from_table(b, operator, &a),
     };
     Ok(vec![result?])
 }
+
+/// Calls the methods that the library's table of operators declares.
+macro_rules! operator_table {
+    ($(($name:literal, $signature:ident, $($kind:tt)*),)*) => {
+        fn call_from_table(b: &mut Builder, operator: &str, a: &Arguments) -> Result<Operand> {
+            match operator {
+                $($name => operator_table!(b, a, $name, $($kind)*),)*
+                _ => panic!("there is no operator {operator}"),
+            }
+        }
+    };
+    ($b:ident, $a:ident, $name:literal, unary $op:ident => $method:ident) => {
+        $b.$method($a.operand(0), $a.label())
+    };
+    ($b:ident, $a:ident, $name:literal, binary $op:ident => $method:ident) => {
+        $b.$method($a.operand(0), $a.operand(1), $a.label())
+    };
+    ($b:ident, $a:ident, $name:literal, $reduce_or_pool:ident $op:ident => $method:ident) => {
+        $b.$method($a.operand(0), &$a.get(1))
+    };
+    ($b:ident, $a:ident, $name:literal, $($other:tt)*) => {
+        panic!("{} needs an arm in `call`", $name)
+    };
+}
+
+include!("../../src/graph/table.rs");
 
 /// The first `count` operands, followed by the arguments in `rest`.
 pub fn after_operands(count: usize, rest: &Json) -> Json {

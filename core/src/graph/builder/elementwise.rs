@@ -8,37 +8,7 @@ use crate::graph::{
     LinearOptions, Number, Operand, Operator, UnaryOp,
 };
 
-macro_rules! unary {
-    ($($method:ident: $op:ident),*) => {$(
-        pub fn $method(&mut self, input: &Operand, label: &str) -> Result<Operand> {
-            self.unary(UnaryOp::$op.name(), input, label, || Ok(UnaryOp::$op))
-        }
-    )*};
-}
-
-macro_rules! binary {
-    ($($method:ident: $op:ident),*) => {$(
-        pub fn $method(&mut self, a: &Operand, b: &Operand, label: &str) -> Result<Operand> {
-            self.binary(BinaryOp::$op, a, b, label)
-        }
-    )*};
-}
-
 impl Builder {
-    unary! {
-        abs: Abs, ceil: Ceil, cos: Cos, erf: Erf, exp: Exp, floor: Floor, gelu: Gelu, hard_swish: HardSwish,
-        identity: Identity, is_infinite: IsInfinite, is_nan: IsNan, log: Log, logical_not: LogicalNot,
-        neg: Neg, reciprocal: Reciprocal, relu: Relu, round_even: RoundEven, sigmoid: Sigmoid, sign: Sign,
-        sin: Sin, softplus: Softplus, softsign: Softsign, sqrt: Sqrt, tan: Tan, tanh: Tanh
-    }
-
-    binary! {
-        add: Add, div: Div, equal: Equal, greater: Greater, greater_or_equal: GreaterOrEqual, lesser: Lesser,
-        lesser_or_equal: LesserOrEqual, logical_and: LogicalAnd, logical_or: LogicalOr,
-        logical_xor: LogicalXor, max: Max, min: Min, mul: Mul, not_equal: NotEqual, pow: Pow, prelu: Prelu,
-        sub: Sub
-    }
-
     pub fn elu(&mut self, input: &Operand, options: &EluOptions) -> Result<Operand> {
         let option_type = self.option_type(input);
         self.unary("elu", input, &options.label, || {
@@ -151,7 +121,7 @@ impl Builder {
         })
     }
 
-    fn unary(
+    pub(in crate::graph) fn unary(
         &mut self,
         name: &'static str,
         input: &Operand,

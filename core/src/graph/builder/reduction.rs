@@ -6,21 +6,7 @@ use crate::graph::{
     ArgMinMaxOptions, CumulativeSumOptions, Descriptor, Operand, Operator, ReduceOp, ReduceOptions,
 };
 
-macro_rules! reductions {
-    ($($method:ident: $op:ident),*) => {$(
-        pub fn $method(&mut self, input: &Operand, options: &ReduceOptions) -> Result<Operand> {
-            self.reduce(ReduceOp::$op, input, options)
-        }
-    )*};
-}
-
 impl Builder {
-    reductions! {
-        reduce_l1: L1, reduce_l2: L2, reduce_log_sum: LogSum, reduce_log_sum_exp: LogSumExp, reduce_max: Max,
-        reduce_mean: Mean, reduce_min: Min, reduce_product: Product, reduce_sum: Sum,
-        reduce_sum_square: SumSquare
-    }
-
     /// Any of the ten reductions.
     pub fn reduce(&mut self, op: ReduceOp, input: &Operand, options: &ReduceOptions) -> Result<Operand> {
         self.node(op.name(), &options.label, &[input], || {

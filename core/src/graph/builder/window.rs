@@ -80,18 +80,6 @@ impl Builder {
         Ok(())
     }
 
-    pub fn average_pool2d(&mut self, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
-        self.pool2d(PoolOp::Average, input, options)
-    }
-
-    pub fn l2_pool2d(&mut self, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
-        self.pool2d(PoolOp::L2, input, options)
-    }
-
-    pub fn max_pool2d(&mut self, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
-        self.pool2d(PoolOp::Max, input, options)
-    }
-
     /// Any of the three pooling operators.
     pub fn pool2d(&mut self, op: PoolOp, input: &Operand, options: &Pool2dOptions) -> Result<Operand> {
         let layout = options.layout;
