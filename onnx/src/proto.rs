@@ -53,8 +53,9 @@ pub struct Graph {
     pub input: Vec<ValueInfo>,
     #[prost(message, repeated, tag = "12")]
     pub output: Vec<ValueInfo>,
-    #[prost(message, repeated, tag = "13")]
-    pub value_info: Vec<ValueInfo>,
+    /// Each is an encoded [`ValueInfo`]. A model may have thousands, and an import reads none.
+    #[prost(bytes = "vec", repeated, tag = "13")]
+    pub value_info: Vec<Vec<u8>>,
     #[prost(message, repeated, tag = "15")]
     pub sparse_initializer: Vec<SparseTensor>,
 }

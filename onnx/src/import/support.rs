@@ -60,7 +60,8 @@ impl Model {
         let inputs = self.input_values(emitter, &mut walker.refusals, &sizes);
         let mut scope = walker.main_scope(inputs);
         walker.initialize(&self.graph, &mut scope);
-        let ports = self.declared.iter().chain(self.outputs()).chain(self.all_inputs());
+        let intermediates = self.declared_values()?;
+        let ports = intermediates.iter().chain(self.outputs()).chain(self.all_inputs());
         let declared = ports.map(|port| (port.name.as_str(), port)).collect();
         let mut stand_ins = StandIns { emitter, sizes: &sizes, declared, count: 0 };
 

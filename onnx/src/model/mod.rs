@@ -43,8 +43,8 @@ pub struct Model {
     inputs: Vec<Port>,
     required_inputs: usize,
     outputs: Vec<Port>,
-    /// What the main graph says of the values between its nodes.
-    pub(crate) declared: Vec<Port>,
+    /// The main graph's `value_info`, still encoded.
+    value_info: Vec<Vec<u8>>,
     external_files: Vec<PathBuf>,
     metadata: Metadata,
 }
@@ -123,9 +123,18 @@ impl Model {
         &self.external_files
     }
 
+    /// Decodes the types and shapes that the main graph declares for the values between its nodes.
+    pub(crate) fn declared_values(&self) -> Result<Vec<Port>> {
+        let decode = |bytes: &Vec<u8>| proto::ValueInfo::decode(&bytes[..]).map(|value| Port::new(&value));
+        let ports: Result<_, _> = self.value_info.iter().map(decode).collect();
+        ports.map_err(|error| {
+            Error::new(ErrorKind::Type, format!("the model's value_info is damaged: {error}"))
+        })
+    }
+
     fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
         let metadata = Metadata::new(&model);
-        let main = model.graph.unwrap_or_default();
+        let mut main = model.graph.unwrap_or_default();
         let sparse = main.sparse_initializer.iter().filter_map(|sparse| sparse.values.as_deref());
         let initialized: HashSet<_> =
             main.initializer.iter().chain(sparse).map(|tensor| &tensor.name).collect();
@@ -133,8 +142,8 @@ impl Model {
             main.input.iter().partition(|input| initialized.contains(&input.name));
         let required_inputs = required.len();
         let inputs = required.into_iter().chain(optional).map(Port::new).collect();
-        let [outputs, declared] =
-            [&main.output, &main.value_info].map(|list| list.iter().map(Port::new).collect());
+        let outputs = main.output.iter().map(Port::new).collect();
+        let value_info = std::mem::take(&mut main.value_info);
 
         let damaged = |fault| {
             let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
@@ -152,7 +161,7 @@ impl Model {
             inputs,
             required_inputs,
             outputs,
-            declared,
+            value_info,
             external_files: decoder.0.into_files(),
             metadata,
         })

@@ -1,5 +1,6 @@
 //! Each node gets a verdict of its own.
 
+use prost::Message;
 use webnn_onnx::Verdict::{self, NeedsValue, Supported, Undecided, Unsupported};
 use webnn_onnx::{ImportOptions, NodeSupport};
 
@@ -22,7 +23,7 @@ fn declared_shapes_let_the_nodes_behind_a_refused_one_be_judged() {
     let mut graph = graph("2", steps, vec![zeros("w", &[3])]);
     assert_eq!(verdicts(&check(graph.clone(), sized(&[]))), [Supported, Unsupported, Undecided, Undecided]);
 
-    graph.value_info = vec![port("b", FLOAT32, "2")];
+    graph.value_info = vec![port("b", FLOAT32, "2").encode_to_vec()];
     let found = check(graph, sized(&[]));
     assert_eq!(verdicts(&found), [Supported, Unsupported, Unsupported, Supported]);
     assert_eq!([&found[1].name, &found[1].operator], ["b's", "com.example.Blur"]);
@@ -57,7 +58,7 @@ fn a_shape_may_follow_from_shapes_but_not_from_elements() {
     let steps = nodes(&["s = Shape x", "a = Reshape x s", "b = Reshape x given", "y = NonZero a"]);
     let mut graph = graph("batch", steps, vec![]);
     graph.input.push(port("given", INT64, "1"));
-    graph.value_info = vec![port("s", INT64, "1")];
+    graph.value_info = vec![port("s", INT64, "1").encode_to_vec()];
     let found = check(graph.clone(), sized(&[]));
     assert_eq!(verdicts(&found), [Undecided, Undecided, NeedsValue, NeedsValue]);
     assert_contains(&found[2].reason, "depends on the values of the input \"given\"");
@@ -94,4 +95,14 @@ fn a_shared_initializer_fills_in_and_does_not_replace() {
     assert_contains(import(&user, &sized(&[])).unwrap_err(), "\"v\" is not defined");
     user.share_initializers(&holder);
     assert_eq!(output_shape(&import(&user, &sized(&[])).unwrap()), [3, 2]);
+}
+
+#[test]
+fn only_a_check_decodes_the_declared_shapes() {
+    let mut graph = graph("2", nodes(&["y = Relu x"]), vec![]);
+    graph.value_info = vec![vec![0xff]];
+    let model = load(&model(graph));
+    assert_eq!(operators(&import(&model, &sized(&[])).unwrap()), ["relu"]);
+    let error = model.check(&mut builder(), &sized(&[]).into()).unwrap_err();
+    assert_contains(error, "the model's value_info is damaged");
 }
