@@ -15,7 +15,7 @@ use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
 use crate::kernel::Module;
-use crate::resource::{Block, Graph, Memory, Purpose, Resource};
+use crate::resource::{Block, Graph, Memory, Named, Purpose, Resource};
 use crate::runtime::{CallbackMode, Context, Future, Timeline};
 
 impl Context {
@@ -100,8 +100,17 @@ impl Build {
                 let Some(resource) = contents.downcast_ref::<Resource>() else {
                     refuse!(Type, "a constant on the device is not a constant tensor");
                 };
-                resource.check(context.store())?;
-                constants.insert(constant.id(), resource.pin()?);
+                let name = Named("constant tensor", &resource.label);
+                context.store().check_owns(&resource.store, name)?;
+                let Ok(memory) = resource.pin() else {
+                    let descriptor = network.descriptor(node.outputs[0]);
+                    refuse!(
+                        Type,
+                        "the graph reads {name} ({descriptor}), which was destroyed before the build; \
+                         destroy it only after the build has been started"
+                    );
+                };
+                constants.insert(constant.id(), memory);
             }
         }
         let (timeline, states) = (context.timeline().clone(), network.states().to_vec());

@@ -45,6 +45,18 @@ fn graphs_over_one_constant_tensor_share_their_weights() {
 }
 
 #[test]
+fn a_build_names_the_constant_tensor_that_was_destroyed() {
+    let context = &contexts(1)[0];
+    for (label, name) in [("w", "constant tensor [w]"), ("", "an unlabelled constant tensor")] {
+        let source = context.create_constant_tensor(&ints(WEIGHTS), &[0; 4 * WEIGHTS], label).unwrap();
+        let network = weighted(context, &context.constant_of(&source).unwrap());
+        source.destroy();
+        let message = format!("reads {name} (int32[{WEIGHTS}]), which was destroyed before the build");
+        assert_refused(context.build(network, &Default::default()), ErrorKind::Type, &[&message]);
+    }
+}
+
+#[test]
 fn weights_larger_than_a_batch_arrive_whole() {
     for context in contexts(1) {
         let values: Vec<i32> = (0..5_000_001).collect();
