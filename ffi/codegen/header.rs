@@ -30,7 +30,8 @@ pub fn header(api: &Api, scratch: &Path) -> Result<String> {
 /// Brings cbindgen's text into the form of `webgpu.h`.
 fn tidy(text: &str) -> String {
     let lines = text.lines().map(|line| {
-        // Types go by their typedefs, but for their definitions and the link of a chain.
+        // Use the typedef names everywhere, except in a type's own definition and in the `next` field of a
+        // chain.
         let needs_tag =
             line.ends_with('{') || line.ends_with("ChainedStruct *next;") || line.contains("Impl *");
         if needs_tag { line.into() } else { line.replace("struct WNN", "WNN").replace("enum WNN", "WNN") }
@@ -176,8 +177,8 @@ fn rust_type(ty: &Type) -> String {
     }
 }
 
-/// A function's comment, closed by a line each on ownership, errors and timeline. Where the comment
-/// has no line that starts with one of the first two words, the usual rule for such a signature is filled in.
+/// A function's comment, followed by one line each on ownership, errors and timeline. If the comment has no
+/// `Ownership:` or `Errors:` line, the default for its signature is filled in.
 fn contract(api: &Api, function: &Function) -> Doc {
     if function.counts_references {
         return function.doc.clone();

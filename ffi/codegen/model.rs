@@ -225,7 +225,7 @@ impl Type {
         Self::Named(name.into())
     }
 
-    /// The type, less its being nullable.
+    /// The type without its `Nullable` wrapper.
     pub fn required(&self) -> &Self {
         if let Self::Nullable(inner) = self { inner } else { self }
     }

@@ -4,7 +4,7 @@ pub type Result<T> = std::result::Result<T, Fault>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The node is invalid or beyond WebNN. The import goes on, to find the other such nodes.
+    /// The node is invalid, or WebNN cannot express it. The import continues, to find other such nodes.
     Refused(String),
     /// As `Refused`, where the cause is an operator, an attribute or a type, and so holds at any size.
     Unsupported(String),
@@ -22,16 +22,16 @@ pub enum Fault {
     Exhausted(String),
 }
 
-/// What is known of a value that a fault has left uncomputed.
+/// What is known about a value that could not be computed because of a fault.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Missing {
     pub dependence: Dependence,
-    /// The position among the recorded faults of a [`Fault::Misfit`] that the value cannot do without.
+    /// The index of a recorded [`Fault::Misfit`] that the value depends on, if there is one.
     pub misfit: Option<usize>,
 }
 
-/// What keeps the elements of a value from being known at import. A result depends on the greatest of
-/// what its inputs depend on.
+/// Why the elements of a value are not known at import. The dependence of a result is the maximum over its
+/// inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dependence {
     /// Nothing, as far as can be told.
@@ -44,7 +44,7 @@ pub enum Dependence {
 }
 
 impl Dependence {
-    /// The fault of needing such a value at import. `what` is its role.
+    /// The fault for a node that needs such a value at import. `what` names the value's role.
     pub fn fault(self, what: &str) -> Fault {
         match self {
             Self::Input(input) => Fault::NeedsInput { what: what.into(), input },

@@ -36,7 +36,7 @@ pub use import::{
 pub use model::{Dimension, Metadata, Model, Port};
 pub use session::{Feed, PlannedOutput, Run, RunPlan, Session};
 
-/// The start of a name from a file, for the places that repeat it.
+/// Truncates a name from the file, for labels and messages that repeat it.
 fn abridged(name: &str) -> &str {
     &name[..name.floor_char_boundary(200)]
 }

@@ -80,7 +80,7 @@ impl Context {
         Ok(Cache { tuning, pipelines }.to_bytes(self.adapter_info()))
     }
 
-    /// The new context, once it has taken in the cache of its options.
+    /// Loads the cache in `options`, if there is one, into the new context.
     pub(crate) fn with_cache(self, options: &ContextOptions) -> crate::Result<Self> {
         let (Some(bytes), store) = (&options.cache, self.store()) else { return Ok(self) };
         let cache = Cache::from_bytes(bytes, self.adapter_info()).unwrap_or_else(|cause| {

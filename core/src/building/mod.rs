@@ -1,4 +1,8 @@
-//! Makes graphs on a context: pipelines, weights, tuning, the checks of fast paths, and the cache of what those learn.
+//! Builds graphs on a context: pipelines, weights, tuning, the checks of fast paths, and the cache of their
+//! results.
+//!
+//! A build first compiles the network, which needs no device, and then initialises it on the default queue.
+//! Once it has finished, a dispatch has nothing left to compile or upload.
 
 #![forbid(unsafe_code)]
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-/// Clones are one monitor. It serves any number of builds, and adds up their work.
+/// Reports the progress of builds, and cancels them. Clones share their state. One monitor can watch any
+/// number of builds, and sums their counts.
 #[derive(Clone, Debug, Default)]
 pub struct BuildMonitor(Arc<Inner>);
 
@@ -15,7 +16,8 @@ struct Inner {
 }
 
 impl BuildMonitor {
-    /// Makes its builds, later ones too, fail with [`crate::ErrorKind::Cancelled`] after the shaders in hand.
+    /// Makes its current and future builds fail with [`crate::ErrorKind::Cancelled`]. Shaders that the driver
+    /// is already compiling finish first.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
@@ -29,7 +31,8 @@ impl BuildMonitor {
         self.0.compiled.load(Relaxed)
     }
 
-    /// How many shaders its builds have so far found that they need and the context lacks.
+    /// How many new shaders its builds are so far known to need. Shaders that the context already has are not
+    /// counted.
     pub fn needed_shaders(&self) -> u32 {
         self.0.needed.load(Relaxed)
     }

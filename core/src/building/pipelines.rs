@@ -23,7 +23,7 @@ struct Backlog {
 
 #[derive(Default)]
 struct State {
-    /// Each with its index and its name. The last is next.
+    /// The index, module and name of each shader that is yet to be compiled. Threads take from the end.
     waiting: Vec<(usize, Module, String)>,
     under_way: usize,
     done: FxHashMap<usize, Arc<Pipeline>>,
@@ -44,7 +44,7 @@ pub(super) fn create_pipelines(
             None => state.waiting.push((index, module, name.to_owned())),
         }
     }
-    // The longest first, so that no core is left with one at the end.
+    // Start the longest shaders first, so that no core is left compiling one alone at the end.
     state.waiting.sort_by_key(|(_, module, _)| module.shader.source.len());
     monitor.expect_shaders(state.waiting.len());
 
@@ -52,7 +52,7 @@ pub(super) fn create_pipelines(
     let backlog =
         Arc::new(Backlog { store, monitor: monitor.clone(), state: state.into(), changed: Condvar::new() });
     match &timeline.hub.threading {
-        // The caller's thread, whose stack may be small, compiles only what no worker could.
+        // The caller's thread may have a small stack, so it compiles only if no worker could be started.
         Threading::Own => std::thread::scope(|scope| {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             for _ in 0..cores.min(most_threads) {
@@ -97,7 +97,7 @@ impl Backlog {
         state.waiting.pop().inspect(|_| state.under_way += 1)
     }
 
-    /// Waits only for shaders that are under way, and so never for a job that has yet to start.
+    /// Waits for the shaders that are being compiled. It never waits for a job that has not started.
     fn finish(&self) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.under_way > 0);

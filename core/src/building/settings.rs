@@ -11,15 +11,15 @@ pub struct BuildOptions {
     /// Into how many slices an execution will divide the graph. Costly kernels become several steps so
     /// that the slices can be even. 0 counts as 1.
     pub slice_count: u32,
-    /// Says that the graph will run in scratch memory of the caller's or of an execution's, so that
-    /// the build reserves none for the default queue.
+    /// Says that the graph will run in the caller's scratch memory or in an execution's, so that the build
+    /// reserves none for the default queue.
     pub external_scratch: bool,
     /// How long the build may spend on timing schedules, on the default queue. The context keeps what
     /// it finds for all later builds. Results are the same either way.
     pub tuning_budget: Duration,
 }
 
-/// [`BuildOptions`], which cannot grow, and the options that have come since.
+/// All options of a build. It extends [`BuildOptions`], which cannot gain fields without breaking its users.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BuildSettings {
@@ -32,7 +32,7 @@ pub struct BuildSettings {
 }
 
 impl BuildSettings {
-    /// Those that the compiler's first stages take.
+    /// The settings that the compiler's first stages need.
     pub fn choices(&self) -> compile::Choices {
         let Self { precision, scratch_budget, exact_receptive_fields, .. } = *self;
         compile::Choices { precision, scratch_budget, exact_receptive_fields }

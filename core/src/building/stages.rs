@@ -30,7 +30,8 @@ impl Context {
         self.settled(prepared.and_then(|prepared| build.finish(prepared, &|| false)))
     }
 
-    /// `MLGraphBuilder.build()`, on a thread of the library's or as its [`crate::Threading`] says. [`crate::Instance::cancel`] stops it.
+    /// `MLGraphBuilder.build()`, on a library thread or as the instance's [`crate::Threading`] says.
+    /// [`crate::Instance::cancel`] stops it.
     pub fn build_async(
         &self,
         network: Network,
@@ -74,15 +75,16 @@ struct Build {
     constants: Constants,
 }
 
-/// As far as a build gets without the device.
+/// The result of the part of a build that needs no device.
 enum Prepared {
     Compiled(Box<Compiled>),
-    /// It is to be tuned, or uses a fast path that is yet to be checked.
+    /// The network still needs the device, for tuning or to check a fast path.
     Pending(Box<Network>),
 }
 
 impl Build {
-    /// Takes hold of the constant tensors, so that the caller may destroy them from now on.
+    /// Takes a reference to the memory of each constant tensor, so that the caller may destroy the tensors
+    /// from now on.
     fn new(context: &Context, network: &Network, settings: &BuildSettings) -> Result<Self> {
         let gpu = &context.store().gpu;
         gpu.check()?;
@@ -117,8 +119,8 @@ impl Build {
         Ok(Self { timeline, settings: settings.clone(), states, constants })
     }
 
-    /// Consumes the network once it is compiled, so that the program alone holds its constants and can let
-    /// go of each in turn.
+    /// Compiles the network and drops it, so that only the program holds the constants and each can be freed
+    /// once it is uploaded.
     fn prepare(&self, network: Network) -> Result<Prepared> {
         if self.settings.options.tuning_budget.is_zero() {
             let compiled = self.compile(&network, |_| Ok(()))?;
@@ -141,7 +143,7 @@ impl Build {
 
     fn check_and_tune(&self, network: Network, cancelled: Cancelled<'_>) -> Result<Compiled> {
         let (timeline, budget) = (&self.timeline, self.settings.options.tuning_budget);
-        // Each round gives at least one path its verdict.
+        // This ends, because each iteration gives at least one fast path a verdict.
         loop {
             let compiled = self.compile(&network, |_| Ok(()))?;
             match &fast_paths::unproven(timeline, &compiled.features)[..] {

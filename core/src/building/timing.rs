@@ -10,7 +10,7 @@ use crate::gpu::{Dispatch, Object, Op, Pass, Synchronization};
 use crate::resource::{Memory, Pipeline, Store};
 use crate::runtime::Timeline;
 
-/// The kernels take turns this often, and each counts with its best time.
+/// The kernels are timed in turn for this many rounds, and each one's best time counts.
 const ROUNDS: usize = 3;
 /// A kernel is repeated until it takes about this long, so that submitting and waiting count for little.
 const SAMPLE: Duration = Duration::from_millis(4);
@@ -53,13 +53,14 @@ impl Contestant {
         let ops = vec![Op::Pass(Pass::of(dispatches))];
         let (pins, start) = (|| Pins::of(self.buffers.clone()), Instant::now());
         timeline.lock(|state| state.submit(0, ops, &Synchronization::default(), None, pins))?;
-        // The time until the caller lends its queue is not the kernel's.
+        // If submissions are held until the caller lends its queue, that wait is not part of the kernel's
+        // time.
         let start = if await_flush(timeline, cancelled)? { Instant::now() } else { start };
         finish_work(timeline, cancelled).map(|()| start.elapsed())
     }
 }
 
-/// The best time of each contestant, for one number of repeats.
+/// Returns the best time of each contestant. All run with the same number of repeats.
 pub(super) fn race(
     timeline: &Arc<Timeline>,
     contestants: &[Contestant],

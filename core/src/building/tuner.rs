@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 /// A schedule must beat the estimated best by more than the noise of a measurement.
 const MARGIN: f64 = 0.97;
 
-/// Adds to the context's tuning what it lacks for `plan`, as far as the budget goes.
+/// Tunes the problems of `plan` that the context has no result for, until the budget is spent.
 pub(super) fn tune(
     timeline: &Arc<Timeline>,
     plan: &Plan,
@@ -39,7 +39,8 @@ pub(super) fn tune(
     let outcome = match result {
         Ok(()) => "none is left".into(),
         Err(error) if error.kind() == ErrorKind::Cancelled => "the budget is spent".into(),
-        // The graph may well build without the schedule or the memory that failed.
+        // A failed trial is only logged, since the graph may still build without that schedule or that
+        // memory.
         Err(error) => format!("the next failed: {error}"),
     };
     let seconds = start.elapsed().as_secs_f64();

@@ -18,13 +18,14 @@ pub(super) fn check_wanted(store: &Store, cancelled: Cancelled<'_>) -> Result<()
     store.gpu.check()
 }
 
-/// Waits for the default queue. A host on which we cannot wait has one lane, whose order suffices.
+/// Waits for the default queue. On a host that cannot wait it only flushes: such a host has one hardware
+/// queue, which runs later work in order.
 pub(super) fn finish_uploads(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<()> {
     await_flush(timeline, cancelled)?;
     finish_work(timeline, cancelled)
 }
 
-/// The second half of [`finish_uploads`].
+/// Waits for the default queue, once [`await_flush`] has returned.
 pub(super) fn finish_work(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<()> {
     match timeline.lock(|state| state.flush(0))? {
         Some(last) if timeline.store.gpu.capabilities.can_wait => {
@@ -37,7 +38,8 @@ pub(super) fn finish_work(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) ->
     }
 }
 
-/// Waits until a device that holds submissions has sent those so far. Returns whether it is such a device.
+/// If the device holds submissions back, waits until those made so far have been sent, and returns true.
+/// Otherwise returns false.
 pub(super) fn await_flush(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) -> Result<bool> {
     let gpu = &timeline.store.gpu;
     if !gpu.capabilities.holds_submissions {
@@ -45,7 +47,7 @@ pub(super) fn await_flush(timeline: &Arc<Timeline>, cancelled: Cancelled<'_>) ->
     }
     let Some(last) = timeline.lock(|state| state.flush(0))? else { return Ok(true) };
     let (flush, mut start) = (gpu.next_flush(), Some(Instant::now()));
-    // Inside the flush itself, the wait sends them.
+    // If this runs inside the caller's flush, `wait` itself sends the submissions.
     while !gpu.wait(last.lane, last.serial, Duration::ZERO)? && !gpu.has_flushed(flush) {
         check_wanted(&timeline.store, cancelled)?;
         if start.take_if(|start| start.elapsed() > FLUSH_PATIENCE).is_some() {

@@ -1,8 +1,9 @@
 //! Puts the weights of a program on the device.
 //!
-//! A weight that another graph holds is shared, and nothing is done for what it was computed from. The
-//! others are made one by one, each constant just before its first use. Host data is let go once it is
-//! uploaded, and a weight that only serves to compute others once they are done.
+//! A weight that another graph already holds is shared, and its sources are neither uploaded nor computed.
+//! The other weights are made in order, and each constant is uploaded just before its first use. Host data is
+//! freed once it is uploaded. An intermediate weight is freed once the weights that are computed from it are
+//! done.
 
 use std::sync::Arc;
 
@@ -113,7 +114,8 @@ impl Plan {
         }
         loader.submit()?;
 
-        // From here on, the order of the default queue protects any other build that shares them.
+        // Other builds may share the weights from here on. Their work follows ours on the default queue, so
+        // they need not wait.
         let kept = loader.entries.into_iter().enumerate().filter_map(|(index, entry)| {
             let memory = entry.memory?;
             timeline.store.weights.insert(entry.key, &memory);
@@ -131,7 +133,7 @@ struct Loader<'a> {
     /// The batch that has yet to be submitted, with the memory that it uses.
     dispatches: Vec<Dispatch>,
     used: Vec<Arc<Memory>>,
-    /// What finishing the batch would free.
+    /// The bytes that will be freed once the batch has finished.
     bytes: u64,
 }
 

@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 /// command buffer invalid, so one check of the submit is enough.
 pub struct CommandEncoder {
     pass: Pass,
-    /// The index of each object in its list, by address.
+    /// Maps the address of each object that the pass holds to its index in the pass's list for that type.
     held: FxHashMap<usize, usize>,
     open_groups: usize,
 }
@@ -157,7 +157,7 @@ impl CommandEncoder {
         })
     }
 
-    /// Makes the pass invalid, for a binding whose own checks refused a command.
+    /// Makes the pass invalid. A language binding calls this when its own checks have refused a command.
     pub fn fail(&mut self, error: Error) {
         self.pass.error.get_or_insert(error);
     }
@@ -176,7 +176,7 @@ impl CommandEncoder {
         Ok(())
     }
 
-    /// Records the steps of `execution` up to the one that `end` picks, given the next.
+    /// Records the next steps of `execution`. `end` maps the first of those steps to the end of the range.
     fn advance(&mut self, execution: &Execution, end: impl FnOnce(usize) -> Result<usize>) -> Result<()> {
         self.record(|this| {
             execution.check(&this.pass.store)?;

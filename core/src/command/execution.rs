@@ -18,7 +18,7 @@ use crate::resource::{Buffer, BufferDescriptor, Given, Graph, Named, Profile, Pu
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ExecutionDescriptor<'a> {
     pub label: &'a str,
-    /// Without scratch memory of the caller's, the execution allocates its own.
+    /// If these include no scratch memory, the execution allocates its own.
     pub bindings: Bindings<'a>,
     /// The queue that runs it, which owns the memory that it allocates.
     pub queue: usize,
@@ -95,7 +95,7 @@ impl Execution {
         &self.0.graph
     }
 
-    /// The next step to be recorded. It is 0 again once the last one has been.
+    /// The next step to be recorded. It returns to 0 after the last step.
     pub fn next_step(&self) -> usize {
         *self.0.recorded.lock()
     }
@@ -117,7 +117,7 @@ impl Execution {
         Ok(())
     }
 
-    /// For each slice, the number of the step after its last.
+    /// The exclusive end of each slice, as a step number.
     pub fn slice_ends(&self) -> Vec<usize> {
         self.0.slice_ends.lock().clone()
     }
@@ -132,7 +132,7 @@ impl Execution {
         Named("execution", self.label())
     }
 
-    /// The same for all clones, and for nothing else that is alive.
+    /// Identifies the object: clones have the same address, and no other live object has it.
     pub(super) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -163,7 +163,8 @@ impl Execution {
         self.0.slice_ends.lock().iter().copied().find(|&end| end > step).unwrap_or(step)
     }
 
-    /// Takes the steps from the next to the one that `end` picks, for recording.
+    /// Advances the recording position, and returns the steps that it passed. `end` maps the first of those
+    /// steps to the end of the range.
     pub(super) fn take_steps(&self, end: impl FnOnce(usize) -> Result<usize>) -> Result<Range<usize>> {
         let mut next = self.0.recorded.lock();
         let steps = *next..end(*next)?.min(self.graph().steps().len());
@@ -191,7 +192,7 @@ fn estimates(graph: &Graph) -> Vec<u64> {
     graph.steps().iter().map(|step| step.cost).collect()
 }
 
-/// The ends of `count` runs of `costs`, none empty, whose largest sum is least.
+/// Divides `costs` into `count` non-empty runs whose largest sum is minimal, and returns the end of each.
 fn divide(costs: &[u64], count: usize) -> Vec<usize> {
     let count = count.min(costs.len()).max(1);
     // Fills each run up to `limit`, but leaves a step for each run that is still to come.

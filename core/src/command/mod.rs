@@ -1,8 +1,10 @@
 //! Standalone passes: recording them, the resources that they hold, and their replay.
 //!
-//! Recording checks all that cannot change later and appends plain commands to a list. It calls no
-//! driver and takes no shared lock. Replay checks the rest, which is whether an object has since been
-//! destroyed, and lowers the commands for the device, whoever submits them.
+//! Recording validates everything that cannot change later, and appends plain commands to a list. It calls no
+//! driver and takes no shared lock. A pass holds one strong reference to each object that it names.
+//!
+//! Replay checks that no object has been destroyed since, and lowers the commands for the device. The same
+//! replay serves the library's queues and the caller's encoders.
 
 #![forbid(unsafe_code)]
 

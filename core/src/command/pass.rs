@@ -19,14 +19,14 @@ pub(super) enum Command {
     PopDebugGroup,
 }
 
-/// Some steps of a graph, which are all of them unless there is an execution.
+/// A range of a graph's steps. It covers all steps unless it belongs to an execution.
 pub(super) struct Run {
     pub graph: usize,
     pub slots: Range<usize>,
     pub steps: Range<usize>,
     pub sizes: Given,
     pub execution: Option<usize>,
-    /// A profile, and the resource that holds its times.
+    /// The index of a profile, and the index of the resource that holds its timestamps.
     pub profile: Option<(usize, usize)>,
 }
 

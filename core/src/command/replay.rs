@@ -14,12 +14,12 @@ use crate::gpu::{self, Dispatch, Dispatches, Op, Range};
 use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store, Upload};
 use crate::{Error, Result};
 
-/// What submitted work holds until it is done.
+/// The objects that submitted work keeps alive until it is done.
 #[derive(Default)]
 pub(crate) struct Pins {
     pub memory: Vec<Arc<Memory>>,
     executables: SmallVec<[Arc<Executable>; 2]>,
-    /// Commands, for the bind groups and other objects that they name.
+    /// The commands, which keep their bind groups and other objects alive.
     pub ops: SmallVec<[Vec<Op>; 2]>,
 }
 
@@ -29,8 +29,8 @@ impl Pins {
     }
 }
 
-/// Passes, lowered for one queue. That may allocate memory, so it is done outside the timeline's lock, and
-/// [`Self::check`] inside. Until [`Self::commit`], nothing that the caller can see has changed.
+/// Lowers passes for one queue. Lowering may allocate memory, so it runs outside the timeline's lock, and
+/// only [`Self::check`] runs inside. Nothing that the caller can see changes before [`Self::commit`].
 pub(crate) struct Replay<'a> {
     store: &'a Arc<Store>,
     queue: usize,
@@ -38,7 +38,8 @@ pub(crate) struct Replay<'a> {
     pub ops: Vec<Op>,
     /// The debug groups that are open.
     groups: Vec<Arc<str>>,
-    /// The writes of conversions' parameters. They go first, so that they separate no two steps.
+    /// The writes of conversions' parameters. They go before all other commands, so that they do not split a
+    /// compute pass.
     preamble: Vec<Op>,
     pins: Pins,
     passes: SmallVec<[&'a Pass; 2]>,
@@ -132,7 +133,7 @@ impl<'a> Replay<'a> {
         self.passes.iter().flat_map(|pass| &pass.resources)
     }
 
-    /// Checks that each execution stands where its pass takes it up.
+    /// Checks that each pass starts at its execution's next step.
     pub fn check(&self) -> Result<()> {
         for (position, (execution, run)) in self.executions.iter().enumerate() {
             let earlier =
@@ -159,7 +160,7 @@ impl<'a> Replay<'a> {
         self.executions.iter().map(|(execution, _)| *execution)
     }
 
-    /// Notes that the device has taken the commands, and returns what they need kept alive.
+    /// Records that the device has accepted the commands, and returns the objects to keep alive for them.
     pub fn commit(&mut self) -> Pins {
         for (execution, run) in &self.executions {
             execution.submitted().store(execution.step_after(&run.steps), Relaxed);
@@ -266,7 +267,8 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// Each import of an image has its own layout and barriers, so none may write what another uses.
+    /// Refuses to write an image through one import and use it through another, since each import tracks its
+    /// own layout and barriers.
     fn use_texture(&mut self, texture: &'a Resource, writes: bool) -> Result<()> {
         let Some(identity) = texture.identity.get() else { return Ok(()) };
         for &(other, other_writes) in &self.conversions {
@@ -286,7 +288,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// Copies, by way of a block if both ranges lie in one buffer, which devices refuse.
+    /// Copies a range. Devices refuse a copy within one buffer, so that goes through a staging block.
     fn copy(&mut self, mut source: Range, destination: Range, is_one_buffer: bool) -> Result<()> {
         if is_one_buffer {
             let detour = self.block(Block::Staging(0), source.size)?.range(0, source.size);
@@ -309,7 +311,7 @@ impl<'a> Replay<'a> {
         }
     }
 
-    /// Adds a command that belongs in no pass.
+    /// Adds a command that must be outside a compute pass.
     fn transfer(&mut self, op: Op) {
         self.ops.extend(self.groups.iter().cloned().map(Op::PushDebugGroup));
         self.ops.push(op);

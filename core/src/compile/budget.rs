@@ -5,12 +5,14 @@ use super::{Choices, Plan};
 use crate::kernel::Traits;
 use crate::kernel::schedule::MAX_WINOGRAD_BYTES;
 
-/// How often the size of the largest value is halved, in search of the least memory.
+/// How many times the search halves the size of the largest value that may be stored whole.
 const HALVINGS: u32 = 12;
 
-/// The fastest plan that fits. If none does, the one that comes closest, which [`Plan::finish`] refuses.
+/// Returns the fastest plan that fits. If none fits, returns the closest, which [`Plan::finish`] then
+/// refuses.
 ///
-/// The candidates do not depend on the budget, so a budget of that one's scratch memory is sure to be met.
+/// The candidates do not depend on the budget, so the scratch size that the refusal reports is a budget that
+/// can be met.
 pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Choices) -> Plan<'a> {
     let binding = traits.target.max_binding_bytes;
     let divided = |bands: Option<Bands>| {
@@ -37,11 +39,12 @@ pub(super) fn plan<'a>(network: Rewritten<'a>, traits: &'a Traits, choices: &Cho
     });
     let spreading = [1, 2].map(|share| Bands { whole: binding, part: binding / share, spreads: true });
     let candidates = candidates.chain(spreading);
-    // Only the efforts are kept, since each candidate may be many times the network's size.
+    // Keep only each candidate's estimated cost, since a divided network may be many times the original's
+    // size.
     let mut candidates: Vec<(u64, Bands)> =
         candidates.filter_map(|bands| Some((divided(Some(bands))?.effort(), bands))).collect();
     candidates.sort_by_key(|&(effort, _)| effort);
-    // Those of equal effort are, in all likelihood, the same.
+    // Candidates of equal cost are almost certainly the same division.
     candidates.dedup_by_key(|&mut (effort, _)| effort);
     for plan in candidates.into_iter().filter_map(|(_, bands)| divided(Some(bands))).map(lowered) {
         if plan.fits() {

@@ -127,7 +127,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
     Ok(())
 }
 
-/// Checks the rules that lead from coordinates in `own` to those in `other`.
+/// Checks a view's rules, which map coordinates in the shape `own` to coordinates in the shape `other`.
 fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> Checked {
     ensure!(axes.len() == other.len(), "there are {} rules for {} axes", axes.len(), other.len());
     for (axis, &size) in axes.iter().zip(other) {

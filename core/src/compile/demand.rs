@@ -7,7 +7,8 @@ use crate::graph::dynamic::Sizes;
 use crate::kernel::needed::Needed;
 use crate::kernel::primitive::{Affine, Axis, Graph, Id, Node, Op};
 
-/// `real` has the nodes that are values whose sizes vary.
+/// Records the needed elements of every node. `real` gives the sizes at dispatch of the nodes whose sizes
+/// vary.
 pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<Id, Sizes>) {
     let mut wanted = FxHashMap::<Id, Needed>::default();
     let results = lowered.outputs.iter().chain(lowered.states.iter().map(|state| &state.commit));
@@ -31,7 +32,8 @@ pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<Id, Sizes>) {
 
 fn of_operand(graph: &Graph, node: &Node, needed: &Needed, slot: usize) -> Needed {
     let operand = &graph[node.operands[slot]];
-    // From the node's axis that has the same coordinates as each axis of the operand, if there is one.
+    // `own` maps an axis of the operand to the axis of the node that has the same coordinates, if there is
+    // one.
     let by_axes = |own: &dyn Fn(usize) -> Option<usize>| {
         Needed::of_axes(operand.shape.iter().enumerate().map(|(axis, &size)| match own(axis) {
             Some(own) => needed.along(&node.shape, own).resized(size.into()),

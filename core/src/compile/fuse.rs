@@ -1,8 +1,10 @@
-//! Decides which nodes are kept in buffers, and so cuts the graph into kernels.
+//! Decides which nodes are stored in buffers, and so cuts the graph into kernels.
 //!
-//! From each node that must be stored, a region grows towards the inputs. It takes in every view, and
-//! every computation that it alone reads, once per element. What it stops at must be stored in turn.
-//! A node that no region reaches is dead.
+//! A region grows from each node that must be stored towards the inputs. It absorbs every view, and every
+//! computation that only it reads and that it reads once per element. The nodes at which it stops must be
+//! stored in turn. A node that no region reaches is dead.
+//!
+//! Each region has at most one heavy primitive, and binds no more buffers than the device allows.
 
 use std::collections::BTreeMap;
 
@@ -15,16 +17,17 @@ use crate::kernel::{Region, Traits, schedule};
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
 const MAX_WORK: u32 = 128;
 
-/// The most nodes that a region takes by choice. Generators recurse through them on the caller's stack.
+/// A region with this many nodes absorbs only views. The limit exists because generators recurse through the
+/// nodes on the caller's stack.
 const MAX_MEMBERS: usize = 96;
 
 /// The longest chain of element-wise nodes that several kernels may each compute.
 const MAX_REPEATED_DEPTH: u32 = 20;
 
-/// A region, and what is known of it beyond its kernel.
+/// A region together with the nodes inside it.
 pub(super) struct Fused {
     pub region: Region,
-    /// The nodes that it computes.
+    /// The nodes that the region's kernel computes.
     pub members: Vec<Id>,
 }
 
@@ -60,40 +63,45 @@ struct Fusion<'a> {
     traits: &'a Traits,
     max_leaves: usize,
     stored: Vec<bool>,
-    /// How many operands of live nodes, and outputs, are this node.
+    /// For each node, how many live nodes and graph outputs read it.
     readers: Vec<u32>,
-    /// What this node is a view of, or else itself.
+    /// For each view, the node that it is ultimately a view of. Any other node maps to itself.
     base: Vec<Id>,
-    /// The heavy node whose result flows, read once at every step, into this one.
+    /// For each node, the heavy node whose epilogue it could join: every step between the two has a single
+    /// reader.
     carried: Vec<Option<Id>>,
-    /// Whether the node is a little arithmetic on single numbers and constants, such as a scale of dynamic
-    /// quantisation. Its readers repeat that, which costs less than a dispatch.
+    /// For each node, whether it is simple arithmetic on scalars and constants, such as a scale of dynamic
+    /// quantisation. Each reader recomputes it, which costs less than a dispatch.
     cheap: Vec<bool>,
-    /// Whether the node is a little arithmetic on coordinates and sizes alone, which costs less than loading it.
+    /// For each node, whether it is simple arithmetic on coordinates and sizes alone, which is cheaper to
+    /// recompute than to load.
     positional: Vec<bool>,
 }
 
 /// How a growing region reads a node.
 #[derive(Clone, Copy)]
 struct Use {
-    /// The nearest node towards the root that changes coordinates; `None` at the root's own.
+    /// The nearest node on the path to the root that changes coordinates. `None` if the node is read at the
+    /// root's coordinates.
     frame: Option<Id>,
     readers: u32,
-    /// Nothing but this region needs the nodes on the way, and all reads are in one frame.
+    /// Whether only this region needs the nodes on the path to the root, and all its reads use the same
+    /// coordinates.
     private: bool,
-    /// An element is read many times.
+    /// Whether each element is read many times.
     repeated: bool,
-    /// The root's coordinates follow from the node's.
+    /// Whether the root's coordinates can be computed from the node's.
     invertible: bool,
 }
 
 struct Growth {
     region: Region,
     members: Vec<Id>,
-    /// Operands that are yet to be taken in or made leaves. The latest goes first, after all its readers.
+    /// The operands that have yet to be absorbed or made leaves. The highest id is taken first, so a node is
+    /// decided after all its readers.
     pending: BTreeMap<Id, Use>,
     frames: FxHashMap<Id, Option<Id>>,
-    /// The heavy node that the region has reserved itself for.
+    /// The heavy node that this region contains or is going to absorb.
     claim: Option<Id>,
     work: u32,
 }
@@ -114,7 +122,7 @@ impl<'a> Fusion<'a> {
         let (mut base, mut carried) = (Vec::<Id>::new(), Vec::<Option<Id>>::new());
         for id in graph.ids() {
             let node = &graph[id];
-            // A reader converts what it loads for nothing, so a conversion counts as a view.
+            // A reader converts the type as it loads, at no cost, so a conversion counts as a view.
             let narrows_input = node.op == Op::Map(Func::Identity)
                 && matches!(graph[base[node.operands[0].index()]].op, Op::Input(_))
                 && graph[node.operands[0]].data_type == graph[base[node.operands[0].index()]].data_type;
@@ -206,7 +214,8 @@ impl<'a> Fusion<'a> {
         if !usage.private || usage.repeated {
             return self.cheap[id.index()] && self.graph[growth.region.root].count() > node.count();
         }
-        // Work that can follow a heavy node in its kernel goes there, rather than into the next one's.
+        // Work that can be the epilogue of a heavy node goes there, rather than into the prologue of the next
+        // kernel.
         let Some(heavy) = self.carried[id.index()] else { return true };
         let free = growth.claim.is_none()
             && usage.invertible
@@ -235,7 +244,7 @@ impl<'a> Fusion<'a> {
         let node = &self.graph[id];
         growth.members.push(id);
         growth.frames.insert(id, usage.frame);
-        // What is the same for all results is worked out once in each invocation.
+        // A scalar is computed once per invocation, not once per result, so it adds no work.
         let is_hoisted = node.count() == 1 && self.graph[growth.region.root].count() > 1;
         growth.work += if node.is_view() || is_hoisted { 0 } else { weight(&node.op) };
         if node.op.is_heavy() {

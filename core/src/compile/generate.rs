@@ -1,4 +1,5 @@
-//! Writes each region's kernel, divides those that are too costly, and has similar ones share a shader.
+//! Generates each region's kernel, splits costly kernels into several dispatches, and lets similar kernels
+//! share a shader.
 
 use rustc_hash::FxHashMap;
 
@@ -14,21 +15,21 @@ use crate::kernel::{self, Instance, Kernel, MAX_WORKGROUPS, Module, Parameter, S
 const STEPS_PER_SLICE: u64 = 4;
 
 pub(super) struct Generated<'a> {
-    /// In the order in which they run.
+    /// The dispatches, in the order in which they run.
     pub dispatches: Vec<Dispatch<'a>>,
-    /// Distinct, in the order of their first use.
+    /// The distinct shaders, in the order of their first use.
     pub modules: Vec<Module>,
-    /// Those that the kernels read.
+    /// The varying sizes that the kernels read from the uniform buffer of sizes.
     pub sizes: Vec<Size>,
 }
 
-/// All or a part of a region's kernel.
+/// One dispatch: a region's whole kernel, or a range of its workgroups.
 pub(super) struct Dispatch<'a> {
     pub fused: &'a Fused,
     /// An index into [`Generated::modules`].
     pub module: usize,
     pub workgroups: [u32; 3],
-    /// How many of those are needed, if that varies.
+    /// How many of `workgroups` are needed, if that depends on the sizes at dispatch.
     pub needed_workgroups: Option<Size>,
     pub reads_sizes: bool,
     /// The contents of the shader's uniform buffer, if it has one.
@@ -37,12 +38,12 @@ pub(super) struct Dispatch<'a> {
     pub trial: Option<(u64, u64)>,
 }
 
-/// The dispatches that have one template.
+/// The dispatches that were generated from one template.
 #[derive(Default)]
 struct Users {
     /// Each distinct list of parameters, and its position in order of appearance.
     variants: FxHashMap<Vec<Parameter>, usize>,
-    /// Pairs of a dispatch and its variant.
+    /// For each dispatch, its index and the position of its parameters in `variants`.
     dispatches: Vec<(usize, usize)>,
 }
 
@@ -102,7 +103,7 @@ pub(super) fn generate<'a>(
     Ok(Generated { dispatches, modules, sizes: sizes.sizes() })
 }
 
-/// Makes the shaders, and tells each dispatch its own.
+/// Turns the templates into shaders, and sets the shader and the uniform buffer of each dispatch.
 fn instantiate(
     groups: FxHashMap<Group, Users>,
     dispatches: &mut [Dispatch],

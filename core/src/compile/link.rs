@@ -1,4 +1,4 @@
-//! Gives every stored node a place, and makes steps of the dispatches.
+//! Assigns every stored node a buffer and an offset, and turns the dispatches into the steps of a program.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ struct Linker<'a> {
     lowered: &'a Lowered,
     /// For each constant node, a hash of all that it is computed from.
     keys: Vec<u128>,
-    /// The buffer of each stored node that has been met, and its offset there.
+    /// The buffer and offset of each stored node that has been placed so far.
     places: FxHashMap<Id, (Place, u64)>,
     weights: Vec<Weight>,
     /// The weight that holds each distinct uniform buffer.
@@ -74,7 +74,8 @@ fn keys(lowered: &Lowered) -> Vec<u128> {
     for id in lowered.graph.ids() {
         let node = &lowered.graph[id];
         let operands = || node.operands.iter().map(|id| keys[id.index()]).collect::<Vec<u128>>();
-        // Small constants are often made anew for each graph, and must not keep the large from being shared.
+        // Small constants are hashed by content. Callers often create them anew for each graph, and a new
+        // identity would stop the large weights computed from them from being shared.
         let contents = match &node.op {
             Op::Constant(constant) => {
                 lowered.constants[constant].host_bytes().filter(|bytes| bytes.len() <= 4096)

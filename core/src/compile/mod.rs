@@ -45,8 +45,8 @@ pub struct Options {
     /// parts to allow it.
     pub slice_count: u32,
     pub tuning: Tuning,
-    /// Gives each problem that `tuning` lacks the schedule of this rank, where 0 is the one estimated
-    /// to be fastest, and lists in [`Program::trials`] those that have so many.
+    /// For tuning: gives each problem that `tuning` lacks the schedule of this rank, where 0 is the one
+    /// estimated to be fastest. [`Program::trials`] lists the problems that have a schedule of that rank.
     pub trial: Option<usize>,
 }
 
@@ -54,7 +54,7 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Precision {
-    /// Those that it declares.
+    /// The types that the network declares.
     #[default]
     Declared,
     /// float16 for the weights and the activations of a float32 network. Its inputs, outputs, statistics,
@@ -86,7 +86,7 @@ pub struct Plan<'a> {
     traits: &'a Traits,
     rewritten: rewrite::Rewritten<'a>,
     lowered: lower::Lowered,
-    /// In the order in which they run.
+    /// The regions, in the order in which they run.
     regions: Vec<fuse::Fused>,
     /// The nodes that live in the caller's tensors.
     ports: FxHashMap<Id, Place>,

@@ -21,7 +21,8 @@ impl Plan<'_> {
             .collect()
     }
 
-    /// The kernel because of which `id` is stored whole: its reader if it is made of bands, and else its writer.
+    /// The kernel to blame for storing `id` whole: its reader if it is assembled from bands, and otherwise
+    /// its writer.
     fn keeper(&self, id: Id) -> &Fused {
         let reader = self.regions.iter().find(|fused| fused.region.leaves.contains(&id));
         let writer = self.regions.iter().find(|fused| fused.region.result == id);
@@ -61,8 +62,11 @@ impl Plan<'_> {
         ))
     }
 
-    /// The shapes that the caller gave to the operator behind `id`, as a phrase. An importer makes several
-    /// operators of one node, all with its label, and only what they read from others is in its model.
+    /// Describes the operands of the caller's operator that `id` was lowered from, as in "for float32[2, 3]
+    /// ".
+    ///
+    /// An importer turns one node of a model into several operators with the same label. Only the operands
+    /// that come from outside that group exist in the caller's model, so only those are listed.
     fn callers_operands(&self, id: Id) -> Option<String> {
         let (network, call) =
             (self.rewritten.network, &self.rewritten.calls[self.lowered.facts[id.index()].origin]);
@@ -85,7 +89,8 @@ impl Plan<'_> {
     /// The operators that a region computes, each as `name` or `name [label]`.
     pub(super) fn operators(&self, fused: &Fused) -> Vec<String> {
         let call = |id: &Id| &self.rewritten.calls[self.lowered.facts[id.index()].origin];
-        // Several operators may share the views that they make of their operands.
+        // Operators may share the views of their operands, so a view counts only if its operator does nothing
+        // else.
         let telling = |id: &&Id| {
             !self.lowered.graph[**id].is_view()
                 || call(id)

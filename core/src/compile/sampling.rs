@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::graph::InterpolationMode;
 
-/// An axis of `from` elements becomes one of `to`. A band has a range of each, from where it counts.
+/// Resamples an axis of `from` elements to `to` elements. In a band, sources are counted from `first_source`
+/// and results from `first_result`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sampling {
     from: u64,
@@ -22,7 +23,7 @@ impl Sampling {
         self.to > self.from
     }
 
-    /// How often each source is repeated, if that is all that happens.
+    /// How many times each source is repeated, if the resampling is a plain repetition.
     pub fn repeats(self, mode: InterpolationMode) -> Option<u32> {
         let is_copied = mode == InterpolationMode::NearestNeighbor;
         (is_copied && self.to.is_multiple_of(self.from)).then_some((self.to / self.from) as u32)
@@ -32,7 +33,7 @@ impl Sampling {
         ((self.centre(result) - 1) / (2 * self.to)) as u32 - self.first_source
     }
 
-    /// The two sources that a result lies between, and the share of the second.
+    /// The two sources that a result lies between, and the weight of the second.
     pub fn between(self, result: u32) -> ([u32; 2], f32) {
         let unit = 2 * self.to;
         let position = self.centre(result).saturating_sub(self.to).min((self.from - 1) * unit);
@@ -40,7 +41,8 @@ impl Sampling {
         (sources, ((position % unit) as f64 / unit as f64) as f32)
     }
 
-    /// Becomes the sampling of a band that holds `wanted`. Gives the band's results and its sources.
+    /// Restricts the sampling to a band that contains the results `wanted`. Returns the band's ranges of
+    /// results and of sources.
     pub fn narrow(&mut self, mode: InterpolationMode, wanted: &Range<u32>) -> (Range<u32>, Range<u32>) {
         let (first, last) = (wanted.start, wanted.end - 1);
         let sources = match mode {
@@ -56,7 +58,8 @@ impl Sampling {
         (results, sources)
     }
 
-    /// In steps of `1 / (2 * to)` of a source, from the edge.
+    /// The position of a result's centre from the start of the axis, in units of `1 / (2 * to)` source
+    /// elements.
     fn centre(self, result: u32) -> u64 {
         (2 * u64::from(self.first_result + result) + 1) * self.from
     }

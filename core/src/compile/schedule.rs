@@ -14,9 +14,9 @@ pub(super) struct Scheduled {
     pub trial: Option<(u64, u64)>,
 }
 
-/// One for each region.
+/// Returns a schedule for each region of `plan`.
 pub(super) fn schedule(plan: &Plan, options: &Options) -> Vec<Scheduled> {
-    // Networks repeat their products, and ranking the tilings of one takes a while.
+    // Networks repeat their products, and ranking the tilings of a product is slow, so each choice is reused.
     let mut chosen = FxHashMap::<Product, _>::default();
     let scheduled = plan.regions.iter().map(|fused| {
         let (schedule, trial) = match plan.choice(fused) {

@@ -1,4 +1,5 @@
-//! Lays intermediate values out in scratch memory, reusing the room of those that are dead.
+//! Lays out intermediate values in scratch memory. Values whose lifetimes do not overlap may share an
+//! address.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,7 +13,7 @@ use super::lower::Lowered;
 use crate::kernel::Target;
 use crate::kernel::primitive::Id;
 
-/// How many of the largest values are fitted against each other, which takes quadratic time.
+/// How many of the largest values are placed by first fit, which takes quadratic time.
 const FITTED: usize = 2048;
 
 struct Request {
@@ -64,7 +65,7 @@ fn fit(requests: &[Request], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
     let alignment = u64::from(target.offset_alignment).max(16);
     let size = |request: usize| requests[request].bytes.next_multiple_of(alignment);
     let largest = (0..requests.len()).map(size).max().unwrap_or(0);
-    // Blocks lie end to end in one address space, and no value straddles two.
+    // Treat the blocks as one address space, in which no value may cross the boundary between two blocks.
     let block = (target.max_buffer_bytes.min(1 << 30) / alignment * alignment).max(largest);
     let whole = |at: u64, size: u64| if at % block + size > block { at.next_multiple_of(block) } else { at };
 
@@ -73,7 +74,7 @@ fn fit(requests: &[Request], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
     let mut small = order.split_off(FITTED.min(order.len()));
     let mut addresses = vec![0; requests.len()];
 
-    // Largest first, each in the lowest gap among those that are alive with it.
+    // Place the largest first, each in the lowest gap between the values that are live at the same time.
     let mut placed: Vec<usize> = Vec::new();
     for request in order {
         let steps = &requests[request].steps;
@@ -92,7 +93,8 @@ fn fit(requests: &[Request], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
         placed.insert(placed.partition_point(|&other| addresses[other] < at), request);
     }
 
-    // The rest go above, in order of time, each into the room of a dead value of its size if there is one.
+    // Place the rest above those, in order of first use. Each reuses the address of a dead value of the same
+    // size, if there is one.
     let mut end = placed.iter().map(|&request| addresses[request] + size(request)).max().unwrap_or(0);
     let mut rooms: FxHashMap<u64, BinaryHeap<Reverse<(usize, u64)>>> = FxHashMap::default();
     small.sort_by_key(|&request| *requests[request].steps.start());

@@ -1,4 +1,5 @@
-//! What a program needs of each dispatch, where its sizes vary.
+//! What a program with varying sizes computes on the host for each dispatch: checks, uniforms and workgroup
+//! counts.
 
 use std::sync::OnceLock;
 
@@ -8,7 +9,7 @@ use crate::graph::dynamic::Condition;
 use crate::graph::{Dimension, Network, Port, Size};
 use crate::kernel::MAX_SIZES;
 
-/// Of the buffer from which kernels read the sizes.
+/// The size of the uniform buffer from which kernels read the varying sizes.
 pub(crate) const SIZES_BYTES: u64 = 4 * MAX_SIZES as u64;
 
 pub(crate) struct Sizing {
@@ -17,7 +18,7 @@ pub(crate) struct Sizing {
     pub ports: Vec<Vec<Size>>,
     port_texts: OnceLock<Vec<Vec<String>>>,
     conditions: Vec<Condition>,
-    /// The words of the buffer.
+    /// The expression for each word of the uniform buffer of sizes.
     words: Vec<Size>,
     /// For each step, how many of its workgroups are needed, if that varies.
     workgroups: Vec<Option<Size>>,
@@ -44,7 +45,7 @@ impl Sizing {
         })
     }
 
-    /// `given` has the size of each dimension, as it does below.
+    /// Evaluates `size`. Here and in the other methods, `given` has the size of each of `dimensions`.
     pub fn value(&self, size: &Size, given: &[u32]) -> i64 {
         size.evaluate(&|wanted| self.position(&wanted.name).map_or(1, |position| given[position]))
     }
@@ -73,12 +74,12 @@ impl Sizing {
         Ok(())
     }
 
-    /// The contents of the buffer.
+    /// The contents of the uniform buffer of sizes.
     pub fn words(&self, given: &[u32]) -> Vec<u32> {
         self.words.iter().map(|size| self.value(size, given) as u32).collect()
     }
 
-    /// The workgroups of a step, of which `most` are those at the bounds. They may be none.
+    /// The workgroups that a step needs, which may be none. `most` is its count at the maximum sizes.
     pub fn workgroups(&self, step: usize, most: [u32; 3], given: &[u32]) -> [u32; 3] {
         let Some(needed) = &self.workgroups[step] else { return most };
         let needed = self.value(needed, given).clamp(0, i64::from(most[0]) * i64::from(most[1])) as u32;

@@ -1,4 +1,4 @@
-//! Binds inputs and outputs, and updates state in place where that cannot be told from a copy.
+//! Binds inputs and outputs. A state is updated in place where that gives the same result as updating a copy.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +8,8 @@ use super::lower::Lowered;
 use crate::kernel::Region;
 use crate::kernel::primitive::{Id, Op};
 
-/// The places of the nodes that live in the caller's tensors. Drops the regions that this makes idle.
+/// Returns the places of the nodes that live in the caller's tensors, and removes the copies that an update
+/// in place makes unnecessary.
 pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHashMap<Id, Place> {
     let graph = &lowered.graph;
     let inputs = lowered.inputs.iter().enumerate().map(|(index, &id)| (id, Place::Input(index)));

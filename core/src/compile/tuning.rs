@@ -32,16 +32,16 @@ pub struct Trial {
 /// A contraction that has several schedules, and may occur many times in a plan.
 pub(crate) struct Problem {
     pub key: u64,
-    /// The estimated cost of all its occurrences.
+    /// The estimated total cost of all its occurrences.
     pub cost: u64,
     /// The index of the first region that has it.
     region: usize,
     product: Product,
-    /// The estimated best comes first.
+    /// The candidates, the best estimate first.
     tilings: Vec<Tiling>,
 }
 
-/// One schedule's kernel, apart from any program.
+/// The kernel of one candidate schedule, which can be timed without a program.
 pub(crate) struct TrialKernel {
     pub key: u64,
     pub module: Module,
@@ -51,10 +51,10 @@ pub(crate) struct TrialKernel {
 }
 
 impl Plan<'_> {
-    /// The problems that have a choice and that `tuning` has no schedule for, the costliest first.
+    /// The problems that have several schedules and no entry in `tuning`, the costliest first.
     pub(crate) fn problems(&self, tuning: &Tuning) -> Vec<Problem> {
         let mut problems = BTreeMap::<u64, Problem>::new();
-        // A trial has no sizes to give, and one size would say little of the others.
+        // Networks with varying sizes are not tuned: a timing at one size would say little about the others.
         let is_fixed = self.rewritten.network.dimensions().is_empty();
         for (region, fused) in
             self.regions.iter().enumerate().filter(|(_, fused)| is_fixed && !self.runs_once(fused))
@@ -100,8 +100,8 @@ impl Plan<'_> {
     }
 }
 
-// Stored caches hold the fingerprints of the two descriptions below, so their wording must stay as it is.
-// What a description has gained is added at its end, and only where it differs from the default.
+// Stored caches hold fingerprints of the descriptions in this function and the next, so their wording must
+// never change. A new field is appended to the description, and only if it differs from its default.
 
 pub(super) fn problem_key(product: &Product) -> u64 {
     let Product { batch, sizes, k, depth, layouts, unit, integer, stored, pooled, terms, typical } = *product;

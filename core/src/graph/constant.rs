@@ -53,7 +53,8 @@ impl Constant {
         }
     }
 
-    /// Some of its bytes, unless they are on the device. Equal parts of one constant have one identity.
+    /// A range of the bytes, or `None` if they are on the device. Equal ranges of one constant have the same
+    /// id.
     pub(crate) fn part(&self, range: Range<usize>) -> Option<Self> {
         struct Part(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
         impl AsRef<[u8]> for Part {
@@ -62,7 +63,7 @@ impl Constant {
             }
         }
         let ConstantData::Host(bytes) = &self.data else { return None };
-        // The counter of identities never reaches the top bit.
+        // The top bit keeps these ids apart from those that the counter gives.
         let id = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.id, &range)) | 1 << 63;
         Some(Self { id, data: ConstantData::Host(Arc::new(Part(bytes.clone(), range))) })
     }

@@ -55,7 +55,7 @@ impl Descriptor {
     }
 }
 
-/// Narrows sizes that were computed with room to spare, if they make a valid shape.
+/// Converts sizes that were computed in a wider type to `u32`, if they form a valid shape.
 pub(super) fn checked_shape(sizes: impl ExactSizeIterator<Item: Into<i128>>) -> Result<Vec<u32>, Invalid> {
     if sizes.len() > MAX_RANK {
         return Err(Invalid::RankTooHigh { rank: sizes.len() });

@@ -18,25 +18,25 @@ pub(crate) struct Dynamics {
     pub dimensions: Vec<Dimension>,
     pub sizes: BTreeMap<Value, Sizes>,
     pub extensions: BTreeMap<Value, Extension>,
-    /// Each with the value whose operator needs it.
+    /// The conditions, each with the result of the operator that requires it.
     pub conditions: Vec<(Value, Condition)>,
 }
 
-/// What stands for the operator of a value, where no `Operator` can say it.
+/// Replaces the operator of a value with behaviour that `Operator` cannot express.
 #[derive(Clone, Debug)]
 pub(crate) enum Extension {
-    /// For a `Reshape` whose real elements do not keep their places among the others.
+    /// Replaces a `Reshape` that moves real elements relative to the padding.
     Repack,
-    /// For a `Slice`, its starts.
+    /// Replaces the starts of a `Slice`.
     Starts(Vec<Size>),
-    /// For the `Expand` of a zero, the int32 numbers `start + step * position`.
+    /// Replaces the `Expand` of a zero with the int32 numbers `start + step * position`.
     Range { start: Size, step: i32 },
 }
 
-/// What a build cannot prove, and each dispatch checks.
+/// A condition on sizes that the build cannot prove, and that each dispatch checks.
 #[derive(Clone, Debug)]
 pub(crate) struct Condition {
-    /// As `name` or `name [label]`.
+    /// The operator that requires it, as `name` or `name [label]`.
     pub operator: String,
     pub what: &'static str,
     pub left: Size,
@@ -67,7 +67,8 @@ impl fmt::Display for Condition {
     }
 }
 
-/// Splits two shapes into the shortest runs of axes that are sure to have as many elements. The last pair has the rest.
+/// Splits two shapes into pairs of the shortest runs of axes that provably have equal element counts. The
+/// last pair holds the remaining axes.
 pub(crate) fn equal_runs(from: &[Size], to: &[Size]) -> Vec<[Range<usize>; 2]> {
     let (mut runs, mut start) = (Vec::new(), [0, 0]);
     for end in 1..=from.len() {
@@ -83,7 +84,7 @@ pub(crate) fn equal_runs(from: &[Size], to: &[Size]) -> Vec<[Range<usize>; 2]> {
     runs
 }
 
-/// Whether the real elements of these axes come before all others, as they do if only the outermost axis varies.
+/// Whether the real elements of these axes are contiguous, which holds if only the outermost axis varies.
 pub(crate) fn is_dense(sizes: &[Size]) -> bool {
     sizes.iter().skip_while(|size| size.as_fixed() == Some(1)).skip(1).all(Size::is_fixed)
 }

@@ -45,8 +45,8 @@ impl Network {
         &self.values[value.index()]
     }
 
-    /// Those that its inputs have. If there are any, the descriptors hold the largest shapes, and the operators
-    /// alone do not say what it computes.
+    /// The named dimensions of its inputs. If there are any, the descriptors hold the maximum shapes, and the
+    /// operators alone do not fully describe the computation.
     pub fn dimensions(&self) -> &[Dimension] {
         &self.dynamics.dimensions
     }

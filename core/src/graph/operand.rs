@@ -45,7 +45,7 @@ impl Operand {
         self.0.descriptor.data_type
     }
 
-    /// The largest, if it [varies](Self::is_dynamic).
+    /// The shape, or the maximum shape if it [varies](Self::is_dynamic).
     pub fn shape(&self) -> &[u32] {
         &self.0.descriptor.shape
     }

@@ -211,7 +211,7 @@ impl Operator {
         self.clone().operands_mut().into_iter().map(|value| *value).collect()
     }
 
-    /// Whether it only says where in its input each element is, or between which.
+    /// Whether the operator only moves its input's elements, or interpolates between them.
     pub(crate) fn is_view(&self) -> bool {
         use Operator::*;
         matches!(

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
-/// A size that each dispatch gives anew, from 1 to `max`.
+/// A named size that each dispatch sets, from 1 to `max`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Dimension {
@@ -25,7 +25,7 @@ impl Dimension {
 /// It is kept in a normal form, so that most sizes which are always equal also compare equal. Arithmetic saturates.
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Size {
-    /// By falling degree, then by their factors. None is zero.
+    /// The terms, sorted by descending degree and then by their factors. No coefficient is zero.
     terms: Arc<[Term]>,
 }
 
@@ -88,7 +88,7 @@ impl Size {
         self.as_fixed().is_some()
     }
 
-    /// The dimension, if it is one alone.
+    /// The dimension, if the size is exactly one dimension.
     pub fn as_dimension(&self) -> Option<&Dimension> {
         if let Some((Factor::Dimension(dimension), 0)) = self.as_shifted_factor() {
             Some(dimension)
@@ -97,7 +97,7 @@ impl Size {
         }
     }
 
-    /// The factor and the number, if it is their sum.
+    /// Matches a size of the form `factor + number`.
     fn as_shifted_factor(&self) -> Option<(&Factor, i64)> {
         let (first, rest) = self.terms.split_first()?;
         let ([factor], 1) = (&first.factors[..], first.coefficient) else { return None };
@@ -181,8 +181,8 @@ impl Size {
         (low.saturating_add(least), high.saturating_add(most))
     }
 
-    /// Takes out a multiple of a remainder, `a - k * (a / k)`, whose terms on their own would seem to reach far.
-    /// Gives what is left, and the range of that multiple.
+    /// Finds a multiple of a remainder, `a - k * (a / k)`, whose terms would give too wide a range if they
+    /// were bounded separately. Returns the rest of the size, and the range of that multiple.
     fn without_remainder(&self) -> Option<(Self, (i64, i64))> {
         self.terms.iter().find_map(|term| {
             let [Factor::Quotient(dividend, divisor)] = &term.factors[..] else { return None };
@@ -232,7 +232,7 @@ impl Size {
         self.terms.iter().map(term).fold(0, i64::saturating_add)
     }
 
-    /// Those that it depends on.
+    /// The dimensions that the size depends on.
     pub fn dimensions(&self) -> BTreeSet<Dimension> {
         let within = |factor: &Factor| match factor {
             Factor::Dimension(dimension) => BTreeSet::from([dimension.clone()]),
@@ -243,7 +243,7 @@ impl Size {
         self.terms.iter().flat_map(|term| &term.factors).flat_map(within).collect()
     }
 
-    /// Whether it is short enough for a graph. Each step of arithmetic can multiply the length.
+    /// Whether the expression is short enough for a graph. Each arithmetic operation can multiply its length.
     pub fn is_manageable(&self) -> bool {
         self.length() <= 128
     }

@@ -9,7 +9,7 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// A name that is no identifier stands in backticks, and has its own doubled.
+/// Quotes a name that is not an identifier in backticks, and doubles any backticks inside it.
 pub(super) fn quoted(name: &str) -> String {
     let is_word =
         name.chars().all(is_word_character) && !name.starts_with(|first: char| first.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! Evaluates the light primitives around a kernel's loop: what it loads, and what it stores.
+//! Evaluates the light primitives that are fused around a kernel's loop: the prologue on what it loads, and
+//! the epilogue on what it stores.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,7 +18,7 @@ pub(super) struct Element {
     pub guard: Option<Expr>,
 }
 
-/// A kernel being written.
+/// Writes the code of one kernel.
 pub(super) struct Fused<'a> {
     pub graph: &'a Graph,
     pub region: &'a Region,
@@ -54,7 +55,7 @@ impl<'a> Fused<'a> {
         value
     }
 
-    /// Issues the loads of [`Self::load`], and leaves the arithmetic on them to it.
+    /// Issues the loads that [`Self::load`] will need, without the arithmetic on them.
     pub fn prefetch(&mut self, id: Id, coordinates: &[Index]) {
         let node = &self.graph[id];
         match &node.op {
@@ -121,7 +122,8 @@ impl<'a> Fused<'a> {
         result
     }
 
-    /// The coordinates in `shape` that `axes` lead to, and whether they are inside it.
+    /// Applies the rules `axes` to `coordinates`. Returns the coordinates in `shape`, and the condition that
+    /// they are in range.
     fn follow(
         &mut self,
         id: Id,
@@ -155,7 +157,8 @@ impl<'a> Fused<'a> {
         (result, inside)
     }
 
-    /// The position among the `size` of a packed tensor, and for a write whether the element is a real one.
+    /// The position in a packed axis of `size`. For a write, also returns the condition that the element is
+    /// real rather than padding.
     fn pack(
         &mut self,
         id: Id,
@@ -233,7 +236,8 @@ impl<'a> Fused<'a> {
                 };
                 self.crop(&mut coordinates, &node.shape, &mut guard);
             }
-            // Two overhanging elements may end at the same coordinates.
+            // Forget earlier results, since two elements beyond the edge may be clamped to the same
+            // coordinates.
             self.loaded.clear();
             self.current = Some(self.code.apply(Func::Identity, graph[heavy].data_type, &[value]));
             stores.push(self.result(&coordinates, guard));

@@ -40,7 +40,7 @@ use wgsl::Memory;
 /// WebGPU's default limit on the workgroups along one dimension of a dispatch.
 pub(crate) const MAX_WORKGROUPS: u64 = 65_535;
 
-/// The primitives that one kernel computes: `root`, and all between it and `leaves`.
+/// The primitives that one kernel computes: `root`, and all nodes between it and `leaves`.
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub root: Id,
@@ -59,7 +59,7 @@ pub(crate) struct Kernel {
     /// What the template's gaps stand for.
     pub parameters: Vec<Parameter>,
     pub workgroups: [u32; 3],
-    /// How many of those a dispatch needs, if that varies.
+    /// How many of `workgroups` a dispatch needs, if that varies.
     pub needed_workgroups: Option<Size>,
     pub reads_sizes: bool,
 }

@@ -1,14 +1,16 @@
-//! Which of a range of indices a dispatch needs, where sizes vary. Leaving out the others only saves time, so
-//! every operation here may err towards more.
+//! Describes which indices of a range a dispatch needs, when sizes vary. Skipping the others only saves time,
+//! so every operation here may return a superset.
 
 use super::primitive::count;
 use crate::graph::Size;
 
-/// Of the indices below `total`, those in which every digit is below its limit.
+/// A subset of `0..total`. An index is seen as a mixed-radix number, and is needed if each of `digits` is
+/// below its limit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Needed {
     pub total: u64,
-    /// The lowest first. The span of each divides the stride of the next, and `total`.
+    /// The digits that have a limit, least significant first. The span of each divides the stride of the
+    /// next, and `total`.
     pub digits: Vec<Digit>,
 }
 
@@ -32,7 +34,7 @@ impl Needed {
         Self { total, digits: Vec::new() }
     }
 
-    /// The first `limit`.
+    /// The indices below `limit`.
     pub fn below(limit: &Size, total: u64) -> Self {
         let digit = (!limit.is_fixed() && total > 1).then(|| Digit {
             stride: 1,
@@ -42,7 +44,7 @@ impl Needed {
         Self { total, digits: digit.into_iter().collect() }
     }
 
-    /// Of the row-major positions in a grid, given those along each axis.
+    /// Combines the needed indices of each axis of a grid into the needed row-major positions.
     pub fn of_axes(axes: impl IntoIterator<Item = Self>) -> Self {
         axes.into_iter().fold(Self::all(1), |outer, Self { total, mut digits }| {
             digits.extend(
@@ -64,7 +66,7 @@ impl Needed {
         }
     }
 
-    /// Of the runs of `length` indices.
+    /// Groups the indices into runs of `length`, and returns the runs that contain a needed index.
     pub fn in_runs(&self, length: u64) -> Self {
         let total = self.total.div_ceil(length);
         let divided = |digit: &Digit| {
@@ -76,7 +78,7 @@ impl Needed {
             let limit = || (digit.limit.clone() * digit.stride as i64).divided_up(length as i64);
             (is_aligned && size > 1).then(|| Digit { stride: 1, size, limit: limit() })
         };
-        // A digit that runs cut across becomes the lowest.
+        // A digit whose stride is not a multiple of the run becomes the lowest, and replaces those below it.
         let mut digits = Vec::new();
         for digit in self.digits.iter().filter_map(divided) {
             digits.retain(|_| digit.stride > 1);
@@ -85,12 +87,12 @@ impl Needed {
         Self { total, digits }
     }
 
-    /// Of the tiles of a grid of `shape`, each of which has `extents`.
+    /// Divides a grid of `shape` into tiles of `extents`, and returns the tiles that contain a needed index.
     pub fn in_tiles(&self, shape: &[u32], extents: &[u32]) -> Self {
         Self::of_axes((0..shape.len()).map(|axis| self.along(shape, axis).in_runs(extents[axis].into())))
     }
 
-    /// The same first indices out of another `total`.
+    /// The same needed prefix, in a range of another `total`.
     pub fn resized(self, total: u64) -> Self {
         match self.digits.last().filter(|digit| digit.span() == self.total) {
             _ if total == self.total => self,
@@ -120,7 +122,7 @@ impl Needed {
         Size::product(self.digits.iter().map(|digit| &digit.limit)) * rest as i64
     }
 
-    /// How many are needed when each dimension is a quarter of its bound, for which schedules should be good too.
+    /// The count when each dimension is a quarter of its maximum. Schedules should be fast at that size too.
     pub fn typical(&self) -> u32 {
         self.count().evaluate(&|dimension| dimension.max.div_ceil(4)).clamp(1, self.total as i64) as u32
     }

@@ -41,7 +41,8 @@ impl fmt::Display for Id {
 pub(crate) struct Graph {
     nodes: Vec<Node>,
     needed: FxHashMap<Id, Needed>,
-    /// For a heavy node, the length of its loop beyond which the terms change nothing.
+    /// For each heavy node whose loop may end early, the length after which the terms no longer change the
+    /// result.
     pub lengths: FxHashMap<Id, Size>,
 }
 
@@ -64,7 +65,7 @@ impl Graph {
         self.needed.extend((!needed.digits.is_empty()).then_some((id, needed)));
     }
 
-    /// Whether the node is a view in which each element of its source has at most one place.
+    /// Whether the node is a view in which each element of its source appears at most once.
     pub fn is_invertible(&self, id: Id) -> bool {
         let node = &self[id];
         match &node.op {
@@ -73,7 +74,7 @@ impl Graph {
         }
     }
 
-    /// Whether rounding the node to float16 loses nothing that its readers were promised.
+    /// Whether the node's values are declared as float16, so that rounding them to float16 is allowed.
     pub fn holds_float16(&self, mut id: Id) -> bool {
         while self[id].is_view() && !self[id].fills() || self.widens(id) {
             id = self[id].operands[0];
@@ -143,7 +144,7 @@ impl Node {
         count(&self.shape)
     }
 
-    /// Whether the node only says where in its one operand each element is.
+    /// Whether the node only remaps the coordinates of its one operand.
     pub fn is_view(&self) -> bool {
         matches!(self.op, Op::Reshape | Op::Reindex(_)) && self.operands.len() == 1
     }
@@ -175,7 +176,7 @@ pub(crate) enum Op {
     Literal(u64),
     /// Every element is its own coordinate on this axis.
     Iota(usize),
-    /// Every element is the value that this has at the dispatch.
+    /// Every element is the value of this size at dispatch.
     Size(Size),
 
     /// Element by element. The operands have the node's shape.
@@ -196,7 +197,7 @@ pub(crate) enum Op {
     /// A buffer that its operands, all `Write`s, fill in turn.
     Assemble,
 
-    /// Folds away the last `axes` axes of one operand, or of the product of two.
+    /// Reduces the last `axes` axes of one operand, or of the product of two.
     Reduce {
         fold: Fold,
         axes: usize,
@@ -214,7 +215,8 @@ pub(crate) enum Op {
     /// `[batch, m, features]` from queries `[batch, m, k]`, keys `[batch, n, k]` and values
     /// `[batch, features, n]`. Any further operands are `[batch, m, n]`, for the steps.
     Attend(Box<Attention>),
-    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`. A `pooling` folds each two by two of that.
+    /// `M x Mᵀ`, where `x` is the first two axes of `[side, side, ..]`. With `pooling`, each 2x2 block of the
+    /// result is then reduced.
     Transform {
         matrix: Matrix,
         pooling: Option<Fold>,
@@ -228,7 +230,7 @@ pub(crate) struct Contraction {
     pub pooling: Option<Pooling>,
 }
 
-/// Folds each [`POOLED`] neighbours along a side of a product into one result.
+/// Reduces every [`POOLED`] adjacent results along one side of a product to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pooling {
     pub fold: Fold,
@@ -238,7 +240,7 @@ pub(crate) struct Pooling {
 pub(crate) const POOLED: u32 = 4;
 
 impl Contraction {
-    /// The rows and columns of the product that make one result.
+    /// How many rows and columns of the product are pooled into one result.
     pub fn window(self) -> Pair<u32> {
         Pair::from_fn(|side| if self.pooling.is_some_and(|own| own.side == side) { POOLED } else { 1 })
     }
@@ -263,8 +265,8 @@ pub(crate) enum Overlap {
     None,
     /// The folded axes are a window, which overlaps those of the neighbours along the last two axes.
     Window,
-    /// Such a window of two axes, whose taps are neighbours in the first operand and which moves by `strides`
-    /// there, at most by its own size. A second operand is the same for all windows of a plane.
+    /// A two-dimensional window whose taps are adjacent in the first operand, and whose `strides` are at most
+    /// its size. A second operand is the same for all windows of a plane.
     Sliding {
         strides: [u32; 2],
     },
@@ -281,13 +283,13 @@ impl Overlap {
 /// `softmax(steps(queries × keys)) × values`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Attention {
-    /// Of the queries, the keys and the values.
+    /// The layouts of the queries, the keys and the values.
     pub layouts: [Layout; 3],
     /// What is done to each product, in order, to make it a score.
     pub steps: Vec<ScoreStep>,
     /// Whether all three operands hold float16, and the weights may be rounded to it.
     pub float16: bool,
-    /// Whether a query whose softmax is NaN, as when it may see no key, gives zeros.
+    /// Whether a query whose softmax is NaN, as when all its keys are masked, gives zeros.
     pub zero_if_undefined: bool,
 }
 
@@ -306,7 +308,8 @@ pub(crate) enum Argument {
     Operand(usize),
 }
 
-/// How an operand of a contraction lies in memory. A wrong one makes a kernel slow, never wrong.
+/// How an operand of a contraction lies in memory. It is only a hint: a wrong one makes a kernel slow, never
+/// incorrect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
     pub order: Order,
@@ -314,15 +317,16 @@ pub(crate) struct Layout {
     pub bits: u32,
 }
 
-/// Where an operand's neighbours in memory lie.
+/// The direction in which an operand is contiguous in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
-    /// Where the device wants them: it is a weight.
+    /// The operand is a weight, and has been packed in the order that the device prefers.
     Packed,
-    /// Along its rows, or columns.
+    /// Contiguous along its rows, or along its columns if it is the second operand.
     AlongSide,
     AlongK,
-    /// Along both: it is windows that slide by `stride` along rows of `width`, their `taps` innermost in `k`.
+    /// Contiguous in both directions: the operand is windows that slide by `stride` along rows of `width`,
+    /// with their `taps` innermost in `k`.
     Sliding {
         stride: u32,
         width: u32,
@@ -332,7 +336,7 @@ pub(crate) enum Order {
 }
 
 impl Op {
-    /// Whether a kernel has its elements for nothing.
+    /// Whether a kernel can produce the elements without a buffer.
     pub fn is_free(&self) -> bool {
         matches!(self, Self::Literal(_) | Self::Iota(_) | Self::Size(_))
     }
@@ -427,7 +431,7 @@ impl Fold {
         }
     }
 
-    /// The bits of the element that changes no result.
+    /// The bits of the identity element.
     pub fn neutral(self, data_type: DataType) -> u64 {
         let value = match self {
             Self::Sum => 0.0,

@@ -19,8 +19,8 @@ pub(crate) enum Axis {
     Affine(Affine),
     /// The value of this operand, clamped to the axis; a negative one counts from the end.
     Lookup(usize),
-    /// The position in a packed tensor of some coordinates, each with the capacity and the real length of its axis.
-    /// Beyond those lengths, a read gives any real element, and a write does nothing.
+    /// The position in a tightly packed tensor of several coordinates, outermost first. Beyond their real
+    /// lengths, a read gives an arbitrary real element and a write does nothing.
     Packed(Vec<(Axis, u32, Size)>),
 }
 
@@ -33,7 +33,8 @@ impl Axis {
         )
     }
 
-    /// Whether several coordinates lead to one, beyond the end of the axis.
+    /// Whether coordinates beyond the end of the axis map back into it, so that several read the same
+    /// element.
     pub fn repeats(&self) -> bool {
         matches!(self, Self::Affine(Affine { edge: Edge::Wrap | Edge::Reflect, .. }))
     }
@@ -52,23 +53,23 @@ pub(crate) struct Affine {
     /// Pairs of one of the node's axes and its factor.
     pub terms: SmallVec<[(usize, i64); 2]>,
     pub offset: i64,
-    /// It is not negative.
+    /// An offset that is known only at dispatch. It is never negative.
     pub shift: Option<Size>,
     pub divisor: u32,
     pub edge: Edge,
-    /// The real length of the axis, at which the edge then is.
+    /// The real length of the axis, if it varies. `edge` then applies from this length on.
     pub length: Option<Size>,
 }
 
 /// What a coordinate outside the axis means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edge {
-    /// There is none.
+    /// The coordinate is always inside the axis.
     Inside,
     Wrap,
     Clamp,
     Reflect,
-    /// The fill value, also where the division leaves a remainder.
+    /// The element is the fill value. So is one for which the division leaves a remainder.
     Fill,
 }
 
@@ -107,8 +108,8 @@ impl Affine {
 }
 
 impl Reindex {
-    /// If this only permutes and crops `source`: for each of the node's axes, the source's axis that it
-    /// is and where on that it starts, or `None` for one of size 1.
+    /// Inverts a view that only permutes and crops `source`. For each axis of the node, returns the matching
+    /// axis of the source and the crop's offset, or `None` for a new axis of size 1.
     pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
         let mut origins = vec![None; shape.len()];
         for (index, axis) in self.axes.iter().enumerate() {

@@ -10,7 +10,7 @@ use crate::graph::Size;
 /// The words in the smallest uniform binding that any device allows.
 pub(crate) const MAX_SIZES: u32 = 4096;
 
-/// Its clones are one table.
+/// Assigns each size a word of the buffer. Clones share one table.
 #[derive(Clone, Default)]
 pub(crate) struct SizeTable(Rc<RefCell<FxHashMap<Size, u32>>>);
 

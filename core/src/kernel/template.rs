@@ -85,10 +85,11 @@ impl Template {
         self.share(&[parameters]).expect("one kernel needs no uniform buffer").module
     }
 
-    /// The shader for `kernels`, each given by its parameters. `None` if they differ in too many.
+    /// One shader for all of `kernels`, each given by its parameters. `None` if the parameters that differ
+    /// exceed a uniform buffer.
     pub fn share(&self, kernels: &[&[Parameter]]) -> Option<Instance> {
         let mut uniforms = vec![Vec::new(); kernels.len()];
-        // Gaps that are equal in every kernel share a slot.
+        // Two gaps share a uniform slot if they are equal to each other in every kernel.
         let mut slots = FxHashMap::<Vec<u32>, usize>::default();
         let mut pieces = self.main.split(INTEGER_GAP).flat_map(|piece| piece.split(FLOAT_GAP));
         let mut main = pieces.next().unwrap_or_default().to_owned();

@@ -29,7 +29,7 @@ pub(crate) struct Parameters {
     /// The first word of the tensor to write, or the words from one row of texels to the next.
     pub words: u32,
     pub invocations: u32,
-    /// 1 encodes and 2 decodes.
+    /// 1 to encode as sRGB, 2 to decode, and 0 for neither.
     pub srgb: u32,
     pub nearest: u32,
     /// The part of the tensor's image that corresponds to the region.
@@ -161,7 +161,7 @@ pub(crate) const MAX_SIDE: u32 = 1 << 15;
 /// The planes of its texture that a kernel reads or writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Planes {
-    /// The texture has no other.
+    /// The texture has a single plane.
     One,
     /// Luma and chroma, which are read together.
     Both,
@@ -214,7 +214,8 @@ fn {ENTRY_POINT}(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
         }
     }
 
-    /// Each invocation owns one word of the tensor, and keeps the elements in it that are of other channels.
+    /// The kernel that reads a texture. Each invocation writes one word of the tensor, and preserves the
+    /// elements in it that belong to other channels.
     fn reader(self) -> (String, String, Access) {
         let (bits, per_word) = (self.data_type.bits(), 32 / self.data_type.bits());
         let encoded = match self.data_type {

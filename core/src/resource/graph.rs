@@ -51,7 +51,7 @@ struct Inner {
     weight_bytes: u64,
     scratch_blocks: Vec<u64>,
     executable: Mutex<Option<Arc<Executable>>>,
-    /// Mirrors an empty slot, so that recording takes no lock.
+    /// Set when `executable` is taken, so that recording can check it without the lock.
     destroyed: AtomicBool,
 }
 
@@ -183,7 +183,7 @@ impl Graph {
         Named("graph", self.label())
     }
 
-    /// The same for all clones, and for nothing else that is alive.
+    /// Identifies the object: clones have the same address, and no other live object has it.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -205,7 +205,8 @@ impl Graph {
         Ok(())
     }
 
-    /// Takes hold of what runs the graph, which destroying the graph then cannot free.
+    /// Returns a reference to the graph's device objects, which keeps them alive even if the graph is
+    /// destroyed.
     pub(crate) fn pin(&self) -> Result<Arc<Executable>> {
         let executable = self.0.executable.lock().clone();
         let Some(executable) = executable else { refuse!(InvalidState, "{} is destroyed", self.name()) };
@@ -258,7 +259,7 @@ pub(crate) struct Executable {
 }
 
 impl Executable {
-    /// A buffer of `queue` that holds `words`.
+    /// Returns a buffer for `queue` that holds `words`, the sizes of one dispatch.
     pub fn sizes(&self, words: Vec<u32>, queue: usize, upload: Upload) -> Result<Arc<Memory>> {
         self.sizes.holding(words, &self.store, queue, upload)
     }
@@ -340,7 +341,7 @@ impl Executable {
 }
 
 impl Store {
-    /// Compiles a shader, and offers the pipeline to later builds.
+    /// Compiles a shader, and adds the pipeline to the cache for later builds.
     pub fn compile(&self, label: &str, module: &Module) -> Result<Arc<Pipeline>> {
         let object = self.gpu.create(|device| device.create_pipeline(label, module)).map_err(|error| {
             let kind = if error.kind() == ErrorKind::Unknown { ErrorKind::Operation } else { error.kind() };

@@ -1,7 +1,8 @@
 //! What lives on a device: buffers, tensors, textures and built graphs.
 //!
-//! A handle holds its device memory in a slot. Submitted work holds the memory itself, so destroying
-//! a handle only empties the slot, and the memory goes when the last submission that uses it is done.
+//! A handle holds an optional reference to its device memory, and submitted work holds its own reference.
+//! Destroying a handle drops only the handle's reference, so the memory is freed when the last submission
+//! that uses it is done.
 
 #![forbid(unsafe_code)]
 

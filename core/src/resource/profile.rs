@@ -28,7 +28,8 @@ struct Inner {
     graph: Graph,
     period: f32,
     query_sets: Vec<Object>,
-    /// Queries resolve only to aligned offsets, so they go to the start of this and are copied on.
+    /// Queries can be resolved only to aligned offsets, so they are resolved to the start of this buffer and
+    /// then copied to `ticks`.
     resolved: Object,
     ticks: Buffer,
 }
@@ -65,7 +66,7 @@ impl Profile {
         Named("profile", self.label())
     }
 
-    /// The same for all clones, and for nothing else that is alive.
+    /// Identifies the object: clones have the same address, and no other live object has it.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -105,7 +106,8 @@ impl Profile {
 
     /// Interprets the contents of [`Self::ticks`].
     pub(crate) fn times(&self, bytes: &[u8]) -> Vec<StepTime> {
-        // The period as a fraction of 2^32, since a clock can be past what a float holds exactly.
+        // Use the period in fixed point with 32 fractional bits, since a tick count may be too large for a
+        // float to hold exactly.
         let period = (f64::from(self.0.period) * 2f64.powi(32)) as u128;
         let time =
             |ticks: &[u8; 8]| (u128::from(u64::from_le_bytes(*ticks)).wrapping_mul(period) >> 32) as u64;

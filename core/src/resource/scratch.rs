@@ -1,8 +1,9 @@
 //! The scratch memory of queues.
 //!
-//! Scratch carries nothing from one dispatch to the next, so all graphs on a queue share one set of
-//! blocks, each as large as the largest need. Blocks shrink again when graphs go, so the next submit
-//! may have to allocate. A caller with an allocator is promised otherwise, and keeps a block while anything may need it.
+//! Scratch memory carries nothing from one dispatch to the next, so all graphs on a queue share one set of
+//! blocks, each as large as the largest graph needs. When a graph is destroyed, blocks that are now too large
+//! are freed, and the next submit may have to allocate. A caller that supplies an allocator is promised that
+//! submits do not allocate, so in that case a block is kept while any graph may need it.
 
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::Result;
 pub(crate) enum Block {
     /// The block of this number in a program.
     Scratch(usize),
-    /// Stands in for a view that cannot be used in place.
+    /// A temporary copy of a view that cannot be bound in place.
     Staging(usize),
     /// Where kernels read the sizes of a dispatch.
     Sizes,
@@ -26,7 +27,7 @@ pub(crate) enum Block {
 #[derive(Default)]
 pub(super) struct Scratch(Mutex<State>);
 
-/// By queue.
+/// The blocks, by queue and purpose.
 type Blocks = FxHashMap<(usize, Block), Arc<Memory>>;
 
 #[derive(Default)]

@@ -12,17 +12,18 @@ use crate::compile::NamedDescriptor;
 use crate::error::refuse;
 use crate::graph::{Descriptor, Dimension, Size};
 
-/// One for each of a graph's dimensions.
+/// The size of each of a graph's dimensions in one dispatch.
 pub(crate) type Given = SmallVec<[u32; 4]>;
 
-/// Writes to new memory, before whatever its queue is given next.
+/// Writes bytes to newly allocated memory, before the next work on its queue.
 pub(crate) type Upload<'a> = &'a dyn Fn(&Arc<Memory>, &[u8]) -> Result<()>;
 
 /// How many lists of sizes a graph keeps on the device.
 const KEPT: usize = 16;
 
 impl Graph {
-    /// Those whose sizes each dispatch takes from its inputs. The descriptors of the ports are for their bounds.
+    /// The named dimensions, whose sizes each dispatch takes from its inputs. The descriptors of the inputs
+    /// and outputs give the maximum sizes.
     pub fn dimensions(&self) -> &[Dimension] {
         &self.sizing().dimensions
     }
@@ -45,7 +46,8 @@ impl Graph {
         &self.sizing().port_texts()[self.inputs().len() + index]
     }
 
-    /// What the outputs must be, if the dimensions have these sizes. It refuses those that a dispatch would.
+    /// The descriptors that the outputs must have when the dimensions have these sizes. Fails for sizes that
+    /// a dispatch would refuse.
     pub fn output_descriptors(&self, sizes: &[(&str, u32)]) -> Result<Vec<Descriptor>> {
         let size = |Dimension { name, .. }: &Dimension| match sizes.iter().find(|given| *given.0 == **name) {
             Some(&(_, size)) => Ok(size),
@@ -66,7 +68,8 @@ impl Graph {
         sizes.iter().map(|size| self.sizing().value(size, given) as u32).collect()
     }
 
-    /// Checks a tensor for each input and then for each output, and gives the sizes that they mean.
+    /// Checks `tensors`, which are the inputs followed by the outputs, and returns the size of each dimension
+    /// that they imply.
     pub(crate) fn measure(&self, tensors: &[&Tensor]) -> Result<Given> {
         let (sizing, input_count) = (self.sizing(), self.inputs().len());
         let ports = || self.inputs().iter().chain(self.outputs()).zip(&sizing.ports).zip(tensors).enumerate();
@@ -123,8 +126,9 @@ impl Graph {
     }
 }
 
-/// Small, immutable buffers with the words of the latest sizes. A pass copies one to where the kernels read, so passes
-/// of different sizes are in flight together, and no bind group depends on the sizes.
+/// A cache of small, immutable buffers, each with the sizes of a recent dispatch. A pass copies one into the
+/// buffer that the kernels read. Passes of different sizes can therefore be in flight together, and no bind
+/// group depends on the sizes.
 #[derive(Default)]
 pub(super) struct SizeBuffers(Mutex<VecDeque<SizeBuffer>>);
 

@@ -22,8 +22,8 @@ use crate::kernel::{Shader, Target};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FastPathMode {
-    /// The first build that would use one runs a small problem with it and without, and switches it off if it
-    /// is wrong or clearly slower.
+    /// The first build that would use a fast path runs a small problem with and without it, and switches it
+    /// off if it is wrong or clearly slower.
     #[default]
     Checked,
     /// All are used, whatever a cache says of them.
@@ -88,7 +88,7 @@ impl Store {
     }
 }
 
-/// Finds what some graph still holds, and keeps nothing alive.
+/// A cache of weak references: it finds objects that some graph still holds, and keeps none alive.
 pub(crate) struct WeakCache<K, V>(Mutex<FxHashMap<K, Weak<V>>>);
 
 impl<K: Hash + Eq, V> WeakCache<K, V> {

@@ -37,7 +37,7 @@ enum Origin {
     /// Its buffer was allocated for it and is destroyed with it.
     Allocated,
     View,
-    /// Its contents, as builders see them, are its buffer's `Resource`.
+    /// A constant tensor. The `Constant` that builders receive wraps the buffer's `Resource`.
     Constant(Constant),
 }
 
@@ -146,7 +146,7 @@ impl Tensor {
         Named("tensor", self.label())
     }
 
-    /// The same for all clones, and for nothing else that is alive.
+    /// Identifies the object: clones have the same address, and no other live object has it.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }

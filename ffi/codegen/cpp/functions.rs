@@ -9,7 +9,7 @@ use crate::codegen::names::lower_first;
 pub struct Wrapper {
     name: String,
     result: String,
-    /// Each with whether it may be left out.
+    /// Each parameter's declaration, and whether the parameter is optional.
     parameters: Vec<(String, bool)>,
     before: Vec<String>,
     arguments: Vec<String>,
@@ -27,7 +27,7 @@ impl Wrapper {
             wrapper.arguments.push("get()".into());
         }
         while let Some(parameter) = parameters.next() {
-            // A pointer with a `capacity` is released as two parameters.
+            // A pointer followed by its `size` becomes one parameter of bytes in C++.
             if let Type::Pointer { mutable, .. } = &parameter.ty
                 && parameter.sized_by.is_some()
                 && parameters.next_if(|next| next.name == "size").is_some()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::types::{BUILT_IN, Kind, array_from_c, array_to_c, cpp_type, declare, from_c, kind, to_c};
 use crate::codegen::model::{Api, Literal, Member, Struct, Type};
 
-/// The structs that C++ has its own form of, each after those that it contains.
+/// The structs that have their own form in C++, each after the structs that it contains.
 pub fn converted(api: &Api) -> Vec<&Struct> {
     let mut order = vec![];
     api.structs.iter().for_each(|item| collect(api, &Type::named(&item.name), &mut order));

@@ -76,7 +76,7 @@ pub fn array_from_c(api: &Api, item: &Type, items: &str, count: &str) -> String 
     format!("detail::copyArray({items}, {count}, [](auto item) {{ return {}; }})", from_c(api, item, "item"))
 }
 
-/// Takes over the references in `value`.
+/// An expression that converts `value` from C, and takes ownership of the references in it.
 pub fn from_c(api: &Api, ty: &Type, value: &str) -> String {
     match kind(api, ty) {
         Kind::Plain => value.into(),

@@ -35,7 +35,8 @@ impl Attributes {
                 }
             }
         }
-        // The header would state such a fact, and nothing would hold to it.
+        // Refuse these facts in a comment, because the header would state them but no generator would act on
+        // them.
         for label in ["Default:", "Extensions:", "Timeline:"] {
             if let Some(line) = found.doc.iter().find(|line| line.contains(label)) {
                 Err(format!("\"{line}\" belongs in a #[cfg_attr(codegen, ...)]: see docs/bindings.md"))?;

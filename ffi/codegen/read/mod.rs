@@ -28,7 +28,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Gives `module` to all that has been read since the last call.
+    /// Assigns `module` to every name that has been read since the last call.
     fn assign_new_names(&mut self, module: &str) {
         let Api { enums, objects, structs, functions, .. } = &self.api;
         let names = (enums.iter().map(|item| &item.name))
@@ -49,7 +49,7 @@ pub fn read(folder: &Path) -> Result<Source> {
 
     let Source { api, modules } = &mut source;
     api.version = env!("CARGO_PKG_VERSION").into();
-    // Those of `preamble.h`.
+    // These typedefs are declared in `preamble.h`.
     for (name, base) in [("WNNFlags", "uint64_t"), ("WNNBool", "uint32_t")] {
         api.typedefs.push(Typedef { name: name.into(), base: base.into() });
     }
@@ -256,7 +256,7 @@ fn add_member(
     {
         ty = Type::Array { of: to.clone(), mutable: *mutable, count: count.name };
     }
-    // Bytes are `data`, and then their number.
+    // A `size_t` that follows an untyped pointer named `data` is its length in bytes.
     if let Some(data) = members
         .last_mut()
         .filter(|last| last.name == "data" && *last.ty.innermost() == Type::Void && ty == size)

@@ -37,7 +37,7 @@ const METHODS: [(&str, &str); 14] = [
 ];
 
 pub fn add_spec_names(Source { api, modules }: &mut Source) {
-    // All that `ffi/operators` declares is the specification's, but for sizes that vary.
+    // Everything in `ffi/operators` is in the specification, except the operators for sizes that vary.
     let is_operator = |name: &str| {
         modules.get(name).and_then(|module| family(module)).is_some_and(|family| family != "dynamic")
     };

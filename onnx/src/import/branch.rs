@@ -9,7 +9,8 @@ use crate::tensor::Tensor;
 
 enum Outcome<'g> {
     Runs(Vec<Value<'g>>),
-    /// No runtime could run it at these sizes. `misfit` is one of its `records`.
+    /// No runtime could run the branch at these sizes. `records` are its faults, and `misfit` is the one that
+    /// proves it.
     Impossible {
         records: Range<usize>,
         misfit: usize,
@@ -71,7 +72,8 @@ fn join<'g>(
         }
         _ => return Err(Fault::INHERITED),
     };
-    // A run that takes the impossible branch is an error, which a device can show only in its results.
+    // Taking the impossible branch is an error. The device cannot report errors, so the float results become
+    // NaN.
     let (label, cause) = (condition.emitter().label(), walker.refusals.describe_misfit(misfit));
     let message =
         format!("If {label:?} gives NaN if it takes its {}, which cannot run: {cause}", name(holds));

@@ -55,7 +55,7 @@ fn repeat<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_>) -
     }
     let mut stacks: Values = slices.iter().map(|slices| stack(slices, 0).map(Value::Tensor)).collect();
     if slices.iter().any(Vec::is_empty) {
-        // A trip that nothing reads shows the shapes of which there are none.
+        // The loop ran zero times. Import one unused iteration to learn the shapes of the empty outputs.
         let trial = iterate(0, &states);
         for (index, stack) in stacks.iter_mut().enumerate() {
             let slice = trial.as_ref().map_err(Fault::clone).and_then(|all| all[1 + count + index].tensor());

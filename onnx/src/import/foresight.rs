@@ -1,5 +1,4 @@
-//! What can be said of a node that has not been imported, so that a refusal lists the obstacles that
-//! lie behind the first.
+//! Analyses nodes that could not be imported, so that one error also lists the obstacles after the first.
 
 use crate::fault::{Dependence, Fault, Result};
 use crate::model::{Attribute, ElementType, Node};
@@ -46,8 +45,8 @@ fn dependence_of(value: &Result<Value>) -> Dependence {
     }
 }
 
-/// The position and the role of each input whose elements fix a shape. The roles are those that the
-/// operators give, so that a node which is itself refused for one is listed once.
+/// The index and the role of each input whose elements determine a shape. The roles match those in the
+/// operators' own errors, so that a node is not listed twice for one input.
 fn inputs_needed_at_import(node: &Node, opset: i64) -> &'static [(usize, &'static str)] {
     match (node.operator.domain.as_str(), node.operator.name.as_str()) {
         ("", "AffineGrid") => &[(1, "the input size")],

@@ -77,8 +77,8 @@ impl<'m> Sizes<'m> {
             match dimension {
                 Dimension::Fixed(fixed) if *size != Size::from(*fixed) => return Err(mismatch),
                 Dimension::Fixed(_) => {}
-                // Exporters give one name to sizes that need not agree, so only the caller's own
-                // setting can contradict a shape.
+                // Exporters reuse one name for sizes that need not agree, so a shape conflicts only with a
+                // size that the caller has set.
                 Dimension::Free(name) => match self.free.entry(name).or_insert((size.clone(), false)) {
                     (set, true) if set.is_fixed() && set != size => {
                         return Err(format!("{mismatch} while {name} is set to {set}"));

@@ -34,13 +34,14 @@ pub struct ImportOptions {
     pub inputs: BTreeMap<String, Input>,
 }
 
-/// [`ImportOptions`], which cannot grow, and the options that have come since.
+/// All options of an import. It extends [`ImportOptions`], which cannot gain fields without breaking its
+/// users.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ImportSettings {
     pub options: ImportOptions,
-    /// The free dimensions whose sizes each dispatch gives, with the most that each may be. Where an
-    /// [`Input::Shape`] has such a dimension, its size there counts only if it is 0.
+    /// The free dimensions whose sizes vary per dispatch, each with its maximum. The size that an
+    /// [`Input::Shape`] gives for such a dimension is ignored unless it is 0.
     pub bounds: BTreeMap<String, u32>,
     /// Sizes that replace the shapes of some inputs, whatever the model calls their dimensions.
     pub(crate) sizes: BTreeMap<String, Vec<Size>>,
@@ -70,7 +71,7 @@ pub struct Output {
     pub data_type: DataType,
     /// Whether it is a `bool` in the model, and so a `uint8` that is 0 or 1.
     pub is_bool: bool,
-    /// With the bound of each size that varies. The operand has the sizes themselves.
+    /// The shape, with the maximum for each size that varies. The operand has the size expressions.
     pub shape: Vec<u32>,
     /// Absent if the shape has no elements, which WebNN cannot express.
     pub operand: Option<Operand>,
@@ -93,7 +94,7 @@ pub struct Imported {
     pub warnings: Vec<Warning>,
 }
 
-/// Values of the inputs for which the model is in error, and its graph gives NaN.
+/// Reports that the model is invalid for some values of its inputs, for which the graph gives NaN.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
@@ -163,8 +164,9 @@ impl Model {
         result
     }
 
-    /// Imports into a new builder of `context`. An [`Input::Shape`] that turns out to decide a shape, a branch or
-    /// whether the model is in error becomes an [`Input::Value`] in `settings`, with what `contents` gives for its name.
+    /// Imports into a new builder of `context`. If an [`Input::Shape`] turns out to decide a shape, a branch
+    /// or whether the model is valid, it is replaced in `settings` by an [`Input::Value`], whose data
+    /// `contents` returns for its name.
     pub fn import_with_values(
         &self,
         context: &Context,
@@ -265,7 +267,8 @@ fn output(port: &Port, value: Value) -> Result<Output> {
     let data_type = tensor.element_type().data_type()?;
     ensure!(!(tensor.is_empty() && tensor.varies()), "{tensor} has no elements, so its sizes must be fixed");
     let operand = (!tensor.is_empty()).then(|| {
-        // WebNN's outputs are results of operators.
+        // In WebNN an output must be the result of an operator, so an input or a constant goes through
+        // `identity`.
         let operand = tensor.operand()?;
         let is_leaf = operand.is_constant() || operand.input_name().is_some();
         let tensor =

@@ -42,7 +42,7 @@ struct Cause<'r> {
 }
 
 impl Fault {
-    /// `None` for a fault that is not the node's own.
+    /// The cause as text. `None` for a fault that is not the node's own.
     pub fn reason(&self, model: &Model) -> Option<String> {
         match self {
             Self::NeedsInput { what, input } => Some(format!(
@@ -95,8 +95,8 @@ impl<'g> Refusals<'g> {
         self.records.len()
     }
 
-    /// Takes back the records that `is_void` picks among some. This moves the later ones, so no
-    /// [`Missing`] that names one of those may be in use.
+    /// Removes the records in `positions` for which `is_void` holds. Later records change their index, so no
+    /// [`Missing`] may still refer to one of them.
     pub fn withdraw(&mut self, positions: Range<usize>, is_void: impl Fn(&Fault) -> bool) {
         self.records.extract_if(positions, |record| is_void(&record.fault)).for_each(drop);
     }
@@ -154,7 +154,8 @@ impl<'g> Refusals<'g> {
         if let Some(limit) = &self.exhausted {
             line(format_args!("{limit}"));
         }
-        // With sizes missing, an input that is wanted by value is one more thing for the caller to give.
+        // If sizes are missing too, an input that is needed by value is the caller's omission, not a missing
+        // feature.
         let is_for_caller = |record: &Record| {
             matches!(record.fault, Fault::NeedsInput { .. }) && !self.unset_dimensions.is_empty()
         };

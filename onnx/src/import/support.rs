@@ -1,8 +1,9 @@
-//! Says of each node whether it can be imported, for a caller who has another way to run the rest.
+//! Says for each node whether it can be imported, for a caller that runs the other nodes elsewhere.
 //!
-//! An import knows nothing of what lies behind a refused node or a missing size. Here the model's own declarations
-//! take over: where they give a whole shape the walk goes on as if a graph input had it, and where they do not, a node
-//! is tried at made-up sizes, and only a fault that no size could mend is held against it.
+//! An import learns nothing about the nodes after a refused node or a missing size, so this module falls back
+//! on the shapes that the model declares. If a value has a fully declared shape, the walk continues as if it
+//! were a graph input. Otherwise its readers are tried at placeholder sizes, and only faults that hold at
+//! every size count.
 
 use std::collections::HashMap;
 
@@ -21,11 +22,11 @@ use crate::tensor::Emitter;
 #[non_exhaustive]
 pub enum Verdict {
     Supported,
-    /// Nothing stands against it, but the shape of an input is not known.
+    /// No obstacle was found, but the shape of an input is not known.
     Undecided,
     /// It needs the elements of an input at import, usually for a shape, and they come only at run time.
     NeedsValue,
-    /// For its operator, an attribute, a type, or its shapes.
+    /// Its operator, an attribute, a type or its shapes cannot be imported.
     Unsupported,
 }
 
@@ -96,7 +97,8 @@ fn judge<'g>(
         is_complete = false;
         let dependence = fault.missing().dependence;
         faults.push(fault);
-        // A stand-in for what the import would have computed on the host would look like a run-time value.
+        // A value that the import would have computed on the host gets no stand-in, which would look like a
+        // run-time value.
         if dependence != Dependence::Nothing
             && let Some(Ok(value)) = stand_ins.make(name, dependence, None)
         {
@@ -147,7 +149,9 @@ struct StandIns<'g, 's> {
 }
 
 impl<'g> StandIns<'g, '_> {
-    /// `None` unless the model declares a tensor with a rank, and with every size unless `free` is given for the others.
+    /// Makes a graph input with the shape that the model declares for `name`, using `free` for each free
+    /// dimension. Returns `None` if the model declares no rank, or if there is a free dimension and `free` is
+    /// `None`.
     fn make(&mut self, name: &str, dependence: Dependence, free: Option<u32>) -> Option<Result<Value<'g>>> {
         let declared = *self.declared.get(name)?;
         let size =

@@ -1,7 +1,7 @@
-//! Visits the nodes of a model's graphs, with its functions written out.
+//! Visits the nodes of a model's graphs, and inlines its functions.
 //!
-//! A node that fails is recorded and the walk goes on, so that one message can list them all. The
-//! import fails only if an output depends on such a node.
+//! A node that fails is recorded and the walk continues, so that one message can list all such nodes. The
+//! import fails only if an output depends on one of them.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -36,14 +36,14 @@ pub struct Walker<'g> {
 pub struct Scope<'g, 's> {
     values: HashMap<&'g str, Result<Value<'g>>>,
     outer: Option<&'s Scope<'g, 's>>,
-    /// Those of the enclosing call of a function.
+    /// The attributes of the function call that is being inlined.
     attributes: &'s BTreeMap<&'g str, &'g Attribute>,
     opset: Option<i64>,
     depth: usize,
 }
 
 impl<'g> Scope<'g, '_> {
-    /// One that sees this one's names, and may hide them.
+    /// A nested scope, which sees this scope's names and may shadow them.
     pub fn inner(&self) -> Scope<'g, '_> {
         Scope { values: HashMap::new(), outer: Some(self), ..*self }
     }
@@ -209,7 +209,8 @@ impl<'g> Walker<'g> {
         let operator = ops::find(&node.operator).ok_or_else(|| ops::unsupported(&node.operator))?;
         let call = scope.call(self.emitter, node)?;
         let results = ops::import(&node.operator, operator, &call).map_err(|fault| match fault {
-            // The shape may be one that only the importer has made.
+            // The oversized shape may be an intermediate of the importer's own, so name the node's inputs
+            // instead.
             Fault::TooLarge(_) => {
                 let tensors = call.inputs.iter().filter_map(|input| match input {
                     Value::Tensor(tensor) => Some(tensor.to_string()),
@@ -223,8 +224,8 @@ impl<'g> Walker<'g> {
         Ok(results.into_iter().map(Ok).collect())
     }
 
-    /// Records the fault of a node and whatever else can be found against it, and says what is known of
-    /// its results. `was_entered` is whether any of its subgraphs has been walked.
+    /// Records the fault of a node and any other obstacles in it, and returns what is known about its
+    /// results. `was_entered` says whether any of its subgraphs has been walked.
     fn fail(&mut self, node: &'g Node, scope: &Scope<'g, '_>, fault: Fault, was_entered: bool) -> Missing {
         let mut misfit = self.refusals.record(&node.operator, &node.name, fault).misfit;
         if self.refusals.is_exhausted() {
@@ -254,11 +255,12 @@ impl<'g> Walker<'g> {
                 self.refusals.record(&node.operator, &node.name, fault);
             }
         }
-        // They may be meant for other sizes.
+        // Shape mismatches do not count here, since the subgraphs may be meant for other sizes.
         self.refusals.withdraw(start..self.refusals.position(), |fault| matches!(fault, Fault::Misfit(_)));
     }
 
-    /// A visit costs in proportion to the names that it handles, long ones more.
+    /// Charges the visit of a node against the import's budget, in proportion to the number and the length of
+    /// its names.
     fn spend<'a>(&self, names: impl Iterator<Item = &'a String>) -> Result<()> {
         self.emitter.spend_steps(1 + names.map(|name| 1 + name.len() / 32).sum::<usize>() / 8)
     }

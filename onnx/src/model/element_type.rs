@@ -111,7 +111,7 @@ impl ElementType {
         }
     }
 
-    /// The value that no other is below, and the one that no other is above.
+    /// The lowest and the highest value of the type.
     pub fn extremes(self) -> (Number, Number) {
         match self.integer_range() {
             _ if self == Self::Bool => (Number::Uint(0), Number::Uint(1)),

@@ -13,7 +13,8 @@ use super::text::text;
 use crate::fault::{Fault, Result, ensure, refuse};
 use crate::proto::Entry;
 
-/// Gives each tensor an allocation of its own, and reads no more of a file in all than its size.
+/// Reads external data. Each tensor gets its own allocation, and the total read from a file never exceeds the
+/// file's size.
 pub struct ExternalData {
     folder: Option<PathBuf>,
     /// Where a file may be once links are followed.
@@ -36,8 +37,8 @@ impl ExternalData {
         Self { folder, roots, files: HashMap::new() }
     }
 
-    /// A model hub's cache keeps a model and its data as links into one other folder. So where the
-    /// model is itself a link, the folder that it leads to is the model's too.
+    /// Looks for data in the model's folder. If the model is a symbolic link, the folder of its target is
+    /// allowed too, because a model hub's cache stores a model and its data as links into one shared folder.
     pub fn beside(model: &Path) -> Self {
         let mut external = Self::in_folder(model.parent());
         external.roots.extend(fs::canonicalize(model).ok().and_then(|path| Some(path.parent()?.to_owned())));

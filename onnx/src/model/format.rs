@@ -2,7 +2,7 @@
 
 use prost::encoding::{WireType, decode_key, decode_varint};
 
-/// Where a format has its signature, the signature, and what to call the format and do about it.
+/// For each format: the offset of its signature, the signature, and its name with advice for the user.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (0, LFS_SIGNATURE, LFS_POINTER),
     (0, b"PK\x03\x04", ZIP),
@@ -68,7 +68,7 @@ pub fn diagnose(bytes: &[u8], cause: &str) -> String {
 /// The byte that every writer begins a model with.
 const IR_VERSION_KEY: u8 = 0x08;
 
-/// The length that the outermost fields call for, if the bytes end within one.
+/// The file length that the top-level fields require, if the bytes end in the middle of one.
 fn promised_length(bytes: &[u8]) -> Option<u64> {
     let mut rest = bytes;
     loop {

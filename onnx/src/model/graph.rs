@@ -51,7 +51,7 @@ pub enum Attribute {
     Floats(Vec<f32>),
     Ints(Vec<i64>),
     Strings(Vec<String>),
-    /// The attribute of this name of the call to the enclosing function.
+    /// A reference to the named attribute of the enclosing function call.
     Reference(String),
     Other,
 }

@@ -11,7 +11,7 @@ use crate::proto;
 /// The most elements of a tensor. The product of two sizes or counts therefore fits an `i64`.
 pub const MAX_ELEMENTS: i64 = i32::MAX as i64;
 
-/// The highest rank at import. What reaches the builder is held to WebNN's lower limit there.
+/// The highest rank during import. The builder applies WebNN's lower limit to the tensors that reach it.
 const MAX_RANK: usize = 32;
 
 /// Checks a shape and returns its number of elements.

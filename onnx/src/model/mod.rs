@@ -39,7 +39,7 @@ pub struct Model {
     pub(crate) graph: Graph,
     pub(crate) functions: HashMap<OperatorId, Function>,
     opset: Option<i64>,
-    /// The required ones, then the optional ones.
+    /// The required inputs, then the optional ones.
     inputs: Vec<Port>,
     required_inputs: usize,
     outputs: Vec<Port>,
@@ -73,8 +73,8 @@ impl Model {
         Self::new(parse(Bytes::from_owner(bytes), "the model")?, ExternalData::in_folder(folder), "the model")
     }
 
-    /// Makes the initializers of `other` this model's too, where it has none of the same name. The models share them in
-    /// host memory, and so do the graphs that one context builds from them.
+    /// Adds the initializers of `other` to this model, except where it has one of the same name. The two
+    /// models then share them in host memory, and so do the graphs that one context builds from them.
     pub fn share_initializers(&mut self, other: &Self) {
         self.graph.initializers.extend_from_slice(&other.graph.initializers);
     }
@@ -168,7 +168,7 @@ impl Model {
     }
 }
 
-/// Many other files decode as a model with nothing in it.
+/// Whether the message has a graph and an opset. Many files that are not ONNX decode as an empty model.
 fn is_whole(model: &proto::Model) -> bool {
     model.graph.is_some() && !model.opset_import.is_empty()
 }

@@ -37,7 +37,7 @@ enum Visit {
     Leave(usize),
 }
 
-/// Includes the names that subgraphs use.
+/// Calls `visit` with each name that the node reads, including the names that its subgraphs use.
 fn each_read(node: &Node, visit: &mut dyn FnMut(&str)) {
     node.inputs.iter().for_each(|name| visit(name));
     for attribute in node.attributes.values() {

@@ -13,7 +13,7 @@ use crate::tensor::Tensor;
 /// How many neighbours one level of a scan folds.
 const BLOCK: i64 = 8;
 
-/// A way to combine updates, for many and for two, and the value that changes nothing.
+/// How updates are combined: as a reduction, as a binary operator, and the identity element of both.
 #[derive(Clone, Copy)]
 pub struct Fold {
     pub reduce: ReduceOp,
@@ -36,7 +36,7 @@ impl<'g> Groups<'g> {
         let (count, emitter) = (targets.count(), targets.emitter());
         let order = first_positions(targets.unsqueeze(0)?, count, Order::Ascending)?.flatten()?;
         let targets = targets.gather(0, order)?;
-        // Those that are not the last of their group are written to a spare row.
+        // An update that is not the last of its group is scattered to a spare row, which is then dropped.
         let places = targets.replace(targets.equal(targets.pad_axis(0, [-1, 1], -1.0)?)?, rows)?;
         let none = emitter.filled(order.element_type(), &[rows + 1], -1.0)?;
         let ends = scatter_along(none, 0, places, emitter.positions(count, 1)?)?.narrow(0, 0, rows)?;

@@ -31,8 +31,8 @@ impl<'g> Value<'g> {
     }
 }
 
-/// Integer attributes and sizes come out no larger than [`MAX_ELEMENTS`] either way, so the product
-/// of two cannot overflow.
+/// One node's inputs and attributes. The magnitude of its integer attributes and sizes is at most
+/// [`MAX_ELEMENTS`], so the product of two cannot overflow.
 #[derive(Clone)]
 pub struct Call<'g> {
     pub emitter: &'g Emitter<'g>,

@@ -169,7 +169,8 @@ fn columns_to_image<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let ([_, depth, _], counts) = (x.sizes()?, slides.iter().map(|slide| slide.count()).collect::<Vec<_>>());
     let mut y = x.regroup(1..3, &[&[depth / element_count(&block)?], &block[..], &counts].concat())?;
     for (done, slide) in slides.iter().enumerate() {
-        // The axes are the batch, the channels, the taps that are left, and one for each of the image's.
+        // The axes are the batch, the channels, the remaining tap axes, and then one for each axis of the
+        // image.
         let axis = 1 + slides.len();
         let pairs = y.move_axis(2, axis)?.merge(axis..axis + 2)?;
         let source = |tap, position| {
@@ -185,7 +186,7 @@ fn columns_to_image<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 fn causal<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let [x, weights] = call.first()?;
     let ([batch, channels, length], [_, _, kernel]) = (x.sizes()?, weights.sizes()?);
-    // A single tap is not dilated, by however much.
+    // The dilation has no effect on a kernel with one tap.
     let dilation = if kernel > 1 { call.positive("dilation", Some(1))? } else { 1 };
     let history = (kernel - 1) * dilation;
     let past = call

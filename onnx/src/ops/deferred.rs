@@ -1,7 +1,7 @@
-//! Values of a type that WebNN lacks, such as float64, which depend on what only the device knows.
+//! Run-time values of a type that WebNN lacks, such as float64.
 //!
-//! Moving elements and then casting them gives the same as casting them first. So a table of such a type
-//! may be gathered, sliced or joined, and the moves are made in the type that the result is cast to.
+//! Moving elements and then casting them gives the same result as casting first. So a gather, slice or
+//! concatenation of such a type is deferred until its result is cast, and is then done in the target type.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use crate::fault::{Fault, Result, ensure};
 use crate::model::ElementType::{self, Float32, Float64};
 use crate::tensor::Tensor;
 
-/// The longest chain of moves, which are repeated and dropped by recursion.
+/// The longest chain of deferred moves. Replaying and dropping a chain both recurse.
 const MAX_DEPTH: usize = 32;
 
 /// The operators that only move elements, or put zeros or one of their inputs among them.
@@ -24,7 +24,8 @@ const MOVES: [&str; 23] = [
 
 pub struct Deferred<'g> {
     pub element_type: ElementType,
-    /// It has the value's shape. It is the value itself if there is no `origin`, and else its cast to float32.
+    /// A tensor with the value's shape. Without an `origin` it holds the exact value, and otherwise the value
+    /// cast to float32.
     pub stand_in: Tensor<'g>,
     /// The node that moves the elements, and which of its outputs this is.
     origin: Option<(Rc<Move<'g>>, usize)>,
@@ -99,7 +100,8 @@ impl Call<'_> {
     }
 }
 
-/// Imports a node of ONNX's own domain, and defers it if it moves what only the host could hold.
+/// Imports a node of ONNX's own domain. The node is deferred if it moves elements of a type that WebNN lacks,
+/// and cannot be folded on the host.
 pub fn import<'g>(name: &str, operator: Operator<'g>, call: &Call<'g>) -> Result<Vec<Value<'g>>> {
     let is_known = |input: &Value| match input {
         Value::Tensor(tensor) => tensor.literal().is_some(),

@@ -79,7 +79,8 @@ fn power<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     if own.is_float() || !exponent.element_type().is_float() || whole {
         return base.pow(exponent.cast(own)?);
     }
-    // The result is truncated, so a whole one must not come out a hair too small.
+    // The result is truncated, so use integer arithmetic for whole exponents, where a float might come out
+    // slightly too small.
     let exponent = exponent.cast(ElementType::Float32)?;
     let is_whole = exponent.floor()?.equal(exponent)?;
     is_whole

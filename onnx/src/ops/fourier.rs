@@ -63,7 +63,7 @@ fn by_convolution(x: Tensor, turn: f64) -> Result<Tensor> {
     let chirp = rotations(x, length, angle)?;
     let signal =
         multiply(x.pad_axis(2, [0, 2 - parts], 0.0)?, chirp)?.pad_axis(1, [0, size - length], 0.0)?;
-    // No result that is kept meets the middle of the filter, so what it holds there does not matter.
+    // The results that are kept never read the middle of the filter, so its contents there do not matter.
     let filter = fast(rotations(x, size, |at| -angle(at.min(size - at)))?, -TAU)?.div(size)?;
     let convolved = fast(multiply(fast(signal, -TAU)?, filter)?, TAU)?;
     multiply(convolved.narrow(1, 0, length)?, chirp)

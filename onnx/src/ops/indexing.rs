@@ -106,7 +106,8 @@ fn scatter_elements<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     if is_plain(call, indices)? && indices.lengths_with(axis, 0) == x.lengths_with(axis, 0) {
         return scatter_along(x, axis, indices, updates);
     }
-    // Networks on graphs spread one index over each row of features, and the rows can be sorted whole.
+    // Graph neural networks broadcast one index over each row of features, so whole rows can be sorted
+    // together.
     if let Some(index) = indices.unexpanded().filter(|index| index.rank() == x.rank())
         && index.count() == index.size(axis)
         && indices.shape_with(axis, index.count()) == indices.shape()
@@ -152,7 +153,8 @@ fn scatter_nd<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
 
 const REDUCTIONS: [&str; 6] = ["none", "add", "mul", "max", "min", "mean"];
 
-/// Whether WebNN's own scatter does the job, and the result cannot be part of a shape.
+/// Whether WebNN's own scatter can be used: there is no reduction, and the result is not one to fold on the
+/// host.
 fn is_plain(call: &Call, indices: Tensor) -> Result<bool> {
     let is_known = call.all()?.iter().all(|input| input.literal().is_some());
     Ok(call.choice("reduction", &REDUCTIONS)? == "none" && !indices.is_empty() && !is_known)

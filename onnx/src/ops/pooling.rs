@@ -35,7 +35,8 @@ fn slides(call: &Call, x: Tensor) -> Result<(Vec<Slide>, Vec<Slide>)> {
     let rounds_up = call.flag("ceil_mode", false)?;
     let round = |(&slide, axis): (&Slide, usize)| {
         if rounds_up && !x.length(axis).is_fixed() {
-            // The most that any size can need. A window that this would add for another size starts in the padding.
+            // Use the most padding that any size can need. If that adds a window at some size, the window
+            // starts in the padding.
             let most = (slide.padding[1] + slide.stride - 1).min(slide.extent() - 1).max(slide.padding[1]);
             return Slide { padding: [slide.padding[0], most], ..slide };
         }
@@ -53,7 +54,7 @@ fn slides(call: &Call, x: Tensor) -> Result<(Vec<Slide>, Vec<Slide>)> {
     Ok((declared, rounded))
 }
 
-/// A box is the product of its sides, so more than two axes are pooled one after another.
+/// Pooling is separable, so more than two spatial axes are pooled in several passes.
 fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
     if x.is_empty() {
         let counts =
@@ -79,7 +80,8 @@ fn pool<'g>(x: Tensor<'g>, op: PoolOp, slides: &[Slide]) -> Result<Tensor<'g>> {
     }
 }
 
-/// Averages with the padding of `counted` as zeros that count, and any more in `slides` as absent.
+/// Averages over the windows of `slides`. The padding of `counted` counts as zeros, and any further padding
+/// is left out of the average.
 fn average_counting<'g>(x: Tensor<'g>, counted: &[Slide], slides: &[Slide]) -> Result<Tensor<'g>> {
     let zeros: Vec<_> = [[0; 2]; 2].into_iter().chain(counted.iter().map(|slide| slide.padding)).collect();
     let rest = |(counted, slide): (&Slide, &Slide)| Slide {

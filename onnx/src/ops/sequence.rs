@@ -32,7 +32,8 @@ fn sequence<'c, 'g>(call: &'c Call<'g>) -> Result<&'c [Tensor<'g>]> {
     Ok(tensors)
 }
 
-/// The position in the input `index`, by default the last. `spare` more lie past the end.
+/// Reads a position in the sequence from the input `index`, which defaults to the last valid position.
+/// `spare` is how many positions past the end are valid.
 fn position(call: &Call, index: usize, spare: i64) -> Result<usize> {
     let length = sequence(call)?.len() as i64;
     let given = call.size("position", index)?.unwrap_or(length + spare - 1);

@@ -1,6 +1,7 @@
-//! Follows a model's arithmetic on sizes that vary, so that shapes may depend on its results.
+//! Evaluates a model's shape arithmetic symbolically when sizes vary, so that later shapes may depend on the
+//! results.
 //!
-//! What cannot be followed is left to the operator itself, which computes it on the device.
+//! An operator that cannot be evaluated this way is imported as usual, and runs on the device.
 
 use webnn_core::graph::Size;
 
@@ -9,10 +10,11 @@ use crate::fault::Result;
 use crate::model::ElementType::{self, Bool, Float32, Float64, Int32, Int64};
 use crate::tensor::{Emitter, Sizes, Tensor, broadcast};
 
-/// The most elements of a result that is followed.
+/// The most elements of a result that is evaluated symbolically.
 const MAX_ELEMENTS: i64 = 64;
 
-/// The results of a node of ONNX's own domain, if an input holds sizes and they can be followed.
+/// Evaluates a node of ONNX's own domain symbolically. Returns `None` if no input holds sizes, or if the node
+/// cannot be evaluated this way.
 pub fn follow<'g>(name: &str, operator: Operator<'g>, call: &Call<'g>) -> Result<Option<Vec<Value<'g>>>> {
     if !call.inputs.iter().any(|input| matches!(input, Value::Tensor(tensor) if tensor.holds_sizes())) {
         return Ok(None);
@@ -35,7 +37,8 @@ pub fn follow<'g>(name: &str, operator: Operator<'g>, call: &Call<'g>) -> Result
     Ok(result.map(|tensor| vec![Value::Tensor(tensor)]))
 }
 
-/// Has the operator move the positions of the sizes in the inputs that are `data`.
+/// Evaluates an operator that only moves elements. It runs on the indices of the sizes in the inputs for
+/// which `is_data` holds, and the resulting indices select the sizes.
 fn moved<'g>(
     operator: Operator<'g>,
     call: &Call<'g>,
@@ -75,7 +78,7 @@ fn moved<'g>(
     Ok(Some(results))
 }
 
-/// `None` unless the type holds the numerators exactly.
+/// A tensor that holds `sizes`, or `None` if `element_type` cannot represent the numerators exactly.
 fn holding<'g>(
     like: Tensor<'g>,
     element_type: ElementType,
@@ -129,7 +132,7 @@ fn unary<'g>(name: &str, x: Tensor<'g>) -> Result<Option<Tensor<'g>>> {
     holding(x, x.element_type(), x.shape(), Sizes { numerators, denominator })
 }
 
-/// Over the one axis of a list.
+/// Sums or multiplies all elements of a vector of sizes.
 fn total<'g>(name: &str, call: &Call<'g>) -> Result<Option<Tensor<'g>>> {
     let x = call.input(0)?;
     let takes_all = x.rank() == 1 && !call.flag("noop_with_empty_axes", false)?;

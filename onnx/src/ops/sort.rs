@@ -73,7 +73,8 @@ fn by_counting(keys: Tensor, order: Order) -> Result<Tensor> {
 fn merge(pairs: Tensor, count: i64, order: Order) -> Result<Tensor> {
     let run = pairs.size(2) / 2;
     let place = pairs.emitter().positions(count, 1)?;
-    // The search is for the last that is taken from the first half. The next of the second is then `end - last`.
+    // `last` is the index of the last element taken from the first half. The next element of the second half
+    // is then at `end - last`.
     let (lowest, highest) = (place.sub(run)?.max(0.0)?.sub(1.0)?, place.min(run)?.sub(1.0)?);
     let end = place.add(run - 1)?;
     let second_is_first =

@@ -9,7 +9,8 @@ use crate::tensor::{Tensor, unsigned};
 /// How a window slides along one spatial axis.
 #[derive(Clone, Copy)]
 pub struct Slide {
-    /// The bound, if the size varies. Whatever then depends on it must read it from the tensor too.
+    /// The size of the axis, or its maximum if it varies. Code that depends on a varying size must also read
+    /// it from the tensor, so that the emitter notices.
     pub size: i64,
     pub kernel: i64,
     pub stride: i64,
@@ -88,7 +89,7 @@ impl Slide {
         let reach = ((count - 1) * self.stride + self.extent()).max(0);
         let padded =
             x.pad_axis(axis, [self.padding[0], (reach - self.padding[0] - self.size).max(0)], fill)?;
-        // The compiler makes a view of a gather in even steps, so the windows are not stored.
+        // The compiler turns a gather with evenly spaced indices into a view, so the windows are not stored.
         padded.gather_by(axis, &[self.kernel, count], |at| {
             at / count * self.dilation + at % count * self.stride
         })

@@ -6,18 +6,19 @@ use webnn_core::graph::{self, Size};
 
 use crate::model::{Dimension, Model};
 
-/// By input.
+/// The shape of each input, by name.
 pub type Shapes = BTreeMap<String, Vec<u32>>;
 pub type Sizes = BTreeMap<String, Vec<Size>>;
 
 /// An input's name, and one of its axes.
 type Axis = (String, usize);
 
-/// The least bounds of the first of several axes, which is usually the batch, and of any other.
+/// The minimum bounds: first for the leading axis of an input with several axes, which is usually the batch,
+/// then for any other axis.
 const FIRST_BOUNDS: [u32; 2] = [8, 128];
 
-/// Memory is planned for the bounds, so they are generous only while no input has more positions along the axes that
-/// vary, or more elements, than these.
+/// Memory is planned for the bounds, so generous bounds are used only while every input stays within these
+/// limits: first on the product of its varying sizes, then on its number of elements.
 const GENEROUS_LIMITS: [u64; 2] = [1 << 14, 1 << 21];
 
 pub fn fixed(shapes: &Shapes) -> Sizes {
@@ -27,7 +28,8 @@ pub fn fixed(shapes: &Shapes) -> Sizes {
         .collect()
 }
 
-/// `sizes`, fixed wherever `shapes` have a 1. `None` unless that fixes some and leaves others.
+/// Returns `sizes` with every axis that is 1 in `shapes` fixed at 1. Returns `None` if that changes nothing,
+/// or leaves no size that varies.
 pub fn keeping_ones(sizes: &Sizes, shapes: &Shapes) -> Option<Sizes> {
     let mut narrower = sizes.clone();
     for (size, _) in
@@ -50,17 +52,19 @@ struct Record {
     largest: u32,
     /// Absent until the size has changed.
     bound: Option<u32>,
-    /// The first of the axes that have had the same name in the model and the same size at every build.
+    /// The first axis of this one's group. Axes are grouped if they have the same name in the model, and have
+    /// had the same size in every build.
     leader: Axis,
 }
 
 impl History {
-    /// From now on it proposes nothing.
+    /// Makes [`Self::propose`] return `None` from now on.
     pub fn give_up(&mut self) {
         self.has_given_up = true;
     }
 
-    /// Notes `shapes`, and gives sizes that take them and the earlier ones. `None` while no size has changed.
+    /// Records `shapes`, and returns bounded sizes that cover them and all earlier shapes. Returns `None`
+    /// while no size has changed.
     pub fn propose(&mut self, model: &Model, shapes: &Shapes) -> Option<Sizes> {
         if self.has_given_up {
             return None;
@@ -108,7 +112,7 @@ impl History {
         }
     }
 
-    /// `grow` gives the bound for a size that has exceeded the former one, given whether it is a batch's.
+    /// `grow(is_batch, size)` gives the new bound for a size that has exceeded its old bound.
     fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(bool, u32) -> u32) -> Sizes {
         let size = |axis: Axis, given: u32| {
             let Some(Record { bound: Some(bound), largest, leader, .. }) = self.axes.get(&axis) else {
@@ -137,7 +141,7 @@ impl History {
     }
 }
 
-/// `None` if the model gives the axis no name. Such axes are taken for one where they are at the same position.
+/// The model's name for the axis, if it has one. Unnamed axes are grouped by their position instead.
 fn declared_name<'m>(model: &'m Model, (input, axis): &Axis) -> Option<&'m str> {
     let port = model.all_inputs().iter().find(|port| port.name == *input)?;
     match port.shape.as_ref()?.get(*axis)? {

@@ -69,13 +69,14 @@ pub struct Session {
     settings: BuildSettings,
     /// The most recently used first.
     graphs: Mutex<VecDeque<Built>>,
-    /// Held during a build, so that runs which need none go on.
+    /// The history of shapes for each recent mode. This lock is held during a build and `graphs` is not, so
+    /// runs that need no build can continue.
     building: Mutex<VecDeque<(Mode, History)>>,
     builds: Mutex<u64>,
 }
 
-/// What no bound can make up for: which inputs are given and have elements, the values that are built in, and the
-/// outputs.
+/// The properties of a run that need a separate graph, whatever the bounds: which inputs are given and
+/// non-empty, the input values that are built into the graph, and the wanted outputs.
 #[derive(Clone, PartialEq)]
 struct Mode {
     filled: BTreeMap<String, bool>,
@@ -89,7 +90,8 @@ type Feeds<'a> = BTreeMap<&'a str, Feed<'a>>;
 
 struct Built {
     mode: Mode,
-    /// Those of the mode, and any more that the bounds have called for.
+    /// The input values that are built into the graph: those of the mode, and any that importing with bounds
+    /// needed too.
     values: Values,
     inputs: Sizes,
     outputs: Vec<Output>,
@@ -196,7 +198,8 @@ impl Session {
         let mut settings = self.settings.clone();
         settings.monitor = run.monitor.cloned().or(settings.monitor);
 
-        // An import costs little beside a build, and this one has the errors that the caller should see.
+        // Import at fixed shapes first. That costs little compared with a build, and gives the errors that
+        // the caller should see.
         let shapes: Shapes = feeds.iter().map(|(&name, feed)| (name.into(), feed.shape().into())).collect();
         let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes))?;
         let filled = shapes.iter().map(|(name, shape)| (name.clone(), !shape.contains(&0))).collect();
@@ -208,7 +211,8 @@ impl Session {
         let history = &mut histories[0].1;
 
         let proposal = history.propose(&self.model, &shapes);
-        // A size that varies is neither broadcast nor sliced to nothing, so a second try keeps those that are 1 fixed.
+        // A varying size cannot be broadcast or sliced to length 0, so a second attempt keeps the sizes that
+        // are 1 fixed.
         let narrower = proposal.as_ref().and_then(|sizes| bounds::keeping_ones(sizes, &shapes));
         for (attempt, sizes) in proposal.into_iter().chain(narrower).enumerate() {
             let is_kept = self.graphs.lock().iter().any(|built| built.mode == mode && built.inputs == sizes);
@@ -339,7 +343,8 @@ impl Session {
         Ok(Unbuilt { builder, imported, values, inputs: sizes })
     }
 
-    /// Builds a graph and keeps it, in place of one with lower bounds or else of the least recently used.
+    /// Builds a graph and caches it. It replaces a graph with lower bounds, or else the least recently used
+    /// one if the cache is full.
     fn build(&self, unbuilt: Unbuilt, mode: &Mode, settings: &BuildSettings) -> Result<()> {
         let Unbuilt { mut builder, mut imported, values, inputs } = unbuilt;
         let mut left = mode.outputs.clone();

@@ -26,9 +26,10 @@ pub struct Emitter<'g> {
     host_elements: Cell<i64>,
     /// The results of [`Self::converted`], by the identity of the contents and the new type.
     conversions: RefCell<HashMap<(u64, ElementType), Constant>>,
-    /// A size that varies, and that the current node has read as a number.
+    /// A varying size that the current node has read as a fixed number, which makes the node fail.
     misread: Cell<Option<Size>>,
-    /// The sizes of the tensors that vary. No run in which one of them is negative has a result.
+    /// The sizes of the tensors that vary. They can be assumed non-negative, since a run in which one is
+    /// negative fails.
     lengths: RefCell<HashSet<Size>>,
 }
 
@@ -60,7 +61,7 @@ impl<'g> Emitter<'g> {
         self.label.get()
     }
 
-    /// Runs the import of one node, and refuses it if it has taken a size that varies for a number.
+    /// Runs the import of one node, and refuses the node if it has read a varying size as a fixed number.
     pub fn checked<T>(&self, import: impl FnOnce() -> Result<T>) -> Result<T> {
         let (outer, result) = (self.misread.take(), import());
         match (self.misread.replace(outer), result) {
@@ -102,7 +103,8 @@ impl<'g> Emitter<'g> {
         self.known(literal.clone(), element_count(&literal.shape)? > limit)
     }
 
-    /// Nothing is computed from a weight on the host.
+    /// A tensor whose contents are known at import. If `is_weight`, operations on it are never folded on the
+    /// host.
     pub fn known(&'g self, literal: Literal, is_weight: bool) -> Result<Tensor<'g>> {
         let (element_type, shape) = (literal.element_type, lengths(&literal.shape));
         self.add(element_type, shape, Source::Known { literal, is_weight, operand: OnceCell::new() })

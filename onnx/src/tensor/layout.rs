@@ -211,7 +211,7 @@ impl<'g> Tensor<'g> {
         let Some(&first) = parts.first() else { refuse!("there is nothing to concatenate") };
         ensure!(axis < first.rank(), "{first} has too few dimensions");
         first.emitter().spend_steps(parts.len())?;
-        // Exporters start a list with an empty vector, whatever its rank is to be.
+        // Exporters start a list with an empty vector of any rank, so empty parts are ignored.
         let filled: Vec<_> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
         let parts = if filled.is_empty() { parts } else { &filled };
         if parts.iter().any(|part| part.varies()) {
@@ -346,7 +346,8 @@ impl<'g> Tensor<'g> {
         Self::fold(&[self, indices], self.element_type(), &shape, element)?.map_or_else(on_device, Ok)
     }
 
-    /// Gathers by a table that is a function of its row-major position, and so is made for one size of the axis.
+    /// Gathers with a table of indices that `index` computes from each row-major position. The table fits
+    /// only one size of the axis, so that size must be fixed.
     pub fn gather_by(self, axis: usize, shape: &[i64], index: impl Fn(i64) -> i64) -> Result<Self> {
         self.emitter().note_read(&self.length(axis));
         self.gather(axis, self.emitter().generate(ElementType::Int32, shape, index)?)

@@ -38,7 +38,7 @@ pub struct Tensor<'g>(&'g Data<'g>);
 struct Data<'g> {
     emitter: &'g Emitter<'g>,
     element_type: ElementType,
-    /// With the bound of each size that varies.
+    /// The shape, with the maximum for each size that varies.
     shape: Vec<i64>,
     /// Absent if no size varies.
     lengths: Option<Vec<Size>>,
@@ -51,8 +51,8 @@ enum Source {
     Known { literal: Literal, is_weight: bool, operand: OnceCell<Operand> },
     /// A few sizes that vary. The device computes them when an operator first needs them there.
     Sizes { sizes: Sizes, operand: OnceCell<Operand> },
-    /// `input` is one of the model's inputs that it depends on, unless weights are involved too, in
-    /// which case the input's value would not make it known.
+    /// A value that the device computes. `input` is a model input that it depends on and whose value could
+    /// make it known at import. It is `None` if weights are involved too.
     Device { operand: Operand, input: Option<usize> },
 }
 
@@ -82,7 +82,8 @@ impl<'g> Tensor<'g> {
         self.0.element_type
     }
 
-    /// For operators that need numbers: a size that varies gets the node refused. Others take [`Self::lengths`].
+    /// The shape as fixed numbers. If a size varies, calling this makes the node fail. Operators that support
+    /// varying sizes use [`Self::lengths`].
     pub fn shape(self) -> &'g [i64] {
         self.0.lengths.iter().flatten().for_each(|size| self.emitter().note_read(size));
         &self.0.shape
@@ -245,7 +246,7 @@ impl<'g> Tensor<'g> {
         inputs[0].emitter().device(operand, element_type, input)
     }
 
-    /// [`Self::emit`] for an operator that keeps the shape, and so has nothing to do without elements.
+    /// Like [`Self::emit`], for an operator that keeps the shape. An empty tensor is returned unchanged.
     pub fn map(
         self,
         call: impl FnOnce(&mut Builder, &Operand, String) -> webnn_core::Result<Operand>,

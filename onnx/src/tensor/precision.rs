@@ -48,7 +48,8 @@ impl<'g> Tensor<'g> {
         formula(self.widened()?)?.cast(self.element_type())
     }
 
-    /// Probabilities soon fall below what float16 holds, so a mask and a product continue from float32.
+    /// Probabilities easily underflow float16, so a following mask or product continues from the float32
+    /// result.
     pub fn softmax(self, axis: usize) -> Result<Self> {
         self.precisely_for_later(|x| x.map(|builder, x, label| builder.softmax(x, axis as u32, &label)))
     }
@@ -103,7 +104,8 @@ impl<'g> Tensor<'g> {
         (0..terms - 2).rev().try_fold(highest, |sum, n| sum.mul(self)?.add(coefficient(n)))
     }
 
-    /// `near` below a half and `far` above. The tiniest, subnormals included, stay as they are.
+    /// Selects `near` where the magnitude is below 0.5, and `far` elsewhere. Tiny values, including
+    /// subnormals, are returned unchanged.
     fn by_size(self, near: Self, far: Self) -> Result<Self> {
         let size = self.abs()?;
         size.lesser(1e-10)?.select(self, size.lesser(0.5)?.select(near, far)?)

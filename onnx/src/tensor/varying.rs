@@ -1,7 +1,8 @@
-//! Tensors whose sizes each dispatch gives, and tensors that hold such sizes.
+//! Tensors whose sizes vary per dispatch, and tensors whose elements are such sizes.
 //!
-//! An operator that is written with [`Tensor::lengths`] and the methods here takes them. One that reads such a size as
-//! a number, through [`Tensor::shape`], gets its bound. The emitter notes that, and the node is refused.
+//! An operator supports varying sizes if it uses only [`Tensor::lengths`] and the methods here. If it reads a
+//! varying size through [`Tensor::shape`], it gets the maximum, the emitter records the read, and the node is
+//! refused.
 
 use std::cell::OnceCell;
 
@@ -129,7 +130,7 @@ fn has_no_elements(shape: &[Size]) -> bool {
 }
 
 impl<'g> Tensor<'g> {
-    /// Whether each dispatch gives one of its sizes.
+    /// Whether any of its sizes varies per dispatch.
     pub fn varies(self) -> bool {
         self.0.lengths.is_some()
     }
@@ -160,7 +161,8 @@ impl<'g> Tensor<'g> {
         matches!(self.0.source, Source::Sizes { .. })
     }
 
-    /// Its elements, if it holds sizes, or a few known numbers that could stand beside them.
+    /// Its elements as sizes, if it holds sizes or is a small known tensor whose numbers can be represented
+    /// as sizes.
     pub fn as_sizes(self) -> Option<Sizes> {
         match &self.0.source {
             Source::Sizes { sizes, .. } => Some(sizes.clone()),
@@ -274,7 +276,7 @@ impl<'g> Tensor<'g> {
         forward.map(|builder, x, label| builder.reverse(x, &ReverseOptions { label, axes: Some(axes) }))
     }
 
-    /// [`Self::pad`] by amounts that may vary: it adds the most that they can be, and takes a part of that.
+    /// Like [`Self::pad`], for amounts that may vary. It pads by their maxima, and then slices the result.
     pub fn pad_by(self, amounts: &[[Size; 2]], mode: PaddingMode, value: Number) -> Result<Self> {
         let numbers = amounts.iter().map(|[before, after]| Some([before.as_fixed()?, after.as_fixed()?]));
         if let Some(amounts) = numbers.collect::<Option<Vec<_>>>().filter(|_| !self.varies()) {

@@ -1,8 +1,8 @@
 //! Decides which fast paths a context uses.
 //!
 //! Drivers are known to advertise optional instructions without the hardware, or to miscompile them. So each
-//! proves itself on the device before its first use. Its verdict is kept beside the results of tuning, as the
-//! schedule that was chosen for a problem of its own, and so travels in the cache.
+//! fast path is tested on the device before its first use. The verdict is stored as an entry among the tuning
+//! results, and so is saved in the cache.
 
 mod problems;
 mod trial;
@@ -23,9 +23,10 @@ use crate::runtime::{Context, LogLevel};
 pub enum FastPathState {
     /// The device lacks it, its owner has not enabled it, or the schedules of its class have no use for it.
     Unavailable,
-    /// By [`FastPathMode::Off`].
+    /// It is disabled by [`FastPathMode::Off`].
     Off,
-    /// No build has needed it yet, or the context cannot check it, and so does not use it.
+    /// It has not been checked. Either no build has needed it yet, or the context cannot run the check and so
+    /// does not use it.
     Unchecked,
     InUse,
     /// It gave other results than the plain path, or did not compile.
@@ -41,12 +42,12 @@ impl Context {
         state(self.timeline(), path)
     }
 
-    /// The device's matrix unit, in use or not, unless it is [`FastPathState::Unavailable`].
+    /// The device's matrix unit, whether or not it is in use. `None` if it is [`FastPathState::Unavailable`].
     pub fn matrix_unit(&self) -> Option<MatrixUnit> {
         self.store().gpu.capabilities.traits.usable_matrix_unit()
     }
 
-    /// Checks every fast path that is yet to be, so that no build has to. It waits for the default queue.
+    /// Checks every unchecked fast path now, so that no build has to. The call waits for the default queue.
     pub fn check_fast_paths(&self) -> Result<()> {
         let timeline = self.timeline();
         timeline.store.gpu.check()?;
@@ -60,7 +61,8 @@ impl Context {
         }))
     }
 
-    /// All that the compiler knows of the device. It has the fast paths that are in use or yet to be checked.
+    /// All that the compiler knows of the device. It includes the fast paths that are in use or can still be
+    /// checked.
     pub fn traits(&self) -> Traits {
         traits(self.timeline())
     }
@@ -80,14 +82,15 @@ fn state(timeline: &Timeline, path: FastPath) -> FastPathState {
     }
 }
 
-/// Stored caches hold these fingerprints. A new wording has every device check the path again.
+/// The key of the path's verdict. Stored caches hold it, so changing the wording makes every device check the
+/// path again.
 fn key(store: &Store, path: FastPath) -> u64 {
     let matrix = store.gpu.capabilities.traits.matrix_unit.filter(|_| path == FastPath::MatrixUnits);
     let shape = matrix.map_or(String::new(), |matrix| format!(" of {} in {:?}", matrix.size, matrix.dialect));
     fingerprint(&format!("fast path: {path}{shape}"))
 }
 
-/// What keeps the context from checking, and so from using an unchecked path.
+/// The reason why the context cannot check fast paths, if there is one. It then uses no unchecked path.
 fn obstacle(store: &Store) -> Option<&'static str> {
     if !store.gpu.capabilities.can_wait {
         return Some(
@@ -110,7 +113,7 @@ pub(super) fn traits(timeline: &Timeline) -> Traits {
     traits
 }
 
-/// The fast paths that shaders with `features` use, and that are not known to be fit for that.
+/// The fast paths that shaders with `features` use, and that have not passed their check.
 pub(super) fn unproven(timeline: &Timeline, features: &[Features]) -> Vec<FastPath> {
     let is_used = |path: &FastPath| features.iter().any(|features| features.uses(*path));
     let is_unproven = |path: &FastPath| state(timeline, *path) != FastPathState::InUse;

@@ -1,6 +1,7 @@
-//! The problems that fast paths prove themselves on.
+//! The test problems for fast paths.
 //!
-//! Each is one kernel, and has one right answer to the last bit. Its sizes fit no tile.
+//! Each compiles to one kernel, and has one correct result, exact to the bit. Its sizes are not multiples of
+//! any tile.
 
 use half::f16;
 
@@ -36,7 +37,7 @@ fn noise(count: u32, seed: u32) -> impl Iterator<Item = u8> {
     (0..count).map(move |index| crc32fast::hash(&(index ^ seed << 24).to_le_bytes()) as u8)
 }
 
-/// Every float16 but the NaNs, times factors that give ties, subnormals and overflows.
+/// Multiplies every float16 except the NaNs by factors that give ties, subnormals and overflows.
 fn rounding(builder: &mut Builder) -> Result<(Operand, [Vec<u8>; 2])> {
     const STEP: f32 = 1.0 / 4096.0;
     const FACTORS: [f32; 7] = [1.0, 0.5, 1.5, 1.0 + STEP, 1.0 + 2.0 * STEP, 1.0 + 3.0 * STEP, -2.0];
@@ -75,7 +76,7 @@ fn integer_product(builder: &mut Builder) -> Result<(Operand, [Vec<u8>; 2])> {
             });
         builder.dequantize_linear(&bytes, &scale?, &zero_point?, "")
     };
-    // Both run along `k`, as activations and packed weights do.
+    // Both operands are contiguous along `k`, as activations and packed weights are.
     let (a, b) = (factor("a", [ROWS, DEPTH])?, factor("b", [COLUMNS, DEPTH])?);
     let b = builder.transpose(&b, &Default::default())?;
     Ok((builder.matmul(&a, &b, "")?, [noise(ROWS * DEPTH, 1).collect(), noise(DEPTH * COLUMNS, 2).collect()]))

@@ -16,7 +16,8 @@ use crate::resource::{Memory, Purpose};
 use crate::runtime::Timeline;
 use crate::{ErrorKind, Result};
 
-/// How many times as long as the plain path a fast one may take. Less than this may be noise.
+/// A fast path is switched off if it takes more than this many times as long as the plain path. A smaller
+/// difference may be noise.
 const CLEARLY_SLOWER: f64 = 1.4;
 
 /// The verdict, and the reason for it.
@@ -54,7 +55,7 @@ pub(super) fn run(
     Ok((verdict, format!("a small problem takes {ratio:.2} times as long as on the plain path")))
 }
 
-/// The problem's kernel for `traits`, and what it computes.
+/// Compiles the problem for `traits` and runs it once. Returns the kernel and its result.
 fn prepare(
     timeline: &Arc<Timeline>,
     problem: &Problem,
@@ -70,7 +71,8 @@ fn prepare(
         shader: compiled.program.shaders[step.shader].clone().into(),
         features: compiled.features[step.shader],
     };
-    // With debug labels, a Vulkan device survives the failure only of a pipeline that has no name.
+    // The pipeline gets no name. With debug labels on, a Vulkan device does not survive the failure of a
+    // named pipeline.
     let pipelines = create_pipelines(timeline, vec![(0, module, "")], cancelled, &Default::default())?;
     let buffers = step.bindings.iter().map(|binding| {
         let memory = Memory::allocate(store, "check", binding.size, Purpose::Buffer, 0)?;

@@ -10,7 +10,7 @@ impl Lowering<'_> {
         let products = &self.network.descriptor(attention.products).shape;
         let (own_batch, &[m, n]) = products.split_last_chunk().expect("a product has two axes");
         let (batch, _) = shape.split_at(shape.len() - 2);
-        // The kernel gives no weight to a key beyond the real ones, but its values could be NaN.
+        // The kernel gives padding keys a weight of zero, but their values could be NaN, so those are masked.
         let rank = self.network.descriptor(attention.values).rank();
         let ([values], length) = self.factors_along([(attention.values, rank - 2)]);
         let [queries, keys] = [attention.queries, attention.keys].map(|value| self.factor(value));

@@ -30,7 +30,7 @@ impl Lowering<'_> {
         self.reshape(product, shape)
     }
 
-    /// Each factor comes with whether it is transposed, and `c` with its weight.
+    /// `alpha * a * b + beta * c`. Each factor is paired with whether it is transposed, and `c` with `beta`.
     pub(super) fn gemm(
         &mut self,
         [(a, a_flip), (b, b_flip)]: [(Id, bool); 2],
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         self.reshape(product, &shape)
     }
 
-    /// A matrix for each element of `batch`, along one axis.
+    /// Broadcasts `operand` to `batch`, and flattens the batch axes into one.
     pub(super) fn batched(&mut self, operand: Id, batch: &[u32]) -> Id {
         let shape = self.shape(operand);
         let matrix = &shape[shape.len() - 2..];
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         self.sum_of_products(vec![operands], orders, None)
     }
 
-    /// The sum of the contractions of several pairs of operands, all in one kernel where the device gains by that.
+    /// Sums the contractions of several pairs of operands, in a single kernel where that is faster.
     pub(super) fn sum_of_products(
         &mut self,
         terms: Vec<Pair<Id>>,
@@ -106,7 +106,7 @@ impl Lowering<'_> {
         self.fold_last(fold, &[runs], 1, Overlap::None)
     }
 
-    /// The operands in the shapes and the layouts that the device's kernels want.
+    /// Reshapes and packs the operands into the layouts that the device's kernels prefer.
     fn prepared(&mut self, mut operands: Pair<Id>) -> Pair<Id> {
         let packs_along_k = self.traits.machine().packs_along_k;
         if packs_along_k {
@@ -119,7 +119,8 @@ impl Lowering<'_> {
         if packs_along_k { operands } else { self.by_blocks(operands) }
     }
 
-    /// Cuts `k` into as many parts as the product wants, which another kernel sums.
+    /// Splits `k` into parts (split-K) if the product calls for it. A second kernel sums the partial
+    /// products.
     fn product_in_parts(&mut self, operands: Pair<Id>, layouts: Pair<Layout>) -> Id {
         let contraction = Contraction { layouts, pooling: None };
         let product = Product::of(&self.out.graph, &[operands], contraction, self.traits);
@@ -150,7 +151,7 @@ impl Lowering<'_> {
         self.reshape(operand, &[shape[0], shape[1], count(&shape[2..]) as u32])
     }
 
-    /// Gives quantised weights a loop over blocks of `k`, in which a block's scale is loaded once.
+    /// Splits `k` into blocks if an operand is a quantised weight, so that each block's scale is loaded once.
     fn by_blocks(&mut self, operands: Pair<Id>) -> Pair<Id> {
         let computed = |id: Id| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
         match self.shape(operands.rows)[..] {
@@ -185,7 +186,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The node whose buffer holds the bulk of an operand.
+    /// Looks through views and dequantisation to the node whose buffer holds the operand's data.
     fn source(&self, mut id: Id) -> Id {
         loop {
             let node = &self.out.graph[id];

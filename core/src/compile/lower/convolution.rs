@@ -10,7 +10,7 @@ use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Order, POOLED, Pool
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct Convolution {
-    /// The pieces of the input, whose channels follow each other. Only one group may have several.
+    /// The inputs, to be concatenated along the channels. There may be several only if `groups` is 1.
     pub inputs: Vec<Id>,
     pub filter: Id,
     pub bias: Option<Id>,
@@ -21,12 +21,12 @@ pub(super) struct Convolution {
     pub lengths: [Option<Size>; 2],
     /// The result's batch, channels, height and width, before any pooling.
     pub shape: [u32; 4],
-    /// Folds each two by two results. A sum is that of an average.
+    /// A fused 2x2 pooling. `Fold::Sum` stands for an average.
     pub pooling: Option<Fold>,
 }
 
 impl Convolution {
-    /// A rule into one side of the input, which ends at its real length.
+    /// Limits `rule`, which indexes the input's height (`side` 0) or width, to the real length of that axis.
     pub fn bounded(&self, side: usize, rule: Affine) -> Affine {
         rule.within(self.lengths[side].clone())
     }
@@ -120,7 +120,9 @@ impl Lowering<'_> {
             return self.with_bias(convolution, result);
         }
 
-        // Each phase of the stride meets only every stride-th tap, so it becomes a channel of its own.
+        // Each output phase (position modulo the stride) uses only every stride-th tap. So each phase is
+        // computed as an extra output channel of an ordinary convolution, and the phases are interleaved
+        // afterwards.
         let (inputs, [sy, sx]) = (taps[1] / groups, strides);
         let [ty, tx] = [0, 1].map(|side| taps[2 + side].div_ceil(strides[side]));
         let tap =
@@ -139,8 +141,11 @@ impl Lowering<'_> {
         self.with_bias(convolution, result)
     }
 
-    /// `[batch, groups * outputs, height, width]` from a filter of `[groups, outputs, inputs, taps, taps]`.
-    /// `rule` gives an input coordinate from the side and the axes of the position and the tap.
+    /// Convolves with a filter of `[groups, outputs, inputs, taps, taps]`, and returns
+    /// `[batch, groups * outputs, height, width]`.
+    ///
+    /// `rule(side, position_axis, tap_axis)` gives the input coordinate along the height (`side` 0) or the
+    /// width.
     fn correlate(
         &mut self,
         convolution: &Convolution,
@@ -169,7 +174,8 @@ impl Lowering<'_> {
         self.permute(product, &[1, 0, 2, 3])
     }
 
-    /// The filter and the windows of one piece of the input, as a contraction takes them, and their orders.
+    /// Returns the two operands of the contraction for one input, which are the filter and the input's
+    /// windows, and their orders in memory.
     fn factors(
         &mut self,
         convolution: &Convolution,
@@ -182,8 +188,8 @@ impl Lowering<'_> {
         let [groups, _, inputs, ty, tx] = self.shape(filter)[..] else {
             unreachable!("a filter has five axes")
         };
-        // With the channels innermost, a tap's address and padding are worked out once for them all.
-        // With the taps innermost, neighbouring results share loads, which a software driver needs more.
+        // With the channels innermost, a tap's address and padding are computed once for all channels. With
+        // the taps innermost, neighbouring results share loads, which matters more on a software driver.
         let order = self.window_access(convolution, width, tx);
         let taps_last = inputs < tx || matches!(order, Order::Sliding { .. });
         let (k_order, k) =
@@ -204,7 +210,8 @@ impl Lowering<'_> {
             windows = self.permute(split, &[0, 1, 3, 2, 4, 5, 6, 7]);
         }
         let windows = self.reshape(windows, &[&[groups, batch * height * width], &k[..]].concat());
-        // Where the order of `k` depends on the image's width, the packing must not.
+        // Pack before permuting: the order of `k` may depend on the image's width, but packed weights are
+        // shared between sizes.
         let packs_now = self.traits.class() == DeviceClass::Software && !self.out.is_constant(windows);
         let filter = if packs_now { self.packed(filter) } else { filter };
         let filter = self.permute(filter, &[&[0, 1], &k_order.map(|axis| axis - 2)[..]].concat());
@@ -213,7 +220,7 @@ impl Lowering<'_> {
         (Pair::new(filter, windows), Pair::new(self.order(filter), order))
     }
 
-    /// How the windows for rows of `width` results lie in memory, if they are `taps` wide.
+    /// The order in memory of windows that are `taps` wide, for an output that is `width` wide.
     fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
         let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
         let slides = self.traits.class() == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
@@ -224,7 +231,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// One input channel to a group leaves no matrix to tile: each result is a small dot product.
+    /// With one input channel per group there is no matrix to tile, so each result is a small dot product.
     fn depthwise(&mut self, convolution: &Convolution) -> Id {
         let Convolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
         let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
@@ -245,7 +252,8 @@ impl Lowering<'_> {
         self.unpermute(result, &order)
     }
 
-    /// Returns an NCHW result to the operator's layout, finishes an average and adds the bias.
+    /// Permutes an NCHW result back to the operator's layout, divides a fused average pooling, and adds the
+    /// bias.
     fn with_bias(&mut self, convolution: &Convolution, result: Id) -> Id {
         let axes = convolution.layout.axes();
         let mut result = self.unpermute(result, &axes);

@@ -27,7 +27,8 @@ impl Lowering<'_> {
             UnaryOp::Tan => Func::Tan,
             UnaryOp::Tanh => Func::Tanh,
             UnaryOp::Identity => return x,
-            // An integer never differs from itself, and the operand stays an input of the graph.
+            // An integer is never NaN or infinite. `x != x` is false too, and unlike a literal it keeps `x`
+            // in use.
             UnaryOp::IsInfinite | UnaryOp::IsNan => return self.map(Func::NotEqual, [x, x]),
             UnaryOp::LogicalNot => return self.against_zero(Func::Equal, x),
             UnaryOp::Relu => return self.against_zero(Func::Max, x),

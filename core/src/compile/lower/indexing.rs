@@ -1,4 +1,5 @@
-//! Gathers and scatters. They share their rules, and differ in which side the rules apply to.
+//! Gathers and scatters. Both use the same coordinate rules: a gather for what it reads, a scatter for what
+//! it writes.
 
 use super::Lowering;
 use super::movement::own_axes;
@@ -25,13 +26,13 @@ impl Lowering<'_> {
         self.look_up(x, (vec![indices], axes), &shape)
     }
 
-    /// The rule of constant indices that go in even steps within `size`, as those of sliding windows do. Their
-    /// axes are the result's from `first`.
+    /// If `indices` are constant, evenly spaced and below `size`, as those of sliding windows are, returns
+    /// the affine rule that replaces the lookup. The axes of the indices start at the result's axis `first`.
     fn even_steps(&self, indices: Id, first: usize, size: u32) -> Option<Affine> {
         let node = &self.out.graph[indices];
         let Op::Constant(constant) = &node.op else { return None };
         let elements = self.out.constants[constant].host_bytes()?.chunks(node.data_type.bits() as usize / 8);
-        // A negative index comes out too large.
+        // Indices are read as unsigned, so a negative one fails the range check.
         let mut values =
             elements.map(|bytes| bytes.iter().rfold(0, |value: u64, &byte| value << 8 | u64::from(byte)));
         let inside = |value: u64| (value < size.into()).then_some(value as i64);

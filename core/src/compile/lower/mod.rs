@@ -1,7 +1,7 @@
-//! Operations to primitives. Algorithms and the layouts of weights are chosen here, since they shape the
-//! primitives; schedules are not.
+//! Lowers operations to primitives. Algorithms and weight layouts are chosen here, because they decide which
+//! primitives there are. Schedules are chosen later.
 //!
-//! Lowering may leave nodes that nothing reads. Fusion ignores them.
+//! Every node comes after its operands. Lowering may leave nodes that nothing reads, and fusion ignores them.
 
 mod attention;
 mod contraction;
@@ -41,7 +41,7 @@ pub(super) struct Lowered {
     pub facts: Vec<Facts>,
     pub constants: FxHashMap<u64, Constant>,
     pub inputs: Vec<Id>,
-    /// Distinct nodes that are neither inputs nor constant.
+    /// The node of each output. They are distinct, and none is an input or a constant.
     pub outputs: Vec<Id>,
     pub states: Vec<State>,
 }
@@ -49,11 +49,12 @@ pub(super) struct Lowered {
 /// What is known of a node beyond its definition.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facts {
-    /// The index of the call that it was made for.
+    /// The index of the call that the node was lowered from.
     pub origin: usize,
-    /// If it depends on no input, the bytes of the constants that it is computed from.
+    /// The total bytes of the constants that the node is computed from. `None` if it depends on an input.
     pub footprint: Option<u64>,
-    /// The longest chain of views, and of element-wise nodes through any views, that ends in it.
+    /// The length of the longest chain of views that ends in this node. `map_depth` is the same for
+    /// element-wise nodes, not counting the views between them.
     view_depth: u32,
     pub map_depth: u32,
 }
@@ -63,7 +64,7 @@ pub(super) struct Facts {
 pub(super) struct State {
     pub input: usize,
     pub output: usize,
-    /// Copies the output over the input, after all else.
+    /// The node that copies the output over the input, after all other steps.
     pub commit: Id,
 }
 
@@ -72,8 +73,8 @@ impl Lowered {
         self.facts[id.index()].footprint.is_some()
     }
 
-    /// Whether a constant is better computed where it is read than kept: it would outgrow what it is
-    /// made from, as dequantised weights do, or is made from next to nothing.
+    /// Whether a constant should be recomputed where it is read rather than stored. That holds if it is
+    /// larger than its sources, as dequantised weights are, or if its sources are tiny.
     pub fn is_derived(&self, id: Id) -> bool {
         let bytes = self.graph[id].bytes();
         self.facts[id.index()]
@@ -86,7 +87,8 @@ struct Lowering<'a> {
     network: &'a Rewritten<'a>,
     traits: &'a Traits,
     out: Lowered,
-    /// Hashed by their nodes, which are too large to hold twice.
+    /// Finds an existing node that equals a new one. It stores only ids, because nodes are too large to keep
+    /// twice.
     known: HashTable<Id>,
     /// The node of each value of the network.
     values: Vec<Option<Id>>,
@@ -94,14 +96,15 @@ struct Lowering<'a> {
     tables: FxHashSet<Id>,
     /// The index of the call that is being lowered.
     origin: usize,
-    /// The number of nodes before the band that is being lowered. Merging with those would keep them alive.
+    /// The index of the first node of the band that is being lowered. Earlier nodes are not reused, unless
+    /// they are constant, because that would keep them in memory across bands.
     band_start: usize,
     exact_receptive_fields: bool,
-    /// The nodes that are values whose sizes vary.
+    /// The sizes at dispatch of each node whose sizes vary.
     real: FxHashMap<Id, Sizes>,
-    /// The outputs whose sizes vary, and the bands of those, each with the sizes of its tensor.
+    /// For each output whose sizes vary, and each band of such an output, the sizes of the caller's tensor.
     packed: FxHashMap<Value, Sizes>,
-    /// The node that is the tensor of each such output.
+    /// For each output whose sizes vary, the node that represents the caller's tensor.
     written: FxHashMap<Value, Id>,
 }
 
@@ -160,7 +163,7 @@ impl Lowering<'_> {
         self.network.calls[self.origin].rounds_factors
     }
 
-    /// An operand that the call multiplies.
+    /// The node of an operand of a product, rounded to float16 if the call asks for that.
     fn factor(&mut self, value: Value) -> Id {
         self.rounded(self.id(value))
     }

@@ -50,7 +50,8 @@ impl Lowering<'_> {
         )
     }
 
-    /// Each piece follows the real elements of the one before, and overwrites what lies beyond those.
+    /// Concatenates pieces whose real `lengths` may vary. Each piece starts where the real elements of the
+    /// previous one end, and overwrites the padding after them.
     pub(super) fn concat_real(&mut self, pieces: &[Id], axis: usize, lengths: &[Size]) -> Id {
         if let [only] = pieces {
             return *only;
@@ -77,8 +78,7 @@ impl Lowering<'_> {
         self.assemble(&shape, writes.collect())
     }
 
-    /// A tensor of `shape` that is filled by writes in order. Each has its operands, the first being
-    /// what it writes, a rule for each axis that says where, and its bounds.
+    /// A tensor of `shape` that `writes` fill in order.
     pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> Id {
         let data_type = self.data_type(writes[0].0[0]);
         let write = |(operands, axes, bounds): Write| {
@@ -96,7 +96,8 @@ impl Lowering<'_> {
         self.distinct(Node { op: Op::Assemble, operands: writes.into(), data_type, shape: target })
     }
 
-    /// Writes `band` into a tensor of the shape `target`, and so ends it.
+    /// Writes `band` at `starts` into a tensor of shape `target`. Nodes created after this belong to the next
+    /// band.
     pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32], value: Value) -> Id {
         let (shape, data_type, target) = (self.shape(band), self.data_type(band), target.into());
         let rule = |(axis, &start): (usize, &u32)| Axis::Affine(Affine::new(&[(axis, 1)], start.into()));
@@ -111,7 +112,8 @@ impl Lowering<'_> {
         if let Some(sizes) = self.packed.get(&value).cloned() {
             return self.packing(write, &sizes);
         }
-        // The bands of a value whose sizes vary are written at each dispatch, even if they are constant.
+        // The write is marked as not constant, so that it runs at every dispatch even if the band is
+        // constant.
         let id = self.distinct(write);
         self.out.facts[id.index()].footprint = None;
         id
@@ -153,7 +155,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Rules under which every coordinate stays as it is.
+/// The identity rules: every coordinate maps to itself.
 pub(super) fn own_axes(rank: usize) -> Vec<Axis> {
     (0..rank).map(|axis| Axis::Affine(Affine::of(axis))).collect()
 }

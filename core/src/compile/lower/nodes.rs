@@ -1,4 +1,4 @@
-//! Making nodes. Equal nodes are made once.
+//! Creates nodes. A node that equals an existing one is reused (common subexpression elimination).
 
 use std::hash::BuildHasher;
 
@@ -17,7 +17,7 @@ impl Lowering<'_> {
         self.out.graph[id].data_type
     }
 
-    /// The type that arithmetic on `id` gives: floats keep their precision until the operator ends.
+    /// The result type of arithmetic on `id`. Floats are computed as float32 until the operator ends.
     pub(super) fn working_type(&self, id: Id) -> DataType {
         if self.data_type(id).is_float() { DataType::Float32 } else { self.data_type(id) }
     }
@@ -34,7 +34,7 @@ impl Lowering<'_> {
         id
     }
 
-    /// A node that is not merged with its equals.
+    /// Adds a node without looking for an equal one.
     pub(super) fn distinct(&mut self, node: Node) -> Id {
         let facts = |id: &Id| self.out.facts[id.index()];
         let sources =
@@ -66,7 +66,7 @@ impl Lowering<'_> {
         self.out.graph.push(node)
     }
 
-    /// The same value in a node of its own, so that it is computed again rather than kept.
+    /// Duplicates a node, so that its second reader recomputes the value instead of forcing it to be stored.
     pub(super) fn recompute(&mut self, id: Id) -> Id {
         self.distinct(self.out.graph[id].clone())
     }
@@ -92,7 +92,7 @@ impl Lowering<'_> {
         self.node(Op::Constant(constant.id()), &[], data_type, shape)
     }
 
-    /// A vector of 32-bit elements that the host has worked out.
+    /// A constant vector of 32-bit elements that were computed on the host.
     pub(super) fn table(&mut self, data_type: DataType, words: &[u32]) -> Id {
         let shape = [words.len() as u32];
         if words.iter().all(|&word| word == words[0]) {
@@ -167,7 +167,8 @@ impl Lowering<'_> {
         self.node(Op::Map(Func::Cast), &[id], data_type, &self.shape(id))
     }
 
-    /// The same float, to be stored as `data_type` if it is stored at all.
+    /// Changes the float type in which the value would be stored. Unlike a cast, it does not round a value
+    /// that stays in registers.
     pub(super) fn retype(&mut self, id: Id, data_type: DataType) -> Id {
         let node = self.out.graph[id].clone();
         match node.op {

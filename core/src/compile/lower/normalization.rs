@@ -47,7 +47,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// For rows that are too long for one team, or whose length varies.
+    /// Normalises with separate reductions, for rows that are too long for one team or whose length varies.
     fn normalize_in_stages(&mut self, norm: Norm, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let (epsilon, centred, again) = match norm {
             Norm::Softmax => {
@@ -71,7 +71,8 @@ impl Lowering<'_> {
         self.map(Func::Div, [again, deviation])
     }
 
-    /// Exact for a flat row, whose rounding error a tiny epsilon would magnify.
+    /// The mean of each row. It is exact for a row of equal elements, whose rounding error a tiny epsilon
+    /// would otherwise magnify.
     fn mean_of_rows(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let (shape, mut ends) = (self.shape(x), [x, x]);
         for &axis in axes {

@@ -28,13 +28,13 @@ pub(super) fn gathered(network: &Rewritten) -> FxHashSet<Value> {
 }
 
 impl Lowering<'_> {
-    /// The same `[batch, rows, k..]`, read from packed data if it is constant.
+    /// Returns an equivalent `[batch, rows, k..]` operand that reads packed data, if `operand` is constant.
     pub(super) fn packed(&mut self, operand: Id) -> Id {
         if self.out.is_constant(operand) { self.pack_sources(operand, &[]) } else { operand }
     }
 
-    /// `id` seen through `views`, innermost last, with its data packed. Dequantised weights stay
-    /// quantised: the views move below the arithmetic, and only the integers are packed.
+    /// Applies `views` (innermost last) to `id`, and packs the data underneath. Dequantised weights stay
+    /// quantised: the views are applied before the arithmetic, and only the integers are packed.
     fn pack_sources(&mut self, id: Id, views: &[Node]) -> Id {
         let node = self.out.graph[id].clone();
         if node.is_view() && !node.fills() {
@@ -60,8 +60,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile, run]`, which a workgroup reads in order.
-    /// A run is 128 bits along the last axis, where the device wants that, and else one element.
+    /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile, run]`, which a workgroup reads
+    /// sequentially. A run is 128 bits along the last axis on devices that prefer that, and one element on
+    /// others.
     fn pack(&mut self, weights: Id) -> Id {
         let (shape, machine) = (self.shape(weights), self.traits.machine());
         let last = shape.len() - 1;

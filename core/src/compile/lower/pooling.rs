@@ -14,7 +14,8 @@ pub(super) fn sliding(window: &Window, side: usize, position: usize, tap: usize)
     Affine::new(&terms, -i64::from(window.padding[2 * side])).edge(Edge::Fill)
 }
 
-/// The taps, out of `size`, of the window at `position` that fall on an axis of `length`.
+/// Which of the `size` taps of the window at `position` lie inside an axis of `length`, rather than in the
+/// padding.
 fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u32) -> Range<u32> {
     let start = i64::from(position) * i64::from(window.strides[side]) - i64::from(window.padding[2 * side]);
     let reach =
@@ -23,8 +24,8 @@ fn taps_inside(window: &Window, side: usize, position: u32, size: u32, length: u
 }
 
 impl Lowering<'_> {
-    /// Drops the outer taps along one side that read only padding, for all `positions` of the window. That
-    /// side is `axis` of `x`. Gives the taps that are left, and adjusts the other two to them.
+    /// Drops the outer taps that read only padding at all `positions` of the window along one side, which is
+    /// `axis` of `x`. Returns the remaining taps, and adjusts `x` and `window` to match.
     pub(super) fn trim_taps(
         &mut self,
         x: &mut Id,
@@ -93,7 +94,8 @@ impl Lowering<'_> {
         let folded = self.fold_last(fold, operands, 2, overlap);
         let folded = self.unpermute(folded, &order);
 
-        // Along an axis that varies, only unpadded windows whose number is rounded down are sure to be whole.
+        // On an axis that varies, a window is sure to lie inside the image only if there is no padding and
+        // the number of windows is rounded down.
         let is_whole = |side: usize, length: &Size| {
             window.padding[2 * side..][..2] == [0; 2]
                 && self.lengths(result).of(spatial[side])
@@ -140,8 +142,8 @@ impl Lowering<'_> {
         if is_last && touch { Overlap::Sliding { strides: window.strides } } else { Overlap::Window }
     }
 
-    /// The order in which a kernel goes through the axes of a window's result. A GPU needs neighbouring
-    /// invocations on neighbouring memory; a software driver gains more from sharing loads along a row.
+    /// The order in which a kernel iterates over the axes of the result. A GPU needs neighbouring invocations
+    /// to access neighbouring memory. A software driver gains more from sharing loads along a row.
     pub(super) fn window_order(&self, layout: InputLayout) -> [usize; 4] {
         if self.traits.class() == DeviceClass::Gpu { [0, 1, 2, 3] } else { layout.axes() }
     }

@@ -1,4 +1,5 @@
-//! The caller's tensors. They are tightly packed at their real sizes, where all else lies at its capacity.
+//! The graph's inputs and outputs. The caller's tensors are tightly packed at their real sizes, while
+//! intermediate values are laid out at their maximum sizes.
 
 use rustc_hash::FxHashSet;
 
@@ -8,18 +9,18 @@ use crate::compile::rewrite::Operation;
 use crate::graph::{Size, Value};
 use crate::kernel::primitive::{Axis, Id, Node, Op, Reindex, Shape, count};
 
-/// How many of the first axes lie elsewhere in a packed tensor.
+/// The number of leading axes whose strides differ in a packed tensor: all up to the last one that varies.
 fn packed_axes(sizes: &[Size]) -> usize {
     sizes.iter().rposition(|size| !size.is_fixed()).map_or(0, |last| last + 1)
 }
 
-/// The shape of a packed tensor, which has one axis for all those.
+/// The shape of a packed tensor, in which those leading axes are merged into one.
 fn packed_shape(shape: &[u32], sizes: &[Size]) -> Shape {
     let (packed, rest) = shape.split_at(packed_axes(sizes));
     [&[count(packed) as u32], rest].concat().into()
 }
 
-/// The rules into a packed tensor, from those into its capacity.
+/// Converts rules that index a tensor at its maximum sizes into rules that index the packed tensor.
 fn packed_rules(mut rules: Vec<Axis>, shape: &[u32], sizes: &[Size]) -> Vec<Axis> {
     let digits = rules.drain(..packed_axes(sizes)).zip(shape).zip(sizes);
     let digits = digits.map(|((rule, &capacity), size)| (rule, capacity, size.clone())).collect();
@@ -53,7 +54,7 @@ impl Lowering<'_> {
         self.node(Op::Reindex(Reindex { axes, fill: 0 }), &[tensor], self.data_type(tensor), shape)
     }
 
-    /// `write`, into a packed tensor.
+    /// Redirects `write` to a packed tensor.
     pub(super) fn packing(&mut self, mut write: Node, sizes: &[Size]) -> Id {
         if let Op::Write { axes, target, .. } = &mut write.op {
             (*axes, *target) =
@@ -71,7 +72,8 @@ impl Lowering<'_> {
         self.assemble_writes(vec![write])
     }
 
-    /// Has `id`, the node of an output whose sizes vary, written to its tensor. Gives what later operators read.
+    /// Writes `id`, an output whose sizes vary, to the caller's tensor. Returns the node that later operators
+    /// should read.
     pub(super) fn write_output(&mut self, value: Value, id: Id, sizes: &[Size]) -> Id {
         let (network, node) = (self.network, self.out.graph[id].clone());
         let tensor = match node.op {

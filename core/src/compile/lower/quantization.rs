@@ -5,17 +5,17 @@ use crate::compile::rewrite::{IntegerFactor, IntegerProduct};
 use crate::graph::{DataType, Descriptor, ReduceOp, Value};
 use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Op, Overlap, count};
 
-/// A factor as signed bytes, in the orientation in which it is multiplied.
+/// An operand converted to signed bytes, and transposed as the product needs it.
 struct Signed {
     bytes: Id,
-    /// As int32, if it may not be zero.
+    /// The zero point as int32. `None` if it is known to be zero.
     zero_point: Option<Id>,
     scale: Option<Id>,
 }
 
 impl Lowering<'_> {
-    /// `Σ (a - p)(b - q)` is `Σ ab - p Σ (b - q) - q Σ a`, so the product is of the bytes as they are. With
-    /// weights for `b`, their sums are constant, and `q` is usually zero.
+    /// With zero points `p` and `q`, `Σ (a - p)(b - q) = Σ ab - p Σ (b - q) - q Σ a`, so the bytes are
+    /// multiplied directly. If `b` is a weight, its sums are constant and `q` is usually zero.
     pub(super) fn integer_product(&mut self, product: &IntegerProduct, result: &Descriptor) -> Id {
         let (a, b) = (self.signed(&product.rows, 1), self.signed(&product.columns, 2));
         let k = product.rows.k.len() as u32;
@@ -41,7 +41,7 @@ impl Lowering<'_> {
         [a.scale, b.scale].into_iter().fold(sums, |sums, scale| self.scale_and_shift(sums, scale, None))
     }
 
-    /// `back` is how far from the end `k` lies in the product's operand.
+    /// `back` is the position of the `k` axis counted from the end, where 1 is the last axis.
     fn signed(&mut self, factor: &IntegerFactor, back: usize) -> Signed {
         let oriented = |this: &mut Self, value: Value| {
             let (id, rank) = (this.id(value), this.network.descriptor(value).rank());
@@ -84,9 +84,9 @@ impl Lowering<'_> {
         self.map(Func::Sub, [x, product])
     }
 
-    /// The greatest or the least element. Both come from one node, the maxima of `x` and of `-x`.
+    /// The maximum or the minimum of a tensor. One reduction finds both, as the maxima of `x` and of `-x`.
     pub(super) fn end_of_range(&mut self, input: Value, greatest: bool, shape: &[u32]) -> Id {
-        // Repeating the last real element changes neither end.
+        // Padding repeats the last real element, which changes neither the maximum nor the minimum.
         let (lengths, own) = (self.lengths(input), self.shape(self.id(input)));
         let rule = |axis| {
             lengths

@@ -9,7 +9,7 @@ use crate::kernel::primitive::{Func, Id};
 
 /// One direction of a recurrent operator, with the dimension for directions taken out of its operands.
 struct Direction {
-    /// The direction's place in that dimension; `None` for a single cell, which has none.
+    /// The index of the direction in that dimension. `None` for a single cell, which has no such dimension.
     number: Option<u32>,
     recurrent_weight: Id,
     bias: Option<Id>,
@@ -95,8 +95,9 @@ impl Lowering<'_> {
         })
     }
 
-    /// Runs `step` over the sequence. It gets the input's product with the weights and the states, of
-    /// which the first is the hidden one. Gives the last states, then the sequence if it is asked for.
+    /// Runs `step` for each time step. `step` receives the product of the input and the weights, and the
+    /// states, of which the hidden state is first. Returns the final states, followed by the whole sequence
+    /// if the operator asks for it.
     fn unroll<const N: usize>(
         &mut self,
         cell: &Recurrence,
@@ -155,7 +156,7 @@ impl Lowering<'_> {
         results
     }
 
-    /// Lays matrices along new `leading` axes.
+    /// Stacks matrices along new `leading` axes.
     fn stack(&mut self, matrices: impl Iterator<Item = Id>, leading: &[u32], data_type: DataType) -> Id {
         let matrices: Vec<Id> = matrices.collect();
         let shape = self.shape(matrices[0]);

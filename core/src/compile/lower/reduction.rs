@@ -11,7 +11,7 @@ use crate::kernel::schedule::Team;
 const SCAN_PIECE: u32 = 256;
 
 impl Lowering<'_> {
-    /// Keeps `axes`, with size 1.
+    /// Reduces over `axes`, which remain in the result with size 1.
     pub(super) fn reduce(&mut self, op: ReduceOp, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let shape = self.shape(x);
         match op {
@@ -43,7 +43,8 @@ impl Lowering<'_> {
                 self.map(Func::Log, [total])
             }
             ReduceOp::LogSumExp => {
-                // A finite shift keeps the exponentials in range without making NaN of infinities.
+                // Subtracting the maximum keeps the exponentials in range. It is clamped, since `inf - inf`
+                // would be NaN.
                 let greatest = self.fold(Fold::Max, x, lengths, axes);
                 let limit = f64::from(f32::MAX);
                 let shift = self.clamp(greatest, Some((-limit).into()), Some(limit.into()));
@@ -55,7 +56,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// The lowest index at which the extreme is found. A NaN is the extreme.
+    /// `argMin` or `argMax`: the lowest index of the extreme value. A NaN counts as the extreme.
     pub(super) fn arg(
         &mut self,
         fold: Fold,
@@ -93,7 +94,7 @@ impl Lowering<'_> {
         self.reshape(folded, &shape)
     }
 
-    /// Folds away the last `axes` axes of one operand, or of the product of two floats.
+    /// Reduces the last `axes` axes of one operand, or of the product of two float operands.
     pub(super) fn fold_last(&mut self, fold: Fold, operands: &[Id], axes: usize, overlap: Overlap) -> Id {
         let (first, shape) = (operands[0], self.shape(operands[0]));
         let (kept, folded) = shape.split_at(shape.len() - axes);

@@ -9,7 +9,7 @@ use crate::kernel::primitive::{Affine, Func, Id, Op};
 impl Lowering<'_> {
     pub(super) fn resample(&mut self, Resample { input, mode, stretches }: &Resample, shape: &[u32]) -> Id {
         let (x, mut stretches) = (self.id(*input), stretches.clone());
-        // Shrinking first keeps what lies between the two axes no larger than the input or the result.
+        // Shrinking before enlarging keeps the intermediate value no larger than the input or the result.
         stretches.sort_by_key(|stretch| stretch.sampling.enlarges());
         if *mode == InterpolationMode::NearestNeighbor || stretches.is_empty() {
             return stretches.iter().fold(x, |x, stretch| self.nearest(x, stretch, shape[stretch.axis]));

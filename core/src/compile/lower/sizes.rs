@@ -1,5 +1,5 @@
-//! Lowering where sizes vary. Beyond its real length an axis holds anything, NaN included, so whatever looks along
-//! it is given that length.
+//! Lowering for sizes that vary. The elements beyond an axis's real length are arbitrary and may be NaN, so
+//! every operation that reads along the axis must be given that length.
 
 use super::Lowering;
 use crate::graph::dynamic::{equal_runs, is_dense};
@@ -23,7 +23,7 @@ impl Lengths {
         self.of(axis).unwrap_or(capacity.into())
     }
 
-    /// Those of the axes that vary, each with its number.
+    /// The index and the real length of each axis that varies.
     pub fn bounds(&self) -> Vec<(usize, Size)> {
         (0..self.0.len()).filter_map(|axis| Some((axis, self.of(axis)?))).collect()
     }
@@ -45,7 +45,8 @@ impl Lowering<'_> {
         self.filled_view(x, &shape, (0..shape.len()).map(rule), fill)
     }
 
-    /// Operands that are multiplied along an axis of each, with zeros beyond its real length, and that length.
+    /// Prepares the operands of a product, each given with its `k` axis, by zeroing the elements beyond that
+    /// axis's real length. Also returns the length, if it varies.
     pub(super) fn factors_along<const N: usize>(
         &mut self,
         operands: [(Value, usize); N],
@@ -57,8 +58,8 @@ impl Lowering<'_> {
         (factors, operands.iter().find_map(|&(value, axis)| self.lengths(value).of(axis)))
     }
 
-    /// Runs `lower`, whose heavy nodes need not loop beyond `length`. That holds for the parts of a split loop too,
-    /// but not for the loop that then joins them.
+    /// Runs `lower`, and lets the first heavy node that it creates end its loop at `length`. If the loop is
+    /// split, the later node that joins the parts must run in full.
     pub(super) fn with_loop_length(
         &mut self,
         length: Option<Size>,
@@ -73,7 +74,7 @@ impl Lowering<'_> {
         result
     }
 
-    /// A single number.
+    /// A scalar node with the value of `size`.
     pub(super) fn size(&mut self, size: Size, data_type: DataType) -> Id {
         match size.as_fixed() {
             Some(number) => self.literal(data_type, number),
@@ -81,7 +82,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Notes that `id` is a value of the network with `sizes`. Gives a node that is so for no other sizes.
+    /// Records the real sizes of `value` for the node `id`. If that node already stands for a value with
+    /// other sizes, returns a new view of it instead.
     pub(super) fn with_real_sizes(&mut self, mut id: Id, value: Value) -> Id {
         let sizes = self.network.sizes(value);
         let is_older = self.out.facts[id.index()].origin != self.origin;
@@ -115,7 +117,7 @@ impl Lowering<'_> {
         self.view(x, shape, (0..shape.len()).map(rule))
     }
 
-    /// Indices that stay within the real `length` of their axis, from ones that may count from its end.
+    /// Wraps negative indices, and clamps all of them to the real `length` of their axis.
     pub(super) fn resolved(&mut self, indices: Id, length: Option<Size>) -> Id {
         let (Some(length), data_type) = (length, self.data_type(indices)) else { return indices };
         let [length, last, zero] =
@@ -126,16 +128,19 @@ impl Lowering<'_> {
         self.map(Func::Select, [is_negative, wrapped, clamped])
     }
 
-    /// A reshape in which real elements change places with others.
+    /// A reshape that moves real elements relative to the padding, and so cannot simply reinterpret the
+    /// buffer.
     pub(super) fn repack(&mut self, input: Value, result: Value) -> Id {
         let [from, to] = [input, result].map(|value| self.network.sizes_or_shape(value));
         self.repack_node(self.id(input), &from, &to, &self.network.descriptor(result).shape)
     }
 
-    /// The real elements of `x`, which has the sizes `from`, in order as those of `to` within the shape `new`.
+    /// Reshapes the real elements of `x` from the sizes `from` to the sizes `to`. `new` is the result's
+    /// maximum shape.
     pub(super) fn repack_node(&mut self, x: Id, from: &[Size], to: &[Size], new: &[u32]) -> Id {
         let own = self.shape(x);
-        // A run that keeps its places becomes one axis, so that neighbours along it are still loaded together.
+        // A run of axes whose elements do not move is merged into one axis, so that its loads stay
+        // contiguous.
         let (mut source, mut shape, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         for [before, after] in equal_runs(from, to) {
             let rooms = [count(&own[before.clone()]), count(&new[after.clone()])];

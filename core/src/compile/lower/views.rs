@@ -1,10 +1,10 @@
-//! Views: nodes that only say where in another node each element is. They cost no step.
+//! Views: nodes that only remap the coordinates of another node. They need no dispatch.
 
 use super::Lowering;
 use crate::kernel::primitive::{Affine, Axis, Edge, Id, Op, Reindex, Shape, count};
 
 impl Lowering<'_> {
-    /// The view of `shape` whose coordinates lead, by one rule for each axis, into `source`.
+    /// A view of `source` with the given `shape`. `axes` has a rule for each axis of `source`.
     pub(super) fn view(&mut self, source: Id, shape: &[u32], axes: impl IntoIterator<Item = Affine>) -> Id {
         self.filled_view(source, shape, axes, 0)
     }
@@ -60,7 +60,8 @@ impl Lowering<'_> {
         self.permute(id, &inverse(order))
     }
 
-    /// Lays the axes of `id` along `axes` of `shape`, and repeats it along the others and any of size 1.
+    /// Maps the axes of `id` to `axes` of `shape`, and broadcasts along all other axes and those where `id`
+    /// has size 1.
     pub(super) fn spread(&mut self, id: Id, shape: &[u32], axes: &[usize]) -> Id {
         let rule = |(size, &axis): (u32, &usize)| {
             if size == shape[axis] { Affine::of(axis) } else { Affine::fixed(0) }
@@ -77,7 +78,7 @@ impl Lowering<'_> {
         self.spread(id, shape, &Vec::from_iter(shape.len() - own.len()..shape.len()))
     }
 
-    /// Resizes one axis, whose coordinates follow `rule`.
+    /// A view in which one axis has a new `size` and is indexed by `rule`.
     pub(super) fn along(&mut self, id: Id, axis: usize, size: u32, rule: Affine, fill: u64) -> Id {
         let mut shape = self.shape(id);
         shape[axis] = size;
@@ -107,7 +108,8 @@ fn inverse(order: &[usize]) -> Vec<usize> {
     inverse
 }
 
-/// The order of axes that puts `axes` last. Both parts keep their order in memory.
+/// The permutation that moves `axes` to the end. The moved axes keep their relative order, and so do the
+/// others.
 pub(super) fn moving_last(rank: usize, axes: &[usize]) -> Vec<usize> {
     let mut order = Vec::from_iter(0..rank);
     order.sort_by_key(|axis| axes.contains(axis));

@@ -44,18 +44,19 @@ const TILE_4: Transforms = [
     ],
 ];
 
-/// Lays the real tiles of an image end to end. In rows as long as the bound's, the largest buffers of a network would
-/// have short runs between gaps, which memory serves badly.
+/// Packs the real tiles of an image contiguously. At the maximum width, the largest buffers of a network
+/// would consist of short runs between gaps, which wastes memory bandwidth.
 struct TilePacking {
     /// The real numbers of images, of rows of tiles, and of runs of tiles in a row.
     sizes: [Size; 3],
     bounds: [u32; 3],
-    /// The tiles of one invocation of a transform, which stay neighbours.
+    /// How many tiles one invocation of a transform takes. They stay adjacent.
     run: u32,
 }
 
 impl TilePacking {
-    /// The real sizes and the shape after the axes `outer`, with one axis or with three for the runs.
+    /// Returns the real sizes and the maximum shape: the axes `outer`, then the runs of tiles on one axis if
+    /// `is_packed` or else on three, then the tiles of a run.
     fn layout(&self, outer: &[u32], is_packed: bool) -> (Vec<Size>, Vec<u32>) {
         let (sizes, bounds) = match is_packed {
             true => (vec![Size::product(&self.sizes)], vec![self.bounds.iter().product()]),
@@ -105,7 +106,7 @@ impl Lowering<'_> {
             ..
         } = *convolution;
         let taps = self.shape(filter);
-        // Transformed, quantised weights would take sixteen times their memory.
+        // Quantised weights would take sixteen times their memory once transformed.
         let is_weight = self.out.is_constant(filter) && !self.is_dequantized(filter);
         if self.exact_receptive_fields
             || !is_weight
@@ -171,7 +172,8 @@ impl Lowering<'_> {
         Some(self.slice(result, &[0; 4], &[1; 4], &[batch, outputs, height, width]))
     }
 
-    /// `None` unless the width varies. `grid` has the most images, and rows and columns of tiles.
+    /// Returns `None` unless the width varies. `grid` is the maximum number of images, rows of tiles and
+    /// columns of tiles.
     fn tile_packing(&self, convolution: &Convolution, tile: u32, grid: [u32; 3]) -> Option<TilePacking> {
         let sizes = self.network.sizes(self.network.calls[self.origin].outputs[0])?;
         let [batch, _, height, width] = convolution.layout.axes().map(|axis| sizes[axis].clone());
@@ -187,7 +189,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// Whether a constant is made from less than 12 bits for each of its elements.
+    /// Whether a constant is computed from less than 12 bits of data per element.
     fn is_dequantized(&self, id: Id) -> bool {
         let footprint = self.out.facts[id.index()].footprint.unwrap_or(u64::MAX);
         footprint < self.out.graph[id].count() * 3 / 2

@@ -1,5 +1,5 @@
-//! Recognises attention written out: a product, element-wise steps such as a scale and a mask, a softmax, and
-//! a second product. Transposes, grouped heads and caches are views of its operands, and need no matching.
+//! Recognises decomposed attention: a product, element-wise steps such as a scale and a mask, a softmax, and
+//! a second product. Transposes, grouped heads and caches are views of the operands, and need no matching.
 
 use super::matcher::Matcher;
 use super::{Attention, Operation, Rewritten, ScoreStep};
@@ -42,8 +42,9 @@ pub(super) fn recognize(graph: &mut Rewritten) {
         fuses.then(|| Operation::Attention(attention.into()))
     });
 
-    // A float16 attention is often widened, only so that its scores do not overflow and its weights do not
-    // underflow. Neither happens here: scores are float32, and weights are relative to the greatest so far.
+    // Models often cast float16 attention to float32, only so that scores do not overflow and weights do not
+    // underflow. Neither can happen in our kernel, whose scores are float32 and whose weights are relative to
+    // the running maximum. So the weights may still be rounded to float16.
     for index in 0..graph.calls.len() {
         if let Some(&Operator::Cast { input }) = graph.calls[index].operation.as_operator()
             && graph.descriptor(graph.calls[index].outputs[0]).data_type == DataType::Float16
@@ -75,7 +76,7 @@ fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<A
         weights = match *operator {
             Operator::Reshape { input } | Operator::Unary { op: UnaryOp::Identity, input } => input,
             Operator::Cast { input } if graph.descriptor(input).data_type.is_float() => input,
-            // PyTorch gives zeros for a query that may see no key.
+            // PyTorch replaces NaN with zero for a query whose keys are all masked.
             Operator::Where { condition, true_value, false_value }
                 if graph.number(true_value) == Some(0.0)
                     && graph.readers(condition) == 1
@@ -99,7 +100,8 @@ fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<A
     None
 }
 
-/// The product that `value` is made from, its operands, and the steps on the way.
+/// Walks back from `value` to the first product. Returns that product, its operands, and the element-wise
+/// steps in between.
 fn scores(matcher: &mut Matcher, value: Value, depth: u32) -> Option<(Value, [Value; 2], Vec<ScoreStep>)> {
     let (graph, descriptor) = (matcher.graph, matcher.graph.descriptor(value));
     if depth > MAX_STEPS || graph.readers(value) != 1 || !descriptor.data_type.is_float() {
@@ -133,7 +135,8 @@ fn scores(matcher: &mut Matcher, value: Value, depth: u32) -> Option<(Value, [Va
     })
 }
 
-/// What `operand` is a multiple of, and the step that scales `products` instead.
+/// If `operand` is scaled by a number, returns the unscaled value and a step that applies the scale to
+/// `products` instead.
 fn scale(matcher: &mut Matcher, operand: Value, products: Value) -> Option<(Value, ScoreStep)> {
     let graph = matcher.graph;
     matcher.behind(operand, |_, operator| {

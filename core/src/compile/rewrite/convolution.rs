@@ -1,5 +1,5 @@
-//! Has a convolution take in the concatenation before it and the pooling after it, so that neither the joined
-//! input nor the result at full size is stored.
+//! Fuses a convolution with the concatenation before it and the pooling after it, so that neither the
+//! concatenated input nor the unpooled result is stored.
 
 use super::{FusedConvolution, Rewritten};
 use crate::graph::{Operator, PoolOp, UnaryOp, Value, Window};
@@ -7,7 +7,7 @@ use crate::graph::{Operator, PoolOp, UnaryOp, Value, Window};
 /// The most pieces of an input. Each has a loop of its own in the shader.
 const MAX_PIECES: u32 = 5;
 
-/// The windows that a kernel can pool, which are also two by two.
+/// The only pooling window that can be fused. Its size must also be 2x2.
 const HALVING: Window = Window { padding: [0; 4], strides: [2, 2], dilations: [1, 1] };
 
 pub(super) fn take_in_concatenations(graph: &mut Rewritten) {
@@ -30,7 +30,8 @@ pub(super) fn take_in_concatenations(graph: &mut Rewritten) {
     }
 }
 
-/// A maximum may be taken before an activation that never falls, which then has a quarter of the work.
+/// A max pooling commutes with a non-decreasing activation, so it moves in front of it. The activation then
+/// has a quarter of the work.
 pub(super) fn take_in_poolings(graph: &mut Rewritten) {
     for index in 0..graph.calls.len() {
         let pooled = graph.calls[index].outputs[0];
@@ -78,7 +79,7 @@ fn never_falls(operator: &Operator) -> bool {
 }
 
 impl Rewritten<'_> {
-    /// The convolution that gives `value` in each dispatch, if it is one product over all its input channels.
+    /// The convolution that produces `value`, if it has a single group and is not constant.
     fn dense_convolution(&self, value: Value) -> Option<FusedConvolution> {
         let fused = self.calls[self.producer(value)].operation.to_convolution()?;
         (fused.convolution.groups == 1 && !self.is_constant(value)).then_some(fused)

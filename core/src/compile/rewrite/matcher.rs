@@ -1,4 +1,4 @@
-//! Looks back from a value through the operators that lead to it, and remembers those that matched.
+//! Matches patterns backwards from a value, and records the calls that have matched.
 
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ impl<'r, 'a> Matcher<'r, 'a> {
         Self { graph, matched: Vec::new() }
     }
 
-    /// The network's operators behind all that has matched.
+    /// The indices of the network's operators that the matched calls stand for.
     pub fn origins(&self) -> SmallVec<[u32; 2]> {
         self.matched.iter().flat_map(|&call| self.graph.calls[call].origins.iter().copied()).collect()
     }
@@ -31,13 +31,14 @@ impl<'r, 'a> Matcher<'r, 'a> {
         found
     }
 
-    /// The operation behind `value`, which then counts as matched.
+    /// Returns the operation that produces `value`, and records it as matched.
     pub fn operation(&mut self, value: Value) -> &'r Operation<'a> {
         self.matched.push(self.graph.producer(value));
         &self.graph.calls[self.graph.producer(value)].operation
     }
 
-    /// What `accept` makes of the operator behind `value`.
+    /// Calls `accept` with the operator that produces `value`. The operator is recorded as matched if
+    /// `accept` returns `Some`.
     pub fn behind<T>(
         &mut self,
         value: Value,
@@ -63,7 +64,7 @@ impl<'r, 'a> Matcher<'r, 'a> {
         })
     }
 
-    /// The operand and the number, if `value` is `wanted` of an operand and a number that `fits`.
+    /// Matches the operator `wanted` applied to an operand and a number for which `fits` holds. Returns both.
     pub fn with_number(
         &mut self,
         value: Value,
@@ -79,7 +80,8 @@ impl<'r, 'a> Matcher<'r, 'a> {
         })
     }
 
-    /// The other operand, if the number is `expected` but for the rounding of its data type.
+    /// Matches the operator `wanted` applied to an operand and the number `expected`, allowing for rounding.
+    /// Returns the operand.
     pub fn with(&mut self, value: Value, wanted: BinaryOp, expected: f64) -> Option<Value> {
         let expected = Number::Float(expected).cast(self.graph.descriptor(value).data_type).to_f64();
         Some(self.with_number(value, wanted, |number| (number - expected).abs() <= 2e-7 * expected)?.0)

@@ -1,8 +1,8 @@
 //! Replaces patterns of operators with operations that are cheaper as a whole.
 //!
-//! Each pass is a file. It looks back from an operation through those that lead to it, and replaces that one
-//! alone. Whatever nothing reads any more is dropped after the pass, so a value inside a pattern may have
-//! other readers.
+//! Each pass has its own file. It matches a pattern backwards from an operation, and replaces only that last
+//! operation, so a value inside the pattern may have other readers. After each pass, calls that nothing reads
+//! are dropped and the rest are put back in topological order.
 
 mod attention;
 mod bands;
@@ -32,7 +32,7 @@ use crate::graph::dynamic::Sizes;
 use crate::graph::{Constant, DataType, Descriptor, Network, Number, Operator, Size, UnaryOp, Value};
 use crate::kernel::Traits;
 
-/// In order.
+/// The passes, in the order in which they run.
 const PASSES: [fn(&mut Rewritten); 10] = [
     normalization::recognize,
     gelu::recognize,
@@ -52,12 +52,14 @@ pub(super) struct Rewritten<'a> {
     pub network: &'a Network,
     traits: &'a Traits,
     precision: Precision,
-    /// Each after those that it reads, and all needed.
+    /// The calls in topological order. Between passes, each is an input or is needed by an output.
     pub calls: Vec<Call<'a>>,
     values: Vec<ValueFacts>,
-    /// Those of the values that passes have added after the network's own.
+    /// The descriptors of the values that passes have added. Their indices follow those of the network's
+    /// values.
     added: Vec<Descriptor>,
-    /// Of the values whose sizes vary. One that only its own pass reads may lack them, and is then computed as needed.
+    /// The sizes at dispatch of the values whose sizes vary. A value that is internal to one pass may have no
+    /// entry, and is then computed only as far as its readers need it.
     sizes: BTreeMap<Value, Sizes>,
 }
 
@@ -73,9 +75,9 @@ pub(super) struct Call<'a> {
 
 #[derive(Clone, Copy, Default)]
 struct ValueFacts {
-    /// An index into the calls.
+    /// The index of the call that produces the value.
     producer: u32,
-    /// How many operands and outputs of the graph are this value.
+    /// How many times the value is used, as an operand or as an output of the graph.
     readers: u32,
     /// Whether it depends on no input.
     constant: bool,
@@ -166,7 +168,8 @@ impl<'a> Rewritten<'a> {
         self.values[value.index()].number
     }
 
-    /// Whether two values are one, or the same number, or the same reshaping of one.
+    /// Whether two values are known to be equal: they are the same value, the same number, or equal reshapes
+    /// of one value.
     fn are_equivalent(&self, first: Value, second: Value) -> bool {
         let source = |value| match self.operator(value) {
             Some(&Operator::Reshape { input }) => input,
@@ -177,7 +180,7 @@ impl<'a> Rewritten<'a> {
             && (source(first) == source(second) || is_same_number)
     }
 
-    /// Adds a call at the end, from where it is moved to its readers after the pass.
+    /// Appends a call. [`Self::tidy`] later moves it in front of its readers.
     fn add(&mut self, operation: Operation<'a>, descriptor: Descriptor) -> Value {
         let value = Value(self.values.len() as u32);
         self.values.push(ValueFacts::default());
@@ -192,7 +195,7 @@ impl<'a> Rewritten<'a> {
         value
     }
 
-    /// Adds a value of `shape` that is stored, computed and named as `like` is.
+    /// Adds a value of `shape` that has the data type, the precision and the origins of `like`.
     fn add_like(&mut self, like: Value, operation: impl Into<Operation<'static>>, shape: Vec<u32>) -> Value {
         let value = self.add(operation.into(), Descriptor::new(self.descriptor(like).data_type, shape));
         let (original, own) = (self.producer(like), self.producer(value));
@@ -217,13 +220,13 @@ impl<'a> Rewritten<'a> {
         }
     }
 
-    /// Ends a pass.
+    /// Restores the invariants after a pass.
     fn tidy(&mut self) {
         self.restore_order();
         self.drop_unneeded();
     }
 
-    /// Moves each call that comes after one of its readers to just before that.
+    /// Sorts the calls topologically, by moving each misplaced call to just before its first reader.
     fn restore_order(&mut self) {
         let (mut positions, mut next) = (vec![None; self.calls.len()], 0u32);
         let mut pending = Vec::from_iter((0..self.calls.len()).rev());
@@ -263,7 +266,7 @@ impl<'a> Rewritten<'a> {
         (0..self.calls.len()).for_each(|index| self.learn(index));
     }
 
-    /// Records what follows for the results of a call from its operands.
+    /// Derives the facts of a call's results from those of its operands.
     fn learn(&mut self, index: usize) {
         let call = &self.calls[index];
         let operator = call.operation.as_operator();
@@ -292,7 +295,8 @@ impl<'a> Rewritten<'a> {
     }
 }
 
-/// The bits that every element has. Beyond single numbers, only the zero points of bytes are worth a look.
+/// The bits of a constant whose elements are all equal. Only scalars and small 8-bit tensors, which may be
+/// zero points, are examined.
 fn uniform_element(constant: &Constant, descriptor: &Descriptor) -> Option<u64> {
     let bytes =
         constant.host_bytes().filter(|bytes| descriptor.data_type.bits() == 8 && bytes.len() <= 1 << 16);

@@ -1,4 +1,4 @@
-//! Recognises layer and RMS normalisation written out: `y / sqrt(mean(y²) + epsilon)`, where `y` may be
+//! Recognises decomposed layer and RMS normalisation: `y / sqrt(mean(y²) + epsilon)`, where `y` may be
 //! `x - mean(x)`.
 
 use super::matcher::Matcher;
@@ -54,7 +54,8 @@ fn reciprocal(matcher: &mut Matcher, value: Value) -> Option<Value> {
     })
 }
 
-/// Exporters often subtract the mean twice, and some take it twice too.
+/// Whether two values are the same, or are both `x - mean(x)`. Exporters often write that subtraction twice,
+/// and some the mean too.
 fn are_equal(graph: &Rewritten, first: Value, second: Value) -> bool {
     let centred = |value| {
         let matcher = &mut Matcher::new(graph);

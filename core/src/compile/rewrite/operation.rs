@@ -14,7 +14,7 @@ use crate::kernel::primitive::{Func, Norm};
 #[derive(Clone, Debug)]
 pub(in crate::compile) enum Operation<'a> {
     Operator(Cow<'a, Operator>),
-    /// What stands for an operator.
+    /// An operation on sizes that vary, and the operator that it replaces in the network.
     Extension(&'a Extension, &'a Operator),
     /// A normalisation with no scale or bias.
     Normalize {
@@ -26,14 +26,14 @@ pub(in crate::compile) enum Operation<'a> {
     /// A band of a `resample2d`.
     Resample(Box<Resample>),
     Attention(Box<Attention>),
-    /// Gives int32, or float32 times the factors' scales.
+    /// A product of 8-bit integers. The result is int32, or float32 multiplied by the factors' scales.
     IntegerProduct(Box<IntegerProduct>),
     /// The greatest or the least element of a tensor whose other extreme is needed too.
     EndOfRange {
         input: Value,
         greatest: bool,
     },
-    /// Writes a band into the value that assembles it, whose shape is `target`.
+    /// Writes a band at `starts` into the `Assemble` that reads it, whose shape is `target`.
     Place {
         band: Value,
         starts: Vec<u32>,
@@ -54,7 +54,7 @@ pub(in crate::compile) struct Resample {
 pub(in crate::compile) struct Stretch {
     pub axis: usize,
     pub sampling: Sampling,
-    /// The real sizes before and after, unless their ratio is always that of `sampling`.
+    /// The real sizes before and after resizing. `None` if their ratio always equals that of `sampling`.
     pub sizes: Option<[Size; 2]>,
 }
 
@@ -87,7 +87,7 @@ pub(in crate::compile) struct Attention {
     pub queries: Value,
     pub keys: Value,
     pub values: Value,
-    /// The result of the first product, for its shape. It is no operand.
+    /// The result of the first product. Only its shape is used, and it is not an operand.
     pub products: Value,
     pub steps: Vec<ScoreStep>,
     /// Whether the weights, or the result, are float16 in the network.
@@ -98,9 +98,9 @@ pub(in crate::compile) struct Attention {
 #[derive(Clone, Debug)]
 pub(in crate::compile) struct ScoreStep {
     pub func: Func,
-    /// `None` is the result of the step before.
+    /// The step's operands, where `None` stands for the result of the previous step.
     pub arguments: Vec<Option<Value>>,
-    /// A value with the shape that the arguments broadcast to, and the result's data type. It is no operand.
+    /// A value that has the shape and the data type of the step's result. It is not an operand.
     pub like: Value,
 }
 
@@ -110,28 +110,29 @@ pub(in crate::compile) struct IntegerProduct {
     pub columns: IntegerFactor,
 }
 
-/// `(values - zero_point) * scale`, where neither of the two varies along `k`.
+/// `(values - zero_point) * scale`, where the zero point and the scale are constant along `k`.
 #[derive(Clone, Debug)]
 pub(in crate::compile) struct IntegerFactor {
-    /// Bytes.
+    /// The 8-bit integers.
     pub values: Value,
-    /// The run of them that is multiplied.
+    /// The range of `values` along `k` that is multiplied.
     pub k: Range<u32>,
     pub zero_point: Value,
     /// Absent if it is 1.
     pub scale: Option<Value>,
-    /// Whether the last two axes of all three are the other way round than `matmul` takes them.
+    /// Whether the last two axes of the values, the zero point and the scale are swapped relative to what
+    /// `matmul` expects.
     pub transposed: bool,
 }
 
-/// A convolution, with what it takes in on either side.
+/// A convolution, with the operators that are fused before and after it.
 #[derive(Clone, Debug)]
 pub(in crate::compile) struct FusedConvolution {
     pub convolution: Convolution<Conv2dFilterLayout>,
-    /// The channels that follow those of the convolution's own input.
+    /// More inputs, concatenated to the convolution's own along the channels.
     pub further_inputs: Vec<Value>,
     pub normalization: Option<FoldedNormalization>,
-    /// The maximum or the average of each two by two results.
+    /// A 2x2 max or average pooling of the result.
     pub pooling: Option<PoolOp>,
 }
 
@@ -153,7 +154,7 @@ impl FusedConvolution {
         std::iter::once(self.convolution.input).chain(self.further_inputs.iter().copied())
     }
 
-    /// How many of the convolution's results along each side make one.
+    /// The side of the pooling window, or 1 if there is no pooling.
     pub fn pooled(&self) -> u32 {
         if self.pooling.is_some() { 2 } else { 1 }
     }
@@ -192,7 +193,7 @@ impl Operation<'_> {
         }
     }
 
-    /// The same, for one that bands can divide.
+    /// Detaches the operation from the network. It must be one that bands can divide.
     pub fn into_owned(self) -> Operation<'static> {
         match self {
             Self::Operator(operator) => operator.into_owned().into(),
@@ -203,7 +204,7 @@ impl Operation<'_> {
         }
     }
 
-    /// [`Self::operands`], of one that bands can divide.
+    /// Like [`Self::operands`]. The operation must be one that bands can divide.
     pub fn operands_mut(&mut self) -> Vec<&mut Value> {
         match self {
             Self::Operator(operator) => operator.to_mut().operands_mut(),

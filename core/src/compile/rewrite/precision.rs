@@ -1,14 +1,15 @@
-//! Narrows a float32 network to float16, where the caller has asked for that.
+//! Narrows a float32 network to float16, if the caller has asked for that.
 //!
-//! The operands of products are rounded, and so are the activations that are stored between them. What needs
-//! float32's range or its digits keeps them: statistics, sums, softmax, divisors, whatever is made an integer,
-//! and all that follows from no product, such as masks and positions.
+//! The operands of products are rounded, and so are the activations that are stored between products. Values
+//! that need float32's range or precision stay float32: statistics, sums, softmax, divisors, values that are
+//! converted to integers, and values that derive from no product, such as masks and positions.
 
 use super::{Operation, Rewritten};
 use crate::compile::Precision;
 use crate::graph::{BinaryOp, DataType, Operator, ReduceOp, UnaryOp, Value};
 
-/// A smaller table saves nothing, and is likelier to hold positions than embeddings.
+/// Only embedding tables with this many elements are narrowed. A smaller table saves little, and is more
+/// likely to hold positions.
 const LARGE_TABLE: u64 = 1 << 16;
 
 pub(super) fn narrow(graph: &mut Rewritten) {
@@ -95,7 +96,8 @@ fn source(graph: &Rewritten, value: Value) -> Value {
     views.take(MAX_VIEWS).last().unwrap_or(value)
 }
 
-/// Whether its result is an activation if an operand is: of about the same size, and no statistic.
+/// Whether the result of an operation on an activation is an activation too: it has a similar magnitude, and
+/// is not a statistic.
 fn keeps_magnitude(operation: &Operation) -> bool {
     match operation.as_operator() {
         Some(Operator::Unary { op, .. }) => !matches!(op, UnaryOp::Exp | UnaryOp::Reciprocal | UnaryOp::Tan),
@@ -106,11 +108,12 @@ fn keeps_magnitude(operation: &Operation) -> bool {
     }
 }
 
-/// Whether each value must keep its digits, because of what reads it.
+/// For each value, whether one of its readers needs it in float32.
 fn sensitive_values(graph: &Rewritten) -> Vec<bool> {
     let mut sensitive = vec![false; graph.value_count()];
     graph.network.outputs().iter().for_each(|port| sensitive[port.value.index()] = true);
-    // These may hold a guard against zero, or a mask, which float16 would make zero or infinite.
+    // A guarded value may contain a small epsilon or a large mask, which float16 would round to zero or
+    // infinity.
     let mut guarded = vec![false; graph.value_count()];
     for call in graph.calls.iter().rev() {
         let any_output = |flags: &[bool]| call.outputs.iter().any(|value| flags[value.index()]);
@@ -131,8 +134,8 @@ fn sensitive_values(graph: &Rewritten) -> Vec<bool> {
     sensitive
 }
 
-/// The operands in which a guard or a mask matters: by the operation's own nature, or because it passes them on
-/// to a result that `is_guarded`.
+/// The operands that may contain an epsilon or a mask. Either the operation is sensitive to those itself, or
+/// it passes them on to a result that `is_guarded`.
 fn guarded_operands(operation: &Operation, is_guarded: bool) -> Vec<Value> {
     use BinaryOp::{Add, Div, Max, Min, Mul, Pow, Sub};
     match operation.as_operator() {

@@ -1,5 +1,6 @@
-//! Recognises what quantised models compute: products of dequantised 8-bit integers, which are taken on the
-//! integers, and the range of a tensor, which dynamic quantisation starts from.
+//! Recognises two patterns of quantised models: a product of dequantised 8-bit integers, which is then
+//! computed on the integers, and the minimum and maximum of one tensor, which dynamic quantisation starts
+//! from.
 
 use std::ops::Range;
 
@@ -12,8 +13,8 @@ use crate::graph::{BinaryOp, DataType, Operator, ReduceOp, Value};
 /// No sum of this many products of differences between bytes overflows int32.
 const MAX_DEPTH: u32 = i32::MAX as u32 / (255 * 255);
 
-/// A model that wants exact sums writes them as float products over short runs of `k`, which it casts to
-/// int32 and adds. Each of those three operators extends the match of the one before.
+/// A model that needs exact sums writes float products over short ranges of `k`, casts each to int32 and adds
+/// them. The product, the cast and the addition are matched in turn, each extending the previous match.
 pub(super) fn recognize_products(graph: &mut Rewritten) {
     graph.replace_each(|matcher, result| {
         let data_type = matcher.graph.descriptor(result).data_type;
@@ -43,7 +44,8 @@ fn integer_product(matcher: &mut Matcher, value: Value) -> Option<IntegerProduct
     Some((**product).clone()).filter(|_| matcher.graph.readers(value) == 1)
 }
 
-/// An operand whose `k` is the axis `back` from its end, if it is bytes with one scale and zero point along that.
+/// Matches dequantised bytes whose scale and zero point are constant along `k`. `back` is the position of `k`
+/// counted from the end.
 fn factor(matcher: &mut Matcher, operand: Value, back: usize) -> Option<IntegerFactor> {
     let graph = matcher.graph;
     let (descriptor, rank) = (graph.descriptor(operand), graph.descriptor(operand).rank());
@@ -68,7 +70,7 @@ fn factor(matcher: &mut Matcher, operand: Value, back: usize) -> Option<IntegerF
     })
 }
 
-/// What `value` is a run of along `axis`, and where that starts.
+/// If `value` is a slice along `axis` only, returns the sliced value and the slice's start.
 fn run_of(matcher: &mut Matcher, value: Value, axis: usize) -> Option<(Value, u32)> {
     let graph = matcher.graph;
     matcher.behind(value, |_, operator| {
@@ -79,7 +81,7 @@ fn run_of(matcher: &mut Matcher, value: Value, axis: usize) -> Option<(Value, u3
     })
 }
 
-/// Both runs as one, if the second goes on where the first ends.
+/// Joins two ranges of `k` of the same factor, if the second starts where the first ends.
 fn concatenation(graph: &Rewritten, first: IntegerFactor, second: &IntegerFactor) -> Option<IntegerFactor> {
     let continues =
         (first.values, first.transposed, first.k.end) == (second.values, second.transposed, second.k.start);
@@ -88,7 +90,7 @@ fn concatenation(graph: &Rewritten, first: IntegerFactor, second: &IntegerFactor
         .then_some(IntegerFactor { k, ..first })
 }
 
-/// Has the least and the greatest element of one tensor found together.
+/// Finds the tensors of which both the minimum and the maximum are taken, so that one kernel computes both.
 pub(super) fn recognize_ranges(graph: &mut Rewritten) {
     let extreme = |graph: &Rewritten, result: Value| match *graph.operator(result)? {
         Operator::Reduce { op: op @ (ReduceOp::Min | ReduceOp::Max), input, .. }

@@ -1,7 +1,8 @@
-//! Joins products that share their first operand, such as a transformer's queries, keys and values, into
-//! one that has all their columns. It has more workgroups to fill the device with, and takes one dispatch.
+//! Joins *sibling* products, which share their first operand, into one product with all their columns. A
+//! transformer's queries, keys and values are an example. The joined product has more workgroups to fill the
+//! device, and takes one dispatch.
 //!
-//! The biases and scales that follow the products are joined too, so that they stay in its epilogue. Each
+//! The biases and scales that follow the products are joined too, so that they stay in the epilogue. Each
 //! sibling then becomes a slice. A join that fails midway leaves only calls that nothing reads.
 
 use std::collections::BTreeMap;
@@ -21,7 +22,7 @@ struct Sibling {
 #[derive(Clone, Copy)]
 enum Step {
     Cast(DataType),
-    /// With an operand that differs only from column to column.
+    /// A binary operator whose other operand has one element per column, or is a scalar.
     Binary(BinaryOp, Value),
 }
 
@@ -71,7 +72,8 @@ pub(super) fn join(graph: &mut Rewritten) {
     }
 }
 
-/// The product with its steps, unless joining it would cost the kernel that its epilogue now saves.
+/// Collects the element-wise steps after `product`. Returns `None` if a join would push work that is now in
+/// its epilogue into an extra kernel.
 fn follow(graph: &Rewritten, readers: &[Vec<usize>], product: Value) -> Option<Sibling> {
     let origins = graph.calls[graph.producer(product)].origins.to_vec();
     let mut sibling = Sibling { product, steps: Vec::new(), result: product, origins };
@@ -123,7 +125,7 @@ fn is_per_column(graph: &Rewritten, value: Value) -> bool {
 /// Adds the calls of a joined product.
 struct Joiner<'g, 'a> {
     graph: &'g mut Rewritten<'a>,
-    /// The columns of each sibling.
+    /// The number of columns of each sibling.
     widths: Vec<u32>,
 }
 
@@ -142,7 +144,8 @@ impl<'g, 'a> Joiner<'g, 'a> {
         self.graph.calls[producer].origins =
             siblings.iter().flat_map(|sibling| sibling.origins.iter().copied()).collect();
 
-        // A sibling that lacks one of the longest list's steps gets an operand that changes nothing.
+        // The longest list of steps is applied to all siblings. One that lacks a step gets the identity
+        // operand for it.
         let longest = &siblings.iter().max_by_key(|sibling| sibling.steps.len())?.steps;
         let mut remaining: Vec<_> = siblings.iter().map(|sibling| sibling.steps.iter().peekable()).collect();
         for &step in longest {
@@ -188,7 +191,7 @@ impl<'g, 'a> Joiner<'g, 'a> {
                 IntegerProduct { rows: first.rows.clone(), columns }.into(),
             ));
         }
-        // What siblings must agree in, their weights, and their addends.
+        // For each sibling: the options that all must share, its weights, and its `c` operand.
         let parts = operations.iter().map(|operation| match *operation.as_operator()? {
             Operator::Matmul { b, .. } => Some((None, b, None)),
             Operator::Gemm { b, c, alpha, beta, a_transpose, b_transpose, .. } => {
@@ -246,7 +249,8 @@ impl<'g, 'a> Joiner<'g, 'a> {
         Some(IntegerFactor { values, zero_point, scale, ..first.columns.clone() })
     }
 
-    /// Joins matrices along `axis`. Quantised ones stay so, and none is copied that something else reads.
+    /// Concatenates weight matrices along `axis`. Quantised weights stay quantised. Fails if a matrix has
+    /// another reader, since it would then be stored twice.
     fn weights(&mut self, parts: &[Value], axis: usize) -> Option<Value> {
         let (graph, descriptor) = (&*self.graph, self.widened(parts, axis)?);
         let operators =
@@ -295,7 +299,7 @@ impl<'g, 'a> Joiner<'g, 'a> {
         }
     }
 
-    /// Joins operands that differ only from column to column into a vector.
+    /// Concatenates operands that have one element per column, or are scalars, into one vector.
     fn columns(&mut self, parts: &[Value]) -> Option<Value> {
         let graph = &*self.graph;
         if !parts.iter().all(|&part| is_per_column(graph, part)) {
@@ -328,7 +332,7 @@ impl<'g, 'a> Joiner<'g, 'a> {
         Some(self.graph.add(Operator::Binary { op: BinaryOp::Mul, a, b }.into(), descriptor))
     }
 
-    /// The descriptor of `parts` side by side along `axis`, if they agree in all else.
+    /// The descriptor of `parts` concatenated along `axis`, if they agree in type and on all other axes.
     fn widened(&self, parts: &[Value], axis: usize) -> Option<Descriptor> {
         let total = self.widths.iter().try_fold(0u32, |total, &width| total.checked_add(width))?;
         let mut widened = parts.iter().map(|&part| {
@@ -340,7 +344,7 @@ impl<'g, 'a> Joiner<'g, 'a> {
         widened.all(|other| other == first).then_some(first)
     }
 
-    /// Adds a call whose result may have to fit in a binding.
+    /// Adds a call whose result may be stored. Returns `None` if it would exceed a binding.
     fn add_stored(&mut self, operator: Operator, descriptor: Descriptor) -> Option<Value> {
         descriptor.validate(self.graph.traits.target.max_binding_bytes).ok()?;
         Some(self.graph.add(operator.into(), descriptor))

@@ -67,7 +67,7 @@ pub fn scalar(name: &'static str, value: f64, data_type: DataType) -> Checked<f3
     Ok(Number::Float(value).cast(data_type).to_f64() as f32)
 }
 
-/// Passes an absent operand.
+/// Checks that `operand` has the shape `expected`, if it is present.
 pub fn shape<'a>(
     name: &'static str,
     operand: impl Into<Option<&'a Operand>>,

@@ -19,7 +19,8 @@ impl Builder {
 
     pub fn gemm(&mut self, a: &Operand, b: &Operand, options: &GemmOptions) -> Result<Operand> {
         let GemmOptions { a_transpose, b_transpose, .. } = *options;
-        // The rows are the group 1, the columns 0, and the depth 2.
+        // Group the axes that must have equal sizes: 0 for the columns, 1 for the rows and 2 for the summed
+        // axis.
         let groups =
             [if a_transpose { [1, 2] } else { [2, 1] }, if b_transpose { [2, 0] } else { [0, 2] }, [0, 1]];
         let operands = Vec::from_iter([a, b].into_iter().chain(&options.c));

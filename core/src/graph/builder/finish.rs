@@ -59,7 +59,8 @@ impl Builder {
         })
     }
 
-    /// What concerns the `live` values, to which it adds any input that alone has a dimension that they need.
+    /// Keeps only the sizes, extensions and conditions of `live` values. Also marks an input as live if it is
+    /// the only source of a dimension that they need.
     fn live_dynamics(&mut self, live: &mut [bool]) -> Dynamics {
         let mut dynamics = mem::take(&mut self.dynamics);
         dynamics.extensions.retain(|value, _| live[value.index()]);

@@ -67,7 +67,8 @@ impl Builder {
         updates: &Operand,
         label: &str,
     ) -> Result<Operand> {
-        // The axes of the updates are those of the indices but the last, then the input's that those leave.
+        // The updates have the axes of the indices except the last, followed by the input's axes that the
+        // indices do not address.
         let slice = (updates.rank() + 1).saturating_sub(indices.rank());
         let group = |position, back: usize| match position {
             0 => (back < slice).then_some(back),

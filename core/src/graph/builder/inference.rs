@@ -7,10 +7,10 @@ use crate::graph::{
     Convolution, Descriptor, InputLayout, Invalid, Operator, PaddingMode, Size, Value, Window,
 };
 
-/// What is found for one operator.
+/// The sizes and conditions that are inferred for one operator.
 #[derive(Default)]
 pub(super) struct Inference {
-    /// For each result. Empty until they are known.
+    /// The sizes of each result. Empty until they are known.
     pub sizes: Vec<Vec<Size>>,
     pub conditions: Vec<Condition>,
     pub extension: Option<Extension>,
@@ -25,7 +25,8 @@ impl Inference {
         Self { sizes: vec![sizes], ..Self::default() }
     }
 
-    /// Notes a condition unless it always holds, and refuses one that never does.
+    /// Records a condition to check at dispatch. One that always holds is skipped, and one that never holds
+    /// is an error.
     pub fn require(
         &mut self,
         what: &'static str,
@@ -45,7 +46,7 @@ impl Inference {
         Ok(())
     }
 
-    /// The size that both must be.
+    /// Requires `a` and `b` to be equal, and returns one of them, preferring a fixed size.
     pub fn agree(&mut self, a: &Size, b: &Size) -> Checked<Size> {
         self.require("the operands' sizes must agree", a.clone(), Relation::Equal, b.clone())?;
         Ok(if b.is_fixed() { b } else { a }.clone())
@@ -64,7 +65,7 @@ impl Inference {
         Ok(result)
     }
 
-    /// Those of `first`, once `second` agrees with them on all axes but `axis`.
+    /// Requires `first` and `second` to be equal on all axes except `axis`, and returns the merged sizes.
     fn agree_beside(&mut self, first: &[Size], second: &[Size], axis: u32) -> Checked<Vec<Size>> {
         let size =
             |(own, (a, b)): (u32, (&Size, _))| if own == axis { Ok(a.clone()) } else { self.agree(a, b) };
@@ -92,7 +93,8 @@ impl Inference {
                     Relation::AtLeast,
                     size.clone(),
                 )?;
-                // Broadcasting goes by the capacity, so the two must agree on what is 1.
+                // Broadcasting is decided from the capacity, so an axis with a capacity of 1 must have the
+                // fixed size 1.
                 if capacity == 1 {
                     *size = 1.into();
                 }

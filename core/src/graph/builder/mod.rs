@@ -107,7 +107,8 @@ impl Builder {
         Ok(self.push_unchecked(Operator::Constant(constant), descriptor, None, Origin::Constant))
     }
 
-    /// What [`Self::constant`] would say to data of `byte_length`, for a caller that has yet to copy it.
+    /// Runs the checks of [`Self::constant`] for data of `byte_length`, so that a caller can fail before
+    /// copying the data.
     pub fn check_constant(&self, descriptor: &Descriptor, byte_length: Option<usize>) -> Result<()> {
         let check = || {
             self.check_unbuilt()?;
@@ -186,7 +187,8 @@ impl Builder {
         self.node_with_sizes(name, label, operands, infer)
     }
 
-    /// The same, for an operator whose method knows something of its results' sizes.
+    /// Like [`Self::node_with_results`], for an operator whose method infers some of its results' sizes
+    /// itself.
     fn node_with_sizes(
         &mut self,
         name: &'static str,
@@ -198,7 +200,7 @@ impl Builder {
         let check = || {
             self.check_unbuilt()?;
             self.check_operands(signature.inputs, operands)?;
-            // The checks of a fixed graph see only the bounds.
+            // `infer` checks only the maximum shapes, so its error must say so if an operand's sizes vary.
             let (operator, results, mut found) = infer().map_err(|invalid| {
                 match operands.iter().flatten().find(|operand| operand.is_dynamic()) {
                     Some(operand)

@@ -202,7 +202,7 @@ impl Builder {
         })
     }
 
-    /// Adds an operator of one operand that is given `arguments`.
+    /// Adds an operator that has one operand, and takes the sizes `arguments`.
     fn sized_node(
         &mut self,
         name: &'static str,
@@ -222,10 +222,11 @@ impl Builder {
         Ok(self.node_with_sizes(name, label, &[Some(input)], checked)?.swap_remove(0))
     }
 
-    /// The operands of the operator `name`, with one capacity on all the axes that must have one size.
+    /// Gives the operands of the operator `name` equal capacities on the axes that must have equal sizes.
+    /// Sizes that are equal at dispatch may have different maxima, such as `h` and `16 * (h / 16)`.
     ///
-    /// `group` tells those axes, by the position of an operand and its axis counted from the end. Sizes that are
-    /// equal at a dispatch may have different bounds, such as `h` and `16 * (h / 16)`.
+    /// `group` takes the position of an operand and an axis counted from the end. Axes for which it returns
+    /// the same number must have equal sizes.
     pub(super) fn aligned(
         &mut self,
         name: &'static str,
@@ -237,7 +238,8 @@ impl Builder {
         if !operands.iter().any(|operand| operand.is_dynamic()) {
             return Ok(aligned);
         }
-        // A fixed size decides. Otherwise the largest operand does, which keeps the patterns around it whole.
+        // A fixed size sets the group's capacity. Otherwise the largest operand does, so that no resize is
+        // inserted into the patterns around it.
         let mut deciding = std::collections::BTreeMap::new();
         for (position, operand) in operands.iter().enumerate() {
             for (back, (size, &room)) in operand.sizes().iter().zip(operand.shape()).rev().enumerate() {
@@ -267,8 +269,8 @@ impl Builder {
         Ok(self.aligned(name, label, &operands, group)?.try_into().expect("there are as many"))
     }
 
-    /// The same real elements, with `wanted` as the capacity of those of its last axes that vary. The caller's own
-    /// conditions see to it that they fit.
+    /// Changes the capacity of the varying axes of `operand` to `wanted`, aligned at the last axis, and keeps
+    /// its real elements. The caller must add the conditions under which they fit.
     fn with_capacity(
         &mut self,
         name: &'static str,

@@ -148,7 +148,7 @@ impl Slide {
     }
 }
 
-/// Sizes of the result that are given as numbers suit only one size of image.
+/// Refuses `outputSizes` for an image whose size varies, since fixed numbers suit only one size.
 fn fixed_image(input: &Operand, layout: InputLayout, output_sizes: &Option<Vec<u32>>) -> Checked<()> {
     match output_sizes {
         Some(_) => {

@@ -1,8 +1,8 @@
-//! Attention with an online softmax (Milakov and Gimelshein, 2018), so that no score reaches a buffer.
+//! Attention with an online softmax (Milakov and Gimelshein, 2018), so that no score is written to a buffer.
 //!
-//! A workgroup takes some queries through all keys, a block at a time. For each query it keeps the greatest
-//! score so far, and the sums of the weights and of the weighted values relative to that score. When a
-//! block raises the greatest score, both sums are scaled down.
+//! A workgroup takes some queries through all keys, a block at a time. For each query it keeps the maximum
+//! score so far, and the sums of the weights and of the weighted values relative to that maximum. When a
+//! block raises the maximum, both sums are scaled down.
 
 use super::product::{Block, Exchange, Operand, Panel, Source, Spot};
 use super::team::Member;
@@ -13,7 +13,7 @@ use crate::kernel::primitive::{Argument, Attention, Func, Node};
 use crate::kernel::schedule::AttentionTiling;
 use crate::kernel::wgsl::{Code, Index, Scalar, Variable, emit, wgsl};
 
-/// One workgroup's part.
+/// The part of the attention that one workgroup computes.
 struct Part<'a> {
     node: &'a Node,
     attention: &'a Attention,
@@ -24,7 +24,7 @@ struct Part<'a> {
     /// The first of the values' features that it computes.
     first_feature: Index,
     keys: u32,
-    /// The features of a query or a key.
+    /// The head size of the queries and the keys.
     depth: u32,
 }
 
@@ -75,7 +75,8 @@ impl Part<'_> {
         Operand::Buffer(self.source(2, &self.first_feature, first_key))
     }
 
-    /// Each invocation has whole queries of its own, as the columns of both products, and needs no barrier.
+    /// The variant for software drivers. Each invocation handles whole queries, as columns of both products,
+    /// so no barrier is needed.
     fn in_registers(&self, kernel: &mut Fused) {
         let AttentionTiling { scores, values, .. } = self.tiling;
         let mixed = Block::new(&mut kernel.code, values, &self.local);
@@ -131,7 +132,8 @@ impl Part<'_> {
         kernel.store(elements);
     }
 
-    /// Both products hand their sums to teams, one for each query, which keep its softmax and its result.
+    /// The variant for GPUs. Both products pass their sums through workgroup memory to one team per query,
+    /// which keeps that query's softmax and result.
     fn through_workgroup(&self, kernel: &mut Fused) {
         let AttentionTiling { scores, values, team, resident_queries } = self.tiling;
         let (block, code) = (self.tiling.keys(), &mut kernel.code);
@@ -144,7 +146,8 @@ impl Part<'_> {
             None => Operand::Buffer(self.queries()),
             Some(shape) => {
                 let panel = Panel::new(code, "queries", shape);
-                // The barriers around the first keys serve for this too.
+                // No barrier is needed here, because those around the first block of keys cover this write
+                // too.
                 panel.fill(kernel, &self.queries(), &self.local);
                 Operand::Panel(panel)
             }
@@ -196,7 +199,8 @@ impl Part<'_> {
         kernel.store(elements);
     }
 
-    /// What the softmax takes for a query of the workgroup's and any key. Past the last key it is -∞.
+    /// Applies the element-wise steps to the `product` of a query and a key. Returns -∞ for a key beyond the
+    /// last.
     fn score(&self, kernel: &mut Fused, query: &Index, key: &Index, product: Scalar) -> Scalar {
         let query =
             kernel.code.confine(&(self.first_query.clone() + query.clone()), self.node.shape[1].into());
@@ -239,7 +243,7 @@ impl Part<'_> {
     }
 }
 
-/// A NaN need not survive the maximum, because it spoils the total.
+/// The maximum of two scores. It may drop a NaN, because the NaN reaches the result through the sum.
 fn greater(code: &mut Code, a: Scalar, b: Scalar) -> Scalar {
     let (a, b) = (code.value(&a), code.value(&b));
     Scalar::float(emit!(code, "max({}, {})", a, b))
@@ -247,15 +251,15 @@ fn greater(code: &mut Code, a: Scalar, b: Scalar) -> Scalar {
 
 impl Softmax {
     fn new(code: &mut Code) -> Self {
-        // From -∞, a first block that is wholly masked would give NaN.
+        // Starting from -∞ would give NaN if the first block is wholly masked.
         Self {
             greatest: code.variable(&Scalar::constant(f32::MIN)),
             total: code.variable(&Scalar::constant(0.0)),
         }
     }
 
-    /// Takes in `scores`. Gives their weights, and what the sums so far must be multiplied by. `agree` makes
-    /// the greatest of these scores that of all who share the query.
+    /// Adds a block of `scores`. Returns their weights, and the factor that rescales the sums so far. `agree`
+    /// turns this invocation's maximum into the maximum over all invocations that share the query.
     fn advance(
         &self,
         code: &mut Code,

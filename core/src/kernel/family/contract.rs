@@ -9,7 +9,8 @@ use crate::kernel::primitive::{Contraction, Func, Node, Pooling};
 use crate::kernel::schedule::{Cells, Tiling};
 use crate::kernel::wgsl::{Code, Index, Scalar, emit};
 
-/// One tile of the result. Its sides are the tiling's, which are the node's swapped if it is transposed.
+/// One tile of the result. Rows and columns are as the tiling sees them, so they are swapped if it is
+/// transposed.
 struct Tile<'a> {
     node: &'a Node,
     tiling: &'a Tiling,
@@ -19,7 +20,7 @@ struct Tile<'a> {
     origin: Pair<Index>,
     numberings: Pair<Option<Numbering>>,
     pooling: Option<Pooling>,
-    /// The neighbouring sums that make one result.
+    /// The size of the pooling window: how many adjacent sums are combined into one result.
     window: Pair<u32>,
 }
 
@@ -70,7 +71,8 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, t
     kernel.code.end_loop(open);
 }
 
-/// Where the needed rows or columns have gaps, as those of a narrowed image do, tiles are filled across the gaps.
+/// If the needed rows or columns have gaps, as in an image narrower than its maximum, numbers them
+/// consecutively so that tiles skip the gaps.
 fn numbering(needed: &Needed, tiling: &Tiling, side: Side) -> Option<Numbering> {
     let span = needed.digits.first().filter(|_| !needed.is_prefix())?.span();
     let together = if tiling.stages() { 8 } else { tiling.runs[side] };
@@ -107,7 +109,8 @@ impl Tile<'_> {
         Element { coordinates: vec![self.batch.clone(), at.rows, at.columns], value, guard: None }
     }
 
-    /// A band of rows at a time. Registers cannot be indexed, so each iteration selects its own.
+    /// Stores the tile a few rows per iteration. Registers cannot be indexed dynamically, so each iteration
+    /// picks its rows with `select`.
     fn store_from_registers(&self, kernel: &mut Fused) {
         let Tiling { registers, band, .. } = *self.tiling;
         let bands = registers.rows / band;
@@ -133,7 +136,8 @@ impl Tile<'_> {
         kernel.code.end_loop(open);
     }
 
-    /// A few registers of every multiplier at a time, which all invocations then store in runs along the rows.
+    /// Stores the tile through workgroup memory, a few registers of every multiplier at a time. All
+    /// invocations then write contiguous runs along the rows.
     fn store_through_workgroup(&self, kernel: &mut Fused) {
         let (registers, each) = (self.tiling.registers, self.tiling.exchanged_registers());
         let starts = |side| (0..registers[side]).step_by(each[side] as usize);

@@ -26,8 +26,8 @@ pub(super) fn write(kernel: &mut Fused, run: u32) {
     kernel.write(stores);
 }
 
-/// Each invocation turns a small square over in its registers, and a workgroup's squares make a large one.
-/// So both the loads and the stores use whole lines of the cache, and no barrier is needed.
+/// Each invocation transposes a small square in its registers, and a workgroup's squares form a large one.
+/// Loads and stores therefore both use whole cache lines, and no barrier is needed.
 pub(super) fn write_transposing(kernel: &mut Fused, transposition: &Transposition) {
     let Transposition { ref shape, axes, patch, invocations } = *transposition;
     let mut extents = vec![1; shape.len()];

@@ -56,8 +56,9 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, norm: Norm, team: Team) {
 }
 
 impl Row<'_> {
-    /// The first element if the row may be flat, and else zero. The mean of a flat row must be exact, or a tiny
-    /// epsilon would magnify its rounding error, so it is summed from this level.
+    /// The offset to subtract before summing the row: its first element if that equals its last, and
+    /// otherwise zero. This makes the mean of a constant row exact, since a tiny epsilon would magnify any
+    /// rounding error.
     fn level(&self, kernel: &mut Fused) -> Scalar {
         let [first, last] = [0, i64::from(self.node.shape[1]) - 1].map(|position| {
             let x = kernel.load(self.node.operands[0], &[self.member.row.clone(), position.into()]);
@@ -68,7 +69,7 @@ impl Row<'_> {
 
     /// The sum or the maximum of `term` over the row.
     fn fold(&self, kernel: &mut Fused, fold: Fold, term: impl Fn(&mut Code, Scalar) -> Scalar) -> Scalar {
-        // A NaN need not survive the maximum, because it spoils the sum that follows.
+        // `max` may drop a NaN, because the NaN reaches the result through the sum that follows.
         let merge = |code: &mut Code, a: Scalar, b: Scalar| {
             let (a, b) = (code.value(&a), code.value(&b));
             Scalar::float(if fold == Fold::Max {

@@ -6,7 +6,7 @@ use crate::kernel::primitive::{Fold, Node, count};
 use crate::kernel::schedule::{Patch, Team, Unit};
 use crate::kernel::wgsl::{Expr, Index, Scalar, Variable};
 
-/// A window of up to this many elements is written out, so that neighbouring results share loads.
+/// A window of up to this many elements is unrolled, so that neighbouring results share loads.
 const UNROLLED_WINDOW: u64 = 25;
 
 pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, team: Team, patch: Patch) {

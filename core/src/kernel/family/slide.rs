@@ -1,5 +1,5 @@
-//! Pooling and depthwise convolution where loads are dear: an invocation slides a strip of windows down the
-//! image, and keeps the rows that the next windows share with the last.
+//! Pooling and depthwise convolution for devices on which loads are slow. An invocation slides a strip of
+//! windows down the image, and keeps in registers the rows that consecutive windows share.
 
 use super::WORKGROUP;
 use crate::kernel::fused::{Element, Fused};
@@ -7,7 +7,8 @@ use crate::kernel::primitive::{Fold, Func, Node};
 use crate::kernel::schedule::Strip;
 use crate::kernel::wgsl::{Index, Scalar, Variable};
 
-/// `strides` are those of the windows in the first operand. A second one is the same for all of them.
+/// `strides` are the windows' strides in the first operand. A second operand holds weights, which are the
+/// same for every window.
 pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, strides: [u32; 2], strip: Strip) {
     let (image, rank) = (node.operands[0], node.shape.len());
     let [.., height, width, rows, columns] = kernel.graph[image].shape[..] else {
@@ -28,8 +29,8 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, strides: [u32; 
             [y.clone(), left.clone() + i64::from(x), i64::from(row).into(), i64::from(column).into()];
         kernel.load(operand, &[plane, &window].concat())
     };
-    // What all windows of the strip read in one of their rows, from left to right. Windows past the image's
-    // edge still lie where they would, so that each element is the same for all that read it.
+    // Loads one input row for all windows of the strip, from left to right. Windows beyond the image's edge
+    // are not clamped, so that overlapping windows agree on each element.
     let line = |kernel: &mut Fused, y: &Index, row: u32| -> Vec<Scalar> {
         let element = |position: u32| {
             let x = (position / strides[1]).min(strip.width - 1);

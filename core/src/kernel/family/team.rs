@@ -1,4 +1,4 @@
-//! Invocations that walk along one row together and combine what they find.
+//! Teams: groups of invocations that reduce one row together.
 
 use super::WORKGROUP;
 use crate::kernel::fused::Fused;
@@ -11,13 +11,14 @@ pub(super) struct Member {
     team: Team,
     local: Index,
     seat: Index,
-    /// The team's row, always a real one.
+    /// The team's row, clamped to the rows that exist.
     pub row: Index,
     /// False for the spare teams of the last workgroup, which must still reach every barrier.
     pub active: Option<Expr>,
 }
 
-/// A position in a row, and whether it is a real one; if not, it still is safe to load.
+/// A position in a row, and the condition that it is in range. The position is clamped, so it is always safe
+/// to load.
 pub(super) type Position = (Index, Option<Expr>);
 
 impl Member {
@@ -33,7 +34,8 @@ impl Member {
         Self { team, local, seat, active: code.within(&row, rows), row: code.confine(&row, rows) }
     }
 
-    /// For a workgroup that is launched already. Its teams' rows count from 0.
+    /// A member of a team in a workgroup that has already been launched. The workgroup's rows are numbered
+    /// from 0.
     pub fn within(code: &mut Code, local: &Index, team: Team) -> Self {
         let (row, seat) = code.divide(local, team.size.into());
         Self { team, local: local.clone(), seat, row, active: None }
@@ -51,7 +53,7 @@ impl Member {
         (0..each).map(position).collect()
     }
 
-    /// Whether this member writes what the whole team found.
+    /// The condition that this member is the one that writes the team's result.
     pub fn leads(&self, code: &mut Code) -> Option<Expr> {
         let first = code.within(&self.seat, 1);
         code.both(self.active.clone(), first)
@@ -106,7 +108,7 @@ impl Member {
         let slots = code.shared(value.type_name(), code.workgroup_size());
         let local = code.render(&self.local);
         while distance < size {
-            // Merging up to eight values in a round spares most of the barriers.
+            // Merging up to eight values per round saves most of the barriers.
             let radix = (size / distance).min(8);
             let (own, digit) = (code.value(&value), distance * (radix - 1));
             code.line(wgsl!("{}[{}] = {};", slots, local, own));

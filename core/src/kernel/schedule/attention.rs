@@ -7,7 +7,8 @@ use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{Attention, Graph, Node, count};
 use crate::kernel::{DeviceClass, Traits};
 
-/// The most features of the values that one workgroup computes. Each further part repeats the scores.
+/// The most value features that one workgroup computes. Wider values are split over workgroups, each of which
+/// recomputes the scores.
 const MAX_FEATURES: u32 = 128;
 
 const MANY_SCORES: u64 = 4 << 20;
@@ -29,7 +30,7 @@ pub(crate) struct Heads {
     pub batch: u32,
     pub queries: u32,
     pub keys: u32,
-    /// The features of a query or a key, and those of a value.
+    /// The head size of the queries and the keys. `features` is that of the values.
     pub depth: u32,
     pub features: u32,
 }
@@ -40,8 +41,9 @@ impl Heads {
         Self { batch: shape[0], queries: shape[1], keys: keys[1], depth: keys[2], features: shape[2] }
     }
 
-    /// Whether one kernel is better than three. Very wide values make it repeat its scores, which is worth
-    /// while only if they are too many to store. Its loops must also stay within the driver's cap.
+    /// Whether one fused kernel is better than three separate ones. With very wide values it recomputes the
+    /// scores, which pays only if they are too many to store. Its loops must also stay within the driver's
+    /// cap.
     pub fn are_worth_fusing(&self, traits: &Traits) -> bool {
         let repeated = u64::from(self.features.div_ceil(MAX_FEATURES) - 1) * u64::from(self.depth);
         let is_cheap = 2 * repeated <= u64::from(self.depth) + u64::from(self.features);
@@ -174,7 +176,8 @@ impl AttentionTiling {
     }
 }
 
-/// For a few queries, as in decoding: an invocation takes a key, and then a few features of a slice of keys.
+/// Tilings for a few queries, as in decoding. In the first product each invocation takes one key. In the
+/// second it takes a few features of a slice of the keys.
 fn thin_products(heads: Heads) -> [Tiling; 2] {
     let (queries, keys) = (heads.queries.next_power_of_two(), heads.keys.next_power_of_two().clamp(32, 128));
     let across = (heads.features_per_part(4, MAX_FEATURES) / 4).next_power_of_two();

@@ -1,4 +1,4 @@
-//! How invocations divide a block of factors, or of results, that they move together.
+//! How invocations share the work of copying a block of factors or results.
 
 use super::PanelShape;
 use super::tiling::Unit;
@@ -6,8 +6,8 @@ use crate::kernel::Traits;
 use crate::kernel::pair::Pair;
 use crate::kernel::primitive::{Layout, Order};
 
-/// A block of `extent` offsets by `depth` steps, cut into cells that are each one access if all goes well.
-/// The cells are dealt to `workers` in turn.
+/// A block of `extent` rows or columns by `depth` steps along `k`, divided into cells that should each be one
+/// wide access. The cells are assigned to `workers` round-robin.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cells {
     extent: u32,
@@ -26,7 +26,7 @@ pub(super) fn run_within(size: u32, most: u32) -> u32 {
 }
 
 impl Layout {
-    /// Whether a wide access brings neighbours along `k`, rather than along the side.
+    /// Whether the operand is contiguous along `k`, rather than along its rows or columns.
     pub(super) fn runs_along_k(self, traits: &Traits) -> bool {
         self.order == Order::AlongK || self.order == Order::Packed && traits.machine().packs_along_k
     }
@@ -42,7 +42,7 @@ impl Cells {
         let (offsets, steps) = match layout.order {
             _ if layout.runs_along_k(traits) => (1, run_within(depth, widest)),
             Order::AlongSide | Order::Packed => (run_within(extent, widest * unit.terms()).min(8), 1),
-            // No load is wide, but the writes to a matrix unit's panel can be.
+            // The loads are scattered, but the writes to a matrix unit's panel can still be wide.
             _ if matches!(unit, Unit::Matrix(_)) => (1, run_within(depth, share.min(8))),
             _ => (1, 1),
         };
@@ -57,7 +57,8 @@ impl Cells {
             Order::AlongSide | Order::Packed => (run_within(extent, widest), 1),
             Order::Sliding { .. } | Order::Scattered => (1, 1),
         };
-        // With the lanes along `k`, a few rows have all their steps at once. Taps are better known than computed.
+        // With the lanes along `k`, all steps of a few rows are loaded at once. Windows put the lanes along
+        // the side instead, so that each tap is a constant rather than computed.
         let side_minor = matches!(layout.order, Order::Sliding { .. } | Order::Scattered)
             && extent.is_multiple_of(workers);
         Self { extent, depth, offsets, steps, side_minor, workers }
@@ -84,7 +85,7 @@ impl Cells {
         self.count().div_ceil(self.workers)
     }
 
-    /// The round and the worker that take a factor, and its position in their cell.
+    /// Returns the round and the worker that load a factor, and its position in their cell.
     pub fn find(&self, offset: u32, step: u32) -> (u32, u32, usize) {
         let (along_side, along_k) = (offset / self.offsets, step / self.steps);
         let (major, minor) = if self.side_minor { (along_k, along_side) } else { (along_side, along_k) };

@@ -1,4 +1,4 @@
-//! Estimates of running time, in the time of one multiply-add.
+//! Estimates of running time, in units of one multiply-add.
 
 use super::{Heads, Schedule};
 use crate::kernel::primitive::{Graph, Op};

@@ -1,7 +1,7 @@
 //! Tilings for GPUs.
 //!
-//! Large tiles reuse what they load, but a small product has too few of them to fill the device. It keeps
-//! its register tiles all the same, and splits the sum among the slices of each workgroup.
+//! Large tiles reuse what they load, but a small product has too few of them to fill the device. Such a
+//! product keeps its register tiles, and instead splits the sum among the slices of each workgroup (split-K).
 
 use super::cells::run_within;
 use super::product::Product;
@@ -10,7 +10,8 @@ use crate::kernel::Traits;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{Order, count};
 
-/// With no more rows or columns than this there is little to share, and a barrier would only get in the way.
+/// A product with at most this many rows or columns is *thin*. It has few loads to share, so it uses no
+/// panels.
 pub(super) const THIN: u32 = 4;
 
 /// WebGPU's default limit.
@@ -19,7 +20,8 @@ pub(super) const MAX_INVOCATIONS: u32 = 256;
 /// More workgroup memory than this would leave too few workgroups resident.
 const MAX_WORKGROUP_BYTES: u32 = 32 << 10;
 
-/// The fewest steps that are worth a slice of their own, and terms that are worth a part.
+/// The fewest steps along `k` for one slice of a workgroup, and the fewest terms for one part of a sum that
+/// is split over dispatches.
 const STEPS_PER_SLICE: u32 = 24;
 const TERMS_PER_PART: u32 = 1024;
 
@@ -56,7 +58,7 @@ fn summation(product: &Product, traits: &Traits) -> Summation {
         let split = 1 << wanted.next_power_of_two().min(most).min(steps / STEPS_PER_SLICE).max(1).ilog2();
         return Summation { split, turn: if split > 1 { turn } else { unit.span() } };
     };
-    // Such a product waits for memory alone, so it wants many loads in flight, each of 128 bits.
+    // A thin product is bound by memory, so it needs many 128-bit loads in flight.
     let layout = product.layouts[thin.other()];
     let turn = if layout.runs_along_k(traits) { (128 / (layout.bits * unit.terms())).max(1) } else { 4 };
     let turns = steps.div_ceil(turn);
@@ -77,8 +79,9 @@ pub(super) fn parts(product: &Product, traits: &Traits) -> u32 {
 
 pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
     let summation = summation(product, traits);
-    // Neighbouring invocations take neighbouring columns, so those are the long side or the stored one.
-    // The slices of a split sum exchange one row of registers at a time, so they can pool only columns.
+    // Neighbouring invocations take neighbouring columns, so transpose to make the columns the long side or
+    // the contiguous side of the result. A split sum exchanges one row of registers at a time, so it can pool
+    // only along the columns.
     let pooled = product.pooled.filter(|_| summation.split > 1 && product.unit == Unit::Fma);
     let transposed = thin_side(product).map(Side::other).or(pooled).unwrap_or(product.stored) == Side::Rows;
     let product = &product.transposed_if(transposed);
@@ -177,7 +180,8 @@ fn matrix_tilings(product: &Product, Summation { split, turn }: Summation) -> Ve
     tilings
 }
 
-/// In issue slots, of which a multiply-add takes one. `product` is as the tiling sees it.
+/// Estimates the time in issue slots, of which a multiply-add takes one. `product` is already transposed if
+/// the tiling is.
 pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
     let machine = traits.machine();
     let tiles = tiling.workgroups(product.sizes);
@@ -185,7 +189,7 @@ pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
     let invocations = f64::from(tiling.invocations());
     let (registers, span) = (tiling.registers.map(f64::from), f64::from(tiling.unit.span()));
 
-    // One factor from a buffer: its share of an access, and its unpacking.
+    // The cost of loading one factor from a buffer: its share of an access, plus unpacking.
     let load = |side: Side| {
         let layout = product.layouts[side];
         let neighbours = match layout.order {

@@ -11,9 +11,10 @@ use crate::kernel::{DeviceClass, Region, Traits};
 pub(crate) struct Transposition {
     /// The root's elements, in a shape that keeps the two axes apart.
     pub shape: Shape,
-    /// The axis that is read along, and the one that is written along. The rest are in this order too.
+    /// The axis that is contiguous when reading, then the one that is contiguous when writing. The next two
+    /// fields use the same order.
     pub axes: [usize; 2],
-    /// The elements of an invocation.
+    /// How many elements one invocation takes along each of the two axes.
     pub patch: [u32; 2],
     pub invocations: [u32; 2],
 }
@@ -33,14 +34,15 @@ fn run(graph: &Graph, region: &Region, traits: &Traits) -> u32 {
         Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
         _ => graph.needed(region.root).digits.first().map_or(root.count(), |lowest| lowest.span()),
     };
-    // Neighbours share nothing of a search, and would only multiply the time that it takes to compile.
+    // Chained lookups, as in a binary search, share no work between neighbours. A longer run would only slow
+    // compilation.
     let searches = chained_lookups(graph, region, region.root, &mut FxHashMap::default()) > 1;
     let longest = if searches { 1 } else { traits.machine().longest_run };
     let wide = |&run: &u32| run <= longest && root.count() >= SMALL && row.is_multiple_of(run.into());
     [8, 4, 2].into_iter().find(wide).unwrap_or(1).max(word)
 }
 
-/// The most gathers on the way to `id` of which each finds its index by the one before.
+/// The length of the longest chain of gathers up to `id` in which each computes the indices of the next.
 fn chained_lookups(graph: &Graph, region: &Region, id: Id, known: &mut FxHashMap<Id, u32>) -> u32 {
     if region.leaves.contains(&id) || known.contains_key(&id) {
         return known.get(&id).copied().unwrap_or(0);
@@ -72,7 +74,8 @@ fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Tran
     Some(Transposition { shape, axes, patch, invocations })
 }
 
-/// A view that has the root's elements in order, and whose neighbours in memory are not along its last axis.
+/// Finds a transposing view: its elements are in the root's order, but its source is not contiguous along its
+/// last axis.
 fn turning_view(graph: &Graph, region: &Region, id: Id, depth: u32) -> Option<Id> {
     const MAX_DEPTH: u32 = 6;
     let node = &graph[id];

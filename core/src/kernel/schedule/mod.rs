@@ -1,7 +1,8 @@
-//! How each family divides its work among invocations, chosen by the class of device.
+//! Schedules: how each kernel family divides its work among invocations. The choice depends on the class of
+//! device.
 //!
-//! A GPU wants many small invocations that touch memory side by side. On a software driver every
-//! load is a slow gather and a barrier is slower still, so an invocation does much and reuses all it can.
+//! A GPU needs many small invocations with coalesced accesses. On a software driver every load is a slow
+//! gather and a barrier is slower still, so each invocation does much work and reuses what it loads.
 
 mod attention;
 mod cells;
@@ -36,10 +37,10 @@ pub(crate) const TINY: u64 = 4096;
 /// Below this many results, a kernel's compile time matters more than its schedule.
 const SMALL: u64 = 1024;
 
-/// What a software driver takes to compile one access, spread over a few thousand dispatches. It keeps small
-/// layers from getting large shaders.
+/// The cost of compiling one memory access on a software driver, amortised over a few thousand dispatches. It
+/// stops small layers from getting large shaders.
 const COMPILING: f64 = 50_000.0;
-/// The same in a loop that carries many values, where allocating registers takes most of the time.
+/// Like [`COMPILING`], for an access in a loop that carries many values, where register allocation dominates.
 const COMPILING_IN_LOOP: f64 = 16.0 * COMPILING;
 
 /// The results that one invocation computes along the last two axes.
@@ -84,7 +85,7 @@ impl Schedule {
     }
 }
 
-/// What the schedule of a region follows from.
+/// The schedule of a region, or the problem from which its candidates are listed.
 pub(crate) enum Choice {
     Settled(Schedule),
     /// There are several, which [`Product::tilings`] lists.
@@ -144,7 +145,8 @@ fn product(
     }
 }
 
-/// The axis of the region's heavy primitive that becomes the last one of what is stored.
+/// The axis of the region's heavy primitive that the epilogue's views turn into the last axis of the stored
+/// result.
 fn stored_axis(graph: &Graph, region: &Region) -> Option<usize> {
     let last = graph[region.root].shape.iter().rposition(|&size| size > 1)?;
     region.epilogue_views.iter().rev().try_fold(last, |axis, &view| {

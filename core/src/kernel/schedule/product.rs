@@ -1,4 +1,4 @@
-//! What the schedule of a contraction follows from.
+//! The description of a contraction from which its schedule is chosen.
 
 use super::tiling::{Tiling, Unit};
 use super::{gpu, software};
@@ -29,7 +29,7 @@ pub(crate) struct Product {
     pub stored: Side,
     /// The side along which neighbours are pooled.
     pub pooled: Option<Side>,
-    /// The pairs of operands, which `k` counts together.
+    /// The number of pairs of operands. `k` is the total over all pairs.
     pub terms: u32,
     /// The sizes at a dispatch that is well below the bounds, if they vary.
     pub typical: Option<Pair<u32>>,
@@ -88,14 +88,16 @@ impl Product {
         }
     }
 
-    /// Whether there is a schedule, along whichever side the results are stored. A GPU may lack one that pools.
+    /// Whether a tiling exists for both possible orders of the result. On a GPU there may be none that can
+    /// pool.
     pub fn has_tiling(&self, traits: &Traits) -> bool {
         self.pooled.is_none()
             || traits.class() == DeviceClass::Software
             || Side::BOTH.iter().all(|&stored| !Self { stored, ..*self }.tilings(traits).is_empty())
     }
 
-    /// Into how many parts to cut `k`, to be multiplied apart and summed by another kernel.
+    /// The number of parts into which to split `k`. The parts are multiplied separately, and summed by
+    /// another kernel.
     pub fn parts(&self, traits: &Traits) -> u32 {
         let for_speed = if traits.class() == DeviceClass::Gpu { gpu::parts(self, traits) } else { 1 };
         let longest = if self.integer && self.unit == Unit::Fma {
@@ -128,7 +130,7 @@ impl Product {
             DeviceClass::Gpu => gpu::cost(&Self { sizes, ..product }, tiling, traits),
             DeviceClass::Software => software::cost(&Self { sizes, ..product }, tiling, traits),
         };
-        // A small dispatch counts for more than its time, or only the largest would.
+        // Give the typical size extra weight, or the time at the maximum size would decide alone.
         let Some(typical) = product.typical else { return cost(product.sizes) };
         let weight = (f64::from(product.sizes.area()) / f64::from(typical.area())).min(4.0);
         (cost(product.sizes) + weight * cost(typical)) / 2.0

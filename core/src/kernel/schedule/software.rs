@@ -1,8 +1,8 @@
-//! Tilings for software drivers, which run a subgroup as the lanes of a CPU's vectors.
+//! Tilings for software drivers, which run a subgroup as the lanes of a CPU's vector registers.
 //!
-//! Each lane has columns of its own, and all share the rows. Three things cost more than a multiply-add: a
-//! load, which is a gather; a broadcast; and every variable that a loop carries, which the driver masks and
-//! copies in each iteration. So iterations are deep, and a short sum is no loop at all.
+//! Each lane has its own columns, and all lanes share the rows. Three things cost more than a multiply-add: a
+//! load, which is a gather; a broadcast; and each loop-carried variable, which the driver masks and copies in
+//! every iteration. So each iteration covers many steps, and a short sum is fully unrolled.
 
 use super::COMPILING_IN_LOOP;
 use super::cells::{Cells, run_within};
@@ -12,7 +12,7 @@ use crate::kernel::Traits;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{Layout, Order, count};
 
-/// The most multiply-adds and accesses in one iteration. More overflow the CPU's cache of instructions.
+/// The most multiply-adds and accesses in one iteration. More would overflow the CPU's instruction cache.
 const MAX_MULTIPLICATIONS: u32 = 2048;
 const MAX_ACCESSES: f64 = 128.0;
 
@@ -23,12 +23,12 @@ const UNIFORM_LOAD: f64 = 12.0;
 const UNPACKING: f64 = 3.0;
 /// Loading, masking and storing a sum in each iteration.
 const CARRYING: f64 = 3.0;
-/// The same if all rows are multiplied together, when the sums do not stay in registers.
+/// Like [`CARRYING`], when all rows are multiplied together and the sums spill from registers.
 const SPILLING: f64 = 12.0;
 /// What an iteration and a workgroup cost if they do nothing.
 const ITERATION: f64 = 40.0;
 const WORKGROUP: f64 = 400.0;
-/// A longer loop runs slower, as it is decoded again in each iteration.
+/// A loop with more instructions than this runs slower, because the CPU decodes it again in each iteration.
 const CACHED_INSTRUCTIONS: f64 = 4500.0;
 
 /// The size of every subgroup, if it is known.
@@ -36,7 +36,7 @@ pub(super) fn lanes(traits: &Traits) -> Option<u32> {
     traits.target.subgroup_sizes.filter(|(least, most)| least == most).map(|(size, _)| size)
 }
 
-/// `registers` for each of a workgroup's lanes.
+/// A tiling with one subgroup, in which each lane accumulates `registers`.
 pub(super) fn tiling(traits: &Traits, registers: Pair<u32>, depth: u32, sharing: Sharing) -> Tiling {
     Tiling::new(Unit::Fma, Pair::new(1, lanes(traits).unwrap_or(8)), registers, depth, sharing)
 }
@@ -77,7 +77,7 @@ pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
     tilings
 }
 
-/// Windows that slide are taken in whole rows of taps.
+/// The candidates for the steps in one iteration. For sliding windows these are whole rows of taps.
 fn depths(product: &Product) -> impl Iterator<Item = u32> {
     let slides = Side::BOTH.iter().any(|&side| matches!(product.layouts[side].order, Order::Sliding { .. }));
     let (k, taps) = (product.k, product.depth);
@@ -85,7 +85,7 @@ fn depths(product: &Product) -> impl Iterator<Item = u32> {
     choices.into_iter().filter(move |&depth| depth < k).chain([k])
 }
 
-/// As many as leave every core several workgroups.
+/// The most passes per workgroup that still leave several workgroups for every core.
 fn passes(product: &Product, tiling: &Tiling, traits: &Traits) -> u32 {
     let tiles = tiling.workgroups(product.sizes);
     let wanted = traits.machine().busy_invocations / 16;
@@ -95,13 +95,13 @@ fn passes(product: &Product, tiling: &Tiling, traits: &Traits) -> u32 {
 
 /// The accesses of one iteration, or of the epilogue, in each invocation.
 struct Accesses {
-    /// Of the rows, where each lane loads a share.
+    /// Loads of the rows that are shared among the lanes.
     shared: f64,
-    /// Of the rows, where all lanes load the same, which costs a fraction of a gather.
+    /// Loads of the rows in which all lanes read one address. Each costs a fraction of a gather.
     uniform: f64,
     columns: f64,
     stores: f64,
-    /// The stores that stand in the shader.
+    /// The stores in the shader's text, which are fewer than `stores` if they are in a loop.
     written_stores: f64,
 }
 
@@ -149,7 +149,8 @@ fn loads(layout: Layout, run: u32, depth: u32, traits: &Traits) -> f64 {
     f64::from(run * depth) / f64::from(together)
 }
 
-/// `product` is as the tiling sees it. The terms are counts of the instructions that lavapipe generates.
+/// Estimates the time from counts of the instructions that lavapipe generates. `product` is already
+/// transposed if the tiling is.
 pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
     let (accesses, gather) = (Accesses::of(product, tiling, traits), traits.machine().access);
     let (registers, depth) = (tiling.registers.map(f64::from), f64::from(tiling.depth));
@@ -174,7 +175,7 @@ pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
     let workgroup = f64::from(tiling.passes) * pass + if is_looped { 0.0 } else { columns } + WORKGROUP;
 
     let tiles = tiling.workgroups(product.sizes);
-    // A lone workgroup leaves a core idle.
+    // The extra half accounts for the cores that idle during the last workgroup.
     let workgroups = count(&[product.batch, tiles.rows, tiles.columns]) as f64 + 0.5;
     // Each access is several branches, and every sum needs a register or a slot across all of them.
     let code = accesses.in_code() * (1.0 + sums / 128.0);

@@ -9,13 +9,14 @@ const LONG: u32 = 64;
 /// The invocations that share one row of a reduction or normalisation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Team {
-    /// A power of two.
+    /// The number of invocations, which is a power of two.
     pub size: u32,
     /// How many neighbours along the row a member takes at a time.
     pub run: u32,
     /// How many neighbouring members can exchange values without workgroup memory.
     pub subgroup: u32,
-    /// A member's share of up to this many elements is written out, so that a second walk reuses its values.
+    /// A member's share of up to this many elements is unrolled, so that a second pass over the row reuses
+    /// the loaded values.
     pub unrolled: u32,
 }
 
@@ -34,7 +35,7 @@ impl Team {
             DeviceClass::Gpu => (traits.machine().busy_invocations / rows).min(length / 16),
         };
         let size = if length < 32 { 1 } else { 1 << wanted.clamp(1, 256).ilog2() };
-        // A software driver compiles a long share so slowly that only many rows repay it.
+        // A software driver compiles a long unrolled share so slowly that it pays only for many rows.
         let repays =
             traits.class() == DeviceClass::Gpu || rows as f64 * traits.machine().access > 6.0 * COMPILING;
         let unrolled = if size > 1 && repays { LONG } else { SHORT };
@@ -46,7 +47,8 @@ impl Team {
         length.div_ceil(self.size.into()) <= traits.max_fold()
     }
 
-    /// Into how many parts to cut rows of `length`, to be folded apart and then together.
+    /// The number of parts into which to split rows of `length`. The parts are reduced separately, then
+    /// combined.
     pub fn parts(self, traits: &Traits, rows: u64, length: u64) -> u64 {
         let share = length.div_ceil(self.size.into());
         let busy = traits.machine().busy_invocations;

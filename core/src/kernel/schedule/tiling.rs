@@ -5,7 +5,7 @@ use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::POOLED;
 use crate::kernel::{MatrixUnit, Traits};
 
-/// The workgroup memory that results may take on their way out.
+/// The most workgroup memory for exchanging results before they are stored.
 const EXCHANGE_BYTES: u32 = 8 << 10;
 
 /// The instruction that multiplies and adds.
@@ -52,7 +52,7 @@ impl Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sharing {
     None,
-    /// The rows, within subgroups of exactly this size.
+    /// The rows' factors are broadcast within subgroups of exactly this size.
     Subgroup(u32),
     Workgroup,
 }
@@ -61,22 +61,22 @@ pub(crate) enum Sharing {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tiling {
     pub unit: Unit,
-    /// The slices of a workgroup.
+    /// The number of slices in a workgroup, among which the sum is split.
     pub split: u32,
     /// The steps that a slice takes before the next one has its turn.
     pub turn: u32,
     /// Whether neighbouring invocations are in different slices, and so load neighbours along `k`.
     pub slices_adjacent: bool,
-    /// In each slice.
+    /// The rows and columns of multipliers in each slice.
     pub multipliers: Pair<u32>,
-    /// The sums of a multiplier.
+    /// The rows and columns of sums that each multiplier accumulates.
     pub registers: Pair<u32>,
-    /// How many of those are neighbours.
+    /// How many of a multiplier's rows and columns are adjacent in the tile.
     pub runs: Pair<u32>,
     /// How many of an invocation's rows one iteration of the epilogue stores. Fewer than all make a
     /// shorter shader, but must be consecutive rows.
     pub band: u32,
-    /// The steps of all slices in one iteration.
+    /// The steps along `k` in one iteration, counted over all slices.
     pub depth: u32,
     pub sharing: Sharing,
     /// The tiles, one below the other, that a workgroup computes in turn. If the whole sum is one iteration,
@@ -95,8 +95,8 @@ pub(crate) struct PanelShape {
 }
 
 impl PanelShape {
-    /// The distances between offsets and between steps. A matrix is loaded along `k`, and registers along
-    /// their side. The excess of 16 bytes spreads the lines over the memory's banks.
+    /// The strides between rows or columns, and between steps. A matrix unit's panel is contiguous along `k`,
+    /// and any other along its side. Each line has 16 bytes of padding to avoid bank conflicts.
     pub fn strides(self) -> (u32, u32) {
         if let Unit::Matrix(_) = self.unit { (self.depth + 8, 1) } else { (1, self.extent + 4) }
     }
@@ -153,8 +153,8 @@ impl Tiling {
         )
     }
 
-    /// How many of a multiplier's rows go through all steps of an iteration before the next ones start. Each
-    /// such group is a branch of its own, since the driver would otherwise interleave them all.
+    /// How many of a multiplier's rows complete all steps of an iteration before the next rows start. Each
+    /// such group gets its own branch, since the driver would otherwise interleave them all.
     pub fn rows_together(&self, traits: &Traits) -> u32 {
         match traits.machine().sums_in_registers {
             Some(sums) if self.depth >= 4 => (sums / self.registers.columns).max(2),
@@ -181,7 +181,7 @@ impl Tiling {
         self.split > 1 || matches!(self.unit, Unit::Matrix(_))
     }
 
-    /// The rows and columns that `registers` of every multiplier make, and the distance between those rows.
+    /// The size of the exchange that holds `registers` of every multiplier, and its row pitch.
     pub fn exchange_shape(&self, registers: Pair<u32>) -> (Pair<u32>, u32) {
         let size = Pair::from_fn(|side| self.multipliers[side] * registers[side] * self.unit.span());
         (size, size.columns + 4)

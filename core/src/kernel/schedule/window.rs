@@ -26,7 +26,7 @@ pub(super) fn choose(graph: &Graph, node: &Node, traits: &Traits) -> Schedule {
 fn strip(node: &Node, [rows, columns]: [u32; 2], strides: [u32; 2], traits: &Traits) -> Strip {
     let (planes, &[height, width]) = node.shape.split_last_chunk().expect("a window slides over two axes");
     let cost = |strip: &Strip| {
-        // Pairs of neighbours are one access, if every strip starts on one.
+        // Two adjacent elements take one access, if every strip starts at an even position.
         let together = if traits.pairs_words() && (width | strip.width).is_multiple_of(2) { 2 } else { 1 };
         let line = (((strip.width - 1) * strides[1] + columns + together - 1).div_ceil(together))
             .min((width * strides[1]).div_ceil(together));
@@ -52,7 +52,7 @@ fn patch(graph: &Graph, node: &Node, traits: &Traits) -> Patch {
         DeviceClass::Gpu if results < 4 * traits.machine().busy_invocations => [1, width.min(2)],
         DeviceClass::Gpu => [1, width.min(4)],
         DeviceClass::Software => {
-            // Pairs of neighbours are one access, and a patch also loads a border of two.
+            // Two adjacent elements take one access, and a patch also loads a border of two elements.
             let cost = |&[rows, columns]: &Patch| {
                 let row = if (width | columns) % 2 == 0 { columns / 2 } else { columns };
                 let each = (rows + 2) * (row + 2) + rows * row + taps.min(25) as u32;

@@ -9,15 +9,15 @@ use crate::kernel::primitive::count;
 /// size of its part of the image. Beyond a device's cache, that traffic costs more than the method saves.
 pub(crate) const MAX_WINOGRAD_BYTES: u64 = 32 << 20;
 
-/// A convolution with a constant filter, apart from the size of its image. Every size can so share the
-/// transformed weights.
+/// A convolution with a constant filter. The image's size is left out, so that all sizes choose the same tile
+/// and share the transformed weights.
 pub(crate) struct Winograd {
     pub taps: [u32; 2],
     pub window: Window,
     pub groups: u32,
-    /// Of the input and of the result.
+    /// The channels of the input and of the result.
     pub channels: [u32; 2],
-    /// Whether both factors are.
+    /// Whether both the input and the filter are float16.
     pub is_float16: bool,
 }
 
@@ -26,10 +26,10 @@ impl Winograd {
     pub fn tile(&self, traits: &Traits) -> Option<u32> {
         let is_plain = (self.taps, self.groups) == ([3, 3], 1)
             && (self.window.strides, self.window.dilations) == ([1, 1], [1, 1]);
-        // A matrix unit takes the direct method's multiplications in less time than the transforms would need.
+        // With a matrix unit, direct convolution takes less time than the transforms alone.
         let has_matrices = self.is_float16 && traits.usable_matrix_unit().is_some();
         let is_wide = self.channels.iter().all(|&channels| channels >= traits.machine().winograd_channels);
-        // Larger tiles make weights four times their size, too dear in the wide layers of a network.
+        // 4x4 tiles quadruple the size of the weights, which costs too much in a network's wide layers.
         (is_plain && is_wide && !has_matrices).then_some(if count(&self.channels) <= 128 * 128 {
             4
         } else {

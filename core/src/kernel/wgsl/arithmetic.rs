@@ -122,7 +122,7 @@ impl Code {
     }
 }
 
-/// `bounded` says that `b` is a literal, and no NaN.
+/// `bounded` says that `b` is a literal other than NaN.
 fn float_function(code: &mut Code, func: Func, a: &Expr, b: &Expr, c: &Expr, bounded: bool) -> Expr {
     let zero = Expr::global(code.unknown_zero());
     let within = |before: &str, inner: Expr, after: &str| wgsl!("{before}{}{after}", inner);

@@ -10,7 +10,8 @@ use super::{Expr, Operand, emit, wgsl};
 use crate::graph::Size;
 use crate::kernel::{ENTRY_POINT, Features, Parameter, SizeTable, Traits, Unsupported};
 
-/// A longer loop gets a bound of which FXC knows nothing, not even a least value.
+/// A loop with more iterations than this gets a bound that is opaque to FXC, so that FXC does not try to
+/// unroll it.
 const MAX_UNROLLED_BY_FXC: u32 = 16;
 
 #[derive(Default)]
@@ -50,7 +51,7 @@ pub struct Code {
     pub(super) atoms: Atoms,
 }
 
-/// A whole shader but for the declarations of its buffers.
+/// A whole shader except the declarations of its buffers.
 pub struct Body {
     pub features: Features,
     /// Workgroup memory and functions.
@@ -135,14 +136,14 @@ impl Code {
         self.opaque(Expr::global("subgroup"), self.workgroup_size.div_ceil(least).into())
     }
 
-    /// `value` as the subgroup's invocation `lane` has it.
+    /// Reads `value` from the invocation `lane` of the subgroup.
     pub fn broadcast(&mut self, value: &Expr, lane: u32) -> Expr {
         self.features.subgroups = true;
         // The lane must be a constant, so it is no parameter.
         emit!(self, "subgroupBroadcast({}, {lane}u)", value)
     }
 
-    /// `value` as the invocation has it whose lane differs from this one's in the bits of `mask`.
+    /// Reads `value` from the invocation whose lane is this one's XOR `mask`.
     pub fn shuffle_xor(&mut self, value: &Expr, mask: u32) -> Expr {
         self.features.subgroups = true;
         self.capture(wgsl!("subgroupShuffleXor({}, {mask}u)", value))
@@ -162,7 +163,8 @@ impl Code {
         name
     }
 
-    /// Like [`Self::shared`], but all who give one name get one array, which is long enough for each.
+    /// Like [`Self::shared`], but all calls with the same name return one array, of the greatest length
+    /// requested.
     pub fn shared_by_name(&mut self, name: &str, element: &'static str, length: u32) -> Expr {
         let name = Expr::global(name);
         match self.arrays.iter_mut().find(|array| array.name == name) {
@@ -211,15 +213,16 @@ impl Code {
         (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, wgsl!("{}{zero}", trips)))))
     }
 
-    /// Like [`Self::begin_loop`], for a loop that only keeps the shader short. Where the driver would unroll
-    /// it, its bound gets a zero that the driver cannot know.
+    /// Like [`Self::begin_loop`], for a loop whose purpose is to keep the shader short. If the driver would
+    /// unroll it, a zero that is known only at run time is added to its bound.
     pub fn begin_rolled_loop(&mut self, trips: u32) -> (Index, Loop) {
         let (counter, Loop(open)) = self.begin_loop(trips);
         let zero = if self.traits.machine().unrolls_loops { " + group.z" } else { "" };
         (counter, Loop(open.map(|(counter, trips, end)| (counter, trips, wgsl!("{}{zero}", end)))))
     }
 
-    /// Ends a loop that has just been opened after `trips` iterations, if that is given and is earlier.
+    /// Makes a loop that has just been opened end after `trips` iterations, if that is given and is fewer
+    /// than it has.
     pub fn shorten(&mut self, open: &mut Loop, trips: Option<Size>) {
         if let (Some((_, most, end)), Some(trips)) = (&mut open.0, trips) {
             *end = self.size(&trips.greatest(0).least(*most));
@@ -232,7 +235,8 @@ impl Code {
         self.nest(wgsl!("for (var {} = 0u; {} < {}; {}++)", counter, counter, end, counter));
     }
 
-    /// A condition that holds, though the driver cannot know that, nor that it equals any other.
+    /// A condition that is always true at run time. The driver cannot prove that, nor that it equals another
+    /// such condition.
     pub fn unknown_truth(&mut self) -> Expr {
         self.truths += 1;
         wgsl!("group.z < {}u", Expr::global(self.truths))
@@ -265,7 +269,7 @@ impl Code {
         self.line(wgsl!("}}"));
     }
 
-    /// Accounts for a loop that runs in the current block.
+    /// Adds a loop in the current block to the count of iterations, which some drivers cap.
     pub(super) fn spend(&mut self, iterations: u64) {
         self.iterations = self.iterations.saturating_add(self.trips.saturating_mul(iterations));
     }

@@ -11,12 +11,14 @@ use crate::graph::DataType;
 use crate::kernel::primitive::Func;
 
 impl Code {
-    /// A zero that no compiler knows. FXC knows that `group.z` is small, and so as a float is as good as zero.
+    /// A zero that no compiler can fold. `group.z` is not enough for FXC, which knows that it is small and so
+    /// treats its bits as a float zero.
     pub(super) fn unknown_zero(&self) -> &'static str {
         if self.traits.folds_special_floats { "hidden_zero" } else { "group.z" }
     }
 
-    /// `function` is `min` or `max` of two 32-bit integers. FXC must not see the result.
+    /// Applies `function`, which is `min` or `max`, to two 32-bit integers. For FXC, the result is hidden
+    /// behind a run-time zero.
     pub fn extreme(&self, function: &str, a: &Expr, b: &Expr, signed: bool) -> Expr {
         let plain = wgsl!("{function}({}, {})", a, b);
         match (self.traits.may_be_fxc, signed) {
@@ -32,7 +34,8 @@ impl Code {
         self.bind(least)
     }
 
-    /// Like [`Self::apply`], for an operation of the graph's own rather than of a kernel's algorithm.
+    /// Like [`Self::apply`], but hides the operands so that the driver cannot regroup. It is for the graph's
+    /// own arithmetic, not for a kernel's algorithm.
     pub fn apply_as_written(&mut self, func: Func, data_type: DataType, operands: &[Scalar]) -> Scalar {
         let only_chooses = matches!(func, Func::Identity | Func::Cast | Func::Select | Func::Max | Func::Min);
         if only_chooses || !operands[0].data_type.is_float() {
@@ -51,7 +54,8 @@ impl Code {
             return self.apply_as_written(Func::Mul, data_type, &[dividend.clone(), reciprocal]);
         }
         let hidden = operands.iter().enumerate().map(|(position, operand)| match &operand.form {
-            // One operand may stay as it is. The other could be the same value.
+            // A loaded first operand needs no hiding. The second is always hidden, since it could be the same
+            // value.
             Form::Loaded(_)
             | Form::Field { .. }
             | Form::Half(_)
@@ -75,7 +79,8 @@ impl Code {
         }
     }
 
-    /// The value, for a kernel's own multiplication. A driver would take its product with a literal zero for zero.
+    /// The value of an operand of a kernel's own multiplication. A literal zero is hidden, or the driver
+    /// would fold `0 * NaN` to zero.
     pub(super) fn multiplicand(&mut self, scalar: &Scalar) -> Expr {
         let value = self.value(scalar);
         let is_zero =
@@ -83,14 +88,16 @@ impl Code {
         if is_zero { self.hide(&value, 0) } else { value }
     }
 
-    /// The same float. Neighbouring positions give different expressions, so that `x - x` is not recognised.
+    /// Returns the same float, in a form that the driver cannot see through. Adjacent values of `position`
+    /// give different expressions, so that `x - x` is not folded.
     pub(super) fn hide(&mut self, value: &Expr, position: usize) -> Expr {
         let sign = if position.is_multiple_of(2) { '+' } else { '-' };
         let zero = self.unknown_zero();
         emit!(self, "bitcast<f32>(bitcast<u32>({}) {sign} {zero})", value)
     }
 
-    /// A quantised value less its zero point is exact however it is computed, and stands in the hottest loops.
+    /// Subtracts a zero point from a quantised value without hiding either. The result is exact in any order,
+    /// and this code is in the hottest loops.
     fn difference_of_bytes(&mut self, a: &Scalar, b: &Scalar, data_type: DataType) -> Option<Scalar> {
         let (Form::Byte(a), Form::Byte(b)) = (&a.form, &b.form) else { return None };
         (a != b).then(|| Scalar { data_type, form: Form::ByteDifference(emit!(self, "{} - {}", a, b)) })

@@ -10,7 +10,7 @@ use crate::kernel::template::Parameter;
 /// An expression or a statement. It is not `Display`, since formatting it would lose its parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
-    /// Behind one pointer, since generators recurse with many of these on the caller's stack.
+    /// Kept behind a pointer, since generators recurse with many expressions on the caller's stack.
     written: Rc<Written>,
     /// The depth of the innermost block that defines a name in it.
     pub level: usize,
@@ -18,7 +18,7 @@ pub struct Expr {
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Written {
-    /// With a gap for each of `parameters`.
+    /// The WGSL text, with a gap for each of `parameters`.
     text: String,
     parameters: SmallVec<[Parameter; 1]>,
 }
@@ -56,7 +56,7 @@ pub trait Operand {
     fn parameters(&self) -> SmallVec<[Parameter; 1]>;
     fn level(&self) -> usize;
 
-    /// As a method, it takes a value or a reference to one.
+    /// This is a method so that the macro accepts both a value and a reference.
     fn as_operand(&self) -> &dyn Operand
     where
         Self: Sized,

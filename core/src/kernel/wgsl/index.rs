@@ -157,7 +157,8 @@ impl Code {
         if high < divisor {
             return (Index::from(0), rest);
         }
-        // Low digits that cannot carry stay outside, so that neighbouring elements share one division.
+        // Split off the low digits that cannot carry into the quotient, so that adjacent elements share one
+        // division.
         let mut factors: SmallVec<[i64; 4]> = rest.terms.iter().map(|term| term.1).collect();
         factors.sort_by_key(|factor| -factor.abs());
         let mut radix = divisor;
@@ -185,7 +186,8 @@ impl Code {
         (self.atom(quotient, high / divisor), self.atom(Atom::Remainder(rest, divisor), divisor - 1))
     }
 
-    /// The index itself where it is on an axis of `size`, and some coordinate on that axis elsewhere.
+    /// Clamps the index to an axis of `size`. An index that is out of range maps to an arbitrary coordinate
+    /// in range.
     pub fn confine(&mut self, index: &Index, size: u64) -> Index {
         let (size, (low, high)) = (size as i64, self.range(index));
         if low >= 0 && high < size {
@@ -195,7 +197,7 @@ impl Code {
             return Index::from(size - 1);
         }
         self.require_u32(low - size, high);
-        // Confining whole runs keeps their elements adjacent.
+        // Clamping whole runs keeps their elements adjacent, so that they still merge into wide accesses.
         for run in [8, 4, 2] {
             if size % run == 0 && index.steps_by(run) {
                 let (upper, digits) = index.split(run);
@@ -205,7 +207,7 @@ impl Code {
         self.atom(Atom::Least(index.clone(), size - 1), size - 1)
     }
 
-    /// Whether the index is on an axis of `size`; `None` if it always is.
+    /// The condition that the index is within an axis of `size`. `None` if it always is.
     pub fn within(&mut self, index: &Index, size: u64) -> Option<Expr> {
         let (size, (low, high)) = (size as i64, self.range(index));
         if low >= 0 && high < size {
@@ -256,7 +258,7 @@ impl Code {
         flat
     }
 
-    /// Undoes one division whose quotient and remainder are summed again.
+    /// Simplifies one occurrence of `x / d * d + x % d` to `x`.
     fn rejoin(&mut self, index: &Index) -> Option<Index> {
         index.terms.iter().find_map(|&(atom, factor)| {
             let Atom::Remainder(whole, divisor) = self.atoms.list[atom].0.clone() else { return None };

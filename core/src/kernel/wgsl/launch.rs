@@ -6,13 +6,15 @@ use crate::kernel::needed::Needed;
 use crate::kernel::{MAX_SIZES, MAX_WORKGROUPS, Parameter, Unsupported};
 
 impl Code {
-    /// Dispatches the needed workgroups, of `size` each. Gives the workgroup's index and the invocation's in it.
+    /// Launches the needed workgroups, with `size` invocations each. Returns the index of the workgroup and
+    /// the local index of the invocation.
     pub fn launch(&mut self, needed: &Needed, size: u32) -> (Index, Index) {
         let (group, local) = self.launch_first(needed.total, &needed.count(), size);
         (self.nth_needed(needed, &group), local)
     }
 
-    /// Dispatches the needed invocations, which are independent, at most `size` to a workgroup. Gives their index.
+    /// Launches one independent invocation for each needed index, with at most `size` in a workgroup. Returns
+    /// the invocation's index.
     pub fn launch_each(&mut self, needed: &Needed, size: u32) -> Index {
         let (total, count) = (needed.total, needed.count());
         let size = total.next_power_of_two().min(size.into());
@@ -55,13 +57,13 @@ impl Code {
         (self.opaque(group, most), local)
     }
 
-    /// The needed index that has `number` others before it. After the last, it is any index.
+    /// The `number`th needed index, counting from 0. Beyond the last, the result is an arbitrary index.
     pub fn nth_needed(&mut self, needed: &Needed, number: &Index) -> Index {
         let (mut rest, mut index, mut done) = (number.clone(), Index::default(), 1);
         for digit in needed.digits.iter().filter(|digit| digit.span() < needed.total) {
             let (upper, between) = self.divide(&rest, digit.stride / done);
             let (upper, limit) = (self.render(&upper), self.size(&digit.limit));
-            // Nothing is launched if a limit is 0.
+            // This never divides by zero, because nothing is launched if a limit is 0.
             let quotient = emit!(self, "{} / {}", upper, limit);
             let remainder = emit!(self, "{} - {} * {}", upper, quotient, limit);
             index = index + between * done as i64 + self.opaque(remainder, digit.size) * digit.stride as i64;
@@ -85,7 +87,7 @@ impl Code {
         emit!(self, "sizes[{}][{}]", slot / 4, slot % 4)
     }
 
-    /// A size that is not negative.
+    /// The value of `size` at dispatch, as an index. It must not be negative.
     pub fn size_index(&mut self, size: &Size) -> Index {
         let value = self.size(size);
         size.as_fixed().map_or_else(

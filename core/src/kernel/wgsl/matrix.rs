@@ -5,8 +5,9 @@ use crate::kernel::pair::Side;
 use crate::kernel::{MatrixDialect, MatrixUnit};
 
 impl MatrixDialect {
-    /// Whole subgroups skip a matrix's operations together, which neither compiler's analysis can see. naga
-    /// reports that under the rule for derivatives.
+    /// The directives that enable matrices and turn off the uniformity check. Whole subgroups skip matrix
+    /// operations together, which neither compiler can prove. naga reports that under its rule for
+    /// derivatives.
     pub(in crate::kernel) fn directives(self) -> &'static str {
         match self {
             Self::Wgpu => "enable wgpu_cooperative_matrix;\ndiagnostic(off, derivative_uniformity);\n",
@@ -45,7 +46,8 @@ pub struct MatrixPlace<'a> {
 }
 
 impl Code {
-    /// A float16 factor that runs along `k`, which makes the rows' row-major and the columns' column-major.
+    /// Loads a float16 factor that is contiguous along `k`: row-major for the left operand, and column-major
+    /// for the right.
     pub fn load_matrix(&mut self, unit: MatrixUnit, side: Side, place: &MatrixPlace<'_>) -> Expr {
         let (size, array, pitch) = (unit.size, place.array, place.pitch);
         let start = self.shared_index(array, &place.start);

@@ -59,7 +59,7 @@ pub struct Memory {
     pub access: Access,
     cell: Cell,
     read: FxHashSet<Index>,
-    /// The most words that every store could have written at once; zero if one was of less than a word.
+    /// The widest store, in words, that fits every store so far. Zero if one wrote less than a word.
     store_width: Option<i64>,
     /// Whether several invocations may write the same element.
     pub contended: bool,
@@ -75,7 +75,7 @@ impl Memory {
         Self { name, data_type, halves, words, access, cell, read, store_width: None, contended: false }
     }
 
-    /// The elements in a word, or 1 if they take two.
+    /// The number of elements in a word, or 1 for 64-bit elements.
     fn per_word(&self) -> u32 {
         if self.halves { 1 } else { (32 / self.data_type.bits()).max(1) }
     }

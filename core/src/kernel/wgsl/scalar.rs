@@ -21,7 +21,8 @@ pub(super) enum Form {
     Loaded(Expr),
     /// A result of the graph's arithmetic, which a driver could still regroup with whatever reads it.
     Exposed(Expr),
-    /// A float that was loaded as an integer of at most 8 bits, and the difference of two such.
+    /// A float that was loaded as an integer of at most 8 bits. `ByteDifference` is the difference of two of
+    /// those.
     Byte(Expr),
     ByteDifference(Expr),
     /// The bits from `shift` of a word that was loaded. They are extracted only when they are needed.
@@ -29,7 +30,8 @@ pub(super) enum Form {
         word: Expr,
         shift: Expr,
     },
-    /// A float16 that has only been moved, and so must come out unchanged, as [`Code::half`] gives it.
+    /// A float16 that has only been moved, and so must be stored bit for bit. It is in the form that
+    /// [`Code::half`] returns.
     Half(Expr),
     /// An `f32` that is yet to be rounded to float16.
     Unrounded(Expr),
@@ -73,7 +75,7 @@ impl Scalar {
         }
     }
 
-    /// Whether a driver has no way to tell that an integer is zero.
+    /// Whether the driver cannot fold this integer to zero: it is a loaded field or a non-zero literal.
     pub(super) fn is_stored_or_nonzero(&self) -> bool {
         matches!(self.form, Form::Field { .. } | Form::Literal(1..))
     }
@@ -152,7 +154,7 @@ impl Code {
         }
     }
 
-    /// The value, for a store or for bits to be taken from it.
+    /// The value for a store or a bit operation, where it needs no hiding from the driver.
     pub(super) fn final_value(&mut self, scalar: &Scalar) -> Expr {
         if let Form::Exposed(value) = &scalar.form { value.clone() } else { self.value(scalar) }
     }
@@ -188,7 +190,7 @@ impl Code {
         if native { emit!(self, "f16({})", value) } else { self.bind_call("float16_bits", &[&value]) }
     }
 
-    /// A value as `unit` multiplies it.
+    /// Converts a value to the type that `unit` multiplies.
     pub fn factor(&mut self, unit: Unit, scalar: &Scalar) -> Expr {
         match unit {
             Unit::Matrix(_) if self.traits.has(FastPath::NativeFloat16) => self.half(scalar),
@@ -200,7 +202,7 @@ impl Code {
         }
     }
 
-    /// A float as a float16 that is rounded whatever is done with it.
+    /// Casts a float to float16. The rounding happens even if the value is never stored.
     pub(super) fn round_to_half(&mut self, scalar: &Scalar) -> Scalar {
         let form = match (&scalar.form, scalar.known()) {
             (
@@ -219,7 +221,8 @@ impl Code {
         Scalar { data_type: DataType::Float16, form }
     }
 
-    /// Four bytes in a word, the first lowest. If they were loaded so, it is the word that was loaded.
+    /// Packs four bytes into a word, the first in the lowest bits. Bytes that were loaded from one word in
+    /// that order give that word back.
     pub fn pack_bytes(&mut self, bytes: &[Scalar]) -> Scalar {
         let word_of = |(position, byte): (u32, &Scalar)| match &byte.form {
             Form::Field { word, shift } if *shift == wgsl!("{}", 8 * position) => Some(word.clone()),

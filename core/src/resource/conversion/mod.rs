@@ -41,19 +41,19 @@ pub(crate) struct Part {
     pipeline: Arc<Pipeline>,
     parameters: Parameters,
     uniforms: Arc<Memory>,
-    /// The bytes from one row of texels to the next, if it writes the texture by way of a buffer.
+    /// The row pitch in bytes, if the texture is written through a buffer.
     row_bytes: Option<u32>,
 }
 
 impl Part {
-    /// The size of the buffer from which rows are copied to the texture, if they are.
+    /// The size of the buffer through which the texture is written, if there is one.
     pub fn rows_size(&self) -> Option<u64> {
         self.row_bytes.map(|bytes| u64::from(bytes) * u64::from(self.parameters.plane_size[1]))
     }
 }
 
 impl Conversion {
-    /// The caller sees to it that [`Self::uniforms`] are written.
+    /// The caller must write [`Self::uniforms`] before the conversion runs.
     pub(crate) fn new(
         store: &Arc<Store>,
         texture: &Texture,
@@ -97,7 +97,8 @@ impl Conversion {
             parts: converters.into_iter().map(part).collect::<Result<_>>()?,
         }));
         if !conversion.writes_texture() {
-            // Only the device knows which of its formats hold integers.
+            // Create the bind group now, to find out whether the format can be sampled as floats. Only the
+            // device knows that.
             let (image, data) = (texture.resource.pin()?, tensor.buffer().resource.pin()?);
             conversion.dispatch(0, &data, &image).map_err(|error| match error.kind() {
                 ErrorKind::Unknown if store.gpu.check().is_ok() => {
@@ -125,7 +126,7 @@ impl Conversion {
         &self.0.tensor
     }
 
-    /// The same for all clones, and for nothing else that is alive.
+    /// Identifies the object: clones have the same address, and no other live object has it.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }

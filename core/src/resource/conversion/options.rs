@@ -1,4 +1,4 @@
-//! What the caller says of a conversion.
+//! The options of a conversion.
 
 use super::YCbCr;
 use crate::graph::InputLayout;
@@ -96,15 +96,17 @@ impl Default for ConversionOptions<'_> {
     }
 }
 
-/// [`ConversionOptions`], which cannot grow, and the options that have come since.
+/// All options of a conversion. It extends [`ConversionOptions`], which cannot gain fields without breaking
+/// its users.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct ConversionSettings<'a> {
     pub options: ConversionOptions<'a>,
     /// The part of the tensor's image to or from which the texture's region is resized. By default all of it.
     pub tensor_region: Option<Region>,
-    /// For a conversion to a tensor: its pixels outside `tensor_region` take the nearest inside, where otherwise
-    /// they keep their contents, and the texture's region may reach past its last texels, which then repeat.
+    /// Applies only to a conversion to a tensor. If set, the tensor's pixels outside `tensor_region` copy the
+    /// nearest pixel inside it, instead of keeping their contents. The texture's region may then also extend
+    /// beyond the texture, whose edge texels repeat.
     pub clamp_edges: bool,
     /// For NV12 and P010, which are read and written as RGB. Other formats ignore it.
     pub ycbcr: YCbCr,

@@ -10,7 +10,8 @@ use crate::resource::{Tensor, Texture};
 /// WebGPU's alignment of the rows in a copy to a texture.
 const ROW_ALIGNMENT: u32 = 256;
 
-/// All but the division of the work. `lead` is how far into its binding the tensor starts.
+/// Fills in all parameters except those that `divide_work` sets. `lead` is the tensor's byte offset within
+/// its binding.
 pub(super) fn parameters(
     texture: &Texture,
     tensor: &Tensor,
@@ -115,7 +116,8 @@ pub(super) fn parameters(
     })
 }
 
-/// Completes `p`. Returns the bytes from one row of texels to the next, for a converter that writes rows.
+/// Sets the parameters that divide the work among invocations. Returns the row pitch in bytes, if the
+/// converter writes through a buffer.
 pub(super) fn divide_work(p: &mut Parameters, converter: Converter) -> Option<u32> {
     let Some(format) = converter.output else {
         let (per_word, pixels) = (32 / converter.data_type.bits(), p.image_size[0] * p.image_size[1]);

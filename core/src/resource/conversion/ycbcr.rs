@@ -42,7 +42,7 @@ pub enum ChromaSiting {
 }
 
 impl ChromaSiting {
-    /// From the first of the four, in luma samples.
+    /// The position of the chroma sample relative to the first of its four luma samples, in luma samples.
     pub(super) fn offset(self) -> [f32; 2] {
         match self {
             Self::Left => [0.0, 0.5],
@@ -85,7 +85,7 @@ impl YCbCr {
             ],
         };
         let (spans, zeros) = self.codes(bits);
-        // Ten bits are the high ones of sixteen.
+        // A 10-bit sample is stored in the high bits of 16.
         let code_of_one = if bits == 8 { 255.0 } else { 65535.0 / 64.0 };
         rows.map(|row| {
             let [y, cb, cr] = [0, 1, 2].map(|channel| row[channel] / spans[channel]);

@@ -7,8 +7,8 @@ use crate::model::ElementType::{Float32, Int32};
 use crate::ops::indexing::scatter_along;
 use crate::tensor::Tensor;
 
-/// The cache is as long as the past or as the total length, whichever is more. Each row of the batch
-/// has its own length, and its new keys are written there.
+/// The cache's length is the greater of the past length and the total length. Each row of the batch has its
+/// own length, and its new keys are written at that position.
 pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let (count, shared) = (call.positive("num_heads", None)?, call.positive("kv_num_heads", None)?);
     for (name, index) in
@@ -42,7 +42,7 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     let own = start.add(call.emitter.positions(&queries, 2)?)?;
     if call.flag("do_rotary", false)? {
         let places = match call.optional(9)? {
-            // For a first prompt, one position is that of every row's first token.
+            // For a first prompt, a single position ID gives the position of every row's first token.
             Some(given) => {
                 either(own.add(given.flatten()?.at(0, 0)?.cast(Int32)?)?.flatten()?, given.flatten()?)?
             }

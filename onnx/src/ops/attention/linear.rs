@@ -1,4 +1,4 @@
-//! LinearAttention, written out step by step.
+//! LinearAttention, unrolled over time.
 
 use super::{Call, scale, split_heads};
 use crate::fault::{Result, ensure};

@@ -149,7 +149,7 @@ fn attention<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     }
 
     let (mut result, mut stages) = attend(call, [query, key, value], &bias, None)?;
-    // A query that may see no key gives zeros.
+    // A query whose keys are all masked gives zeros.
     if let Some(bias) = bias.0.filter(|_| mask.is_some() || lengths.is_some() || left >= 0) {
         let is_blind = bias.reduce(ReduceOp::Max, &[bias.rank() - 1], true)?.equal(NEVER)?;
         (result, stages[3]) = (result.replace(is_blind, 0.0)?, stages[3].replace(is_blind, 0.0)?);

@@ -30,7 +30,8 @@ pub fn import<'g>(call: &Call<'g>) -> Result<Vec<Tensor<'g>>> {
     masked(call, parts, past, call.optional(4)?, call.optional(5)?)
 }
 
-/// It comes before any work, so that a check of the model finds these at any size.
+/// Refuses the unsupported variants. It is called before any shape is read, so that a check of the model
+/// reports them at any size.
 fn forbid_variants(call: &Call) -> Result<()> {
     call.forbid_flag("do_rotary")?;
     call.forbid_flag("past_present_share_buffer")
@@ -100,8 +101,8 @@ fn masked<'g>(
     Ok(vec![result.move_axis(1, 2)?.merge(2..4)?, key, value, scores.cast(query.element_type())?])
 }
 
-/// Which of the keys at `positions` a mask lets through. It has a number for each key, or else for each
-/// row of the batch its end, and then perhaps for each its start.
+/// Returns which of the keys at `positions` the mask allows. A mask has either one number per key, or the end
+/// position of each row of the batch, optionally followed by the start position of each row.
 fn unmasked<'g>(mask: Tensor<'g>, batch: &Size, positions: Tensor<'g>) -> Result<Tensor<'g>> {
     let bounds = |list: i64| mask.narrow(0, batch.clone() * list, batch)?.along(0, 4);
     let is_count = |count: &Size, times: i64, more: i64| *count == batch.clone() * times + more;
@@ -109,7 +110,7 @@ fn unmasked<'g>(mask: Tensor<'g>, batch: &Size, positions: Tensor<'g>) -> Result
         [count] if is_count(count, 2, 0) => {
             positions.lesser(bounds(0)?)?.and(positions.greater_or_equal(bounds(1)?)?)
         }
-        // The longest form adds offsets into a packed batch, which say nothing more.
+        // The longest form appends offsets into a packed batch, which are redundant.
         [count] if is_count(count, 1, 0) || is_count(count, 3, 2) => positions.lesser(bounds(0)?),
         [_, _] | [_, _, _] => mask.regroup(1..1, &vec![1; 4 - mask.rank()])?.greater(0.0),
         [_, _, _, keys] if mask.bounds()[1] == 1 && *keys == positions.length(0) => mask.greater(0.0),

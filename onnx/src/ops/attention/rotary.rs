@@ -55,7 +55,7 @@ pub fn import_contributed<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
         0 if x.rank() == 3 => split_heads(x, x.size(2) / (2 * table.sizes::<2>()?[1]).max(1))?,
         _ => heads(call, x, "num_heads")?,
     };
-    // One position is that of the first token.
+    // A single position ID gives the position of the first token.
     let places = match places.is_single() {
         true => places.cast(Int32)?.reshape(&[1, 1])?.add(call.emitter.positions(x.length(2), 1)?)?,
         false => places,

@@ -37,7 +37,7 @@ impl<'g> Offset<'g> {
         self.values.dequantize(uniform(zero_point, Float32, 1.0)?, zero_point)
     }
 
-    /// No difference is larger.
+    /// An upper bound on the magnitude of a value minus its zero point.
     fn bound(self) -> i64 {
         let (least, greatest) = if self.values.element_type() == Int8 { (-128, 127) } else { (0, 255) };
         let zero_points = self.zero_point.literal().and_then(|_| self.zero_point.ints("the zero point").ok());

@@ -42,7 +42,7 @@ pub fn find_contributed<'g>(name: &str) -> Option<Operator<'g>> {
     }
 }
 
-/// One value in every position of `like`, which stays one value in memory.
+/// A tensor with the shape of `like` that is filled with `value`. Only one element is stored.
 fn uniform<'g>(like: Tensor<'g>, element_type: ElementType, value: f64) -> Result<Tensor<'g>> {
     like.emitter()
         .known(Literal::from_elements(element_type, vec![], [value.into()])?, true)?

@@ -69,7 +69,7 @@ impl<'g> Grid<'g> {
         self.round(x.div(self.scale)?)
     }
 
-    /// Quantises whole numbers of a `unit`.
+    /// Requantises integer `sums`, each of which counts multiples of `unit`.
     fn rescale(&self, sums: Tensor<'g>, unit: Tensor<'g>) -> Result<Tensor<'g>> {
         self.round(sums.cast(Float32)?.mul(unit.div(self.scale)?)?)
     }
@@ -93,8 +93,8 @@ fn unary<'g>(call: &Call<'g>, apply: impl FnOnce(Tensor<'g>) -> Result<Tensor<'g
     Grid::new(call, 3, 0)?.quantize(apply(operand(call, 0)?.real()?)?)
 }
 
-/// The ratios of the scales come first. Those of a real model are often 1 or 1/2, which make many ties, and
-/// then the sum is exact.
+/// Divides the scales first. In real models their ratios are often 1 or 1/2, which gives many ties, and this
+/// order keeps those sums exact.
 fn add<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
     let grid = Grid::new(call, 6, 0)?;
     let steps = |x: Quantized<'g>| Quantized { scale: x.scale.div(grid.scale)?, ..x }.real();

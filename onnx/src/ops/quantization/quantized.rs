@@ -24,7 +24,7 @@ impl<'g> Quantized<'g> {
         Self::with(call, call.input(values)?, scale, zero_point)
     }
 
-    /// [`Self::at`] for values that are at hand.
+    /// Like [`Self::at`], for values that are given as a tensor.
     pub fn with(call: &Call<'g>, values: Tensor<'g>, scale: usize, zero_point: usize) -> Result<Self> {
         let zero = || call.emitter.scalar(values.element_type(), 0.0);
         let zero_point = call.optional(zero_point)?.map_or_else(zero, Ok)?;
@@ -61,7 +61,7 @@ impl<'g> Quantized<'g> {
         values.dequantize(aligned(scale, 0, values.rank())?, aligned(zero_point, 0, values.rank())?)
     }
 
-    /// The exact sums of a matrix product as int32, and what a unit of each stands for.
+    /// Returns the exact int32 sums of a matrix product, and the scale that converts them to real numbers.
     pub(super) fn sums(self, other: Self) -> Result<[Tensor<'g>; 2]> {
         let sums = integer::matmul(self.offset()?, other.offset()?)?;
         let rank = sums.rank();

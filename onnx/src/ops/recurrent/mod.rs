@@ -1,4 +1,4 @@
-//! RNN, GRU and LSTM: WebNN's operators where they mean the same, and otherwise step by step.
+//! RNN, GRU and LSTM. They use WebNN's operators where the semantics match, and are unrolled otherwise.
 
 mod steps;
 
@@ -115,8 +115,8 @@ impl<'c, 'g> Layer<'c, 'g> {
         Ok(outputs)
     }
 
-    /// Present if WebNN's operator computes what the node asks for. Its output gate peeps at the old
-    /// cell state where ONNX's peeps at the new one, so peepholes are beyond it.
+    /// Returns the activations if WebNN's operator computes what the node asks for. Peepholes rule it out,
+    /// because WebNN's output gate reads the old cell state and ONNX's reads the new one.
     fn native_activations(&self) -> Result<Option<Vec<RecurrentActivation>>> {
         let is_plain = matches!(self.cell, Cell::Gru | Cell::Lstm)
             && !self.x.is_empty()

@@ -1,4 +1,4 @@
-//! A recurrent layer, written out step by step.
+//! A recurrent layer, unrolled over time.
 
 use webnn_core::graph::{RecurrentDirection, ReduceOp};
 
@@ -45,7 +45,8 @@ impl<'g> Layer<'_, 'g> {
             return Ok([sequence].into_iter().chain(history.iter().map(|all| all[all.len() - 1])).collect());
         };
 
-        // The rows of the batch may be quantised together. As in ONNX Runtime, nothing counts beyond the longest.
+        // The rows of the batch may share one quantisation range. As in ONNX Runtime, steps beyond the
+        // longest sequence are zeroed so that they do not affect it.
         let times = self.call.emitter.positions(steps, 3)?;
         let is_unused = times.greater_or_equal(lengths.reduce(ReduceOp::Max, &[0], true)?)?;
         let history = self.run(pass, turn(self.x)?.replace(is_unused, 0.0)?, Some(lengths))?;

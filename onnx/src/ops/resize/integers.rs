@@ -28,8 +28,8 @@ fn rounded<'g>(method: &Method, x: Tensor<'g>, stretch: Stretch) -> Result<Tenso
     saturated(y, x.element_type())?.cast(x.element_type())
 }
 
-/// Adds up the corners of each cell and truncates. A sum that should be whole may come out a hair less,
-/// so the terms are those of ONNX Runtime, in its order.
+/// Sums the weighted corners of each cell, and truncates. A sum that should be whole may come out slightly
+/// less, so the terms and their order match ONNX Runtime's.
 fn truncated<'g>(method: &Method, x: Tensor<'g>, stretches: &[Stretch]) -> Result<Tensor<'g>> {
     let moves = |axis| stretches.iter().find(|stretch| stretch.axis == axis);
     let has_channels_last = x.rank() == 4 && moves(1).is_some();

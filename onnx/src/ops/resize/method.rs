@@ -63,7 +63,7 @@ impl Method<'_> {
         (rounded as i64).clamp(0, stretch.from - 1)
     }
 
-    /// Whether `resample2d` samples this axis in the same places, but for rounding.
+    /// Whether `resample2d` samples this axis at the same positions, apart from rounding.
     pub fn is_webnns(&self, stretch: Stretch) -> bool {
         let Stretch { from, to, .. } = stretch;
         let is_centered = |position| {

@@ -1,4 +1,5 @@
-//! Resizes to or from sizes that vary. Where `resample2d` does not do, the device works out the positions.
+//! Resizing to or from sizes that vary. Where `resample2d` does not apply, the device computes the sample
+//! positions.
 
 use webnn_core::graph::{InterpolationMode, Resample2dOptions, Size};
 

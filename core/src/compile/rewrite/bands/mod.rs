@@ -1,11 +1,11 @@
-//! Computes values in bands, so that the large ones on the way to them are never stored whole.
+//! Computes values in bands (tiles), so that large intermediate values are never stored whole.
 //!
-//! A *loose* value is one that may not be stored whole. Each value that is not loose but reads one is computed a
-//! band at a time, and each band computes just the parts of the loose values that it needs. Where windows
-//! overlap, or two such values share a loose one, that work is repeated.
+//! A *loose* value is one that is too large to be stored whole. Each value that reads a loose one, and is not
+//! loose itself, is computed a band at a time. Each band computes only the parts of the loose values that it
+//! needs. That work is repeated where windows overlap, or where two such values share a loose one.
 //!
-//! A loose value may also be *spread*: its bands are computed once, and kept in buffers of their own. That saves
-//! no memory, but repeats no work, however deep the network is.
+//! A loose value may instead be *spread*: its bands are computed once and kept in separate buffers. That
+//! saves no memory, but it repeats no work, however deep the network is.
 
 mod parts;
 mod statistics;
@@ -21,10 +21,10 @@ use crate::graph::{Operator, Value};
 use crate::kernel::primitive::count;
 use parts::{Area, Part, sizes, whole};
 
-/// Bands are a multiple of this, where they are large enough. All but the first and the last then meet the
-/// strides of a network alike, and so share their shaders.
+/// The size of a band is a multiple of this, if it is large enough. All bands but the first and the last are
+/// then aligned alike to the network's strides, and so share their shaders.
 const ALIGNMENT: u32 = 16;
-/// The calls that bands may add. More would take too long to compile and to dispatch.
+/// The most calls that banding may add. More would take too long to compile and to dispatch.
 const MAX_CALLS: u64 = 20_000;
 
 /// How finely a network is divided.
@@ -32,13 +32,13 @@ const MAX_CALLS: u64 = 20_000;
 pub(in crate::compile) struct Bands {
     /// The bytes of the largest value that may be stored whole.
     pub whole: u64,
-    /// Those of the largest part of any other, as far as its readers allow.
+    /// The target size in bytes of each part of a larger value. Its readers may force larger parts.
     pub part: u64,
     /// Whether to spread the values that would otherwise be computed more than once.
     pub spreads: bool,
 }
 
-/// The bands would be too many.
+/// The error that a division would add more than [`MAX_CALLS`] calls.
 pub(in crate::compile) struct TooFine;
 
 impl Rewritten<'_> {
@@ -49,7 +49,8 @@ impl Rewritten<'_> {
         values.map(|&value| self.bytes(value, &self.descriptor(value).shape)).max().unwrap_or(0)
     }
 
-    /// A measure of the time of a dispatch: the bytes that all operations give, and some for each of them.
+    /// Estimates the time of a dispatch: the bytes that all operations produce, plus a fixed overhead for
+    /// each.
     pub fn effort(&self) -> u64 {
         let values =
             self.calls.iter().flat_map(|call| &call.outputs).filter(|&&value| !self.is_constant(value));
@@ -58,7 +59,7 @@ impl Rewritten<'_> {
 
     pub fn divide(&mut self, bands: Bands) -> Result<(), TooFine> {
         let binding = self.traits.target.max_binding_bytes;
-        // Weights are no scratch memory, so only a binding limits them.
+        // Weights do not count against the scratch budget, so only the binding limit applies to them.
         let limit = |graph: &Self, value, own: u64| if graph.is_constant(value) { binding } else { own };
         let is_large = |graph: &Self, value| {
             graph.bytes(value, &graph.descriptor(value).shape) > limit(graph, value, bands.whole)
@@ -85,7 +86,7 @@ impl Rewritten<'_> {
         Divider { loose, spread, load: &load }.run(self, |_, _| false)
     }
 
-    /// Whether each value takes work to compute, and has elements that several bands may need.
+    /// For each value, whether it is costly to compute and has elements that several bands may need.
     fn reused_values(&self) -> Vec<bool> {
         let mut reused: Vec<bool> = self.values.iter().map(|facts| facts.readers > 1).collect();
         for call in self.calls.iter().rev() {
@@ -116,7 +117,7 @@ impl Rewritten<'_> {
         ports
     }
 
-    /// Makes a slice of each result of a split, since a part is that of one value.
+    /// Replaces each split by one slice per result, because banding handles only calls with a single result.
     fn separate_splits(&mut self) {
         for index in 0..self.calls.len() {
             let Some(&Operator::Split { input, axis }) = self.calls[index].operation.as_operator() else {
@@ -136,7 +137,8 @@ impl Rewritten<'_> {
         self.tidy();
     }
 
-    /// The area `wanted` of `value`, which holds the area `held` of some larger one.
+    /// Slices the area `wanted` out of `value`. Both areas are in the coordinates of a larger value, of which
+    /// `value` contains the area `held`.
     fn crop(&mut self, value: Value, held: &Area, wanted: &Area) -> Value {
         if held == wanted {
             return value;
@@ -150,7 +152,8 @@ impl Rewritten<'_> {
         cropped
     }
 
-    /// Gives `part` the real sizes of what lies from `starts` in `whole`. They are 0 beyond the real elements.
+    /// Sets the real sizes of `part`, which begins at `starts` in `whole`. A size is 0 if the part lies
+    /// wholly in the padding.
     fn cut_sizes(&mut self, part: Value, whole: Value, starts: &[u32]) {
         let (Some(sizes), shape) = (self.sizes(whole), &self.descriptor(part).shape) else { return };
         let cut = |axis: usize| match &sizes[axis] {
@@ -165,9 +168,9 @@ impl Rewritten<'_> {
 
 struct Divider<'d, 'a> {
     loose: Vec<bool>,
-    /// Those to spread, if they are loose.
+    /// For each value, whether to spread it if it is loose.
     spread: Vec<bool>,
-    /// The size of a part of a value, where 1 is the most that is wanted.
+    /// Measures a part of a value, given its shape, as a fraction of the size limit.
     load: &'d dyn Fn(&Rewritten<'a>, Value, &[u32]) -> f64,
 }
 
@@ -180,18 +183,18 @@ struct Step {
 
 /// A way to divide a value.
 struct Division {
-    /// The shape of a band. It is that of the value on all axes but one, or two where that is not enough.
+    /// The shape of a band. It differs from the value's on one axis, or on two if one is not enough.
     band: Vec<u32>,
-    /// The steps of one band.
+    /// The number of steps in one band.
     steps: usize,
-    /// Of the largest part, if that exceeds 1.
+    /// How many times the largest part may exceed the size limit. It is 1 if all parts fit.
     excess: f64,
-    /// The elements that all bands compute.
+    /// The total number of elements that the bands compute.
     work: u64,
 }
 
 impl<'a> Divider<'_, 'a> {
-    /// Divides each value that reads a loose one, or that `is_large` itself.
+    /// Divides into bands each value that reads a loose one, or for which `is_large` holds.
     fn run(
         &self,
         graph: &mut Rewritten<'a>,
@@ -208,7 +211,7 @@ impl<'a> Divider<'_, 'a> {
                 continue;
             }
             let shape = graph.descriptor(root).shape.clone();
-            // A value that is not divided keeps its operands, which are then stored whole after all.
+            // If the value cannot be divided, its operands are stored whole after all.
             let Some(Division { band, steps, .. }) =
                 self.choose(graph, root).filter(|best| best.band != shape)
             else {
@@ -240,22 +243,24 @@ impl<'a> Divider<'_, 'a> {
         Ok(())
     }
 
-    /// The values that bands add never are.
+    /// Values that were added by banding are never loose.
     fn is_loose(&self, value: Value) -> bool {
         self.loose.get(value.index()) == Some(&true)
     }
 
-    /// Whether the bands of `root` become the pieces of a concatenation. Those of a spread value stay apart so,
-    /// and those of a weight are written one after another, as they must be.
+    /// Whether the bands of `root` are concatenated rather than written in place. A concatenation keeps the
+    /// bands of a spread value in separate buffers, and makes the writes of a weight consecutive, as linking
+    /// requires.
     fn is_joined(&self, graph: &Rewritten, root: Value) -> bool {
         self.is_loose(root) || graph.is_constant(root)
     }
 
-    /// `None` for a single number.
+    /// Picks the best division of `root`. Returns `None` for a scalar.
     fn choose(&self, graph: &Rewritten<'a>, root: Value) -> Option<Division> {
         let shape = &graph.descriptor(root).shape;
         let best_within = |band: &[u32]| {
-            // Pieces along an axis that varies could not be found again by their starts.
+            // A spread value is not divided along an axis that varies, where its pieces would have no fixed
+            // offsets.
             let axes = (0..shape.len()).filter(|&axis| {
                 band[axis] == shape[axis] && !(self.is_loose(root) && graph.varies(root, axis))
             });
@@ -299,7 +304,7 @@ impl<'a> Divider<'_, 'a> {
         Division { steps: steps.len(), excess, work: each.saturating_mul(band_count(shape, &band)), band }
     }
 
-    /// The steps of the band that is `area` of `root`, readers first.
+    /// Lists the steps that compute `area` of `root`, each before the steps that it reads.
     fn trace(&self, graph: &Rewritten, root: Value, area: Area) -> Vec<Step> {
         let (mut pending, mut steps) = (BTreeMap::from([(graph.producer(root), (root, area))]), Vec::new());
         while let Some((index, (value, wanted))) = pending.pop_last() {
@@ -326,7 +331,7 @@ fn band_count(shape: &[u32], band: &[u32]) -> u64 {
     shape.iter().zip(band).map(|(length, &size)| u64::from(length.div_ceil(size))).product()
 }
 
-/// The area of each band, in the order of memory.
+/// The area of each band, in row-major order.
 fn areas(shape: &[u32], band: &[u32]) -> Vec<Area> {
     shape.iter().zip(band).fold(vec![Area::new()], |outer, (&length, &size)| {
         let ranges = (0..length).step_by(size as usize).map(|start| start..length.min(start + size));

@@ -18,11 +18,11 @@ pub(super) fn sizes(area: &Area) -> Vec<u32> {
 }
 
 pub(super) struct Part {
-    /// It still names the whole operands, but is to be given `reads` of them.
+    /// The operation for the part. It still names the whole operands, which the caller crops to `reads`.
     pub operation: Operation<'static>,
-    /// What it then computes. It contains what was wanted, and only that need be right.
+    /// The area that the operation computes. It contains the wanted area, and may be wrong outside it.
     pub area: Area,
-    /// One for each operand.
+    /// The area that it reads of each operand.
     pub reads: Vec<Area>,
 }
 
@@ -37,7 +37,7 @@ pub(super) fn is_divisible(operation: &Operation) -> bool {
     }
 }
 
-/// The part of a divisible call that holds `wanted`.
+/// How to compute the area `wanted` of a divisible call's result.
 pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
     let (mut operation, mut wanted) = (call.operation.clone().into_owned(), wanted.clone());
     for axis in size_dependent_axes(graph, call) {
@@ -68,7 +68,8 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
     Part { operation, area: links.area, reads: links.reads }
 }
 
-/// The axes of the result along which it depends on a size that varies where an element comes from. They stay whole.
+/// The axes of the result on which an element's source position depends on a size that varies. They are never
+/// divided.
 fn size_dependent_axes(graph: &Rewritten, call: &Call) -> Vec<usize> {
     let (result, operands) = (call.outputs[0], call.operation.operands());
     let varies = |axis: usize| operands.iter().chain([&result]).any(|&value| graph.varies(value, axis));
@@ -81,7 +82,7 @@ fn size_dependent_axes(graph: &Rewritten, call: &Call) -> Vec<usize> {
     (0..graph.descriptor(result).rank()).filter(depends).collect()
 }
 
-/// Leaves out the pieces that lie outside `wanted`.
+/// Removes the pieces that lie outside `wanted`, and returns the area to read of each remaining one.
 fn concat(graph: &Rewritten, pieces: &mut Vec<Value>, axis: usize, wanted: &Area) -> Vec<Area> {
     let (mut start, mut reads) = (0, Vec::new());
     pieces.retain(|&piece| {
@@ -98,11 +99,12 @@ fn concat(graph: &Rewritten, pieces: &mut Vec<Value>, axis: usize, wanted: &Area
     reads
 }
 
-/// Narrows the result and the operands axis by axis. An axis that nothing links stays whole, which is always right.
+/// Narrows the result and the operands axis by axis. An axis that is not narrowed stays whole, which is
+/// always correct.
 struct Links<'a> {
     wanted: &'a Area,
     shape: &'a [u32],
-    /// Of the operands.
+    /// The shapes of the operands.
     shapes: Vec<&'a [u32]>,
     area: Area,
     reads: Vec<Area>,
@@ -219,13 +221,13 @@ impl Links<'_> {
         }
     }
 
-    /// The result's `axis` is the axis `source` of an operand.
+    /// Narrows the result's `axis` and the operand's axis `source`, which have the same coordinates.
     fn pass(&mut self, axis: usize, operand: usize, source: usize) {
         self.area[axis] = self.wanted[axis].clone();
         self.reads[operand][source] = self.wanted[axis].clone();
     }
 
-    /// The other axes are those of the first operand.
+    /// Calls [`Self::pass`] for every axis of the first operand except `axes`.
     fn pass_all_but(&mut self, axes: &[u32]) {
         for axis in (0..self.shape.len()).filter(|&axis| !axes.contains(&(axis as u32))) {
             self.pass(axis, 0, axis);
@@ -258,7 +260,8 @@ impl Links<'_> {
         }
     }
 
-    /// Each scale and zero point serves a block, which is kept together unless it is the whole axis.
+    /// Each scale and zero point covers a block, so the area is rounded out to whole blocks, unless one block
+    /// is the whole axis.
     fn blocks(&mut self) {
         self.pass_all_but(&[]);
         for axis in (0..self.shape.len()).filter(|&axis| self.shapes[1][axis] > 1) {
@@ -288,7 +291,8 @@ impl Links<'_> {
         }
     }
 
-    /// A border that is touched is computed whole, from as much of the input as it may reflect.
+    /// If the part touches a border, that border is computed whole, and reads all the input that a reflection
+    /// could need.
     fn pad(&mut self, axis: usize, beginning: &mut u32) {
         let (range, length, size, before) =
             (&self.wanted[axis], self.shapes[0][axis], self.shape[axis], *beginning);
@@ -314,7 +318,7 @@ impl Links<'_> {
         }
     }
 
-    /// `pooled` results along each side make one.
+    /// `pooled` is the side of the fused pooling window, or 1 if there is none.
     fn convolution(&mut self, convolution: &mut Convolution<Conv2dFilterLayout>, pooled: u32) {
         let ([batch, ..], [_, _, taps @ ..]) =
             (convolution.input_layout.axes(), convolution.filter_layout.axes());
@@ -340,7 +344,8 @@ impl Links<'_> {
             let step = stride * i64::from(pooled);
             let first_tap = |at: u32| i64::from(at) * step - before;
             let reach = i64::from(taps[side] - 1) * i64::from(window.dilations[side]) + 1 + step - stride;
-            // Windows that lie wholly after the input are joined by the last one that does not.
+            // If all windows lie beyond the input, the area is extended back to the last window that overlaps
+            // it.
             let last_inside = (length - 1 + before) / step;
             let first = range.start.min(last_inside as u32);
             let (low, high) = (first_tap(first), first_tap(range.end - 1) + reach);

@@ -1,4 +1,4 @@
-//! Takes the statistics of large values in two stages, so that the first keeps an axis to make bands along.
+//! Reduces large values in two stages, so that the first stage keeps an axis that can be divided into bands.
 
 use super::super::{Operation, Rewritten};
 use crate::graph::dynamic::Sizes;
@@ -20,7 +20,7 @@ pub(super) fn take_in_stages<'a>(
             graph.calls[index].operation = last.into();
         }
     }
-    // A reshape that merges the rows of an image would need all of them for a band.
+    // Collapse chains of reshapes. If one merged the rows of an image, every band would need all the rows.
     for index in 0..graph.calls.len() {
         if let Some(&Operator::Reshape { input }) = graph.calls[index].operation.as_operator() {
             graph.calls[index].operation = Operator::Reshape { input: before_reshapes(graph, input) }.into();
@@ -36,8 +36,8 @@ fn before_reshapes(graph: &Rewritten, mut value: Value) -> Value {
     value
 }
 
-/// Divides each axis of `shape` where `source`, which has as many elements, has the end of an axis.
-/// Gives the sizes, each with the axis that it is a factor of.
+/// Splits the axes of `shape` at the axis boundaries of `source`, which has the same number of elements.
+/// Returns each new size with the axis of `shape` that it came from.
 fn refined(shape: &[u32], source: &[u32]) -> Vec<(u32, u32)> {
     let mut factors = Vec::new();
     for axis in 0..shape.len() {
@@ -53,14 +53,15 @@ fn refined(shape: &[u32], source: &[u32]) -> Vec<(u32, u32)> {
     if factors.len() <= MAX_RANK { factors } else { shape.iter().copied().zip(0..).collect() }
 }
 
-/// Adds the steps of one operation. Floats among them keep float32's range and digits.
+/// Adds the stages of one operation. Their float results are float32, whatever the operation's type.
 struct Stages<'g, 'a> {
     graph: &'g mut Rewritten<'a>,
     like: Value,
 }
 
 impl Stages<'_, '_> {
-    /// Adds all stages but the last, and gives that. `None` if bands can divide the operation as it is.
+    /// Adds all stages but the last, and returns the last. Returns `None` if the operation can be banded as
+    /// it is.
     fn operation(&mut self, operation: &Operation, input: Value) -> Option<Operator> {
         let shape = self.shape(input);
         let has_few_rows = |axes: &[u32]| {
@@ -99,7 +100,8 @@ impl Stages<'_, '_> {
         }
     }
 
-    /// It works on the axes that the input had before it was reshaped: a group normalisation flattens its image.
+    /// Normalises on the axes that the input had before it was reshaped, because a group normalisation
+    /// flattens its image.
     fn normalization(
         &mut self,
         input: Value,
@@ -154,7 +156,8 @@ impl Stages<'_, '_> {
         self.add(Operator::Binary { op, a, b }, self.shape(a))
     }
 
-    /// Adds the first stage, which keeps the longest of `axes` but for the innermost, and gives the second.
+    /// Adds the first stage and returns the second. The first reduces all of `axes` except one: the longest
+    /// that is not the innermost.
     fn reduction(&mut self, op: ReduceOp, input: Value, axes: Vec<u32>) -> Operator {
         let mut shape = self.shape(input);
         let mut inner: Vec<u32> = axes.iter().copied().filter(|&axis| shape[axis as usize] > 1).collect();

@@ -6,8 +6,10 @@ use crate::graph::{InterpolationMode, Operator, Value};
 use crate::kernel::schedule::Winograd;
 
 impl Rewritten<'_> {
-    /// Keeps within `limit` the buffers of Winograd's method, if that `may_spread`, and what no kernel can take in:
-    /// a blended enlargement before a convolution, and a result that is only pooled.
+    /// Divides convolutions into strips, so that these temporaries stay within `limit` bytes:
+    /// - the buffers of Winograd's method, if `may_spread` allows that method;
+    /// - values that cannot be fused: a bilinear upsampling before a convolution, and a result that is only
+    ///   pooled.
     pub(in crate::compile) fn divide_into_strips(
         &mut self,
         limit: u64,
@@ -29,7 +31,8 @@ impl Rewritten<'_> {
         Divider { spread: vec![false; loose.len()], loose, load: &load }.run(self, is_large)
     }
 
-    /// Whether each value only passes from an enlargement to a convolution, or from one to a pooling.
+    /// For each value, whether it only connects a bilinear resampling to a convolution, or a convolution to a
+    /// pooling.
     fn transient_values(&self) -> Vec<bool> {
         let mut transient = vec![false; self.value_count()];
         let is_private = |value: &Value| self.readers(*value) == 1 && !self.is_constant(*value);

@@ -1,9 +1,9 @@
-//! Spreads a constant that no binding can hold over several.
+//! Splits a constant that is too large for one binding over several buffers.
 
 use super::super::Rewritten;
 use crate::graph::{BinaryOp, Constant, DataType, Descriptor, Number, Operator, Value};
 
-/// Such a constant becomes the concatenation of its parts, which bands then read one or two at a time.
+/// Replaces each such constant by the concatenation of its parts. Each band then reads only one or two parts.
 pub(super) fn spread(graph: &mut Rewritten) {
     let (binding, mut spread) = (graph.traits.target.max_binding_bytes, Vec::new());
     for index in 0..graph.calls.len() {
@@ -49,7 +49,7 @@ fn parts(graph: &mut Rewritten, value: Value, constant: &Constant) -> Option<Ope
     Some(Operator::Concat { inputs, axis: axis as u32 })
 }
 
-/// Gathers from each of `tables`, and keeps what comes from the one that holds the index.
+/// Gathers from every one of `tables`, and selects the result of the table that contains the index.
 fn gather(graph: &mut Rewritten, result: Value, tables: &[Value], indices: Value, axis: u32) -> Operator {
     let (shape, index_shape) =
         (graph.descriptor(result).shape.clone(), graph.descriptor(indices).shape.clone());

@@ -1,5 +1,5 @@
-//! Hands the sums of a block to other invocations, through workgroup memory. That is how the slices of a
-//! split sum are added, and the only way to get at the elements of a matrix.
+//! Passes a workgroup's sums between invocations through workgroup memory. It is used to add the slices of a
+//! split sum, and is the only way to read the elements of a cooperative matrix.
 
 use super::Block;
 use crate::kernel::pair::Pair;
@@ -7,14 +7,14 @@ use crate::kernel::primitive::Func;
 use crate::kernel::schedule::Unit;
 use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, Scalar, wgsl};
 
-/// Some of the sums of every multiplier, side by side in the multipliers' order.
+/// A range of every multiplier's sums in workgroup memory, laid out in the order of the multipliers.
 pub struct Exchange<'a> {
     block: &'a Block<'a>,
     memory: Expr,
-    /// The first of each multiplier's registers that is here, and how many are.
+    /// The first register of each multiplier that is exchanged. `registers` is how many are.
     first: Pair<u32>,
     registers: Pair<u32>,
-    /// In elements.
+    /// The rows and columns in workgroup memory, in elements.
     pub size: Pair<u32>,
     pitch: u32,
 }
@@ -57,7 +57,7 @@ impl<'a> Exchange<'a> {
         row * self.pitch.into() + at.columns.clone()
     }
 
-    /// The whole sum at a position within [`Self::size`].
+    /// The sum over all slices at a position within [`Self::size`].
     pub fn read(&self, code: &mut Code, at: &Pair<Index>) -> Scalar {
         let data_type = self.block.sums[0].data_type();
         let slices = (0..self.block.tiling.split).map(|slice| {
@@ -69,7 +69,7 @@ impl<'a> Exchange<'a> {
         sum.expect("there is a slice")
     }
 
-    /// Where in the block's tile that position is.
+    /// Converts a position in the exchange to a position in the workgroup's tile.
     pub fn offsets(&self, code: &mut Code, at: &Pair<Index>) -> Pair<Index> {
         let span = self.block.tiling.unit.span();
         Pair::from_fn(|side| {

@@ -1,9 +1,12 @@
-//! The product of one workgroup, from which contractions and attention are built.
+//! The matrix product of one workgroup, from which contractions and attention are built. Its terms are:
 //!
-//! A *multiplier* is an invocation, or for a matrix unit a subgroup. It keeps a few rows and columns of the
-//! workgroup's tile in registers. Where the sum is split, each *slice* of the workgroup has multipliers for
-//! the whole tile, and takes its turn along `k`. A *factor* is what one instruction takes from each operand
-//! at one *step* along `k`: a float, or four packed bytes.
+//! - A *multiplier* is an invocation, or a subgroup if a matrix unit is used. It accumulates a few rows and
+//!   columns of the workgroup's tile in registers.
+//! - A *slice* is a set of multipliers that covers the whole tile. If the sum is split (split-K), the
+//!   workgroup has several slices, which take turns along `k`.
+//! - A *factor* is what one instruction reads from each operand at one *step* along `k`: a float, or four
+//!   packed bytes.
+//! - A *panel* is a block of factors that has been staged in workgroup memory.
 
 mod exchange;
 mod panel;
@@ -27,9 +30,10 @@ use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 #[expect(clippy::large_enum_variant, reason = "a product has only two")]
 pub(super) enum Operand {
     Buffer(Source),
-    /// All of them are in workgroup memory already.
+    /// The factors are already in workgroup memory.
     Panel(Panel),
-    /// The invocation has its own for each of its rows or columns. The sum must be one iteration.
+    /// The invocation holds the factors of each of its rows or columns. The whole sum must fit in one
+    /// iteration.
     Registers(Vec<Vec<Expr>>),
 }
 
@@ -38,9 +42,9 @@ pub(super) struct Block<'a> {
     local: Index,
     multiplier: Pair<Index>,
     slice: Index,
-    /// Absent if every invocation is part of a multiplier.
+    /// Whether this invocation is part of a multiplier. `None` if every invocation is.
     active: Option<Expr>,
-    /// Row by row.
+    /// The accumulators, in row-major order.
     sums: Vec<Variable>,
 }
 
@@ -49,8 +53,8 @@ impl<'a> Block<'a> {
     pub fn new(code: &mut Code, tiling: &'a Tiling, local: &Index) -> Self {
         let Tiling { multipliers, split, slices_adjacent, unit, .. } = *tiling;
         let number = if let Unit::Matrix(_) = unit { code.subgroup() } else { local.clone() };
-        // A driver may choose smaller subgroups than the largest, and the further ones then only load. It knows
-        // its choice when it compiles, so with the largest no branch is left.
+        // If the driver chooses subgroups smaller than the maximum, there are extra subgroups, which only
+        // load. The driver knows its subgroup size at compile time, so at the maximum it removes this branch.
         let active = code.within(&number, (multipliers.area() * split).into());
         let active = active.map(|active| emit!(code, "(subgroup_size == {}) | {}", unit.lanes(), active));
         let mut shape = [split, multipliers.rows, multipliers.columns];
@@ -81,14 +85,16 @@ impl<'a> Block<'a> {
         )
     }
 
-    /// Multipliers take turns in short runs, so that together they touch memory in order.
+    /// The position in the tile of a multiplier's `element`. Multipliers are interleaved in short runs, so
+    /// that their accesses coalesce.
     fn offset_of(&self, code: &mut Code, side: Side, multiplier: &Index, element: &Index) -> Index {
         let run = self.tiling.runs[side] * self.tiling.unit.span();
         let (turn, within) = code.divide(element, run.into());
         (turn * self.tiling.multipliers[side].into() + multiplier.clone()) * run.into() + within
     }
 
-    /// Adds the product of `operands` over `k`, a shape, to the sums. Beyond a `real` length, both are zeros.
+    /// Adds the product of `operands` to the sums. `k` is the shape of the summed axes. If `real` is given,
+    /// both operands are zero beyond that length.
     pub fn multiply(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32], real: Option<&Size>) {
         let iterations =
             real.map(|real| real.divided_up((self.tiling.depth * self.tiling.unit.terms()).into()));
@@ -155,7 +161,8 @@ impl<'a> Block<'a> {
         iterations: Option<Size>,
     ) {
         let Tiling { depth, split, unit, .. } = *self.tiling;
-        // What follows from the outer axes alone, such as a tap's address, is then worked out in their loops.
+        // Give the outer axes of `k` their own loops, so that work such as a tap's address is hoisted out of
+        // the inner loop.
         let terms = u64::from(depth * unit.terms());
         let inner = (0..k.len()).rfind(|&axis| count(&k[axis..]).is_multiple_of(terms)).unwrap_or(0);
         let steps = (count(&k[inner..]) as u32).div_ceil(unit.terms());
@@ -166,7 +173,7 @@ impl<'a> Block<'a> {
             let first = start.clone() + step;
             self.accumulate(kernel, operands, &Pair::new(first.clone(), first), depth);
         };
-        // Slices have equal shares, so the last iteration of a split sum runs on into zeros.
+        // All slices take equal shares, so the last iteration of a split sum reads zeros beyond the end.
         let (whole, rest) =
             if split > 1 { (steps.div_ceil(depth), 0) } else { (steps / depth, steps % depth) };
         if whole > 0 {
@@ -242,7 +249,8 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// Each of `lanes` invocations loads a share of the rows' factors, and reads the rest from its neighbours.
+    /// Each of `lanes` invocations loads a share of the rows' factors, and gets the rest by subgroup
+    /// broadcast.
     fn through_subgroup(
         &self,
         kernel: &mut Fused,

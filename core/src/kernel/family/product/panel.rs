@@ -38,8 +38,9 @@ impl Panel {
         code.capture(slot)
     }
 
-    /// An invocation with no cell left repeats the last one, which writes the same values again. Were it to
-    /// skip that, drivers would move the loads into the branch, behind the work that should hide them.
+    /// The factors that this invocation copies. One that has no cell left repeats the last cell, and writes
+    /// the same values again. With a branch instead, drivers would sink the loads into it, after the work
+    /// that is meant to hide their latency.
     fn spots(&self, code: &mut Code, source: &Source, local: &Index) -> Vec<Spot> {
         let cells = Cells::to_stage(&code.traits, source.layout, self.shape, code.workgroup_size());
         deal(code, &cells, local).into_iter().flat_map(|(spots, _)| spots).collect()
@@ -52,7 +53,7 @@ impl Panel {
         }
     }
 
-    /// Has the workgroup copy `source` here. The caller puts barriers around it.
+    /// Copies `source` into the panel with the whole workgroup. The caller puts barriers around this.
     pub fn fill(&self, kernel: &mut Fused, source: &Source, local: &Index) {
         for spot in self.spots(&mut kernel.code, source, local) {
             let (factor, slot) =

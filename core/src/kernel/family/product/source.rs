@@ -24,7 +24,7 @@ pub struct Source {
     pub numbering: Option<Numbering>,
 }
 
-/// Counts only the needed rows or columns, in runs that stay together.
+/// Numbers only the needed rows or columns, in runs of `run` adjacent ones.
 #[derive(Clone)]
 pub struct Numbering {
     pub runs: Needed,
@@ -32,7 +32,8 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    /// The row or column that has `number`. After the last it is any, so one may be computed twice, to the same bits.
+    /// The row or column that has `number`. A number beyond the last maps to an arbitrary one, which is then
+    /// computed twice with the same result.
     pub fn locate(numbering: &Option<Self>, code: &mut Code, number: Index) -> Index {
         let Some(Self { runs, run }) = numbering else { return number };
         let (whole, within) = code.divide(&number, (*run).into());
@@ -48,7 +49,8 @@ pub struct Spot {
 }
 
 impl Source {
-    /// What `unit` multiplies at `spot`. It is zero past the end of `k`, and arbitrary past that of the side.
+    /// Loads the factor at `spot`. It is zero beyond the end of `k`, and arbitrary beyond the last row or
+    /// column.
     pub fn factor(&self, kernel: &mut Fused, unit: Unit, spot: &Spot) -> Expr {
         let terms = (0..unit.terms()).map(|term| {
             let coordinates = self.coordinates(kernel, unit, spot, term);
@@ -81,7 +83,7 @@ impl Source {
 
     fn coordinates(&self, kernel: &mut Fused, unit: Unit, spot: &Spot, term: u32) -> Vec<Index> {
         let (shape, code) = (&kernel.graph[self.id].shape, &mut kernel.code);
-        // Reading on into the padding keeps the last run whole, and so all runs one access.
+        // Reading into the padding keeps the last run whole, so that every run is a single wide load.
         let padded = |size: u32| {
             if self.layout.order == Order::Packed { size.next_multiple_of(PADDING) } else { size }
         };
@@ -98,7 +100,7 @@ impl Source {
     }
 }
 
-/// The spots that `worker` takes in each round, and whether it has any in that round.
+/// For each round, the spots that `worker` takes, and the condition that it has a cell in that round.
 pub fn deal(code: &mut Code, cells: &Cells, worker: &Index) -> Vec<(Vec<Spot>, Option<Expr>)> {
     (0..cells.rounds()).map(|round| cell(code, cells, worker, round)).collect()
 }
