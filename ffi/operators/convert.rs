@@ -68,7 +68,7 @@ macro_rules! operators {
 /// The body of an operator's export: converts the arguments and calls the builder's method.
 macro_rules! operator {
     ($builder:ident.$method:ident($($name:ident),*; $options:ident)) => {{
-        use $crate::operators::convert::{Argument, Options, Spreads, camel_case, convert_options};
+        use $crate::operators::convert::{OperatorArgument, Options, Spreads, camel_case, convert_options};
         let cause = $crate::operand::Cause::earliest([$($name.cause(),)* $options.and_then(Options::cause)]);
         $builder.add($options.map(|options| &options.common().label), cause, |_| {
             $(let $name = $name.convert_argument(&camel_case(stringify!($name)))?;)*
@@ -154,29 +154,29 @@ impl<E> Spreads for Array<Unchecked<E>> {}
 impl<E> Spreads for Unchecked<E> {}
 
 /// A parameter that the builder takes as a `T`.
-pub trait Argument<'a, T> {
+pub trait OperatorArgument<'a, T> {
     fn convert_argument(&'a self, name: &str) -> Result<T>;
 }
 
-impl<'a> Argument<'a, &'a Operand> for WNNOperand {
+impl<'a> OperatorArgument<'a, &'a Operand> for WNNOperand {
     fn convert_argument(&'a self, name: &str) -> Result<&'a Operand> {
         self.get(name)?.valid()
     }
 }
 
-impl Argument<'_, u32> for u32 {
+impl OperatorArgument<'_, u32> for u32 {
     fn convert_argument(&self, _: &str) -> Result<u32> {
         Ok(*self)
     }
 }
 
-impl<E: CEnum, T: From<E>> Argument<'_, T> for Unchecked<E> {
+impl<E: CEnum, T: From<E>> OperatorArgument<'_, T> for Unchecked<E> {
     fn convert_argument(&self, name: &str) -> Result<T> {
         self.get(name)
     }
 }
 
-impl<'a> Argument<'a, &'a [u32]> for Array<u32> {
+impl<'a> OperatorArgument<'a, &'a [u32]> for Array<u32> {
     fn convert_argument(&'a self, name: &str) -> Result<&'a [u32]> {
         self.get(name)
     }

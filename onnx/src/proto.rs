@@ -8,7 +8,7 @@ use bytes::Bytes;
 use prost::Message;
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Model {
+pub struct ModelProto {
     #[prost(int64, tag = "1")]
     pub ir_version: i64,
     #[prost(bytes = "vec", tag = "2")]
@@ -22,13 +22,13 @@ pub struct Model {
     #[prost(bytes = "vec", tag = "6")]
     pub doc_string: Vec<u8>,
     #[prost(message, optional, tag = "7")]
-    pub graph: Option<Graph>,
+    pub graph: Option<GraphProto>,
     #[prost(message, repeated, tag = "8")]
     pub opset_import: Vec<OperatorSet>,
     #[prost(message, repeated, tag = "14")]
     pub metadata_props: Vec<Entry>,
     #[prost(message, repeated, tag = "25")]
-    pub functions: Vec<Function>,
+    pub functions: Vec<FunctionProto>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -40,13 +40,13 @@ pub struct OperatorSet {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Graph {
+pub struct GraphProto {
     #[prost(message, repeated, tag = "1")]
-    pub node: Vec<Node>,
+    pub node: Vec<NodeProto>,
     #[prost(bytes = "vec", tag = "2")]
     pub name: Vec<u8>,
     #[prost(message, repeated, tag = "5")]
-    pub initializer: Vec<Tensor>,
+    pub initializer: Vec<TensorProto>,
     #[prost(bytes = "vec", tag = "10")]
     pub doc_string: Vec<u8>,
     #[prost(message, repeated, tag = "11")]
@@ -61,7 +61,7 @@ pub struct Graph {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Function {
+pub struct FunctionProto {
     #[prost(bytes = "vec", tag = "1")]
     pub name: Vec<u8>,
     #[prost(bytes = "vec", repeated, tag = "4")]
@@ -69,19 +69,19 @@ pub struct Function {
     #[prost(bytes = "vec", repeated, tag = "5")]
     pub output: Vec<Vec<u8>>,
     #[prost(message, repeated, tag = "7")]
-    pub node: Vec<Node>,
+    pub node: Vec<NodeProto>,
     #[prost(message, repeated, tag = "9")]
     pub opset_import: Vec<OperatorSet>,
     #[prost(bytes = "vec", tag = "10")]
     pub domain: Vec<u8>,
     #[prost(message, repeated, tag = "11")]
-    pub attribute_proto: Vec<Attribute>,
+    pub attribute_proto: Vec<AttributeProto>,
     #[prost(bytes = "vec", tag = "13")]
     pub overload: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Node {
+pub struct NodeProto {
     #[prost(bytes = "vec", repeated, tag = "1")]
     pub input: Vec<Vec<u8>>,
     #[prost(bytes = "vec", repeated, tag = "2")]
@@ -91,7 +91,7 @@ pub struct Node {
     #[prost(bytes = "vec", tag = "4")]
     pub op_type: Vec<u8>,
     #[prost(message, repeated, tag = "5")]
-    pub attribute: Vec<Attribute>,
+    pub attribute: Vec<AttributeProto>,
     #[prost(bytes = "vec", tag = "7")]
     pub domain: Vec<u8>,
     #[prost(bytes = "vec", tag = "8")]
@@ -99,7 +99,7 @@ pub struct Node {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Attribute {
+pub struct AttributeProto {
     #[prost(bytes = "vec", tag = "1")]
     pub name: Vec<u8>,
     #[prost(float, tag = "2")]
@@ -109,9 +109,9 @@ pub struct Attribute {
     #[prost(bytes = "vec", tag = "4")]
     pub s: Vec<u8>,
     #[prost(message, optional, boxed, tag = "5")]
-    pub t: Option<Box<Tensor>>,
+    pub t: Option<Box<TensorProto>>,
     #[prost(message, optional, boxed, tag = "6")]
-    pub g: Option<Box<Graph>>,
+    pub g: Option<Box<GraphProto>>,
     #[prost(float, repeated, tag = "7")]
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
@@ -125,7 +125,7 @@ pub struct Attribute {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Tensor {
+pub struct TensorProto {
     #[prost(int64, repeated, tag = "1")]
     pub dims: Vec<i64>,
     #[prost(int32, tag = "2")]
@@ -154,7 +154,7 @@ pub struct Tensor {
 #[derive(Clone, PartialEq, Message)]
 pub struct SparseTensor {
     #[prost(message, optional, boxed, tag = "1")]
-    pub values: Option<Box<Tensor>>,
+    pub values: Option<Box<TensorProto>>,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -196,11 +196,11 @@ pub struct TensorType {
 #[derive(Clone, PartialEq, Message)]
 pub struct Shape {
     #[prost(message, repeated, tag = "1")]
-    pub dim: Vec<Dimension>,
+    pub dim: Vec<DimensionProto>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Dimension {
+pub struct DimensionProto {
     #[prost(int64, optional, tag = "1")]
     pub dim_value: Option<i64>,
     #[prost(bytes = "vec", tag = "2")]

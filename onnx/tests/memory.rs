@@ -21,8 +21,10 @@ static HEAP: PeakAlloc = PeakAlloc;
 fn a_model_is_held_once_and_its_graphs_share_it_on_the_device() {
     // One weight is raw and one is a list of floats, and each is half of the model.
     let raw = zeros("a", &[2048, 2048]);
-    let listed =
-        proto::Tensor { float_data: vec![raw.raw_data.clone()], ..tensor("b", FLOAT32, &raw.dims, vec![]) };
+    let listed = proto::TensorProto {
+        float_data: vec![raw.raw_data.clone()],
+        ..tensor("b", FLOAT32, &raw.dims, vec![])
+    };
     let steps = nodes(&["t = Transpose a", "h = MatMul x t", "y = MatMul h b"]);
     let path = folder("memory").join("model.onnx");
     std::fs::write(&path, model(graph("batch 2048", steps, vec![raw, listed])).encode_to_vec()).unwrap();

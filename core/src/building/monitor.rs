@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 /// Reports the progress of builds, and cancels them. Clones share their state. One monitor can watch any
 /// number of builds, and sums their counts.
 #[derive(Clone, Debug, Default)]
-pub struct BuildMonitor(Arc<Inner>);
+pub struct BuildMonitor(Arc<MonitorInner>);
 
 #[derive(Debug, Default)]
-struct Inner {
+struct MonitorInner {
     cancelled: AtomicBool,
     compiled: AtomicU32,
     needed: AtomicU32,

@@ -9,7 +9,7 @@ use super::BuildMonitor;
 use super::waiting::{Cancelled, check_wanted};
 use crate::error::contain_panic;
 use crate::kernel::Module;
-use crate::resource::{Pipeline, Store};
+use crate::resource::{CompiledShader, Store};
 use crate::runtime::{Threading, Timeline, thread_builder};
 use crate::{Error, Result};
 
@@ -17,16 +17,16 @@ use crate::{Error, Result};
 struct Backlog {
     store: Arc<Store>,
     monitor: BuildMonitor,
-    state: Mutex<State>,
+    state: Mutex<BacklogState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct BacklogState {
     /// The index, module and name of each shader that is yet to be compiled. Threads take from the end.
     waiting: Vec<(usize, Module, String)>,
     under_way: usize,
-    done: FxHashMap<usize, Arc<Pipeline>>,
+    done: FxHashMap<usize, Arc<CompiledShader>>,
     failure: Option<Error>,
 }
 
@@ -36,8 +36,8 @@ pub(super) fn create_pipelines(
     modules: Vec<(usize, Module, &str)>,
     cancelled: Cancelled<'_>,
     monitor: &BuildMonitor,
-) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
-    let (store, mut state) = (timeline.store.clone(), State::default());
+) -> Result<FxHashMap<usize, Arc<CompiledShader>>> {
+    let (store, mut state) = (timeline.store.clone(), BacklogState::default());
     for (index, module, name) in modules {
         match store.pipelines.get(&module.shader) {
             Some(pipeline) => drop(state.done.insert(index, pipeline)),
@@ -98,10 +98,10 @@ impl Backlog {
     }
 
     /// Waits for the shaders that are being compiled. It never waits for a job that has not started.
-    fn finish(&self) -> Result<FxHashMap<usize, Arc<Pipeline>>> {
+    fn finish(&self) -> Result<FxHashMap<usize, Arc<CompiledShader>>> {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.under_way > 0);
-        let State { done, failure, .. } = std::mem::take(&mut *state);
+        let BacklogState { done, failure, .. } = std::mem::take(&mut *state);
         drop(state);
         failure.map_or(Ok(done), Err)
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pipelines::create_pipelines;
 use super::waiting::{Cancelled, check_wanted, finish_uploads};
-use super::weights::{Constants, Plan};
+use super::weights::{Constants, WeightPlan};
 use super::{BuildMonitor, BuildOptions, BuildSettings, fast_paths, tuner};
 use crate::Result;
 use crate::command::Pins;
@@ -178,7 +178,7 @@ impl Build {
     ) -> Result<Graph> {
         let Self { timeline, settings: BuildSettings { options, monitor, .. }, states, constants } = self;
         let store = &timeline.store;
-        let plan = Plan::new(store, std::mem::take(&mut program.weights), &program.steps);
+        let plan = WeightPlan::new(store, std::mem::take(&mut program.weights), &program.steps);
 
         let mut names = FxHashMap::default();
         for step in program.steps.iter().chain(plan.steps()) {

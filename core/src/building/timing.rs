@@ -7,7 +7,7 @@ use super::waiting::{Cancelled, await_flush, check_wanted, finish_work};
 use crate::Result;
 use crate::command::Pins;
 use crate::gpu::{Dispatch, Object, Op, Pass, Synchronization};
-use crate::resource::{Memory, Pipeline, Store};
+use crate::resource::{CompiledShader, Memory, Store};
 use crate::runtime::Timeline;
 
 /// The kernels are timed in turn for this many rounds, and each one's best time counts.
@@ -18,7 +18,7 @@ const MAX_REPEATS: u128 = 256;
 
 /// A kernel that is ready to run.
 pub(super) struct Contestant {
-    pipeline: Arc<Pipeline>,
+    pipeline: Arc<CompiledShader>,
     bind_group: Object,
     workgroups: [u32; 3],
     buffers: Vec<Arc<Memory>>,
@@ -28,7 +28,7 @@ impl Contestant {
     /// It binds each of `buffers` whole, in order.
     pub fn new(
         store: &Store,
-        pipeline: Arc<Pipeline>,
+        pipeline: Arc<CompiledShader>,
         workgroups: [u32; 3],
         buffers: Vec<Arc<Memory>>,
     ) -> Result<Self> {

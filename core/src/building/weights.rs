@@ -15,7 +15,7 @@ use crate::command::Pins;
 use crate::compile::{Place, Step, Weight, WeightSource};
 use crate::gpu::{Dispatch, Op, Pass, Synchronization};
 use crate::graph::Constant;
-use crate::resource::{Memory, Pipeline, Purpose, Store};
+use crate::resource::{CompiledShader, Memory, Purpose, Store};
 use crate::runtime::Timeline;
 
 /// How much a build uploads or leaves to be freed before it waits for the device.
@@ -25,7 +25,7 @@ const BATCH_STEPS: usize = 1024;
 /// The memory of each constant tensor, by the identity of its constant.
 pub(super) type Constants = FxHashMap<u64, Arc<Memory>>;
 
-struct Entry {
+struct PendingWeight {
     byte_length: u64,
     key: u128,
     /// Present while the weight is needed and yet to be made.
@@ -38,7 +38,7 @@ struct Entry {
 }
 
 /// What is left to do for the weights of a program.
-pub(super) struct Plan(Vec<Entry>);
+pub(super) struct WeightPlan(Vec<PendingWeight>);
 
 fn weights_of(steps: &[Step]) -> impl Iterator<Item = usize> {
     steps.iter().flat_map(|step| &step.bindings).filter_map(|binding| match binding.place {
@@ -47,9 +47,9 @@ fn weights_of(steps: &[Step]) -> impl Iterator<Item = usize> {
     })
 }
 
-impl Plan {
+impl WeightPlan {
     pub fn new(store: &Store, weights: Vec<Weight>, steps: &[Step]) -> Self {
-        let entry = |Weight { byte_length, key, source }| Entry {
+        let entry = |Weight { byte_length, key, source }| PendingWeight {
             byte_length,
             key,
             source: Some(source),
@@ -85,7 +85,7 @@ impl Plan {
     pub fn run(
         self,
         timeline: &Arc<Timeline>,
-        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+        pipelines: &FxHashMap<usize, Arc<CompiledShader>>,
         constants: Constants,
         cancelled: Cancelled<'_>,
     ) -> Result<FxHashMap<usize, Arc<Memory>>> {
@@ -128,7 +128,7 @@ impl Plan {
 struct Loader<'a> {
     timeline: &'a Arc<Timeline>,
     cancelled: Cancelled<'a>,
-    entries: Vec<Entry>,
+    entries: Vec<PendingWeight>,
     constants: Constants,
     /// The batch that has yet to be submitted, with the memory that it uses.
     dispatches: Vec<Dispatch>,
@@ -171,7 +171,7 @@ impl Loader<'_> {
         &mut self,
         index: usize,
         steps: &[Step],
-        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+        pipelines: &FxHashMap<usize, Arc<CompiledShader>>,
     ) -> Result<()> {
         weights_of(steps).try_for_each(|source| self.upload(source))?;
         self.entries[index].memory = Some(self.allocate(index)?);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Slot, Span};
-use super::pass::{Command, Pass, Run};
+use super::pass::{Command, RecordedPass, Run};
 use super::{Bindings, CommandBuffer, Execution};
 use crate::error::refuse;
 use crate::resource::{Buffer, Conversion, Graph, Profile, Resource, Store, Tensor};
@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind, Result};
 /// The pass keeps alive all that it names. A call that fails records nothing and makes the finished
 /// command buffer invalid, so one check of the submit is enough.
 pub struct CommandEncoder {
-    pass: Pass,
+    pass: RecordedPass,
     /// Maps the address of each object that the pass holds to its index in the pass's list for that type.
     held: FxHashMap<usize, usize>,
     open_groups: usize,
@@ -38,7 +38,7 @@ fn hold<T: Clone>(
 
 impl CommandEncoder {
     pub(crate) fn new(store: &Arc<Store>, label: &str) -> Self {
-        let pass = Pass {
+        let pass = RecordedPass {
             store: store.clone(),
             label: label.to_owned(),
             commands: Vec::new(),

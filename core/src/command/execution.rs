@@ -29,9 +29,9 @@ pub struct ExecutionDescriptor<'a> {
 /// Passes take its steps in turn and must be submitted in that order. After the last step it starts
 /// over. Inputs must keep their contents until then, and only then are the outputs complete.
 #[derive(Clone)]
-pub struct Execution(Arc<Inner>);
+pub struct Execution(Arc<ExecutionInner>);
 
-struct Inner {
+struct ExecutionInner {
     store: Arc<Store>,
     label: String,
     graph: Graph,
@@ -73,7 +73,7 @@ impl Execution {
             let span = Span { buffer: allocate(size)?, offset: 0, size };
             slots.push(Slot { span, role: Role::Scratch, route: Route::InPlace });
         }
-        Ok(Self(Arc::new(Inner {
+        Ok(Self(Arc::new(ExecutionInner {
             store: store.clone(),
             label: label.to_owned(),
             graph: graph.clone(),

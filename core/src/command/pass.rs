@@ -9,7 +9,7 @@ use super::bindings::{Slot, Span};
 use crate::Error;
 use crate::resource::{Conversion, Given, Graph, Named, Profile, Resource, Store, Tensor};
 
-/// Commands name objects by their index in the lists of the [`Pass`].
+/// Commands name objects by their index in the lists of the [`RecordedPass`].
 pub(super) enum Command {
     Run(Run),
     Copy { source: Span<usize>, destination: Span<usize> },
@@ -31,7 +31,7 @@ pub(super) struct Run {
 }
 
 /// The commands, and one strong reference to each object that they name.
-pub(super) struct Pass {
+pub(super) struct RecordedPass {
     pub store: Arc<Store>,
     pub label: String,
     pub commands: Vec<Command>,
@@ -48,7 +48,7 @@ pub(super) struct Pass {
 
 /// A finished pass: immutable, reusable, and usable from any thread.
 #[derive(Clone)]
-pub struct CommandBuffer(pub(super) Arc<Pass>);
+pub struct CommandBuffer(pub(super) Arc<RecordedPass>);
 
 impl CommandBuffer {
     pub fn label(&self) -> &str {

@@ -6,12 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::bindings::{Role, Route, Span};
-use super::pass::{Command, Pass, Run};
+use super::pass::{Command, RecordedPass, Run};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
 use crate::gpu::{self, Dispatch, Dispatches, Op, Range};
-use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, Store, Upload};
+use crate::resource::{Block, Conversion, Executable, Graph, Memory, Resource, SizesWriter, Store};
 use crate::{Error, Result};
 
 /// The objects that submitted work keeps alive until it is done.
@@ -34,7 +34,7 @@ impl Pins {
 pub(crate) struct Replay<'a> {
     store: &'a Arc<Store>,
     queue: usize,
-    upload: Upload<'a>,
+    upload: SizesWriter<'a>,
     pub ops: Vec<Op>,
     /// The debug groups that are open.
     groups: Vec<Arc<str>>,
@@ -42,7 +42,7 @@ pub(crate) struct Replay<'a> {
     /// compute pass.
     preamble: Vec<Op>,
     pins: Pins,
-    passes: SmallVec<[&'a Pass; 2]>,
+    passes: SmallVec<[&'a RecordedPass; 2]>,
     /// Each execution that advances, with the steps that it runs, in order.
     executions: Vec<(&'a Execution, &'a Run)>,
     /// Each use of a texture, and whether it writes.
@@ -66,7 +66,7 @@ impl<'a> Replay<'a> {
         store: &'a Arc<Store>,
         queue: usize,
         command_buffers: &[&'a CommandBuffer],
-        upload: Upload<'a>,
+        upload: SizesWriter<'a>,
     ) -> Result<Self> {
         let mut replay = Self {
             store,
@@ -168,7 +168,7 @@ impl<'a> Replay<'a> {
         std::mem::take(&mut self.pins)
     }
 
-    fn run(&mut self, pass: &'a Pass, pinned: &Pinned, run: &'a Run) -> Result<()> {
+    fn run(&mut self, pass: &'a RecordedPass, pinned: &Pinned, run: &'a Run) -> Result<()> {
         let graph = &pass.graphs[run.graph];
         if let Some(execution) = run.execution {
             self.executions.push((&pass.executions[execution], run));

@@ -3,18 +3,20 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use super::lower::Lowered;
-use super::print::Definition;
+use super::print::NodeText;
 use super::rewrite::Rewritten;
 use super::schedule::Scheduled;
 use super::sizing::SIZES_BYTES;
 use super::{Binding, Place, Plan, Program};
 use crate::kernel::pair::Pair;
-use crate::kernel::primitive::{Affine, Argument, Axis, Edge, Func, Graph, Id, Node, Op};
+use crate::kernel::primitive::{
+    AffineRule, Argument, Axis, Edge, Func, Id, Primitive, PrimitiveGraph, PrimitiveNode,
+};
 use crate::kernel::{Access, MAX_WORKGROUPS, Target, Traits};
 
-type Checked = Result<(), String>;
+type CheckResult = Result<(), String>;
 
 macro_rules! ensure {
     ($condition:expr, $($fault:tt)+) => {
@@ -24,7 +26,7 @@ macro_rules! ensure {
     };
 }
 
-pub(super) fn in_debug(stage: &str, check: impl FnOnce() -> Checked) {
+pub(super) fn in_debug(stage: &str, check: impl FnOnce() -> CheckResult) {
     if cfg!(debug_assertions)
         && let Err(fault) = check()
     {
@@ -32,7 +34,7 @@ pub(super) fn in_debug(stage: &str, check: impl FnOnce() -> Checked) {
     }
 }
 
-pub(super) fn calls(rewritten: &Rewritten) -> Checked {
+pub(super) fn calls(rewritten: &Rewritten) -> CheckResult {
     let mut defined = vec![false; rewritten.value_count()];
     for (index, call) in rewritten.calls.iter().enumerate() {
         let operands = call.operation.operands();
@@ -46,50 +48,56 @@ pub(super) fn calls(rewritten: &Rewritten) -> Checked {
     Ok(())
 }
 
-pub(super) fn primitives(lowered: &Lowered) -> Checked {
+pub(super) fn primitives(lowered: &Lowered) -> CheckResult {
     let graph = &lowered.graph;
     graph
         .ids()
-        .try_for_each(|id| node(graph, id).map_err(|fault| format!("{fault}: {}", Definition(graph, id))))
+        .try_for_each(|id| node(graph, id).map_err(|fault| format!("{fault}: {}", NodeText(graph, id))))
 }
 
-fn node(graph: &Graph, id: Id) -> Checked {
-    let Node { op, operands, data_type, shape } = &graph[id];
+fn node(graph: &PrimitiveGraph, id: Id) -> CheckResult {
+    let PrimitiveNode { op, operands, data_type, shape } = &graph[id];
     ensure!(operands.iter().all(|&operand| operand < id), "an operand comes after its reader");
     ensure!(!shape.contains(&0), "a node is empty");
-    let operands: Vec<&Node> = operands.iter().map(|&operand| &graph[operand]).collect();
-    let have_shape = |nodes: &[&Node], shape: &[u32]| nodes.iter().all(|node| node.shape[..] == *shape);
+    let operands: Vec<&PrimitiveNode> = operands.iter().map(|&operand| &graph[operand]).collect();
+    let have_shape =
+        |nodes: &[&PrimitiveNode], shape: &[u32]| nodes.iter().all(|node| node.shape[..] == *shape);
     let keeps_type = operands.first().is_some_and(|first| first.data_type == *data_type);
     let fits = match (op, &operands[..]) {
-        (Op::Input(_) | Op::Constant(_) | Op::Literal(_) | Op::Size(_), []) => true,
-        (&Op::Iota(axis), []) => axis < shape.len(),
-        (&Op::Map(func), [.., last]) => {
+        (Primitive::Input(_) | Primitive::Constant(_) | Primitive::Literal(_) | Primitive::Size(_), []) => {
+            true
+        }
+        (&Primitive::Iota(axis), []) => axis < shape.len(),
+        (&Primitive::Map(func), [.., last]) => {
             let values = &operands[usize::from(func == Func::Select)..];
-            let alike = |node: &&Node| {
+            let alike = |node: &&PrimitiveNode| {
                 node.data_type == last.data_type || node.data_type.is_float() && last.data_type.is_float()
             };
             operands.len() == func.arity() && have_shape(&operands, shape) && values.iter().all(alike)
         }
-        (Op::Reshape, [source]) => keeps_type && source.count() == graph[id].count(),
-        (Op::Pin, [_]) => keeps_type && have_shape(&operands, shape),
-        (Op::Reindex(reindex), [source, indices @ ..]) => {
+        (Primitive::Reshape, [source]) => keeps_type && source.count() == graph[id].count(),
+        (Primitive::Pin, [_]) => keeps_type && have_shape(&operands, shape),
+        (Primitive::Reindex(reindex), [source, indices @ ..]) => {
             rules(&reindex.axes, shape, &source.shape, indices.len())?;
             keeps_type && have_shape(indices, shape)
         }
-        (Op::Write { axes, target, .. }, [_, indices @ ..]) => {
+        (Primitive::Write { axes, target, .. }, [_, indices @ ..]) => {
             rules(axes, shape, target, indices.len())?;
             keeps_type && have_shape(&operands, shape)
         }
-        (Op::Assemble, [_, ..]) => operands.iter().all(|write| {
-            write.data_type == *data_type && matches!(&write.op, Op::Write { target, .. } if target == shape)
+        (Primitive::Assemble, [_, ..]) => operands.iter().all(|write| {
+            write.data_type == *data_type
+                && matches!(&write.op, Primitive::Write { target, .. } if target == shape)
         }),
-        (&Op::Reduce { axes, .. }, [first] | [first, _]) => {
+        (&Primitive::Reduce { axes, .. }, [first] | [first, _]) => {
             have_shape(&operands, &first.shape)
                 && first.shape.len() == shape.len() + axes
                 && first.shape.starts_with(shape)
         }
-        (Op::Scan { .. } | Op::Normalize(_), [_]) => shape.len() == 2 && have_shape(&operands, shape),
-        (Op::Contract(contraction), [_, _, ..]) => operands.chunks(2).all(|term| {
+        (Primitive::Scan { .. } | Primitive::Normalize(_), [_]) => {
+            shape.len() == 2 && have_shape(&operands, shape)
+        }
+        (Primitive::Contract(contraction), [_, _, ..]) => operands.chunks(2).all(|term| {
             match (&term[0].shape[..], term.get(1).map(|second| &second.shape[..])) {
                 ([batch, m, k @ ..], Some([other_batch, n, other_k @ ..])) => {
                     let Pair { rows, columns } = contraction.result_sizes(Pair::new(*m, *n));
@@ -100,7 +108,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
                 _ => false,
             }
         }),
-        (Op::Attend(attention), [queries, keys, values, further @ ..]) => {
+        (Primitive::Attend(attention), [queries, keys, values, further @ ..]) => {
             let mut arguments = attention.steps.iter().flat_map(|step| &step.arguments);
             let is_given = |argument: &Argument| !matches!(*argument, Argument::Operand(at) if !(3..operands.len()).contains(&at));
             match (&shape[..], &keys.shape[..]) {
@@ -114,7 +122,7 @@ fn node(graph: &Graph, id: Id) -> Checked {
                 _ => false,
             }
         }
-        (Op::Transform { matrix, pooling }, [tiles]) => {
+        (Primitive::Transform { matrix, pooling }, [tiles]) => {
             let sides = |size: usize| [size as u32; 2];
             tiles.shape.starts_with(&sides(matrix[0].len()))
                 && shape[..]
@@ -128,10 +136,10 @@ fn node(graph: &Graph, id: Id) -> Checked {
 }
 
 /// Checks a view's rules, which map coordinates in the shape `own` to coordinates in the shape `other`.
-fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> Checked {
+fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> CheckResult {
     ensure!(axes.len() == other.len(), "there are {} rules for {} axes", axes.len(), other.len());
     for (axis, &size) in axes.iter().zip(other) {
-        let Affine { terms, offset, divisor, edge, .. } = match axis {
+        let AffineRule { terms, offset, divisor, edge, .. } = match axis {
             Axis::Affine(affine) => affine,
             Axis::Packed(digits) => {
                 let (axes, capacities): (Vec<Axis>, Vec<u32>) =
@@ -156,14 +164,14 @@ fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> Checked {
 
 pub(super) fn regions(
     lowered: &Lowered,
-    regions: &[Fused],
+    regions: &[FusedRegion],
     ports: &FxHashMap<Id, Place>,
     traits: &Traits,
-) -> Checked {
+) -> CheckResult {
     let (graph, mut written) = (&lowered.graph, FxHashSet::default());
-    for Fused { region, members } in regions {
-        let root = Definition(graph, region.root);
-        let is_given = |id: &Id| matches!(graph[*id].op, Op::Input(_) | Op::Constant(_));
+    for FusedRegion { region, members } in regions {
+        let root = NodeText(graph, region.root);
+        let is_given = |id: &Id| matches!(graph[*id].op, Primitive::Input(_) | Primitive::Constant(_));
         let is_unchanged_state = |id: &Id| {
             matches!(ports.get(id), Some(Place::Input(_)))
                 && regions.iter().all(|fused| fused.region.result != *id)
@@ -194,15 +202,15 @@ pub(super) fn regions(
     Ok(())
 }
 
-pub(super) fn schedules(plan: &Plan, schedules: &[Scheduled]) -> Checked {
+pub(super) fn schedules(plan: &Plan, schedules: &[Scheduled]) -> CheckResult {
     for (fused, Scheduled { schedule, .. }) in plan.regions.iter().zip(schedules) {
-        let root = Definition(&plan.lowered.graph, fused.region.root);
+        let root = NodeText(&plan.lowered.graph, fused.region.root);
         ensure!(schedule.fits(plan.traits), "{schedule:?} exceeds the device's limits: {root}");
     }
     Ok(())
 }
 
-pub(super) fn program(program: &Program, target: &Target) -> Checked {
+pub(super) fn program(program: &Program, target: &Target) -> CheckResult {
     for step in &program.steps {
         let (declared, operators) = (&program.shaders[step.shader].bindings, &step.operators);
         ensure!(declared.len() == step.bindings.len(), "the bindings are not the shader's: {operators:?}");
@@ -236,24 +244,28 @@ mod tests {
     use crate::kernel::primitive::Reindex;
 
     /// The verdict on a node of `shape` whose operands are all one input of `[4, 6]`.
-    fn verdict(op: Op, operands: usize, shape: &[u32]) -> Checked {
-        let (mut graph, data_type) = (Graph::default(), DataType::Float32);
-        let input = graph.push(Node {
-            op: Op::Input(0),
+    fn verdict(op: Primitive, operands: usize, shape: &[u32]) -> CheckResult {
+        let (mut graph, data_type) = (PrimitiveGraph::default(), DataType::Float32);
+        let input = graph.push(PrimitiveNode {
+            op: Primitive::Input(0),
             operands: [][..].into(),
             data_type,
             shape: [4, 6][..].into(),
         });
-        let id =
-            graph.push(Node { op, operands: vec![input; operands].into(), data_type, shape: shape.into() });
+        let id = graph.push(PrimitiveNode {
+            op,
+            operands: vec![input; operands].into(),
+            data_type,
+            shape: shape.into(),
+        });
         node(&graph, id)
     }
 
     #[test]
     fn a_view_may_leave_its_source_only_if_it_says_what_lies_there() {
         let shifted = |edge| {
-            let axes = [Affine::of(0), Affine::new(&[(1, 1)], 1).edge(edge)].map(Axis::Affine).into();
-            Op::Reindex(Reindex { axes, fill: 0 })
+            let axes = [AffineRule::of(0), AffineRule::new(&[(1, 1)], 1).edge(edge)].map(Axis::Affine).into();
+            Primitive::Reindex(Reindex { axes, fill: 0 })
         };
         assert_eq!(verdict(shifted(Edge::Inside), 1, &[4, 5]), Ok(()));
         assert_eq!(verdict(shifted(Edge::Fill), 1, &[4, 6]), Ok(()));
@@ -265,9 +277,9 @@ mod tests {
 
     #[test]
     fn operands_must_fit_in_number_and_shape() {
-        assert_eq!(verdict(Op::Map(Func::Add), 2, &[4, 6]), Ok(()));
-        assert!(verdict(Op::Map(Func::Add), 1, &[4, 6]).is_err());
-        assert!(verdict(Op::Map(Func::Add), 2, &[6, 4]).is_err());
-        assert!(verdict(Op::Reshape, 1, &[25]).is_err());
+        assert_eq!(verdict(Primitive::Map(Func::Add), 2, &[4, 6]), Ok(()));
+        assert!(verdict(Primitive::Map(Func::Add), 1, &[4, 6]).is_err());
+        assert!(verdict(Primitive::Map(Func::Add), 2, &[6, 4]).is_err());
+        assert!(verdict(Primitive::Reshape, 1, &[25]).is_err());
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lower::Lowered;
 use crate::graph::dynamic::Sizes;
 use crate::kernel::needed::Needed;
-use crate::kernel::primitive::{Affine, Axis, Graph, Id, Node, Op};
+use crate::kernel::primitive::{AffineRule, Axis, Id, Primitive, PrimitiveGraph, PrimitiveNode};
 
 /// Records the needed elements of every node. `real` gives the sizes at dispatch of the nodes whose sizes
 /// vary.
@@ -16,7 +16,7 @@ pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<Id, Sizes>) {
     for id in lowered.graph.ids().rev() {
         let (graph, node) = (&lowered.graph, &lowered.graph[id]);
         let Some(mut needed) = wanted.remove(&id).filter(|_| !lowered.is_constant(id)) else { continue };
-        let source = if let Op::Write { .. } = node.op { node.operands[0] } else { id };
+        let source = if let Primitive::Write { .. } = node.op { node.operands[0] } else { id };
         if let Some(sizes) = real.get(&source) {
             needed = Needed::of_axes(
                 sizes.iter().zip(&node.shape).map(|(size, &room)| Needed::below(size, room.into())),
@@ -30,7 +30,7 @@ pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<Id, Sizes>) {
     }
 }
 
-fn of_operand(graph: &Graph, node: &Node, needed: &Needed, slot: usize) -> Needed {
+fn of_operand(graph: &PrimitiveGraph, node: &PrimitiveNode, needed: &Needed, slot: usize) -> Needed {
     let operand = &graph[node.operands[slot]];
     // `own` maps an axis of the operand to the axis of the node that has the same coordinates, if there is
     // one.
@@ -41,29 +41,39 @@ fn of_operand(graph: &Graph, node: &Node, needed: &Needed, slot: usize) -> Neede
         }))
     };
     let passed = |rule: &Axis| match rule {
-        Axis::Affine(Affine { terms, offset: 0, divisor: 1, shift: None, .. }) => {
+        Axis::Affine(AffineRule { terms, offset: 0, divisor: 1, shift: None, .. }) => {
             if let [(axis, 1)] = terms[..] { Some(axis) } else { None }
         }
         _ => None,
     };
     match &node.op {
-        Op::Reindex(reindex) if slot == 0 => {
+        Primitive::Reindex(reindex) if slot == 0 => {
             by_axes(&|axis| passed(&reindex.axes[axis]).filter(|_| !reindex.axes[axis].repeats()))
         }
-        Op::Map(_) | Op::Reshape | Op::Pin | Op::Write { .. } | Op::Reindex(_) => needed.clone(),
-        Op::Assemble => {
-            let Op::Write { axes, .. } = &operand.op else { unreachable!("it assembles writes") };
+        Primitive::Map(_)
+        | Primitive::Reshape
+        | Primitive::Pin
+        | Primitive::Write { .. }
+        | Primitive::Reindex(_) => needed.clone(),
+        Primitive::Assemble => {
+            let Primitive::Write { axes, .. } = &operand.op else { unreachable!("it assembles writes") };
             by_axes(&|axis| axes.iter().position(|rule| passed(rule) == Some(axis)))
         }
-        Op::Reduce { .. } => by_axes(&|axis| (axis < node.shape.len()).then_some(axis)),
-        Op::Scan { .. } | Op::Normalize(_) | Op::Attend(_) => by_axes(&|axis| (axis == 0).then_some(0)),
-        Op::Contract(contraction) => by_axes(&|axis| match axis {
+        Primitive::Reduce { .. } => by_axes(&|axis| (axis < node.shape.len()).then_some(axis)),
+        Primitive::Scan { .. } | Primitive::Normalize(_) | Primitive::Attend(_) => {
+            by_axes(&|axis| (axis == 0).then_some(0))
+        }
+        Primitive::Contract(contraction) => by_axes(&|axis| match axis {
             0 => Some(0),
             1 => contraction.pooling.is_none().then_some(1 + slot % 2),
             _ => None,
         }),
-        Op::Transform { .. } => by_axes(&|axis| (axis >= 2).then_some(axis)),
-        Op::Input(_) | Op::Constant(_) | Op::Literal(_) | Op::Iota(_) | Op::Size(_) => {
+        Primitive::Transform { .. } => by_axes(&|axis| (axis >= 2).then_some(axis)),
+        Primitive::Input(_)
+        | Primitive::Constant(_)
+        | Primitive::Literal(_)
+        | Primitive::Iota(_)
+        | Primitive::Size(_) => {
             unreachable!("it has no operand")
         }
     }

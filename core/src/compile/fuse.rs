@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
-use crate::kernel::primitive::{Func, Graph, Id, Op};
-use crate::kernel::{Region, Traits, schedule};
+use crate::kernel::primitive::{Func, Id, Primitive, PrimitiveGraph};
+use crate::kernel::{KernelRegion, Traits, schedule};
 
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
 const MAX_WORK: u32 = 128;
@@ -25,22 +25,24 @@ const MAX_MEMBERS: usize = 96;
 const MAX_REPEATED_DEPTH: u32 = 20;
 
 /// A region together with the nodes inside it.
-pub(super) struct Fused {
-    pub region: Region,
+pub(super) struct FusedRegion {
+    pub region: KernelRegion,
     /// The nodes that the region's kernel computes.
     pub members: Vec<Id>,
 }
 
 /// The regions, each after those whose results it reads.
-pub(super) fn fuse(lowered: &Lowered, traits: &Traits) -> Vec<Fused> {
+pub(super) fn fuse(lowered: &Lowered, traits: &Traits) -> Vec<FusedRegion> {
     let graph = &lowered.graph;
     let mut fusion = Fusion::new(lowered, traits);
     let mut regions = Vec::new();
     for id in graph.ids().rev() {
         match graph[id].op {
             _ if !fusion.stored[id.index()] => {}
-            Op::Input(_) | Op::Constant(_) => {}
-            Op::Assemble => regions.extend(graph[id].operands.iter().map(|&write| fusion.grow(write, id))),
+            Primitive::Input(_) | Primitive::Constant(_) => {}
+            Primitive::Assemble => {
+                regions.extend(graph[id].operands.iter().map(|&write| fusion.grow(write, id)))
+            }
             _ => regions.push(fusion.grow(id, id)),
         }
     }
@@ -48,18 +50,20 @@ pub(super) fn fuse(lowered: &Lowered, traits: &Traits) -> Vec<Fused> {
     regions
 }
 
-fn weight(op: &Op) -> u32 {
+fn weight(op: &Primitive) -> u32 {
     use Func::*;
     match op {
-        Op::Map(Cos | Erf | Exp | ExpM1 | Gelu | Log | Pow | Sigmoid | Sin | Softplus | Tan | Tanh) => 8,
-        Op::Reindex(_) => 4,
+        Primitive::Map(
+            Cos | Erf | Exp | ExpM1 | Gelu | Log | Pow | Sigmoid | Sin | Softplus | Tan | Tanh,
+        ) => 8,
+        Primitive::Reindex(_) => 4,
         _ => 1,
     }
 }
 
 struct Fusion<'a> {
     lowered: &'a Lowered,
-    graph: &'a Graph,
+    graph: &'a PrimitiveGraph,
     traits: &'a Traits,
     max_leaves: usize,
     stored: Vec<bool>,
@@ -95,7 +99,7 @@ struct Use {
 }
 
 struct Growth {
-    region: Region,
+    region: KernelRegion,
     members: Vec<Id>,
     /// The operands that have yet to be absorbed or made leaves. The highest id is taken first, so a node is
     /// decided after all its readers.
@@ -123,8 +127,8 @@ impl<'a> Fusion<'a> {
         for id in graph.ids() {
             let node = &graph[id];
             // A reader converts the type as it loads, at no cost, so a conversion counts as a view.
-            let narrows_input = node.op == Op::Map(Func::Identity)
-                && matches!(graph[base[node.operands[0].index()]].op, Op::Input(_))
+            let narrows_input = node.op == Primitive::Map(Func::Identity)
+                && matches!(graph[base[node.operands[0].index()]].op, Primitive::Input(_))
                 && graph[node.operands[0]].data_type == graph[base[node.operands[0].index()]].data_type;
             base.push(if (node.is_view() || graph.widens(id) || narrows_input) && !stored[id.index()] {
                 base[node.operands[0].index()]
@@ -138,7 +142,7 @@ impl<'a> Fusion<'a> {
                 .filter_map(|id| carried[id.index()]);
             carried.push(match node.op {
                 _ if node.op.is_heavy() => Some(id),
-                Op::Map(_) => {
+                Primitive::Map(_) => {
                     inherited.filter(|&heavy| lowered.is_constant(heavy) == lowered.is_constant(id)).max()
                 }
                 _ => inherited.max().filter(|_| graph.is_invertible(id)),
@@ -148,7 +152,7 @@ impl<'a> Fusion<'a> {
         for id in graph.ids() {
             let (node, is_single) = (&graph[id], |id: Id| graph[base[id.index()]].count() <= 2);
             cheap.push(
-                matches!(node.op, Op::Map(_))
+                matches!(node.op, Primitive::Map(_))
                     && weight(&node.op) == 1
                     && carried[id.index()].is_none()
                     && lowered.facts[id.index()].map_depth <= MAX_REPEATED_DEPTH
@@ -158,7 +162,7 @@ impl<'a> Fusion<'a> {
         let mut positional = Vec::<bool>::with_capacity(graph.len());
         for id in graph.ids() {
             let node = &graph[id];
-            let is_slight = node.is_view() || matches!(node.op, Op::Map(_)) && weight(&node.op) == 1;
+            let is_slight = node.is_view() || matches!(node.op, Primitive::Map(_)) && weight(&node.op) == 1;
             positional.push(
                 node.op.is_free()
                     || is_slight
@@ -170,8 +174,9 @@ impl<'a> Fusion<'a> {
         Self { lowered, graph, traits, max_leaves, stored, readers, base, carried, cheap, positional }
     }
 
-    fn grow(&mut self, root: Id, result: Id) -> Fused {
-        let region = Region { root, result, leaves: Vec::new(), heavy: None, epilogue_views: Vec::new() };
+    fn grow(&mut self, root: Id, result: Id) -> FusedRegion {
+        let region =
+            KernelRegion { root, result, leaves: Vec::new(), heavy: None, epilogue_views: Vec::new() };
         let (pending, frames) = Default::default();
         let mut growth = Growth { region, members: Vec::new(), pending, frames, claim: None, work: 0 };
         let invertible = !self.loops(root);
@@ -189,11 +194,11 @@ impl<'a> Fusion<'a> {
                 growth.region.leaves.push(id);
             }
         }
-        Fused { region: growth.region, members: growth.members }
+        FusedRegion { region: growth.region, members: growth.members }
     }
 
     fn loops(&self, id: Id) -> bool {
-        matches!(self.graph[id].op, Op::Map(func) if func.loops(self.graph[id].data_type))
+        matches!(self.graph[id].op, Primitive::Map(func) if func.loops(self.graph[id].data_type))
     }
 
     fn belongs(&self, growth: &mut Growth, id: Id, usage: Use) -> bool {
@@ -201,7 +206,10 @@ impl<'a> Fusion<'a> {
         if self.base[id.index()] != id {
             return true;
         }
-        let own_buffer = matches!(node.op, Op::Input(_) | Op::Constant(_) | Op::Pin | Op::Assemble);
+        let own_buffer = matches!(
+            node.op,
+            Primitive::Input(_) | Primitive::Constant(_) | Primitive::Pin | Primitive::Assemble
+        );
         if own_buffer || self.stored[id.index()] || self.loops(id) || !self.has_room(growth, id) {
             return false;
         }
@@ -255,14 +263,16 @@ impl<'a> Fusion<'a> {
         }
         for (slot, &operand) in node.operands.iter().enumerate().filter(|(_, id)| !self.is_free(**id)) {
             let mut next = Use { readers: 1, ..usage };
-            if node.op.is_heavy() || (slot == 0 && matches!(node.op, Op::Reshape | Op::Reindex(_))) {
+            if node.op.is_heavy()
+                || (slot == 0 && matches!(node.op, Primitive::Reshape | Primitive::Reindex(_)))
+            {
                 let source = self.graph[operand].count();
                 next.frame = Some(id);
                 next.invertible &= self.graph.is_invertible(id);
                 next.repeated |= match node.op {
-                    Op::Reindex(_) => node.count() > (source + source / 2).max(schedule::TINY),
-                    Op::Contract(_) => true,
-                    Op::Attend(_) => slot < 3,
+                    Primitive::Reindex(_) => node.count() > (source + source / 2).max(schedule::TINY),
+                    Primitive::Contract(_) => true,
+                    Primitive::Attend(_) => slot < 3,
                     _ => false,
                 };
             }

@@ -4,19 +4,19 @@
 use rustc_hash::FxHashMap;
 
 use super::Plan;
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use super::schedule::Scheduled;
 use crate::Result;
 use crate::graph::Size;
 use crate::kernel::schedule::Schedule;
-use crate::kernel::{self, Instance, Kernel, MAX_WORKGROUPS, Module, Parameter, SizeTable, Template};
+use crate::kernel::{self, Kernel, MAX_WORKGROUPS, Module, Parameter, SharedShader, SizeTable, Template};
 
 /// Slices end between steps, so steps must be several times finer for slices to come out even.
 const STEPS_PER_SLICE: u64 = 4;
 
 pub(super) struct Generated<'a> {
     /// The dispatches, in the order in which they run.
-    pub dispatches: Vec<Dispatch<'a>>,
+    pub dispatches: Vec<GeneratedDispatch<'a>>,
     /// The distinct shaders, in the order of their first use.
     pub modules: Vec<Module>,
     /// The varying sizes that the kernels read from the uniform buffer of sizes.
@@ -24,8 +24,8 @@ pub(super) struct Generated<'a> {
 }
 
 /// One dispatch: a region's whole kernel, or a range of its workgroups.
-pub(super) struct Dispatch<'a> {
-    pub fused: &'a Fused,
+pub(super) struct GeneratedDispatch<'a> {
+    pub fused: &'a FusedRegion,
     /// An index into [`Generated::modules`].
     pub module: usize,
     pub workgroups: [u32; 3],
@@ -87,7 +87,7 @@ pub(super) fn generate<'a>(
                 .push((dispatches.len(), *users.variants.entry(parameters.clone()).or_insert(next)));
             let cost = (u128::from(cost) * u128::from(workgroups[0]) / u128::from(total)) as u64;
             let needed_workgroups = needed_workgroups.clone().map(|needed| needed - start);
-            dispatches.push(Dispatch {
+            dispatches.push(GeneratedDispatch {
                 fused,
                 module: 0,
                 workgroups,
@@ -106,7 +106,7 @@ pub(super) fn generate<'a>(
 /// Turns the templates into shaders, and sets the shader and the uniform buffer of each dispatch.
 fn instantiate(
     groups: FxHashMap<Group, Users>,
-    dispatches: &mut [Dispatch],
+    dispatches: &mut [GeneratedDispatch],
     max_specialized: usize,
 ) -> Vec<Module> {
     let mut groups = Vec::from_iter(groups);
@@ -121,7 +121,7 @@ fn instantiate(
         users.variants.iter().for_each(|(parameters, &position)| variants[position] = parameters);
         let shared = (always_shared || variants.len() > max_specialized).then(|| template.share(&variants));
         let instances: Vec<(usize, Vec<u32>)> = match shared.flatten() {
-            Some(Instance { module, uniforms }) => std::iter::repeat(add(module)).zip(uniforms).collect(),
+            Some(SharedShader { module, uniforms }) => std::iter::repeat(add(module)).zip(uniforms).collect(),
             None => variants.iter().map(|own| (add(template.specialize(own)), Vec::new())).collect(),
         };
         for (dispatch, variant) in users.dispatches {
@@ -136,7 +136,7 @@ fn instantiate(
 impl Plan<'_> {
     pub(super) fn kernel(
         &self,
-        fused: &Fused,
+        fused: &FusedRegion,
         schedule: &Schedule,
         sizes: &SizeTable,
         sliced: bool,

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::generate::{Dispatch, Generated};
+use super::generate::{Generated, GeneratedDispatch};
 use super::lower::Lowered;
 use super::sizing::{SIZES_BYTES, Sizing};
 use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Port};
-use crate::kernel::primitive::{Id, Op};
+use crate::kernel::primitive::{Id, Primitive};
 
 struct Linker<'a> {
     plan: &'a Plan<'a>,
@@ -30,7 +30,7 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Genera
     places.extend(plan.ports.iter().map(|(&id, &place)| (id, (place, 0))));
     let (weights, uniforms) = Default::default();
     let mut linker = Linker { plan, lowered, keys: keys(lowered), places, weights, uniforms };
-    let (once, each): (Vec<&Dispatch>, Vec<&Dispatch>) =
+    let (once, each): (Vec<&GeneratedDispatch>, Vec<&GeneratedDispatch>) =
         dispatches.iter().partition(|dispatch| plan.runs_once(dispatch.fused));
 
     for writers in once.chunk_by(|a, b| a.fused.region.result == b.fused.region.result) {
@@ -77,7 +77,7 @@ fn keys(lowered: &Lowered) -> Vec<u128> {
         // Small constants are hashed by content. Callers often create them anew for each graph, and a new
         // identity would stop the large weights computed from them from being shared.
         let contents = match &node.op {
-            Op::Constant(constant) => {
+            Primitive::Constant(constant) => {
                 lowered.constants[constant].host_bytes().filter(|bytes| bytes.len() <= 4096)
             }
             _ => None,
@@ -92,7 +92,7 @@ fn keys(lowered: &Lowered) -> Vec<u128> {
 }
 
 impl Linker<'_> {
-    fn compute_weight(&mut self, writers: &[&Dispatch]) {
+    fn compute_weight(&mut self, writers: &[&GeneratedDispatch]) {
         // The weight's own index is known only once its steps have added the weights that they read.
         const PENDING: Place = Place::Weight(usize::MAX);
         let result = writers[0].fused.region.result;
@@ -114,8 +114,8 @@ impl Linker<'_> {
         });
     }
 
-    fn step(&mut self, dispatch: &Dispatch) -> Step {
-        let Dispatch { fused, module, workgroups, cost, reads_sizes, ref uniform, .. } = *dispatch;
+    fn step(&mut self, dispatch: &GeneratedDispatch) -> Step {
+        let GeneratedDispatch { fused, module, workgroups, cost, reads_sizes, ref uniform, .. } = *dispatch;
         let buffers = fused.region.leaves.iter().chain([&fused.region.result]);
         let mut bindings: Vec<Binding> = buffers.map(|&id| self.binding(id)).collect();
         if reads_sizes {
@@ -133,7 +133,7 @@ impl Linker<'_> {
 
     fn binding(&mut self, id: Id) -> Binding {
         let node = &self.lowered.graph[id];
-        if let (Op::Constant(constant), false) = (&node.op, self.places.contains_key(&id)) {
+        if let (Primitive::Constant(constant), false) = (&node.op, self.places.contains_key(&id)) {
             self.add_weight(id, WeightSource::Constant(self.lowered.constants[constant].clone()));
         }
         let (place, offset) = self.places[&id];

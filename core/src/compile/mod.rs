@@ -87,10 +87,10 @@ pub struct Plan<'a> {
     rewritten: rewrite::Rewritten<'a>,
     lowered: lower::Lowered,
     /// The regions, in the order in which they run.
-    regions: Vec<fuse::Fused>,
+    regions: Vec<fuse::FusedRegion>,
     /// The nodes that live in the caller's tensors.
     ports: FxHashMap<Id, Place>,
-    scratch: scratch::Layout,
+    scratch: scratch::ScratchLayout,
     scratch_budget: Option<u64>,
 }
 
@@ -136,7 +136,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether the region computes a weight, during the build.
-    fn runs_once(&self, fused: &fuse::Fused) -> bool {
+    fn runs_once(&self, fused: &fuse::FusedRegion) -> bool {
         self.lowered.is_constant(fused.region.result)
     }
 }

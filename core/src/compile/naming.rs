@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::ptr;
 
 use super::Plan;
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use crate::graph::{Node, Operator, Value};
-use crate::kernel::primitive::{Id, Op};
+use crate::kernel::primitive::{Id, Primitive};
 use crate::{Error, ErrorKind, Result};
 
 impl Plan<'_> {
@@ -23,10 +23,10 @@ impl Plan<'_> {
 
     /// The kernel to blame for storing `id` whole: its reader if it is assembled from bands, and otherwise
     /// its writer.
-    fn keeper(&self, id: Id) -> &Fused {
+    fn keeper(&self, id: Id) -> &FusedRegion {
         let reader = self.regions.iter().find(|fused| fused.region.leaves.contains(&id));
         let writer = self.regions.iter().find(|fused| fused.region.result == id);
-        let is_banded = self.lowered.graph[id].op == Op::Assemble;
+        let is_banded = self.lowered.graph[id].op == Primitive::Assemble;
         if is_banded { reader.or(writer) } else { writer.or(reader) }.expect("a kernel binds it")
     }
 
@@ -81,13 +81,13 @@ impl Plan<'_> {
         (!shapes.is_empty()).then(|| format!("for {} ", shapes.join(" and ")))
     }
 
-    pub(super) fn refusal(&self, fused: &Fused, reason: impl Display) -> Error {
+    pub(super) fn refusal(&self, fused: &FusedRegion, reason: impl Display) -> Error {
         let operators = self.operators(fused).join(", ");
         Error::new(ErrorKind::Operation, format_args!("{operators} cannot run on this device: {reason}"))
     }
 
     /// The operators that a region computes, each as `name` or `name [label]`.
-    pub(super) fn operators(&self, fused: &Fused) -> Vec<String> {
+    pub(super) fn operators(&self, fused: &FusedRegion) -> Vec<String> {
         let call = |id: &Id| &self.rewritten.calls[self.lowered.facts[id.index()].origin];
         // Operators may share the views of their operands, so a view counts only if its operator does nothing
         // else.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Options, Plan, schedule};
-use crate::kernel::primitive::{Affine, Axis, Contraction, Edge, Fold, Graph, Id, Op};
+use crate::kernel::primitive::{AffineRule, Axis, Contraction, Edge, Fold, Id, Primitive, PrimitiveGraph};
 
 /// Lists each kernel with its operators, its default schedule, what it reads and what it computes.
 impl Display for Plan<'_> {
@@ -16,39 +16,41 @@ impl Display for Plan<'_> {
             for &leaf in fused.region.leaves.iter().rev() {
                 writeln!(f, "  read {leaf}: {} {:?}", graph[leaf].data_type, graph[leaf].shape)?;
             }
-            fused.members.iter().rev().try_for_each(|&id| writeln!(f, "  {}", Definition(graph, id)))?;
+            fused.members.iter().rev().try_for_each(|&id| writeln!(f, "  {}", NodeText(graph, id)))?;
         }
         Ok(())
     }
 }
 
 /// One node, as `%3: float32 [2, 4] = Add(%1, 0.5)`.
-pub(super) struct Definition<'a>(pub &'a Graph, pub Id);
+pub(super) struct NodeText<'a>(pub &'a PrimitiveGraph, pub Id);
 
-impl Display for Definition<'_> {
+impl Display for NodeText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(graph, id) = *self;
         let node = &graph[id];
         let rules = |axes: &[Axis]| axes.iter().map(rule).collect::<Vec<_>>().join(", ");
         let pooled = |fold: Option<Fold>| fold.map_or(String::new(), |fold| format!(" pooled by {fold:?}"));
         let op = match &node.op {
-            Op::Map(func) => format!("{func:?}"),
-            Op::Reindex(reindex) => format!("Reindex[{}]", rules(&reindex.axes)),
-            Op::Write { axes, .. } => format!("Write[{}]", rules(axes)),
-            Op::Contract(Contraction { layouts, pooling }) => {
+            Primitive::Map(func) => format!("{func:?}"),
+            Primitive::Reindex(reindex) => format!("Reindex[{}]", rules(&reindex.axes)),
+            Primitive::Write { axes, .. } => format!("Write[{}]", rules(axes)),
+            Primitive::Contract(Contraction { layouts, pooling }) => {
                 let orders = layouts.into_array().map(|layout| layout.order);
                 format!("Contract{orders:?}{}", pooled(pooling.map(|pooling| pooling.fold)))
             }
-            Op::Attend(attention) => {
+            Primitive::Attend(attention) => {
                 format!("Attend{:?}", Vec::from_iter(attention.steps.iter().map(|step| step.func)))
             }
-            Op::Transform { pooling, .. } => format!("Transform{}", pooled(*pooling)),
+            Primitive::Transform { pooling, .. } => format!("Transform{}", pooled(*pooling)),
             other => format!("{other:?}"),
         };
         let operand = |&id: &Id| match graph[id].op {
-            Op::Literal(bits) => crate::graph::Number::from_bits(bits, graph[id].data_type).to_string(),
-            Op::Iota(axis) => format!("i{axis}"),
-            Op::Size(ref size) => format!("({size})"),
+            Primitive::Literal(bits) => {
+                crate::graph::Number::from_bits(bits, graph[id].data_type).to_string()
+            }
+            Primitive::Iota(axis) => format!("i{axis}"),
+            Primitive::Size(ref size) => format!("({size})"),
             _ => id.to_string(),
         };
         let operands: Vec<String> = node.operands.iter().map(operand).collect();
@@ -58,7 +60,7 @@ impl Display for Definition<'_> {
 
 /// `i2` is the node's own coordinate on axis 2.
 fn rule(axis: &Axis) -> String {
-    let Affine { terms, offset, shift, divisor, edge, length } = match axis {
+    let AffineRule { terms, offset, shift, divisor, edge, length } = match axis {
         Axis::Packed(digits) => {
             let digits =
                 Vec::from_iter(digits.iter().map(|(own, _, length)| format!("{} of {length}", rule(own))));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use super::tuning::{self, MAX_CANDIDATES};
 use super::{Options, Plan};
 use crate::kernel::schedule::{self, Choice, Product, Schedule, Tiling};
@@ -47,11 +47,11 @@ fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<
 }
 
 impl Plan<'_> {
-    pub(super) fn choice(&self, fused: &Fused) -> Choice {
+    pub(super) fn choice(&self, fused: &FusedRegion) -> Choice {
         schedule::choose(&self.lowered.graph, &fused.region, self.traits, self.runs_once(fused))
     }
 
-    pub(super) fn cost(&self, fused: &Fused, schedule: &Schedule) -> u64 {
+    pub(super) fn cost(&self, fused: &FusedRegion, schedule: &Schedule) -> u64 {
         schedule::kernel_cost(&self.lowered.graph, &fused.region, schedule, self.traits)
     }
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashMap;
 
 use super::Place;
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use super::lower::Lowered;
 use crate::kernel::Target;
 use crate::kernel::primitive::Id;
@@ -16,19 +16,19 @@ use crate::kernel::primitive::Id;
 /// How many of the largest values are placed by first fit, which takes quadratic time.
 const FITTED: usize = 2048;
 
-struct Request {
+struct ScratchRequest {
     bytes: u64,
     /// From the first step that writes the value to the last that reads it.
     steps: RangeInclusive<usize>,
 }
 
-pub(super) struct Layout {
+pub(super) struct ScratchLayout {
     /// The block of each value, and its offset there.
     pub places: FxHashMap<Id, (Place, u64)>,
     pub blocks: Vec<u64>,
 }
 
-impl Layout {
+impl ScratchLayout {
     pub fn bytes(&self) -> u64 {
         self.blocks.iter().sum()
     }
@@ -37,17 +37,18 @@ impl Layout {
 /// Places the result of each region that is neither a weight nor one of `ports`.
 pub(super) fn lay_out(
     lowered: &Lowered,
-    regions: &[Fused],
+    regions: &[FusedRegion],
     ports: &FxHashMap<Id, Place>,
     target: &Target,
-) -> Layout {
-    let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<Request>::new());
+) -> ScratchLayout {
+    let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<ScratchRequest>::new());
     let regions =
         regions.iter().map(|fused| &fused.region).filter(|region| !lowered.is_constant(region.result));
     for (step, region) in regions.enumerate() {
         if !ports.contains_key(&region.result) {
             numbers.entry(region.result).or_insert_with(|| {
-                requests.push(Request { bytes: lowered.graph[region.result].bytes(), steps: step..=step });
+                requests
+                    .push(ScratchRequest { bytes: lowered.graph[region.result].bytes(), steps: step..=step });
                 requests.len() - 1
             });
         }
@@ -57,11 +58,11 @@ pub(super) fn lay_out(
     }
     let (places, blocks) = fit(&requests, target);
     let place = |number: usize| (Place::Scratch(places[number].0), places[number].1);
-    Layout { places: numbers.into_iter().map(|(id, number)| (id, place(number))).collect(), blocks }
+    ScratchLayout { places: numbers.into_iter().map(|(id, number)| (id, place(number))).collect(), blocks }
 }
 
 /// The block and the offset for each request, and the size of each block.
-fn fit(requests: &[Request], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
+fn fit(requests: &[ScratchRequest], target: &Target) -> (Vec<(usize, u64)>, Vec<u64>) {
     let alignment = u64::from(target.offset_alignment).max(16);
     let size = |request: usize| requests[request].bytes.next_multiple_of(alignment);
     let largest = (0..requests.len()).map(size).max().unwrap_or(0);

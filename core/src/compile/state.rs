@@ -3,21 +3,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Place;
-use super::fuse::Fused;
+use super::fuse::FusedRegion;
 use super::lower::Lowered;
-use crate::kernel::Region;
-use crate::kernel::primitive::{Id, Op};
+use crate::kernel::KernelRegion;
+use crate::kernel::primitive::{Id, Primitive};
 
 /// Returns the places of the nodes that live in the caller's tensors, and removes the copies that an update
 /// in place makes unnecessary.
-pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHashMap<Id, Place> {
+pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<FusedRegion>) -> FxHashMap<Id, Place> {
     let graph = &lowered.graph;
     let inputs = lowered.inputs.iter().enumerate().map(|(index, &id)| (id, Place::Input(index)));
     let outputs = lowered.outputs.iter().enumerate().map(|(index, &id)| (id, Place::Output(index)));
     let mut places: FxHashMap<Id, Place> = inputs.chain(outputs).collect();
 
-    let (mut readers, mut writers) = <(FxHashMap<Id, Vec<&Region>>, FxHashMap<Id, Vec<&Region>>)>::default();
-    for Fused { region, .. } in regions.iter().filter(|_| !lowered.states.is_empty()) {
+    let (mut readers, mut writers) =
+        <(FxHashMap<Id, Vec<&KernelRegion>>, FxHashMap<Id, Vec<&KernelRegion>>)>::default();
+    for FusedRegion { region, .. } in regions.iter().filter(|_| !lowered.states.is_empty()) {
         region.leaves.iter().for_each(|&leaf| readers.entry(leaf).or_default().push(region));
         writers.entry(region.result).or_default().push(region);
     }
@@ -26,17 +27,17 @@ pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<Fused>) -> FxHash
         let (old, new, place) =
             (lowered.inputs[state.input], lowered.outputs[state.output], Place::Input(state.input));
         // A scatter starts by copying its input whole.
-        let copies_old = |region: &Region| {
+        let copies_old = |region: &KernelRegion| {
             let root = &graph[region.root];
-            matches!(root.op, Op::Write { .. })
+            matches!(root.op, Primitive::Write { .. })
                 && root.operands[..] == [old]
                 && root.shape == graph[new].shape
-                || matches!((&root.op, &root.operands[..]), (Op::Write { axes, .. }, &[read])
-                    if graph[read].operands[..] == [old] && matches!(&graph[read].op, Op::Reindex(own) if own.axes == *axes && axes[0].varies()))
+                || matches!((&root.op, &root.operands[..]), (Primitive::Write { axes, .. }, &[read])
+                    if graph[read].operands[..] == [old] && matches!(&graph[read].op, Primitive::Reindex(own) if own.axes == *axes && axes[0].varies()))
         };
-        let (copies, writes): (Vec<&Region>, Vec<&Region>) =
+        let (copies, writes): (Vec<&KernelRegion>, Vec<&KernelRegion>) =
             writers[&new].iter().partition(|region| copies_old(region));
-        let is_copy = |region: &Region| copies.iter().any(|copy| copy.root == region.root);
+        let is_copy = |region: &KernelRegion| copies.iter().any(|copy| copy.root == region.root);
         let mut reads = readers.get(&old).into_iter().flatten().filter(|region| !is_copy(region));
         if reads.all(|read| writes.iter().all(|write| read.root < write.root)) {
             places.insert(new, place);

@@ -10,7 +10,7 @@ use super::Plan;
 use crate::Result;
 use crate::kernel::Module;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::Order;
+use crate::kernel::primitive::MemoryOrder;
 use crate::kernel::schedule::{Choice, Product, Schedule, Tiling, Unit};
 
 /// How many schedules of one problem the tuner may try.
@@ -106,7 +106,9 @@ impl Plan<'_> {
 pub(super) fn problem_key(product: &Product) -> u64 {
     let Product { batch, sizes, k, depth, layouts, unit, integer, stored, pooled, terms, typical } = *product;
     let orders = layouts.into_array().map(|layout| match layout.order {
-        Order::Sliding { stride, width, .. } => format!("Sliding {{ stride: {stride}, width: {width} }}"),
+        MemoryOrder::Sliding { stride, width, .. } => {
+            format!("Sliding {{ stride: {stride}, width: {width} }}")
+        }
         order => format!("{order:?}"),
     });
     let (sizes, orders, bits) =

@@ -56,8 +56,8 @@ impl Constant {
     /// A range of the bytes, or `None` if they are on the device. Equal ranges of one constant have the same
     /// id.
     pub(crate) fn part(&self, range: Range<usize>) -> Option<Self> {
-        struct Part(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
-        impl AsRef<[u8]> for Part {
+        struct ByteRange(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>);
+        impl AsRef<[u8]> for ByteRange {
             fn as_ref(&self) -> &[u8] {
                 &(*self.0).as_ref()[self.1.clone()]
             }
@@ -65,7 +65,7 @@ impl Constant {
         let ConstantData::Host(bytes) = &self.data else { return None };
         // The top bit keeps these ids apart from those that the counter gives.
         let id = BuildHasherDefault::<DefaultHasher>::new().hash_one((self.id, &range)) | 1 << 63;
-        Some(Self { id, data: ConstantData::Host(Arc::new(Part(bytes.clone(), range))) })
+        Some(Self { id, data: ConstantData::Host(Arc::new(ByteRange(bytes.clone(), range))) })
     }
 
     /// The bits of its element, if it has only one and that is in host memory.

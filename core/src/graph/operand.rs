@@ -7,20 +7,20 @@ use super::{DataType, Descriptor, Size, Value};
 
 /// `MLOperand`. Cheap to clone, and keeps neither its builder nor any constant alive.
 #[derive(Clone, Debug)]
-pub struct Operand(Arc<Inner>);
+pub struct Operand(Arc<OperandInner>);
 
 #[derive(Debug)]
-struct Inner {
+struct OperandInner {
     builder: u64,
     value: Value,
     descriptor: Descriptor,
     sizes: Option<Sizes>,
     size_texts: OnceLock<Vec<String>>,
-    origin: Origin,
+    origin: OperandOrigin,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum OperandOrigin {
     Input(String),
     Constant,
     Computed,
@@ -32,9 +32,16 @@ impl Operand {
         value: Value,
         descriptor: Descriptor,
         sizes: Option<Sizes>,
-        origin: Origin,
+        origin: OperandOrigin,
     ) -> Self {
-        Self(Arc::new(Inner { builder, value, descriptor, sizes, size_texts: OnceLock::new(), origin }))
+        Self(Arc::new(OperandInner {
+            builder,
+            value,
+            descriptor,
+            sizes,
+            size_texts: OnceLock::new(),
+            origin,
+        }))
     }
 
     pub fn descriptor(&self) -> &Descriptor {
@@ -75,13 +82,13 @@ impl Operand {
     /// The name, if this is an input of the graph.
     pub fn input_name(&self) -> Option<&str> {
         match &self.0.origin {
-            Origin::Input(name) => Some(name),
-            Origin::Constant | Origin::Computed => None,
+            OperandOrigin::Input(name) => Some(name),
+            OperandOrigin::Constant | OperandOrigin::Computed => None,
         }
     }
 
     pub fn is_constant(&self) -> bool {
-        self.0.origin == Origin::Constant
+        self.0.origin == OperandOrigin::Constant
     }
 
     /// What this operand is in the network that its builder finishes.
@@ -94,7 +101,7 @@ impl Operand {
     }
 
     pub(super) fn is_computed(&self) -> bool {
-        self.0.origin == Origin::Computed
+        self.0.origin == OperandOrigin::Computed
     }
 
     /// A descriptor of the same data type.

@@ -3,10 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Region;
+use super::KernelRegion;
 use super::needed::Needed;
-use super::primitive::{Affine, Axis, Edge, Func, Graph, Id, Op, matching_runs};
-use super::wgsl::{Code, Expr, Index, Memory, Scalar, Store, emit};
+use super::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveGraph, matching_runs};
+use super::wgsl::{Code, ElementStore, Expr, Index, Scalar, StorageBuffer, emit};
 use crate::graph::{DataType, Size};
 
 /// One element of a heavy primitive's result.
@@ -19,20 +19,25 @@ pub(super) struct Element {
 }
 
 /// Writes the code of one kernel.
-pub(super) struct Fused<'a> {
-    pub graph: &'a Graph,
-    pub region: &'a Region,
+pub(super) struct KernelWriter<'a> {
+    pub graph: &'a PrimitiveGraph,
+    pub region: &'a KernelRegion,
     pub code: Code,
     /// The buffers of the region's leaves, then that of its result.
-    pub buffers: Vec<Memory>,
+    pub buffers: Vec<StorageBuffer>,
     loaded: FxHashMap<(Id, Vec<Index>), Scalar>,
     prefetched: FxHashSet<(Id, Vec<Index>)>,
     /// The element of the heavy primitive that is being stored.
     current: Option<Scalar>,
 }
 
-impl<'a> Fused<'a> {
-    pub fn new(graph: &'a Graph, region: &'a Region, buffers: Vec<Memory>, code: Code) -> Self {
+impl<'a> KernelWriter<'a> {
+    pub fn new(
+        graph: &'a PrimitiveGraph,
+        region: &'a KernelRegion,
+        buffers: Vec<StorageBuffer>,
+        code: Code,
+    ) -> Self {
         Self {
             graph,
             region,
@@ -61,11 +66,11 @@ impl<'a> Fused<'a> {
         match &node.op {
             _ if !self.prefetched.insert((id, coordinates.to_vec())) => {}
             _ if self.region.leaves.contains(&id) => drop(self.load(id, coordinates)),
-            Op::Reshape => {
+            Primitive::Reshape => {
                 let inner = self.reshape(coordinates, &node.shape, &self.graph[node.operands[0]].shape);
                 self.prefetch(node.operands[0], &inner);
             }
-            Op::Reindex(reindex) => {
+            Primitive::Reindex(reindex) => {
                 let (inner, _) =
                     self.follow(id, &reindex.axes, coordinates, &self.graph[node.operands[0]].shape);
                 self.prefetch(node.operands[0], &inner);
@@ -81,28 +86,28 @@ impl<'a> Fused<'a> {
             return self.buffers[leaf].load(&mut self.code, &index);
         }
         match &node.op {
-            &Op::Literal(bits) => Scalar::literal(node.data_type, bits),
-            &Op::Iota(axis) => {
+            &Primitive::Literal(bits) => Scalar::literal(node.data_type, bits),
+            &Primitive::Iota(axis) => {
                 let coordinate = self.code.render(&coordinates[axis]);
                 let coordinate = Scalar::new(DataType::Uint32, emit!(self.code, "{}", coordinate));
                 self.code.apply(Func::Cast, node.data_type, &[coordinate])
             }
-            Op::Size(size) => {
+            Primitive::Size(size) => {
                 let size = self.code.size(size);
                 let size = Scalar::new(DataType::Int32, emit!(self.code, "i32({})", size));
                 self.code.apply(Func::Cast, node.data_type, &[size])
             }
-            &Op::Map(func) => {
+            &Primitive::Map(func) => {
                 let operands: Vec<_> = node.operands.iter().map(|&id| self.load(id, coordinates)).collect();
                 self.code.apply_as_written(func, node.data_type, &operands)
             }
-            Op::Pin | Op::Write { .. } => self.load(node.operands[0], coordinates),
-            Op::Reshape => {
+            Primitive::Pin | Primitive::Write { .. } => self.load(node.operands[0], coordinates),
+            Primitive::Reshape => {
                 let source = node.operands[0];
                 let inner = self.reshape(coordinates, &node.shape, &self.graph[source].shape);
                 self.load(source, &inner)
             }
-            Op::Reindex(reindex) => {
+            Primitive::Reindex(reindex) => {
                 let source = node.operands[0];
                 let (inner, inside) = self.follow(id, &reindex.axes, coordinates, &self.graph[source].shape);
                 let value = self.load(source, &inner);
@@ -167,7 +172,7 @@ impl<'a> Fused<'a> {
         size: u32,
     ) -> (Index, Option<Expr>) {
         let (writes, mut position, mut real) =
-            (matches!(self.graph[id].op, Op::Write { .. }), None::<Expr>, None);
+            (matches!(self.graph[id].op, Primitive::Write { .. }), None::<Expr>, None);
         for (rule, capacity, length) in digits.iter().filter(|digit| digit.1 > 1) {
             let own = self.follow(id, std::slice::from_ref(rule), coordinates, &[*capacity]).0.swap_remove(0);
             let code = &mut self.code;
@@ -187,7 +192,7 @@ impl<'a> Fused<'a> {
         (code.opaque(position, size.into()), real)
     }
 
-    fn edge(&mut self, position: Index, affine: &Affine, size: u32) -> (Index, Option<Expr>) {
+    fn edge(&mut self, position: Index, affine: &AffineRule, size: u32) -> (Index, Option<Expr>) {
         let code = &mut self.code;
         let (position, remainder) = code.divide(&position, affine.divisor.into());
         match (affine.edge, &affine.length) {
@@ -227,7 +232,7 @@ impl<'a> Fused<'a> {
             for &view in &region.epilogue_views {
                 let (node, source) = (&graph[view], &graph[graph[view].operands[0]]);
                 coordinates = match &node.op {
-                    Op::Reindex(reindex) => {
+                    Primitive::Reindex(reindex) => {
                         let origins = reindex.inverse(&source.shape, &node.shape).expect("fusion checked it");
                         let origin = |(axis, start): (usize, i64)| coordinates[axis].clone() - start;
                         origins.iter().map(|axis| axis.map(origin).unwrap_or_default()).collect()
@@ -254,10 +259,10 @@ impl<'a> Fused<'a> {
     }
 
     /// The store of the root's element at `coordinates`, if `guard` holds.
-    pub fn result(&mut self, coordinates: &[Index], mut guard: Option<Expr>) -> Store {
+    pub fn result(&mut self, coordinates: &[Index], mut guard: Option<Expr>) -> ElementStore {
         let (id, root) = (self.region.root, &self.graph[self.region.root]);
         let index = match &root.op {
-            Op::Write { axes, target, bounds } => {
+            Primitive::Write { axes, target, bounds } => {
                 let (destination, inside) = self.follow(id, axes, coordinates, target);
                 guard = bounds.iter().fold(self.code.both(guard, inside), |guard, (axis, length)| {
                     let real =
@@ -268,7 +273,7 @@ impl<'a> Fused<'a> {
             }
             _ => self.code.flatten(coordinates, &root.shape),
         };
-        Store { index, value: self.load(id, coordinates), guard }
+        ElementStore { index, value: self.load(id, coordinates), guard }
     }
 
     /// The needed elements of the heavy primitive, or else of the root.
@@ -281,7 +286,7 @@ impl<'a> Fused<'a> {
         self.graph.lengths.get(&self.region.heavy?)
     }
 
-    pub fn write(&mut self, stores: Vec<Store>) {
+    pub fn write(&mut self, stores: Vec<ElementStore>) {
         self.buffers[self.region.leaves.len()].store(&mut self.code, stores);
     }
 }

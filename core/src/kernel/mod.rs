@@ -1,6 +1,6 @@
 //! WGSL generators, one per family of kernels, and their schedules.
 //!
-//! The compiler lowers operators to [`primitive`]s and cuts the result into [`Region`]s. Each region
+//! The compiler lowers operators to [`primitive`]s and cuts the result into [`KernelRegion`]s. Each region
 //! becomes one kernel, written for its exact shapes.
 
 #![forbid(unsafe_code)]
@@ -28,21 +28,21 @@ pub use traits::{FastPath, MatrixDialect, MatrixUnit, Traits};
 
 pub(crate) use shader::{Features, Module};
 pub(crate) use sizes::{MAX_SIZES, SizeTable};
-pub(crate) use template::{Instance, Parameter, Template};
+pub(crate) use template::{Parameter, SharedShader, Template};
 pub(crate) use traits::MESA_LOOP_CAP;
 
 use crate::graph::Size;
-use fused::Fused;
-use primitive::{Axis, Graph, Id, Op};
+use fused::KernelWriter;
+use primitive::{Axis, Id, Primitive, PrimitiveGraph};
 use schedule::Schedule;
-use wgsl::Memory;
+use wgsl::StorageBuffer;
 
 /// WebGPU's default limit on the workgroups along one dimension of a dispatch.
 pub(crate) const MAX_WORKGROUPS: u64 = 65_535;
 
 /// The primitives that one kernel computes: `root`, and all nodes between it and `leaves`.
 #[derive(Clone, Debug)]
-pub(crate) struct Region {
+pub(crate) struct KernelRegion {
     pub root: Id,
     /// The node whose buffer is written: the root, or the `Assemble` that it is a part of.
     pub result: Id,
@@ -82,25 +82,25 @@ pub(crate) enum Unsupported {
 /// A `sliced` kernel can be dispatched in parts: its workgroups lie along one dimension, however many
 /// they are, and it has a [`Parameter::FirstWorkgroup`].
 pub(crate) fn generate(
-    graph: &Graph,
-    region: &Region,
+    graph: &PrimitiveGraph,
+    region: &KernelRegion,
     schedule: &Schedule,
     traits: &Traits,
     sizes: &SizeTable,
     sliced: bool,
     is_weight: impl Fn(Id) -> bool,
 ) -> Result<Kernel, Unsupported> {
-    let buffer = |name, id: Id, access| Memory::new(name, &graph[id], access, traits);
+    let buffer = |name, id: Id, access| StorageBuffer::new(name, &graph[id], access, traits);
     let leaves = region.leaves.iter().enumerate().map(|(number, &id)| {
         buffer(format!("operand{number}"), id, if is_weight(id) { Access::Read } else { Access::ReadWrite })
     });
     let mut result = buffer("result".into(), region.result, Access::ReadWrite);
     result.contended = matches!(&graph[region.root].op,
-        Op::Write { axes, .. } if axes.iter().any(Axis::looks_up));
+        Primitive::Write { axes, .. } if axes.iter().any(Axis::looks_up));
 
     let write = |buffers| {
         let mut kernel =
-            Fused::new(graph, region, buffers, wgsl::Code::new(traits, sliced).with_sizes(sizes));
+            KernelWriter::new(graph, region, buffers, wgsl::Code::new(traits, sliced).with_sizes(sizes));
         family::write(&mut kernel, schedule);
         (kernel.code, kernel.buffers)
     };

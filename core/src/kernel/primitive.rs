@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::needed::Needed;
 use super::pair::{Pair, Side};
-pub(crate) use super::reindex::{Affine, Axis, Edge, Reindex, matching_runs};
+pub(crate) use super::reindex::{AffineRule, Axis, Edge, Reindex, matching_runs};
 use crate::graph::{DataType, Size};
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -21,7 +21,7 @@ pub(crate) fn count(shape: &[u32]) -> u64 {
     shape.iter().fold(1, |count: u64, &size| count.saturating_mul(size.into()))
 }
 
-/// A node of a [`Graph`]. Operands have lower ids than their readers.
+/// A node of a [`PrimitiveGraph`]. Operands have lower ids than their readers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Id(u32);
 
@@ -38,16 +38,16 @@ impl fmt::Display for Id {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Graph {
-    nodes: Vec<Node>,
+pub(crate) struct PrimitiveGraph {
+    nodes: Vec<PrimitiveNode>,
     needed: FxHashMap<Id, Needed>,
     /// For each heavy node whose loop may end early, the length after which the terms no longer change the
     /// result.
     pub lengths: FxHashMap<Id, Size>,
 }
 
-impl Graph {
-    pub fn push(&mut self, node: Node) -> Id {
+impl PrimitiveGraph {
+    pub fn push(&mut self, node: PrimitiveNode) -> Id {
         self.nodes.push(node);
         Id(self.nodes.len() as u32 - 1)
     }
@@ -69,8 +69,10 @@ impl Graph {
     pub fn is_invertible(&self, id: Id) -> bool {
         let node = &self[id];
         match &node.op {
-            Op::Reindex(reindex) => reindex.inverse(&self[node.operands[0]].shape, &node.shape).is_some(),
-            op => *op == Op::Reshape,
+            Primitive::Reindex(reindex) => {
+                reindex.inverse(&self[node.operands[0]].shape, &node.shape).is_some()
+            }
+            op => *op == Primitive::Reshape,
         }
     }
 
@@ -85,7 +87,7 @@ impl Graph {
     /// Whether the node only converts float16 to float32.
     pub fn widens(&self, id: Id) -> bool {
         let node = &self[id];
-        matches!(node.op, Op::Map(Func::Cast | Func::Identity))
+        matches!(node.op, Primitive::Map(Func::Cast | Func::Identity))
             && (self[node.operands[0]].data_type, node.data_type) == (DataType::Float16, DataType::Float32)
     }
 
@@ -101,7 +103,7 @@ impl Graph {
         let source = node.operands[0];
         let inner = self.innermost_axis(source)?;
         match &node.op {
-            Op::Reindex(Reindex { axes, .. }) => {
+            Primitive::Reindex(Reindex { axes, .. }) => {
                 let innermost = match &axes[inner] {
                     Axis::Packed(digits) => &digits.last()?.0,
                     rule => rule,
@@ -122,37 +124,37 @@ impl Graph {
     }
 }
 
-impl Index<Id> for Graph {
-    type Output = Node;
+impl Index<Id> for PrimitiveGraph {
+    type Output = PrimitiveNode;
 
-    fn index(&self, id: Id) -> &Node {
+    fn index(&self, id: Id) -> &PrimitiveNode {
         &self.nodes[id.index()]
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Node {
-    pub op: Op,
+pub(crate) struct PrimitiveNode {
+    pub op: Primitive,
     pub operands: SmallVec<[Id; 3]>,
     /// Both float types are computed as float32 and may be mixed; this says how a result is stored.
     pub data_type: DataType,
     pub shape: Shape,
 }
 
-impl Node {
+impl PrimitiveNode {
     pub fn count(&self) -> u64 {
         count(&self.shape)
     }
 
     /// Whether the node only remaps the coordinates of its one operand.
     pub fn is_view(&self) -> bool {
-        matches!(self.op, Op::Reshape | Op::Reindex(_)) && self.operands.len() == 1
+        matches!(self.op, Primitive::Reshape | Primitive::Reindex(_)) && self.operands.len() == 1
     }
 
     /// Whether the node is a view that may give its fill value.
     pub fn fills(&self) -> bool {
-        let fills = |axis: &Axis| matches!(axis, Axis::Affine(Affine { edge: Edge::Fill, .. }));
-        matches!(&self.op, Op::Reindex(reindex) if reindex.axes.iter().any(fills))
+        let fills = |axis: &Axis| matches!(axis, Axis::Affine(AffineRule { edge: Edge::Fill, .. }));
+        matches!(&self.op, Primitive::Reindex(reindex) if reindex.axes.iter().any(fills))
     }
 
     /// The pairs of operands of a contraction.
@@ -167,7 +169,7 @@ impl Node {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+pub(crate) enum Primitive {
     /// The graph's input with this index.
     Input(usize),
     /// The constant with this id.
@@ -312,14 +314,14 @@ pub(crate) enum Argument {
 /// incorrect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
-    pub order: Order,
+    pub order: MemoryOrder,
     /// The size of an element.
     pub bits: u32,
 }
 
 /// The direction in which an operand is contiguous in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Order {
+pub(crate) enum MemoryOrder {
     /// The operand is a weight, and has been packed in the order that the device prefers.
     Packed,
     /// Contiguous along its rows, or along its columns if it is the second operand.
@@ -335,7 +337,7 @@ pub(crate) enum Order {
     Scattered,
 }
 
-impl Op {
+impl Primitive {
     /// Whether a kernel can produce the elements without a buffer.
     pub fn is_free(&self) -> bool {
         matches!(self, Self::Literal(_) | Self::Iota(_) | Self::Size(_))

@@ -16,7 +16,7 @@ pub(crate) struct Reindex {
 /// How one coordinate in another tensor follows from a node's own coordinates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Axis {
-    Affine(Affine),
+    Affine(AffineRule),
     /// The value of this operand, clamped to the axis; a negative one counts from the end.
     Lookup(usize),
     /// The position in a tightly packed tensor of several coordinates, outermost first. Beyond their real
@@ -29,14 +29,15 @@ impl Axis {
     pub fn varies(&self) -> bool {
         matches!(
             self,
-            Self::Packed(_) | Self::Affine(Affine { shift: Some(_), .. } | Affine { length: Some(_), .. })
+            Self::Packed(_)
+                | Self::Affine(AffineRule { shift: Some(_), .. } | AffineRule { length: Some(_), .. })
         )
     }
 
     /// Whether coordinates beyond the end of the axis map back into it, so that several read the same
     /// element.
     pub fn repeats(&self) -> bool {
-        matches!(self, Self::Affine(Affine { edge: Edge::Wrap | Edge::Reflect, .. }))
+        matches!(self, Self::Affine(AffineRule { edge: Edge::Wrap | Edge::Reflect, .. }))
     }
 
     pub fn looks_up(&self) -> bool {
@@ -49,7 +50,7 @@ impl Axis {
 
 /// `(offset + shift + Σ factor * coordinate) / divisor`, then `edge`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Affine {
+pub(crate) struct AffineRule {
     /// Pairs of one of the node's axes and its factor.
     pub terms: SmallVec<[(usize, i64); 2]>,
     pub offset: i64,
@@ -73,7 +74,7 @@ pub(crate) enum Edge {
     Fill,
 }
 
-impl Affine {
+impl AffineRule {
     pub fn new(terms: &[(usize, i64)], offset: i64) -> Self {
         Self { terms: terms.into(), offset, shift: None, divisor: 1, edge: Edge::Inside, length: None }
     }
@@ -113,8 +114,9 @@ impl Reindex {
     pub fn inverse(&self, source: &[u32], shape: &[u32]) -> Option<Vec<Option<(usize, i64)>>> {
         let mut origins = vec![None; shape.len()];
         for (index, axis) in self.axes.iter().enumerate() {
-            let Axis::Affine(Affine { terms, offset, shift: None, divisor: 1, edge: Edge::Inside, .. }) =
-                axis
+            let Axis::Affine(AffineRule {
+                terms, offset, shift: None, divisor: 1, edge: Edge::Inside, ..
+            }) = axis
             else {
                 return None;
             };

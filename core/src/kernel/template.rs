@@ -73,7 +73,7 @@ pub(crate) struct Template {
 }
 
 /// One shader for several kernels.
-pub(crate) struct Instance {
+pub(crate) struct SharedShader {
     pub module: Module,
     /// The contents of each kernel's uniform buffer. They are empty if the kernels do not differ.
     pub uniforms: Vec<Vec<u32>>,
@@ -87,7 +87,7 @@ impl Template {
 
     /// One shader for all of `kernels`, each given by its parameters. `None` if the parameters that differ
     /// exceed a uniform buffer.
-    pub fn share(&self, kernels: &[&[Parameter]]) -> Option<Instance> {
+    pub fn share(&self, kernels: &[&[Parameter]]) -> Option<SharedShader> {
         let mut uniforms = vec![Vec::new(); kernels.len()];
         // Two gaps share a uniform slot if they are equal to each other in every kernel.
         let mut slots = FxHashMap::<Vec<u32>, usize>::default();
@@ -120,6 +120,6 @@ impl Template {
         }
         let shader = Shader { source: source + &self.prelude + &main, bindings };
         let module = Module { shader: shader.into(), features: self.features };
-        (slots.len() <= MAX_UNIFORM_WORDS).then_some(Instance { module, uniforms })
+        (slots.len() <= MAX_UNIFORM_WORDS).then_some(SharedShader { module, uniforms })
     }
 }

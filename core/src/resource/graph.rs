@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::bind_groups::Key;
 use super::sizes::SizeBuffers;
-use super::{Memory, Named, Store, Upload};
+use super::{Memory, Named, SizesWriter, Store};
 use crate::compile::sizing::Sizing;
 use crate::compile::{Binding, NamedDescriptor, Place, Program, Step};
 use crate::error::refuse;
@@ -34,9 +34,9 @@ pub struct StepInfo {
 
 /// `MLGraph`: compiled, initialised and immutable.
 #[derive(Clone)]
-pub struct Graph(Arc<Inner>);
+pub struct Graph(Arc<GraphInner>);
 
-struct Inner {
+struct GraphInner {
     store: Arc<Store>,
     label: String,
     inputs: Vec<NamedDescriptor>,
@@ -62,7 +62,7 @@ impl Graph {
         (label, slice_count): (&str, u32),
         (program, sizing): (Program, Sizing),
         states: Vec<(usize, usize)>,
-        pipelines: &FxHashMap<usize, Arc<Pipeline>>,
+        pipelines: &FxHashMap<usize, Arc<CompiledShader>>,
         weights: FxHashMap<usize, Arc<Memory>>,
     ) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -113,7 +113,7 @@ impl Graph {
         };
 
         let index = |ports: &[NamedDescriptor]| ports.iter().map(|port| port.name.clone()).zip(0..).collect();
-        Self(Arc::new(Inner {
+        Self(Arc::new(GraphInner {
             store: store.clone(),
             label: label.to_owned(),
             indices: [index(&inputs), index(&outputs)],
@@ -230,7 +230,7 @@ fn step_label(operators: &[String]) -> String {
 }
 
 /// A compiled shader, shared by the graphs of a context.
-pub(crate) struct Pipeline {
+pub(crate) struct CompiledShader {
     pub object: Object,
     pub shader: Arc<Shader>,
 }
@@ -253,14 +253,14 @@ pub(crate) struct Executable {
     /// tensors change.
     steps: [Vec<ReadyStep>; 2],
     /// The first step with each distinct pipeline and bindings: those that are not outer, then the others.
-    groups: [Vec<(Arc<Pipeline>, Step)>; 2],
+    groups: [Vec<(Arc<CompiledShader>, Step)>; 2],
     weights: FxHashMap<usize, Arc<Memory>>,
     sizes: SizeBuffers,
 }
 
 impl Executable {
     /// Returns a buffer for `queue` that holds `words`, the sizes of one dispatch.
-    pub fn sizes(&self, words: Vec<u32>, queue: usize, upload: Upload) -> Result<Arc<Memory>> {
+    pub fn sizes(&self, words: Vec<u32>, queue: usize, upload: SizesWriter) -> Result<Arc<Memory>> {
         self.sizes.holding(words, &self.store, queue, upload)
     }
 
@@ -326,7 +326,7 @@ impl Executable {
                 let (memory, start) = locate(binding.place);
                 memory.range(start + binding.offset, port.copied().unwrap_or(binding.size))
             };
-            let bind = |(pipeline, step): &(Arc<Pipeline>, Step)| {
+            let bind = |(pipeline, step): &(Arc<CompiledShader>, Step)| {
                 let group = self.store.bind_ranges(pipeline, step.bindings.iter().map(range).collect())?;
                 Ok((pipeline.object.clone(), group))
             };
@@ -342,7 +342,7 @@ impl Executable {
 
 impl Store {
     /// Compiles a shader, and adds the pipeline to the cache for later builds.
-    pub fn compile(&self, label: &str, module: &Module) -> Result<Arc<Pipeline>> {
+    pub fn compile(&self, label: &str, module: &Module) -> Result<Arc<CompiledShader>> {
         let object = self.gpu.create(|device| device.create_pipeline(label, module)).map_err(|error| {
             let kind = if error.kind() == ErrorKind::Unknown { ErrorKind::Operation } else { error.kind() };
             match label {
@@ -350,7 +350,7 @@ impl Store {
                 _ => Error::new(kind, format_args!("cannot compile the kernel of {label}: {error}")),
             }
         })?;
-        let pipeline = Arc::new(Pipeline { object, shader: module.shader.clone() });
+        let pipeline = Arc::new(CompiledShader { object, shader: module.shader.clone() });
         self.pipelines.insert(module.shader.clone(), &pipeline);
         Ok(pipeline)
     }
@@ -358,7 +358,7 @@ impl Store {
     /// Creates the bind group of `step`, given the memory and offset at which each place starts.
     pub fn bind_step<'a>(
         &self,
-        pipeline: &Pipeline,
+        pipeline: &CompiledShader,
         step: &Step,
         locate: impl Fn(Place) -> (&'a Memory, u64),
     ) -> Result<Object> {
@@ -372,7 +372,7 @@ impl Store {
     }
 
     /// Creates a bind group with one of `entries` for each binding of `pipeline`.
-    pub fn bind_ranges(&self, pipeline: &Pipeline, entries: Vec<gpu::Range>) -> Result<Object> {
+    pub fn bind_ranges(&self, pipeline: &CompiledShader, entries: Vec<gpu::Range>) -> Result<Object> {
         // WebGPU forbids this, but wgpu-core does not check it.
         debug_assert!(
             !entries.iter().zip(&pipeline.shader.bindings).enumerate().any(|(index, (a, access))| {

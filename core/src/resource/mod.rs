@@ -23,13 +23,13 @@ pub use conversion::{
     ChannelOrder, ChromaSiting, ColorModel, ColorRange, Conversion, ConversionDirection, ConversionOptions,
     ConversionSettings, Filter, Region, Srgb, YCbCr,
 };
-pub(crate) use graph::{Executable, Pipeline};
+pub(crate) use graph::{CompiledShader, Executable};
 pub use graph::{Graph, StepInfo};
 pub use memory::MemoryTotals;
 pub(crate) use memory::{Memory, Named, Purpose, Resource};
 pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
-pub(crate) use sizes::{Given, Upload};
+pub(crate) use sizes::{Given, SizesWriter};
 pub use store::FastPathMode;
 pub(crate) use store::Store;
 pub use tensor::{Tensor, TensorOptions};

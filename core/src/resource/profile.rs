@@ -22,9 +22,9 @@ pub struct StepTime {
 
 /// Holds the times of the latest run of each step in the dispatches that name it.
 #[derive(Clone)]
-pub struct Profile(Arc<Inner>);
+pub struct Profile(Arc<ProfileInner>);
 
-struct Inner {
+struct ProfileInner {
     graph: Graph,
     period: f32,
     query_sets: Vec<Object>,
@@ -51,7 +51,7 @@ impl Profile {
         let size = steps.min(STEPS_PER_SET) as u64 * STEP_BYTES;
         let resolved =
             store.gpu.create(|device| device.create_buffer(label, size, BufferKind::Timestamps, lane))?;
-        Ok(Self(Arc::new(Inner { graph: graph.clone(), period, query_sets, resolved, ticks })))
+        Ok(Self(Arc::new(ProfileInner { graph: graph.clone(), period, query_sets, resolved, ticks })))
     }
 
     pub fn label(&self) -> &str {

@@ -25,14 +25,14 @@ pub(crate) enum Block {
 }
 
 #[derive(Default)]
-pub(super) struct Scratch(Mutex<State>);
+pub(super) struct Scratch(Mutex<ScratchState>);
 
 /// The blocks, by queue and purpose.
-type Blocks = FxHashMap<(usize, Block), Arc<Memory>>;
+type QueueBlocks = FxHashMap<(usize, Block), Arc<Memory>>;
 
 #[derive(Default)]
-struct State {
-    blocks: Blocks,
+struct ScratchState {
+    blocks: QueueBlocks,
     /// The block sizes of each live graph.
     needs: FxHashMap<u64, Vec<u64>>,
 }
@@ -41,7 +41,7 @@ impl Store {
     /// A block of at least `size` bytes, for use on `queue` only.
     pub fn block(self: &Arc<Self>, queue: usize, block: Block, size: u64) -> Result<Arc<Memory>> {
         let fitting =
-            |blocks: &Blocks| blocks.get(&(queue, block)).filter(|memory| memory.size >= size).cloned();
+            |blocks: &QueueBlocks| blocks.get(&(queue, block)).filter(|memory| memory.size >= size).cloned();
         self.gpu.postpone_releases(|| {
             if let Some(memory) = fitting(&self.scratch.0.lock().blocks) {
                 return Ok(memory);
@@ -64,7 +64,7 @@ impl Scratch {
 
     /// Returns the blocks that are now larger than any graph needs, to be dropped outside the lock.
     pub fn remove_graph(&self, graph: u64, may_shrink: bool) -> Vec<Arc<Memory>> {
-        let State { blocks, needs } = &mut *self.0.lock();
+        let ScratchState { blocks, needs } = &mut *self.0.lock();
         needs.remove(&graph);
         let needed = |block, size| match block {
             Block::Scratch(index) => {

@@ -16,7 +16,7 @@ use crate::graph::{Descriptor, Dimension, Size};
 pub(crate) type Given = SmallVec<[u32; 4]>;
 
 /// Writes bytes to newly allocated memory, before the next work on its queue.
-pub(crate) type Upload<'a> = &'a dyn Fn(&Arc<Memory>, &[u8]) -> Result<()>;
+pub(crate) type SizesWriter<'a> = &'a dyn Fn(&Arc<Memory>, &[u8]) -> Result<()>;
 
 /// How many lists of sizes a graph keeps on the device.
 const KEPT: usize = 16;
@@ -144,7 +144,7 @@ impl SizeBuffers {
         words: Vec<u32>,
         store: &Arc<Store>,
         queue: usize,
-        upload: Upload,
+        upload: SizesWriter,
     ) -> Result<Arc<Memory>> {
         if let Some(kept) = self.0.lock().iter().find(|kept| kept.queue == queue && kept.words == words) {
             return Ok(kept.memory.clone());

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::bind_groups::BindGroups;
 use super::scratch::Scratch;
-use super::{Memory, Named, Pipeline};
+use super::{CompiledShader, Memory, Named};
 use crate::Result;
 use crate::compile::Tuning;
 use crate::error::refuse;
@@ -37,9 +37,9 @@ pub(crate) struct Store {
     pub debug_labels: bool,
     pub fast_paths: FastPathMode,
     pub weights: WeakCache<u128, Memory>,
-    pub pipelines: WeakCache<Arc<Shader>, Pipeline>,
+    pub pipelines: WeakCache<Arc<Shader>, CompiledShader>,
     pub tuning: Mutex<Tuning>,
-    pub(super) converters: Mutex<FxHashMap<Converter, Arc<Pipeline>>>,
+    pub(super) converters: Mutex<FxHashMap<Converter, Arc<CompiledShader>>>,
     pub(super) bind_groups: BindGroups,
     pub(super) scratch: Scratch,
     /// Bytes in use, by `Purpose`.

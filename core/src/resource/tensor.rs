@@ -21,19 +21,19 @@ pub struct TensorOptions<'a> {
 
 /// `MLTensor`. It covers its byte length rounded up to a multiple of 4.
 #[derive(Clone)]
-pub struct Tensor(Arc<Inner>);
+pub struct Tensor(Arc<TensorInner>);
 
-struct Inner {
+struct TensorInner {
     label: String,
     descriptor: Descriptor,
     buffer: Buffer,
     offset: u64,
     byte_length: u64,
-    origin: Origin,
+    origin: TensorOrigin,
     destroyed: AtomicBool,
 }
 
-enum Origin {
+enum TensorOrigin {
     /// Its buffer was allocated for it and is destroyed with it.
     Allocated,
     View,
@@ -48,7 +48,7 @@ impl Tensor {
         options: &TensorOptions<'_>,
     ) -> Result<Self> {
         let buffer = own_buffer(store, descriptor, options, Purpose::Buffer)?;
-        Ok(Self::new(buffer, 0, descriptor, options.label, Origin::Allocated))
+        Ok(Self::new(buffer, 0, descriptor, options.label, TensorOrigin::Allocated))
     }
 
     /// A constant tensor, which the caller goes on to fill.
@@ -60,7 +60,7 @@ impl Tensor {
         let buffer =
             own_buffer(store, descriptor, &TensorOptions { label, ..Default::default() }, Purpose::Weight)?;
         let constant = Constant::new(ConstantData::Device(buffer.resource.clone()));
-        Ok(Self::new(buffer, 0, descriptor, label, Origin::Constant(constant)))
+        Ok(Self::new(buffer, 0, descriptor, label, TensorOrigin::Constant(constant)))
     }
 
     pub(super) fn view(buffer: &Buffer, offset: u64, descriptor: &Descriptor, label: &str) -> Result<Self> {
@@ -78,11 +78,11 @@ impl Tensor {
             );
         }
         buffer.check_range(offset, descriptor.padded_byte_length())?;
-        Ok(Self::new(buffer.clone(), offset, descriptor, label, Origin::View))
+        Ok(Self::new(buffer.clone(), offset, descriptor, label, TensorOrigin::View))
     }
 
-    fn new(buffer: Buffer, offset: u64, descriptor: &Descriptor, label: &str, origin: Origin) -> Self {
-        Self(Arc::new(Inner {
+    fn new(buffer: Buffer, offset: u64, descriptor: &Descriptor, label: &str, origin: TensorOrigin) -> Self {
+        Self(Arc::new(TensorInner {
             label: label.to_owned(),
             descriptor: descriptor.clone(),
             buffer,
@@ -130,14 +130,14 @@ impl Tensor {
     /// once submitted work is done.
     pub fn destroy(&self) {
         self.0.destroyed.store(true, Ordering::Release);
-        if !matches!(self.0.origin, Origin::View) {
+        if !matches!(self.0.origin, TensorOrigin::View) {
             self.0.buffer.destroy();
         }
     }
 
     pub(crate) fn constant(&self) -> Option<&Constant> {
         match &self.0.origin {
-            Origin::Constant(constant) => Some(constant),
+            TensorOrigin::Constant(constant) => Some(constant),
             _ => None,
         }
     }

@@ -11,7 +11,7 @@ use crate::fault::{Fault, Result, refuse, unsupported};
 use crate::model::{Dimension, ElementType, Literal, Model, Port, element_count};
 use crate::tensor::{Emitter, Tensor};
 
-pub struct Sizes<'m> {
+pub struct InputSizes<'m> {
     /// The size of each free dimension, and whether the caller set or bounded it by name.
     free: HashMap<&'m str, (Size, bool)>,
     pub settings: &'m ImportSettings,
@@ -26,7 +26,7 @@ impl Input {
     }
 }
 
-impl<'m> Sizes<'m> {
+impl<'m> InputSizes<'m> {
     pub fn resolve(
         model: &'m Model,
         builder: &Builder,

@@ -195,13 +195,13 @@ impl Model {
         &'m self,
         builder: &Builder,
         settings: &'m ImportSettings,
-    ) -> webnn_core::Result<inputs::Sizes<'m>> {
+    ) -> webnn_core::Result<inputs::InputSizes<'m>> {
         if let Some(opset) = self.opset().filter(|&opset| opset > MAX_OPSET) {
             let message =
                 format!("the model uses opset {opset}, and the latest that can be imported is {MAX_OPSET}");
             return Err(Error::new(ErrorKind::NotSupported, message));
         }
-        inputs::Sizes::resolve(self, builder, settings)
+        inputs::InputSizes::resolve(self, builder, settings)
     }
 
     /// The inputs by name, without the optional ones that keep their defaults.
@@ -209,7 +209,7 @@ impl Model {
         &'g self,
         emitter: &'g Emitter<'g>,
         refusals: &mut Refusals<'g>,
-        sizes: &inputs::Sizes,
+        sizes: &inputs::InputSizes,
     ) -> Vec<(&'g str, Result<Value<'g>>)> {
         let mut inputs = Vec::new();
         for (index, port) in self.all_inputs().iter().enumerate() {
@@ -231,7 +231,7 @@ impl Model {
     fn walk(
         &self,
         builder: &mut Builder,
-        sizes: &inputs::Sizes,
+        sizes: &inputs::InputSizes,
     ) -> std::result::Result<Imported, ImportError> {
         let emitter = Emitter::new(builder);
         let mut walker = Walker::new(self, &emitter);

@@ -17,11 +17,11 @@ const EXAMPLES: usize = 8;
 #[derive(Default)]
 pub struct Refusals<'g> {
     pub unset_dimensions: Vec<String>,
-    records: Vec<Record<'g>>,
+    records: Vec<FaultRecord<'g>>,
     exhausted: Option<String>,
 }
 
-struct Record<'g> {
+struct FaultRecord<'g> {
     operator: &'g dyn Display,
     name: &'g str,
     fault: Fault,
@@ -60,7 +60,7 @@ impl Fault {
 }
 
 impl<'r> Group<'r> {
-    fn add(&mut self, Record { name, fault, .. }: &'r Record) {
+    fn add(&mut self, FaultRecord { name, fault, .. }: &'r FaultRecord) {
         let is_full = self.causes.len() == EXAMPLES;
         match self.causes.iter_mut().find(|cause| cause.fault == fault) {
             Some(cause) if cause.names.contains(name) => {}
@@ -84,7 +84,7 @@ impl<'g> Refusals<'g> {
             }
             _ => {
                 let misfit = matches!(fault, Fault::Misfit(_)).then_some(self.records.len());
-                self.records.push(Record { operator, name, fault });
+                self.records.push(FaultRecord { operator, name, fault });
                 Missing { misfit, ..Missing::default() }
             }
         }
@@ -104,7 +104,7 @@ impl<'g> Refusals<'g> {
     /// The node and the cause of the [`Fault::Misfit`] at a position.
     pub fn describe_misfit(&self, position: usize) -> String {
         match self.records.get(position) {
-            Some(Record { operator, name, fault: Fault::Misfit(cause) }) => {
+            Some(FaultRecord { operator, name, fault: Fault::Misfit(cause) }) => {
                 format!("{} {name:?}: {cause}", abridged(&operator.to_string()))
             }
             _ => String::new(),
@@ -156,7 +156,7 @@ impl<'g> Refusals<'g> {
         }
         // If sizes are missing too, an input that is needed by value is the caller's omission, not a missing
         // feature.
-        let is_for_caller = |record: &Record| {
+        let is_for_caller = |record: &FaultRecord| {
             matches!(record.fault, Fault::NeedsInput { .. }) && !self.unset_dimensions.is_empty()
         };
         let only_sizes = self.records.iter().all(is_for_caller) && self.exhausted.is_none();

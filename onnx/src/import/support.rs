@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use webnn_core::graph::Builder;
 
-use super::inputs::Sizes;
+use super::inputs::InputSizes;
 use super::walk::{Scope, Walker};
 use super::{ImportSettings, Input};
 use crate::fault::{Dependence, Fault, Result};
@@ -143,7 +143,7 @@ fn visit<'g>(walker: &mut Walker<'g>, node: &'g Node, scope: &mut Scope<'g, '_>)
 /// Makes graph inputs in place of values that the import has not computed.
 struct StandIns<'g, 's> {
     emitter: &'g Emitter<'g>,
-    sizes: &'s Sizes<'s>,
+    sizes: &'s InputSizes<'s>,
     declared: HashMap<&'g str, &'g Port>,
     count: usize,
 }

@@ -89,7 +89,7 @@ impl std::fmt::Display for OperatorId {
 pub struct Decoder(pub ExternalData);
 
 impl Decoder {
-    pub fn graph(&mut self, graph: proto::Graph) -> Result<Graph> {
+    pub fn graph(&mut self, graph: proto::GraphProto) -> Result<Graph> {
         let mut initializers = Vec::new();
         for tensor in graph.initializer {
             initializers.push((text(&tensor.name), self.tensor(tensor)?));
@@ -104,7 +104,7 @@ impl Decoder {
         Ok(Graph { inputs: names(graph.input), initializers, nodes, outputs: names(graph.output) })
     }
 
-    pub fn function(&mut self, function: proto::Function) -> Result<(OperatorId, Function)> {
+    pub fn function(&mut self, function: proto::FunctionProto) -> Result<(OperatorId, Function)> {
         let nodes = self.nodes(function.node)?;
         let body = Graph {
             inputs: texts(&function.input),
@@ -117,8 +117,8 @@ impl Decoder {
         Ok((id, Function { body, defaults, opset: standard_opset(&function.opset_import) }))
     }
 
-    fn nodes(&mut self, nodes: Vec<proto::Node>) -> Result<Vec<Node>> {
-        let convert = |node: proto::Node| {
+    fn nodes(&mut self, nodes: Vec<proto::NodeProto>) -> Result<Vec<Node>> {
+        let convert = |node: proto::NodeProto| {
             let name = [&node.name].into_iter().chain(&node.output).find(|name| !name.is_empty());
             Ok(Node {
                 name: name.map(|name| text(name)).unwrap_or_default(),
@@ -131,8 +131,8 @@ impl Decoder {
         nodes.into_iter().map(convert).collect::<Result<_>>().map(super::order::sorted)
     }
 
-    fn attributes(&mut self, attributes: Vec<proto::Attribute>) -> Result<Attributes> {
-        let convert = |attribute: proto::Attribute| {
+    fn attributes(&mut self, attributes: Vec<proto::AttributeProto>) -> Result<Attributes> {
+        let convert = |attribute: proto::AttributeProto| {
             let value = match (attribute.r#type, attribute.t, attribute.g) {
                 _ if !attribute.ref_attr_name.is_empty() => {
                     Attribute::Reference(text(&attribute.ref_attr_name))
@@ -153,7 +153,7 @@ impl Decoder {
     }
 
     /// Fails if the tensor is damaged or its data is out of reach.
-    fn tensor(&mut self, tensor: proto::Tensor) -> Result<Stored> {
+    fn tensor(&mut self, tensor: proto::TensorProto) -> Result<Stored> {
         if let Err(unsupported) = ElementType::from_code(tensor.data_type.into()) {
             return Ok(Err(unsupported));
         }

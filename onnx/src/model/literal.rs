@@ -72,7 +72,7 @@ impl Literal {
         self.element_type.decode(u64::from_le_bytes(bits))
     }
 
-    pub(super) fn from_proto(tensor: proto::Tensor, external: &mut ExternalData) -> Result<Self> {
+    pub(super) fn from_proto(tensor: proto::TensorProto, external: &mut ExternalData) -> Result<Self> {
         let element_type = ElementType::from_code(tensor.data_type.into())?;
         let bytes = match element_type {
             _ if tensor.data_location == 1 => {

@@ -19,9 +19,10 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    pub(super) fn new(model: &proto::Model) -> Self {
-        let of_graph =
-            |field: fn(&proto::Graph) -> &[u8]| model.graph.as_ref().map(field).map(text).unwrap_or_default();
+    pub(super) fn new(model: &proto::ModelProto) -> Self {
+        let of_graph = |field: fn(&proto::GraphProto) -> &[u8]| {
+            model.graph.as_ref().map(field).map(text).unwrap_or_default()
+        };
         Self {
             producer_name: text(&model.producer_name),
             producer_version: text(&model.producer_version),

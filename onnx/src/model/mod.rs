@@ -132,7 +132,7 @@ impl Model {
         })
     }
 
-    fn new(model: proto::Model, external: ExternalData, subject: &str) -> Result<Self> {
+    fn new(model: proto::ModelProto, external: ExternalData, subject: &str) -> Result<Self> {
         let metadata = Metadata::new(&model);
         let mut main = model.graph.unwrap_or_default();
         let sparse = main.sparse_initializer.iter().filter_map(|sparse| sparse.values.as_deref());
@@ -169,12 +169,12 @@ impl Model {
 }
 
 /// Whether the message has a graph and an opset. Many files that are not ONNX decode as an empty model.
-fn is_whole(model: &proto::Model) -> bool {
+fn is_whole(model: &proto::ModelProto) -> bool {
     model.graph.is_some() && !model.opset_import.is_empty()
 }
 
-fn parse(bytes: Bytes, subject: &str) -> Result<proto::Model> {
-    let cause = match proto::Model::decode(bytes.clone()) {
+fn parse(bytes: Bytes, subject: &str) -> Result<proto::ModelProto> {
+    let cause = match proto::ModelProto::decode(bytes.clone()) {
         Ok(model) if is_whole(&model) => return Ok(model),
         Ok(_) => "it has no graph or no opset".into(),
         Err(error) => error.to_string(),
@@ -189,13 +189,13 @@ fn parse(bytes: Bytes, subject: &str) -> Result<proto::Model> {
 }
 
 /// The model, if the path is a regular file that holds one.
-fn streamed(path: &Path) -> io::Result<Option<proto::Model>> {
+fn streamed(path: &Path) -> io::Result<Option<proto::ModelProto>> {
     let metadata = path.metadata()?;
     if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
         return Ok(None);
     }
     let mut stream = stream::Stream::new(std::fs::File::open(path)?, metadata.len() as usize);
-    let model = proto::Model::decode(&mut stream).ok().filter(is_whole);
+    let model = proto::ModelProto::decode(&mut stream).ok().filter(is_whole);
     stream.finish().map(|()| model)
 }
 

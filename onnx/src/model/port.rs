@@ -40,7 +40,7 @@ impl Port {
             _ => name_of_code(code),
         };
         // Exporters also write a free dimension as -1, or name it "?".
-        let dimension = |(axis, dimension): (usize, &proto::Dimension)| match (
+        let dimension = |(axis, dimension): (usize, &proto::DimensionProto)| match (
             dimension.dim_value.map(u32::try_from),
             text(&dimension.dim_param).as_str(),
         ) {

@@ -7,7 +7,7 @@ use super::Operator::{self, One};
 use super::accumulate::{Fold, Groups};
 use crate::fault::{Result, ensure};
 use crate::model::ElementType::{Int32, Int64};
-use crate::tensor::{Run, Tensor, resolve_axis};
+use crate::tensor::{Tensor, VaryingSpan, resolve_axis};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -63,8 +63,11 @@ pub fn gather_elements<'g>(x: Tensor<'g>, axis: usize, indices: Tensor<'g>) -> R
     if indices.is_empty() || x.literal().is_some() && indices.literal().is_some() {
         return x.flatten()?.gather(0, element_positions(x, axis, indices)?);
     }
-    let runs: Vec<_> =
-        indices.lengths_with(axis, x.length(axis)).into_iter().map(|size| Run::new(0, size)).collect();
+    let runs: Vec<_> = indices
+        .lengths_with(axis, x.length(axis))
+        .into_iter()
+        .map(|size| VaryingSpan::new(0, size))
+        .collect();
     Tensor::emit([x.slice_runs(&runs)?, indices], |builder, [x, indices], label| {
         builder.gather_elements(x, indices, &AxisOptions { label, axis: axis as u32 })
     })

@@ -6,7 +6,7 @@ use super::Operator::{self, Many, One};
 use super::call::{Call, required};
 use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, MAX_ELEMENTS, element_count};
-use crate::tensor::{Run, Tensor, broadcast_lengths, fixed, resolve_axes, resolve_axis, unsigned};
+use crate::tensor::{Tensor, VaryingSpan, broadcast_lengths, fixed, resolve_axes, resolve_axis, unsigned};
 
 pub fn find<'g>(name: &str) -> Option<Operator<'g>> {
     Some(match name {
@@ -130,8 +130,11 @@ fn slice<'g>(call: &Call<'g>) -> Result<Tensor<'g>> {
             (start.clone(), start - if is_open { (-1).into() } else { end.greatest(-1) })
         };
         let is_empty = distance.range().1 <= 0;
-        runs[axis] =
-            Run { start, count: if is_empty { 0.into() } else { distance.divided_up(step.abs()) }, step };
+        runs[axis] = VaryingSpan {
+            start,
+            count: if is_empty { 0.into() } else { distance.divided_up(step.abs()) },
+            step,
+        };
     }
     x.slice_runs(&runs)
 }

@@ -8,7 +8,7 @@ use crate::model::{Dimension, Model};
 
 /// The shape of each input, by name.
 pub type Shapes = BTreeMap<String, Vec<u32>>;
-pub type Sizes = BTreeMap<String, Vec<Size>>;
+pub type SizesByInput = BTreeMap<String, Vec<Size>>;
 
 /// An input's name, and one of its axes.
 type Axis = (String, usize);
@@ -21,7 +21,7 @@ const FIRST_BOUNDS: [u32; 2] = [8, 128];
 /// limits: first on the product of its varying sizes, then on its number of elements.
 const GENEROUS_LIMITS: [u64; 2] = [1 << 14, 1 << 21];
 
-pub fn fixed(shapes: &Shapes) -> Sizes {
+pub fn fixed(shapes: &Shapes) -> SizesByInput {
     shapes
         .iter()
         .map(|(name, shape)| (name.clone(), shape.iter().map(|&size| size.into()).collect()))
@@ -30,7 +30,7 @@ pub fn fixed(shapes: &Shapes) -> Sizes {
 
 /// Returns `sizes` with every axis that is 1 in `shapes` fixed at 1. Returns `None` if that changes nothing,
 /// or leaves no size that varies.
-pub fn keeping_ones(sizes: &Sizes, shapes: &Shapes) -> Option<Sizes> {
+pub fn keeping_ones(sizes: &SizesByInput, shapes: &Shapes) -> Option<SizesByInput> {
     let mut narrower = sizes.clone();
     for (size, _) in
         narrower.values_mut().flatten().zip(shapes.values().flatten()).filter(|(_, own)| **own == 1)
@@ -42,12 +42,12 @@ pub fn keeping_ones(sizes: &Sizes, shapes: &Shapes) -> Option<Sizes> {
 
 #[derive(Default)]
 pub struct History {
-    axes: BTreeMap<Axis, Record>,
+    axes: BTreeMap<Axis, AxisRecord>,
     has_given_up: bool,
 }
 
 #[derive(Clone)]
-struct Record {
+struct AxisRecord {
     latest: u32,
     largest: u32,
     /// Absent until the size has changed.
@@ -65,7 +65,7 @@ impl History {
 
     /// Records `shapes`, and returns bounded sizes that cover them and all earlier shapes. Returns `None`
     /// while no size has changed.
-    pub fn propose(&mut self, model: &Model, shapes: &Shapes) -> Option<Sizes> {
+    pub fn propose(&mut self, model: &Model, shapes: &Shapes) -> Option<SizesByInput> {
         if self.has_given_up {
             return None;
         }
@@ -107,15 +107,15 @@ impl History {
                 let leader = leaders.entry(class).or_insert_with(|| axis.clone()).clone();
                 let bound = before.and_then(|own| own.bound.or((own.latest != latest).then_some(0)));
                 let largest = before.map_or(latest, |own| own.largest.max(latest));
-                self.axes.insert(axis, Record { latest, largest, bound, leader });
+                self.axes.insert(axis, AxisRecord { latest, largest, bound, leader });
             }
         }
     }
 
     /// `grow(is_batch, size)` gives the new bound for a size that has exceeded its old bound.
-    fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(bool, u32) -> u32) -> Sizes {
+    fn sizes(&self, model: &Model, shapes: &Shapes, grow: impl Fn(bool, u32) -> u32) -> SizesByInput {
         let size = |axis: Axis, given: u32| {
-            let Some(Record { bound: Some(bound), largest, leader, .. }) = self.axes.get(&axis) else {
+            let Some(AxisRecord { bound: Some(bound), largest, leader, .. }) = self.axes.get(&axis) else {
                 return given.into();
             };
             let bound = if largest <= bound {

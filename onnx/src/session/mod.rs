@@ -14,7 +14,7 @@ use webnn_core::{BuildMonitor, BuildSettings, Context, Error, ErrorKind, Graph, 
 
 use crate::import::{ImportSettings, Imported, Input, Output};
 use crate::model::Model;
-use bounds::{History, Shapes, Sizes};
+use bounds::{History, Shapes, SizesByInput};
 
 /// How many graphs a session keeps.
 const MAX_GRAPHS: usize = 8;
@@ -81,19 +81,19 @@ pub struct Session {
 struct Mode {
     filled: BTreeMap<String, bool>,
     outputs: Names,
-    values: Values,
+    values: InputValues,
 }
 
 type Names = BTreeSet<String>;
-type Values = BTreeMap<String, Vec<u8>>;
+type InputValues = BTreeMap<String, Vec<u8>>;
 type Feeds<'a> = BTreeMap<&'a str, Feed<'a>>;
 
 struct Built {
     mode: Mode,
     /// The input values that are built into the graph: those of the mode, and any that importing with bounds
     /// needed too.
-    values: Values,
-    inputs: Sizes,
+    values: InputValues,
+    inputs: SizesByInput,
     outputs: Vec<Output>,
     graph: Option<Graph>,
 }
@@ -201,7 +201,7 @@ impl Session {
         // Import at fixed shapes first. That costs little compared with a build, and gives the errors that
         // the caller should see.
         let shapes: Shapes = feeds.iter().map(|(&name, feed)| (name.into(), feed.shape().into())).collect();
-        let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes))?;
+        let fixed = self.import(feeds, &InputValues::new(), bounds::fixed(&shapes))?;
         let filled = shapes.iter().map(|(name, shape)| (name.clone(), !shape.contains(&0))).collect();
         let mode = Mode { filled, outputs: wanted.clone(), values: fixed.values.clone() };
         let known =
@@ -297,7 +297,7 @@ impl Session {
 
     fn find_checked(&self, feeds: &Feeds, wanted: &Names) -> Result<Option<RunPlan>> {
         // Reading a tensor waits for the device, so it is done once, and without the lock.
-        let mut contents = Values::new();
+        let mut contents = InputValues::new();
         loop {
             let mut graphs = self.graphs.lock();
             let may_match = |built: &Built| {
@@ -321,7 +321,7 @@ impl Session {
         }
     }
 
-    fn import(&self, feeds: &Feeds, values: &Values, sizes: Sizes) -> Result<Unbuilt> {
+    fn import(&self, feeds: &Feeds, values: &InputValues, sizes: SizesByInput) -> Result<Unbuilt> {
         let mut settings = ImportSettings { sizes, ..Default::default() };
         for (&name, feed) in feeds {
             let shape = feed.shape().to_vec();
@@ -333,7 +333,7 @@ impl Session {
         }
         let read = |name: &str| feeds[name].read(&self.context).map(Constant::from_bytes);
         let (builder, imported) = self.model.import_with_values(&self.context, &mut settings, read)?;
-        let (mut values, mut sizes) = (Values::new(), settings.sizes);
+        let (mut values, mut sizes) = (InputValues::new(), settings.sizes);
         for (name, input) in settings.options.inputs {
             if let Input::Value { shape, contents } = input {
                 sizes.insert(name.clone(), shape.into_iter().map(Size::from).collect());
@@ -369,6 +369,6 @@ impl Session {
 struct Unbuilt {
     builder: Builder,
     imported: Imported,
-    values: Values,
-    inputs: Sizes,
+    values: InputValues,
+    inputs: SizesByInput,
 }

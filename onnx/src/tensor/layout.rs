@@ -6,7 +6,7 @@ use webnn_core::graph::{
 };
 
 use super::precision::Origin;
-use super::{Run, Source, Tensor, broadcast, fold, lengths, unsigned};
+use super::{Source, Tensor, VaryingSpan, broadcast, fold, lengths, unsigned};
 use crate::fault::{Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};
 
@@ -186,7 +186,7 @@ impl<'g> Tensor<'g> {
         self.shape().iter().map(|&size| Span::new(0, size)).collect()
     }
 
-    pub fn slice_axis(self, axis: usize, run: impl Into<Run>) -> Result<Self> {
+    pub fn slice_axis(self, axis: usize, run: impl Into<VaryingSpan>) -> Result<Self> {
         ensure!(axis < self.rank(), "{self} has too few dimensions");
         let mut runs = self.whole_runs();
         runs[axis] = run.into();
@@ -194,7 +194,7 @@ impl<'g> Tensor<'g> {
     }
 
     pub fn narrow(self, axis: usize, start: impl Into<Size>, count: impl Into<Size>) -> Result<Self> {
-        self.slice_axis(axis, Run::new(start, count))
+        self.slice_axis(axis, VaryingSpan::new(start, count))
     }
 
     /// One position of an axis, which is dropped.
@@ -204,7 +204,7 @@ impl<'g> Tensor<'g> {
 
     pub fn reverse(self, axis: usize) -> Result<Self> {
         let count = self.length(axis);
-        self.slice_axis(axis, Run { start: count.clone() - 1, count, step: -1 })
+        self.slice_axis(axis, VaryingSpan { start: count.clone() - 1, count, step: -1 })
     }
 
     pub fn concat(parts: &[Self], axis: usize) -> Result<Self> {

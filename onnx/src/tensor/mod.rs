@@ -23,7 +23,7 @@ use webnn_core::graph::{Builder, Descriptor, Number, Operand, Size};
 pub use arithmetic::broadcast;
 pub use emitter::Emitter;
 pub use layout::Span;
-pub use varying::{Run, Sizes, broadcast_lengths, fixed, lengths};
+pub use varying::{Sizes, VaryingSpan, broadcast_lengths, fixed, lengths};
 
 use crate::fault::{Dependence, Fault, Result, ensure, ensure_fit, refuse};
 use crate::model::{ElementType, Literal, element_count};

@@ -60,13 +60,13 @@ pub fn broadcast_lengths(a: &[Size], b: &[Size]) -> Result<Vec<Size>> {
 
 /// A [`Span`] that may vary. A negative step needs a fixed axis and a fixed span.
 #[derive(Clone)]
-pub struct Run {
+pub struct VaryingSpan {
     pub start: Size,
     pub count: Size,
     pub step: i64,
 }
 
-impl Run {
+impl VaryingSpan {
     pub fn new(start: impl Into<Size>, count: impl Into<Size>) -> Self {
         Self { start: start.into(), count: count.into(), step: 1 }
     }
@@ -76,7 +76,7 @@ impl Run {
     }
 }
 
-impl From<Span> for Run {
+impl From<Span> for VaryingSpan {
     fn from(Span { start, count, step }: Span) -> Self {
         Self { step, ..Self::new(start, count) }
     }
@@ -242,14 +242,14 @@ impl<'g> Tensor<'g> {
     }
 
     /// The runs that take everything.
-    pub fn whole_runs(self) -> Vec<Run> {
-        self.lengths().into_iter().map(|size| Run::new(0, size)).collect()
+    pub fn whole_runs(self) -> Vec<VaryingSpan> {
+        self.lengths().into_iter().map(|size| VaryingSpan::new(0, size)).collect()
     }
 
     /// Takes one run of each axis.
-    pub fn slice_runs(self, runs: &[Run]) -> Result<Self> {
+    pub fn slice_runs(self, runs: &[VaryingSpan]) -> Result<Self> {
         if let Some(spans) =
-            runs.iter().map(Run::as_span).collect::<Option<Vec<_>>>().filter(|_| !self.varies())
+            runs.iter().map(VaryingSpan::as_span).collect::<Option<Vec<_>>>().filter(|_| !self.varies())
         {
             return self.slice(&spans);
         }
@@ -257,8 +257,9 @@ impl<'g> Tensor<'g> {
         if has_no_elements(&counts) {
             return self.emitter().empty(self.element_type(), &counts);
         }
-        let reach = |run: &Run| (run.count.clone() - 1) * run.step.abs();
-        let start = |run: &Run| if run.step < 0 { run.start.clone() - reach(run) } else { run.start.clone() };
+        let reach = |run: &VaryingSpan| (run.count.clone() - 1) * run.step.abs();
+        let start =
+            |run: &VaryingSpan| if run.step < 0 { run.start.clone() - reach(run) } else { run.start.clone() };
         let starts = Vec::from_iter(runs.iter().map(start));
         let sizes = Vec::from_iter(runs.iter().map(|run| reach(run) + 1));
         let strides = Some(unsigned(&Vec::from_iter(runs.iter().map(|run| run.step.abs())))?);
@@ -292,7 +293,7 @@ impl<'g> Tensor<'g> {
         }
         let [before, after] =
             [0, 1].map(|side| Vec::from_iter(amounts.iter().map(|pair| pair[side].range().1.max(0))));
-        let run = |axis: usize| Run::new(Size::from(before[axis]) - &amounts[axis][0], total(axis));
+        let run = |axis: usize| VaryingSpan::new(Size::from(before[axis]) - &amounts[axis][0], total(axis));
         let runs = Vec::from_iter((0..self.rank()).map(run));
         if before.iter().chain(&after).all(|&amount| amount == 0) {
             return self.slice_runs(&runs);

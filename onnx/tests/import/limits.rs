@@ -3,7 +3,7 @@
 use prost::Message;
 use webnn_onnx::Model;
 
-use crate::proto::{Function, Graph};
+use crate::proto::{FunctionProto, GraphProto};
 use crate::writer::*;
 
 /// Runs `test` with as little stack as an engine's worker thread may have.
@@ -11,9 +11,9 @@ fn on_small_stack(test: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(512 << 10).spawn(test).unwrap().join().unwrap();
 }
 
-fn function(name: &str, steps: &[&str]) -> Function {
+fn function(name: &str, steps: &[&str]) -> FunctionProto {
     let (input, output) = (vec!["x".into()], vec!["y".into()]);
-    Function {
+    FunctionProto {
         name: name.into(),
         domain: "f".into(),
         input,
@@ -42,7 +42,7 @@ fn functions_that_multiply_are_refused() {
 
 #[test]
 fn an_endless_loop_is_refused() {
-    let idle = Graph { input: names("i go v"), output: names("go v"), ..Default::default() };
+    let idle = GraphProto { input: names("i go v"), output: names("go v"), ..Default::default() };
     let model = model(graph("2", vec![node("y = Loop _ _ x", vec![body("body", idle)])], vec![]));
     assert_contains(refusal(&model), "with its functions and loops written out");
 }
@@ -52,7 +52,7 @@ fn deep_subgraphs_import_up_to_the_limit_and_are_refused_past_it() {
     on_small_stack(|| {
         let nested = |depth| {
             let wrap = |inner, _| {
-                let branch = Graph { node: vec![inner], output: names("y"), ..Default::default() };
+                let branch = GraphProto { node: vec![inner], output: names("y"), ..Default::default() };
                 node("y = If c", vec![body("then_branch", branch)])
             };
             let outermost = (0..depth).fold(node("y = Relu x", vec![]), wrap);

@@ -7,17 +7,17 @@ use prost::Message;
 use webnn_core::graph::Operator;
 use webnn_onnx::Model;
 
-use crate::proto::{Entry, Tensor};
+use crate::proto::{Entry, TensorProto};
 use crate::writer::*;
 
-fn with_weight(weight: Tensor) -> Vec<u8> {
+fn with_weight(weight: TensorProto) -> Vec<u8> {
     model(graph("2", nodes(&["y = Add x w"]), vec![weight])).encode_to_vec()
 }
 
 fn external(location: &str, offset: &str) -> Vec<u8> {
     let entries = [("location", location), ("offset", offset)];
     let external_data = entries.map(|(key, value)| Entry { key: key.into(), value: value.into() }).into();
-    with_weight(Tensor { external_data, data_location: 1, ..tensor("w", FLOAT32, &[2], vec![]) })
+    with_weight(TensorProto { external_data, data_location: 1, ..tensor("w", FLOAT32, &[2], vec![]) })
 }
 
 fn weight_of(model: &Model) -> Vec<u8> {
@@ -165,6 +165,7 @@ fn the_name_of_external_data_need_not_be_utf8() {
     let folder = folder("latin1");
     fs::write(folder.join(std::ffi::OsStr::from_bytes(b"\xe9.bin")), [7; 8]).unwrap();
     let external_data = vec![Entry { key: "location".into(), value: b"\xe9.bin".into() }];
-    let bytes = with_weight(Tensor { external_data, data_location: 1, ..tensor("w", FLOAT32, &[2], vec![]) });
+    let bytes =
+        with_weight(TensorProto { external_data, data_location: 1, ..tensor("w", FLOAT32, &[2], vec![]) });
     assert_eq!(weight_of(&load_from(&folder, bytes).unwrap()), [7; 8]);
 }

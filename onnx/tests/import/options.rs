@@ -3,7 +3,7 @@
 use webnn_core::graph::{Constant, DataType, Descriptor, LayerNormalizationOptions, Network, Operator};
 use webnn_onnx::{Dimension, ImportOptions, Input, Model};
 
-use crate::proto::Attribute;
+use crate::proto::AttributeProto;
 use crate::writer::*;
 
 fn dense() -> Model {
@@ -115,7 +115,7 @@ fn an_input_with_an_initializer_is_optional() {
 
 #[test]
 fn epsilon_stays_float32_within_the_model_only() {
-    let epsilon = Attribute { name: "epsilon".into(), r#type: 1, f: 1e-12, ..Default::default() };
+    let epsilon = AttributeProto { name: "epsilon".into(), r#type: 1, f: 1e-12, ..Default::default() };
     let mut graph = graph("", vec![node("y = LayerNormalization x", vec![epsilon])], vec![]);
     graph.input = vec![port("x", FLOAT16, "1 4")];
     let mut builder = builder();

@@ -2,11 +2,12 @@
 
 use webnn_core::ErrorKind;
 
-use crate::proto::Graph;
+use crate::proto::GraphProto;
 use crate::writer::*;
 
-fn branches(then: &str, otherwise: &str) -> crate::proto::Node {
-    let branch = |text: &str| Graph { node: nodes(&[text]), output: names(&text[..1]), ..Default::default() };
+fn branches(then: &str, otherwise: &str) -> crate::proto::NodeProto {
+    let branch =
+        |text: &str| GraphProto { node: nodes(&[text]), output: names(&text[..1]), ..Default::default() };
     node("y = If c", vec![body("then_branch", branch(then)), body("else_branch", branch(otherwise))])
 }
 

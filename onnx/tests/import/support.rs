@@ -4,12 +4,12 @@ use prost::Message;
 use webnn_onnx::Verdict::{self, NeedsValue, Supported, Undecided, Unsupported};
 use webnn_onnx::{ImportOptions, NodeSupport};
 
-use crate::proto::Graph;
+use crate::proto::GraphProto;
 use crate::writer::*;
 
 const FLOAT64: i32 = 11;
 
-fn check(graph: Graph, options: ImportOptions) -> Vec<NodeSupport> {
+fn check(graph: GraphProto, options: ImportOptions) -> Vec<NodeSupport> {
     load(&model(graph)).check(&mut builder(), &options.into()).unwrap()
 }
 
@@ -70,7 +70,7 @@ fn a_shape_may_follow_from_shapes_but_not_from_elements() {
 
 #[test]
 fn a_subgraph_counts_as_part_of_its_node() {
-    let branch = |text: &str| Graph { node: nodes(&[text]), output: names("z"), ..Default::default() };
+    let branch = |text: &str| GraphProto { node: nodes(&[text]), output: names("z"), ..Default::default() };
     for (taken, verdict) in [(1, Supported), (0, Unsupported)] {
         let branches =
             vec![body("then_branch", branch("z = Relu x")), body("else_branch", branch("z = Blur x"))];

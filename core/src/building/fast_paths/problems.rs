@@ -16,20 +16,20 @@ const COLUMNS: u32 = 520;
 /// No buffer of a problem is larger.
 pub(super) const LARGEST_BUFFER: u64 = 2 << 20;
 
-pub(super) struct Problem {
+pub(super) struct TestProblem {
     pub network: Network,
     /// The bytes of each of its two inputs.
     pub inputs: [Vec<u8>; 2],
 }
 
-pub(super) fn problem(path: FastPath) -> Result<Problem> {
+pub(super) fn problem(path: FastPath) -> Result<TestProblem> {
     let mut builder = Builder::new(LARGEST_BUFFER);
     let (result, inputs) = match path {
         FastPath::NativeFloat16 => rounding(&mut builder),
         FastPath::MatrixUnits => float16_product(&mut builder),
         FastPath::PackedDot => integer_product(&mut builder),
     }?;
-    Ok(Problem { network: builder.finish(&[("result", &result)], &[])?, inputs })
+    Ok(TestProblem { network: builder.finish(&[("result", &result)], &[])?, inputs })
 }
 
 /// Scrambled bytes, the same on every device.

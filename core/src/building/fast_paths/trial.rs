@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::FastPathState;
-use super::problems::{Problem, problem};
+use super::problems::{TestProblem, problem};
 use crate::building::pipelines::create_pipelines;
 use crate::building::timing::{Contestant, race};
 use crate::building::waiting::{Cancelled, finish_uploads};
@@ -58,7 +58,7 @@ pub(super) fn run(
 /// Compiles the problem for `traits` and runs it once. Returns the kernel and its result.
 fn prepare(
     timeline: &Arc<Timeline>,
-    problem: &Problem,
+    problem: &TestProblem,
     traits: &Traits,
     cancelled: Cancelled<'_>,
 ) -> Result<(Contestant, Vec<u8>)> {

@@ -3,10 +3,10 @@
 use super::Lowering;
 use crate::compile::rewrite;
 use crate::graph::DataType;
-use crate::kernel::primitive::{Argument, Attention, Id, Op, ScoreStep, count};
+use crate::kernel::primitive::{Argument, Attention, Id, Primitive, ScoreStep, count};
 
 impl Lowering<'_> {
-    pub(super) fn attention(&mut self, attention: &rewrite::Attention, shape: &[u32]) -> Id {
+    pub(super) fn attention(&mut self, attention: &rewrite::MatchedAttention, shape: &[u32]) -> Id {
         let products = &self.network.descriptor(attention.products).shape;
         let (own_batch, &[m, n]) = products.split_last_chunk().expect("a product has two axes");
         let (batch, _) = shape.split_at(shape.len() - 2);
@@ -38,7 +38,7 @@ impl Lowering<'_> {
             let arguments = step.arguments.iter().map(argument).collect();
             steps.push(ScoreStep { func: step.func, data_type: like.data_type, arguments });
         }
-        let op = Op::Attend(
+        let op = Primitive::Attend(
             Attention { layouts, steps, float16, zero_if_undefined: attention.zero_if_undefined }.into(),
         );
         let result = self.node(op, &operands, DataType::Float32, &[scores[0], m, shape[shape.len() - 1]]);

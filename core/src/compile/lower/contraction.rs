@@ -6,7 +6,7 @@ use crate::graph::DataType;
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{
-    Contraction, Fold, Func, Id, Layout, Op, Order, Overlap, POOLED, Pooling, count,
+    Contraction, Fold, Func, Id, Layout, MemoryOrder, Overlap, POOLED, Pooling, Primitive, count,
 };
 use crate::kernel::schedule::Product;
 
@@ -72,7 +72,7 @@ impl Lowering<'_> {
     }
 
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
-    pub(super) fn contract_as(&mut self, operands: Pair<Id>, orders: Pair<Order>) -> Id {
+    pub(super) fn contract_as(&mut self, operands: Pair<Id>, orders: Pair<MemoryOrder>) -> Id {
         self.sum_of_products(vec![operands], orders, None)
     }
 
@@ -80,7 +80,7 @@ impl Lowering<'_> {
     pub(super) fn sum_of_products(
         &mut self,
         terms: Vec<Pair<Id>>,
-        orders: Pair<Order>,
+        orders: Pair<MemoryOrder>,
         pooling: Option<Pooling>,
     ) -> Id {
         let terms: Vec<Pair<Id>> = terms.into_iter().map(|operands| self.prepared(operands)).collect();
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             self.reshape(pieces, &[parts * batch, sizes[side], size])
         });
         let layouts = layouts.map(|layout| match layout.order {
-            Order::Sliding { .. } => Layout { order: Order::Scattered, ..layout },
+            MemoryOrder::Sliding { .. } => Layout { order: MemoryOrder::Scattered, ..layout },
             _ => layout,
         });
         let partial = self.product(&[operands], Contraction { layouts, pooling: None });
@@ -167,22 +167,22 @@ impl Lowering<'_> {
     }
 
     /// How an operand will lie in memory once it is packed, if it is a weight.
-    pub(super) fn order(&self, operand: Id) -> Order {
+    pub(super) fn order(&self, operand: Id) -> MemoryOrder {
         let is_weight = self.out.is_constant(operand) && !self.tables.contains(&self.source(operand));
-        if is_weight { Order::Packed } else { self.order_in_memory(operand) }
+        if is_weight { MemoryOrder::Packed } else { self.order_in_memory(operand) }
     }
 
-    pub(super) fn order_in_memory(&self, operand: Id) -> Order {
+    pub(super) fn order_in_memory(&self, operand: Id) -> MemoryOrder {
         let shape = self.shape(operand);
         match self.out.graph.innermost_axis(operand) {
             Some(axis)
                 if axis == shape.len() - 1
                     && (shape[axis].is_multiple_of(2) || self.traits.class() == DeviceClass::Gpu) =>
             {
-                Order::AlongK
+                MemoryOrder::AlongK
             }
-            Some(1) if shape[1].is_multiple_of(2) => Order::AlongSide,
-            _ => Order::Scattered,
+            Some(1) if shape[1].is_multiple_of(2) => MemoryOrder::AlongSide,
+            _ => MemoryOrder::Scattered,
         }
     }
 
@@ -190,7 +190,7 @@ impl Lowering<'_> {
     fn source(&self, mut id: Id) -> Id {
         loop {
             let node = &self.out.graph[id];
-            let is_derived = matches!(node.op, Op::Map(_)) && self.out.is_derived(id);
+            let is_derived = matches!(node.op, Primitive::Map(_)) && self.out.is_derived(id);
             if !(node.is_view() || is_derived || self.out.graph.widens(id)) {
                 return id;
             }
@@ -198,7 +198,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn layout(&self, operand: Id, order: Order) -> Layout {
+    pub(super) fn layout(&self, operand: Id, order: MemoryOrder) -> Layout {
         Layout { order, bits: self.data_type(self.source(operand)).bits() }
     }
 
@@ -208,6 +208,6 @@ impl Lowering<'_> {
             if self.data_type(terms[0].rows).is_float() { DataType::Float32 } else { DataType::Int32 };
         let operands: Vec<Id> = terms.iter().flat_map(|term| term.into_array()).collect();
         let shape = [self.shape(terms[0].rows)[0], sizes.rows, sizes.columns];
-        self.node(Op::Contract(contraction), &operands, data_type, &shape)
+        self.node(Primitive::Contract(contraction), &operands, data_type, &shape)
     }
 }

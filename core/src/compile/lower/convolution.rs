@@ -6,10 +6,10 @@ use crate::compile::rewrite::FusedConvolution;
 use crate::graph::{self, InputLayout, PoolOp, Size, Window};
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Order, POOLED, Pooling, Shape};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, MemoryOrder, POOLED, Pooling, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
-pub(super) struct Convolution {
+pub(super) struct NchwConvolution {
     /// The inputs, to be concatenated along the channels. There may be several only if `groups` is 1.
     pub inputs: Vec<Id>,
     pub filter: Id,
@@ -25,9 +25,9 @@ pub(super) struct Convolution {
     pub pooling: Option<Fold>,
 }
 
-impl Convolution {
+impl NchwConvolution {
     /// Limits `rule`, which indexes the input's height (`side` 0) or width, to the real length of that axis.
-    pub fn bounded(&self, side: usize, rule: Affine) -> Affine {
+    pub fn bounded(&self, side: usize, rule: AffineRule) -> AffineRule {
         rule.within(self.lengths[side].clone())
     }
 }
@@ -38,9 +38,9 @@ impl Lowering<'_> {
         operator: &graph::Convolution<L>,
         filter_axes: [usize; 4],
         shape: &[u32],
-    ) -> Convolution {
+    ) -> NchwConvolution {
         let layout = operator.input_layout;
-        Convolution {
+        NchwConvolution {
             inputs: vec![self.permute(self.id(operator.input), &layout.axes())],
             filter: self.permute(self.id(operator.filter), &filter_axes),
             bias: operator.bias.map(|bias| self.id(bias)),
@@ -67,17 +67,17 @@ impl Lowering<'_> {
         self.convolve(convolution)
     }
 
-    fn with_rounded_factors(&mut self, convolution: Convolution) -> Convolution {
-        Convolution {
+    fn with_rounded_factors(&mut self, convolution: NchwConvolution) -> NchwConvolution {
+        NchwConvolution {
             inputs: convolution.inputs.iter().map(|&input| self.rounded(input)).collect(),
             filter: self.rounded(convolution.filter),
             ..convolution
         }
     }
 
-    pub(super) fn convolve(&mut self, mut convolution: Convolution) -> Id {
+    pub(super) fn convolve(&mut self, mut convolution: NchwConvolution) -> Id {
         for side in (0..2).filter(|&side| convolution.lengths[side].is_none()).collect::<Vec<_>>() {
-            let Convolution { inputs, filter, window, shape, .. } = &mut convolution;
+            let NchwConvolution { inputs, filter, window, shape, .. } = &mut convolution;
             let (axis, size, untrimmed) = (2 + side, self.shape(*filter)[2 + side], *window);
             let mut taps = 0..size;
             for input in inputs {
@@ -87,7 +87,7 @@ impl Lowering<'_> {
             *filter = self.narrow(*filter, axis, taps.start, taps.len() as u32);
         }
         let convolution = &self.with_rounded_factors(convolution);
-        let Convolution { filter, window, groups, shape, .. } = *convolution;
+        let NchwConvolution { filter, window, groups, shape, .. } = *convolution;
         let taps = self.shape(filter);
         let result = if taps[1] == 1 && shape[1] / groups <= 2 && convolution.pooling.is_none() {
             self.depthwise(convolution)
@@ -102,9 +102,9 @@ impl Lowering<'_> {
         self.with_bias(convolution, result)
     }
 
-    pub(super) fn convolve_transposed(&mut self, convolution: Convolution) -> Id {
+    pub(super) fn convolve_transposed(&mut self, convolution: NchwConvolution) -> Id {
         let convolution = &self.with_rounded_factors(convolution);
-        let Convolution { filter, window, groups, shape: [batch, channels, height, width], .. } =
+        let NchwConvolution { filter, window, groups, shape: [batch, channels, height, width], .. } =
             *convolution;
         let Window { padding, strides, dilations } = window;
         let taps = self.shape(filter);
@@ -115,7 +115,7 @@ impl Lowering<'_> {
         }) {
             let result = self.correlate(convolution, filter, [height, width], |side, at, tap| {
                 let terms = [(at, 1), (tap, -i64::from(dilations[side]))];
-                Affine::new(&terms, padding[2 * side].into()).divided(strides[side]).edge(Edge::Fill)
+                AffineRule::new(&terms, padding[2 * side].into()).divided(strides[side]).edge(Edge::Fill)
             });
             return self.with_bias(convolution, result);
         }
@@ -125,14 +125,15 @@ impl Lowering<'_> {
         // afterwards.
         let (inputs, [sy, sx]) = (taps[1] / groups, strides);
         let [ty, tx] = [0, 1].map(|side| taps[2 + side].div_ceil(strides[side]));
-        let tap =
-            |side: usize| Affine::new(&[(2 + side, 1), (5 + side, strides[side].into())], 0).edge(Edge::Fill);
-        let rules = [Affine::of(0), Affine::of(1), Affine::of(4), tap(0), tap(1)];
+        let tap = |side: usize| {
+            AffineRule::new(&[(2 + side, 1), (5 + side, strides[side].into())], 0).edge(Edge::Fill)
+        };
+        let rules = [AffineRule::of(0), AffineRule::of(1), AffineRule::of(4), tap(0), tap(1)];
         let phases = self.view(filter, &[groups, taps[0], sy, sx, inputs, ty, tx], rules);
         let phases = self.reshape(phases, &[groups, taps[0] * sy * sx, inputs, ty, tx]);
         let [rows, columns] = [(height + padding[0]).div_ceil(sy), (width + padding[2]).div_ceil(sx)];
         let result = self.correlate(convolution, phases, [rows, columns], |_, at, tap| {
-            Affine::new(&[(at, 1), (tap, -1)], 0).edge(Edge::Fill)
+            AffineRule::new(&[(at, 1), (tap, -1)], 0).edge(Edge::Fill)
         });
         let result = self.reshape(result, &[batch, channels, sy, sx, rows, columns]);
         let result = self.permute(result, &[0, 1, 4, 2, 5, 3]);
@@ -148,10 +149,10 @@ impl Lowering<'_> {
     /// width.
     fn correlate(
         &mut self,
-        convolution: &Convolution,
+        convolution: &NchwConvolution,
         filter: Id,
         [height, width]: [u32; 2],
-        rule: impl Fn(usize, usize, usize) -> Affine,
+        rule: impl Fn(usize, usize, usize) -> AffineRule,
     ) -> Id {
         let (batch, [groups, outputs]) = (convolution.shape[0], [0, 1].map(|axis| self.shape(filter)[axis]));
         let (mut first, mut terms) = (0, Vec::new());
@@ -178,12 +179,12 @@ impl Lowering<'_> {
     /// windows, and their orders in memory.
     fn factors(
         &mut self,
-        convolution: &Convolution,
+        convolution: &NchwConvolution,
         input: Id,
         filter: Id,
         [height, width]: [u32; 2],
-        rule: impl Fn(usize, usize, usize) -> Affine,
-    ) -> (Pair<Id>, Pair<Order>) {
+        rule: impl Fn(usize, usize, usize) -> AffineRule,
+    ) -> (Pair<Id>, Pair<MemoryOrder>) {
         let batch = convolution.shape[0];
         let [groups, _, inputs, ty, tx] = self.shape(filter)[..] else {
             unreachable!("a filter has five axes")
@@ -191,12 +192,12 @@ impl Lowering<'_> {
         // With the channels innermost, a tap's address and padding are computed once for all channels. With
         // the taps innermost, neighbouring results share loads, which matters more on a software driver.
         let order = self.window_access(convolution, width, tx);
-        let taps_last = inputs < tx || matches!(order, Order::Sliding { .. });
+        let taps_last = inputs < tx || matches!(order, MemoryOrder::Sliding { .. });
         let (k_order, k) =
             if taps_last { ([4, 5, 6], [inputs, ty, tx]) } else { ([5, 6, 4], [ty, tx, inputs]) };
-        let channel = Affine::new(&[(0, inputs.into()), (4, 1)], 0);
+        let channel = AffineRule::new(&[(0, inputs.into()), (4, 1)], 0);
         let rules = [
-            Affine::of(1),
+            AffineRule::of(1),
             channel,
             convolution.bounded(0, rule(0, 2, 5)),
             convolution.bounded(1, rule(1, 3, 6)),
@@ -221,23 +222,25 @@ impl Lowering<'_> {
     }
 
     /// The order in memory of windows that are `taps` wide, for an output that is `width` wide.
-    fn window_access(&self, convolution: &Convolution, width: u32, taps: u32) -> Order {
+    fn window_access(&self, convolution: &NchwConvolution, width: u32, taps: u32) -> MemoryOrder {
         let Window { strides: [_, stride], dilations: [_, dilation], .. } = convolution.window;
         let slides = self.traits.class() == DeviceClass::Software && (2..=7).contains(&taps) && dilation == 1;
         match convolution.layout {
-            InputLayout::Nchw if slides && width.is_multiple_of(2) => Order::Sliding { stride, width, taps },
-            InputLayout::Nchw => Order::Scattered,
-            InputLayout::Nhwc => Order::AlongK,
+            InputLayout::Nchw if slides && width.is_multiple_of(2) => {
+                MemoryOrder::Sliding { stride, width, taps }
+            }
+            InputLayout::Nchw => MemoryOrder::Scattered,
+            InputLayout::Nhwc => MemoryOrder::AlongK,
         }
     }
 
     /// With one input channel per group there is no matrix to tile, so each result is a small dot product.
-    fn depthwise(&mut self, convolution: &Convolution) -> Id {
-        let Convolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
+    fn depthwise(&mut self, convolution: &NchwConvolution) -> Id {
+        let NchwConvolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
         let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
-        let channel = Affine::of(1).divided(shape[1] / groups);
+        let channel = AffineRule::of(1).divided(shape[1] / groups);
         let rules = [
-            Affine::of(0),
+            AffineRule::of(0),
             channel,
             convolution.bounded(0, sliding(&window, 0, 2, 4)),
             convolution.bounded(1, sliding(&window, 1, 3, 5)),
@@ -254,7 +257,7 @@ impl Lowering<'_> {
 
     /// Permutes an NCHW result back to the operator's layout, divides a fused average pooling, and adds the
     /// bias.
-    fn with_bias(&mut self, convolution: &Convolution, result: Id) -> Id {
+    fn with_bias(&mut self, convolution: &NchwConvolution, result: Id) -> Id {
         let axes = convolution.layout.axes();
         let mut result = self.unpermute(result, &axes);
         if convolution.pooling == Some(Fold::Sum) {

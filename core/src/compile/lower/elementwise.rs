@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::graph::{BinaryOp, DataType, Number, UnaryOp};
-use crate::kernel::primitive::{Affine, Func, Id};
+use crate::kernel::primitive::{AffineRule, Func, Id};
 
 impl Lowering<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, x: Id) -> Id {
@@ -137,7 +137,7 @@ impl Lowering<'_> {
         self.view(
             blocks,
             &shape,
-            (0..shape.len()).map(|axis| Affine::of(axis).divided(shape[axis] / own[axis])),
+            (0..shape.len()).map(|axis| AffineRule::of(axis).divided(shape[axis] / own[axis])),
         )
     }
 

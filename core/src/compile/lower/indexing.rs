@@ -5,7 +5,7 @@ use super::Lowering;
 use super::movement::own_axes;
 use super::sizes::Lengths;
 use crate::graph::Value;
-use crate::kernel::primitive::{Affine, Axis, Id, Op, Reindex, count};
+use crate::kernel::primitive::{AffineRule, Axis, Id, Primitive, Reindex, count};
 
 /// The index operands, numbered from 1, and a rule for each axis of the indexed tensor.
 type Lookups = (Vec<Id>, Vec<Axis>);
@@ -16,8 +16,10 @@ impl Lowering<'_> {
         let shape = [&own[..axis], &index_shape, &own[axis + 1..]].concat();
         let index_axes = axis..axis + index_shape.len();
         if let Some(rule) = self.even_steps(indices, axis, own[axis]) {
-            let rules =
-                (0..axis).map(Affine::of).chain([rule]).chain((index_axes.end..shape.len()).map(Affine::of));
+            let rules = (0..axis)
+                .map(AffineRule::of)
+                .chain([rule])
+                .chain((index_axes.end..shape.len()).map(AffineRule::of));
             return self.view(x, &shape, rules);
         }
         let indices = self.spread(indices, &shape, &Vec::from_iter(index_axes.clone()));
@@ -28,9 +30,9 @@ impl Lowering<'_> {
 
     /// If `indices` are constant, evenly spaced and below `size`, as those of sliding windows are, returns
     /// the affine rule that replaces the lookup. The axes of the indices start at the result's axis `first`.
-    fn even_steps(&self, indices: Id, first: usize, size: u32) -> Option<Affine> {
+    fn even_steps(&self, indices: Id, first: usize, size: u32) -> Option<AffineRule> {
         let node = &self.out.graph[indices];
-        let Op::Constant(constant) = &node.op else { return None };
+        let Primitive::Constant(constant) = &node.op else { return None };
         let elements = self.out.constants[constant].host_bytes()?.chunks(node.data_type.bits() as usize / 8);
         // Indices are read as unsigned, so a negative one fails the range check.
         let mut values =
@@ -49,7 +51,7 @@ impl Lowering<'_> {
         };
         let is_even = (0..node.count()).all(|at| values.next().and_then(inside) == Some(expected(at)));
         is_even.then(|| {
-            Affine::new(&Vec::from_iter(terms.iter().map(|&(axis, step)| (first + axis, step))), offset)
+            AffineRule::new(&Vec::from_iter(terms.iter().map(|&(axis, step)| (first + axis, step))), offset)
         })
     }
 
@@ -83,8 +85,11 @@ impl Lowering<'_> {
         let batch = index_shape.len() - 1;
         let length = index_shape[batch] as usize;
         let component = |number: usize| {
-            let own =
-                self.view(indices, shape, (0..batch).map(Affine::of).chain([Affine::fixed(number as i64)]));
+            let own = self.view(
+                indices,
+                shape,
+                (0..batch).map(AffineRule::of).chain([AffineRule::fixed(number as i64)]),
+            );
             self.resolved(own, lengths.of(number))
         };
         let axes = (1..=length).map(Axis::Lookup).chain(own_axes(shape.len()).split_off(batch));
@@ -93,7 +98,7 @@ impl Lowering<'_> {
 
     fn look_up(&mut self, x: Id, (indices, axes): Lookups, shape: &[u32]) -> Id {
         self.node(
-            Op::Reindex(Reindex { axes, fill: 0 }),
+            Primitive::Reindex(Reindex { axes, fill: 0 }),
             &[&[x], &indices[..]].concat(),
             self.data_type(x),
             shape,

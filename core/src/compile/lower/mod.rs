@@ -26,24 +26,24 @@ use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Choices;
-use super::rewrite::{Call, Operation, Resample, Rewritten};
+use super::rewrite::{Operation, OperationCall, Resample, Rewritten};
 use crate::graph::dynamic::{Extension, Sizes};
 use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
-use crate::kernel::primitive::{Fold, Func, Graph, Id, Norm, Op};
+use crate::kernel::primitive::{Fold, Func, Id, Norm, Primitive, PrimitiveGraph};
 
 /// The longest chain of views that a kernel looks through.
 const MAX_VIEW_DEPTH: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct Lowered {
-    pub graph: Graph,
+    pub graph: PrimitiveGraph,
     pub facts: Vec<Facts>,
     pub constants: FxHashMap<u64, Constant>,
     pub inputs: Vec<Id>,
     /// The node of each output. They are distinct, and none is an input or a constant.
     pub outputs: Vec<Id>,
-    pub states: Vec<State>,
+    pub states: Vec<StatePair>,
 }
 
 /// What is known of a node beyond its definition.
@@ -61,7 +61,7 @@ pub(super) struct Facts {
 
 /// An output that updates an input.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct State {
+pub(super) struct StatePair {
     pub input: usize,
     pub output: usize,
     /// The node that copies the output over the input, after all other steps.
@@ -171,13 +171,13 @@ impl Lowering<'_> {
     fn rounded(&mut self, id: Id) -> Id {
         match self.data_type(id) {
             DataType::Float32 if self.rounds_factors() => {
-                self.node(Op::Map(Func::Identity), &[id], DataType::Float16, &self.shape(id))
+                self.node(Primitive::Map(Func::Identity), &[id], DataType::Float16, &self.shape(id))
             }
             _ => id,
         }
     }
 
-    fn call(&mut self, Call { operation, outputs, .. }: &Call) -> Vec<Id> {
+    fn call(&mut self, OperationCall { operation, outputs, .. }: &OperationCall) -> Vec<Id> {
         let result = self.network.descriptor(outputs[0]);
         vec![match operation {
             Operation::Operator(operator) => return self.operator(operator, outputs),

@@ -3,14 +3,14 @@
 use super::Lowering;
 use super::sizes::Lengths;
 use crate::graph::{DataType, Number, PaddingMode, Size, Value};
-use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op, count};
+use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveNode, count};
 use crate::kernel::schedule;
 
 type Write = (Vec<Id>, Vec<Axis>, Vec<(usize, Size)>);
 
 impl Lowering<'_> {
     pub(super) fn tile(&mut self, x: Id, lengths: &Lengths, shape: &[u32]) -> Id {
-        let (own, rule) = (self.shape(x), |axis| Affine::of(axis).edge(Edge::Wrap));
+        let (own, rule) = (self.shape(x), |axis| AffineRule::of(axis).edge(Edge::Wrap));
         self.view(
             x,
             shape,
@@ -23,16 +23,16 @@ impl Lowering<'_> {
         let shape = self.shape(x);
         let rule = |(axis, &size): (usize, &u32)| match axes.contains(&axis) {
             true if lengths.vary(&[axis]) => {
-                Affine::new(&[(axis, -1)], -1).shifted(&lengths.or(axis, size)).edge(Edge::Clamp)
+                AffineRule::new(&[(axis, -1)], -1).shifted(&lengths.or(axis, size)).edge(Edge::Clamp)
             }
-            true => Affine::new(&[(axis, -1)], i64::from(size) - 1),
-            false => Affine::of(axis),
+            true => AffineRule::new(&[(axis, -1)], i64::from(size) - 1),
+            false => AffineRule::of(axis),
         };
         self.view(x, &shape, shape.iter().enumerate().map(rule))
     }
 
     pub(super) fn slice(&mut self, x: Id, starts: &[u32], strides: &[u32], shape: &[u32]) -> Id {
-        let rule = |axis: usize| Affine::new(&[(axis, strides[axis].into())], starts[axis].into());
+        let rule = |axis: usize| AffineRule::new(&[(axis, strides[axis].into())], starts[axis].into());
         self.view(x, shape, (0..shape.len()).map(rule))
     }
 
@@ -61,9 +61,15 @@ impl Lowering<'_> {
         shape[axis] = sizes.iter().sum();
         if let (&[first, second], true) = (pieces, count(&shape) <= schedule::TINY && lengths[0].is_fixed()) {
             let sides = [(first, 0), (second, -i64::from(sizes[0]))].map(|(piece, offset)| {
-                self.along(piece, axis, shape[axis], Affine::new(&[(axis, 1)], offset).edge(Edge::Clamp), 0)
+                self.along(
+                    piece,
+                    axis,
+                    shape[axis],
+                    AffineRule::new(&[(axis, 1)], offset).edge(Edge::Clamp),
+                    0,
+                )
             });
-            let position = self.node(Op::Iota(axis), &[], DataType::Uint32, &shape);
+            let position = self.node(Primitive::Iota(axis), &[], DataType::Uint32, &shape);
             let border = self.literal(DataType::Uint32, u64::from(sizes[0]));
             let in_first = self.map(Func::Less, [position, border]);
             return self.map(Func::Select, [in_first, sides[0], sides[1]]);
@@ -71,7 +77,7 @@ impl Lowering<'_> {
         let mut start = Size::default();
         let writes = pieces.iter().zip(lengths).map(|(&piece, length)| {
             let mut axes = own_axes(shape.len());
-            axes[axis] = Axis::Affine(Affine::of(axis).shifted(&start));
+            axes[axis] = Axis::Affine(AffineRule::of(axis).shifted(&start));
             start = start.clone() + length;
             (vec![piece], axes, Vec::new())
         });
@@ -82,29 +88,37 @@ impl Lowering<'_> {
     pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> Id {
         let data_type = self.data_type(writes[0].0[0]);
         let write = |(operands, axes, bounds): Write| {
-            let (op, own) = (Op::Write { axes, target: shape.into(), bounds }, self.shape(operands[0]));
-            self.distinct(Node { op, operands: operands.into(), data_type, shape: own })
+            let (op, own) =
+                (Primitive::Write { axes, target: shape.into(), bounds }, self.shape(operands[0]));
+            self.distinct(PrimitiveNode { op, operands: operands.into(), data_type, shape: own })
         };
         let writes = writes.into_iter().map(write).collect();
         self.assemble_writes(writes)
     }
 
     pub(super) fn assemble_writes(&mut self, writes: Vec<Id>) -> Id {
-        let Node { op: Op::Write { target, .. }, data_type, .. } = self.out.graph[writes[0]].clone() else {
+        let PrimitiveNode { op: Primitive::Write { target, .. }, data_type, .. } =
+            self.out.graph[writes[0]].clone()
+        else {
             unreachable!("it assembles writes")
         };
-        self.distinct(Node { op: Op::Assemble, operands: writes.into(), data_type, shape: target })
+        self.distinct(PrimitiveNode {
+            op: Primitive::Assemble,
+            operands: writes.into(),
+            data_type,
+            shape: target,
+        })
     }
 
     /// Writes `band` at `starts` into a tensor of shape `target`. Nodes created after this belong to the next
     /// band.
     pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32], value: Value) -> Id {
         let (shape, data_type, target) = (self.shape(band), self.data_type(band), target.into());
-        let rule = |(axis, &start): (usize, &u32)| Axis::Affine(Affine::new(&[(axis, 1)], start.into()));
+        let rule = |(axis, &start): (usize, &u32)| Axis::Affine(AffineRule::new(&[(axis, 1)], start.into()));
         let axes = starts.iter().enumerate().map(rule).collect();
         self.band_start = self.out.graph.len();
-        let write = Node {
-            op: Op::Write { axes, target, bounds: Vec::new() },
+        let write = PrimitiveNode {
+            op: Primitive::Write { axes, target, bounds: Vec::new() },
             operands: [band][..].into(),
             data_type,
             shape,
@@ -135,9 +149,9 @@ impl Lowering<'_> {
         };
         let own = self.shape(x);
         let rule = |axis: usize| match own[axis] == shape[axis] {
-            true => Affine::of(axis),
+            true => AffineRule::of(axis),
             false => {
-                Affine::new(&[(axis, 1)], -i64::from(beginning[axis])).edge(edge).within(lengths.of(axis))
+                AffineRule::new(&[(axis, 1)], -i64::from(beginning[axis])).edge(edge).within(lengths.of(axis))
             }
         };
         self.filled_view(x, shape, (0..shape.len()).map(rule), value.to_bits(self.data_type(x)))
@@ -146,7 +160,7 @@ impl Lowering<'_> {
     pub(super) fn triangular(&mut self, x: Id, upper: bool, diagonal: i32) -> Id {
         let shape = self.shape(x);
         let [row, column] =
-            [2, 1].map(|back| self.node(Op::Iota(shape.len() - back), &[], DataType::Int32, &shape));
+            [2, 1].map(|back| self.node(Primitive::Iota(shape.len() - back), &[], DataType::Int32, &shape));
         let distance = self.map(Func::Sub, [column, row]);
         let diagonal = self.literal(DataType::Int32, i64::from(diagonal));
         let kept = self.map(Func::LessEqual, if upper { [diagonal, distance] } else { [distance, diagonal] });
@@ -157,13 +171,13 @@ impl Lowering<'_> {
 
 /// The identity rules: every coordinate maps to itself.
 pub(super) fn own_axes(rank: usize) -> Vec<Axis> {
-    (0..rank).map(|axis| Axis::Affine(Affine::of(axis))).collect()
+    (0..rank).map(|axis| Axis::Affine(AffineRule::of(axis))).collect()
 }
 
 /// Where consecutive pieces of these sizes lie along `axis`.
-fn placements(axis: usize, sizes: &[u32]) -> impl Iterator<Item = Affine> {
+fn placements(axis: usize, sizes: &[u32]) -> impl Iterator<Item = AffineRule> {
     sizes.iter().scan(0, move |start, &size| {
-        let rule = Affine::new(&[(axis, 1)], *start);
+        let rule = AffineRule::new(&[(axis, 1)], *start);
         *start += i64::from(size);
         Some(rule)
     })

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Facts, Lowering};
 use crate::graph::{Constant, DataType, Descriptor, Number};
-use crate::kernel::primitive::{Axis, Func, Id, Node, Op, Reindex, Shape};
+use crate::kernel::primitive::{Axis, Func, Id, Primitive, PrimitiveNode, Reindex, Shape};
 
 impl Lowering<'_> {
     pub(super) fn shape(&self, id: Id) -> Shape {
@@ -22,8 +22,8 @@ impl Lowering<'_> {
         if self.data_type(id).is_float() { DataType::Float32 } else { self.data_type(id) }
     }
 
-    pub(super) fn node(&mut self, op: Op, operands: &[Id], data_type: DataType, shape: &[u32]) -> Id {
-        let node = Node { op, operands: operands.into(), data_type, shape: shape.into() };
+    pub(super) fn node(&mut self, op: Primitive, operands: &[Id], data_type: DataType, shape: &[u32]) -> Id {
+        let node = PrimitiveNode { op, operands: operands.into(), data_type, shape: shape.into() };
         let hash = FxBuildHasher.hash_one(&node);
         let is_shared = |id: Id| id.index() >= self.band_start || self.out.is_constant(id);
         if let Some(&id) = self.known.find(hash, |&id| is_shared(id) && self.out.graph[id] == node) {
@@ -35,21 +35,21 @@ impl Lowering<'_> {
     }
 
     /// Adds a node without looking for an equal one.
-    pub(super) fn distinct(&mut self, node: Node) -> Id {
+    pub(super) fn distinct(&mut self, node: PrimitiveNode) -> Id {
         let facts = |id: &Id| self.out.facts[id.index()];
         let sources =
             node.operands.iter().try_fold(0u64, |sum, id| Some(sum.saturating_add(facts(id).footprint?)));
         let footprint = match node.op {
-            Op::Input(_) | Op::Size(_) => None,
-            Op::Reindex(Reindex { ref axes, .. }) | Op::Write { ref axes, .. }
+            Primitive::Input(_) | Primitive::Size(_) => None,
+            Primitive::Reindex(Reindex { ref axes, .. }) | Primitive::Write { ref axes, .. }
                 if axes.iter().any(Axis::varies) =>
             {
                 None
             }
-            Op::Write { ref bounds, .. } if !bounds.is_empty() => None,
-            Op::Literal(_) | Op::Iota(_) => Some(4),
-            Op::Constant(_) => Some(node.bytes()),
-            Op::Pin | Op::Assemble => sources.map(|_| node.bytes()),
+            Primitive::Write { ref bounds, .. } if !bounds.is_empty() => None,
+            Primitive::Literal(_) | Primitive::Iota(_) => Some(4),
+            Primitive::Constant(_) => Some(node.bytes()),
+            Primitive::Pin | Primitive::Assemble => sources.map(|_| node.bytes()),
             _ if node.op.is_heavy() => sources.map(|_| node.bytes()),
             _ => sources,
         };
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         let deepest = node.operands.iter().map(|id| facts(id).map_depth).max().unwrap_or(0);
         let map_depth = if node.is_view() {
             deepest
-        } else if let Op::Map(_) = node.op {
+        } else if let Primitive::Map(_) = node.op {
             deepest + 1
         } else {
             0
@@ -72,13 +72,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn pin(&mut self, id: Id) -> Id {
-        self.node(Op::Pin, &[id], self.data_type(id), &self.shape(id))
+        self.node(Primitive::Pin, &[id], self.data_type(id), &self.shape(id))
     }
 
     /// A copy that every dispatch makes, even of a constant.
     pub(super) fn copy(&mut self, id: Id) -> Id {
-        let copy =
-            self.distinct(Node { op: Op::Pin, operands: [id][..].into(), ..self.out.graph[id].clone() });
+        let copy = self.distinct(PrimitiveNode {
+            op: Primitive::Pin,
+            operands: [id][..].into(),
+            ..self.out.graph[id].clone()
+        });
         self.out.facts[copy.index()].footprint = None;
         copy
     }
@@ -86,17 +89,17 @@ impl Lowering<'_> {
     pub(super) fn constant(&mut self, constant: &Constant, descriptor: &Descriptor) -> Id {
         let Descriptor { data_type, ref shape } = *descriptor;
         if let Some(bits) = constant.sole_element(descriptor) {
-            return self.node(Op::Literal(bits), &[], data_type, shape);
+            return self.node(Primitive::Literal(bits), &[], data_type, shape);
         }
         self.out.constants.insert(constant.id(), constant.clone());
-        self.node(Op::Constant(constant.id()), &[], data_type, shape)
+        self.node(Primitive::Constant(constant.id()), &[], data_type, shape)
     }
 
     /// A constant vector of 32-bit elements that were computed on the host.
     pub(super) fn table(&mut self, data_type: DataType, words: &[u32]) -> Id {
         let shape = [words.len() as u32];
         if words.iter().all(|&word| word == words[0]) {
-            return self.node(Op::Literal(words[0].into()), &[], data_type, &shape);
+            return self.node(Primitive::Literal(words[0].into()), &[], data_type, &shape);
         }
         self.constant(
             &Constant::from_bytes(bytemuck::cast_slice::<u32, u8>(words).to_vec()),
@@ -105,7 +108,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn literal(&mut self, data_type: DataType, value: impl Into<Number>) -> Id {
-        self.node(Op::Literal(value.into().to_bits(data_type)), &[], data_type, &[])
+        self.node(Primitive::Literal(value.into().to_bits(data_type)), &[], data_type, &[])
     }
 
     pub(super) fn float(&mut self, value: f32) -> Id {
@@ -114,7 +117,7 @@ impl Lowering<'_> {
 
     /// The value of every element of `id`, if it is a literal.
     pub(super) fn known_value(&self, id: Id) -> Option<f64> {
-        let Op::Literal(bits) = self.out.graph[id].op else { return None };
+        let Primitive::Literal(bits) = self.out.graph[id].op else { return None };
         Some(Number::from_bits(bits, self.data_type(id)).to_f64())
     }
 
@@ -131,7 +134,7 @@ impl Lowering<'_> {
         };
         let shape = self.broadcast_shape(&operands);
         let operands = operands.map(|operand| self.broadcast(operand, &shape));
-        self.node(Op::Map(func), &operands, data_type, &shape)
+        self.node(Primitive::Map(func), &operands, data_type, &shape)
     }
 
     pub(super) fn broadcast_shape(&self, operands: &[Id]) -> Shape {
@@ -164,7 +167,7 @@ impl Lowering<'_> {
         if self.data_type(id) == data_type && data_type != DataType::Float16 {
             return id;
         }
-        self.node(Op::Map(Func::Cast), &[id], data_type, &self.shape(id))
+        self.node(Primitive::Map(Func::Cast), &[id], data_type, &self.shape(id))
     }
 
     /// Changes the float type in which the value would be stored. Unlike a cast, it does not round a value
@@ -173,8 +176,10 @@ impl Lowering<'_> {
         let node = self.out.graph[id].clone();
         match node.op {
             _ if node.data_type == data_type => id,
-            Op::Map(func) if func != Func::Cast => self.node(node.op, &node.operands, data_type, &node.shape),
-            _ => self.node(Op::Map(Func::Identity), &[id], data_type, &node.shape),
+            Primitive::Map(func) if func != Func::Cast => {
+                self.node(node.op, &node.operands, data_type, &node.shape)
+            }
+            _ => self.node(Primitive::Map(Func::Identity), &[id], data_type, &node.shape),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Softmax and the normalisations.
 
 use super::Lowering;
-use super::convolution::Convolution;
+use super::convolution::NchwConvolution;
 use super::sizes::Lengths;
 use crate::compile::rewrite::FoldedNormalization;
 use crate::graph::{Affine, DataType, ReduceOp, Value};
-use crate::kernel::primitive::{self, Edge, Fold, Func, Id, Norm, Op};
+use crate::kernel::primitive::{self, Edge, Fold, Func, Id, Norm, Primitive};
 use crate::kernel::schedule::Team;
 
 impl Lowering<'_> {
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             if team.parts(this.traits, rows, length) <= 8 && team.can_walk(this.traits, length) {
                 let real = axes.first().and_then(|&axis| lengths.of(axis));
                 this.with_loop_length(real, |this| {
-                    this.node(Op::Normalize(norm), &[x], DataType::Float32, &shape)
+                    this.node(Primitive::Normalize(norm), &[x], DataType::Float32, &shape)
                 })
             } else {
                 this.normalize_in_stages(norm, x, &Lengths::default(), &[1])
@@ -76,7 +76,7 @@ impl Lowering<'_> {
     fn mean_of_rows(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
         let (shape, mut ends) = (self.shape(x), [x, x]);
         for &axis in axes {
-            let last = primitive::Affine::fixed(i64::from(shape[axis]) - 1);
+            let last = primitive::AffineRule::fixed(i64::from(shape[axis]) - 1);
             let last =
                 lengths.of(axis).map_or(last.clone(), |length| last.edge(Edge::Clamp).within(Some(length)));
             ends = [self.narrow(ends[0], axis, 0, 1), self.along(ends[1], axis, 1, last, 0)];
@@ -103,7 +103,11 @@ impl Lowering<'_> {
         self.map(Func::Div, [scale, deviation])
     }
 
-    pub(super) fn fold_normalization(&mut self, convolution: &mut Convolution, folded: FoldedNormalization) {
+    pub(super) fn fold_normalization(
+        &mut self,
+        convolution: &mut NchwConvolution,
+        folded: FoldedNormalization,
+    ) {
         let FoldedNormalization { mean, variance, affine, epsilon } = folded;
         let factor = self.batch_factor(self.id(variance), affine, epsilon);
         let by_filter = self.spread(factor, &self.shape(convolution.filter), &[0]);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use crate::compile::rewrite::Rewritten;
 use crate::graph::{Operator, Value};
-use crate::kernel::primitive::{Affine, Edge, Id, Node, Op};
+use crate::kernel::primitive::{AffineRule, Edge, Id, Primitive, PrimitiveNode};
 
 /// The values that a gather reads, such as embeddings that are also the last layer's weights. They are
 /// needed as they are, so a packed copy would double them.
@@ -35,12 +35,12 @@ impl Lowering<'_> {
 
     /// Applies `views` (innermost last) to `id`, and packs the data underneath. Dequantised weights stay
     /// quantised: the views are applied before the arithmetic, and only the integers are packed.
-    fn pack_sources(&mut self, id: Id, views: &[Node]) -> Id {
+    fn pack_sources(&mut self, id: Id, views: &[PrimitiveNode]) -> Id {
         let node = self.out.graph[id].clone();
         if node.is_view() && !node.fills() {
             return self.pack_sources(node.operands[0], &[views, &[node]].concat());
         }
-        if let Op::Map(_) = node.op
+        if let Primitive::Map(_) = node.op
             && self.out.is_derived(id)
             && self.out.facts[id.index()].map_depth <= 6
         {
@@ -52,7 +52,9 @@ impl Lowering<'_> {
             .rev()
             .fold(id, |id, view| self.node(view.op.clone(), &[id], node.data_type, &view.shape));
         let repeated = self.out.graph[viewed].count() >= 2 * node.count();
-        if repeated || self.tables.contains(&id) || matches!(node.op, Op::Literal(_) | Op::Iota(_) | Op::Pin)
+        if repeated
+            || self.tables.contains(&id)
+            || matches!(node.op, Primitive::Literal(_) | Primitive::Iota(_) | Primitive::Pin)
         {
             viewed
         } else {
@@ -77,12 +79,12 @@ impl Lowering<'_> {
         let order: Vec<usize> = [0, 1].into_iter().chain(3..=last + 1).chain([2, last + 2]).collect();
         let packed = self.permute(tiles, &order);
         let packed = self.pin(packed);
-        let mut rules: Vec<Affine> = (0..=last).map(Affine::of).collect();
+        let mut rules: Vec<AffineRule> = (0..=last).map(AffineRule::of).collect();
         (rules[1].divisor, rules[last].divisor) = (extent, run);
         self.view(
             packed,
             &shape,
-            rules.into_iter().chain([1, last].map(|axis| Affine::of(axis).edge(Edge::Wrap))),
+            rules.into_iter().chain([1, last].map(|axis| AffineRule::of(axis).edge(Edge::Wrap))),
         )
     }
 }

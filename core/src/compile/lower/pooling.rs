@@ -5,13 +5,13 @@ use std::ops::Range;
 use super::Lowering;
 use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Size, Value, Window, positions};
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Overlap, Shape};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, Overlap, Shape};
 
 /// The coordinate of a window's element along the height (`side` 0) or the width, from the axes that
 /// hold the window's position and the element's place in it.
-pub(super) fn sliding(window: &Window, side: usize, position: usize, tap: usize) -> Affine {
+pub(super) fn sliding(window: &Window, side: usize, position: usize, tap: usize) -> AffineRule {
     let terms = [(position, window.strides[side].into()), (tap, window.dilations[side].into())];
-    Affine::new(&terms, -i64::from(window.padding[2 * side])).edge(Edge::Fill)
+    AffineRule::new(&terms, -i64::from(window.padding[2 * side])).edge(Edge::Fill)
 }
 
 /// Which of the `size` taps of the window at `position` lie inside an axis of `length`, rather than in the
@@ -85,7 +85,7 @@ impl Lowering<'_> {
             let position = order.iter().position(|&own| own == axis).expect("the order has every axis");
             match spatial.iter().position(|&own| own == axis) {
                 Some(side) => sliding(&window, side, position, 4 + side).within(lengths.of(axis)),
-                None => Affine::of(position),
+                None => AffineRule::of(position),
             }
         });
         let windows = self.filled_view(x, &windows, rules, fold.neutral(self.data_type(x)));

@@ -4,10 +4,10 @@
 use rustc_hash::FxHashSet;
 
 use super::movement::own_axes;
-use super::{Lowering, State};
+use super::{Lowering, StatePair};
 use crate::compile::rewrite::Operation;
 use crate::graph::{Size, Value};
-use crate::kernel::primitive::{Axis, Id, Node, Op, Reindex, Shape, count};
+use crate::kernel::primitive::{Axis, Id, Primitive, PrimitiveNode, Reindex, Shape, count};
 
 /// The number of leading axes whose strides differ in a packed tensor: all up to the last one that varies.
 fn packed_axes(sizes: &[Size]) -> usize {
@@ -35,7 +35,7 @@ impl Lowering<'_> {
             let (descriptor, sizes) = (network.descriptor(port.value), network.sizes(port.value));
             let shape =
                 sizes.map_or(descriptor.shape[..].into(), |sizes| packed_shape(&descriptor.shape, sizes));
-            let id = self.node(Op::Input(index), &[], descriptor.data_type, &shape);
+            let id = self.node(Primitive::Input(index), &[], descriptor.data_type, &shape);
             self.out.inputs.push(id);
             self.values[port.value.index()] =
                 Some(sizes.map_or(id, |sizes| self.unpacked(id, &descriptor.shape, sizes)));
@@ -51,12 +51,12 @@ impl Lowering<'_> {
 
     fn unpacked(&mut self, tensor: Id, shape: &[u32], sizes: &[Size]) -> Id {
         let axes = packed_rules(own_axes(shape.len()), shape, sizes);
-        self.node(Op::Reindex(Reindex { axes, fill: 0 }), &[tensor], self.data_type(tensor), shape)
+        self.node(Primitive::Reindex(Reindex { axes, fill: 0 }), &[tensor], self.data_type(tensor), shape)
     }
 
     /// Redirects `write` to a packed tensor.
-    pub(super) fn packing(&mut self, mut write: Node, sizes: &[Size]) -> Id {
-        if let Op::Write { axes, target, .. } = &mut write.op {
+    pub(super) fn packing(&mut self, mut write: PrimitiveNode, sizes: &[Size]) -> Id {
+        if let Primitive::Write { axes, target, .. } = &mut write.op {
             (*axes, *target) =
                 (packed_rules(std::mem::take(axes), target, sizes), packed_shape(target, sizes));
         }
@@ -66,9 +66,9 @@ impl Lowering<'_> {
     }
 
     fn packed_copy(&mut self, id: Id, sizes: &[Size]) -> Id {
-        let Node { shape, data_type, .. } = self.out.graph[id].clone();
-        let op = Op::Write { axes: own_axes(shape.len()), target: shape.clone(), bounds: Vec::new() };
-        let write = self.packing(Node { op, operands: [id][..].into(), data_type, shape }, sizes);
+        let PrimitiveNode { shape, data_type, .. } = self.out.graph[id].clone();
+        let op = Primitive::Write { axes: own_axes(shape.len()), target: shape.clone(), bounds: Vec::new() };
+        let write = self.packing(PrimitiveNode { op, operands: [id][..].into(), data_type, shape }, sizes);
         self.assemble_writes(vec![write])
     }
 
@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let tensor = match node.op {
             _ if matches!(network.calls[self.origin].operation, Operation::Assemble(_)) => id,
             // A concatenation or a scatter writes straight to the tensor.
-            Op::Assemble if self.out.facts[id.index()].origin == self.origin => {
+            Primitive::Assemble if self.out.facts[id.index()].origin == self.origin => {
                 let writes =
                     node.operands.iter().map(|&write| self.packing(self.out.graph[write].clone(), sizes));
                 let writes = writes.collect();
@@ -110,7 +110,7 @@ impl Lowering<'_> {
             let result = self.out.outputs[output];
             self.origin = self.out.facts[result.index()].origin;
             let commit = copy(self, network.network.outputs()[output].value, result);
-            self.out.states.push(State { input, output, commit });
+            self.out.states.push(StatePair { input, output, commit });
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::compile::rewrite::{IntegerFactor, IntegerProduct};
 use crate::graph::{DataType, Descriptor, ReduceOp, Value};
-use crate::kernel::primitive::{Affine, Edge, Fold, Func, Id, Op, Overlap, count};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, Overlap, Primitive, count};
 
 /// An operand converted to signed bytes, and transposed as the product needs it.
 struct Signed {
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         // Bytes are multiplied four at a time.
         let [rows, columns] = [(a.bytes, 1), (b.bytes, 2)].map(|(bytes, back)| {
             let axis = self.shape(bytes).len() - back;
-            self.along(bytes, axis, k.next_multiple_of(4), Affine::of(axis).edge(Edge::Fill), 0)
+            self.along(bytes, axis, k.next_multiple_of(4), AffineRule::of(axis).edge(Edge::Fill), 0)
         });
         let mut sums = self.matmul(rows, columns, &result.shape);
         if let Some(p) = a.zero_point {
@@ -89,16 +89,16 @@ impl Lowering<'_> {
         // Padding repeats the last real element, which changes neither the maximum nor the minimum.
         let (lengths, own) = (self.lengths(input), self.shape(self.id(input)));
         let rule = |axis| {
-            lengths
-                .of(axis)
-                .map_or(Affine::of(axis), |length| Affine::of(axis).edge(Edge::Clamp).within(Some(length)))
+            lengths.of(axis).map_or(AffineRule::of(axis), |length| {
+                AffineRule::of(axis).edge(Edge::Clamp).within(Some(length))
+            })
         };
         let x = self.view(self.id(input), &own, (0..own.len()).map(rule));
         let twice = [2, count(&self.shape(x)) as u32];
         let flat = self.reshape(x, &twice[1..]);
         let copies = self.broadcast(flat, &twice);
         let (is_second, negated) =
-            (self.node(Op::Iota(0), &[], DataType::Uint8, &twice), self.map(Func::Neg, [copies]));
+            (self.node(Primitive::Iota(0), &[], DataType::Uint8, &twice), self.map(Func::Neg, [copies]));
         let signed = self.map(Func::Select, [is_second, negated, copies]);
         let maxima = self.fold_last(Fold::Max, &[signed], 1, Overlap::Halves);
         let end = self.narrow(maxima, 0, u32::from(!greatest), 1);

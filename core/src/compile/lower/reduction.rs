@@ -4,7 +4,7 @@ use super::Lowering;
 use super::sizes::Lengths;
 use super::views::moving_last;
 use crate::graph::{DataType, Descriptor, ReduceOp, Size};
-use crate::kernel::primitive::{Fold, Func, Id, Op, Overlap, count};
+use crate::kernel::primitive::{Fold, Func, Id, Overlap, Primitive, count};
 use crate::kernel::schedule::Team;
 
 /// The length of the pieces that a long running sum is cut into.
@@ -73,7 +73,7 @@ impl Lowering<'_> {
             let nan = self.map(Func::IsNan, [x]);
             found = self.map(Func::Max, [found, nan]);
         }
-        let index = self.node(Op::Iota(axis), &[], DataType::Int32, &shape);
+        let index = self.node(Primitive::Iota(axis), &[], DataType::Int32, &shape);
         let last = self.literal(DataType::Int32, i64::from(shape[axis] - 1));
         let candidates = self.map(Func::Select, [found, index, last]);
         let first = self.fold(Fold::Min, candidates, lengths, &[axis]);
@@ -105,7 +105,7 @@ impl Lowering<'_> {
         }
         let data_type = self.working_type(first);
         if overlap.is_window() && length <= self.traits.max_fold() {
-            return self.node(Op::Reduce { fold, axes, overlap }, operands, data_type, kept);
+            return self.node(Primitive::Reduce { fold, axes, overlap }, operands, data_type, kept);
         }
         let overlap = if overlap.is_window() { Overlap::None } else { overlap };
         let adjacent = self.out.graph.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
@@ -114,7 +114,7 @@ impl Lowering<'_> {
         let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
         let parts = team.parts(self.traits, rows, length);
         if parts <= 1 {
-            return self.node(Op::Reduce { fold, axes: 1, overlap }, &operands, data_type, kept);
+            return self.node(Primitive::Reduce { fold, axes: 1, overlap }, &operands, data_type, kept);
         }
         let size = length.div_ceil(parts).next_multiple_of(4);
         let pieces = [length.div_ceil(size) as u32, size as u32];
@@ -143,7 +143,7 @@ impl Lowering<'_> {
     fn scan(&mut self, x: Id, exclusive: bool) -> Id {
         let (rows, length) = (self.shape(x)[0], self.shape(x)[1]);
         if length <= 4 * SCAN_PIECE {
-            return self.node(Op::Scan { exclusive }, &[x], self.working_type(x), &[rows, length]);
+            return self.node(Primitive::Scan { exclusive }, &[x], self.working_type(x), &[rows, length]);
         }
         let parts = length.div_ceil(SCAN_PIECE);
         let pieces = self.chop(x, 1, [parts, SCAN_PIECE], 0);

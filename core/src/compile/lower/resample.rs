@@ -4,7 +4,7 @@ use super::Lowering;
 use super::sizes::Lengths;
 use crate::compile::rewrite::{Resample, Stretch};
 use crate::graph::{DataType, InterpolationMode, Size};
-use crate::kernel::primitive::{Affine, Func, Id, Op};
+use crate::kernel::primitive::{AffineRule, Func, Id, Primitive};
 
 impl Lowering<'_> {
     pub(super) fn resample(&mut self, Resample { input, mode, stretches }: &Resample, shape: &[u32]) -> Id {
@@ -24,7 +24,9 @@ impl Lowering<'_> {
 
     fn nearest(&mut self, x: Id, &Stretch { axis, sampling, ref sizes }: &Stretch, count: u32) -> Id {
         let sources = match (sizes, sampling.repeats(InterpolationMode::NearestNeighbor)) {
-            (None, Some(repeats)) => return self.along(x, axis, count, Affine::of(axis).divided(repeats), 0),
+            (None, Some(repeats)) => {
+                return self.along(x, axis, count, AffineRule::of(axis).divided(repeats), 0);
+            }
             (None, None) => {
                 self.table(DataType::Uint32, &Vec::from_iter((0..count).map(|at| sampling.nearest(at))))
             }
@@ -81,7 +83,7 @@ impl Lowering<'_> {
 
     /// `Sampling::centre` for each of `count` results, on the device.
     fn centres(&mut self, from: &Size, count: u32) -> Id {
-        let position = self.node(Op::Iota(0), &[], DataType::Uint32, &[count]);
+        let position = self.node(Primitive::Iota(0), &[], DataType::Uint32, &[count]);
         let start = self.with_size(Func::Mul, position, from.clone() * 2);
         self.with_size(Func::Add, start, from.clone())
     }

@@ -4,7 +4,7 @@
 use super::Lowering;
 use crate::graph::dynamic::{equal_runs, is_dense};
 use crate::graph::{DataType, Size, Value};
-use crate::kernel::primitive::{Affine, Axis, Edge, Func, Id, Node, Op, Reindex, count};
+use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveNode, Reindex, count};
 
 /// The real length of each axis of a node, where that varies.
 #[derive(Clone, Default)]
@@ -39,8 +39,8 @@ impl Lowering<'_> {
     pub(super) fn masked(&mut self, x: Id, lengths: &Lengths, axes: &[usize], fill: u64) -> Id {
         let (shape, length) = (self.shape(x), |axis| lengths.of(axis).filter(|_| axes.contains(&axis)));
         let rule = |axis| match length(axis) {
-            Some(length) => Affine::of(axis).edge(Edge::Fill).within(Some(length)),
-            None => Affine::of(axis),
+            Some(length) => AffineRule::of(axis).edge(Edge::Fill).within(Some(length)),
+            None => AffineRule::of(axis),
         };
         self.filled_view(x, &shape, (0..shape.len()).map(rule), fill)
     }
@@ -78,7 +78,7 @@ impl Lowering<'_> {
     pub(super) fn size(&mut self, size: Size, data_type: DataType) -> Id {
         match size.as_fixed() {
             Some(number) => self.literal(data_type, number),
-            None => self.node(Op::Size(size), &[], data_type, &[]),
+            None => self.node(Primitive::Size(size), &[], data_type, &[]),
         }
     }
 
@@ -89,8 +89,8 @@ impl Lowering<'_> {
         let is_older = self.out.facts[id.index()].origin != self.origin;
         if is_older && self.real.get(&id) != sizes && !self.out.is_constant(id) {
             let (node, axes) = (&self.out.graph[id], super::movement::own_axes(self.shape(id).len()));
-            id = self.distinct(Node {
-                op: Op::Reindex(Reindex { axes, fill: 0 }),
+            id = self.distinct(PrimitiveNode {
+                op: Primitive::Reindex(Reindex { axes, fill: 0 }),
                 operands: [id][..].into(),
                 ..node.clone()
             });
@@ -100,7 +100,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn range(&mut self, start: &Size, step: i32, shape: &[u32]) -> Id {
-        let position = self.node(Op::Iota(0), &[], DataType::Int32, shape);
+        let position = self.node(Primitive::Iota(0), &[], DataType::Int32, shape);
         let (start, step) =
             (self.size(start.clone(), DataType::Int32), self.literal(DataType::Int32, i64::from(step)));
         let distance = self.map(Func::Mul, [position, step]);
@@ -110,7 +110,7 @@ impl Lowering<'_> {
     /// A slice that starts at `starts`.
     pub(super) fn shifted_slice(&mut self, x: Id, starts: &[Size], strides: &[u32], shape: &[u32]) -> Id {
         let rule = |axis: usize| {
-            Affine::new(&[(axis, strides[axis].into())], 0)
+            AffineRule::new(&[(axis, strides[axis].into())], 0)
                 .shifted(&starts[axis])
                 .edge(if starts[axis].is_fixed() { Edge::Inside } else { Edge::Clamp })
         };
@@ -154,7 +154,7 @@ impl Lowering<'_> {
         let (mut operands, mut axes) = (vec![self.reshape(x, &source)], Vec::new());
         for (first, run) in runs {
             let Some([before, after]) = run else {
-                axes.push(Axis::Affine(Affine::of(first)));
+                axes.push(Axis::Affine(AffineRule::of(first)));
                 continue;
             };
             let zero = self.literal(DataType::Uint32, 0u64);
@@ -162,7 +162,7 @@ impl Lowering<'_> {
             for (axis, size) in (first..).zip(&to[after]) {
                 let (size, own) = (
                     self.size(size.clone(), DataType::Uint32),
-                    self.node(Op::Iota(axis), &[], DataType::Uint32, &shape),
+                    self.node(Primitive::Iota(axis), &[], DataType::Uint32, &shape),
                 );
                 let outer = self.map(Func::Mul, [rest, size]);
                 rest = self.map(Func::Add, [outer, own]);
@@ -179,8 +179,12 @@ impl Lowering<'_> {
                 operands.push(coordinate);
             }
         }
-        let gathered =
-            self.node(Op::Reindex(Reindex { axes, fill: 0 }), &operands, self.data_type(operands[0]), &shape);
+        let gathered = self.node(
+            Primitive::Reindex(Reindex { axes, fill: 0 }),
+            &operands,
+            self.data_type(operands[0]),
+            &shape,
+        );
         self.reshape(gathered, new)
     }
 }

@@ -1,11 +1,16 @@
 //! Views: nodes that only remap the coordinates of another node. They need no dispatch.
 
 use super::Lowering;
-use crate::kernel::primitive::{Affine, Axis, Edge, Id, Op, Reindex, Shape, count};
+use crate::kernel::primitive::{AffineRule, Axis, Edge, Id, Primitive, Reindex, Shape, count};
 
 impl Lowering<'_> {
     /// A view of `source` with the given `shape`. `axes` has a rule for each axis of `source`.
-    pub(super) fn view(&mut self, source: Id, shape: &[u32], axes: impl IntoIterator<Item = Affine>) -> Id {
+    pub(super) fn view(
+        &mut self,
+        source: Id,
+        shape: &[u32],
+        axes: impl IntoIterator<Item = AffineRule>,
+    ) -> Id {
         self.filled_view(source, shape, axes, 0)
     }
 
@@ -13,25 +18,25 @@ impl Lowering<'_> {
         &mut self,
         source: Id,
         shape: &[u32],
-        axes: impl IntoIterator<Item = Affine>,
+        axes: impl IntoIterator<Item = AffineRule>,
         fill: u64,
     ) -> Id {
-        let axes: Vec<Affine> = axes.into_iter().collect();
+        let axes: Vec<AffineRule> = axes.into_iter().collect();
         let node = &self.out.graph[source];
-        let unchanged = |(axis, rule): (usize, &Affine)| *rule == Affine::of(axis).edge(rule.edge);
+        let unchanged = |(axis, rule): (usize, &AffineRule)| *rule == AffineRule::of(axis).edge(rule.edge);
         if node.shape[..] == *shape && axes.iter().enumerate().all(unchanged) {
             return source;
         }
-        if let Op::Literal(bits) = node.op
+        if let Primitive::Literal(bits) = node.op
             && (bits == fill || axes.iter().all(|axis| axis.edge != Edge::Fill))
         {
-            return self.node(Op::Literal(bits), &[], node.data_type, shape);
+            return self.node(Primitive::Literal(bits), &[], node.data_type, shape);
         }
-        if matches!(node.op, Op::Size(_)) && axes.iter().all(|axis| axis.edge != Edge::Fill) {
+        if matches!(node.op, Primitive::Size(_)) && axes.iter().all(|axis| axis.edge != Edge::Fill) {
             return self.node(node.op.clone(), &[], node.data_type, shape);
         }
         let reindex = Reindex { axes: axes.into_iter().map(Axis::Affine).collect(), fill };
-        self.node(Op::Reindex(reindex), &[source], node.data_type, shape)
+        self.node(Primitive::Reindex(reindex), &[source], node.data_type, shape)
     }
 
     pub(super) fn reshape(&mut self, id: Id, shape: &[u32]) -> Id {
@@ -39,9 +44,11 @@ impl Lowering<'_> {
         debug_assert_eq!(node.count(), count(shape));
         match node.op {
             _ if node.shape[..] == *shape => id,
-            Op::Reshape => self.reshape(node.operands[0], shape),
-            Op::Literal(_) | Op::Size(_) => self.node(node.op.clone(), &[], node.data_type, shape),
-            _ => self.node(Op::Reshape, &[id], node.data_type, shape),
+            Primitive::Reshape => self.reshape(node.operands[0], shape),
+            Primitive::Literal(_) | Primitive::Size(_) => {
+                self.node(node.op.clone(), &[], node.data_type, shape)
+            }
+            _ => self.node(Primitive::Reshape, &[id], node.data_type, shape),
         }
     }
 
@@ -64,9 +71,9 @@ impl Lowering<'_> {
     /// has size 1.
     pub(super) fn spread(&mut self, id: Id, shape: &[u32], axes: &[usize]) -> Id {
         let rule = |(size, &axis): (u32, &usize)| {
-            if size == shape[axis] { Affine::of(axis) } else { Affine::fixed(0) }
+            if size == shape[axis] { AffineRule::of(axis) } else { AffineRule::fixed(0) }
         };
-        let rules: Vec<Affine> = self.shape(id).into_iter().zip(axes).map(rule).collect();
+        let rules: Vec<AffineRule> = self.shape(id).into_iter().zip(axes).map(rule).collect();
         self.view(id, shape, rules)
     }
 
@@ -79,23 +86,23 @@ impl Lowering<'_> {
     }
 
     /// A view in which one axis has a new `size` and is indexed by `rule`.
-    pub(super) fn along(&mut self, id: Id, axis: usize, size: u32, rule: Affine, fill: u64) -> Id {
+    pub(super) fn along(&mut self, id: Id, axis: usize, size: u32, rule: AffineRule, fill: u64) -> Id {
         let mut shape = self.shape(id);
         shape[axis] = size;
-        let mut rules: Vec<Affine> = (0..shape.len()).map(Affine::of).collect();
+        let mut rules: Vec<AffineRule> = (0..shape.len()).map(AffineRule::of).collect();
         rules[axis] = rule;
         self.filled_view(id, &shape, rules, fill)
     }
 
     /// `size` elements of an axis from `start`.
     pub(super) fn narrow(&mut self, id: Id, axis: usize, start: u32, size: u32) -> Id {
-        self.along(id, axis, size, Affine::new(&[(axis, 1)], start.into()), 0)
+        self.along(id, axis, size, AffineRule::new(&[(axis, 1)], start.into()), 0)
     }
 
     /// Splits an axis into `[parts, size]`, filling the excess with the bits `fill`.
     pub(super) fn chop(&mut self, id: Id, axis: usize, [parts, size]: [u32; 2], fill: u64) -> Id {
         let mut shape = self.shape(id);
-        let padded = self.along(id, axis, parts * size, Affine::of(axis).edge(Edge::Fill), fill);
+        let padded = self.along(id, axis, parts * size, AffineRule::of(axis).edge(Edge::Fill), fill);
         shape[axis] = size;
         shape.insert(axis, parts);
         self.reshape(padded, &shape)

@@ -4,10 +4,10 @@
 //! 36. The price is larger weights and a little accuracy.
 
 use super::Lowering;
-use super::convolution::Convolution;
+use super::convolution::NchwConvolution;
 use super::pooling::sliding;
 use crate::graph::{DataType, Size, Window};
-use crate::kernel::primitive::{Affine, Fold, Id, Op, count};
+use crate::kernel::primitive::{AffineRule, Fold, Id, Primitive, count};
 use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd, transform_run};
 
 /// The matrices for the input, the filter and the result.
@@ -95,8 +95,8 @@ impl TilePacking {
 
 impl Lowering<'_> {
     /// The NCHW result, or `None` if the direct method is better.
-    pub(super) fn winograd(&mut self, convolution: &Convolution) -> Option<Id> {
-        let Convolution {
+    pub(super) fn winograd(&mut self, convolution: &NchwConvolution) -> Option<Id> {
+        let NchwConvolution {
             inputs: ref pieces,
             filter,
             window,
@@ -132,8 +132,8 @@ impl Lowering<'_> {
 
         let window = Window { strides: [tile, tile], ..window };
         let rules = [
-            Affine::of(3),
-            Affine::of(2),
+            AffineRule::of(3),
+            AffineRule::of(2),
             convolution.bounded(0, sliding(&window, 0, 4, 0)),
             convolution.bounded(1, sliding(&window, 1, 5, 1)),
         ];
@@ -174,7 +174,7 @@ impl Lowering<'_> {
 
     /// Returns `None` unless the width varies. `grid` is the maximum number of images, rows of tiles and
     /// columns of tiles.
-    fn tile_packing(&self, convolution: &Convolution, tile: u32, grid: [u32; 3]) -> Option<TilePacking> {
+    fn tile_packing(&self, convolution: &NchwConvolution, tile: u32, grid: [u32; 3]) -> Option<TilePacking> {
         let sizes = self.network.sizes(self.network.calls[self.origin].outputs[0])?;
         let [batch, _, height, width] = convolution.layout.axes().map(|axis| sizes[axis].clone());
         let (run, pooled) =
@@ -199,6 +199,6 @@ impl Lowering<'_> {
         let mut shape = self.shape(tiles);
         shape[..2].fill(matrix.len() as u32 / if pooling.is_some() { 2 } else { 1 });
         let matrix = matrix.iter().map(|row| row.iter().map(|weight| weight.to_bits()).collect()).collect();
-        self.node(Op::Transform { matrix, pooling }, &[tiles], DataType::Float32, &shape)
+        self.node(Primitive::Transform { matrix, pooling }, &[tiles], DataType::Float32, &shape)
     }
 }

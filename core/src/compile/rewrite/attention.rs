@@ -2,7 +2,7 @@
 //! a second product. Transposes, grouped heads and caches are views of the operands, and need no matching.
 
 use super::matcher::Matcher;
-use super::{Attention, Operation, Rewritten, ScoreStep};
+use super::{MatchedAttention, MatchedScoreStep, Operation, Rewritten};
 use crate::graph::{BinaryOp, DataType, Operator, UnaryOp, Value};
 use crate::kernel::primitive::{Func, count};
 use crate::kernel::schedule::Heads;
@@ -64,7 +64,7 @@ fn product(matcher: &mut Matcher, value: Value) -> Option<[Value; 2]> {
 }
 
 /// The attention that multiplies `values` by `weights`, if those are a softmax that nothing else needs.
-fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<Attention> {
+fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<MatchedAttention> {
     let graph = matcher.graph;
     let float16_weights = graph.descriptor(weights).data_type == DataType::Float16;
     let (mut readers, mut zero_if_undefined) = (1, false);
@@ -90,8 +90,15 @@ fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<A
                 let (products, [queries, keys], steps) = scores(matcher, input, 0)?;
                 let row = &graph.descriptor(input).shape[axis as usize..];
                 let is_over_keys = graph.descriptor(products).shape.ends_with(row) && row.len() == 1;
-                let attention =
-                    Attention { queries, keys, values, products, steps, float16_weights, zero_if_undefined };
+                let attention = MatchedAttention {
+                    queries,
+                    keys,
+                    values,
+                    products,
+                    steps,
+                    float16_weights,
+                    zero_if_undefined,
+                };
                 return is_over_keys.then_some(attention);
             }
             _ => return None,
@@ -102,7 +109,11 @@ fn softmax(matcher: &mut Matcher, mut weights: Value, values: Value) -> Option<A
 
 /// Walks back from `value` to the first product. Returns that product, its operands, and the element-wise
 /// steps in between.
-fn scores(matcher: &mut Matcher, value: Value, depth: u32) -> Option<(Value, [Value; 2], Vec<ScoreStep>)> {
+fn scores(
+    matcher: &mut Matcher,
+    value: Value,
+    depth: u32,
+) -> Option<(Value, [Value; 2], Vec<MatchedScoreStep>)> {
     let (graph, descriptor) = (matcher.graph, matcher.graph.descriptor(value));
     if depth > MAX_STEPS || graph.readers(value) != 1 || !descriptor.data_type.is_float() {
         return None;
@@ -129,7 +140,7 @@ fn scores(matcher: &mut Matcher, value: Value, depth: u32) -> Option<(Value, [Va
         whole.into_iter().find_map(|&score| {
             let (products, factors, mut steps) = scores(matcher, score, depth + 1)?;
             let arguments = operands.iter().map(|&operand| (operand != score).then_some(operand)).collect();
-            steps.push(ScoreStep { func, arguments, like: value });
+            steps.push(MatchedScoreStep { func, arguments, like: value });
             Some((products, factors, steps))
         })
     })
@@ -137,7 +148,7 @@ fn scores(matcher: &mut Matcher, value: Value, depth: u32) -> Option<(Value, [Va
 
 /// If `operand` is scaled by a number, returns the unscaled value and a step that applies the scale to
 /// `products` instead.
-fn scale(matcher: &mut Matcher, operand: Value, products: Value) -> Option<(Value, ScoreStep)> {
+fn scale(matcher: &mut Matcher, operand: Value, products: Value) -> Option<(Value, MatchedScoreStep)> {
     let graph = matcher.graph;
     matcher.behind(operand, |_, operator| {
         let (func, unscaled, factor) = match *operator {
@@ -147,7 +158,7 @@ fn scale(matcher: &mut Matcher, operand: Value, products: Value) -> Option<(Valu
             _ => return None,
         };
         let is_moderate = graph.number(factor).is_some_and(|factor| (1e-3..=1e3).contains(&factor.abs()));
-        let step = ScoreStep { func, arguments: vec![None, Some(factor)], like: products };
+        let step = MatchedScoreStep { func, arguments: vec![None, Some(factor)], like: products };
         (is_moderate && graph.descriptor(unscaled) == graph.descriptor(operand)).then_some((unscaled, step))
     })
 }

@@ -23,8 +23,8 @@ use smallvec::SmallVec;
 
 pub(super) use bands::Bands;
 pub(super) use operation::{
-    Attention, FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, Operation, Resample,
-    ScoreStep, Stretch,
+    FoldedNormalization, FusedConvolution, IntegerFactor, IntegerProduct, MatchedAttention, MatchedScoreStep,
+    Operation, Resample, Stretch,
 };
 
 use super::Precision;
@@ -53,7 +53,7 @@ pub(super) struct Rewritten<'a> {
     traits: &'a Traits,
     precision: Precision,
     /// The calls in topological order. Between passes, each is an input or is needed by an output.
-    pub calls: Vec<Call<'a>>,
+    pub calls: Vec<OperationCall<'a>>,
     values: Vec<ValueFacts>,
     /// The descriptors of the values that passes have added. Their indices follow those of the network's
     /// values.
@@ -64,7 +64,7 @@ pub(super) struct Rewritten<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Call<'a> {
+pub(super) struct OperationCall<'a> {
     pub operation: Operation<'a>,
     pub outputs: SmallVec<[Value; 1]>,
     /// The indices of the network's operators that it stands for.
@@ -88,7 +88,7 @@ struct ValueFacts {
 }
 
 pub(super) fn rewrite<'a>(network: &'a Network, traits: &'a Traits, precision: Precision) -> Rewritten<'a> {
-    let calls = (0..).zip(network.nodes()).map(|(origin, node)| Call {
+    let calls = (0..).zip(network.nodes()).map(|(origin, node)| OperationCall {
         operation: match network.dynamics.extensions.get(&node.outputs[0]) {
             Some(extension) => Operation::Extension(extension, &node.operator),
             None => Operation::Operator(Cow::Borrowed(&node.operator)),
@@ -185,7 +185,7 @@ impl<'a> Rewritten<'a> {
         let value = Value(self.values.len() as u32);
         self.values.push(ValueFacts::default());
         self.added.push(descriptor);
-        self.calls.push(Call {
+        self.calls.push(OperationCall {
             operation,
             outputs: [value].into(),
             origins: SmallVec::new(),
@@ -253,7 +253,7 @@ impl<'a> Rewritten<'a> {
         for port in self.network.outputs() {
             self.values[port.value.index()].readers += 1;
         }
-        let is_needed = |call: &Call, values: &[ValueFacts]| {
+        let is_needed = |call: &OperationCall, values: &[ValueFacts]| {
             matches!(call.operation.as_operator(), Some(Operator::Input))
                 || call.outputs.iter().any(|value| values[value.index()].readers > 0)
         };

@@ -25,7 +25,7 @@ pub(in crate::compile) enum Operation<'a> {
     Convolution(Box<FusedConvolution>),
     /// A band of a `resample2d`.
     Resample(Box<Resample>),
-    Attention(Box<Attention>),
+    Attention(Box<MatchedAttention>),
     /// A product of 8-bit integers. The result is int32, or float32 multiplied by the factors' scales.
     IntegerProduct(Box<IntegerProduct>),
     /// The greatest or the least element of a tensor whose other extreme is needed too.
@@ -83,20 +83,20 @@ impl Resample {
 
 /// `softmax(steps(queries × keys)) × values`, with each operand as `matmul` takes it.
 #[derive(Clone, Debug)]
-pub(in crate::compile) struct Attention {
+pub(in crate::compile) struct MatchedAttention {
     pub queries: Value,
     pub keys: Value,
     pub values: Value,
     /// The result of the first product. Only its shape is used, and it is not an operand.
     pub products: Value,
-    pub steps: Vec<ScoreStep>,
+    pub steps: Vec<MatchedScoreStep>,
     /// Whether the weights, or the result, are float16 in the network.
     pub float16_weights: bool,
     pub zero_if_undefined: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::compile) struct ScoreStep {
+pub(in crate::compile) struct MatchedScoreStep {
     pub func: Func,
     /// The step's operands, where `None` stands for the result of the previous step.
     pub arguments: Vec<Option<Value>>,

@@ -13,20 +13,20 @@ use crate::graph::{BinaryOp, Constant, DataType, Descriptor, Number, Operator, V
 /// A product with the element-wise steps that follow it.
 struct Sibling {
     product: Value,
-    steps: Vec<Step>,
+    steps: Vec<EpilogueStep>,
     /// The result of the last step.
     result: Value,
     origins: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum EpilogueStep {
     Cast(DataType),
     /// A binary operator whose other operand has one element per column, or is a scalar.
     Binary(BinaryOp, Value),
 }
 
-impl Step {
+impl EpilogueStep {
     fn is_like(self, other: Self) -> bool {
         match (self, other) {
             (Self::Cast(own), Self::Cast(other)) => own == other,
@@ -81,18 +81,18 @@ fn follow(graph: &Rewritten, readers: &[Vec<usize>], product: Value) -> Option<S
         let (call, own) = (&graph.calls[reader], sibling.result);
         let result = graph.descriptor(call.outputs[0]);
         let step = match call.operation.as_operator() {
-            Some(Operator::Cast { .. }) => Step::Cast(result.data_type),
+            Some(Operator::Cast { .. }) => EpilogueStep::Cast(result.data_type),
             Some(&Operator::Binary { op: op @ (BinaryOp::Add | BinaryOp::Mul), a, b }) if b == own => {
-                Step::Binary(op, a)
+                EpilogueStep::Binary(op, a)
             }
             Some(&Operator::Binary {
                 op: op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div),
                 a,
                 b,
-            }) if a == own => Step::Binary(op, b),
+            }) if a == own => EpilogueStep::Binary(op, b),
             _ => break,
         };
-        if matches!(step, Step::Binary(_, operand) if !is_per_column(graph, operand))
+        if matches!(step, EpilogueStep::Binary(_, operand) if !is_per_column(graph, operand))
             || result.shape != graph.descriptor(own).shape
         {
             return None;
@@ -149,21 +149,21 @@ impl<'g, 'a> Joiner<'g, 'a> {
         let longest = &siblings.iter().max_by_key(|sibling| sibling.steps.len())?.steps;
         let mut remaining: Vec<_> = siblings.iter().map(|sibling| sibling.steps.iter().peekable()).collect();
         for &step in longest {
-            let own: Vec<Option<&Step>> =
+            let own: Vec<Option<&EpilogueStep>> =
                 remaining.iter_mut().map(|steps| steps.next_if(|own| own.is_like(step))).collect();
             let operator = match step {
-                Step::Cast(data_type) => {
+                EpilogueStep::Cast(data_type) => {
                     descriptor.data_type = data_type;
                     own.iter().all(Option::is_some).then_some(Operator::Cast { input: joined })?
                 }
-                Step::Binary(op, _) => {
+                EpilogueStep::Binary(op, _) => {
                     let neutral = match op {
                         BinaryOp::Add => -0.0,
                         BinaryOp::Sub => 0.0,
                         _ => 1.0,
                     };
-                    let operand = |own: &Option<&Step>| match own {
-                        Some(Step::Binary(_, operand)) => *operand,
+                    let operand = |own: &Option<&EpilogueStep>| match own {
+                        Some(EpilogueStep::Binary(_, operand)) => *operand,
                         _ => self.scalar(descriptor.data_type, neutral),
                     };
                     let operands: Vec<Value> = own.iter().map(operand).collect();

@@ -23,7 +23,7 @@ pub(crate) use inference::positions;
 
 use super::dynamic::{Condition, Dynamics, Sizes};
 use super::invalid::Checked;
-use super::operand::Origin;
+use super::operand::OperandOrigin;
 use super::{
     Constant, DataType, Descriptor, Invalid, MAX_OPERATORS, Node, Number, Operand, OperandLimits, Operator,
     Signature, Size, Value,
@@ -96,7 +96,8 @@ impl Builder {
 
     pub fn input(&mut self, name: &str, descriptor: Descriptor) -> Result<Operand> {
         self.check_input(name, &descriptor).map_err(|invalid| invalid.in_call("input", name))?;
-        let operand = self.push_unchecked(Operator::Input, descriptor, None, Origin::Input(name.into()));
+        let operand =
+            self.push_unchecked(Operator::Input, descriptor, None, OperandOrigin::Input(name.into()));
         self.inputs.insert(name.into(), operand.value());
         Ok(operand)
     }
@@ -104,7 +105,7 @@ impl Builder {
     /// The caller vouches for the length of a constant that is on the device.
     pub fn constant(&mut self, descriptor: Descriptor, constant: Constant) -> Result<Operand> {
         self.check_constant(&descriptor, constant.host_bytes().map(<[u8]>::len))?;
-        Ok(self.push_unchecked(Operator::Constant(constant), descriptor, None, Origin::Constant))
+        Ok(self.push_unchecked(Operator::Constant(constant), descriptor, None, OperandOrigin::Constant))
     }
 
     /// Runs the checks of [`Self::constant`] for data of `byte_length`, so that a caller can fail before
@@ -229,8 +230,10 @@ impl Builder {
         let (operator, results, found, count) = check().map_err(|invalid| invalid.in_call(name, label))?;
         self.operator_count = count;
         let mut sizes = found.sizes.into_iter();
-        let results: Vec<_> =
-            results.into_iter().map(|each| self.push_value(each, sizes.next(), Origin::Computed)).collect();
+        let results: Vec<_> = results
+            .into_iter()
+            .map(|each| self.push_value(each, sizes.next(), OperandOrigin::Computed))
+            .collect();
         let first = results[0].value();
         self.dynamics.extensions.extend(found.extension.map(|extension| (first, extension)));
         self.dynamics.conditions.extend(found.conditions.into_iter().map(|condition| {
@@ -279,14 +282,19 @@ impl Builder {
         operator: Operator,
         descriptor: Descriptor,
         sizes: Option<Vec<Size>>,
-        origin: Origin,
+        origin: OperandOrigin,
     ) -> Operand {
         let operand = self.push_value(descriptor, sizes, origin);
         self.nodes.push(Node { operator, label: String::new(), outputs: vec![operand.value()] });
         operand
     }
 
-    fn push_value(&mut self, descriptor: Descriptor, sizes: Option<Vec<Size>>, origin: Origin) -> Operand {
+    fn push_value(
+        &mut self,
+        descriptor: Descriptor,
+        sizes: Option<Vec<Size>>,
+        origin: OperandOrigin,
+    ) -> Operand {
         let value = Value(self.values.len() as u32);
         self.values.push(descriptor.clone());
         let sizes = sizes.filter(|sizes| !sizes.iter().all(Size::is_fixed)).map(Sizes::from);

@@ -24,7 +24,8 @@ impl Builder {
         let biases = [options.bias.as_ref(), options.recurrent_bias.as_ref()];
         let hidden_state = options.initial_hidden_state.as_ref();
         let sequence = Some((steps, Sequence { direction, return_sequence }));
-        let cell = Cell { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence };
+        let cell =
+            CellArguments { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence };
         let operands = [&cell.required()[..], &biases, &[hidden_state]].concat();
         self.node_with_results("gru", &options.label, &operands, || {
             cell.gru(options.reset_after, options.layout, &options.activations)
@@ -42,8 +43,15 @@ impl Builder {
     ) -> Result<Operand> {
         let biases = [options.bias.as_ref(), options.recurrent_bias.as_ref()];
         let hidden_state = Some(hidden_state);
-        let cell =
-            Cell { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence: None };
+        let cell = CellArguments {
+            input,
+            weight,
+            recurrent_weight,
+            biases,
+            hidden_state,
+            hidden_size,
+            sequence: None,
+        };
         let operands = [&cell.required()[..], &[hidden_state], &biases].concat();
         let infer = || cell.gru(options.reset_after, options.layout, &options.activations);
         Ok(self.node_with_results("gruCell", &options.label, &operands, infer)?.swap_remove(0))
@@ -65,7 +73,8 @@ impl Builder {
             [&options.peephole_weight, &options.initial_hidden_state, &options.initial_cell_state]
                 .map(Option::as_ref);
         let sequence = Some((steps, Sequence { direction, return_sequence }));
-        let cell = Cell { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence };
+        let cell =
+            CellArguments { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence };
         let operands = [&cell.required()[..], &biases, &[peephole, hidden_state, cell_state]].concat();
         self.node_with_results("lstm", &options.label, &operands, || {
             cell.lstm(cell_state, peephole, options.layout, &options.activations)
@@ -87,8 +96,15 @@ impl Builder {
         let biases = [options.bias.as_ref(), options.recurrent_bias.as_ref()];
         let (hidden_state, cell_state, peephole) =
             (Some(hidden_state), Some(cell_state), options.peephole_weight.as_ref());
-        let cell =
-            Cell { input, weight, recurrent_weight, biases, hidden_state, hidden_size, sequence: None };
+        let cell = CellArguments {
+            input,
+            weight,
+            recurrent_weight,
+            biases,
+            hidden_state,
+            hidden_size,
+            sequence: None,
+        };
         let operands = [&cell.required()[..], &[hidden_state, cell_state], &biases, &[peephole]].concat();
         self.node_with_results("lstmCell", &options.label, &operands, || {
             cell.lstm(cell_state, peephole, options.layout, &options.activations)
@@ -97,7 +113,7 @@ impl Builder {
 }
 
 /// The arguments that all four operators share.
-struct Cell<'a> {
+struct CellArguments<'a> {
     input: &'a Operand,
     weight: &'a Operand,
     recurrent_weight: &'a Operand,
@@ -109,7 +125,7 @@ struct Cell<'a> {
     sequence: Option<(u32, Sequence)>,
 }
 
-impl<'a> Cell<'a> {
+impl<'a> CellArguments<'a> {
     fn required(&self) -> [Option<&'a Operand>; 3] {
         [self.input, self.weight, self.recurrent_weight].map(Some)
     }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::graph::descriptor::checked_shape;
 use crate::graph::dynamic::{Extension, Relation, equal_runs, is_dense};
 use crate::graph::invalid::Checked;
-use crate::graph::operand::Origin;
+use crate::graph::operand::OperandOrigin;
 use crate::graph::{
     DataType, Descriptor, Dimension, Invalid, MAX_DIMENSION, MAX_RANK, Operand, Operator, PaddingMode,
     Resample2dOptions, Size, SliceOptions, size_text,
@@ -43,7 +43,8 @@ impl Builder {
         };
         let (descriptor, sizes) = check().map_err(|invalid| invalid.in_call("input", name))?;
         self.dynamics.dimensions = dimensions;
-        let operand = self.push_unchecked(Operator::Input, descriptor, sizes, Origin::Input(name.into()));
+        let operand =
+            self.push_unchecked(Operator::Input, descriptor, sizes, OperandOrigin::Input(name.into()));
         self.inputs.insert(name.into(), operand.value());
         Ok(operand)
     }
@@ -298,7 +299,7 @@ impl Builder {
                 slice,
                 operand.with_shape(&cropped[..]),
                 Some(sizes.clone()),
-                Origin::Computed,
+                OperandOrigin::Computed,
             );
         }
         if cropped != shape {
@@ -309,7 +310,8 @@ impl Builder {
                 mode: PaddingMode::Constant,
                 value,
             };
-            operand = self.push_unchecked(pad, operand.with_shape(shape), Some(sizes), Origin::Computed);
+            operand =
+                self.push_unchecked(pad, operand.with_shape(shape), Some(sizes), OperandOrigin::Computed);
         }
         Ok(operand)
     }

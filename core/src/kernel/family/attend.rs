@@ -4,18 +4,18 @@
 //! score so far, and the sums of the weights and of the weighted values relative to that maximum. When a
 //! block raises the maximum, both sums are scaled down.
 
-use super::product::{Block, Exchange, Operand, Panel, Source, Spot};
+use super::product::{Accumulator, Exchange, Panel, ProductOperand, Source, Spot};
 use super::team::Member;
 use crate::graph::DataType;
-use crate::kernel::fused::{Element, Fused};
+use crate::kernel::fused::{Element, KernelWriter};
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Argument, Attention, Func, Node};
+use crate::kernel::primitive::{Argument, Attention, Func, PrimitiveNode};
 use crate::kernel::schedule::AttentionTiling;
 use crate::kernel::wgsl::{Code, Index, Scalar, Variable, emit, wgsl};
 
 /// The part of the attention that one workgroup computes.
-struct Part<'a> {
-    node: &'a Node,
+struct WorkgroupPart<'a> {
+    node: &'a PrimitiveNode,
     attention: &'a Attention,
     tiling: &'a AttentionTiling,
     local: Index,
@@ -34,7 +34,12 @@ struct Softmax {
     total: Variable,
 }
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, attention: &Attention, tiling: &AttentionTiling) {
+pub(super) fn write(
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
+    attention: &Attention,
+    tiling: &AttentionTiling,
+) {
     let (queries, features) = (tiling.queries(), tiling.features());
     let grid = [node.shape[0], node.shape[1].div_ceil(queries), node.shape[2].div_ceil(features)];
     let (group, local) = kernel
@@ -46,11 +51,12 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, attention: &Attention, tili
         unreachable!("keys have three axes")
     };
     let (first_query, first_feature) = (query * queries.into(), feature * features.into());
-    let part = Part { node, attention, tiling, local, batch, first_query, first_feature, keys, depth };
+    let part =
+        WorkgroupPart { node, attention, tiling, local, batch, first_query, first_feature, keys, depth };
     if tiling.in_registers() { part.in_registers(kernel) } else { part.through_workgroup(kernel) }
 }
 
-impl Part<'_> {
+impl WorkgroupPart<'_> {
     fn source(&self, operand: usize, origin: &Index, start: &Index) -> Source {
         let (id, layout) = (self.node.operands[operand], self.attention.layouts[operand]);
         Source {
@@ -67,19 +73,19 @@ impl Part<'_> {
         self.source(0, &self.first_query, &0.into())
     }
 
-    fn keys(&self, first_key: &Index) -> Operand {
-        Operand::Buffer(self.source(1, first_key, &0.into()))
+    fn keys(&self, first_key: &Index) -> ProductOperand {
+        ProductOperand::Buffer(self.source(1, first_key, &0.into()))
     }
 
-    fn values(&self, first_key: &Index) -> Operand {
-        Operand::Buffer(self.source(2, &self.first_feature, first_key))
+    fn values(&self, first_key: &Index) -> ProductOperand {
+        ProductOperand::Buffer(self.source(2, &self.first_feature, first_key))
     }
 
     /// The variant for software drivers. Each invocation handles whole queries, as columns of both products,
     /// so no barrier is needed.
-    fn in_registers(&self, kernel: &mut Fused) {
+    fn in_registers(&self, kernel: &mut KernelWriter) {
         let AttentionTiling { scores, values, .. } = self.tiling;
-        let mixed = Block::new(&mut kernel.code, values, &self.local);
+        let mixed = Accumulator::new(&mut kernel.code, values, &self.local);
         let queries: Vec<(Index, Softmax)> = (0..values.registers.columns)
             .map(|column| {
                 (mixed.offset(&mut kernel.code, Side::Columns, column), Softmax::new(&mut kernel.code))
@@ -90,10 +96,10 @@ impl Part<'_> {
         let (number, mut open) = kernel.code.begin_rolled_loop(self.keys.div_ceil(block));
         kernel.code.shorten(&mut open, kernel.length().map(|keys| keys.divided_up(block.into())));
         let first_key = number * block.into();
-        let products = Block::new(&mut kernel.code, scores, &self.local);
+        let products = Accumulator::new(&mut kernel.code, scores, &self.local);
         products.multiply(
             kernel,
-            &Pair::new(self.keys(&first_key), Operand::Buffer(self.queries())),
+            &Pair::new(self.keys(&first_key), ProductOperand::Buffer(self.queries())),
             &[self.depth],
             None,
         );
@@ -115,7 +121,7 @@ impl Part<'_> {
         }
         mixed.multiply(
             kernel,
-            &Pair::new(self.values(&first_key), Operand::Registers(factors)),
+            &Pair::new(self.values(&first_key), ProductOperand::Registers(factors)),
             &[block],
             None,
         );
@@ -134,7 +140,7 @@ impl Part<'_> {
 
     /// The variant for GPUs. Both products pass their sums through workgroup memory to one team per query,
     /// which keeps that query's softmax and result.
-    fn through_workgroup(&self, kernel: &mut Fused) {
+    fn through_workgroup(&self, kernel: &mut KernelWriter) {
         let AttentionTiling { scores, values, team, resident_queries } = self.tiling;
         let (block, code) = (self.tiling.keys(), &mut kernel.code);
         let member = Member::within(code, &self.local, *team);
@@ -143,20 +149,20 @@ impl Part<'_> {
         let sums: Vec<Variable> = features.iter().map(|_| code.variable(&Scalar::constant(0.0))).collect();
         let weights = Panel::new(code, "weights", values.panel_shape(Side::Rows, block));
         let queries = match *resident_queries {
-            None => Operand::Buffer(self.queries()),
+            None => ProductOperand::Buffer(self.queries()),
             Some(shape) => {
                 let panel = Panel::new(code, "queries", shape);
                 // No barrier is needed here, because those around the first block of keys cover this write
                 // too.
                 panel.fill(kernel, &self.queries(), &self.local);
-                Operand::Panel(panel)
+                ProductOperand::Panel(panel)
             }
         };
 
         let (number, mut open) = kernel.code.begin_loop(self.keys.div_ceil(block));
         kernel.code.shorten(&mut open, kernel.length().map(|keys| keys.divided_up(block.into())));
         let first_key = number * block.into();
-        let products = Block::new(&mut kernel.code, scores, &self.local);
+        let products = Accumulator::new(&mut kernel.code, scores, &self.local);
         products.multiply(kernel, &Pair::new(queries, self.keys(&first_key)), &[self.depth], None);
         let products = Exchange::deposit(&mut kernel.code, &products, Pair::new(0, 0), scores.registers);
         let keys = member.share(&mut kernel.code, block);
@@ -177,8 +183,13 @@ impl Part<'_> {
             code.barrier();
         }
 
-        let mixed = Block::new(code, values, &self.local);
-        mixed.multiply(kernel, &Pair::new(Operand::Panel(weights), self.values(&first_key)), &[block], None);
+        let mixed = Accumulator::new(code, values, &self.local);
+        mixed.multiply(
+            kernel,
+            &Pair::new(ProductOperand::Panel(weights), self.values(&first_key)),
+            &[block],
+            None,
+        );
         let code = &mut kernel.code;
         let mixed = Exchange::deposit(code, &mixed, Pair::new(0, 0), values.registers);
         for (sum, (feature, _)) in sums.iter().zip(&features) {
@@ -201,7 +212,7 @@ impl Part<'_> {
 
     /// Applies the element-wise steps to the `product` of a query and a key. Returns -∞ for a key beyond the
     /// last.
-    fn score(&self, kernel: &mut Fused, query: &Index, key: &Index, product: Scalar) -> Scalar {
+    fn score(&self, kernel: &mut KernelWriter, query: &Index, key: &Index, product: Scalar) -> Scalar {
         let query =
             kernel.code.confine(&(self.first_query.clone() + query.clone()), self.node.shape[1].into());
         let coordinates = [self.batch.clone(), query, kernel.code.confine(key, self.keys.into())];

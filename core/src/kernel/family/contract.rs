@@ -1,20 +1,20 @@
 //! Matrix products and convolutions: each workgroup computes tiles of the result.
 
 use super::pool;
-use super::product::{Block, Exchange, Numbering, Operand, Source, Spot, deal};
-use crate::kernel::fused::{Element, Fused};
+use super::product::{Accumulator, Exchange, Numbering, ProductOperand, Source, Spot, deal};
+use crate::kernel::fused::{Element, KernelWriter};
 use crate::kernel::needed::Needed;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Contraction, Func, Node, Pooling};
+use crate::kernel::primitive::{Contraction, Func, Pooling, PrimitiveNode};
 use crate::kernel::schedule::{Cells, Tiling};
 use crate::kernel::wgsl::{Code, Index, Scalar, emit};
 
 /// One tile of the result. Rows and columns are as the tiling sees them, so they are swapped if it is
 /// transposed.
 struct Tile<'a> {
-    node: &'a Node,
+    node: &'a PrimitiveNode,
     tiling: &'a Tiling,
-    block: Block<'a>,
+    block: Accumulator<'a>,
     local: Index,
     batch: Index,
     origin: Pair<Index>,
@@ -24,7 +24,12 @@ struct Tile<'a> {
     window: Pair<u32>,
 }
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, tiling: &Tiling) {
+pub(super) fn write(
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
+    contraction: Contraction,
+    tiling: &Tiling,
+) {
     let terms = Vec::from_iter(node.terms().iter().map(|term| term.swapped_if(tiling.transposed)));
     let layouts = contraction.layouts.swapped_if(tiling.transposed);
     let tiles = tiling.workgroups(terms[0].map(|id| kernel.graph[id].shape[1]));
@@ -45,11 +50,11 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, contraction: Contraction, t
     let (pass, open) = kernel.code.begin_rolled_loop(tiling.passes);
     let number = Pair::new(row * tiling.passes.into() + pass, column);
     let origin = Pair::from_fn(|side| number[side].clone() * tiling.extent(side).into());
-    let block = Block::new(&mut kernel.code, tiling, &local);
+    let block = Accumulator::new(&mut kernel.code, tiling, &local);
     for ids in terms {
         let operands = Pair::from_fn(|side| {
             let (batch, origin, numbering) = (batch.clone(), origin[side].clone(), numberings[side].clone());
-            Operand::Buffer(Source {
+            ProductOperand::Buffer(Source {
                 id: ids[side],
                 layout: layouts[side],
                 batch,
@@ -85,7 +90,7 @@ impl Tile<'_> {
     /// The result of the window that starts at `offsets`. `read` gives the sum at a place in that window.
     fn element(
         &self,
-        kernel: &mut Fused,
+        kernel: &mut KernelWriter,
         offsets: Pair<Index>,
         read: impl Fn(&mut Code, Pair<u32>) -> Scalar,
     ) -> Element {
@@ -111,7 +116,7 @@ impl Tile<'_> {
 
     /// Stores the tile a few rows per iteration. Registers cannot be indexed dynamically, so each iteration
     /// picks its rows with `select`.
-    fn store_from_registers(&self, kernel: &mut Fused) {
+    fn store_from_registers(&self, kernel: &mut KernelWriter) {
         let Tiling { registers, band, .. } = *self.tiling;
         let bands = registers.rows / band;
         let (number, open) = kernel.code.begin_rolled_loop(bands);
@@ -138,7 +143,7 @@ impl Tile<'_> {
 
     /// Stores the tile through workgroup memory, a few registers of every multiplier at a time. All
     /// invocations then write contiguous runs along the rows.
-    fn store_through_workgroup(&self, kernel: &mut Fused) {
+    fn store_through_workgroup(&self, kernel: &mut KernelWriter) {
         let (registers, each) = (self.tiling.registers, self.tiling.exchanged_registers());
         let starts = |side| (0..registers[side]).step_by(each[side] as usize);
         for first in

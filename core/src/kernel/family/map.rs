@@ -1,26 +1,26 @@
 //! Element-wise work, index maps, gathers and scatters: regions with no heavy primitive.
 
 use super::WORKGROUP;
-use crate::kernel::fused::Fused;
-use crate::kernel::primitive::Op;
+use crate::kernel::fused::KernelWriter;
+use crate::kernel::primitive::Primitive;
 use crate::kernel::schedule::Transposition;
-use crate::kernel::wgsl::{Index, Scalar, Store};
+use crate::kernel::wgsl::{ElementStore, Index, Scalar};
 
-pub(super) fn write(kernel: &mut Fused, run: u32) {
+pub(super) fn write(kernel: &mut KernelWriter, run: u32) {
     let root = &kernel.graph[kernel.region.root];
     let count = root.count();
     let invocation = kernel.code.launch_each(&kernel.needed().in_runs(run.into()), WORKGROUP);
     let stores = (0..run.into()).map(|offset: i64| {
         let position = invocation.clone() * run.into() + offset;
         let coordinates = kernel.code.unflatten(&position, &root.shape);
-        let Store { index, value, guard } = kernel.result(&coordinates, None);
+        let ElementStore { index, value, guard } = kernel.result(&coordinates, None);
         let inside = kernel.code.within(&position, count);
-        if matches!(root.op, Op::Write { .. }) {
-            return Store { index, value, guard: kernel.code.both(inside, guard) };
+        if matches!(root.op, Primitive::Write { .. }) {
+            return ElementStore { index, value, guard: kernel.code.both(inside, guard) };
         }
         // The last word is written whole, with zeros after the last element.
         let value = kernel.code.select(inside.as_ref(), &value, &Scalar::literal(value.data_type, 0));
-        Store { index: position, value, guard: None }
+        ElementStore { index: position, value, guard: None }
     });
     let stores = stores.collect();
     kernel.write(stores);
@@ -28,7 +28,7 @@ pub(super) fn write(kernel: &mut Fused, run: u32) {
 
 /// Each invocation transposes a small square in its registers, and a workgroup's squares form a large one.
 /// Loads and stores therefore both use whole cache lines, and no barrier is needed.
-pub(super) fn write_transposing(kernel: &mut Fused, transposition: &Transposition) {
+pub(super) fn write_transposing(kernel: &mut KernelWriter, transposition: &Transposition) {
     let Transposition { ref shape, axes, patch, invocations } = *transposition;
     let mut extents = vec![1; shape.len()];
     (0..2).for_each(|at| extents[axes[at]] = patch[at] * invocations[at]);

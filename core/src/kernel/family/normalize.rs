@@ -2,17 +2,17 @@
 
 use super::team::Member;
 use crate::graph::DataType;
-use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Fold, Func, Node, Norm};
+use crate::kernel::fused::{Element, KernelWriter};
+use crate::kernel::primitive::{Fold, Func, Norm, PrimitiveNode};
 use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::{Code, Scalar, emit};
 
 struct Row<'a> {
     member: Member,
-    node: &'a Node,
+    node: &'a PrimitiveNode,
 }
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, norm: Norm, team: Team) {
+pub(super) fn write(kernel: &mut KernelWriter, node: &PrimitiveNode, norm: Norm, team: Team) {
     let rows = kernel.needed().along(&node.shape, 0);
     let row = Row { member: Member::launch(&mut kernel.code, &rows, team), node };
     let length = Scalar::constant(node.shape[1] as f32);
@@ -59,7 +59,7 @@ impl Row<'_> {
     /// The offset to subtract before summing the row: its first element if that equals its last, and
     /// otherwise zero. This makes the mean of a constant row exact, since a tiny epsilon would magnify any
     /// rounding error.
-    fn level(&self, kernel: &mut Fused) -> Scalar {
+    fn level(&self, kernel: &mut KernelWriter) -> Scalar {
         let [first, last] = [0, i64::from(self.node.shape[1]) - 1].map(|position| {
             let x = kernel.load(self.node.operands[0], &[self.member.row.clone(), position.into()]);
             kernel.code.value(&x)
@@ -68,7 +68,12 @@ impl Row<'_> {
     }
 
     /// The sum or the maximum of `term` over the row.
-    fn fold(&self, kernel: &mut Fused, fold: Fold, term: impl Fn(&mut Code, Scalar) -> Scalar) -> Scalar {
+    fn fold(
+        &self,
+        kernel: &mut KernelWriter,
+        fold: Fold,
+        term: impl Fn(&mut Code, Scalar) -> Scalar,
+    ) -> Scalar {
         // `max` may drop a NaN, because the NaN reaches the result through the sum that follows.
         let merge = |code: &mut Code, a: Scalar, b: Scalar| {
             let (a, b) = (code.value(&a), code.value(&b));
@@ -95,7 +100,7 @@ impl Row<'_> {
     }
 
     /// Stores `term` times `scale` for each element of the row.
-    fn scale(&self, kernel: &mut Fused, scale: &Scalar, term: impl Fn(&mut Code, Scalar) -> Scalar) {
+    fn scale(&self, kernel: &mut KernelWriter, scale: &Scalar, term: impl Fn(&mut Code, Scalar) -> Scalar) {
         self.member.walk(kernel, self.node.shape[1], |kernel, positions| {
             let elements = positions.iter().map(|(position, valid)| {
                 let coordinates = vec![self.member.row.clone(), position.clone()];

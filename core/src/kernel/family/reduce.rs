@@ -1,15 +1,22 @@
 //! Reductions, and the windows of pooling and depthwise convolution.
 
 use super::team::Member;
-use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Fold, Node, count};
-use crate::kernel::schedule::{Patch, Team, Unit};
+use crate::kernel::fused::{Element, KernelWriter};
+use crate::kernel::primitive::{Fold, PrimitiveNode, count};
+use crate::kernel::schedule::{ResultPatch, Team, Unit};
 use crate::kernel::wgsl::{Expr, Index, Scalar, Variable};
 
 /// A window of up to this many elements is unrolled, so that neighbouring results share loads.
 const UNROLLED_WINDOW: u64 = 25;
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, team: Team, patch: Patch) {
+pub(super) fn write(
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
+    fold: Fold,
+    axes: usize,
+    team: Team,
+    patch: ResultPatch,
+) {
     let shape = &kernel.graph[node.operands[0]].shape;
     let reduced = &shape[shape.len() - axes..];
     let mut extents = vec![1; node.shape.len()];
@@ -30,7 +37,7 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, te
         })
         .collect();
 
-    let visit = |kernel: &mut Fused, inner: &[Index], valid: Option<&Expr>| {
+    let visit = |kernel: &mut KernelWriter, inner: &[Index], valid: Option<&Expr>| {
         for (outer, total) in &results {
             let outer = outer.iter().zip(&node.shape).map(|(at, &size)| kernel.code.confine(at, size.into()));
             let coordinates: Vec<Index> = outer.chain(inner.iter().cloned()).collect();
@@ -74,14 +81,14 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, axes: usize, te
 
 /// Visits all of `shape` in one invocation, with a loop for each axis rather than divisions.
 fn nest(
-    kernel: &mut Fused,
+    kernel: &mut KernelWriter,
     member: &Member,
     shape: &[u32],
     prefix: &mut Vec<Index>,
-    visit: &impl Fn(&mut Fused, &[Index], Option<&Expr>),
+    visit: &impl Fn(&mut KernelWriter, &[Index], Option<&Expr>),
 ) {
     let Some((&size, rest)) = shape.split_first() else { return visit(kernel, prefix, None) };
-    let mut descend = |kernel: &mut Fused, coordinate: Index| {
+    let mut descend = |kernel: &mut KernelWriter, coordinate: Index| {
         prefix.push(coordinate);
         nest(kernel, member, rest, prefix, visit);
         prefix.pop();

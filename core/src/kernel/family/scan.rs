@@ -1,12 +1,12 @@
 //! Running sums.
 
 use super::team::Member;
-use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Func, Node};
+use crate::kernel::fused::{Element, KernelWriter};
+use crate::kernel::primitive::{Func, PrimitiveNode};
 use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::Scalar;
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, exclusive: bool) {
+pub(super) fn write(kernel: &mut KernelWriter, node: &PrimitiveNode, exclusive: bool) {
     let rows = kernel.needed().along(&node.shape, 0);
     let member = Member::launch(&mut kernel.code, &rows, Team::alone(4));
     let total = kernel.code.variable(&Scalar::literal(node.data_type, 0));

@@ -2,14 +2,20 @@
 //! windows down the image, and keeps in registers the rows that consecutive windows share.
 
 use super::WORKGROUP;
-use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Fold, Func, Node};
+use crate::kernel::fused::{Element, KernelWriter};
+use crate::kernel::primitive::{Fold, Func, PrimitiveNode};
 use crate::kernel::schedule::Strip;
 use crate::kernel::wgsl::{Index, Scalar, Variable};
 
 /// `strides` are the windows' strides in the first operand. A second operand holds weights, which are the
 /// same for every window.
-pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, strides: [u32; 2], strip: Strip) {
+pub(super) fn write(
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
+    fold: Fold,
+    strides: [u32; 2],
+    strip: Strip,
+) {
     let (image, rank) = (node.operands[0], node.shape.len());
     let [.., height, width, rows, columns] = kernel.graph[image].shape[..] else {
         unreachable!("a window has two axes")
@@ -24,14 +30,14 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, fold: Fold, strides: [u32; 
         place[rank - 2].clone() * strip.height.into(),
         place[rank - 1].clone() * strip.width.into(),
     );
-    let load = |kernel: &mut Fused, operand, y: &Index, [x, row, column]: [u32; 3]| {
+    let load = |kernel: &mut KernelWriter, operand, y: &Index, [x, row, column]: [u32; 3]| {
         let window =
             [y.clone(), left.clone() + i64::from(x), i64::from(row).into(), i64::from(column).into()];
         kernel.load(operand, &[plane, &window].concat())
     };
     // Loads one input row for all windows of the strip, from left to right. Windows beyond the image's edge
     // are not clamped, so that overlapping windows agree on each element.
-    let line = |kernel: &mut Fused, y: &Index, row: u32| -> Vec<Scalar> {
+    let line = |kernel: &mut KernelWriter, y: &Index, row: u32| -> Vec<Scalar> {
         let element = |position: u32| {
             let x = (position / strides[1]).min(strip.width - 1);
             load(kernel, image, y, [x, row, position - x * strides[1]])

@@ -1,7 +1,7 @@
 //! Teams: groups of invocations that reduce one row together.
 
 use super::WORKGROUP;
-use crate::kernel::fused::Fused;
+use crate::kernel::fused::KernelWriter;
 use crate::kernel::needed::Needed;
 use crate::kernel::schedule::Team;
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar, emit, wgsl};
@@ -60,10 +60,15 @@ impl Member {
     }
 
     /// Visits this member's share of a row of `length`, a few neighbours at a time.
-    pub fn walk(&self, kernel: &mut Fused, length: u32, mut visit: impl FnMut(&mut Fused, &[Position])) {
+    pub fn walk(
+        &self,
+        kernel: &mut KernelWriter,
+        length: u32,
+        mut visit: impl FnMut(&mut KernelWriter, &[Position]),
+    ) {
         let Team { size, run, unrolled, .. } = self.team;
         let stride = size * run;
-        let mut step = |kernel: &mut Fused, number: Index| {
+        let mut step = |kernel: &mut KernelWriter, number: Index| {
             let first = number * stride.into() + self.seat.clone() * run.into();
             let positions = (0..run.into()).map(|offset: i64| first.clone() + offset);
             let positions: Vec<Position> = positions

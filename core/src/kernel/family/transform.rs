@@ -1,11 +1,17 @@
 //! The transforms of Winograd convolution: a small matrix applied to both sides of a tile.
 
 use super::{WORKGROUP, pool};
-use crate::kernel::fused::{Element, Fused};
-use crate::kernel::primitive::{Fold, Func, Matrix, Node, count};
+use crate::kernel::fused::{Element, KernelWriter};
+use crate::kernel::primitive::{Fold, Func, Matrix, PrimitiveNode, count};
 use crate::kernel::wgsl::{Code, Index, Scalar};
 
-pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, pooling: Option<Fold>, run: u32) {
+pub(super) fn write(
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
+    matrix: &Matrix,
+    pooling: Option<Fold>,
+    run: u32,
+) {
     let tiles = &node.shape[2..];
     let needed = kernel.needed().along(&[node.shape[0] * node.shape[1], count(tiles) as u32], 1);
     let invocation = kernel.code.launch_each(&needed.in_runs(run.into()), WORKGROUP);
@@ -19,8 +25,8 @@ pub(super) fn write(kernel: &mut Fused, node: &Node, matrix: &Matrix, pooling: O
 }
 
 fn transform(
-    kernel: &mut Fused,
-    node: &Node,
+    kernel: &mut KernelWriter,
+    node: &PrimitiveNode,
     matrix: &Matrix,
     pooling: Option<Fold>,
     tile: &[Index],

@@ -4,7 +4,7 @@ use super::cells::run_within;
 use super::tiling::{PanelShape, Sharing, Tiling, Unit};
 use super::{Team, gpu, software};
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Attention, Graph, Node, count};
+use crate::kernel::primitive::{Attention, PrimitiveGraph, PrimitiveNode, count};
 use crate::kernel::{DeviceClass, Traits};
 
 /// The most value features that one workgroup computes. Wider values are split over workgroups, each of which
@@ -36,7 +36,7 @@ pub(crate) struct Heads {
 }
 
 impl Heads {
-    pub(super) fn of(graph: &Graph, node: &Node) -> Self {
+    pub(super) fn of(graph: &PrimitiveGraph, node: &PrimitiveNode) -> Self {
         let (keys, shape) = (&graph[node.operands[1]].shape, &node.shape);
         Self { batch: shape[0], queries: shape[1], keys: keys[1], depth: keys[2], features: shape[2] }
     }

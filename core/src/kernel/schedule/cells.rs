@@ -4,7 +4,7 @@ use super::PanelShape;
 use super::tiling::Unit;
 use crate::kernel::Traits;
 use crate::kernel::pair::Pair;
-use crate::kernel::primitive::{Layout, Order};
+use crate::kernel::primitive::{Layout, MemoryOrder};
 
 /// A block of `extent` rows or columns by `depth` steps along `k`, divided into cells that should each be one
 /// wide access. The cells are assigned to `workers` round-robin.
@@ -28,7 +28,8 @@ pub(super) fn run_within(size: u32, most: u32) -> u32 {
 impl Layout {
     /// Whether the operand is contiguous along `k`, rather than along its rows or columns.
     pub(super) fn runs_along_k(self, traits: &Traits) -> bool {
-        self.order == Order::AlongK || self.order == Order::Packed && traits.machine().packs_along_k
+        self.order == MemoryOrder::AlongK
+            || self.order == MemoryOrder::Packed && traits.machine().packs_along_k
     }
 }
 
@@ -41,25 +42,27 @@ impl Cells {
         let widest = (128 / (layout.bits * unit.terms())).min(share.max(8));
         let (offsets, steps) = match layout.order {
             _ if layout.runs_along_k(traits) => (1, run_within(depth, widest)),
-            Order::AlongSide | Order::Packed => (run_within(extent, widest * unit.terms()).min(8), 1),
+            MemoryOrder::AlongSide | MemoryOrder::Packed => {
+                (run_within(extent, widest * unit.terms()).min(8), 1)
+            }
             // The loads are scattered, but the writes to a matrix unit's panel can still be wide.
             _ if matches!(unit, Unit::Matrix(_)) => (1, run_within(depth, share.min(8))),
             _ => (1, 1),
         };
-        Self { extent, depth, offsets, steps, side_minor: layout.order != Order::AlongK, workers }
+        Self { extent, depth, offsets, steps, side_minor: layout.order != MemoryOrder::AlongK, workers }
     }
 
     /// For the lanes of a subgroup that load an operand and broadcast it.
     pub fn to_broadcast(traits: &Traits, layout: Layout, extent: u32, depth: u32, workers: u32) -> Self {
         let widest = (traits.access_bits() / layout.bits).min((extent * depth).div_ceil(workers));
         let (offsets, steps) = match layout.order {
-            Order::AlongK => (1, run_within(depth, widest)),
-            Order::AlongSide | Order::Packed => (run_within(extent, widest), 1),
-            Order::Sliding { .. } | Order::Scattered => (1, 1),
+            MemoryOrder::AlongK => (1, run_within(depth, widest)),
+            MemoryOrder::AlongSide | MemoryOrder::Packed => (run_within(extent, widest), 1),
+            MemoryOrder::Sliding { .. } | MemoryOrder::Scattered => (1, 1),
         };
         // With the lanes along `k`, all steps of a few rows are loaded at once. Windows put the lanes along
         // the side instead, so that each tap is a constant rather than computed.
-        let side_minor = matches!(layout.order, Order::Sliding { .. } | Order::Scattered)
+        let side_minor = matches!(layout.order, MemoryOrder::Sliding { .. } | MemoryOrder::Scattered)
             && extent.is_multiple_of(workers);
         Self { extent, depth, offsets, steps, side_minor, workers }
     }

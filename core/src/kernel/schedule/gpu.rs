@@ -8,7 +8,7 @@ use super::product::Product;
 use super::tiling::{Sharing, Tiling, Unit};
 use crate::kernel::Traits;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Order, count};
+use crate::kernel::primitive::{MemoryOrder, count};
 
 /// A product with at most this many rows or columns is *thin*. It has few loads to share, so it uses no
 /// panels.
@@ -62,7 +62,7 @@ fn summation(product: &Product, traits: &Traits) -> Summation {
     let layout = product.layouts[thin.other()];
     let turn = if layout.runs_along_k(traits) { (128 / (layout.bits * unit.terms())).max(1) } else { 4 };
     let turns = steps.div_ceil(turn);
-    let least = if layout.order == Order::AlongK { 8 } else { 1 };
+    let least = if layout.order == MemoryOrder::AlongK { 8 } else { 1 };
     let most = (2 * wanted - 1).clamp(least, 32).min(turns);
     let split =
         (most.div_ceil(2)..=most).rev().min_by_key(|&split| turns.next_multiple_of(split)).unwrap_or(1);
@@ -126,8 +126,8 @@ fn thin_tilings(product: &Product, Summation { split, turn }: Summation) -> Vec<
         let depth = if split == 1 { turn.min(product.steps()) } else { split * turn };
         tilings.push(Tiling {
             split,
-            slices_adjacent: order == Order::AlongK,
-            runs: Pair::new(rows, if order == Order::AlongSide { registers.columns } else { 1 }),
+            slices_adjacent: order == MemoryOrder::AlongK,
+            runs: Pair::new(rows, if order == MemoryOrder::AlongSide { registers.columns } else { 1 }),
             ..Tiling::new(product.unit, Pair::new(1, across), registers, depth, Sharing::None)
         });
     }
@@ -194,8 +194,8 @@ pub(super) fn cost(product: &Product, tiling: &Tiling, traits: &Traits) -> f64 {
         let layout = product.layouts[side];
         let neighbours = match layout.order {
             _ if layout.runs_along_k(traits) => f64::from(128 / layout.bits),
-            Order::AlongSide if tiling.stages() => f64::from(128 / layout.bits),
-            Order::AlongSide => f64::from(tiling.runs[side]),
+            MemoryOrder::AlongSide if tiling.stages() => f64::from(128 / layout.bits),
+            MemoryOrder::AlongSide => f64::from(tiling.runs[side]),
             _ => 2.0,
         };
         machine.access * f64::from(tiling.unit.terms()) / neighbours + 1.0

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{SMALL, Schedule};
-use crate::kernel::primitive::{Axis, Graph, Id, Op, Shape};
-use crate::kernel::{DeviceClass, Region, Traits};
+use crate::kernel::primitive::{Axis, Id, Primitive, PrimitiveGraph, Shape};
+use crate::kernel::{DeviceClass, KernelRegion, Traits};
 
 /// An element-wise kernel that reads along one axis and writes along another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +19,7 @@ pub(crate) struct Transposition {
     pub invocations: [u32; 2],
 }
 
-pub(super) fn choose(graph: &Graph, region: &Region, traits: &Traits) -> Schedule {
+pub(super) fn choose(graph: &PrimitiveGraph, region: &KernelRegion, traits: &Traits) -> Schedule {
     match transposition(graph, region, traits) {
         Some(transposition) => Schedule::Transpose(transposition),
         None => Schedule::Map { run: run(graph, region, traits) },
@@ -27,11 +27,11 @@ pub(super) fn choose(graph: &Graph, region: &Region, traits: &Traits) -> Schedul
 }
 
 /// How many neighbours one invocation computes: at least a whole word.
-fn run(graph: &Graph, region: &Region, traits: &Traits) -> u32 {
+fn run(graph: &PrimitiveGraph, region: &KernelRegion, traits: &Traits) -> u32 {
     let root = &graph[region.root];
     let word = (32 / root.data_type.bits()).max(1);
     let row = match root.op {
-        Op::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
+        Primitive::Write { .. } => root.shape.last().map_or(1, |&size| size.into()),
         _ => graph.needed(region.root).digits.first().map_or(root.count(), |lowest| lowest.span()),
     };
     // Chained lookups, as in a binary search, share no work between neighbours. A longer run would only slow
@@ -43,11 +43,16 @@ fn run(graph: &Graph, region: &Region, traits: &Traits) -> u32 {
 }
 
 /// The length of the longest chain of gathers up to `id` in which each computes the indices of the next.
-fn chained_lookups(graph: &Graph, region: &Region, id: Id, known: &mut FxHashMap<Id, u32>) -> u32 {
+fn chained_lookups(
+    graph: &PrimitiveGraph,
+    region: &KernelRegion,
+    id: Id,
+    known: &mut FxHashMap<Id, u32>,
+) -> u32 {
     if region.leaves.contains(&id) || known.contains_key(&id) {
         return known.get(&id).copied().unwrap_or(0);
     }
-    let gathers = matches!(graph[id].op, Op::Reindex(_));
+    let gathers = matches!(graph[id].op, Primitive::Reindex(_));
     let through = |(slot, &operand): (usize, &Id)| {
         chained_lookups(graph, region, operand, known) + u32::from(gathers && slot > 0)
     };
@@ -56,9 +61,9 @@ fn chained_lookups(graph: &Graph, region: &Region, id: Id, known: &mut FxHashMap
     most
 }
 
-fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Transposition> {
+fn transposition(graph: &PrimitiveGraph, region: &KernelRegion, traits: &Traits) -> Option<Transposition> {
     let root = &graph[region.root];
-    let scatters = matches!(&root.op, Op::Write { axes, .. } if axes.iter().any(Axis::looks_up));
+    let scatters = matches!(&root.op, Primitive::Write { axes, .. } if axes.iter().any(Axis::looks_up));
     let view =
         turning_view(graph, region, region.root, 0).filter(|_| !scatters && root.count() >= 16 * SMALL)?;
     let shape = graph[view].shape.clone();
@@ -76,17 +81,17 @@ fn transposition(graph: &Graph, region: &Region, traits: &Traits) -> Option<Tran
 
 /// Finds a transposing view: its elements are in the root's order, but its source is not contiguous along its
 /// last axis.
-fn turning_view(graph: &Graph, region: &Region, id: Id, depth: u32) -> Option<Id> {
+fn turning_view(graph: &PrimitiveGraph, region: &KernelRegion, id: Id, depth: u32) -> Option<Id> {
     const MAX_DEPTH: u32 = 6;
     let node = &graph[id];
     match node.op {
         _ if region.leaves.contains(&id) || depth > MAX_DEPTH => None,
-        Op::Reindex(_) if node.is_view() => {
+        Primitive::Reindex(_) if node.is_view() => {
             let is_whole = graph[node.operands[0]].count() >= node.count() / 2;
             let last = node.shape.iter().rposition(|&size| size > 1);
             Some(id).filter(|_| is_whole && graph.innermost_axis(id) != last)
         }
-        Op::Map(_) | Op::Reshape | Op::Pin | Op::Write { .. } => {
+        Primitive::Map(_) | Primitive::Reshape | Primitive::Pin | Primitive::Write { .. } => {
             node.operands.iter().find_map(|&operand| turning_view(graph, region, operand, depth + 1))
         }
         _ => None,

@@ -28,8 +28,10 @@ pub(crate) use tiling::{PanelShape, Sharing, Tiling, Unit};
 pub(crate) use window::Strip;
 
 use super::pair::Side;
-use super::primitive::{Contraction, Graph, Node, Op, Overlap, count, matching_runs};
-use super::{DeviceClass, Region, Traits};
+use super::primitive::{
+    Contraction, Overlap, Primitive, PrimitiveGraph, PrimitiveNode, count, matching_runs,
+};
+use super::{DeviceClass, KernelRegion, Traits};
 
 /// Up to this many elements, a dispatch costs more than computing some of them twice.
 pub(crate) const TINY: u64 = 4096;
@@ -44,7 +46,7 @@ const COMPILING: f64 = 50_000.0;
 const COMPILING_IN_LOOP: f64 = 16.0 * COMPILING;
 
 /// The results that one invocation computes along the last two axes.
-pub(crate) type Patch = [u32; 2];
+pub(crate) type ResultPatch = [u32; 2];
 
 /// How the kernel of a region divides its work. No schedule of a region changes what it reads or writes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,7 +59,7 @@ pub(crate) enum Schedule {
     /// An invocation, or a team of them, computes a patch of the result.
     Reduce {
         team: Team,
-        patch: Patch,
+        patch: ResultPatch,
     },
     Slide(Strip),
     Scan,
@@ -93,7 +95,12 @@ pub(crate) enum Choice {
 }
 
 /// `runs_once` says that the region computes a weight.
-pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once: bool) -> Choice {
+pub(crate) fn choose(
+    graph: &PrimitiveGraph,
+    region: &KernelRegion,
+    traits: &Traits,
+    runs_once: bool,
+) -> Choice {
     let Some(heavy) = region.heavy else {
         return Choice::Settled(map::choose(graph, region, traits));
     };
@@ -105,22 +112,22 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
         Team::choose(traits, count(kept), count(folded), adjacent)
     };
     Choice::Settled(match node.op {
-        Op::Contract(contraction) => {
+        Primitive::Contract(contraction) => {
             return Choice::Tilings(product(graph, region, node, contraction, traits));
         }
-        Op::Attend(ref attention) => {
+        Primitive::Attend(ref attention) => {
             Schedule::Attend(AttentionTiling::choose(Heads::of(graph, node), attention, traits).into())
         }
-        Op::Reduce { overlap, .. } if overlap.is_window() => window::choose(graph, node, traits),
-        Op::Reduce { overlap: Overlap::Halves, .. } => {
+        Primitive::Reduce { overlap, .. } if overlap.is_window() => window::choose(graph, node, traits),
+        Primitive::Reduce { overlap: Overlap::Halves, .. } => {
             let patch = if node.shape.len() == 1 { [1, 2] } else { [2, 1] };
             Schedule::Reduce { team: team(node.shape.len()), patch }
         }
-        Op::Reduce { .. } => Schedule::Reduce { team: team(node.shape.len()), patch: [1, 1] },
-        Op::Scan { .. } => Schedule::Scan,
-        Op::Normalize(_) => Schedule::Normalize(team(1)),
-        Op::Transform { .. } if runs_once => Schedule::Transform { run: 1 },
-        Op::Transform { .. } => {
+        Primitive::Reduce { .. } => Schedule::Reduce { team: team(node.shape.len()), patch: [1, 1] },
+        Primitive::Scan { .. } => Schedule::Scan,
+        Primitive::Normalize(_) => Schedule::Normalize(team(1)),
+        Primitive::Transform { .. } if runs_once => Schedule::Transform { run: 1 },
+        Primitive::Transform { .. } => {
             Schedule::Transform { run: transform_run(traits, node.shape[node.shape.len() - 1]) }
         }
         ref light => unreachable!("{light:?} is not heavy"),
@@ -129,9 +136,9 @@ pub(crate) fn choose(graph: &Graph, region: &Region, traits: &Traits, runs_once:
 
 /// The contraction of `region`, as its schedule sees it.
 fn product(
-    graph: &Graph,
-    region: &Region,
-    node: &Node,
+    graph: &PrimitiveGraph,
+    region: &KernelRegion,
+    node: &PrimitiveNode,
     contraction: Contraction,
     traits: &Traits,
 ) -> Product {
@@ -147,12 +154,12 @@ fn product(
 
 /// The axis of the region's heavy primitive that the epilogue's views turn into the last axis of the stored
 /// result.
-fn stored_axis(graph: &Graph, region: &Region) -> Option<usize> {
+fn stored_axis(graph: &PrimitiveGraph, region: &KernelRegion) -> Option<usize> {
     let last = graph[region.root].shape.iter().rposition(|&size| size > 1)?;
     region.epilogue_views.iter().rev().try_fold(last, |axis, &view| {
         let (node, source) = (&graph[view], &graph[graph[view].operands[0]]);
         match &node.op {
-            Op::Reindex(reindex) => Some(reindex.inverse(&source.shape, &node.shape)?[axis]?.0),
+            Primitive::Reindex(reindex) => Some(reindex.inverse(&source.shape, &node.shape)?[axis]?.0),
             _ => {
                 let runs = matching_runs(&node.shape, &source.shape);
                 runs.into_iter().find(|[own, _]| own.contains(&axis)).map(|[_, theirs]| theirs.end - 1)
@@ -168,13 +175,15 @@ pub(crate) fn transform_run(traits: &Traits, columns: u32) -> u32 {
 
 /// The most element-wise work, counting a transcendental function as 8, that may follow `heavy` in its
 /// kernel. The shader repeats it for each of an invocation's results.
-pub(crate) fn max_epilogue_work(graph: &Graph, heavy: &Node, traits: &Traits) -> u32 {
+pub(crate) fn max_epilogue_work(graph: &PrimitiveGraph, heavy: &PrimitiveNode, traits: &Traits) -> u32 {
     let results = match heavy.op {
-        Op::Reduce { overlap, .. } if overlap.is_window() => match window::choose(graph, heavy, traits) {
-            Schedule::Reduce { patch, .. } => count(&patch) as u32,
-            _ => 16,
-        },
-        Op::Reduce { .. } => 1,
+        Primitive::Reduce { overlap, .. } if overlap.is_window() => {
+            match window::choose(graph, heavy, traits) {
+                Schedule::Reduce { patch, .. } => count(&patch) as u32,
+                _ => 16,
+            }
+        }
+        Primitive::Reduce { .. } => 1,
         _ => 16,
     };
     if traits.class() == DeviceClass::Software { (256 / results).clamp(7, 32) } else { 32 }

@@ -10,7 +10,7 @@ use super::product::Product;
 use super::tiling::{Sharing, Tiling, Unit};
 use crate::kernel::Traits;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Layout, Order, count};
+use crate::kernel::primitive::{Layout, MemoryOrder, count};
 
 /// The most multiply-adds and accesses in one iteration. More would overflow the CPU's instruction cache.
 const MAX_MULTIPLICATIONS: u32 = 2048;
@@ -79,7 +79,8 @@ pub(super) fn tilings(product: &Product, traits: &Traits) -> Vec<Tiling> {
 
 /// The candidates for the steps in one iteration. For sliding windows these are whole rows of taps.
 fn depths(product: &Product) -> impl Iterator<Item = u32> {
-    let slides = Side::BOTH.iter().any(|&side| matches!(product.layouts[side].order, Order::Sliding { .. }));
+    let slides =
+        Side::BOTH.iter().any(|&side| matches!(product.layouts[side].order, MemoryOrder::Sliding { .. }));
     let (k, taps) = (product.k, product.depth);
     let choices = if slides { [1, 2, 3, 4, 6, taps].map(|rows| rows * taps) } else { [1, 2, 4, 8, 16, 32] };
     choices.into_iter().filter(move |&depth| depth < k).chain([k])
@@ -137,14 +138,14 @@ impl Accesses {
 fn loads(layout: Layout, run: u32, depth: u32, traits: &Traits) -> f64 {
     let widest = traits.access_bits() / layout.bits;
     let together = match layout.order {
-        Order::Packed | Order::AlongSide => run_within(run, widest),
-        Order::AlongK => run_within(depth, widest),
-        Order::Sliding { stride, width, taps } if width.is_multiple_of(run) => {
+        MemoryOrder::Packed | MemoryOrder::AlongSide => run_within(run, widest),
+        MemoryOrder::AlongK => run_within(depth, widest),
+        MemoryOrder::Sliding { stride, width, taps } if width.is_multiple_of(run) => {
             let span = (run - 1) * stride.min(taps) + taps + 1;
             let accesses = span.div_ceil(run_within(run * stride, widest.min(2))).min(run * taps);
             return f64::from(accesses * depth) / f64::from(taps);
         }
-        Order::Sliding { .. } | Order::Scattered => 1,
+        MemoryOrder::Sliding { .. } | MemoryOrder::Scattered => 1,
     };
     f64::from(run * depth) / f64::from(together)
 }

@@ -1,7 +1,7 @@
 //! Schedules for pooling and depthwise convolution, whose windows overlap along the last two axes.
 
-use super::{COMPILING, COMPILING_IN_LOOP, Patch, SMALL, Schedule, Team};
-use crate::kernel::primitive::{Graph, Node, Op, Overlap, count};
+use super::{COMPILING, COMPILING_IN_LOOP, ResultPatch, SMALL, Schedule, Team};
+use crate::kernel::primitive::{Overlap, Primitive, PrimitiveGraph, PrimitiveNode, count};
 use crate::kernel::{DeviceClass, Traits};
 
 /// The results that one invocation computes, a row at a time.
@@ -11,10 +11,10 @@ pub(crate) struct Strip {
     pub width: u32,
 }
 
-pub(super) fn choose(graph: &Graph, node: &Node, traits: &Traits) -> Schedule {
+pub(super) fn choose(graph: &PrimitiveGraph, node: &PrimitiveNode, traits: &Traits) -> Schedule {
     let taps = &graph[node.operands[0]].shape[node.shape.len()..];
     match node.op {
-        Op::Reduce { overlap: Overlap::Sliding { strides }, .. }
+        Primitive::Reduce { overlap: Overlap::Sliding { strides }, .. }
             if traits.class() == DeviceClass::Software && node.count() >= SMALL && count(taps) <= 49 =>
         {
             Schedule::Slide(strip(node, [taps[0], taps[1]], strides, traits))
@@ -23,7 +23,7 @@ pub(super) fn choose(graph: &Graph, node: &Node, traits: &Traits) -> Schedule {
     }
 }
 
-fn strip(node: &Node, [rows, columns]: [u32; 2], strides: [u32; 2], traits: &Traits) -> Strip {
+fn strip(node: &PrimitiveNode, [rows, columns]: [u32; 2], strides: [u32; 2], traits: &Traits) -> Strip {
     let (planes, &[height, width]) = node.shape.split_last_chunk().expect("a window slides over two axes");
     let cost = |strip: &Strip| {
         // Two adjacent elements take one access, if every strip starts at an even position.
@@ -44,7 +44,7 @@ fn strip(node: &Node, [rows, columns]: [u32; 2], strides: [u32; 2], traits: &Tra
     strips.min_by_key(cost).expect("one column is not too many")
 }
 
-fn patch(graph: &Graph, node: &Node, traits: &Traits) -> Patch {
+fn patch(graph: &PrimitiveGraph, node: &PrimitiveNode, traits: &Traits) -> ResultPatch {
     let (results, &[.., height, width]) = (node.count(), &node.shape[..]) else { return [1, 1] };
     let taps = count(&graph[node.operands[0]].shape[node.shape.len()..]);
     match traits.class() {
@@ -53,7 +53,7 @@ fn patch(graph: &Graph, node: &Node, traits: &Traits) -> Patch {
         DeviceClass::Gpu => [1, width.min(4)],
         DeviceClass::Software => {
             // Two adjacent elements take one access, and a patch also loads a border of two elements.
-            let cost = |&[rows, columns]: &Patch| {
+            let cost = |&[rows, columns]: &ResultPatch| {
                 let row = if (width | columns) % 2 == 0 { columns / 2 } else { columns };
                 let each = (rows + 2) * (row + 2) + rows * row + taps.min(25) as u32;
                 let planes = results / count(&[height, width]);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Atoms, Index};
 use super::library::{self, Function};
-use super::{Expr, Operand, emit, wgsl};
+use super::{Expr, Fragment, emit, wgsl};
 use crate::graph::Size;
 use crate::kernel::{ENTRY_POINT, Features, Parameter, SizeTable, Traits, Unsupported};
 
@@ -15,7 +15,7 @@ use crate::kernel::{ENTRY_POINT, Features, Parameter, SizeTable, Traits, Unsuppo
 const MAX_UNROLLED_BY_FXC: u32 = 16;
 
 #[derive(Default)]
-struct Block {
+struct CodeBlock {
     /// Each statement, and how deeply it is nested within this block.
     lines: Vec<(Expr, usize)>,
     names: FxHashMap<Expr, Expr>,
@@ -32,7 +32,7 @@ pub struct Code {
     pub traits: Traits,
     pub features: Features,
     pub(super) sliced: bool,
-    blocks: Vec<Block>,
+    blocks: Vec<CodeBlock>,
     names: u32,
     truths: u32,
     /// How often the innermost open block runs.
@@ -71,7 +71,7 @@ impl Code {
             traits: traits.clone(),
             features: Features::default(),
             sliced,
-            blocks: vec![Block::default()],
+            blocks: vec![CodeBlock::default()],
             names: 0,
             truths: 0,
             trips: 1,
@@ -203,7 +203,7 @@ impl Code {
         }
         self.spend(u64::from(trips) + 1);
         self.trips *= u64::from(trips);
-        self.blocks.push(Block::default());
+        self.blocks.push(CodeBlock::default());
         let counter = self.fresh("i", self.level());
         let zero = if self.traits.may_be_fxc && trips > MAX_UNROLLED_BY_FXC {
             " + reverseBits(group.z)"
@@ -244,7 +244,7 @@ impl Code {
 
     /// Opens a block that runs only if `condition` holds or is absent. [`Self::end_if`] closes it.
     pub fn begin_if(&mut self, condition: Option<&Expr>) -> If {
-        self.blocks.extend(condition.map(|_| Block::default()));
+        self.blocks.extend(condition.map(|_| CodeBlock::default()));
         If(condition.cloned())
     }
 

@@ -34,7 +34,7 @@ impl Expr {
     }
 
     /// Use [`wgsl`] instead. `text` holds the text of each of `operands` once, in order.
-    pub fn compose(text: String, operands: &[&dyn Operand]) -> Self {
+    pub fn compose(text: String, operands: &[&dyn Fragment]) -> Self {
         let parameters = operands.iter().flat_map(|operand| operand.parameters()).collect();
         Self {
             written: Rc::new(Written { text, parameters }),
@@ -45,19 +45,19 @@ impl Expr {
     /// `items` with `separator` between them.
     pub fn join(items: &[Self], separator: &str) -> Self {
         let texts: Vec<&str> = items.iter().map(|item| item.text()).collect();
-        let operands: Vec<&dyn Operand> = items.iter().map(|item| item as _).collect();
+        let operands: Vec<&dyn Fragment> = items.iter().map(|item| item as _).collect();
         Self::compose(texts.join(separator), &operands)
     }
 }
 
 /// What [`wgsl`] takes as a positional argument. A `u32` or an `f32` becomes a [`Parameter`].
-pub trait Operand {
+pub trait Fragment {
     fn text(&self) -> &str;
     fn parameters(&self) -> SmallVec<[Parameter; 1]>;
     fn level(&self) -> usize;
 
     /// This is a method so that the macro accepts both a value and a reference.
-    fn as_operand(&self) -> &dyn Operand
+    fn as_operand(&self) -> &dyn Fragment
     where
         Self: Sized,
     {
@@ -65,7 +65,7 @@ pub trait Operand {
     }
 }
 
-impl Operand for Expr {
+impl Fragment for Expr {
     fn text(&self) -> &str {
         &self.written.text
     }
@@ -79,7 +79,7 @@ impl Operand for Expr {
     }
 }
 
-impl<T: Into<Parameter> + Copy> Operand for T {
+impl<T: Into<Parameter> + Copy> Fragment for T {
     fn text(&self) -> &str {
         (*self).into().gap()
     }
@@ -93,12 +93,12 @@ impl<T: Into<Parameter> + Copy> Operand for T {
     }
 }
 
-/// Formats an [`Expr`]. Positional arguments are [`Operand`]s, which are evaluated twice; captured ones are
+/// Formats an [`Expr`]. Positional arguments are [`Fragment`]s, which are evaluated twice; captured ones are
 /// plain text.
 macro_rules! wgsl {
     ($format:literal $(, $operand:expr)* $(,)?) => {{
         #[allow(unused_imports, reason = "there may be no operand")]
-        use $crate::kernel::wgsl::Operand;
+        use $crate::kernel::wgsl::Fragment;
         let text = format!($format $(, ($operand).text())*);
         $crate::kernel::wgsl::Expr::compose(text, &[$(($operand).as_operand()),*])
     }};

@@ -1,7 +1,7 @@
 //! Loads and stores: the one place that knows how elements lie in words.
 //!
 //! How a buffer is best declared depends on all of its accesses, so a shader is written twice. The
-//! first time, buffers are plain words and only note their accesses; [`Memory::settle`] then picks
+//! first time, buffers are plain words and only note their accesses; [`StorageBuffer::settle`] then picks
 //! the widest declaration that they all fit.
 //!
 //! Where float16 is native, a "word" of such a buffer is one `f16`.
@@ -10,12 +10,12 @@ use rustc_hash::FxHashSet;
 
 use super::{Code, Expr, Index, Scalar, emit, wgsl};
 use crate::graph::DataType;
-use crate::kernel::primitive::Node;
+use crate::kernel::primitive::PrimitiveNode;
 use crate::kernel::{Access, FastPath, Traits};
 
 /// The array element that a buffer is declared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cell {
+enum BufferCell {
     /// One, two or four words.
     Words(i64),
     /// Two or four words as `u64`s. A software driver's cost is per component, whatever its size.
@@ -24,7 +24,7 @@ enum Cell {
     Atomic,
 }
 
-impl Cell {
+impl BufferCell {
     fn words(self) -> i64 {
         match self {
             Self::Words(words) | Self::Longs(words) => words,
@@ -34,7 +34,7 @@ impl Cell {
 }
 
 /// One element to write.
-pub struct Store {
+pub struct ElementStore {
     pub index: Index,
     pub value: Scalar,
     /// Absent if the store always happens.
@@ -50,14 +50,14 @@ struct WordStore {
 }
 
 /// One storage buffer.
-pub struct Memory {
+pub struct StorageBuffer {
     name: String,
     data_type: DataType,
     /// Whether the words are `f16`s.
     halves: bool,
     words: u64,
     pub access: Access,
-    cell: Cell,
+    cell: BufferCell,
     read: FxHashSet<Index>,
     /// The widest store, in words, that fits every store so far. Zero if one wrote less than a word.
     store_width: Option<i64>,
@@ -65,13 +65,13 @@ pub struct Memory {
     pub contended: bool,
 }
 
-impl Memory {
+impl StorageBuffer {
     /// The buffer that holds `node`.
-    pub fn new(name: String, node: &Node, access: Access, traits: &Traits) -> Self {
+    pub fn new(name: String, node: &PrimitiveNode, access: Access, traits: &Traits) -> Self {
         let data_type = node.data_type;
         let halves = data_type == DataType::Float16 && traits.has(FastPath::NativeFloat16);
         let (words, cell, read) =
-            (node.bytes() / if halves { 2 } else { 4 }, Cell::Words(1), FxHashSet::default());
+            (node.bytes() / if halves { 2 } else { 4 }, BufferCell::Words(1), FxHashSet::default());
         Self { name, data_type, halves, words, access, cell, read, store_width: None, contended: false }
     }
 
@@ -97,22 +97,22 @@ impl Memory {
                 && width <= self.store_width.unwrap_or(4)
         };
         self.cell = match [4, 2].into_iter().find(fits) {
-            _ if self.store_width == Some(0) => Cell::Atomic,
-            Some(width) if traits.pairs_words() => Cell::Longs(width),
-            width => Cell::Words(width.unwrap_or(1)),
+            _ if self.store_width == Some(0) => BufferCell::Atomic,
+            Some(width) if traits.pairs_words() => BufferCell::Longs(width),
+            width => BufferCell::Words(width.unwrap_or(1)),
         };
-        self.cell != Cell::Words(1)
+        self.cell != BufferCell::Words(1)
     }
 
     pub fn declaration(&self, binding: usize) -> String {
         let mode = if self.access == Access::Read { "read" } else { "read_write" };
         let word = if self.halves { "f16" } else { "u32" };
         let element = match self.cell {
-            Cell::Words(1) => word.into(),
-            Cell::Words(words) => format!("vec{words}<{word}>"),
-            Cell::Longs(2) => "u64".into(),
-            Cell::Longs(_) => "vec2<u64>".into(),
-            Cell::Atomic => "atomic<u32>".into(),
+            BufferCell::Words(1) => word.into(),
+            BufferCell::Words(words) => format!("vec{words}<{word}>"),
+            BufferCell::Longs(2) => "u64".into(),
+            BufferCell::Longs(_) => "vec2<u64>".into(),
+            BufferCell::Atomic => "atomic<u32>".into(),
         };
         format!("@group(0) @binding({binding}) var<storage, {mode}> {}: array<{element}>;\n", self.name)
     }
@@ -143,12 +143,12 @@ impl Memory {
         let (name, cell) = (&self.name, code.render(&cell));
         let cell = emit!(code, "{name}[{}]", cell);
         match self.cell {
-            Cell::Words(1) | Cell::Atomic => cell,
-            Cell::Words(_) => {
+            BufferCell::Words(1) | BufferCell::Atomic => cell,
+            BufferCell::Words(_) => {
                 let part = code.render(&part);
                 emit!(code, "{}[{}]", cell, part)
             }
-            Cell::Longs(words) => {
+            BufferCell::Longs(words) => {
                 let (long, half) = code.divide(&part, 2);
                 let (long, shift) = (code.render(&long), code.render(&(half * 32)));
                 let long = if words == 2 { cell } else { emit!(code, "{}[{}]", cell, long) };
@@ -158,7 +158,7 @@ impl Memory {
     }
 
     /// Writes elements, neighbours together.
-    pub fn store(&mut self, code: &mut Code, mut stores: Vec<Store>) {
+    pub fn store(&mut self, code: &mut Code, mut stores: Vec<ElementStore>) {
         stores.sort_by(|a, b| a.index.cmp(&b.index));
         let words = self.pack(code, &stores);
         let whole = |width: i64| {
@@ -184,9 +184,9 @@ impl Memory {
         let (name, cell) = (&self.name, code.render(cell));
         let (cell, bits) = (wgsl!("{name}[{}]", cell), &run[0].bits);
         let parts: Vec<Expr> = match (self.cell, &run[0].mask) {
-            (Cell::Atomic, None) => return wgsl!("atomicStore(&{}, {});", cell, bits),
+            (BufferCell::Atomic, None) => return wgsl!("atomicStore(&{}, {});", cell, bits),
             // Two writers of one element must not mix their bits.
-            (Cell::Atomic, Some(mask)) if self.contended => {
+            (BufferCell::Atomic, Some(mask)) if self.contended => {
                 code.spend(64);
                 let exchange =
                     wgsl!("atomicCompareExchangeWeak(&{}, old, (old & ~{}) | {})", cell, mask, bits);
@@ -196,11 +196,11 @@ impl Memory {
                     exchange
                 );
             }
-            (Cell::Atomic, Some(mask)) => {
+            (BufferCell::Atomic, Some(mask)) => {
                 return wgsl!("atomicAnd(&{}, ~{}); atomicOr(&{}, {});", cell, mask, cell, bits);
             }
-            (Cell::Words(_), _) => run.iter().map(|word| word.bits.clone()).collect(),
-            (Cell::Longs(_), _) => run
+            (BufferCell::Words(_), _) => run.iter().map(|word| word.bits.clone()).collect(),
+            (BufferCell::Longs(_), _) => run
                 .chunks(2)
                 .map(|pair| wgsl!("u64({}) | (u64({}) << 32u)", pair[0].bits, pair[1].bits))
                 .collect(),
@@ -211,11 +211,11 @@ impl Memory {
         }
     }
 
-    fn pack(&self, code: &mut Code, stores: &[Store]) -> Vec<WordStore> {
+    fn pack(&self, code: &mut Code, stores: &[ElementStore]) -> Vec<WordStore> {
         let bits = self.data_type.bits();
         let per_word = self.per_word() as usize;
         let (mut words, mut rest) = (Vec::new(), stores);
-        while let Some(Store { index, value, guard }) = rest.first() {
+        while let Some(ElementStore { index, value, guard }) = rest.first() {
             let mut push =
                 |index, bits, mask| words.push(WordStore { index, bits, mask, guard: guard.clone() });
             let run = &rest[..per_word.min(rest.len())];

@@ -16,8 +16,8 @@ mod memory;
 mod scalar;
 
 pub(super) use code::{Body, Code};
-pub(super) use expr::{Expr, Operand, emit, wgsl};
+pub(super) use expr::{Expr, Fragment, emit, wgsl};
 pub(super) use index::Index;
 pub(super) use matrix::MatrixPlace;
-pub(super) use memory::{Memory, Store};
+pub(super) use memory::{ElementStore, StorageBuffer};
 pub(super) use scalar::{Scalar, Variable};

@@ -14,7 +14,7 @@ use parameters::{divide_work, parameters};
 pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, YCbCr};
 
 use super::bind_groups::Key;
-use super::{Memory, Named, Pipeline, Purpose, Store, Tensor, Texture};
+use super::{CompiledShader, Memory, Named, Purpose, Store, Tensor, Texture};
 use crate::error::refuse;
 use crate::gpu::{Dispatch, Dispatches, Entry, Op};
 use crate::graph::DataType;
@@ -24,28 +24,28 @@ use crate::{Error, ErrorKind, Result};
 /// A conversion between a texture and a tensor of float32, float16 or uint8, ready to be recorded.
 /// A uint8 stands for its value divided by 255.
 #[derive(Clone)]
-pub struct Conversion(Arc<Inner>);
+pub struct Conversion(Arc<ConversionInner>);
 
-struct Inner {
+struct ConversionInner {
     label: String,
     texture: Texture,
     tensor: Tensor,
     /// The offset and size of the tensor's binding, which starts at an aligned offset before it.
     binding: (u64, u64),
-    parts: Vec<Part>,
+    parts: Vec<ConversionPart>,
 }
 
 /// One dispatch. A conversion has one for each plane that it writes, or one that reads them all.
-pub(crate) struct Part {
+pub(crate) struct ConversionPart {
     converter: Converter,
-    pipeline: Arc<Pipeline>,
+    pipeline: Arc<CompiledShader>,
     parameters: Parameters,
     uniforms: Arc<Memory>,
     /// The row pitch in bytes, if the texture is written through a buffer.
     row_bytes: Option<u32>,
 }
 
-impl Part {
+impl ConversionPart {
     /// The size of the buffer through which the texture is written, if there is one.
     pub fn rows_size(&self) -> Option<u64> {
         self.row_bytes.map(|bytes| u64::from(bytes) * u64::from(self.parameters.plane_size[1]))
@@ -77,8 +77,13 @@ impl Conversion {
                 Purpose::Scratch,
                 queue,
             )?;
-            let part =
-                Part { converter, pipeline: store.converter(converter)?, parameters, uniforms, row_bytes };
+            let part = ConversionPart {
+                converter,
+                pipeline: store.converter(converter)?,
+                parameters,
+                uniforms,
+                row_bytes,
+            };
             let (needs, limit) =
                 (binding.1.max(part.rows_size().unwrap_or(0)), store.target().max_binding_bytes);
             if needs > limit {
@@ -89,7 +94,7 @@ impl Conversion {
             }
             Ok(part)
         };
-        let conversion = Self(Arc::new(Inner {
+        let conversion = Self(Arc::new(ConversionInner {
             label: options.label.to_owned(),
             texture: texture.clone(),
             tensor: tensor.clone(),
@@ -136,7 +141,7 @@ impl Conversion {
     }
 
     /// In the order of the planes.
-    pub(crate) fn parts(&self) -> &[Part] {
+    pub(crate) fn parts(&self) -> &[ConversionPart] {
         &self.0.parts
     }
 
@@ -149,7 +154,7 @@ impl Conversion {
 
     /// Runs the kernel of a part. `other` is the texture, or the buffer of rows if there is one.
     pub(crate) fn dispatch(&self, index: usize, data: &Memory, other: &Memory) -> Result<Dispatches> {
-        let (Inner { texture, binding, .. }, part) = (&*self.0, &self.0.parts[index]);
+        let (ConversionInner { texture, binding, .. }, part) = (&*self.0, &self.0.parts[index]);
         let (store, places) = (&texture.resource.store, [&*part.uniforms, data, other]);
         let key = Key {
             graph: None,
@@ -199,7 +204,7 @@ impl fmt::Debug for Conversion {
 
 impl Store {
     /// The pipeline of a converter, which is kept, so that a conversion can be prepared for each frame.
-    fn converter(&self, converter: Converter) -> Result<Arc<Pipeline>> {
+    fn converter(&self, converter: Converter) -> Result<Arc<CompiledShader>> {
         if let Some(pipeline) = self.converters.lock().get(&converter) {
             return Ok(pipeline.clone());
         }

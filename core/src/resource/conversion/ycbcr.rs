@@ -53,11 +53,11 @@ impl ChromaSiting {
 }
 
 /// For each of three results, three weights and a bias.
-type Affine = [[f32; 4]; 3];
+type ColorMatrix = [[f32; 4]; 3];
 
 impl YCbCr {
     /// From RGB to the codes of Y, Cb and Cr.
-    pub(super) fn encoding(self, bits: u32) -> Affine {
+    pub(super) fn encoding(self, bits: u32) -> ColorMatrix {
         let rows = match self.luma_weights() {
             None => [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, -0.5], [0.0, 0.0, 1.0, -0.5]],
             Some([r, g, b]) => [
@@ -75,7 +75,7 @@ impl YCbCr {
     }
 
     /// From Y, Cb and Cr, as a shader reads them, to RGB.
-    pub(super) fn decoding(self, bits: u32) -> Affine {
+    pub(super) fn decoding(self, bits: u32) -> ColorMatrix {
         let rows = match self.luma_weights() {
             None => [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.5], [0.0, 0.0, 1.0, 0.5]],
             Some([r, g, b]) => [

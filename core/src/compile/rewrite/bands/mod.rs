@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Operation, Rewritten};
+use super::{Operation, OperationCall, Rewritten};
 use crate::graph::{Operator, Value};
 use crate::kernel::primitive::count;
 use parts::{Area, Part, sizes, whole};
@@ -128,7 +128,8 @@ impl Rewritten<'_> {
             for (position, &value) in split.outputs.iter().enumerate() {
                 let slice = Operator::Slice { input, starts: starts.clone(), strides: vec![1; starts.len()] };
                 starts[axis as usize] += self.descriptor(value).shape[axis as usize];
-                let call = Call { operation: slice.into(), outputs: [value].into(), ..split.clone() };
+                let call =
+                    OperationCall { operation: slice.into(), outputs: [value].into(), ..split.clone() };
                 let at = if position == 0 { index } else { self.calls.len() };
                 self.calls.splice(at..(at + 1).min(self.calls.len()), [call]);
                 self.learn(at);
@@ -175,7 +176,7 @@ struct Divider<'d, 'a> {
 }
 
 /// What one band computes of one value.
-struct Step {
+struct BandStep {
     value: Value,
     wanted: Area,
     part: Part,
@@ -305,7 +306,7 @@ impl<'a> Divider<'_, 'a> {
     }
 
     /// Lists the steps that compute `area` of `root`, each before the steps that it reads.
-    fn trace(&self, graph: &Rewritten, root: Value, area: Area) -> Vec<Step> {
+    fn trace(&self, graph: &Rewritten, root: Value, area: Area) -> Vec<BandStep> {
         let (mut pending, mut steps) = (BTreeMap::from([(graph.producer(root), (root, area))]), Vec::new());
         while let Some((index, (value, wanted))) = pending.pop_last() {
             let part = parts::part(graph, &graph.calls[index], &wanted);
@@ -317,7 +318,7 @@ impl<'a> Divider<'_, 'a> {
                     }
                 }
             }
-            steps.push(Step { value, wanted, part });
+            steps.push(BandStep { value, wanted, part });
         }
         steps
     }
@@ -342,9 +343,9 @@ fn areas(shape: &[u32], band: &[u32]) -> Vec<Area> {
 }
 
 /// Adds the calls of one band, and gives its result.
-fn write(graph: &mut Rewritten, steps: Vec<Step>) -> Value {
+fn write(graph: &mut Rewritten, steps: Vec<BandStep>) -> Value {
     let (root, mut held) = (steps[0].value, FxHashMap::<Value, (Value, Area)>::default());
-    for Step { value, wanted, part: Part { mut operation, area, reads } } in steps.into_iter().rev() {
+    for BandStep { value, wanted, part: Part { mut operation, area, reads } } in steps.into_iter().rev() {
         for (operand, read) in operation.operands_mut().into_iter().zip(&reads) {
             let all = || (*operand, whole(&graph.descriptor(*operand).shape));
             let (source, source_area) = held.get(operand).cloned().unwrap_or_else(all);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::super::{Call, FusedConvolution, Operation, Resample, Rewritten, Stretch};
+use super::super::{FusedConvolution, Operation, OperationCall, Resample, Rewritten, Stretch};
 use crate::graph::{Conv2dFilterLayout, Convolution, InputLayout, Operator, Value, Window};
 use crate::kernel::primitive::{count, matching_runs};
 
@@ -38,7 +38,7 @@ pub(super) fn is_divisible(operation: &Operation) -> bool {
 }
 
 /// How to compute the area `wanted` of a divisible call's result.
-pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
+pub(super) fn part(graph: &Rewritten, call: &OperationCall, wanted: &Area) -> Part {
     let (mut operation, mut wanted) = (call.operation.clone().into_owned(), wanted.clone());
     for axis in size_dependent_axes(graph, call) {
         wanted[axis] = 0..graph.descriptor(call.outputs[0]).shape[axis];
@@ -70,7 +70,7 @@ pub(super) fn part(graph: &Rewritten, call: &Call, wanted: &Area) -> Part {
 
 /// The axes of the result on which an element's source position depends on a size that varies. They are never
 /// divided.
-fn size_dependent_axes(graph: &Rewritten, call: &Call) -> Vec<usize> {
+fn size_dependent_axes(graph: &Rewritten, call: &OperationCall) -> Vec<usize> {
     let (result, operands) = (call.outputs[0], call.operation.operands());
     let varies = |axis: usize| operands.iter().chain([&result]).any(|&value| graph.varies(value, axis));
     let depends = |&axis: &usize| match call.operation.as_operator() {

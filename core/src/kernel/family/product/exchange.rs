@@ -1,7 +1,7 @@
 //! Passes a workgroup's sums between invocations through workgroup memory. It is used to add the slices of a
 //! split sum, and is the only way to read the elements of a cooperative matrix.
 
-use super::Block;
+use super::Accumulator;
 use crate::kernel::pair::Pair;
 use crate::kernel::primitive::Func;
 use crate::kernel::schedule::Unit;
@@ -9,7 +9,7 @@ use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, Scalar, wgsl};
 
 /// A range of every multiplier's sums in workgroup memory, laid out in the order of the multipliers.
 pub struct Exchange<'a> {
-    block: &'a Block<'a>,
+    block: &'a Accumulator<'a>,
     memory: Expr,
     /// The first register of each multiplier that is exchanged. `registers` is how many are.
     first: Pair<u32>,
@@ -21,7 +21,7 @@ pub struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     /// Writes `registers` of each multiplier's sums, from `first`, between two barriers.
-    pub fn deposit(code: &mut Code, block: &'a Block, first: Pair<u32>, registers: Pair<u32>) -> Self {
+    pub fn deposit(code: &mut Code, block: &'a Accumulator, first: Pair<u32>, registers: Pair<u32>) -> Self {
         let tiling = block.tiling;
         let (size, pitch) = tiling.exchange_shape(registers);
         let memory =

@@ -19,7 +19,7 @@ pub(super) use source::{Numbering, Source, Spot, deal};
 use source::cell;
 
 use crate::graph::{DataType, Size};
-use crate::kernel::fused::Fused;
+use crate::kernel::fused::KernelWriter;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::count;
 use crate::kernel::schedule::{Cells, Sharing, Tiling, Unit};
@@ -28,7 +28,7 @@ use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 /// Where the factors of one side come from.
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a product has only two")]
-pub(super) enum Operand {
+pub(super) enum ProductOperand {
     Buffer(Source),
     /// The factors are already in workgroup memory.
     Panel(Panel),
@@ -37,7 +37,7 @@ pub(super) enum Operand {
     Registers(Vec<Vec<Expr>>),
 }
 
-pub(super) struct Block<'a> {
+pub(super) struct Accumulator<'a> {
     tiling: &'a Tiling,
     local: Index,
     multiplier: Pair<Index>,
@@ -48,7 +48,7 @@ pub(super) struct Block<'a> {
     sums: Vec<Variable>,
 }
 
-impl<'a> Block<'a> {
+impl<'a> Accumulator<'a> {
     /// Declares the sums, as zeros.
     pub fn new(code: &mut Code, tiling: &'a Tiling, local: &Index) -> Self {
         let Tiling { multipliers, split, slices_adjacent, unit, .. } = *tiling;
@@ -95,7 +95,13 @@ impl<'a> Block<'a> {
 
     /// Adds the product of `operands` to the sums. `k` is the shape of the summed axes. If `real` is given,
     /// both operands are zero beyond that length.
-    pub fn multiply(&self, kernel: &mut Fused, operands: &Pair<Operand>, k: &[u32], real: Option<&Size>) {
+    pub fn multiply(
+        &self,
+        kernel: &mut KernelWriter,
+        operands: &Pair<ProductOperand>,
+        k: &[u32],
+        real: Option<&Size>,
+    ) {
         let iterations =
             real.map(|real| real.divided_up((self.tiling.depth * self.tiling.unit.terms()).into()));
         match self.tiling.sharing {
@@ -108,23 +114,23 @@ impl<'a> Block<'a> {
     /// issued before the multiplications of this one, which hide their latency.
     fn multiply_staged(
         &self,
-        kernel: &mut Fused,
-        operands: &Pair<Operand>,
+        kernel: &mut KernelWriter,
+        operands: &Pair<ProductOperand>,
         length: u32,
         iterations: Option<Size>,
     ) {
         let Tiling { depth, unit, .. } = *self.tiling;
         let mut staged = Vec::new();
         let panels = Pair::from_fn(|side| match &operands[side] {
-            Operand::Buffer(source) => {
+            ProductOperand::Buffer(source) => {
                 let name = if side == Side::Rows { "rows" } else { "columns" };
                 let panel = Panel::new(&mut kernel.code, name, self.tiling.panel_shape(side, depth));
                 staged.push((panel.clone(), source));
-                Operand::Panel(panel)
+                ProductOperand::Panel(panel)
             }
             other => other.clone(),
         });
-        let stage = |kernel: &mut Fused, iteration: Index, meanwhile: &dyn Fn(&mut Fused)| {
+        let stage = |kernel: &mut KernelWriter, iteration: Index, meanwhile: &dyn Fn(&mut KernelWriter)| {
             let start = iteration * (depth * unit.terms()).into();
             let sources = staged.iter().map(|(panel, source)| {
                 (panel, Source { start: source.start.clone() + start.clone(), ..(*source).clone() })
@@ -135,9 +141,9 @@ impl<'a> Block<'a> {
             sources.for_each(|(panel, source)| panel.fill(kernel, &source, &self.local));
             kernel.code.barrier();
         };
-        let accumulate = |kernel: &mut Fused, iteration: &Index| {
+        let accumulate = |kernel: &mut KernelWriter, iteration: &Index| {
             let first = |side| match operands[side] {
-                Operand::Buffer(_) => Index::default(),
+                ProductOperand::Buffer(_) => Index::default(),
                 _ => iteration.clone() * depth.into(),
             };
             self.accumulate(kernel, &panels, &Pair::from_fn(first), depth);
@@ -155,8 +161,8 @@ impl<'a> Block<'a> {
 
     fn multiply_directly(
         &self,
-        kernel: &mut Fused,
-        operands: &Pair<Operand>,
+        kernel: &mut KernelWriter,
+        operands: &Pair<ProductOperand>,
         k: &[u32],
         iterations: Option<Size>,
     ) {
@@ -169,7 +175,7 @@ impl<'a> Block<'a> {
         let (counters, loops): (Vec<Index>, Vec<_>) =
             k[..inner].iter().map(|&size| kernel.code.begin_loop(size)).unzip();
         let start = kernel.code.flatten(&counters, &k[..inner]) * steps.into();
-        let accumulate = |kernel: &mut Fused, step: Index, depth: u32| {
+        let accumulate = |kernel: &mut KernelWriter, step: Index, depth: u32| {
             let first = start.clone() + step;
             self.accumulate(kernel, operands, &Pair::new(first.clone(), first), depth);
         };
@@ -189,7 +195,13 @@ impl<'a> Block<'a> {
     }
 
     /// Adds this slice's share of `depth` steps, which start at `first` in each operand.
-    fn accumulate(&self, kernel: &mut Fused, operands: &Pair<Operand>, first: &Pair<Index>, depth: u32) {
+    fn accumulate(
+        &self,
+        kernel: &mut KernelWriter,
+        operands: &Pair<ProductOperand>,
+        first: &Pair<Index>,
+        depth: u32,
+    ) {
         let Tiling { split, turn, unit, sharing, registers, .. } = *self.tiling;
         let own = (0..depth / split).step_by(unit.span() as usize);
         let own: Vec<Index> = own
@@ -203,7 +215,7 @@ impl<'a> Block<'a> {
             let steps = Pair::from_fn(|side| {
                 Vec::from_iter(steps.iter().map(|step| first[side].clone() + step.clone()))
             });
-            let factors = |kernel: &mut Fused, side, register| {
+            let factors = |kernel: &mut KernelWriter, side, register| {
                 self.factors(kernel, side, &operands[side], register, &steps[side])
             };
             let columns =
@@ -229,21 +241,23 @@ impl<'a> Block<'a> {
     /// The factors of one of a multiplier's rows or columns.
     fn factors(
         &self,
-        kernel: &mut Fused,
+        kernel: &mut KernelWriter,
         side: Side,
-        operand: &Operand,
+        operand: &ProductOperand,
         register: u32,
         steps: &[Index],
     ) -> Vec<Expr> {
         let (unit, offset) = (self.tiling.unit, self.offset(&mut kernel.code, side, register));
         let spots = steps.iter().map(|step| Spot { offset: offset.clone(), step: step.clone() });
         match (operand, self.tiling.sharing) {
-            (Operand::Registers(factors), _) => factors[register as usize].clone(),
-            (Operand::Buffer(source), Sharing::Subgroup(lanes)) if side == Side::Rows => {
+            (ProductOperand::Registers(factors), _) => factors[register as usize].clone(),
+            (ProductOperand::Buffer(source), Sharing::Subgroup(lanes)) if side == Side::Rows => {
                 self.through_subgroup(kernel, source, lanes, register, steps)
             }
-            (Operand::Buffer(source), _) => spots.map(|spot| source.factor(kernel, unit, &spot)).collect(),
-            (Operand::Panel(panel), _) => {
+            (ProductOperand::Buffer(source), _) => {
+                spots.map(|spot| source.factor(kernel, unit, &spot)).collect()
+            }
+            (ProductOperand::Panel(panel), _) => {
                 spots.map(|spot| panel.read(&mut kernel.code, side, &spot)).collect()
             }
         }
@@ -253,7 +267,7 @@ impl<'a> Block<'a> {
     /// broadcast.
     fn through_subgroup(
         &self,
-        kernel: &mut Fused,
+        kernel: &mut KernelWriter,
         source: &Source,
         lanes: u32,
         row: u32,

@@ -1,7 +1,7 @@
 //! Factors in workgroup memory, where every invocation can read them.
 
 use super::source::{Source, Spot, deal};
-use crate::kernel::fused::Fused;
+use crate::kernel::fused::KernelWriter;
 use crate::kernel::pair::Side;
 use crate::kernel::schedule::{Cells, PanelShape, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, MatrixPlace, wgsl};
@@ -47,14 +47,14 @@ impl Panel {
     }
 
     /// Issues the loads of [`Self::fill`].
-    pub fn prefetch(&self, kernel: &mut Fused, source: &Source, local: &Index) {
+    pub fn prefetch(&self, kernel: &mut KernelWriter, source: &Source, local: &Index) {
         for spot in self.spots(&mut kernel.code, source, local) {
             source.prefetch(kernel, self.shape.unit, &spot);
         }
     }
 
     /// Copies `source` into the panel with the whole workgroup. The caller puts barriers around this.
-    pub fn fill(&self, kernel: &mut Fused, source: &Source, local: &Index) {
+    pub fn fill(&self, kernel: &mut KernelWriter, source: &Source, local: &Index) {
         for spot in self.spots(&mut kernel.code, source, local) {
             let (factor, slot) =
                 (source.factor(kernel, self.shape.unit, &spot), self.at(&mut kernel.code, &spot));

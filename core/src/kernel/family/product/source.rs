@@ -1,9 +1,9 @@
 //! An operand of a product as it is loaded from buffers, and how invocations divide that loading.
 
 use crate::graph::DataType;
-use crate::kernel::fused::Fused;
+use crate::kernel::fused::KernelWriter;
 use crate::kernel::needed::Needed;
-use crate::kernel::primitive::{Func, Id, Layout, Order, count};
+use crate::kernel::primitive::{Func, Id, Layout, MemoryOrder, count};
 use crate::kernel::schedule::{Cells, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar};
 
@@ -51,7 +51,7 @@ pub struct Spot {
 impl Source {
     /// Loads the factor at `spot`. It is zero beyond the end of `k`, and arbitrary beyond the last row or
     /// column.
-    pub fn factor(&self, kernel: &mut Fused, unit: Unit, spot: &Spot) -> Expr {
+    pub fn factor(&self, kernel: &mut KernelWriter, unit: Unit, spot: &Spot) -> Expr {
         let terms = (0..unit.terms()).map(|term| {
             let coordinates = self.coordinates(kernel, unit, spot, term);
             kernel.load(self.id, &coordinates)
@@ -70,7 +70,7 @@ impl Source {
     }
 
     /// Issues the loads that [`Self::factor`] will need, and nothing that has to wait for them.
-    pub fn prefetch(&self, kernel: &mut Fused, unit: Unit, spot: &Spot) {
+    pub fn prefetch(&self, kernel: &mut KernelWriter, unit: Unit, spot: &Spot) {
         for term in 0..unit.terms() {
             let coordinates = self.coordinates(kernel, unit, spot, term);
             kernel.prefetch(self.id, &coordinates);
@@ -81,11 +81,11 @@ impl Source {
         self.start.clone() + spot.step.clone() * unit.terms().into() + i64::from(term)
     }
 
-    fn coordinates(&self, kernel: &mut Fused, unit: Unit, spot: &Spot, term: u32) -> Vec<Index> {
+    fn coordinates(&self, kernel: &mut KernelWriter, unit: Unit, spot: &Spot, term: u32) -> Vec<Index> {
         let (shape, code) = (&kernel.graph[self.id].shape, &mut kernel.code);
         // Reading into the padding keeps the last run whole, so that every run is a single wide load.
         let padded = |size: u32| {
-            if self.layout.order == Order::Packed { size.next_multiple_of(PADDING) } else { size }
+            if self.layout.order == MemoryOrder::Packed { size.next_multiple_of(PADDING) } else { size }
         };
         let side = Numbering::locate(&self.numbering, code, self.origin.clone() + spot.offset.clone());
         let side = code.confine(&side, padded(shape[1]).into());

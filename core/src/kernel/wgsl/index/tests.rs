@@ -16,7 +16,7 @@ fn new_code() -> Code {
 
 /// One step of a calculation. Its operands are picked among the earlier results.
 #[derive(Clone, Debug)]
-enum Operation {
+enum IndexStep {
     /// `a * factor + b`.
     Combine {
         a: usize,
@@ -35,17 +35,17 @@ fn size() -> impl Strategy<Value = u64> {
     prop_oneof![6 => 1..=16u64, 3 => (0..8u32, 1..=7u64).prop_map(|(shift, odd)| odd << shift), 1 => 1..1u64 << 31]
 }
 
-fn operation() -> impl Strategy<Value = Operation> {
+fn operation() -> impl Strategy<Value = IndexStep> {
     let pick = || 0..64usize;
     let signed =
         || (size(), 0..4).prop_map(|(size, sign)| if sign == 0 { -(size as i64) } else { size as i64 });
     prop_oneof![
-        3 => (pick(), signed(), pick()).prop_map(|(a, factor, b)| Operation::Combine { a, factor, b }),
-        1 => (pick(), signed()).prop_map(|(a, offset)| Operation::Offset(a, offset)),
-        3 => (pick(), size()).prop_map(|(a, divisor)| Operation::Divide(a, divisor)),
-        1 => (pick(), size()).prop_map(|(a, size)| Operation::Confine(a, size)),
-        1 => (pick(), size()).prop_map(|(a, size)| Operation::Within(a, size)),
-        2 => (pick(), prop::collection::vec(1..=12u32, 1..=4)).prop_map(|(a, shape)| Operation::Reshape(a, shape)),
+        3 => (pick(), signed(), pick()).prop_map(|(a, factor, b)| IndexStep::Combine { a, factor, b }),
+        1 => (pick(), signed()).prop_map(|(a, offset)| IndexStep::Offset(a, offset)),
+        3 => (pick(), size()).prop_map(|(a, divisor)| IndexStep::Divide(a, divisor)),
+        1 => (pick(), size()).prop_map(|(a, size)| IndexStep::Confine(a, size)),
+        1 => (pick(), size()).prop_map(|(a, size)| IndexStep::Within(a, size)),
+        2 => (pick(), prop::collection::vec(1..=12u32, 1..=4)).prop_map(|(a, shape)| IndexStep::Reshape(a, shape)),
     ]
 }
 
@@ -87,9 +87,9 @@ impl Calculation {
         self.results[self.results.len() - 1 - back].clone()
     }
 
-    fn apply(&mut self, operation: &Operation) {
+    fn apply(&mut self, operation: &IndexStep) {
         match *operation {
-            Operation::Combine { a, factor, b } => {
+            IndexStep::Combine { a, factor, b } => {
                 let (a, b) = (self.pick(a), self.pick(b));
                 let (low, high) = self.code.range(&a.index);
                 // No generator comes near the point where the symbolic sums saturate.
@@ -98,24 +98,24 @@ impl Calculation {
                     self.keep(a.index * factor + b.index, values.collect());
                 }
             }
-            Operation::Offset(a, offset) => {
+            IndexStep::Offset(a, offset) => {
                 let a = self.pick(a);
                 self.keep(a.index + offset, a.values.iter().map(|a| a + offset).collect());
             }
-            Operation::Divide(a, divisor) => {
+            IndexStep::Divide(a, divisor) => {
                 let a = self.pick(a);
                 let (quotient, remainder) = self.code.divide(&a.index, divisor);
                 self.keep(quotient, a.values.iter().map(|a| a.div_euclid(divisor as i64)).collect());
                 self.keep(remainder, a.values.iter().map(|a| a.rem_euclid(divisor as i64)).collect());
             }
-            Operation::Confine(a, size) => drop(self.confine(self.pick(a), size)),
-            Operation::Within(a, size) => {
+            IndexStep::Confine(a, size) => drop(self.confine(self.pick(a), size)),
+            IndexStep::Within(a, size) => {
                 let a = self.pick(a);
                 let inside = self.code.within(&a.index, size).unwrap_or(Expr::global("true"));
                 let expected = a.values.iter().map(|a| (0..size as i64).contains(a).into());
                 self.store(&inside, expected.collect());
             }
-            Operation::Reshape(a, ref shape) => {
+            IndexStep::Reshape(a, ref shape) => {
                 let flat = self.confine(self.pick(a), count(shape));
                 let coordinates = self.code.unflatten(&flat.index, shape);
                 for (axis, coordinate) in coordinates.iter().enumerate() {
