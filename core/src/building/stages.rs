@@ -151,7 +151,8 @@ impl Build {
                 [] => return self.compile(&network, |plan| tuner::tune(timeline, plan, budget, cancelled)),
                 paths => contain_panic(|| {
                     paths.iter().try_for_each(|&path| fast_paths::check(timeline, path, cancelled))
-                })??,
+                })
+                .flatten()?,
             }
         }
     }

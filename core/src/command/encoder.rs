@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Slot, Span};
-use super::pass::{Command, RecordedPass, Run};
+use super::pass::{Command, RecordedPass, Run, RunProfile};
 use super::{Bindings, CommandBuffer, Execution};
 use crate::error::refuse;
 use crate::resource::{Buffer, Conversion, Graph, Profile, Resource, Store, Tensor};
@@ -213,7 +213,8 @@ impl CommandEncoder {
         let graph = hold(&mut self.held, &mut self.pass.graphs, graph.address(), graph);
         let profile = profile.map(|profile| {
             let ticks = self.hold_resource(&profile.ticks().resource);
-            (hold(&mut self.held, &mut self.pass.profiles, profile.address(), profile), ticks)
+            let profile = hold(&mut self.held, &mut self.pass.profiles, profile.address(), profile);
+            RunProfile { profile, ticks }
         });
         Run {
             graph,

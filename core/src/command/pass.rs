@@ -26,8 +26,14 @@ pub(super) struct Run {
     pub steps: Range<usize>,
     pub sizes: Given,
     pub execution: Option<usize>,
-    /// The index of a profile, and the index of the resource that holds its timestamps.
-    pub profile: Option<(usize, usize)>,
+    pub profile: Option<RunProfile>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct RunProfile {
+    pub profile: usize,
+    /// The resource that holds the profile's timestamps.
+    pub ticks: usize,
 }
 
 /// The commands, and one strong reference to each object that they name.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::bindings::{Role, Route, Span};
-use super::pass::{Command, RecordedPass, Run};
+use super::pass::{Command, RecordedPass, Run, RunProfile};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
@@ -230,7 +230,7 @@ impl<'a> Replay<'a> {
                 }
             });
         let has_work = |dispatch: &Dispatch| !dispatch.workgroups.contains(&0);
-        if let Some((profile, ticks)) = run.profile {
+        if let Some(RunProfile { profile, ticks }) = run.profile {
             let profile = &pass.profiles[profile];
             // WebGPU has timestamps only at the ends of passes.
             self.ops.extend(dispatches.zip(run.steps.clone()).map(|(dispatch, step)| {

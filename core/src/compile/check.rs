@@ -143,7 +143,7 @@ fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> CheckResu
             Axis::Affine(affine) => affine,
             Axis::Packed(digits) => {
                 let (axes, capacities): (Vec<Axis>, Vec<u32>) =
-                    digits.iter().map(|digit| (digit.0.clone(), digit.1)).unzip();
+                    digits.iter().map(|digit| (digit.rule.clone(), digit.capacity)).unzip();
                 rules(&axes, own, &capacities, lookups)?;
                 continue;
             }
@@ -152,7 +152,7 @@ fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> CheckResu
                 continue;
             }
         };
-        ensure!(*divisor > 0 && terms.iter().all(|term| term.0 < own.len()), "a rule is malformed");
+        ensure!(*divisor > 0 && terms.iter().all(|&(axis, _)| axis < own.len()), "a rule is malformed");
         let reaches = || terms.iter().map(|&(axis, factor)| i128::from(factor) * i128::from(own[axis] - 1));
         let low = i128::from(*offset) + reaches().map(|reach| reach.min(0)).sum::<i128>();
         let high = i128::from(*offset) + reaches().map(|reach| reach.max(0)).sum::<i128>();

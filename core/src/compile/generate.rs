@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Plan;
 use super::fuse::FusedRegion;
-use super::schedule::Scheduled;
+use super::schedule::{Fingerprints, Scheduled};
 use crate::Result;
 use crate::graph::Size;
 use crate::kernel::schedule::Schedule;
@@ -35,7 +35,7 @@ pub(super) struct GeneratedDispatch<'a> {
     /// The contents of the shader's uniform buffer, if it has one.
     pub uniform: Vec<u32>,
     pub cost: u64,
-    pub trial: Option<(u64, u64)>,
+    pub trial: Option<Fingerprints>,
 }
 
 /// The dispatches that were generated from one template.

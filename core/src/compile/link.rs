@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::generate::{Generated, GeneratedDispatch};
 use super::lower::Lowered;
+use super::schedule::Fingerprints;
 use super::sizing::{SIZES_BYTES, Sizing};
 use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
 use crate::graph::{Constant, Port};
@@ -38,7 +39,7 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Genera
     }
     let steps = each.iter().map(|dispatch| linker.step(dispatch)).collect();
     let trials = each.iter().enumerate().filter_map(|(step, dispatch)| {
-        let (problem, schedule) = dispatch.trial?;
+        let Fingerprints { problem, schedule } = dispatch.trial?;
         Some(Trial { step, problem, schedule })
     });
 

@@ -62,8 +62,9 @@ impl Display for NodeText<'_> {
 fn rule(axis: &Axis) -> String {
     let AffineRule { terms, offset, shift, divisor, edge, length } = match axis {
         Axis::Packed(digits) => {
-            let digits =
-                Vec::from_iter(digits.iter().map(|(own, _, length)| format!("{} of {length}", rule(own))));
+            let digits = Vec::from_iter(
+                digits.iter().map(|digit| format!("{} of {}", rule(&digit.rule), digit.length)),
+            );
             return format!("Packed({})", digits.join(", "));
         }
         Axis::Affine(affine) => affine,

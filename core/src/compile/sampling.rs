@@ -47,7 +47,11 @@ impl Sampling {
         let (first, last) = (wanted.start, wanted.end - 1);
         let sources = match mode {
             InterpolationMode::NearestNeighbor => self.nearest(first)..self.nearest(last) + 1,
-            InterpolationMode::Linear => self.between(first).0[0]..self.between(last).0[1] + 1,
+            InterpolationMode::Linear => {
+                let ([lowest, _], _) = self.between(first);
+                let ([_, highest], _) = self.between(last);
+                lowest..highest + 1
+            }
         };
         let results = match self.repeats(mode) {
             Some(repeats) => sources.start * repeats..sources.end * repeats,

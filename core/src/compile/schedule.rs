@@ -10,8 +10,14 @@ use crate::kernel::schedule::{self, Choice, Product, Schedule, Tiling};
 pub(super) struct Scheduled {
     pub schedule: Schedule,
     pub cost: u64,
-    /// The fingerprints of the problem and of the schedule, if [`Options::trial`] chose it.
-    pub trial: Option<(u64, u64)>,
+    /// Present if [`Options::trial`] chose the schedule.
+    pub trial: Option<Fingerprints>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprints {
+    pub problem: u64,
+    pub schedule: u64,
 }
 
 /// Returns a schedule for each region of `plan`.
@@ -32,7 +38,7 @@ pub(super) fn schedule(plan: &Plan, options: &Options) -> Vec<Scheduled> {
     scheduled.collect()
 }
 
-fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<(u64, u64)>) {
+fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<Fingerprints>) {
     let (problem, tilings) = (tuning::problem_key(product), product.tilings(plan.traits));
     let measured = options.tuning.get(&problem);
     if let Some(tuned) =
@@ -41,7 +47,9 @@ fn choose(plan: &Plan, product: &Product, options: &Options) -> (Tiling, Option<
         return (tuned.clone(), None);
     }
     match options.trial.filter(|&rank| rank < MAX_CANDIDATES).and_then(|rank| tilings.get(rank)) {
-        Some(tried) => (tried.clone(), Some((problem, tuning::schedule_key(product, tried)))),
+        Some(tried) => {
+            (tried.clone(), Some(Fingerprints { problem, schedule: tuning::schedule_key(product, tried) }))
+        }
         None => (tilings[0].clone(), None),
     }
 }

@@ -64,7 +64,7 @@ impl Sizing {
         for condition in &self.conditions {
             let [left, right] = [&condition.left, &condition.right].map(|size| self.value(size, given));
             let difference = left.saturating_sub(right);
-            if !condition.relation.holds((difference, difference))[0] {
+            if !condition.relation.always_holds(difference, difference) {
                 let sizes =
                     self.dimensions.iter().zip(given).map(|(own, size)| format!("{} = {size}", own.name));
                 let (operator, sizes) = (&condition.operator, Vec::from_iter(sizes).join(", "));

@@ -51,11 +51,19 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
-    /// Whether it holds for all, and for any, of the differences in a range.
-    pub fn holds(self, (low, high): (i64, i64)) -> [bool; 2] {
+    /// Whether it holds for every difference `left - right` from `low` to `high`.
+    pub fn always_holds(self, low: i64, high: i64) -> bool {
         match self {
-            Self::Equal => [low == 0 && high == 0, low <= 0 && high >= 0],
-            Self::AtLeast => [low >= 0, high >= 0],
+            Self::Equal => low == 0 && high == 0,
+            Self::AtLeast => low >= 0,
+        }
+    }
+
+    /// Whether it holds for some difference `left - right` from `low` to `high`.
+    pub fn may_hold(self, low: i64, high: i64) -> bool {
+        match self {
+            Self::Equal => low <= 0 && high >= 0,
+            Self::AtLeast => high >= 0,
         }
     }
 }

@@ -5,7 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::KernelRegion;
 use super::needed::Needed;
-use super::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveGraph, matching_runs};
+use super::primitive::{
+    AffineRule, Axis, Edge, Func, Id, PackedAxis, Primitive, PrimitiveGraph, matching_runs,
+};
 use super::wgsl::{Code, ElementStore, Expr, Index, Scalar, StorageBuffer, emit};
 use crate::graph::{DataType, Size};
 
@@ -167,13 +169,13 @@ impl<'a> KernelWriter<'a> {
     fn pack(
         &mut self,
         id: Id,
-        digits: &[(Axis, u32, Size)],
+        digits: &[PackedAxis],
         coordinates: &[Index],
         size: u32,
     ) -> (Index, Option<Expr>) {
         let (writes, mut position, mut real) =
             (matches!(self.graph[id].op, Primitive::Write { .. }), None::<Expr>, None);
-        for (rule, capacity, length) in digits.iter().filter(|digit| digit.1 > 1) {
+        for PackedAxis { rule, capacity, length } in digits.iter().filter(|digit| digit.capacity > 1) {
             let own = self.follow(id, std::slice::from_ref(rule), coordinates, &[*capacity]).0.swap_remove(0);
             let code = &mut self.code;
             if writes {
@@ -186,7 +188,7 @@ impl<'a> KernelWriter<'a> {
                 Some(position.map_or(own.clone(), |outer| emit!(code, "{} * {} + {}", outer, length, own)));
         }
         let (position, code) = (position.expect("an axis varies"), &mut self.code);
-        let last = code.size(&(Size::product(digits.iter().map(|digit| &digit.2)) - 1));
+        let last = code.size(&(Size::product(digits.iter().map(|digit| &digit.length)) - 1));
         let position = code.extreme("min", &position, &last, false);
         let position = code.bind(position);
         (code.opaque(position, size.into()), real)

@@ -105,7 +105,12 @@ pub(crate) fn generate(
         (kernel.code, kernel.buffers)
     };
     let (mut code, mut buffers) = write(leaves.chain([result]).collect());
-    if buffers.iter_mut().fold(false, |changed, buffer| buffer.settle(traits) | changed) {
+    // The first pass shows how each buffer is accessed. If that changes a declaration, write the kernel again.
+    let mut changed = false;
+    for buffer in &mut buffers {
+        changed |= buffer.settle(traits);
+    }
+    if changed {
         (code, buffers) = write(buffers);
     }
     let wgsl::Body { features, prelude, main, parameters, workgroups, needed_workgroups, reads_sizes } =

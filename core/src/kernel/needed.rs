@@ -81,7 +81,9 @@ impl Needed {
         // A digit whose stride is not a multiple of the run becomes the lowest, and replaces those below it.
         let mut digits = Vec::new();
         for digit in self.digits.iter().filter_map(divided) {
-            digits.retain(|_| digit.stride > 1);
+            if digit.stride == 1 {
+                digits.clear();
+            }
             digits.push(digit);
         }
         Self { total, digits }

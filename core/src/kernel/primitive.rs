@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::needed::Needed;
 use super::pair::{Pair, Side};
-pub(crate) use super::reindex::{AffineRule, Axis, Edge, Reindex, matching_runs};
+pub(crate) use super::reindex::{AffineRule, Axis, Edge, PackedAxis, Reindex, matching_runs};
 use crate::graph::{DataType, Size};
 
 pub(crate) type Shape = SmallVec<[u32; 6]>;
@@ -62,7 +62,9 @@ impl PrimitiveGraph {
     }
 
     pub fn set_needed(&mut self, id: Id, needed: Needed) {
-        self.needed.extend((!needed.digits.is_empty()).then_some((id, needed)));
+        if !needed.digits.is_empty() {
+            self.needed.insert(id, needed);
+        }
     }
 
     /// Whether the node is a view in which each element of its source appears at most once.
@@ -105,12 +107,15 @@ impl PrimitiveGraph {
         match &node.op {
             Primitive::Reindex(Reindex { axes, .. }) => {
                 let innermost = match &axes[inner] {
-                    Axis::Packed(digits) => &digits.last()?.0,
+                    Axis::Packed(axes) => &axes.last()?.rule,
                     rule => rule,
                 };
                 let Axis::Affine(rule) = innermost else { return None };
-                let terms = rule.terms.iter().filter(|term| node.shape[term.0] > 1);
-                terms.min_by_key(|term| (term.1.abs(), u32::MAX - node.shape[term.0])).map(|term| term.0)
+                let terms = rule.terms.iter().copied().filter(|&(axis, _)| node.shape[axis] > 1);
+                // The smallest stride wins, and of equal strides the longest axis.
+                let (axis, _) = terms
+                    .min_by_key(|&(axis, factor)| (factor.abs(), std::cmp::Reverse(node.shape[axis])))?;
+                Some(axis)
             }
             _ => {
                 let runs = matching_runs(&self[source].shape, &node.shape);

@@ -21,7 +21,16 @@ pub(crate) enum Axis {
     Lookup(usize),
     /// The position in a tightly packed tensor of several coordinates, outermost first. Beyond their real
     /// lengths, a read gives an arbitrary real element and a write does nothing.
-    Packed(Vec<(Axis, u32, Size)>),
+    Packed(Vec<PackedAxis>),
+}
+
+/// One of the axes that are merged in a tightly packed tensor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PackedAxis {
+    pub rule: Axis,
+    /// The maximum of `length`.
+    pub capacity: u32,
+    pub length: Size,
 }
 
 impl Axis {
@@ -42,7 +51,7 @@ impl Axis {
 
     pub fn looks_up(&self) -> bool {
         match self {
-            Self::Packed(digits) => digits.iter().any(|digit| digit.0.looks_up()),
+            Self::Packed(axes) => axes.iter().any(|axis| axis.rule.looks_up()),
             rule => matches!(rule, Self::Lookup(_)),
         }
     }

@@ -9,6 +9,7 @@
 mod bind_groups;
 mod buffer;
 mod conversion;
+mod executable;
 mod graph;
 mod memory;
 mod profile;
@@ -23,7 +24,7 @@ pub use conversion::{
     ChannelOrder, ChromaSiting, ColorModel, ColorRange, Conversion, ConversionDirection, ConversionOptions,
     ConversionSettings, Filter, Region, Srgb, YCbCr,
 };
-pub(crate) use graph::{CompiledShader, Executable};
+pub(crate) use executable::{CompiledShader, Executable};
 pub use graph::{Graph, StepInfo};
 pub use memory::MemoryTotals;
 pub(crate) use memory::{Memory, Named, Purpose, Resource};

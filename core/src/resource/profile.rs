@@ -111,7 +111,9 @@ impl Profile {
         let period = (f64::from(self.0.period) * 2f64.powi(32)) as u128;
         let time =
             |ticks: &[u8; 8]| (u128::from(u64::from_le_bytes(*ticks)).wrapping_mul(period) >> 32) as u64;
-        let steps = bytes.as_chunks::<8>().0.as_chunks::<2>().0.iter().take(self.graph().steps().len());
+        let (queries, _) = bytes.as_chunks::<8>();
+        let (pairs, _) = queries.as_chunks::<2>();
+        let steps = pairs.iter().take(self.graph().steps().len());
         steps.map(|[start, end]| StepTime { start: time(start), end: time(end).max(time(start)) }).collect()
     }
 }

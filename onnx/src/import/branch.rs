@@ -24,7 +24,8 @@ pub fn import<'g>(walker: &mut Walker<'g>, call: &Call<'g>, scope: &Scope<'g, '_
         Some(known) => walker.subgraph(call.graph(name(known.to_f64() != 0.0))?, scope, vec![]),
         None => {
             let outcomes = [attempt(walker, call, scope, true)?, attempt(walker, call, scope, false)?];
-            join(walker, condition, outcomes)?.into_iter().map(|value| Ok(Ok(value))).collect()
+            let values = join(walker, condition, outcomes)?;
+            Ok(values.into_iter().map(Ok).collect())
         }
     }
 }

@@ -173,8 +173,7 @@ impl<'g> Walker<'g> {
     /// Adds the graph's initializers to `scope`.
     pub fn initialize(&self, graph: &'g Graph, scope: &mut Scope<'g, '_>) {
         for (name, stored) in &graph.initializers {
-            let tensor =
-                stored.as_ref().map_err(Fault::clone).and_then(|literal| self.emitter.stored(literal));
+            let tensor = stored.literal().and_then(|literal| self.emitter.stored(literal));
             // An input that was given takes the place of its initializer.
             scope.values.entry(name).or_insert(tensor.map(Value::Tensor));
         }

@@ -17,8 +17,22 @@ pub struct Graph {
     pub outputs: Vec<String>,
 }
 
-/// A tensor of the file, or why WebNN cannot hold it. That matters only if an output depends on it.
-pub type Stored = Result<Literal>;
+/// A tensor of the file.
+#[derive(Clone, Debug)]
+pub enum Stored {
+    Loaded(Literal),
+    /// WebNN cannot hold it. That is an error only if an output depends on it.
+    Unusable(Fault),
+}
+
+impl Stored {
+    pub fn literal(&self) -> Result<&Literal> {
+        match self {
+            Self::Loaded(literal) => Ok(literal),
+            Self::Unusable(fault) => Err(fault.clone()),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub struct Node {
@@ -86,7 +100,9 @@ impl std::fmt::Display for OperatorId {
 }
 
 /// Converts protobuf messages, which it consumes so that the two forms are not held at once.
-pub struct Decoder(pub ExternalData);
+pub struct Decoder {
+    pub external: ExternalData,
+}
 
 impl Decoder {
     pub fn graph(&mut self, graph: proto::GraphProto) -> Result<Graph> {
@@ -95,8 +111,10 @@ impl Decoder {
             initializers.push((text(&tensor.name), self.tensor(tensor)?));
         }
         for values in graph.sparse_initializer.into_iter().filter_map(|sparse| sparse.values) {
-            initializers
-                .push((text(&values.name), Err(Fault::Refused("sparse tensors are not supported".into()))));
+            initializers.push((
+                text(&values.name),
+                Stored::Unusable(Fault::Refused("sparse tensors are not supported".into())),
+            ));
         }
         let names =
             |values: Vec<proto::ValueInfo>| values.into_iter().map(|value| text(&value.name)).collect();
@@ -155,12 +173,13 @@ impl Decoder {
     /// Fails if the tensor is damaged or its data is out of reach.
     fn tensor(&mut self, tensor: proto::TensorProto) -> Result<Stored> {
         if let Err(unsupported) = ElementType::from_code(tensor.data_type.into()) {
-            return Ok(Err(unsupported));
+            return Ok(Stored::Unusable(unsupported));
         }
         let name = text(&tensor.name);
-        match Literal::from_proto(tensor, &mut self.0) {
+        match Literal::from_proto(tensor, &mut self.external) {
             Err(Fault::Refused(cause) | Fault::TooLarge(cause)) => refuse!("the tensor {name:?}: {cause}"),
-            literal => Ok(literal),
+            Err(fault) => Ok(Stored::Unusable(fault)),
+            Ok(literal) => Ok(Stored::Loaded(literal)),
         }
     }
 }

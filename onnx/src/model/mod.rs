@@ -149,7 +149,7 @@ impl Model {
             let cause = if let Fault::Refused(cause) = &fault { cause } else { "a tensor is invalid" };
             Error::new(ErrorKind::Type, format!("cannot load {subject}: {cause}"))
         };
-        let mut decoder = graph::Decoder(external);
+        let mut decoder = graph::Decoder { external };
         let graph = decoder.graph(main).map_err(damaged)?;
         let functions = model.functions.into_iter().map(|function| decoder.function(function));
         let functions = functions.collect::<Result<_, _>>().map_err(damaged)?;
@@ -162,7 +162,7 @@ impl Model {
             required_inputs,
             outputs,
             value_info,
-            external_files: decoder.0.into_files(),
+            external_files: decoder.external.into_files(),
             metadata,
         })
     }

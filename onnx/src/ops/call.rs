@@ -224,7 +224,7 @@ impl<'g> Call<'g> {
 
     pub fn tensor(&self, name: &str) -> Result<Option<Tensor<'g>>> {
         let Some(stored) = attribute!(self, name, Tensor) else { return Ok(None) };
-        self.emitter.stored((**stored).as_ref().map_err(Fault::clone)?).map(Some)
+        self.emitter.stored(stored.literal()?).map(Some)
     }
 
     pub fn graph(&self, name: &str) -> Result<&'g Graph> {

@@ -118,8 +118,8 @@ impl Feed<'_> {
 }
 
 impl Built {
-    /// The size of each dimension, or why the graph refuses those. `None` unless the shapes fit its inputs.
-    fn check(&self, feeds: &Feeds) -> Option<Result<BTreeMap<&Dimension, u32>>> {
+    /// The size that the feeds give each dimension. `None` if their shapes do not fit the graph's inputs.
+    fn dimension_sizes(&self, feeds: &Feeds) -> Option<BTreeMap<&Dimension, u32>> {
         let mut given = BTreeMap::<&Dimension, u32>::new();
         if feeds.len() != self.inputs.len() {
             return None;
@@ -133,15 +133,26 @@ impl Built {
                 }
                 None => size.as_fixed() == Some(own.into()),
             };
-            sizes.iter().zip(shape).all(&mut fits).then_some(())?;
+            if !sizes.iter().zip(shape).all(&mut fits) {
+                return None;
+            }
         }
-        let sizes = Vec::from_iter(given.iter().map(|(own, &size)| (&*own.name, size)));
-        Some(self.graph.as_ref().map(|graph| graph.output_descriptors(&sizes)).transpose().map(|_| given))
+        Some(given)
+    }
+
+    /// Checks the conditions that the graph's operators put on the sizes of its dimensions.
+    fn check(&self, given: &BTreeMap<&Dimension, u32>) -> Result<()> {
+        let Some(graph) = &self.graph else { return Ok(()) };
+        let sizes = Vec::from_iter(given.iter().map(|(dimension, &size)| (&*dimension.name, size)));
+        graph.output_descriptors(&sizes).map(drop)
     }
 
     /// `None` unless the graph takes feeds of these shapes, and has the outputs.
     fn plan(&self, feeds: &Feeds, wanted: &Names) -> Option<RunPlan> {
-        let given = self.check(feeds).filter(|_| wanted.is_subset(&self.mode.outputs))?.ok()?;
+        let given = self.dimension_sizes(feeds)?;
+        if !wanted.is_subset(&self.mode.outputs) || self.check(&given).is_err() {
+            return None;
+        }
         let size = |size: &Size| size.evaluate(&|dimension| given[dimension]) as u32;
         let planned = |output: &Output| {
             let shape = output
@@ -237,7 +248,7 @@ impl Session {
             .lock()
             .iter()
             .filter(|built| built.mode == mode)
-            .find_map(|built| built.check(feeds)?.err());
+            .find_map(|built| built.check(&built.dimension_sizes(feeds)?).err());
         if let Some(error) = refusal {
             let message = format!(
                 "the session builds for these shapes alone, as its graph with bounds refuses them: {error}"

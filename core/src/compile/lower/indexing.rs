@@ -2,7 +2,7 @@
 //! it writes.
 
 use super::Lowering;
-use super::movement::own_axes;
+use super::movement::{Write, own_axes};
 use super::sizes::Lengths;
 use crate::graph::Value;
 use crate::kernel::primitive::{AffineRule, Axis, Id, Primitive, Reindex, count};
@@ -110,12 +110,8 @@ impl Lowering<'_> {
         let (shape, data_type) =
             (self.shape(x), self.network.stored_type(self.network.calls[self.origin].outputs[0]));
         let [x, updates] = [x, updates].map(|id| self.retype(id, data_type));
-        self.assemble(
-            &shape,
-            vec![
-                (vec![x], own_axes(shape.len()), Vec::new()),
-                ([&[updates], &indices[..]].concat(), axes, bounds),
-            ],
-        )
+        let copy = Write { operands: vec![x], axes: own_axes(shape.len()), bounds: Vec::new() };
+        let scatter = Write { operands: [&[updates], &indices[..]].concat(), axes, bounds };
+        self.assemble(&shape, vec![copy, scatter])
     }
 }

@@ -6,7 +6,15 @@ use crate::graph::{DataType, Number, PaddingMode, Size, Value};
 use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveNode, count};
 use crate::kernel::schedule;
 
-type Write = (Vec<Id>, Vec<Axis>, Vec<(usize, Size)>);
+/// One write into a tensor that is being assembled.
+pub(super) struct Write {
+    /// The value to write, then any indices that `axes` look up.
+    pub operands: Vec<Id>,
+    /// For each axis of the tensor, the rule that says where an element goes.
+    pub axes: Vec<Axis>,
+    /// Axes of the value, each with the length beyond which nothing is written.
+    pub bounds: Vec<(usize, Size)>,
+}
 
 impl Lowering<'_> {
     pub(super) fn tile(&mut self, x: Id, lengths: &Lengths, shape: &[u32]) -> Id {
@@ -79,15 +87,15 @@ impl Lowering<'_> {
             let mut axes = own_axes(shape.len());
             axes[axis] = Axis::Affine(AffineRule::of(axis).shifted(&start));
             start = start.clone() + length;
-            (vec![piece], axes, Vec::new())
+            Write { operands: vec![piece], axes, bounds: Vec::new() }
         });
         self.assemble(&shape, writes.collect())
     }
 
     /// A tensor of `shape` that `writes` fill in order.
     pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> Id {
-        let data_type = self.data_type(writes[0].0[0]);
-        let write = |(operands, axes, bounds): Write| {
+        let data_type = self.data_type(writes[0].operands[0]);
+        let write = |Write { operands, axes, bounds }| {
             let (op, own) =
                 (Primitive::Write { axes, target: shape.into(), bounds }, self.shape(operands[0]));
             self.distinct(PrimitiveNode { op, operands: operands.into(), data_type, shape: own })

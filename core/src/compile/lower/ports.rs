@@ -7,7 +7,7 @@ use super::movement::own_axes;
 use super::{Lowering, StatePair};
 use crate::compile::rewrite::Operation;
 use crate::graph::{Size, Value};
-use crate::kernel::primitive::{Axis, Id, Primitive, PrimitiveNode, Reindex, Shape, count};
+use crate::kernel::primitive::{Axis, Id, PackedAxis, Primitive, PrimitiveNode, Reindex, Shape, count};
 
 /// The number of leading axes whose strides differ in a packed tensor: all up to the last one that varies.
 fn packed_axes(sizes: &[Size]) -> usize {
@@ -23,7 +23,8 @@ fn packed_shape(shape: &[u32], sizes: &[Size]) -> Shape {
 /// Converts rules that index a tensor at its maximum sizes into rules that index the packed tensor.
 fn packed_rules(mut rules: Vec<Axis>, shape: &[u32], sizes: &[Size]) -> Vec<Axis> {
     let digits = rules.drain(..packed_axes(sizes)).zip(shape).zip(sizes);
-    let digits = digits.map(|((rule, &capacity), size)| (rule, capacity, size.clone())).collect();
+    let digits =
+        digits.map(|((rule, &capacity), size)| PackedAxis { rule, capacity, length: size.clone() }).collect();
     rules.insert(0, Axis::Packed(digits));
     rules
 }

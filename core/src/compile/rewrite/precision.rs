@@ -129,7 +129,9 @@ fn sensitive_values(graph: &Rewritten) -> Vec<bool> {
             Some(&Operator::Cast { input }) if is_integer => Some(input),
             _ => moved(&call.operation).filter(|_| any_output(&sensitive)),
         };
-        operand.into_iter().for_each(|operand| sensitive[operand.index()] = true);
+        if let Some(operand) = operand {
+            sensitive[operand.index()] = true;
+        }
     }
     sensitive
 }

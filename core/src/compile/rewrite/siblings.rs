@@ -191,24 +191,28 @@ impl<'g, 'a> Joiner<'g, 'a> {
                 IntegerProduct { rows: first.rows.clone(), columns }.into(),
             ));
         }
-        // For each sibling: the options that all must share, its weights, and its `c` operand.
-        let parts = operations.iter().map(|operation| match *operation.as_operator()? {
-            Operator::Matmul { b, .. } => Some((None, b, None)),
-            Operator::Gemm { b, c, alpha, beta, a_transpose, b_transpose, .. } => {
-                Some((Some((alpha, beta, a_transpose, b_transpose, c.is_some())), b, c))
-            }
-            _ => None,
-        });
-        let parts: Vec<_> = parts
-            .collect::<Option<_>>()
-            .filter(|parts: &Vec<_>| parts.iter().all(|own| own.0 == parts[0].0))?;
-        let weights: Vec<Value> = parts.iter().map(|own| own.1).collect();
+        let (mut shared_options, mut weights, mut addends) = (Vec::new(), Vec::new(), Vec::new());
+        for operation in &operations {
+            let (options, b, c) = match *operation.as_operator()? {
+                Operator::Matmul { b, .. } => (None, b, None),
+                Operator::Gemm { b, c, alpha, beta, a_transpose, b_transpose, .. } => {
+                    (Some((alpha, beta, a_transpose, b_transpose, c.is_some())), b, c)
+                }
+                _ => return None,
+            };
+            shared_options.push(options);
+            weights.push(b);
+            addends.extend(c);
+        }
+        if shared_options.iter().any(|options| *options != shared_options[0]) {
+            return None;
+        }
         let mut operator = operations[0].as_operator()?.clone();
         match &mut operator {
             Operator::Gemm { b, c, b_transpose, .. } => {
                 *b = self.weights(&weights, usize::from(!*b_transpose))?;
                 if let Some(c) = c {
-                    *c = self.columns(&parts.iter().filter_map(|own| own.2).collect::<Vec<_>>())?;
+                    *c = self.columns(&addends)?;
                 }
             }
             Operator::Matmul { b, .. } => *b = self.weights(&weights, 1)?,

@@ -37,12 +37,14 @@ impl Inference {
         if !left.is_manageable() || !right.is_manageable() {
             return Err(Invalid::SizeTooLong);
         }
-        let [always, ever] = relation.holds((left.clone() - &right).range());
+        let (low, high) = (left.clone() - &right).range();
         let condition = Condition { operator: String::new(), what, left, relation, right };
-        if !ever {
+        if !relation.may_hold(low, high) {
             return Err(Invalid::NeverHolds { condition: condition.to_string() });
         }
-        self.conditions.extend((!always).then_some(condition));
+        if !relation.always_holds(low, high) {
+            self.conditions.push(condition);
+        }
         Ok(())
     }
 

@@ -210,29 +210,30 @@ impl Code {
         } else {
             ""
         };
-        (self.opaque(counter.clone(), trips.into()), Loop(Some((counter, trips, wgsl!("{}{zero}", trips)))))
+        let index = self.opaque(counter.clone(), trips.into());
+        (index, Loop(Some(LoopHeader { counter, max_trips: trips, bound: wgsl!("{}{zero}", trips) })))
     }
 
     /// Like [`Self::begin_loop`], for a loop whose purpose is to keep the shader short. If the driver would
     /// unroll it, a zero that is known only at run time is added to its bound.
     pub fn begin_rolled_loop(&mut self, trips: u32) -> (Index, Loop) {
-        let (counter, Loop(open)) = self.begin_loop(trips);
+        let (counter, Loop(header)) = self.begin_loop(trips);
         let zero = if self.traits.machine().unrolls_loops { " + group.z" } else { "" };
-        (counter, Loop(open.map(|(counter, trips, end)| (counter, trips, wgsl!("{}{zero}", end)))))
+        (counter, Loop(header.map(|header| LoopHeader { bound: wgsl!("{}{zero}", header.bound), ..header })))
     }
 
     /// Makes a loop that has just been opened end after `trips` iterations, if that is given and is fewer
     /// than it has.
     pub fn shorten(&mut self, open: &mut Loop, trips: Option<Size>) {
-        if let (Some((_, most, end)), Some(trips)) = (&mut open.0, trips) {
-            *end = self.size(&trips.greatest(0).least(*most));
+        if let (Loop(Some(header)), Some(trips)) = (open, trips) {
+            header.bound = self.size(&trips.greatest(0).least(header.max_trips));
         }
     }
 
     pub fn end_loop(&mut self, open: Loop) {
-        let Some((counter, trips, end)) = open.0 else { return };
-        self.trips /= u64::from(trips);
-        self.nest(wgsl!("for (var {} = 0u; {} < {}; {}++)", counter, counter, end, counter));
+        let Loop(Some(LoopHeader { counter, max_trips, bound })) = open else { return };
+        self.trips /= u64::from(max_trips);
+        self.nest(wgsl!("for (var {} = 0u; {} < {}; {}++)", counter, counter, bound, counter));
     }
 
     /// A condition that is always true at run time. The driver cannot prove that, nor that it equals another
@@ -244,7 +245,9 @@ impl Code {
 
     /// Opens a block that runs only if `condition` holds or is absent. [`Self::end_if`] closes it.
     pub fn begin_if(&mut self, condition: Option<&Expr>) -> If {
-        self.blocks.extend(condition.map(|_| CodeBlock::default()));
+        if condition.is_some() {
+            self.blocks.push(CodeBlock::default());
+        }
         If(condition.cloned())
     }
 
@@ -301,7 +304,9 @@ impl Code {
             self.workgroup_size
         );
         let hides = self.traits.folds_special_floats;
-        main.extend(hides.then_some("    hidden_zero = reverseBits(group.z);\n"));
+        if hides {
+            main += "    hidden_zero = reverseBits(group.z);\n";
+        }
         let mut parameters = Vec::new();
         for (line, depth) in &self.blocks[0].lines {
             main.extend(["    ".repeat(depth + 1).as_str(), line.text(), "\n"]);
@@ -331,9 +336,15 @@ impl Code {
     }
 }
 
-/// An open loop: its counter, its most iterations and its bound. Empty if it runs once.
+/// An open loop. One that runs only once has no header, and is written as plain statements.
 #[must_use]
-pub struct Loop(Option<(Expr, u32, Expr)>);
+pub struct Loop(Option<LoopHeader>);
+
+struct LoopHeader {
+    counter: Expr,
+    max_trips: u32,
+    bound: Expr,
+}
 
 /// An open block with its condition. Empty if it has none.
 #[must_use]

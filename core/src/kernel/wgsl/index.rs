@@ -36,9 +36,16 @@ enum Atom {
 
 #[derive(Default)]
 pub(super) struct Atoms {
-    /// Each atom, its greatest value, and its name once it has been written.
-    list: Vec<(Atom, i64, Option<Expr>)>,
+    list: Vec<KnownAtom>,
     ids: FxHashMap<Atom, usize>,
+}
+
+#[derive(Clone)]
+struct KnownAtom {
+    atom: Atom,
+    greatest: i64,
+    /// The name that holds its value in the shader, once it has been written.
+    name: Option<Expr>,
 }
 
 impl Index {
@@ -124,7 +131,7 @@ impl Code {
         }
         let Atoms { list, ids } = &mut self.atoms;
         let id = *ids.entry(atom).or_insert_with_key(|atom| {
-            list.push((atom.clone(), greatest, None));
+            list.push(KnownAtom { atom: atom.clone(), greatest, name: None });
             list.len() - 1
         });
         Index { terms: smallvec::smallvec![(id, 1)], constant: 0 }
@@ -133,7 +140,7 @@ impl Code {
     /// The least and the greatest value.
     pub fn range(&self, index: &Index) -> (i64, i64) {
         index.terms.iter().fold((index.constant, index.constant), |(low, high), &(atom, factor)| {
-            let reach = factor.saturating_mul(self.atoms.list[atom].1);
+            let reach = factor.saturating_mul(self.atoms.list[atom].greatest);
             (low.saturating_add(reach.min(0)), high.saturating_add(reach.max(0)))
         })
     }
@@ -171,7 +178,7 @@ impl Code {
             }
         }
         let sole = match (&rest.terms[..], rest.constant) {
-            (&[(atom, 1)], 0) => Some(self.atoms.list[atom].0.clone()),
+            (&[(atom, 1)], 0) => Some(self.atoms.list[atom].atom.clone()),
             _ => None,
         };
         let quotient = match sole {
@@ -261,7 +268,7 @@ impl Code {
     /// Simplifies one occurrence of `x / d * d + x % d` to `x`.
     fn rejoin(&mut self, index: &Index) -> Option<Index> {
         index.terms.iter().find_map(|&(atom, factor)| {
-            let Atom::Remainder(whole, divisor) = self.atoms.list[atom].0.clone() else { return None };
+            let Atom::Remainder(whole, divisor) = self.atoms.list[atom].atom.clone() else { return None };
             let (quotient, remainder) = self.divide(&whole, divisor as u64);
             let parts = (quotient * divisor + remainder) * factor;
             let present = parts.terms.iter().all(|term| index.terms.contains(term));
@@ -315,7 +322,7 @@ impl Code {
     }
 
     fn render_atom(&mut self, id: usize) -> Expr {
-        let (atom, _, name) = self.atoms.list[id].clone();
+        let KnownAtom { atom, name, .. } = self.atoms.list[id].clone();
         if let Some(name) = name {
             return name;
         }
@@ -334,7 +341,7 @@ impl Code {
                 self.at_most(&value, greatest as u32)
             }
         };
-        self.atoms.list[id].2 = Some(name.clone());
+        self.atoms.list[id].name = Some(name.clone());
         name
     }
 }

@@ -30,8 +30,9 @@ struct ConversionInner {
     label: String,
     texture: Texture,
     tensor: Tensor,
-    /// The offset and size of the tensor's binding, which starts at an aligned offset before it.
-    binding: (u64, u64),
+    /// The tensor's binding starts at an aligned offset, which may be before the tensor.
+    binding_offset: u64,
+    binding_size: u64,
     parts: Vec<ConversionPart>,
 }
 
@@ -64,7 +65,7 @@ impl Conversion {
         tensor.check(store)?;
         let converters = converters(texture, tensor, options.direction)?;
         let lead = tensor.offset() % u64::from(store.target().offset_alignment);
-        let binding = (tensor.offset() - lead, lead + tensor.padded_byte_length());
+        let (binding_offset, binding_size) = (tensor.offset() - lead, lead + tensor.padded_byte_length());
         let shared = parameters(texture, tensor, lead, settings)?;
         let queue = tensor.buffer().resource.queue.load(std::sync::atomic::Ordering::Relaxed);
         let part = |converter| {
@@ -85,7 +86,7 @@ impl Conversion {
                 row_bytes,
             };
             let (needs, limit) =
-                (binding.1.max(part.rows_size().unwrap_or(0)), store.target().max_binding_bytes);
+                (binding_size.max(part.rows_size().unwrap_or(0)), store.target().max_binding_bytes);
             if needs > limit {
                 refuse!(
                     Type,
@@ -98,7 +99,8 @@ impl Conversion {
             label: options.label.to_owned(),
             texture: texture.clone(),
             tensor: tensor.clone(),
-            binding,
+            binding_offset,
+            binding_size,
             parts: converters.into_iter().map(part).collect::<Result<_>>()?,
         }));
         if !conversion.writes_texture() {
@@ -154,7 +156,8 @@ impl Conversion {
 
     /// Runs the kernel of a part. `other` is the texture, or the buffer of rows if there is one.
     pub(crate) fn dispatch(&self, index: usize, data: &Memory, other: &Memory) -> Result<Dispatches> {
-        let (ConversionInner { texture, binding, .. }, part) = (&*self.0, &self.0.parts[index]);
+        let (ConversionInner { texture, binding_offset, binding_size, .. }, part) =
+            (&*self.0, &self.0.parts[index]);
         let (store, places) = (&texture.resource.store, [&*part.uniforms, data, other]);
         let key = Key {
             graph: None,
@@ -166,7 +169,7 @@ impl Conversion {
             let plane = |plane| Entry::Texture { texture: other.object.clone(), plane, is_written };
             let mut entries = vec![
                 Entry::Buffer { range: part.uniforms.range(0, part.uniforms.size), is_written: false },
-                Entry::Buffer { range: data.range(binding.0, binding.1), is_written: !is_written },
+                Entry::Buffer { range: data.range(*binding_offset, *binding_size), is_written: !is_written },
                 part.rows_size()
                     .map_or(plane(index), |size| Entry::Buffer { range: other.range(0, size), is_written }),
             ];

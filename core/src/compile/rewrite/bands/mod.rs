@@ -130,9 +130,13 @@ impl Rewritten<'_> {
                 starts[axis as usize] += self.descriptor(value).shape[axis as usize];
                 let call =
                     OperationCall { operation: slice.into(), outputs: [value].into(), ..split.clone() };
-                let at = if position == 0 { index } else { self.calls.len() };
-                self.calls.splice(at..(at + 1).min(self.calls.len()), [call]);
-                self.learn(at);
+                if position == 0 {
+                    self.calls[index] = call;
+                    self.learn(index);
+                } else {
+                    self.calls.push(call);
+                    self.learn(self.calls.len() - 1);
+                }
             }
         }
         self.tidy();
@@ -294,7 +298,11 @@ impl<'a> Divider<'_, 'a> {
         let (mut size, mut too_large) = (1, length + 1);
         while too_large - size > 1 {
             let tried = size.midpoint(too_large);
-            *(if load(tried) <= excess { &mut size } else { &mut too_large }) = tried;
+            if load(tried) <= excess {
+                size = tried;
+            } else {
+                too_large = tried;
+            }
         }
         if size < length {
             let unit = ALIGNMENT.min(1 << size.ilog2());

@@ -217,7 +217,14 @@ impl Links<'_> {
                     );
                 }
             }
-            _ => unreachable!("{operator:?} has no parts"),
+            // These are not divisible, or have been replaced or handled before.
+            Input
+            | Constant(_)
+            | Gru { .. }
+            | Lstm { .. }
+            | Split { .. }
+            | Concat { .. }
+            | Resample2d { .. } => unreachable!("{operator:?} has no parts"),
         }
     }
 

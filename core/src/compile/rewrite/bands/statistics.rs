@@ -145,7 +145,9 @@ impl Stages<'_, '_> {
             // A stage keeps each axis of its first operand, or reduces it.
             let size = |(size, &own): (&Size, &u32)| if own == 1 { 1.into() } else { size.clone() };
             let sizes: Sizes = source.iter().zip(&shape).map(size).collect();
-            self.graph.sizes.extend((!sizes.iter().all(Size::is_fixed)).then_some((value, sizes)));
+            if !sizes.iter().all(Size::is_fixed) {
+                self.graph.sizes.insert(value, sizes);
+            }
         }
         self.graph.calls.last_mut().expect("it has just been added").origins = origins;
         value

@@ -145,7 +145,7 @@ impl Calculation {
     fn meaning(&self, index: &Index, point: &[i64; 2]) -> i64 {
         let term = |&(atom, factor): &(usize, i64)| {
             factor
-                * match &self.code.atoms.list[atom].0 {
+                * match &self.code.atoms.list[atom].atom {
                     Atom::Opaque(name, _) => point[usize::from(*name == Expr::global("local"))],
                     Atom::Quotient(inner, divisor) => self.meaning(inner, point) / divisor,
                     Atom::Remainder(inner, divisor) => self.meaning(inner, point) % divisor,
