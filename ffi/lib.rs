@@ -51,3 +51,4 @@ pub mod ycbcr;
 pub mod d3d12;
 pub mod vulkan;
 pub mod webgpu;
+pub mod wire;

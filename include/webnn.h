@@ -106,6 +106,9 @@ typedef uint32_t WNNBool;
 /** A 64-bit limit that restricts nothing. */
 #define WNN_LIMIT_U64_UNDEFINED (UINT64_MAX)
 
+/** What a transport's callback returns once the stream is closed. */
+#define WNN_WIRE_CLOSED (SIZE_MAX)
+
 /**
  * The root object, which has the log, the adapters and the futures.
  *
@@ -210,6 +213,12 @@ typedef struct WNNConversionImpl *WNNConversion;
  * it. Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
  */
 typedef struct WNNTicketImpl *WNNTicket;
+
+/**
+ * Runs the commands of one client on a context, which can have any number of servers. Releasing the last reference
+ * destroys it.
+ */
+typedef struct WNNWireServerImpl *WNNWireServer;
 
 /** Optional features of a device. They make graphs faster, and no graph needs one. */
 typedef WNNFlags WNNFeatures;
@@ -688,6 +697,14 @@ typedef enum WNNTicketOutcome {
     WNNTicketOutcome_Completed = 3,
     WNNTicketOutcome_Force32 = 0x7FFFFFFF
 } WNNTicketOutcome;
+
+/** What a client may do with a loan. It can always read it. */
+typedef enum WNNLoanAccess {
+    WNNLoanAccess_Undefined = 0,
+    WNNLoanAccess_ReadOnly = 1,
+    WNNLoanAccess_Writable = 2,
+    WNNLoanAccess_Force32 = 0x7FFFFFFF
+} WNNLoanAccess;
 
 /** How far a context trusts the fast paths that its device offers. */
 typedef enum WNNFastPathMode {
@@ -1371,6 +1388,47 @@ typedef struct WNNWebGPUDeviceDescriptor {
     /*.subgroupMaxSize=*/0 WNN_COMMA_ \
     /*.subgroupsDirective=*/WNN_FALSE WNN_COMMA_ \
     /*.timestampPeriod=*/0 WNN_COMMA_ \
+})
+
+/**
+ * Sends up to `size` bytes, and waits at most `timeoutNS` for room. Returns how many it has sent, which is 0 if the time
+ * ran out, or @ref WNN_WIRE_CLOSED.
+ */
+typedef size_t (*WNNWireSendCallback)(const void *data, size_t size, uint64_t timeoutNS, void *userdata1, void *userdata2);
+
+/**
+ * Receives up to `size` bytes, and waits at most `timeoutNS` for the first. Returns how many it has received, which is 0
+ * if the time ran out, or @ref WNN_WIRE_CLOSED if none are left and the other end is gone.
+ */
+typedef size_t (*WNNWireReceiveCallback)(void *data, size_t size, uint64_t timeoutNS, void *userdata1, void *userdata2);
+
+/**
+ * One end of a reliable, ordered stream of bytes in both directions, such as a socket or a pair of pipes.
+ *
+ * The callbacks run on any thread, and must not call the library. A `send` may overlap a `receive`, but never another
+ * `send`. Their timeouts are at most 20 ms, and often 0.
+ */
+typedef struct WNNWireTransport {
+    WNNChainedStruct *nextInChain;
+    WNNWireSendCallback send;
+    WNNWireReceiveCallback receive;
+    void *userdata1;
+    void *userdata2;
+    /**
+     * Runs after the last call of the other two, also if the creation fails. Close the stream in it, so that the other
+     * end notices.
+     */
+    WNNReleaseCallbackInfo releaseCallbackInfo;
+} WNNWireTransport;
+
+/** The defaults of @ref WNNWireTransport. */
+#define WNN_WIRE_TRANSPORT_INIT WNN_MAKE_STRUCT_(WNNWireTransport, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.send=*/NULL WNN_COMMA_ \
+    /*.receive=*/NULL WNN_COMMA_ \
+    /*.userdata1=*/NULL WNN_COMMA_ \
+    /*.userdata2=*/NULL WNN_COMMA_ \
+    /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
 })
 
 /** What an adapter is. Its strings are valid as long as the object that was asked. */
@@ -2140,6 +2198,53 @@ typedef struct WNNWebGPUTextureDescriptor {
     /*.arrayLayer=*/0 WNN_COMMA_ \
     /*.queueIndex=*/0 WNN_COMMA_ \
     /*.releaseCallbackInfo=*/WNN_RELEASE_CALLBACK_INFO_INIT WNN_COMMA_ \
+})
+
+/** The argument of wnnContextBorrowBuffer() and wnnContextBorrowTexture(). */
+typedef struct WNNBorrowDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** If it is empty, the name is the label. */
+    WNNStringView label;
+    /** The name under which the host has lent it. */
+    WNNStringView name;
+    /** The client's queue that owns it at first. */
+    uint32_t queueIndex;
+} WNNBorrowDescriptor;
+
+/** The defaults of @ref WNNBorrowDescriptor. */
+#define WNN_BORROW_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNBorrowDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+})
+
+/**
+ * Where a client's work runs, and how much it may hold. Beyond its memory or its objects, the client's calls fail with
+ * @ref WNNStatus_OutOfMemory.
+ */
+typedef struct WNNWireServerOptions {
+    WNNChainedStruct *nextInChain;
+    /** Names the client in errors. */
+    WNNStringView label;
+    /** The queue that runs all of the client's queues. It must own what is lent whenever the client uses that. */
+    uint32_t queueIndex;
+    /** With this many of the client's submits unfinished, the server reads no further request. Default: `16`. */
+    uint32_t maxSubmitsInFlight;
+    /** The bytes of the client's buffers, weights and scratch memory. Loans do not count. Default: `2147483648`. */
+    uint64_t maxMemorySize;
+    /** Buffers, bind groups, query sets and loans count as one each, and a pipeline as one for each KiB of its shader. Default: `32768`. */
+    uint64_t maxObjectCount;
+} WNNWireServerOptions;
+
+/** The defaults of @ref WNNWireServerOptions. */
+#define WNN_WIRE_SERVER_OPTIONS_INIT WNN_MAKE_STRUCT_(WNNWireServerOptions, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.queueIndex=*/0 WNN_COMMA_ \
+    /*.maxSubmitsInFlight=*/16 WNN_COMMA_ \
+    /*.maxMemorySize=*/2147483648 WNN_COMMA_ \
+    /*.maxObjectCount=*/32768 WNN_COMMA_ \
 })
 
 /** A data type and a shape. Elements are row-major and tightly packed. */
@@ -3241,6 +3346,64 @@ typedef struct WNNDoneCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
+/** The argument of wnnWireServerLendBuffer(). */
+typedef struct WNNBufferLoanDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** The name by which the client borrows it, of 1 to 256 bytes. */
+    WNNStringView name;
+    WNNBuffer buffer;
+    /** A multiple of `viewOffsetAlignment` in @ref WNNLimits. */
+    uint64_t offset;
+    /** A multiple of 4. With 0, the loan reaches to the end of the buffer. */
+    uint64_t size;
+    /** Default: `WNNLoanAccess_ReadOnly`. */
+    WNNLoanAccess access;
+} WNNBufferLoanDescriptor;
+
+/** The defaults of @ref WNNBufferLoanDescriptor. */
+#define WNN_BUFFER_LOAN_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNBufferLoanDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.buffer=*/NULL WNN_COMMA_ \
+    /*.offset=*/0 WNN_COMMA_ \
+    /*.size=*/0 WNN_COMMA_ \
+    /*.access=*/WNNLoanAccess_ReadOnly WNN_COMMA_ \
+})
+
+/** The argument of wnnWireServerLendTexture(). */
+typedef struct WNNTextureLoanDescriptor {
+    WNNChainedStruct *nextInChain;
+    /** The name by which the client borrows it, of 1 to 256 bytes. */
+    WNNStringView name;
+    WNNTexture texture;
+    /** Default: `WNNLoanAccess_ReadOnly`. */
+    WNNLoanAccess access;
+} WNNTextureLoanDescriptor;
+
+/** The defaults of @ref WNNTextureLoanDescriptor. */
+#define WNN_TEXTURE_LOAN_DESCRIPTOR_INIT WNN_MAKE_STRUCT_(WNNTextureLoanDescriptor, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
+    /*.texture=*/NULL WNN_COMMA_ \
+    /*.access=*/WNNLoanAccess_ReadOnly WNN_COMMA_ \
+})
+
+/** What a client holds, as @ref WNNWireServerOptions counts it. */
+typedef struct WNNWireUsage {
+    WNNChainedStruct *nextInChain;
+    uint64_t memorySize;
+    uint64_t objectCount;
+    uint32_t submitsInFlight;
+} WNNWireUsage;
+
+/** The defaults of @ref WNNWireUsage. */
+#define WNN_WIRE_USAGE_INIT WNN_MAKE_STRUCT_(WNNWireUsage, { \
+    /*.nextInChain=*/NULL WNN_COMMA_ \
+    /*.memorySize=*/0 WNN_COMMA_ \
+    /*.objectCount=*/0 WNN_COMMA_ \
+    /*.submitsInFlight=*/0 WNN_COMMA_ \
+})
+
 /** Does a job of the library's. */
 typedef void (*WNNJobFunction)(void *job);
 
@@ -3766,6 +3929,8 @@ typedef WNNContext (*WNNProcInstanceCreateVulkanContext)(WNNInstance instance, c
 
 typedef WNNContext (*WNNProcInstanceCreateWebGPUContext)(WNNInstance instance, const WNNWebGPUDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
 
+typedef WNNContext (*WNNProcInstanceCreateWireContext)(WNNInstance instance, const WNNWireTransport *transport, const WNNContextOptions *WNN_NULLABLE options);
+
 typedef void (*WNNProcInstanceAddRef)(WNNInstance instance);
 
 typedef void (*WNNProcInstanceRelease)(WNNInstance instance);
@@ -3873,6 +4038,12 @@ typedef WNNBuffer (*WNNProcContextImportWebGPUBuffer)(WNNContext context, const 
 typedef WNNTexture (*WNNProcContextImportWebGPUTexture)(WNNContext context, const WNNWebGPUTextureDescriptor *descriptor);
 
 typedef WNNTicket (*WNNProcContextRecordWebGPUCommands)(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
+
+typedef WNNBuffer (*WNNProcContextBorrowBuffer)(WNNContext context, const WNNBorrowDescriptor *descriptor);
+
+typedef WNNTexture (*WNNProcContextBorrowTexture)(WNNContext context, const WNNBorrowDescriptor *descriptor);
+
+typedef WNNWireServer (*WNNProcContextCreateWireServer)(WNNContext context, const WNNWireTransport *transport, const WNNWireServerOptions *WNN_NULLABLE options);
 
 typedef void (*WNNProcContextAddRef)(WNNContext context);
 
@@ -4392,6 +4563,24 @@ typedef void (*WNNProcTicketAddRef)(WNNTicket ticket);
 
 typedef void (*WNNProcTicketRelease)(WNNTicket ticket);
 
+typedef WNNStatus (*WNNProcWireServerServe)(WNNWireServer server, uint64_t timeoutNS);
+
+typedef WNNStatus (*WNNProcWireServerLendBuffer)(WNNWireServer server, const WNNBufferLoanDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcWireServerLendTexture)(WNNWireServer server, const WNNTextureLoanDescriptor *descriptor);
+
+typedef WNNStatus (*WNNProcWireServerRevokeLoan)(WNNWireServer server, WNNStringView name);
+
+typedef WNNStatus (*WNNProcWireServerGetUsage)(WNNWireServer server, WNNWireUsage *usage);
+
+typedef WNNStringView (*WNNProcWireServerGetLabel)(WNNWireServer server);
+
+typedef WNNStatus (*WNNProcWireServerDestroy)(WNNWireServer server);
+
+typedef void (*WNNProcWireServerAddRef)(WNNWireServer wireServer);
+
+typedef void (*WNNProcWireServerRelease)(WNNWireServer wireServer);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -4570,6 +4759,19 @@ WNN_EXPORT WNNContext wnnInstanceCreateVulkanContext(WNNInstance instance, const
  * - Timeline: content.
  */
 WNN_EXPORT WNNContext wnnInstanceCreateWebGPUContext(WNNInstance instance, const WNNWebGPUDeviceDescriptor *descriptor, const WNNContextOptions *WNN_NULLABLE options);
+
+/**
+ * Creates a context on the device of the @ref WNNWireServer at the other end of `transport`, and waits for its answer.
+ * It needs no driver. All of this header works on it, except sharing objects with a native API. The options that choose
+ * an adapter have no effect.
+ *
+ * The context is lost when the stream closes, or when the server ends the client.
+ *
+ * - Ownership: the caller releases the result. It uses the transport until it is destroyed or wholly released.
+ * - Errors: reported, and the result is `NULL`. A server with another version of the library is one.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNContext wnnInstanceCreateWireContext(WNNInstance instance, const WNNWireTransport *transport, const WNNContextOptions *WNN_NULLABLE options);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnInstanceAddRef(WNNInstance instance);
@@ -5063,6 +5265,34 @@ WNN_EXPORT WNNTexture wnnContextImportWebGPUTexture(WNNContext context, const WN
  * - Timeline: the default queue, at the caller's submit.
  */
 WNN_EXPORT WNNTicket wnnContextRecordWebGPUCommands(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
+
+/**
+ * The buffer that the host has lent to this client with wnnWireServerLendBuffer(). It has just the bytes of the loan. If
+ * that is read-only, any call that would write it is refused.
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context. The call waits for the server's answer.
+ */
+WNN_EXPORT WNNBuffer wnnContextBorrowBuffer(WNNContext context, const WNNBorrowDescriptor *descriptor);
+
+/**
+ * The texture that the host has lent to this client with wnnWireServerLendTexture().
+ *
+ * - Ownership: the caller releases the result.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: context. The call waits for the server's answer.
+ */
+WNN_EXPORT WNNTexture wnnContextBorrowTexture(WNNContext context, const WNNBorrowDescriptor *descriptor);
+
+/**
+ * Creates the server for the client at the other end of `transport`. Nothing is received until wnnWireServerServe().
+ *
+ * - Ownership: the caller releases the result. It uses the transport until the client ends.
+ * - Errors: reported, and the result is `NULL`.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNWireServer wnnContextCreateWireServer(WNNContext context, const WNNWireTransport *transport, const WNNWireServerOptions *WNN_NULLABLE options);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnContextAddRef(WNNContext context);
@@ -7214,6 +7444,85 @@ WNN_EXPORT void wnnTicketAddRef(WNNTicket ticket);
 
 /** Gives up a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnTicketRelease(WNNTicket ticket);
+
+/**
+ * Runs the client's requests on this thread, until the client ends or the time runs out. Give it a thread and
+ * @ref WNN_TIMEOUT_INFINITE, or call it in each frame: with a timeout of 0 it runs the requests that have arrived, for about
+ * 5 ms at most. If the context has no threads of its own and no jobs, shaders are compiled here too, which takes longer
+ * and needs a stack of 8 MiB.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client goes on, and @ref WNNStatus_Success once it has
+ *   destroyed its context. An error says why the client was ended: it has died, or sent a message that is malformed,
+ *   oversized or out of turn. Once the client has ended, all that it held is released, and further calls return the same. A
+ *   call while another thread is serving is refused, and changes nothing.
+ * - Timeline: the server's queue, on which the client's submits take place in the order of their arrival.
+ */
+WNN_EXPORT WNNStatus wnnWireServerServe(WNNWireServer server, uint64_t timeoutNS);
+
+/**
+ * Lets the client borrow a range of a buffer, which overlaps no other loan to that client. The client can reach no other
+ * byte of the buffer. It may be called while another thread is serving.
+ *
+ * - Ownership: the server keeps the buffer until the client ends, or until the loan is revoked and the client has let go of it.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnWireServerLendBuffer(WNNWireServer server, const WNNBufferLoanDescriptor *descriptor);
+
+/**
+ * Like wnnWireServerLendBuffer(), for a texture that the host has imported. Each of the client's submits that uses it
+ * expects it in the layout or state that the import names, so make that the same before and after.
+ *
+ * - Ownership: as for wnnWireServerLendBuffer().
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnWireServerLendTexture(WNNWireServer server, const WNNTextureLoanDescriptor *descriptor);
+
+/**
+ * Takes a loan back, and frees its name. A client that uses it in any later request is ended, so tell the client first.
+ * Destroying the buffer or the texture has the same effect on the client.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnWireServerRevokeLoan(WNNWireServer server, WNNStringView name);
+
+/**
+ * Gives what the client holds now.
+ *
+ * - Ownership: unchanged.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnWireServerGetUsage(WNNWireServer server, WNNWireUsage *usage);
+
+/**
+ * The label from the server's options.
+ *
+ * - Ownership: the result is valid as long as the object.
+ * - Errors: reported, and the result is zero.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStringView wnnWireServerGetLabel(WNNWireServer server);
+
+/**
+ * Ends the client, whose context is then lost, and frees what it holds once its work is done. It does not wait. If another
+ * thread is in wnnWireServerServe(), that call does the ending, and returns a @ref WNNStatus_InvalidStateError.
+ *
+ * - Ownership: unchanged. The handle still has to be released.
+ * - Errors: returned as the status.
+ * - Timeline: content.
+ */
+WNN_EXPORT WNNStatus wnnWireServerDestroy(WNNWireServer server);
+
+/** Adds a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnWireServerAddRef(WNNWireServer wireServer);
+
+/** Gives up a reference. Does nothing with `NULL`. */
+WNN_EXPORT void wnnWireServerRelease(WNNWireServer wireServer);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -589,6 +589,12 @@ enum class TextureFormat : uint32_t {
     RG8Unorm = WNNTextureFormat_RG8Unorm,
 };
 
+enum class LoanAccess : uint32_t {
+    Undefined = WNNLoanAccess_Undefined,
+    ReadOnly = WNNLoanAccess_ReadOnly,
+    Writable = WNNLoanAccess_Writable,
+};
+
 using ChainedStruct = WNNChainedStruct;
 using Future = WNNFuture;
 using DoneCallbackInfo = WNNDoneCallbackInfo;
@@ -605,6 +611,7 @@ using VulkanAllocator = WNNVulkanAllocator;
 using VulkanDeviceDescriptor = WNNVulkanDeviceDescriptor;
 using WebGPUReply = WNNWebGPUReply;
 using WebGPUFunctions = WNNWebGPUFunctions;
+using WireTransport = WNNWireTransport;
 
 class Instance;
 class Adapter;
@@ -628,6 +635,7 @@ class Profile;
 class Texture;
 class Conversion;
 class Ticket;
+class WireServer;
 struct Error;
 struct InstanceDescriptor;
 struct FutureWaitInfo;
@@ -736,6 +744,11 @@ struct WebGPUBinding;
 struct WebGPUDeviceDescriptor;
 struct WebGPUBufferDescriptor;
 struct WebGPUTextureDescriptor;
+struct BorrowDescriptor;
+struct WireServerOptions;
+struct BufferLoanDescriptor;
+struct TextureLoanDescriptor;
+struct WireUsage;
 
 class Instance : public detail::Handle<Instance, WNNInstance> {
   public:
@@ -753,6 +766,7 @@ class Instance : public detail::Handle<Instance, WNNInstance> {
     Context createD3D12Context(const D3D12DeviceDescriptor &descriptor, const ContextOptions &options) const;
     Context createVulkanContext(WNNVulkanDeviceDescriptor const *descriptor, const ContextOptions &options) const;
     Context createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options) const;
+    Context createWireContext(WNNWireTransport const *transport, const ContextOptions &options) const;
 
   private:
     friend Handle;
@@ -825,6 +839,9 @@ class Context : public detail::Handle<Context, WNNContext> {
     Buffer importWebGPUBuffer(const WebGPUBufferDescriptor &descriptor) const;
     Texture importWebGPUTexture(const WebGPUTextureDescriptor &descriptor) const;
     Ticket recordWebGPUCommands(void *encoder, Span<const CommandBuffer> commandBuffers) const;
+    Buffer borrowBuffer(const BorrowDescriptor &descriptor) const;
+    Texture borrowTexture(const BorrowDescriptor &descriptor) const;
+    WireServer createWireServer(WNNWireTransport const *transport, const WireServerOptions &options) const;
 
   private:
     friend Handle;
@@ -1258,6 +1275,24 @@ class Ticket : public detail::Handle<Ticket, WNNTicket> {
     friend Handle;
     static void addRef(WNNTicket handle) { wnnTicketAddRef(handle); }
     static void release(WNNTicket handle) { wnnTicketRelease(handle); }
+};
+
+class WireServer : public detail::Handle<WireServer, WNNWireServer> {
+  public:
+    using Handle::Handle;
+
+    Status serve(uint64_t timeoutNS) const;
+    Status lendBuffer(const BufferLoanDescriptor &descriptor) const;
+    Status lendTexture(const TextureLoanDescriptor &descriptor) const;
+    Status revokeLoan(std::string_view name) const;
+    Status getUsage(WireUsage &usage) const;
+    std::string getLabel() const;
+    Status destroy() const;
+
+  private:
+    friend Handle;
+    static void addRef(WNNWireServer handle) { wnnWireServerAddRef(handle); }
+    static void release(WNNWireServer handle) { wnnWireServerRelease(handle); }
 };
 
 struct Error {
@@ -3504,6 +3539,102 @@ inline WNNWebGPUTextureDescriptor toC(const WebGPUTextureDescriptor &value, [[ma
 }
 } // namespace detail
 
+struct BorrowDescriptor {
+    std::string name = {};
+    uint32_t queueIndex = {};
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNBorrowDescriptor toC(const BorrowDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNBorrowDescriptor c = WNN_BORROW_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.name = detail::toC(value.name, arena);
+    c.queueIndex = value.queueIndex;
+    return c;
+}
+} // namespace detail
+
+struct WireServerOptions {
+    uint32_t queueIndex = {};
+    uint32_t maxSubmitsInFlight = 16;
+    uint64_t maxMemorySize = 2147483648;
+    uint64_t maxObjectCount = 32768;
+    std::string label = {};
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNWireServerOptions toC(const WireServerOptions &value, [[maybe_unused]] Arena &arena) {
+    WNNWireServerOptions c = WNN_WIRE_SERVER_OPTIONS_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.label = detail::toC(value.label, arena);
+    c.queueIndex = value.queueIndex;
+    c.maxSubmitsInFlight = value.maxSubmitsInFlight;
+    c.maxMemorySize = value.maxMemorySize;
+    c.maxObjectCount = value.maxObjectCount;
+    return c;
+}
+} // namespace detail
+
+struct BufferLoanDescriptor {
+    std::string name = {};
+    Buffer buffer = {};
+    uint64_t offset = {};
+    uint64_t size = {};
+    LoanAccess access = LoanAccess::ReadOnly;
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNBufferLoanDescriptor toC(const BufferLoanDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNBufferLoanDescriptor c = WNN_BUFFER_LOAN_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.name = detail::toC(value.name, arena);
+    c.buffer = value.buffer.get();
+    c.offset = value.offset;
+    c.size = value.size;
+    c.access = static_cast<WNNLoanAccess>(value.access);
+    return c;
+}
+} // namespace detail
+
+struct TextureLoanDescriptor {
+    std::string name = {};
+    Texture texture = {};
+    LoanAccess access = LoanAccess::ReadOnly;
+    const Extension *nextInChain = {};
+};
+
+namespace detail {
+inline WNNTextureLoanDescriptor toC(const TextureLoanDescriptor &value, [[maybe_unused]] Arena &arena) {
+    WNNTextureLoanDescriptor c = WNN_TEXTURE_LOAN_DESCRIPTOR_INIT;
+    if (value.nextInChain) c.nextInChain = value.nextInChain->link(arena);
+    c.name = detail::toC(value.name, arena);
+    c.texture = value.texture.get();
+    c.access = static_cast<WNNLoanAccess>(value.access);
+    return c;
+}
+} // namespace detail
+
+struct WireUsage {
+    uint64_t memorySize = {};
+    uint64_t objectCount = {};
+    uint32_t submitsInFlight = {};
+};
+
+namespace detail {
+inline WireUsage fromC(const WNNWireUsage &c) {
+    WireUsage value;
+    value.memorySize = c.memorySize;
+    value.objectCount = c.objectCount;
+    value.submitsInFlight = c.submitsInFlight;
+    return value;
+}
+} // namespace detail
+
 inline Error getLastError() {
     return detail::fromC(wnnGetLastError());
 }
@@ -3593,6 +3724,11 @@ inline Context Instance::createVulkanContext(WNNVulkanDeviceDescriptor const *de
 inline Context Instance::createWebGPUContext(const WebGPUDeviceDescriptor &descriptor, const ContextOptions &options = {}) const {
     detail::Arena arena;
     return Context::adopt(wnnInstanceCreateWebGPUContext(get(), detail::address(detail::toC(descriptor, arena)), detail::address(detail::toC(options, arena))));
+}
+
+inline Context Instance::createWireContext(WNNWireTransport const *transport, const ContextOptions &options = {}) const {
+    detail::Arena arena;
+    return Context::adopt(wnnInstanceCreateWireContext(get(), transport, detail::address(detail::toC(options, arena))));
 }
 
 inline Status Adapter::getInfo(AdapterInfo &info) const {
@@ -3877,6 +4013,21 @@ inline Ticket Context::recordWebGPUCommands(void *encoder, Span<const CommandBuf
     detail::Arena arena;
     auto *commandBuffersC = arena.array(commandBuffers, [&](const auto &item) { return item.get(); });
     return Ticket::adopt(wnnContextRecordWebGPUCommands(get(), encoder, commandBuffers.size(), commandBuffersC));
+}
+
+inline Buffer Context::borrowBuffer(const BorrowDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Buffer::adopt(wnnContextBorrowBuffer(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Texture Context::borrowTexture(const BorrowDescriptor &descriptor) const {
+    detail::Arena arena;
+    return Texture::adopt(wnnContextBorrowTexture(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline WireServer Context::createWireServer(WNNWireTransport const *transport, const WireServerOptions &options = {}) const {
+    detail::Arena arena;
+    return WireServer::adopt(wnnContextCreateWireServer(get(), transport, detail::address(detail::toC(options, arena))));
 }
 
 inline Operand GraphBuilder::input(std::string_view name, const OperandDescriptor &descriptor) const {
@@ -4939,6 +5090,40 @@ inline std::string Conversion::getLabel() const {
 
 inline Status Ticket::retire(TicketOutcome outcome) const {
     return static_cast<Status>(wnnTicketRetire(get(), static_cast<WNNTicketOutcome>(outcome)));
+}
+
+inline Status WireServer::serve(uint64_t timeoutNS) const {
+    return static_cast<Status>(wnnWireServerServe(get(), timeoutNS));
+}
+
+inline Status WireServer::lendBuffer(const BufferLoanDescriptor &descriptor) const {
+    detail::Arena arena;
+    return static_cast<Status>(wnnWireServerLendBuffer(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status WireServer::lendTexture(const TextureLoanDescriptor &descriptor) const {
+    detail::Arena arena;
+    return static_cast<Status>(wnnWireServerLendTexture(get(), detail::address(detail::toC(descriptor, arena))));
+}
+
+inline Status WireServer::revokeLoan(std::string_view name) const {
+    detail::Arena arena;
+    return static_cast<Status>(wnnWireServerRevokeLoan(get(), detail::toC(name, arena)));
+}
+
+inline Status WireServer::getUsage(WireUsage &usage) const {
+    WNNWireUsage usageC = WNN_WIRE_USAGE_INIT;
+    auto result = wnnWireServerGetUsage(get(), &usageC);
+    usage = detail::fromC(usageC);
+    return static_cast<Status>(result);
+}
+
+inline std::string WireServer::getLabel() const {
+    return detail::fromC(wnnWireServerGetLabel(get()));
+}
+
+inline Status WireServer::destroy() const {
+    return static_cast<Status>(wnnWireServerDestroy(get()));
 }
 
 } // namespace wnn

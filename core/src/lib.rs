@@ -25,9 +25,12 @@ mod building;
 
 mod creation;
 
+mod server;
+
 pub use building::*;
 pub use command::*;
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::*;
 pub use resource::*;
 pub use runtime::*;
+pub use server::{LoanAccess, WireServer, WireServerSettings, WireUsage};

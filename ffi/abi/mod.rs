@@ -30,7 +30,7 @@ pub fn type_error(message: impl ToString) -> Error {
     Error::new(ErrorKind::Type, message)
 }
 
-fn null_error(name: &str) -> Error {
+pub fn null_error(name: &str) -> Error {
     type_error(format!("{name} is NULL"))
 }
 

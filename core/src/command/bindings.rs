@@ -134,6 +134,8 @@ impl<'a> Bindings<'a> {
             });
         }
 
+        let mut written = slots.iter().filter(|slot| slot.role != Role::Input);
+        written.try_for_each(|slot| slot.span.buffer.resource.check_writable())?;
         separate(graph, &tensors, &mut slots)?;
         for slot in slots.iter().filter(|slot| matches!(slot.route, Route::Staged)) {
             let why = "a view that is unaligned or overlaps another is copied";

@@ -199,6 +199,8 @@ pub(crate) struct Capabilities {
     pub unaided: bool,
     /// Whether a submission that has failed counts as done, as on Metal.
     pub hides_failures: bool,
+    /// Whether it is in another process, which may end at any time.
+    pub is_remote: bool,
 }
 
 impl Capabilities {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
-    Capabilities, Dispatch, Dispatches, Exported, HostBuffer, HostEncoder, HostTexture, Object, Semaphore,
+    Borrowed, Capabilities, Dispatch, Dispatches, Exported, HostBuffer, HostEncoder, HostTexture, Object,
+    Semaphore,
 };
+use crate::error::refuse;
 use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
 
@@ -144,6 +146,12 @@ pub(crate) trait Device: Any + Send + Sync {
 
     fn create_pipeline(&self, label: &str, module: &Module) -> Result<Raw>;
 
+    /// Like `create_pipeline`, for a shader that keeps none of a [`crate::kernel::Shader`]'s promises: its accesses
+    /// are checked, its loops bounded and its workgroup memory zeroed. The default suits a device that always does so.
+    fn create_untrusted_pipeline(&self, module: &Module) -> Result<Raw> {
+        self.create_pipeline("", module)
+    }
+
     /// Has the driver keep the pipelines that it compiles from now on, if it can, beside those of an
     /// `earlier` call of `kept_pipelines`. Only the first success has an effect.
     fn keep_pipelines(&self, _earlier: &[u8]) -> Result<()> {
@@ -158,6 +166,11 @@ pub(crate) trait Device: Any + Send + Sync {
 
     /// Creates a set of timestamp queries.
     fn create_query_set(&self, count: u32) -> Result<Raw>;
+
+    /// What the server of a remote device has lent under `name`, ready to be imported.
+    fn borrow(&self, _name: &str) -> Result<Borrowed> {
+        refuse!(Type, "the context is not the client of a server")
+    }
 
     fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw>;
 
@@ -205,6 +218,11 @@ pub(crate) trait Device: Any + Send + Sync {
     /// Whether a submission is done within `timeout`. A zero timeout pumps no events of a host's.
     /// It does not wait for a `submit` that another thread is in.
     fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool>;
+
+    /// Looks whether a remote device is still there. It never blocks.
+    fn check_connection(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// Frees what the back end held for the submissions that `wait` has found done.
     fn reclaim(&self, _lane: usize) -> Result<()> {

@@ -73,6 +73,12 @@ impl HostTexture {
     }
 }
 
+/// What a server has lent to its client.
+pub(crate) enum Borrowed {
+    Buffer { buffer: HostBuffer, is_read_only: bool },
+    Texture { texture: HostTexture, is_read_only: bool },
+}
+
 /// What the library knows of a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureInfo {

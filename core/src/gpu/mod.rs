@@ -18,6 +18,7 @@ mod recycler;
 mod vulkan;
 mod webgpu;
 mod wgpu;
+pub(crate) mod wire;
 
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::{AdapterInfo, AdapterKind, Backend, Ceiling};
@@ -26,7 +27,7 @@ pub(crate) use device::{BufferKind, Device, Entry, Op, Pass, Range, Raw, Synchro
 pub(crate) use dispatch::{Dispatch, Dispatches};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
-pub(crate) use host::{DeviceOptions, Exported, Identity, Loan};
+pub(crate) use host::{Borrowed, DeviceOptions, Exported, Identity, Loan};
 pub use host::{
     HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Semaphore, Subresource, TextureInfo,
 };
@@ -43,3 +44,4 @@ pub use webgpu::{
 };
 pub use wgpu::Adapter;
 pub(crate) use wgpu::Adapters;
+pub use wire::Transport;

@@ -125,6 +125,9 @@ impl Buffer {
 
     /// Checks that the device can copy from it and to it, as asked. Only an imported buffer may not.
     pub(crate) fn check_copies(&self, from: bool, to: bool, why: &str) -> Result<()> {
+        if to {
+            self.resource.check_writable()?;
+        }
         if self.origin == Origin::Imported && (from && !self.readable || to && !self.writable) {
             let usage = if from && !self.readable { "source" } else { "destination" };
             refuse!(Type, "{} needs the usage of a copy {usage}, because {why}", self.resource.name());

@@ -126,6 +126,8 @@ pub(crate) struct Resource {
     pub queue: AtomicUsize,
     /// Whether the host has its handle, and so may use it without the library's knowledge.
     pub shared: AtomicBool,
+    /// Whether it is a loan from a server that this client may not write.
+    pub is_read_only: AtomicBool,
     /// What the host knows it as, once it has been imported or exported.
     pub identity: OnceLock<Identity>,
     /// How often encoders of the caller's that have yet to be submitted use it.
@@ -145,6 +147,7 @@ impl Resource {
             kind: name.0,
             label: name.1.to_owned(),
             shared: memory.purpose.is_none().into(),
+            is_read_only: false.into(),
             identity: OnceLock::new(),
             tickets: 0.into(),
             memory: Mutex::new(Some(memory)),
@@ -185,6 +188,13 @@ impl Resource {
         store.check_owns(&self.store, self.name())?;
         if self.is_destroyed() {
             refuse!(Type, "{} is destroyed", self.name());
+        }
+        Ok(())
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_read_only.load(Relaxed) {
+            refuse!(Type, "{} cannot be written: the host has lent it read-only", self.name());
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ pub use conversion::{
 pub(crate) use graph::{Executable, Pipeline};
 pub use graph::{Graph, StepInfo};
 pub use memory::MemoryTotals;
-pub(crate) use memory::{Memory, Named, Purpose, Resource};
+pub(crate) use memory::{Memory, MemoryKey, Named, Purpose, Resource};
 pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
 pub(crate) use sizes::{Given, Upload};

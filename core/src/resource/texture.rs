@@ -16,7 +16,7 @@ pub struct Texture {
     info: TextureInfo,
     format: Option<TexelFormat>,
     /// Whether kernels write it directly.
-    pub(super) takes_stores: bool,
+    pub(crate) takes_stores: bool,
 }
 
 impl Texture {

@@ -262,6 +262,9 @@ impl Context {
 
     /// Why the context can no longer be used, if so.
     pub fn loss(&self) -> Option<Loss> {
+        if self.store().gpu.capabilities.is_remote {
+            self.timeline().try_poll();
+        }
         self.store().gpu.loss().cloned()
     }
 
@@ -274,12 +277,7 @@ impl Context {
         let promise = self.timeline().hub.events.promise(mode, callback);
         Self::offer(promise, |promise| {
             self.timeline().lock(|state| {
-                // Cancelled futures go when the list is full, which costs O(1) for each.
-                if state.on_loss.len() == state.on_loss.capacity() {
-                    state.on_loss.retain(|promise| !promise.is_cancelled());
-                    state.on_loss.reserve(state.on_loss.len());
-                }
-                state.on_loss.push(promise.take());
+                state.notify_of_loss(promise.take());
                 Ok(())
             })
         })

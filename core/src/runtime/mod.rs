@@ -20,6 +20,7 @@ mod threads;
 mod ticket;
 mod timeline;
 mod transfer;
+mod wire;
 
 pub use context::{Context, ContextOptions, ContextSettings, PowerPreference};
 pub use error_scopes::ErrorHandler;
@@ -29,4 +30,5 @@ pub use queue::{Queue, Submit, Transfer, Transferable, WhenFull};
 pub(crate) use threads::thread_builder;
 pub use threads::{Job, JobSystem, Threading};
 pub use ticket::Ticket;
-pub(crate) use timeline::{FLUSH_PATIENCE, Timeline};
+pub(crate) use timeline::{FLUSH_PATIENCE, Point, Timeline};
+pub(crate) use transfer::Download;

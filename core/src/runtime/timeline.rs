@@ -70,7 +70,7 @@ pub(crate) struct State {
     loads: Vec<usize>,
     /// Waiters whose submissions are done.
     due: Vec<Waiter>,
-    pub on_loss: Vec<Promise<Loss>>,
+    on_loss: Vec<Promise<Loss>>,
     loss_is_known: bool,
     demand: Demand,
 }
@@ -416,17 +416,37 @@ impl State {
         }
     }
 
+    /// Completes `promise` when the context is lost.
+    pub fn notify_of_loss(&mut self, promise: Promise<Loss>) {
+        // Cancelled futures go when the list is full, which costs O(1) for each.
+        if self.on_loss.len() == self.on_loss.capacity() {
+            self.on_loss.retain(|promise| !promise.is_cancelled());
+            self.on_loss.reserve(self.on_loss.len());
+        }
+        self.on_loss.push(promise);
+        // Only a look at the connection shows that a server has died.
+        if self.store.gpu.capabilities.is_remote {
+            self.demand = self.demand.max(Demand::Retire);
+        }
+    }
+
     /// What the progress thread has to do, and the submission that it should wait for.
     pub(super) fn outlook(&self) -> (Demand, Option<Point>) {
         match self.first(|submission| !submission.waiters.is_empty()) {
             Some(point) => (Demand::Notify, Some(point)),
             None if self.first(|_| true).is_some() => (Demand::Retire, None),
+            None if self.store.gpu.capabilities.is_remote && !self.on_loss.is_empty() => {
+                (Demand::Retire, None)
+            }
             None => (Demand::None, None),
         }
     }
 
     pub fn retire(&mut self) -> Result<()> {
         self.store.gpu.check()?;
+        if self.store.gpu.capabilities.is_remote && self.first(|_| true).is_none() {
+            self.store.gpu.call(|device| device.check_connection())?;
+        }
         for (index, lane) in self.lanes.iter_mut().enumerate() {
             let before = lane.in_flight.len();
             while let Some(oldest) = lane.in_flight.front_mut()

@@ -22,13 +22,13 @@ pub(super) struct Readbacks {
 }
 
 /// A copy to a readback buffer that has been submitted.
-struct Download {
+pub(crate) struct Download {
     readbacks: Arc<Readbacks>,
     readback: Object,
     capacity: u64,
     /// Where the wanted bytes start in it, since a copy covers whole words.
     skip: u64,
-    point: Point,
+    pub point: Point,
 }
 
 impl Readbacks {
@@ -53,6 +53,12 @@ impl Download {
             idle[lane].lock().give(self.capacity, self.readback);
             Ok(())
         })
+    }
+
+    /// The `size` bytes that it has fetched. Its submission must be done.
+    pub fn into_bytes(self, size: u64) -> Result<Vec<u8>> {
+        let mut data = zeroed(size)?;
+        self.finish(&mut data).map(|()| data)
     }
 }
 
@@ -230,13 +236,24 @@ impl Context {
                     None => return Ok(None),
                 };
                 let (point, promise) = (download.as_ref().map(|download| download.point), promise.take());
-                let fetch = move |()| {
-                    let mut data = zeroed(size)?;
-                    download.map_or(Ok(()), |download| download.finish(&mut data)).map(|()| data)
-                };
+                let fetch = move |()| download.map_or(Ok(Vec::new()), |download| download.into_bytes(size));
                 state.notify(point, Box::new(|done| promise.complete(done.and_then(fetch))));
                 Ok(Some(()))
             })
+        })
+    }
+
+    /// Submits the copy of a range that is not empty, on the queue that `queue` picks.
+    pub(super) fn start_download(
+        &self,
+        queue: impl Fn(&State) -> Result<usize>,
+        buffer: &Buffer,
+        offset: u64,
+        size: u64,
+    ) -> Result<Download> {
+        let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
+        self.timeline().lock_for_transfer(queue, allocate, |state, queue, readback| {
+            readback.map(|readback| self.download(state, queue, buffer, offset, size, readback)).transpose()
         })
     }
 

@@ -215,6 +215,7 @@ impl Device for Hosted {
             timestamp_period,
             hlsl_compiler: None,
             hides_failures: false,
+            is_remote: false,
             semaphores: None,
             holds_submissions: false,
             inline_writes: false,

@@ -195,6 +195,7 @@ pub(super) fn capabilities(
         thread_safe: true,
         can_wait: true,
         unaided: true,
+        is_remote: false,
     }
 }
 

@@ -28,13 +28,13 @@ pub(crate) use adapter::Adapters;
 use interop::Interop;
 use lane::Lane;
 use objects::{BindGroup, Buffer, BufferUse, Pipeline, QuerySet, Texture, buffer_on};
-use pipeline::create_pipeline;
+use pipeline::{Trust, create_pipeline};
 
 use super::{
     BufferKind, Capabilities, Device, Entry, Exported, HostBuffer, HostEncoder, HostTexture, Object, Op,
     Range, Raw, Synchronization,
 };
-use crate::error::refuse;
+use crate::error::{contain_panic, refuse};
 use crate::kernel::Module;
 use crate::{Error, Result};
 
@@ -86,11 +86,17 @@ impl Device for WgpuDevice {
     }
 
     fn create_pipeline(&self, name: &str, module: &Module) -> Result<Raw> {
-        let create = || create_pipeline(&self.lanes[0], name, module);
+        let create = || create_pipeline(&self.lanes[0], name, module, Trust::Full);
         let create = || self.interop.create_pipeline(module.features, &create);
         // Hal would give the driver a null pipeline to name.
         let is_named = self.debug_labels && !name.is_empty();
         Ok(Arc::new(if is_named { create() } else { adopted::hiding_pipeline_failure(create) }?))
+    }
+
+    fn create_untrusted_pipeline(&self, module: &Module) -> Result<Raw> {
+        // If the shader makes naga panic, the device is still sound, and must not be lost.
+        let create = || contain_panic(|| create_pipeline(&self.lanes[0], "", module, Trust::None)).flatten();
+        Ok(Arc::new(adopted::hiding_pipeline_failure(create)?))
     }
 
     fn keep_pipelines(&self, earlier: &[u8]) -> Result<()> {

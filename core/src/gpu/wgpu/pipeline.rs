@@ -13,16 +13,24 @@ use super::{Lane, Pipeline, errors, label};
 use crate::kernel::{Access, ENTRY_POINT, Module, Shader};
 use crate::{Error, Result};
 
-pub(super) fn create_pipeline(lane: &Lane, name: &str, module: &Module) -> Result<Pipeline> {
-    let compiled = create_module(lane, name, &module.shader)?;
-    let (linked, handles) = learning_handles(|| lane.errors.capture(|| link(lane, name, module, compiled)));
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Trust {
+    /// The shader keeps a [`Shader`]'s promise that it needs neither runtime checks nor zeroed workgroup memory.
+    Full,
+    /// It gets both. It also stays out of the pipeline cache, which never shrinks and which the caller stores.
+    None,
+}
+
+pub(super) fn create_pipeline(lane: &Lane, name: &str, module: &Module, trust: Trust) -> Result<Pipeline> {
+    let compiled = create_module(lane, name, &module.shader, trust)?;
+    let (linked, handles) =
+        learning_handles(|| lane.errors.capture(|| link(lane, name, module, compiled, trust)));
     let (pipeline, group_layout) = linked?;
     Ok(Pipeline { pipeline, group_layout, handle: handles.pipeline, layout: handles.pipeline_layout })
 }
 
-fn create_module(lane: &Lane, name: &str, shader: &Shader) -> Result<Arc<ShaderModule>> {
-    // A `Shader` promises that it needs neither runtime checks nor zeroed workgroup memory.
-    let runtime_checks = wgt::ShaderRuntimeChecks::unchecked();
+fn create_module(lane: &Lane, name: &str, shader: &Shader, trust: Trust) -> Result<Arc<ShaderModule>> {
+    let runtime_checks = wgt::ShaderRuntimeChecks::all(trust == Trust::None);
     let descriptor = pipeline::ShaderModuleDescriptor { label: label(name), runtime_checks };
     // wgpu-core keeps the compiler's messages out of its error.
     let mut messages = Vec::new();
@@ -42,6 +50,7 @@ fn link(
     name: &str,
     Module { shader, features }: &Module,
     module: Arc<ShaderModule>,
+    trust: Trust,
 ) -> Result<(Arc<ComputePipeline>, Arc<BindGroupLayout>)> {
     let entry = |(binding, access): (u32, &Access)| {
         let buffer = |ty| wgt::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -79,9 +88,9 @@ fn link(
         module,
         entry_point: Some(ENTRY_POINT.into()),
         constants: Default::default(),
-        zero_initialize_workgroup_memory: false,
+        zero_initialize_workgroup_memory: trust == Trust::None,
     };
-    let cache = pipeline_cache.get().cloned();
+    let cache = pipeline_cache.get().filter(|_| trust == Trust::Full).cloned();
     let descriptor =
         pipeline::ComputePipelineDescriptor { label: label(name), layout: Some(layout), stage, cache };
     Ok((device.create_compute_pipeline_or_error(descriptor).map_err(errors::convert)?, group_layout))

@@ -62,6 +62,10 @@ impl Conversion {
     ) -> Result<Self> {
         texture.resource.check(store)?;
         tensor.check(store)?;
+        match options.direction {
+            ConversionDirection::TextureToTensor => tensor.buffer().resource.check_writable()?,
+            ConversionDirection::TensorToTexture => texture.resource.check_writable()?,
+        }
         let converters = converters(texture, tensor, options.direction)?;
         let lead = tensor.offset() % u64::from(store.target().offset_alignment);
         let binding = (tensor.offset() - lead, lead + tensor.padded_byte_length());

@@ -257,3 +257,7 @@ TextureFormat = Literal[
     "r16-float",
     "rg8-unorm",
 ]
+LoanAccess = Literal[
+    "read-only",
+    "writable",
+]

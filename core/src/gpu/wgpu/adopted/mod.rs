@@ -13,6 +13,7 @@ mod interop;
 mod own;
 mod record;
 mod relay;
+mod robustness;
 mod submit;
 
 use std::sync::Arc;

@@ -1,7 +1,4 @@
-//! Opens a Vulkan device of the library's own, with several queues and without robust buffer access.
-//!
-//! Hal turns the latter on wherever it exists. Our shaders prove their accesses in range and gain nothing from it,
-//! while NVK then splits every wide access into single components.
+//! Opens a Vulkan device of the library's own, with several queues and without [robust buffer access](super::robustness).
 
 use std::sync::Arc;
 
@@ -10,6 +7,7 @@ use wgpu_core::device::DeviceDescriptor;
 use wgpu_core::instance::Adapter;
 use wgpu_hal::api::Vulkan;
 
+use super::robustness::without_robustness;
 use super::submit::timeline_of;
 use super::{Buffers, Functions, Queues, RawVulkan, intercept};
 use crate::Result;
@@ -37,6 +35,7 @@ pub(in crate::gpu::wgpu) fn open_own(
     descriptor: &DeviceDescriptor<'_>,
     options: &DeviceOptions<'_>,
 ) -> Result<Option<Opened>> {
+    let adapter = &without_robustness(adapter, options.debug_labels)?;
     // SAFETY: the hal adapter is only read, and asked for a device.
     let Some(hal) = (unsafe { adapter.clone().as_hal::<Vulkan>() }) else { return Ok(None) };
     let mut descriptor = descriptor.clone();
@@ -45,8 +44,7 @@ pub(in crate::gpu::wgpu) fn open_own(
     }
     adapter.validate_device_descriptor(&mut descriptor).map_err(from_request)?;
 
-    let mut extensions = hal.required_device_extensions(descriptor.required_features);
-    extensions.retain(|&name| name != ash::ext::robustness2::NAME);
+    let extensions = hal.required_device_extensions(descriptor.required_features);
     let mut features = hal.physical_device_features(&extensions, descriptor.required_features);
     let core_features = features.get_core().robust_buffer_access(false);
     let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
@@ -74,8 +72,7 @@ pub(in crate::gpu::wgpu) fn open_own(
     let open_lane = |index: usize| {
         let DeviceDescriptor { required_features, required_limits, memory_hints, .. } = &descriptor;
         let (share, VulkanQueue { family, index: number }) = (owner.clone(), queues[index]);
-        // SAFETY: hal is told the truth about the extensions and the queue. It still counts on robust access, but
-        // only to leave out checks that `create_pipeline` turns off anyway.
+        // SAFETY: hal is told the truth about the extensions and the queue.
         let created = unsafe {
             let opened = hal.device_from_raw(
                 owner.0.clone(),
