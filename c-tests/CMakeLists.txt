@@ -64,4 +64,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(hosts)
+add_subdirectory(wire)
 add_subdirectory(conformance)

@@ -7,7 +7,13 @@ if(NOT nlohmann_json_FOUND)
   return()
 endif()
 
-add_library(conformance-runner OBJECT main.cpp cases.cpp operators.cpp tensor.cpp)
+add_library(conformance-runner OBJECT main.cpp cases.cpp operators.cpp tensor.cpp wire.cpp)
+if(UNIX)
+  target_sources(conformance-runner PRIVATE "${examples}/wire/socket_transport.c")
+  target_include_directories(conformance-runner PRIVATE "${examples}/wire")
+  set_source_files_properties("${examples}/wire/socket_transport.c" PROPERTIES
+                              COMPILE_DEFINITIONS "_POSIX_C_SOURCE=200809L;_DARWIN_C_SOURCE")
+endif()
 target_link_libraries(conformance-runner PRIVATE webnn::webnn nlohmann_json::nlohmann_json)
 # Optimising the templates of the JSON library takes longer than it ever saves.
 target_compile_options(conformance-runner PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
@@ -39,6 +45,11 @@ elseif(WEBNN_WPT_DIR)
     webnn_test(wpt-fast-paths-recent-mesa conformance
                wnn-conformance --device-class gpu --fast-paths trusted "${WEBNN_WPT_DIR}")
     set_tests_properties(wpt-fast-paths-recent-mesa PROPERTIES ENVIRONMENT "VK_DRIVER_FILES=${WEBNN_MESA_ICD}")
+  endif()
+
+  if(UNIX)
+    webnn_test(wpt-wire conformance wnn-conformance --wire "${WEBNN_WPT_DIR}")
+    set_tests_properties(wpt-wire PROPERTIES LABELS "conformance;wire")
   endif()
 
   if(TARGET strict-engine)

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "runner.hpp"
+#include "wire.hpp"
 
 namespace fs = std::filesystem;
 
@@ -19,13 +20,14 @@ Exits with 0 if some case passed and none failed, with 1 otherwise, and with 2 f
   --baseline             use WebGPU's default limits and no optional feature
   --device-class CLASS   use the schedules for "gpu" or "software", whatever the adapter is
   --fast-paths MODE      "checked" (the default), "trusted" or "off"
+  --wire                 run as the client of a server in another process
 )";
 
 struct Settings {
     WNNContextRestrictions restrictions = WNN_CONTEXT_RESTRICTIONS_INIT;
     WNNContextFastPaths fastPaths = WNN_CONTEXT_FAST_PATHS_INIT;
     std::vector<fs::path> paths;
-    bool help = false;
+    bool wire = false, help = false;
 };
 
 WNNFastPathMode fastPathMode(const std::string &name) {
@@ -49,6 +51,8 @@ Settings parseArguments(const std::vector<std::string> &arguments) {
             settings.restrictions.deviceClass = name == "gpu" ? WNNDeviceClass_GPU : WNNDeviceClass_Software;
         } else if (argument == "--fast-paths") {
             settings.fastPaths.mode = fastPathMode(++index < arguments.size() ? arguments[index] : "");
+        } else if (argument == "--wire") {
+            settings.wire = true;
         } else if (argument[0] == '-') {
             throw Failure("there is no option " + argument);
         } else {
@@ -65,7 +69,10 @@ Device openDevice(WNNInstance instance, Settings settings) {
     settings.restrictions.chain.next = &settings.fastPaths.chain;
     // Cases fetch their own errors, and many expect one.
     options.uncapturedErrorCallbackInfo.callback = [](auto...) {};
-    const auto context = own(wnnInstanceCreateContext(instance, &options), wnnContextRelease);
+    const WNNWireTransport transport = settings.wire ? startServer() : WNN_WIRE_TRANSPORT_INIT;
+    const auto context = own(settings.wire ? wnnInstanceCreateWireContext(instance, &transport, &options)
+                                           : wnnInstanceCreateContext(instance, &options),
+                             wnnContextRelease);
 
     WNNAdapterInfo adapter = WNN_ADAPTER_INFO_INIT;
     WNNLimits limits = WNN_LIMITS_INIT;

@@ -49,10 +49,7 @@ struct Remote {
 
 impl Drop for Remote {
     fn drop(&mut self) {
-        self.link.release(self.id);
-        if self.is_large {
-            self.link.offer();
-        }
+        self.link.release(self.id, self.is_large);
     }
 }
 
@@ -298,7 +295,7 @@ impl Device for Client {
     }
 
     fn check_connection(&self) -> Result<()> {
-        self.link.offer();
+        self.link.offer_releases();
         self.link.poll()
     }
 

@@ -3,6 +3,7 @@
 //! It has no thread of its own. Of those that wait for a reply, one receives for all, and the others sleep.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -41,6 +42,7 @@ pub(super) struct Link {
     outbox: Mutex<Outbox>,
     /// It has a lock of its own, so that dropping an object never waits for a send.
     released: Mutex<Vec<Id>>,
+    has_urgent_release: AtomicBool,
     pub heard: Mutex<Heard>,
     changed: Condvar,
     failure: OnceLock<Error>,
@@ -52,6 +54,7 @@ impl Link {
             transport,
             outbox: Mutex::default(),
             released: Mutex::default(),
+            has_urgent_release: false.into(),
             heard: Mutex::new(Heard { inbox: Some(Inbox::default()), ..Heard::default() }),
             changed: Condvar::new(),
             failure: OnceLock::new(),
@@ -98,16 +101,25 @@ impl Link {
         self.released.lock().drain(..).for_each(|id| outbox.push(&Request::Release(id)));
     }
 
-    /// Tells the server with the next request. Every use of the object has been posted, since it held a reference.
-    pub fn release(&self, id: Id) {
+    /// Tells the server with the next request, or sooner if it is urgent. Every use of the object has been posted,
+    /// since it held a reference.
+    pub fn release(&self, id: Id, is_urgent: bool) {
         self.released.lock().push(id);
+        if is_urgent {
+            self.has_urgent_release.store(true, Ordering::Release);
+            self.offer_releases();
+        }
     }
 
-    /// Sends what is waiting, as far as that takes no wait. The next request meets any failure again.
-    pub fn offer(&self) {
-        if let Some(mut outbox) = self.outbox.try_lock().filter(|_| self.failure.get().is_none()) {
+    /// Sends urgent releases, as far as that takes no wait. The next request meets any failure again.
+    pub fn offer_releases(&self) {
+        if self.failure.get().is_none()
+            && let Some(mut outbox) = self.outbox.try_lock()
+            && self.has_urgent_release.swap(false, Ordering::AcqRel)
+        {
             self.take_releases(&mut outbox);
             let _ = outbox.send(&*self.transport, Duration::ZERO);
+            self.has_urgent_release.fetch_or(outbox.unsent_bytes() > 0, Ordering::AcqRel);
         }
     }
 
