@@ -48,11 +48,12 @@ c_enum! {
     }
 }
 
-/// Limits the choice of an adapter to those of one API. It extends @ref WNNContextOptions, whose `adapter` overrides it.
+/// Extends @ref WNNContextOptions. Limits the choice of an adapter to one graphics API. It is ignored if the
+/// options name an `adapter`.
 #[repr(C)]
 pub struct WNNContextBackend {
     chain: WNNChainedStruct,
-    /// `Undefined` allows any.
+    /// With `Undefined`, any API may be chosen.
     pub backend_type: Unchecked<WNNBackendType>,
 }
 
@@ -61,7 +62,7 @@ unsafe impl Extension for WNNContextBackend {
     const S_TYPE: WNNSType = WNNSType::ContextBackend;
 }
 
-/// What an adapter is. Its strings are valid as long as the object that was asked.
+/// Describes an adapter. Its strings are valid as long as the adapter or context that gave them.
 #[repr(C)]
 pub struct WNNAdapterInfo {
     next_in_chain: Chain,

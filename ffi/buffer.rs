@@ -89,7 +89,7 @@ pub unsafe extern "C" fn wnnContextReadBuffer(
         .call(|context| context.read_buffer(buffer.get("buffer")?, offset, unsafe { bytes_mut(data, size) }?))
 }
 
-/// wnnContextReadBuffer() without the wait.
+/// The asynchronous form of wnnContextReadBuffer().
 #[cfg_attr(codegen, timeline(queue, "the queue that owns the buffer"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadBufferAsync(

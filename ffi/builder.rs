@@ -85,8 +85,8 @@ pub struct WNNNamedOperand {
     operand: WNNOperand,
 }
 
-/// An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
-/// such a state see its value from before the dispatch.
+/// An input and an output with the same data type and shape, which share one tensor at a dispatch. The graph
+/// reads the value that the tensor had before the dispatch.
 #[repr(C)]
 pub struct WNNGraphState {
     next_in_chain: Chain,
@@ -97,7 +97,7 @@ pub struct WNNGraphState {
 c_enum! {
     /// The data types in which a graph is computed.
     pub enum WNNPrecision {
-        /// Those of its operands.
+        /// The data types that its operands declare.
         Declared = 1,
         /// float16 for the weights and the activations of a float32 graph. Its inputs, outputs, statistics,
         /// softmax and sums stay float32.
@@ -114,7 +114,7 @@ impl From<WNNPrecision> for Precision {
     }
 }
 
-/// Chained to @ref WNNBuildOptions, lets the graph give up digits for speed and memory.
+/// Extends @ref WNNBuildOptions. Lets the graph trade precision for speed and memory.
 #[repr(C)]
 pub struct WNNBuildPrecision {
     chain: WNNChainedStruct,
@@ -127,9 +127,10 @@ unsafe impl Extension for WNNBuildPrecision {
     const S_TYPE: WNNSType = WNNSType::BuildPrecision;
 }
 
-/// Extends @ref WNNBuildOptions. Limits wnnGraphGetScratchSize(), by running chains of operators over bands of
-/// their values. Results are those of the undivided graph, up to the order of sums. A budget that cannot be met
-/// is an @ref WNNStatus_OperationError, whose message gives the least that would do.
+/// Extends @ref WNNBuildOptions. Limits the graph's scratch memory, which wnnGraphGetScratchSize() reports.
+/// To meet the limit, large intermediate values are computed in bands, one after another. That changes
+/// results only by the order of sums. If the limit cannot be met, the build fails with an
+/// @ref WNNStatus_OperationError, whose message gives the smallest limit that can.
 #[repr(C)]
 pub struct WNNBuildScratchBudget {
     chain: WNNChainedStruct,
@@ -142,12 +143,12 @@ unsafe impl Extension for WNNBuildScratchBudget {
     const S_TYPE: WNNSType = WNNSType::BuildScratchBudget;
 }
 
-/// Extends @ref WNNBuildOptions.
+/// Extends @ref WNNBuildOptions. Restricts the algorithms that a build may choose.
 #[repr(C)]
 pub struct WNNBuildAlgorithms {
     chain: WNNChainedStruct,
-    /// Rules out Winograd's method, by which a large or non-finite value reaches results beyond its receptive
-    /// field.
+    /// Whether each result of a convolution must depend only on its receptive field. This rules out
+    /// Winograd's method, which can spread a large or non-finite input to neighbouring results.
     exact_receptive_fields: WNNBool,
 }
 
@@ -165,17 +166,17 @@ unsafe impl Extension for WNNBuildAlgorithms {
 pub struct WNNBuildOptions {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// What the graph updates in place.
+    /// The pairs of an input and an output that the graph updates in place.
     states: Array<WNNGraphState>,
     /// Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
     /// so that the slices can be even. 0 counts as 1.
     slice_count: u32,
-    /// Whether the graph will run only in executions or in scratch memory of the caller's, so that the
-    /// build need not reserve any for the default queue.
+    /// Whether the graph will run only in executions or in the caller's scratch memory. The build then
+    /// reserves no scratch memory on the default queue.
     external_scratch: WNNBool,
-    /// How long the build may spend on timing schedules for its kernels, on the default queue. The context
-    /// keeps what it finds for all later builds, and wnnContextGetCacheData() gives it. Results are the
-    /// same either way.
+    /// How long the build may spend on tuning, which times several variants of each kernel on the default
+    /// queue. The context keeps the fastest for all later builds, and wnnContextGetCacheData() saves them.
+    /// Tuning does not change results.
     tuning_budget_ns: u64,
 }
 
@@ -279,8 +280,9 @@ pub fn copy(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok(copy)
 }
 
-/// Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediates exceed `maxTensorByteLength`, which
-/// the specification refuses. Inputs and outputs must still fit. The import of a model always allows that.
+/// Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediate values exceed
+/// `maxTensorByteLength`, which the specification forbids. Inputs and outputs must still fit. An imported
+/// model may always exceed it.
 #[repr(C)]
 pub struct WNNGraphBuilderLargeValues {
     chain: WNNChainedStruct,
@@ -419,7 +421,7 @@ pub unsafe extern "C" fn wnnGraphBuilderBuild(
     })
 }
 
-/// wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
+/// The asynchronous form of wnnGraphBuilderBuild(). wnnInstanceCancelFuture() stops the build.
 ///
 /// Ownership: the callback releases the graph.
 #[cfg_attr(codegen, timeline(context))]

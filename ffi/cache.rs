@@ -9,14 +9,14 @@ use crate::abi::{Extension, WNNChainedStruct, WNNSType, bytes, bytes_mut};
 use crate::builder::copy;
 use crate::context::WNNContext;
 
-/// Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
-/// the driver keep the pipelines that it compiles. A cache that is damaged, or is of another device or
-/// driver, is ignored with a warning in the log. It holds machine code, so take it only from a source
-/// that you trust.
+/// Extends @ref WNNContextOptions. Loads data that wnnContextGetCacheData() gave earlier, and makes the
+/// driver keep the pipelines that it compiles. A cache that is damaged, or comes from another device or
+/// driver, is ignored with a warning in the log. It holds machine code, so take it only from a source that
+/// you trust.
 #[repr(C)]
 pub struct WNNContextCache {
     chain: WNNChainedStruct,
-    /// The size is 0 the first time.
+    /// On the first run, when there is no cache yet, pass a size of 0.
     data: *const c_void,
     size: usize,
 }
@@ -33,9 +33,10 @@ impl WNNContextCache {
     }
 }
 
-/// Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
-/// the results of tuning, the verdicts on fast paths and, given @ref WNNContextCache, the pipelines of a
-/// Vulkan driver. A build on another thread can make it grow between two calls.
+/// Returns the size of the context's cache, and copies the cache to `data` if that size is at most
+/// `capacity`. The cache holds the results of tuning and of the checks of fast paths. If the context was
+/// created with a @ref WNNContextCache, it also holds a Vulkan driver's pipelines. A build on another thread
+/// can make it grow between two calls.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextGetCacheData(
     context: WNNContext,

@@ -107,8 +107,8 @@ pub type WNNUncapturedErrorCallback = Option<
 /// A callback for errors, which may run until the context and all that came from it are released.
 pub type WNNUncapturedErrorCallbackInfo = HandlerInfo<WNNUncapturedErrorCallback>;
 
-/// Says that a context is lost, and why. The message is valid during the call. If the status is not
-/// @ref WNNStatus_Success, the future ended first and the reason is `Undefined`.
+/// Reports that a context is lost, and why. The message is valid during the call. If the status is not
+/// @ref WNNStatus_Success, the future ended before any loss, and the reason is `Undefined`.
 pub type WNNLostCallback = Option<
     extern "C" fn(
         status: WNNStatus,
@@ -122,7 +122,7 @@ pub type WNNLostCallback = Option<
 /// The callback of wnnContextOnLost().
 pub type WNNLostCallbackInfo = CallbackInfo<WNNLostCallback>;
 
-/// `MLContextOptions`, and more.
+/// The specification's `MLContextOptions`, with the library's own options.
 #[cfg_attr(
     codegen,
     extensions(WNNContextRestrictions, WNNContextCache, WNNContextFastPaths, WNNContextBackend)
@@ -201,7 +201,7 @@ pub fn create_context(
     Ok(context)
 }
 
-/// Opens a device of the library's own: a GPU, or a software driver if there is none.
+/// Creates a context on a device that the library opens: a GPU, or a software driver if there is none.
 ///
 /// Errors: reported, and the result is `NULL`. With no adapter at all it is a
 /// @ref WNNStatus_NotSupportedError.
@@ -248,9 +248,9 @@ pub extern "C" fn wnnContextPushErrorScope(context: WNNContext, filter: Unchecke
 
 /// Closes this thread's innermost scope, and stores what it captured in `error`.
 ///
-/// Ownership: the message is valid until this thread is given another by this function or by
-/// wnnGetLastError().
-/// Errors: returned as the status. It is an error to have no scope, and none to have captured one.
+/// Ownership: the message is valid until this function or wnnGetLastError() returns another on this thread.
+/// Errors: returned as the status. It fails if no scope is open. An error that the scope captured does not
+/// make it fail.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<Out<WNNError>>) -> WNNStatus {
     context.call(|context| {
@@ -259,12 +259,13 @@ pub extern "C" fn wnnContextPopErrorScope(context: WNNContext, error: Nullable<O
     })
 }
 
-/// Loses the context and frees its memory. Pending reads and builds fail. Once this returns, the
+/// Marks the context as lost and frees its memory. Pending reads and builds fail. Once this returns, the
 /// library makes no further call on the device, and the remaining handles refuse all work.
 ///
 /// Ownership: unchanged. The handles still have to be released.
-/// Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
-/// buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
+/// Errors: returned as the status. With `onlyInFlush` of @ref WNNVulkanQueueAccess, the context cannot wait
+/// for your command buffers. The call then fails until every ticket is retired, and wnnContextFlush() has
+/// followed those that were retired as `Submitted`.
 #[cfg_attr(
     codegen,
     timeline(

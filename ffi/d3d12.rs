@@ -1,4 +1,4 @@
-//! Running on a Direct3D 12 device of the caller's. No Windows header is needed: interfaces are pointers, and enums and
+//! Running on the caller's Direct3D 12 device. No Windows header is needed: interfaces are pointers, and enums and
 //! flags have Direct3D's values. On other systems these functions report a @ref WNNStatus_NotSupportedError.
 
 use std::ffi::c_void;
@@ -19,7 +19,7 @@ use crate::vulkan::resources::import_options;
 use crate::webgpu::handle;
 
 c_enum! {
-    /// What compiles shaders for Direct3D 12.
+    /// A shader compiler for Direct3D 12.
     #[converts_to(HlslCompiler)]
     pub enum WNNHlslCompiler {
         /// `d3dcompiler_47.dll`, which is part of Windows. It has no subgroups, float16 or 64-bit integers.
@@ -29,14 +29,15 @@ c_enum! {
     }
 }
 
-/// Chooses the shader compiler of Direct3D 12, for the library's devices and the caller's. It extends
-/// @ref WNNInstanceDescriptor. An adapter that is left out is logged, with the reason.
+/// Extends @ref WNNInstanceDescriptor. Chooses the shader compiler for Direct3D 12, on both the library's
+/// devices and the caller's. An adapter that the compiler cannot serve is left out of the list, and the
+/// reason is logged.
 #[repr(C)]
 pub struct WNNInstanceHlsl {
     chain: WNNChainedStruct,
-    /// With `Undefined`, DXC for each adapter that it can serve, and FXC for the rest.
+    /// With `Undefined`, each adapter gets DXC if it can use it, and FXC otherwise.
     compiler: Unchecked<WNNHlslCompiler>,
-    /// The file of DXC. If it is empty, `dxcompiler.dll`, wherever Windows looks for it.
+    /// The path of DXC's library. If it is empty, Windows searches for `dxcompiler.dll`.
     dxc_path: WNNStringView,
 }
 
@@ -54,7 +55,8 @@ impl WNNInstanceHlsl {
     }
 }
 
-/// The compiler that the context uses. It is `Undefined` on any other API than Direct3D 12, and on a WebGPU host.
+/// The shader compiler that the context uses. It is `Undefined` on a WebGPU host, and on every API but
+/// Direct3D 12.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextGetHlslCompiler(context: WNNContext) -> Unchecked<WNNHlslCompiler> {
     context.call(|context| {
@@ -78,8 +80,9 @@ pub struct WNND3D12DeviceDescriptor {
 
 /// Creates a context on the caller's `ID3D12Device`. The options that choose an adapter have no effect.
 ///
-/// Ownership: the caller releases the result. It holds references to the device and the queue until it is destroyed or
-/// wholly released. That waits for all that has been submitted to the queue, the caller's work too.
+/// Ownership: the caller releases the result. The context holds references to the device and the queue until
+/// it is destroyed or its last reference is gone. It then waits for all work on the queue, including the
+/// caller's.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateD3D12Context(
     instance: WNNInstance,
@@ -106,12 +109,13 @@ pub struct WNND3D12BufferDescriptor {
     resource: *mut c_void,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the buffer.
+    /// Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses a buffer of the caller's, with its contents. It has no states to give, since Direct3D returns a buffer to `COMMON`
-/// after each `ExecuteCommandLists`. Imports of one resource are ordered and checked for overlap as one buffer.
+/// Wraps the caller's buffer, without a copy. No resource states are needed, since Direct3D returns a buffer
+/// to `COMMON` after each `ExecuteCommandLists`. Several imports of one resource count as one buffer, both
+/// for the order of work and for checks of overlap.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
 #[cfg_attr(codegen, timeline(context))]
@@ -137,25 +141,26 @@ pub extern "C" fn wnnContextImportD3D12Buffer(
 pub struct WNND3D12TextureDescriptor {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` and a format that
-    /// the device can store, it is written directly, and otherwise through a buffer.
+    /// An `ID3D12Resource` that is a 2D texture with one sample. It is written directly if it has the flag
+    /// `ALLOW_UNORDERED_ACCESS` and the device can store its format. Otherwise it is written by a copy from a
+    /// buffer.
     resource: *mut c_void,
-    /// The `DXGI_FORMAT` as which a typeless texture is used. With 0 it is the texture's own.
+    /// The `DXGI_FORMAT` in which to view a typeless texture. With 0, the texture's own format is used.
     format: u32,
     mip_level: u32,
     array_layer: u32,
     /// Its `D3D12_RESOURCE_STATES` at the start of every submit that uses it.
     state_before: u32,
-    /// Those in which every such submit leaves it.
+    /// Its `D3D12_RESOURCE_STATES` at the end of every such submit.
     state_after: u32,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the texture.
+    /// Runs once the imported texture is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses one mip level of one layer of a texture of the caller's. To use it between other states as well, import it again,
-/// and keep the two out of one submit.
+/// Wraps one mip level of one layer of the caller's texture. To use it with another `stateBefore` or
+/// `stateAfter`, import it again, and do not use both imports in one submit.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the resource.
 #[cfg_attr(codegen, timeline(context))]
@@ -181,10 +186,11 @@ pub extern "C" fn wnnContextImportD3D12Texture(
     })
 }
 
-/// The `ID3D12Resource` of a buffer on the caller's device. One of the library's allows unordered access.
+/// The `ID3D12Resource` of a buffer on the caller's device. A buffer that the library created allows
+/// unordered access.
 ///
-/// Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The library does not
-/// know of the caller's own work, so keep the buffer until that is done.
+/// Ownership: no reference is added. The result is valid until the buffer is destroyed or its last reference
+/// is gone. The library does not track the caller's own work, so keep the buffer until that work is done.
 /// Errors: reported, and the result is `NULL`.
 #[cfg_attr(
     codegen,
@@ -209,20 +215,20 @@ pub extern "C" fn wnnTensorGetD3D12Resource(tensor: WNNTensor) -> *mut c_void {
     tensor.call(|tensor| tensor.context.export_d3d12_buffer(tensor.buffer()))
 }
 
-/// A value of an `ID3D12Fence` of the caller's.
+/// The caller's `ID3D12Fence`, and a value to wait for or to signal.
 #[repr(C)]
 pub struct WNND3D12Fence {
     next_in_chain: Chain,
-    /// It has to live until the submit is done.
+    /// An `ID3D12Fence`, which must live until the submit is done.
     fence: *mut c_void,
     value: u64,
 }
 
-/// Orders a submit with the caller's work on other queues. It extends @ref WNNSubmitDescriptor.
+/// Extends @ref WNNSubmitDescriptor. Orders a submit with the caller's work on other queues.
 #[repr(C)]
 pub struct WNNSubmitD3D12Fences {
     chain: WNNChainedStruct,
-    /// The submit starts once they are reached. So does all later work of the `ID3D12CommandQueue`.
+    /// The submit, and all later work on the `ID3D12CommandQueue`, starts once these values are reached.
     waits: Array<WNND3D12Fence>,
     signals: Array<WNND3D12Fence>,
 }

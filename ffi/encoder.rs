@@ -11,8 +11,8 @@ use crate::tensor::WNNTensor;
 
 /// Records a pass. It is for one thread at a time, and different encoders record in parallel.
 ///
-/// Recording calls no driver. The pass keeps alive whatever it names, so the caller may release an
-/// object right after the call that recorded it. A call that is refused makes the whole pass invalid.
+/// Recording does not call the driver. The pass keeps alive every object that it uses, so the caller may
+/// release one right after the call that recorded it. A call that is refused makes the whole pass invalid.
 pub type WNNCommandEncoder = Handle<Child<Mutex<Option<CommandEncoder>>>>;
 
 /// A finished pass. It never changes, and can be submitted any number of times, from any thread.
@@ -123,7 +123,7 @@ pub extern "C" fn wnnCommandEncoderPopDebugGroup(encoder: WNNCommandEncoder) -> 
 #[repr(C)]
 pub struct WNNCommandBufferDescriptor {
     next_in_chain: Chain,
-    /// If it is empty, the command buffer has the encoder's.
+    /// If it is empty, the command buffer takes the encoder's label.
     label: WNNStringView,
 }
 

@@ -75,7 +75,7 @@ impl Outcome for WNNStatus {
 #[repr(C)]
 pub struct WNNError {
     pub status: WNNStatus,
-    /// For people: its wording may change.
+    /// Text for people to read. Its wording may change between versions.
     pub message: WNNStringView,
 }
 
@@ -90,7 +90,7 @@ impl WNNError {
         Self::new(result.as_ref().err())
     }
 
-    /// Keeps the message of `error` until this thread is lent another.
+    /// Keeps the message of `error` until the next call of this function on this thread.
     pub fn lend(error: Option<Error>) -> Self {
         let Self { status, message } = Self::new(error.as_ref());
         let kept = error.is_some() && LENT_ERROR.try_with(|lent| lent.replace(error)).is_ok();
@@ -138,8 +138,8 @@ pub fn write_to_stderr(level: LogLevel, text: &str) {
 
 /// Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
 ///
-/// Ownership: the message is valid until this thread is given another by this function or by
-/// wnnContextPopErrorScope().
+/// Ownership: the message is valid until this function or wnnContextPopErrorScope() returns another on this
+/// thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGetLastError() -> WNNError {
     WNNError::lend(take_last_error())

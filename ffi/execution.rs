@@ -1,4 +1,4 @@
-//! Executions, and scratch memory of the caller's.
+//! Executions, and the caller's scratch memory.
 
 use webnn_core::{Bindings, Buffer, Execution, ExecutionDescriptor, Result};
 
@@ -13,21 +13,22 @@ use crate::profile::WNNProfile;
 /// One inference that is spread over several passes: a graph, its tensors, its scratch memory and its
 /// next step. The result has the same bits as that of one dispatch, whatever runs in between.
 ///
-/// Passes take the steps in turn and have to be submitted in that order. After the last step the execution
-/// starts over. Inputs must keep their contents until then, and only then are the outputs complete.
+/// Each pass records the next steps, and the passes must be submitted in that order. After the last step the
+/// execution starts over. Inputs must keep their contents until then, and only then are the outputs complete.
 pub type WNNExecution = Handle<Child<Execution>>;
 
 impl Named for Execution {
     const NAME: &str = "execution";
 }
 
-/// Memory of the caller's for one block of a graph's scratch. It needs no initial contents, so graphs
+/// The caller's memory for one block of a graph's scratch memory. It needs no initial contents, so graphs
 /// that do not run at the same time can share it.
 #[repr(C)]
 pub struct WNNScratchBlock {
     next_in_chain: Chain,
     buffer: WNNBuffer,
-    /// A multiple of the context's `viewOffsetAlignment`, with wnnGraphGetScratchBlockSize() bytes after it.
+    /// A multiple of the context's `viewOffsetAlignment`. The buffer must have wnnGraphGetScratchBlockSize()
+    /// bytes from here on.
     offset: u64,
 }
 
@@ -58,7 +59,7 @@ pub struct WNNExecutionDescriptor {
     graph: WNNGraph,
     inputs: Array<WNNNamedTensor>,
     outputs: Array<WNNNamedTensor>,
-    /// One for each of the graph's blocks. With none, the execution allocates its own.
+    /// One for each of the graph's scratch blocks. With none, the execution allocates its own scratch memory.
     scratch_blocks: Array<WNNScratchBlock>,
     /// Receives the time of each step.
     profile: Nullable<WNNProfile>,
@@ -104,9 +105,9 @@ pub extern "C" fn wnnExecutionGetNextStep(execution: WNNExecution) -> usize {
     execution.call(|execution| Ok(execution.next_step()))
 }
 
-/// Divides the steps into `sliceCount` slices, or one for each step if there are fewer, so that the
-/// costliest slice costs as little as it can. `costs` is `NULL` for the graph's estimates, or has a number
-/// for each step in any unit, such as the times of a @ref WNNProfile.
+/// Divides the steps into `sliceCount` slices, so that the costliest slice costs as little as possible. With
+/// fewer steps than that, each step is a slice. `costs` has a number for each step in any unit, such as the
+/// times of a @ref WNNProfile. With `NULL`, the graph's estimates are used.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnExecutionSetSlices(
     execution: WNNExecution,
@@ -125,7 +126,7 @@ pub extern "C" fn wnnExecutionGetSliceCount(execution: WNNExecution) -> u32 {
     execution.call(|execution| Ok(execution.slice_ends().len() as u32))
 }
 
-/// The index of the step after the last one of a slice.
+/// The end of a slice: the index of its last step, plus 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnExecutionGetSliceEnd(execution: WNNExecution, index: u32) -> usize {
     execution.call(|execution| item(&execution.slice_ends(), index as usize, "slices").copied())

@@ -8,7 +8,8 @@ use crate::context::WNNContext;
 use crate::error::WNNStatus;
 
 c_enum! {
-    /// An optional instruction that makes kernels faster, if the device has it and gets it right.
+    /// An optional feature of a device that makes kernels faster. @ref WNNFastPathMode decides whether it is
+    /// used.
     pub enum WNNFastPath {
         /// Loads, stores and rounding of float16 by the device.
         NativeFloat16 = 1,
@@ -32,12 +33,13 @@ impl From<WNNFastPath> for FastPath {
 c_enum! {
     /// How far a context trusts the fast paths that its device offers.
     pub enum WNNFastPathMode {
-        /// The first build that would use one runs a small problem with it and without, and switches it off
-        /// if it is wrong or clearly slower.
+        /// The first build that would use a fast path runs a small test with and without it. The path is
+        /// switched off if its results are wrong or it is clearly slower.
         Checked = 1,
-        /// All are used, whatever a cache says of them.
+        /// Every available fast path is used without a check, even one that a cache has marked as wrong or
+        /// slower.
         Trusted = 2,
-        /// None is used.
+        /// No fast path is used.
         Off = 3,
     }
 }
@@ -52,7 +54,7 @@ impl From<WNNFastPathMode> for FastPathMode {
     }
 }
 
-/// Chained to @ref WNNContextOptions, says how far the context trusts its fast paths.
+/// Extends @ref WNNContextOptions. Sets how far the context trusts its fast paths.
 #[repr(C)]
 pub struct WNNContextFastPaths {
     chain: WNNChainedStruct,
@@ -74,17 +76,18 @@ impl WNNContextFastPaths {
 c_enum! {
     /// Whether a context uses a fast path, and if not, why.
     pub enum WNNFastPathState {
-        /// The device lacks it, its owner has not enabled it, or the context's @ref WNNDeviceClass has no use
-        /// for it.
+        /// The device lacks it, the caller did not enable it on the device, or the kernels for the context's
+        /// @ref WNNDeviceClass do not use it.
         Unavailable = 1,
         /// The mode is @ref WNNFastPathMode_Off.
         Off = 2,
-        /// No build has needed it yet, or the context cannot check it, and so does not use it.
+        /// It is not used until it is checked. Either no build has needed it yet, or the context cannot run
+        /// the check.
         Unchecked = 3,
         InUse = 4,
-        /// It gave other results than the plain path, or did not compile.
+        /// It is switched off, because its results differed from the plain kernel's or it did not compile.
         Wrong = 5,
-        /// It took clearly longer than the plain path.
+        /// It is switched off, because it was clearly slower than the plain kernel.
         Slower = 6,
     }
 }
@@ -107,7 +110,8 @@ impl From<FastPathState> for WNNFastPathState {
 pub struct WNNFastPathInfo {
     next_in_chain: Chain,
     state: Unchecked<WNNFastPathState>,
-    /// The side of the square matrices, for @ref WNNFastPath_MatrixUnits unless it is unavailable. Otherwise 0.
+    /// For @ref WNNFastPath_MatrixUnits, if the device has them, the number of rows and of columns of a
+    /// matrix. Otherwise 0.
     matrix_size: u32,
 }
 
@@ -128,11 +132,11 @@ pub extern "C" fn wnnContextGetFastPathInfo(
     })
 }
 
-/// Checks every fast path that is @ref WNNFastPathState_Unchecked, so that no build has to. The verdicts go to
+/// Checks every fast path that is @ref WNNFastPathState_Unchecked, so that no build has to. The results go to
 /// the log, and wnnContextGetCacheData() includes them.
 ///
-/// Errors: returned as the status. Switching a path off is none. If a path is left that the context cannot
-/// check, as on a WebGPU host whose events it may not process, it is a @ref WNNStatus_NotSupportedError.
+/// Errors: returned as the status. A path that fails its check is not an error. A path that cannot be checked
+/// is a @ref WNNStatus_NotSupportedError, as on a WebGPU host whose events the library may not process.
 #[cfg_attr(codegen, timeline(queue, "the default queue. The call waits for it"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCheckFastPaths(context: WNNContext) -> WNNStatus {

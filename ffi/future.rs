@@ -13,17 +13,17 @@ c_enum! {
     pub enum WNNCallbackMode {
         /// In wnnInstanceWaitAny() on that future.
         WaitAnyOnly = 1,
-        /// There, or in wnnInstanceProcessEvents().
+        /// In wnnInstanceWaitAny() on that future, or in wnnInstanceProcessEvents().
         AllowProcessEvents = 2,
         /// As soon as it can, on any thread, possibly before the call that starts the work returns.
         AllowSpontaneous = 3,
     }
 }
 
-/// Work that ends later. It needs no release.
+/// Identifies an asynchronous operation. It is a plain value, and is not released.
 ///
-/// A function given a `NULL` object or a wrong callback info reports the error and returns the id 0,
-/// and its callback never runs. Every other error goes to the callback.
+/// A function that is given a `NULL` object or an invalid callback info reports the error and returns the id
+/// 0, and its callback never runs. Every other error goes to the callback.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct WNNFuture {

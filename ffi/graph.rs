@@ -24,10 +24,11 @@ pub struct WNNPortInfo {
     next_in_chain: Chain,
     name: WNNStringView,
     data_type: Unchecked<WNNOperandDataType>,
-    /// The largest, if a dispatch gives its sizes. wnnGraphGetInputSize() and wnnGraphGetOutputSize() then say more.
+    /// If sizes vary between dispatches, the largest shape. wnnGraphGetInputSize() and
+    /// wnnGraphGetOutputSize() give the size of each axis as an expression.
     shape: WNNShape,
     byte_length: u64,
-    /// For either side of a state, the name of the other. Otherwise it is empty.
+    /// For the input of a state, the name of its output, and the reverse. Otherwise it is empty.
     state_name: WNNStringView,
 }
 
@@ -65,7 +66,7 @@ pub struct WNNNamedTensor {
 #[repr(C)]
 pub struct WNNDispatchOptions {
     next_in_chain: Chain,
-    /// One for each of the graph's blocks. With none, it runs in the scratch memory of the queue.
+    /// One for each of the graph's scratch blocks. With none, the graph runs in the queue's scratch memory.
     scratch_blocks: Array<WNNScratchBlock>,
     /// Receives the time of each step, at some cost in speed.
     profile: Nullable<WNNProfile>,

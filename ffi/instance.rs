@@ -161,8 +161,8 @@ pub unsafe extern "C" fn wnnInstanceWaitAny(
     })
 }
 
-/// Runs the callbacks of the complete futures whose mode allows it. It does not wait, unless
-/// @ref WNNInstanceThreads leaves it a build to run.
+/// Runs the callbacks of completed futures whose mode allows it. It does not wait for the device. With a
+/// @ref WNNInstanceThreads that has no `startJob`, it also runs pending builds, which can take long.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceProcessEvents(instance: WNNInstance) -> WNNStatus {
     instance.call(|instance| {

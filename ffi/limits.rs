@@ -12,10 +12,10 @@ use crate::context::WNNContext;
 use crate::error::WNNStatus;
 use crate::operators::enums::WNNInputOperandLayout;
 
-/// A 32-bit limit that restricts nothing.
+/// The value of a 32-bit limit that means "no limit".
 pub const WNN_LIMIT_U32_UNDEFINED: u32 = u32::MAX;
 
-/// A 64-bit limit that restricts nothing.
+/// The value of a 64-bit limit that means "no limit".
 pub const WNN_LIMIT_U64_UNDEFINED: u64 = u64::MAX;
 
 c_flags! {
@@ -69,8 +69,8 @@ c_enum! {
     }
 }
 
-/// Chained to @ref WNNContextOptions, makes a context use less than its adapter has, to test how a program
-/// fares on another device. No limit can be raised by it.
+/// Extends @ref WNNContextOptions. Lowers the context's limits and hides features, to test how a program runs
+/// on a weaker device. It cannot raise a limit.
 #[repr(C)]
 pub struct WNNContextRestrictions {
     chain: WNNChainedStruct,
@@ -87,7 +87,7 @@ pub struct WNNContextRestrictions {
     max_compute_workgroup_storage_size: u32,
     #[cfg_attr(codegen, default(WNN_LIMIT_U32_UNDEFINED))]
     max_compute_invocations_per_workgroup: u32,
-    /// The adapter's own if `Undefined`.
+    /// With `Undefined`, the adapter's own class.
     device_class: Unchecked<WNNDeviceClass>,
 }
 
@@ -130,13 +130,15 @@ pub struct WNNLimits {
     max_storage_buffers_per_shader_stage: u32,
     max_compute_workgroup_storage_size: u32,
     max_compute_invocations_per_workgroup: u32,
-    /// A view at a multiple of this is bound in place. Any other costs a copy on the device.
+    /// A view whose offset is a multiple of this is bound in place. Any other view costs a copy on the
+    /// device.
     view_offset_alignment: u32,
     device_class: Unchecked<WNNDeviceClass>,
     preferred_input_layout: Unchecked<WNNInputOperandLayout>,
 }
 
-/// `MLTensorLimits`: what one operand of one operator may be. The names are valid forever.
+/// `MLTensorLimits`: the data types and ranks that one operand of one operator may have. The names are static
+/// strings.
 #[repr(C)]
 pub struct WNNTensorLimits {
     next_in_chain: Chain,
@@ -233,7 +235,7 @@ pub extern "C" fn wnnContextGetOpSupportLimitCount(context: WNNContext) -> usize
     context.call(|_| Ok(operands().count()))
 }
 
-/// Gives one entry of `opSupportLimits`. Those of an operator are adjacent.
+/// Gives one entry of `opSupportLimits`. The entries of one operator are adjacent.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextGetOpSupportLimit(
     context: WNNContext,

@@ -6,7 +6,8 @@ use crate::abi::{Chain, Out, WNNStringView, item};
 use crate::error::WNNStatus;
 use crate::model::{WNNModel, with_importer};
 
-/// A model's own description. Its strings are valid as long as the model, and are empty where it has none.
+/// What a model's file says about the model. The strings are valid as long as the model, and empty if it
+/// omits them.
 #[repr(C)]
 pub struct WNNModelMetadata {
     next_in_chain: Chain,

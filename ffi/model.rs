@@ -69,13 +69,15 @@ impl Object for Model {
 #[repr(C)]
 pub struct WNNModelOptions {
     next_in_chain: Chain,
-    /// Where a model in memory has its external data, which is refused if this is empty. A model from a file
-    /// has it beside that file, and this must be empty.
+    /// For a model that is loaded from memory, the folder of its external data. If this is empty, external
+    /// data is refused. For a model that is loaded from a file this must be empty, since the data lies beside
+    /// that file.
     external_data_folder: WNNStringView,
 }
 
-/// Extends @ref WNNModelOptions. Makes the initializers of other models the new one's too, where it has none of the
-/// same name. The models share them in host memory, and so do the graphs that one context builds from them.
+/// Extends @ref WNNModelOptions. Lets the new model use the initializers of other models. An initializer of
+/// its own takes precedence over one of the same name. Shared initializers are stored once in host memory,
+/// and once on the device for each context.
 #[repr(C)]
 pub struct WNNModelSharedInitializers {
     chain: WNNChainedStruct,
@@ -125,7 +127,7 @@ impl WNNModelPortInfo {
 pub struct WNNNamedDimension {
     next_in_chain: Chain,
     name: WNNStringView,
-    /// An input that a size of 0 leaves without elements, such as an empty cache, is left out of the graph.
+    /// It may be 0. An input that then has no elements, such as an empty cache, is left out of the graph.
     size: u32,
 }
 
@@ -136,11 +138,13 @@ impl WNNNamedDimension {
     }
 }
 
-/// Extends @ref WNNImportOptions. Leaves the sizes of some free dimensions to each dispatch.
+/// Extends @ref WNNImportOptions. Gives some free dimensions an upper bound instead of a size, so that their
+/// sizes may vary between dispatches.
 #[repr(C)]
 pub struct WNNImportBounds {
     chain: WNNChainedStruct,
-    /// Where an input is given a shape, its size for such a dimension counts only if it is 0.
+    /// The dimensions and their bounds. If an entry of `inputs` gives a shape, its size for a bounded
+    /// dimension is ignored, unless that size is 0.
     bounds: Array<WNNDimension>,
 }
 
@@ -149,8 +153,8 @@ unsafe impl Extension for WNNImportBounds {
     const S_TYPE: WNNSType = WNNSType::ImportBounds;
 }
 
-/// What to use for one input of a model: an operand, a value, or else an input of the graph with a given
-/// shape. The shape sets the free dimensions that it has.
+/// What to use for one input of a model: an operand, a constant value, or else an input of the graph with a
+/// given shape. The shape also sets the sizes of the input's free dimensions.
 #[repr(C)]
 pub struct WNNModelInput {
     next_in_chain: Chain,
@@ -164,12 +168,12 @@ pub struct WNNModelInput {
     size: usize,
 }
 
-/// How one import sizes and connects a model.
+/// The options of an import: the sizes of the model's free dimensions, and what its inputs are connected to.
 #[cfg_attr(codegen, extensions(WNNImportBounds))]
 #[repr(C)]
 pub struct WNNImportOptions {
     next_in_chain: Chain,
-    /// Those that `inputs` imply need not be here.
+    /// The sizes of free dimensions. A dimension whose size follows from `inputs` may be left out.
     dimensions: Array<WNNNamedDimension>,
     /// An input that is not here becomes an input of the graph, under the model's name for it. An optional
     /// input that is not here keeps its default.
@@ -337,7 +341,7 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnxBorrowed(
     })
 }
 
-/// The number of inputs. Those that the model gives a value are not among them: see
+/// The number of required inputs. An input with a default value is optional: see
 /// wnnModelGetOptionalInputCount().
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetInputCount(model: WNNModel) -> usize {
@@ -356,8 +360,8 @@ pub extern "C" fn wnnModelGetInputDimensionName(model: WNNModel, index: usize, a
     model.call(|model| with_importer!(model.dimension_name(Side::Input, index, axis)))
 }
 
-/// The number of optional inputs: those that have an initializer, which is their value unless
-/// an import names them.
+/// The number of optional inputs. Each has an initializer as its default value, which is used unless the
+/// import lists the input in `inputs`.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOptionalInputCount(model: WNNModel) -> usize {
     model.call(|model| Ok(model.shapes[Side::OptionalInput as usize].len()))
@@ -373,8 +377,8 @@ pub extern "C" fn wnnModelGetOptionalInput(
     model.call(|model| with_importer!(model.describe(Side::OptionalInput, index, info.get("info")?)))
 }
 
-/// The name of a free dimension of an optional input, which only a shape for that input sets. It is empty
-/// for a fixed one.
+/// The name of a free dimension of an optional input, or an empty string for a fixed dimension. To set its
+/// size, give that input a shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOptionalInputDimensionName(
     model: WNNModel,
@@ -390,7 +394,7 @@ pub extern "C" fn wnnModelGetOutputCount(model: WNNModel) -> usize {
     model.call(|model| Ok(model.shapes[Side::Output as usize].len()))
 }
 
-/// Describes an output. Its operand, after an import, has the actual shape.
+/// Describes an output as the model declares it. After an import, the output's operand has the actual shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnModelGetOutput(model: WNNModel, index: usize, info: Out<WNNModelPortInfo>) -> WNNStatus {
     model.call(|model| with_importer!(model.describe(Side::Output, index, info.get("info")?)))
@@ -418,13 +422,13 @@ pub extern "C" fn wnnModelGetFreeDimensionName(model: WNNModel, index: usize) ->
     model.call(|model| Ok(WNNStringView::new(item(&model.free_dimensions, index, "free dimensions")?)))
 }
 
-/// Adds a model's operators to the builder. Operand `i` of the result is the output that
-/// wnnModelGetOutput() names for `i`, to be built or to be processed further. A warning is logged for an `If`
-/// that has a branch which cannot run at these sizes.
+/// Adds a model's operators to the builder. Operand `i` of the result is the model's output `i`, which you
+/// can build or pass to further operators. A warning is logged for an `If` with a branch that cannot run at
+/// these sizes.
 ///
-/// Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
-/// every kind of obstacle that can be found without the results of the refused nodes. The builder stays
-/// usable, but the names of the model's inputs may be taken.
+/// Errors: reported, and the list is invalid. One message lists every free dimension that has no size, and
+/// the nodes that cannot be imported. Nodes that depend on a refused node may have further problems. The
+/// builder stays usable, but may already have inputs with the model's names.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphBuilderImportModel(
     builder: WNNGraphBuilder,
@@ -458,8 +462,8 @@ pub extern "C" fn wnnGraphBuilderImportModel(
     list
 }
 
-/// Builds a model as it is: a builder, an import and a build in one call. The graph has the model's names for
-/// its inputs and outputs, and lacks any that has no elements.
+/// Builds a whole model: creates a builder, imports the model and builds its outputs, in one call. The
+/// graph's inputs and outputs have the model's names. Those that have no elements are left out.
 ///
 /// Errors: reported, and the result is `NULL`.
 #[cfg_attr(codegen, timeline(context, "The call waits until the graph is ready to be dispatched"))]

@@ -8,18 +8,19 @@ use crate::abi::{Extension, Handle, WNNChainedStruct, WNNSType, type_error};
 use crate::context::{Child, Named, WNNContext};
 use crate::error::WNNStatus;
 
-/// Lets any thread watch and stop the builds that are given it. It adds up their work.
+/// Reports the progress of builds, and cancels them, from any thread. Its counts are totals over all builds
+/// that use it.
 pub type WNNBuildMonitor = Handle<Child<BuildMonitor>>;
 
 impl Named for BuildMonitor {
     const NAME: &str = "buildMonitor";
 }
 
-/// Extends @ref WNNBuildOptions.
+/// Extends @ref WNNBuildOptions. Attaches a monitor to the build.
 #[repr(C)]
 pub struct WNNBuildMonitoring {
     chain: WNNChainedStruct,
-    /// Of the context that builds.
+    /// It must belong to the context that runs the build.
     pub monitor: WNNBuildMonitor,
 }
 
@@ -34,7 +35,8 @@ pub extern "C" fn wnnContextCreateBuildMonitor(context: WNNContext) -> WNNBuildM
     context.call(|context| Ok(Child::new(context, BuildMonitor::default())))
 }
 
-/// Makes the monitor's builds, later ones too, fail with @ref WNNStatus_Cancelled after the shaders in hand.
+/// Makes the builds that use the monitor, now or later, fail with @ref WNNStatus_Cancelled. Shaders that are
+/// being compiled are finished first.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBuildMonitorCancel(build_monitor: WNNBuildMonitor) -> WNNStatus {
     build_monitor.call(|monitor| {
@@ -43,13 +45,14 @@ pub extern "C" fn wnnBuildMonitorCancel(build_monitor: WNNBuildMonitor) -> WNNSt
     })
 }
 
-/// How many shaders the builds have so far found that they need and the context lacks.
+/// How many shaders the monitor's builds need to compile, as far as is known yet. Those that the context
+/// already has are not counted.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBuildMonitorGetNeededShaderCount(build_monitor: WNNBuildMonitor) -> usize {
     build_monitor.call(|monitor| Ok(monitor.needed_shaders() as usize))
 }
 
-/// How many of those the driver has compiled, which is where most of a build's time goes.
+/// How many of the needed shaders the driver has compiled. Compiling them takes most of a build's time.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBuildMonitorGetCompiledShaderCount(build_monitor: WNNBuildMonitor) -> usize {
     build_monitor.call(|monitor| Ok(monitor.compiled_shaders() as usize))

@@ -155,8 +155,8 @@ c_enum! {
     }
 }
 
-/// `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type that it
-/// meets, and may be infinite. With the type `Undefined` it is absent.
+/// `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type of the
+/// operand that it is used with, and may be infinite. With the type `Undefined` it is absent.
 #[repr(C)]
 pub struct WNNNumber {
     r#type: Unchecked<WNNNumberType>,
@@ -225,7 +225,8 @@ pub extern "C" fn wnnOperandListGetCount(operand_list: WNNOperandList) -> usize 
     operand_list.call(|list| list.read(Vec::len))
 }
 
-/// An operand of the list. An invalid list gives an invalid operand for any index, without a report.
+/// An operand of the list. For any index, an invalid list gives an invalid operand and reports no further
+/// error.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnOperandListGetOperand(operand_list: WNNOperandList, index: usize) -> WNNOperand {
     operand_list.call(|list| {

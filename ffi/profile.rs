@@ -8,8 +8,8 @@ use crate::error::{WNNError, WNNStatus};
 use crate::future::{CallbackInfo, WNNFuture};
 use crate::graph::WNNGraph;
 
-/// The time of the latest run of each step of a graph, in the dispatches and executions that name it.
-/// wnnGraphGetStep() says which operators a step is.
+/// Holds the device time of each step of a graph, from the latest dispatch or execution that used this
+/// profile. wnnGraphGetStep() gives the operators of each step.
 pub type WNNProfile = Handle<Child<Profile>>;
 
 impl Named for Profile {
@@ -93,7 +93,7 @@ pub unsafe extern "C" fn wnnContextReadProfile(
     })
 }
 
-/// wnnContextReadProfile() without the wait.
+/// The asynchronous form of wnnContextReadProfile().
 #[cfg_attr(codegen, timeline(queue, "the profile's queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadProfileAsync(

@@ -34,7 +34,8 @@ c_enum! {
     }
 }
 
-/// A value of another queue that has to be reached first. Its signal must have been submitted already.
+/// A value that another queue must reach before the submit starts. Its signal must have been submitted
+/// already.
 #[repr(C)]
 pub struct WNNSubmitWait {
     next_in_chain: Chain,
@@ -42,13 +43,14 @@ pub struct WNNSubmitWait {
     value: u64,
 }
 
-/// Hands a buffer or a texture of the submitting queue to another, which may use it once a chain of signals
-/// and waits, through any queues, leads there from this submit. Until then nobody may.
+/// Transfers a buffer or a texture from the submitting queue to another queue. That queue may use it once it
+/// has waited for a signal that follows this submit, directly or through other queues. Until then no queue
+/// may use it.
 #[repr(C)]
 pub struct WNNSubmitTransfer {
     next_in_chain: Chain,
     buffer: Nullable<WNNBuffer>,
-    /// In place of a buffer. Exactly one of the two is given.
+    /// Set either this or `buffer`, not both.
     texture: Nullable<WNNTexture>,
     destination: WNNQueue,
 }
@@ -73,7 +75,8 @@ pub struct WNNSubmitDescriptor {
     waits: Array<WNNSubmitWait>,
     command_buffers: Array<WNNCommandBuffer>,
     transfers: Array<WNNSubmitTransfer>,
-    /// The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal.
+    /// The value that the queue reaches after this submit. It must be above every earlier signal. With 0
+    /// there is no signal.
     signal_value: u64,
     #[cfg_attr(codegen, default(Block))]
     when_full: Unchecked<WNNWhenFull>,
@@ -98,7 +101,8 @@ pub extern "C" fn wnnQueueGetIndex(queue: WNNQueue) -> u32 {
     queue.call(|queue| Ok(queue.index() as u32))
 }
 
-/// Which hardware queue runs this one. Queues that share one take turns, and are validated all the same.
+/// The index of the hardware queue that runs this queue. Queues that share one take turns on it, but still
+/// need signals, waits and transfers between them.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnQueueGetHardwareIndex(queue: WNNQueue) -> u32 {
     queue.call(|queue| Ok(queue.hardware_queue() as u32))
@@ -228,9 +232,9 @@ pub extern "C" fn wnnQueueAwaitWorkDoneAsync(
     })
 }
 
-/// Gives the hardware queues all that is pending: writes, the zeros of new buffers and, if the context has its queues
-/// only in this call (@ref WNNVulkanQueueAccess), every submit, read and step of a build since the last one. With nothing
-/// pending it does not touch them.
+/// Submits all pending work to the hardware queues: writes, and the clearing of new buffers. With
+/// `onlyInFlush` of @ref WNNVulkanQueueAccess, that includes every submit, read and step of a build since the
+/// last flush. If nothing is pending, the queues are not touched.
 #[cfg_attr(codegen, timeline(queue, "every queue"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextFlush(context: WNNContext) -> WNNStatus {

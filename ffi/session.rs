@@ -17,12 +17,13 @@ use crate::model::{WNNModel, WNNModelPortInfo, with_importer};
 use crate::monitor::WNNBuildMonitor;
 use crate::tensor::WNNTensor;
 
-/// A model with up to eight graphs that have been built from it. Its first shapes get a fixed graph. Once sizes vary,
-/// a graph with bounds serves them, and the bounds grow geometrically. Where the model does not allow that, a warning
-/// is logged and each set of shapes gets a fixed graph. Any thread may use it.
+/// Runs a model on inputs of any size, and builds graphs as they are needed. The first shapes get a graph of
+/// fixed sizes. Once sizes vary, one graph with upper bounds serves them all, and is rebuilt with larger
+/// bounds when a size exceeds them. If the model does not allow bounds, a warning is logged and each set of
+/// shapes gets its own graph. The session keeps up to eight graphs. Any thread may use it.
 pub type WNNSession = Handle<Child<Session>>;
 
-/// The graph that a session has for some feeds, and the shapes that it gives for them.
+/// The graph that a session has chosen for a run, and the shapes of the outputs in that run.
 pub type WNNRunPlan = Handle<Child<RunPlan>>;
 
 pub struct Session {
@@ -44,30 +45,30 @@ impl Named for RunPlan {
     const NAME: &str = "runPlan";
 }
 
-/// What a run gives for one input of a model: a tensor, or else a shape and data. The contents are read only if they
-/// decide a shape or a branch.
+/// One input of a run: a tensor, or else a shape and data in host memory. The session reads the contents only
+/// if a shape or a branch of the model depends on them.
 #[repr(C)]
 pub struct WNNFeed {
     next_in_chain: Chain,
     name: WNNStringView,
     /// With a tensor, the members below must be empty.
     tensor: Nullable<WNNTensor>,
-    /// It may have no elements, as an empty cache does.
+    /// A size may be 0, as in an empty cache.
     shape: Array<u32>,
     data: *const c_void,
     /// The size of `data` in bytes.
     size: usize,
 }
 
-/// What one run gives and wants.
+/// The inputs of one run of a session, and the outputs to compute.
 #[repr(C)]
 pub struct WNNRunDescriptor {
     next_in_chain: Chain,
-    /// One for each input of the model, and for any of its optional inputs.
+    /// One for each required input of the model. Optional inputs may be added.
     feeds: Array<WNNFeed>,
-    /// The outputs that are wanted, or none for all. A build leaves out the others.
+    /// The outputs to compute, or an empty list for all of them. A new graph leaves out the others.
     output_names: Array<WNNStringView>,
-    /// For a build that these feeds call for.
+    /// Monitors the build, if this run needs one. It replaces a monitor in the session's build options.
     monitor: Nullable<WNNBuildMonitor>,
 }
 
@@ -97,8 +98,8 @@ impl WNNRunDescriptor {
     }
 }
 
-/// Creates a session, which keeps the model and builds nothing yet. The options are those of each build, and may have
-/// no states.
+/// Creates a session, which keeps the model alive and builds nothing yet. The options apply to each of its
+/// builds, and must have no states.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateSession(
     context: WNNContext,
@@ -118,7 +119,8 @@ pub extern "C" fn wnnContextCreateSession(
     })
 }
 
-/// Finds or builds the graph for the feeds. The caller then dispatches it.
+/// Finds or builds the graph for a run. It does not run the graph: get it with wnnRunPlanGetGraph() and
+/// dispatch it.
 ///
 /// Errors: reported, and the result is `NULL`. The session stays usable.
 #[cfg_attr(
@@ -139,7 +141,7 @@ pub extern "C" fn wnnSessionPrepare(session: WNNSession, descriptor: In<WNNRunDe
     })
 }
 
-/// Whether wnnSessionPrepare() would build for the feeds.
+/// Whether wnnSessionPrepare() would have to build a graph for this run.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnSessionNeedsBuild(session: WNNSession, descriptor: In<WNNRunDescriptor>) -> WNNBool {
     session.call(|session| {
@@ -162,8 +164,8 @@ pub extern "C" fn wnnRunPlanHasGraph(run_plan: WNNRunPlan) -> WNNBool {
     run_plan.call(|plan| Ok(plan.graph.is_some()))
 }
 
-/// The graph. It lacks the inputs that are unused or built in, and the inputs and outputs that have no elements. The
-/// session shares it, so do not destroy it.
+/// The graph to dispatch. It lacks the inputs that are unused or were built in as constants, and the inputs
+/// and outputs that have no elements. The session keeps using it, so release it but do not destroy it.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnRunPlanGetGraph(run_plan: WNNRunPlan) -> WNNGraph {
     run_plan.call(|plan| {
@@ -174,13 +176,14 @@ pub extern "C" fn wnnRunPlanGetGraph(run_plan: WNNRunPlan) -> WNNGraph {
     })
 }
 
-/// The number of outputs: those that are wanted, and any others that the graph has.
+/// The number of outputs: those that the run asked for, and any others that the graph computes.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnRunPlanGetOutputCount(run_plan: WNNRunPlan) -> usize {
     run_plan.call(|plan| with_importer!(Ok(plan.outputs.len())))
 }
 
-/// Describes an output, with its type and its shape for the plan's feeds. What it points to is valid as long as the plan.
+/// Describes an output, with its data type and its shape in this run. The strings and the shape are valid as
+/// long as the plan.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnRunPlanGetOutput(
     run_plan: WNNRunPlan,

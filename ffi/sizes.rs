@@ -10,13 +10,15 @@ use crate::graph::WNNGraph;
 use crate::model::WNNNamedDimension;
 use crate::operand::{WNNOperand, WNNOperandDataType};
 
-/// A dimension whose size each dispatch takes from its input tensors, or else a fixed one.
+/// One dimension of a shape. If it has a name, its size may vary, and each dispatch takes it from the input
+/// tensors.
 #[repr(C)]
 pub struct WNNDimension {
     next_in_chain: Chain,
-    /// Empty for a fixed dimension. Those of one name have one bound, and one size at a dispatch.
+    /// Empty for a fixed dimension. Dimensions with the same name must have the same `maxSize`, and the same
+    /// size at a dispatch.
     name: WNNStringView,
-    /// The size of a fixed dimension. Any other may be from 1 to this.
+    /// The size of a fixed dimension. The size of a named one may be from 1 to this bound.
     max_size: u32,
 }
 
@@ -27,7 +29,8 @@ impl WNNDimension {
     }
 }
 
-/// A data type and a shape whose sizes may vary. A tensor for it is tightly packed at its real shape.
+/// A data type and a shape whose sizes may vary. At a dispatch, the tensor has the actual shape and is
+/// tightly packed.
 #[repr(C)]
 pub struct WNNDynamicOperandDescriptor {
     next_in_chain: Chain,
@@ -35,8 +38,9 @@ pub struct WNNDynamicOperandDescriptor {
     shape: Array<WNNDimension>,
 }
 
-/// wnnGraphBuilderInput() with dimensions that may vary. The graph is compiled once, with memory for their bounds.
-/// For such an operand or port, a @ref WNNShape has the largest size of each axis.
+/// wnnGraphBuilderInput() with dimensions whose sizes may vary. The graph is compiled once, with enough
+/// memory for their bounds. For an operand, an input or an output whose sizes vary, a @ref WNNShape gives the
+/// largest shape.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphBuilderDynamicInput(
     builder: WNNGraphBuilder,
@@ -55,8 +59,8 @@ pub extern "C" fn wnnGraphBuilderDynamicInput(
     })
 }
 
-/// The size of an axis as text: a number, or an expression such as "height / 2", which
-/// wnnGraphBuilderDynamicReshape() describes. It is empty for an invalid operand.
+/// The size of an axis as text: a number, or an expression such as "height / 2" in the syntax of
+/// wnnGraphBuilderDynamicReshape(). It is empty for an invalid operand.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnOperandGetSize(operand: WNNOperand, axis: usize) -> WNNStringView {
     operand.call(|operand| match &operand.0 {
@@ -65,13 +69,13 @@ pub extern "C" fn wnnOperandGetSize(operand: WNNOperand, axis: usize) -> WNNStri
     })
 }
 
-/// The number of dimensions whose sizes a dispatch gives.
+/// The number of named dimensions, whose sizes may vary between dispatches.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphGetDimensionCount(graph: WNNGraph) -> usize {
     graph.call(|graph| Ok(graph.dimensions().len()))
 }
 
-/// Describes such a dimension. Its name is valid as long as the graph.
+/// Describes a named dimension. Its name is valid as long as the graph.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphGetDimension(
     graph: WNNGraph,
@@ -104,8 +108,8 @@ pub extern "C" fn wnnGraphGetOutputSize(graph: WNNGraph, index: usize, axis: usi
     })
 }
 
-/// Writes the shape that the tensor for an output must have, given the size of each dimension. `rank` must be the
-/// output's.
+/// Computes the shape that an output's tensor must have, given the size of each named dimension. `rank` must
+/// be the output's rank.
 ///
 /// Errors: reported. Sizes that a dispatch would refuse get the same message here.
 #[unsafe(no_mangle)]

@@ -10,8 +10,8 @@ use crate::context::{Child, Named, WNNContext};
 use crate::error::WNNStatus;
 use crate::model::{WNNImportOptions, WNNModel, with_importer};
 
-/// A verdict on each node of a model's main graph, for a caller who has another way to run some of them. A function
-/// or a subgraph counts as part of its node.
+/// Says for each node of a model's main graph whether it can be imported, so that the caller can run the
+/// other nodes elsewhere. A function or a subgraph counts as part of the node that uses it.
 pub type WNNModelSupport = Handle<Child<ModelSupport>>;
 
 pub struct ModelSupport {
@@ -27,11 +27,12 @@ c_enum! {
     /// Whether a node can be imported.
     pub enum WNNNodeVerdict {
         Supported = 1,
-        /// Nothing stands against it, but the shape of an input is not known.
+        /// No obstacle was found, but the shape of an input is not known, so the import may still refuse it.
         Undecided = 2,
-        /// It needs the elements of an input at import, usually for a shape, and they come only at run time.
+        /// The import needs the values of one of its inputs, usually for a shape, but they are known only at
+        /// run time.
         NeedsValue = 3,
-        /// For its operator, an attribute, a type, or its shapes.
+        /// Its operator, an attribute, a data type or its shapes are not supported.
         Unsupported = 4,
     }
 }
@@ -42,18 +43,19 @@ pub struct WNNNodeSupport {
     next_in_chain: Chain,
     /// The node's name, or else its first output's.
     name: WNNStringView,
-    /// With its domain, unless that is ONNX's own: "Conv", "com.microsoft.Attention".
+    /// The operator, with its domain unless that is ONNX's own: "Conv", "com.microsoft.Attention".
     operator_name: WNNStringView,
     verdict: Unchecked<WNNNodeVerdict>,
     /// Empty for a node that is supported or undecided.
     reason: WNNStringView,
 }
 
-/// Judges each node of a model, and builds nothing. Free dimensions need no size. Behind a node that is refused, the
-/// types and shapes are those that the model declares, as after ONNX's shape inference.
+/// Checks which nodes of a model can be imported, and builds nothing. Free dimensions need no size. The
+/// outputs of a refused node are taken to have the types and shapes that the model declares, so run ONNX's
+/// shape inference first to get verdicts on the nodes that follow it.
 ///
-/// Errors: reported, and the result is `NULL`, if the options do not fit the model, or if its opset or its size is
-/// beyond the importer.
+/// Errors: reported, and the result is `NULL`, if the options do not fit the model, if its opset is too new,
+/// or if it is too large to import.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCheckModel(
     context: WNNContext,

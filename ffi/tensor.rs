@@ -94,8 +94,8 @@ pub unsafe extern "C" fn wnnContextCreateConstantTensor(
     })
 }
 
-/// Creates a tensor over part of the buffer, which covers its byte length rounded up to 4. No use of it
-/// changes a byte outside that range. It is readable and writable if the buffer is.
+/// Creates a tensor that is a view of part of the buffer. The view covers its byte length rounded up to 4,
+/// and never changes a byte outside that range. It is readable or writable if the buffer is.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferCreateView(
     buffer: WNNBuffer,
@@ -147,7 +147,7 @@ pub unsafe extern "C" fn wnnContextReadTensor(
     context.call(|context| context.read_tensor(tensor.get("tensor")?, unsafe { bytes_mut(data, size) }?))
 }
 
-/// wnnContextReadTensor() without the wait.
+/// The asynchronous form of wnnContextReadTensor().
 #[cfg_attr(codegen, timeline(queue, "the queue that owns the tensor"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextReadTensorAsync(
@@ -216,8 +216,9 @@ pub extern "C" fn wnnTensorIsConstant(tensor: WNNTensor) -> WNNBool {
     tensor.call(|tensor| Ok(tensor.is_constant()))
 }
 
-/// Ends the tensor: pending reads fail, and a later use is refused. A buffer of its own is freed once the
-/// work that was submitted is done, while that of a view stays. Destroying it twice is no error.
+/// Destroys the tensor: pending reads fail, and any later use is refused. If the tensor has a buffer of its
+/// own, that is freed once the submitted work is done. The buffer of a view is not freed. Destroying it twice
+/// is no error.
 ///
 /// Ownership: unchanged. The handle still has to be released.
 #[cfg_attr(codegen, timeline(context))]

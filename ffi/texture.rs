@@ -1,4 +1,4 @@
-//! Textures of the caller's, and conversions between them and tensors.
+//! The caller's textures, and conversions between them and tensors.
 
 use webnn_core::{
     ChannelOrder, Conversion, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region,
@@ -16,7 +16,7 @@ use crate::operators::enums::WNNInputOperandLayout;
 use crate::tensor::WNNTensor;
 use crate::ycbcr::WNNConversionYcbcr;
 
-/// One mip level of one layer of a texture of the caller's. It belongs to one queue at a time.
+/// One mip level of one layer of the caller's texture. It belongs to one queue at a time.
 pub type WNNTexture = Handle<Child<Texture>>;
 
 /// A conversion between a region of a texture and an image in a tensor, ready to be recorded.
@@ -31,22 +31,23 @@ impl Named for Conversion {
 }
 
 c_enum! {
-    /// Which of the two a conversion writes.
+    /// Whether a conversion writes the tensor or the texture.
     #[mirrors(ConversionDirection)]
     pub enum WNNConversionDirection {
-        /// It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture
-        /// can be sampled, and has any format that is read as floats.
+        /// It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture must
+        /// allow sampling, and may have any format that is read as floats.
         TextureToTensor = 1,
         /// It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
-        /// tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a native
-        /// storage image. It is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8,
-        /// R16F or R32F, on Vulkan and Direct3D also R16 or RG16, or on Vulkan NV12 or P010.
+        /// tensor lacks are taken from (0, 0, 0, 1). The texture must be a copy destination or a native
+        /// storage image. Its format must be RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F,
+        /// RGBA32F, RG8, RG16F, R8, R16F or R32F. Vulkan and Direct3D also allow R16 and RG16, and Vulkan
+        /// allows NV12 and P010.
         TensorToTexture = 2,
     }
 }
 
 c_enum! {
-    /// How a conversion resizes. Pixels have their centres at halves.
+    /// How a conversion resizes. Pixel centres lie at half-integer coordinates.
     #[mirrors(Filter)]
     pub enum WNNFilterMode {
         Nearest = 1,
@@ -64,8 +65,8 @@ c_enum! {
 }
 
 c_enum! {
-    /// What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
-    /// of a texture are those that a shader would sample or output.
+    /// The sRGB transfer that a conversion applies to red, green and blue. It comes on top of the one that an
+    /// sRGB texture format applies when a shader samples or writes it.
     #[mirrors(Srgb)]
     pub enum WNNSrgbMode {
         Keep = 1,
@@ -91,15 +92,17 @@ impl WNNRegion {
     }
 }
 
-/// Extends @ref WNNConversionDescriptor, for a tensor that is larger than the picture, as when a network needs a
-/// multiple of 16.
+/// Extends @ref WNNConversionDescriptor. Converts only a region of the tensor. Use it when the tensor is
+/// larger than the picture, as when a network needs sizes that are multiples of 16.
 #[repr(C)]
 pub struct WNNConversionWindow<'a> {
     chain: WNNChainedStruct,
-    /// The part of the tensor's image to or from which the texture's region is resized. `NULL` is all of it.
+    /// The region of the tensor's image that corresponds to the texture's region. `NULL` means the whole
+    /// image.
     tensor_region: Option<&'a WNNRegion>,
-    /// For a conversion to a tensor: its pixels outside `tensorRegion` take the nearest inside, where otherwise they
-    /// keep their contents, and the texture's region may reach past its last texels, which then repeat.
+    /// Whether a conversion to a tensor pads by repeating the edges. If true, pixels outside `tensorRegion`
+    /// get the value of the nearest pixel inside, and the texture's region may extend past the texture, whose
+    /// last texels then repeat. If false, pixels outside `tensorRegion` keep their contents.
     clamp_edges: WNNBool,
 }
 
@@ -115,21 +118,22 @@ pub struct WNNConversionDescriptor<'a> {
     next_in_chain: Chain,
     label: WNNStringView,
     texture: WNNTexture,
-    /// Of float32, float16, or uint8 that stands for its value divided by 255. It has rank 4, or rank 3
-    /// without the batch.
+    /// Its data type is float32, float16 or uint8, where 255 stands for 1. It has rank 4, or rank 3 without
+    /// the batch.
     tensor: WNNTensor,
     #[cfg_attr(codegen, default(TextureToTensor))]
     direction: Unchecked<WNNConversionDirection>,
-    /// What is resized to or from the tensor's height and width. `NULL` is the whole texture.
+    /// The region of the texture that is resized to or from the tensor's height and width. `NULL` means the
+    /// whole texture.
     region: Option<&'a WNNRegion>,
     #[cfg_attr(codegen, default(Linear))]
     filter: Unchecked<WNNFilterMode>,
     #[cfg_attr(codegen, default(Nchw))]
     layout: Unchecked<WNNInputOperandLayout>,
     batch_index: u32,
-    /// The first of the tensor's channels that takes part. The others keep their contents.
+    /// The first of the tensor's channels to convert. Channels that are not converted keep their contents.
     channel_offset: u32,
-    /// Up to 4. With 0 it is as many as there are from the offset on.
+    /// How many channels to convert, up to 4. With 0, all from the offset on.
     channel_count: u32,
     #[cfg_attr(codegen, default(Rgba))]
     channel_order: Unchecked<WNNChannelOrder>,
@@ -223,7 +227,8 @@ pub extern "C" fn wnnTextureGetHeight(texture: WNNTexture) -> u32 {
     texture.call(|texture| Ok(texture.info().size[1]))
 }
 
-/// Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
+/// Releases the library's hold on the caller's texture once the submitted work is done. Any later use is
+/// refused.
 ///
 /// Ownership: unchanged. The handle still has to be released.
 #[cfg_attr(codegen, timeline(context))]

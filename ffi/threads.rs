@@ -8,27 +8,29 @@ use webnn_core::{Job, JobSystem, Result, Threading};
 use crate::abi::{Extension, Userdata, WNNChainedStruct, WNNSType, guard, type_error};
 use crate::error::WNNStatus;
 
-/// Does a job of the library's.
+/// Runs one of the library's jobs.
 pub type WNNJobFunction = Option<extern "C" fn(job: *mut c_void)>;
 
-/// Has `run(job)` called exactly once, soon, on a thread with a stack of 8 MiB. A job may take seconds and wait for the
-/// device, but it never waits for a job that has yet to start. The callback may run on any thread, and must neither run
-/// the job itself nor call the library.
+/// Schedules a job. Arrange for `run(job)` to be called exactly once, soon, on a thread with a stack of 8
+/// MiB. A job may take seconds and may wait for the device, but never waits for a job that has not started.
+/// This callback may be called on any thread. It must not run the job itself, or call the library.
 pub type WNNStartJobCallback =
     Option<extern "C" fn(run: WNNJobFunction, job: *mut c_void, userdata1: Userdata, userdata2: Userdata)>;
 
-/// Keeps the library from starting any thread. It extends @ref WNNInstanceDescriptor.
+/// Extends @ref WNNInstanceDescriptor. Stops the library from starting threads, and optionally gives it your
+/// job system.
 ///
-/// The library then notices that the device is done only inside the caller's calls, so call wnnInstanceProcessEvents()
-/// in each frame.
+/// The library then notices finished work only while you call it, so call wnnInstanceProcessEvents() in each
+/// frame.
 #[repr(C)]
 pub struct WNNInstanceThreads {
     chain: WNNChainedStruct,
-    /// Receives asynchronous builds and the compiling of shaders, until the instance and all that came from it are
-    /// released. With `NULL`, an asynchronous build runs inside wnnInstanceProcessEvents() or wnnInstanceWaitAny(), or
-    /// inside wnnContextFlush() if the context has its queues only there.
+    /// Schedules asynchronous builds and shader compilations. It may be called until the instance and all
+    /// objects made from it are released. With `NULL`, an asynchronous build runs inside
+    /// wnnInstanceProcessEvents() or wnnInstanceWaitAny(). On a context with `onlyInFlush` of
+    /// @ref WNNVulkanQueueAccess, it runs inside wnnContextFlush().
     start_job: WNNStartJobCallback,
-    /// How many jobs can run at once. With `startJob` it is at least 1.
+    /// How many jobs can run at once. It must be at least 1 if `startJob` is set.
     worker_count: u32,
     userdata1: Userdata,
     userdata2: Userdata,

@@ -1,4 +1,4 @@
-//! What is held for an encoder or a command buffer of the caller's.
+//! Tickets: what is kept alive for the caller's encoder or command buffer.
 
 use parking_lot::Mutex;
 use webnn_core::{Context, Error, ErrorKind, HostEncoder, Queue, Result, Ticket};
@@ -8,8 +8,8 @@ use crate::context::{Child, Named};
 use crate::encoder::WNNCommandBuffer;
 use crate::error::WNNStatus;
 
-/// Holds what was recorded into an encoder or a command buffer of the caller's, until the caller says what became of
-/// it. Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
+/// Keeps alive the resources that were recorded into the caller's encoder or command buffer, until
+/// wnnTicketRetire(). Releasing a ticket without retiring it counts as @ref WNNTicketOutcome_Submitted.
 pub type WNNTicket = Handle<Child<Mutex<Option<Ticket>>>>;
 
 impl Named for Mutex<Option<Ticket>> {
@@ -27,20 +27,20 @@ pub fn record(
 }
 
 c_enum! {
-    /// What became of an encoder or a command buffer of the caller's.
+    /// What became of the caller's encoder or command buffer.
     pub enum WNNTicketOutcome {
-        /// It has been submitted for the last time. The library submits a marker after it, and lets go of the resources
-        /// once that is done.
+        /// It has been submitted, and will not be submitted again. The library submits a marker after it, and
+        /// releases the resources once the device reaches that marker.
         Submitted = 1,
-        /// It never will be. The executions that it advanced start over.
+        /// It will never be submitted. Executions that had steps recorded into it start over.
         Abandoned = 2,
-        /// The device has finished with it, as the caller's fence shows, and it will not be submitted again. The
-        /// resources are let go at once, with no use of a queue.
+        /// The caller has seen the device finish it, as by a fence, and will not submit it again. The
+        /// resources are released at once, and no queue is used.
         Completed = 3,
     }
 }
 
-/// Says, once, what became of the recording.
+/// Tells the library what became of the recorded commands. A ticket can be retired only once.
 ///
 /// Ownership: unchanged. The handle still has to be released.
 #[cfg_attr(codegen, timeline(queue, "the queue that recorded"))]

@@ -12,13 +12,13 @@ c_enum! {
         Bt601 = 2,
         /// With non-constant luminance.
         Bt2020 = 3,
-        /// The channels are Y, Cb and Cr themselves, each from 0 to 1.
+        /// No matrix: the channels are Y, Cb and Cr themselves, each from 0 to 1.
         Raw = 4,
     }
 }
 
 c_enum! {
-    /// The codes that a video frame uses.
+    /// The range of values that the samples of a video frame use.
     #[converts_to(ColorRange)]
     pub enum WNNColorRange {
         /// Luma from 16 to 235 and chroma from 16 to 240, or four times those in 10 bits.
@@ -37,8 +37,8 @@ c_enum! {
     }
 }
 
-/// Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
-/// most HD video. Other formats ignore it.
+/// Extends @ref WNNConversionDescriptor. Describes the colours of an NV12 or P010 texture, which a conversion
+/// reads and writes as RGB. The defaults suit most HD video. It is ignored for other formats.
 #[repr(C)]
 pub struct WNNConversionYcbcr {
     chain: WNNChainedStruct,

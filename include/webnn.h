@@ -100,10 +100,10 @@ typedef uint32_t WNNBool;
 /** A timeout that never ends. */
 #define WNN_TIMEOUT_INFINITE (UINT64_MAX)
 
-/** A 32-bit limit that restricts nothing. */
+/** The value of a 32-bit limit that means "no limit". */
 #define WNN_LIMIT_U32_UNDEFINED (UINT32_MAX)
 
-/** A 64-bit limit that restricts nothing. */
+/** The value of a 64-bit limit that means "no limit". */
 #define WNN_LIMIT_U64_UNDEFINED (UINT64_MAX)
 
 /**
@@ -126,7 +126,10 @@ typedef struct WNNContextImpl *WNNContext;
 /** Builds one graph. It is for one thread at a time, and stays usable after a call that it refuses. */
 typedef struct WNNGraphBuilderImpl *WNNGraphBuilder;
 
-/** Lets any thread watch and stop the builds that are given it. It adds up their work. */
+/**
+ * Reports the progress of builds, and cancels them, from any thread. Its counts are totals over all builds
+ * that use it.
+ */
 typedef struct WNNBuildMonitorImpl *WNNBuildMonitor;
 
 /** A value in a graph that is being built. It keeps neither its builder nor any data alive. */
@@ -145,18 +148,19 @@ typedef struct WNNGraphImpl *WNNGraph;
 typedef struct WNNModelImpl *WNNModel;
 
 /**
- * A model with up to eight graphs that have been built from it. Its first shapes get a fixed graph. Once sizes vary,
- * a graph with bounds serves them, and the bounds grow geometrically. Where the model does not allow that, a warning
- * is logged and each set of shapes gets a fixed graph. Any thread may use it.
+ * Runs a model on inputs of any size, and builds graphs as they are needed. The first shapes get a graph of
+ * fixed sizes. Once sizes vary, one graph with upper bounds serves them all, and is rebuilt with larger
+ * bounds when a size exceeds them. If the model does not allow bounds, a warning is logged and each set of
+ * shapes gets its own graph. The session keeps up to eight graphs. Any thread may use it.
  */
 typedef struct WNNSessionImpl *WNNSession;
 
-/** The graph that a session has for some feeds, and the shapes that it gives for them. */
+/** The graph that a session has chosen for a run, and the shapes of the outputs in that run. */
 typedef struct WNNRunPlanImpl *WNNRunPlan;
 
 /**
- * A verdict on each node of a model's main graph, for a caller who has another way to run some of them. A function
- * or a subgraph counts as part of its node.
+ * Says for each node of a model's main graph whether it can be imported, so that the caller can run the
+ * other nodes elsewhere. A function or a subgraph counts as part of the node that uses it.
  */
 typedef struct WNNModelSupportImpl *WNNModelSupport;
 
@@ -169,8 +173,8 @@ typedef struct WNNTensorImpl *WNNTensor;
 /**
  * Records a pass. It is for one thread at a time, and different encoders record in parallel.
  *
- * Recording calls no driver. The pass keeps alive whatever it names, so the caller may release an
- * object right after the call that recorded it. A call that is refused makes the whole pass invalid.
+ * Recording does not call the driver. The pass keeps alive every object that it uses, so the caller may
+ * release one right after the call that recorded it. A call that is refused makes the whole pass invalid.
  */
 typedef struct WNNCommandEncoderImpl *WNNCommandEncoder;
 
@@ -188,26 +192,26 @@ typedef struct WNNQueueImpl *WNNQueue;
  * One inference that is spread over several passes: a graph, its tensors, its scratch memory and its
  * next step. The result has the same bits as that of one dispatch, whatever runs in between.
  *
- * Passes take the steps in turn and have to be submitted in that order. After the last step the execution
- * starts over. Inputs must keep their contents until then, and only then are the outputs complete.
+ * Each pass records the next steps, and the passes must be submitted in that order. After the last step the
+ * execution starts over. Inputs must keep their contents until then, and only then are the outputs complete.
  */
 typedef struct WNNExecutionImpl *WNNExecution;
 
 /**
- * The time of the latest run of each step of a graph, in the dispatches and executions that name it.
- * wnnGraphGetStep() says which operators a step is.
+ * Holds the device time of each step of a graph, from the latest dispatch or execution that used this
+ * profile. wnnGraphGetStep() gives the operators of each step.
  */
 typedef struct WNNProfileImpl *WNNProfile;
 
-/** One mip level of one layer of a texture of the caller's. It belongs to one queue at a time. */
+/** One mip level of one layer of the caller's texture. It belongs to one queue at a time. */
 typedef struct WNNTextureImpl *WNNTexture;
 
 /** A conversion between a region of a texture and an image in a tensor, ready to be recorded. */
 typedef struct WNNConversionImpl *WNNConversion;
 
 /**
- * Holds what was recorded into an encoder or a command buffer of the caller's, until the caller says what became of
- * it. Releasing a ticket that is not retired counts as @ref WNNTicketOutcome_Submitted.
+ * Keeps alive the resources that were recorded into the caller's encoder or command buffer, until
+ * wnnTicketRetire(). Releasing a ticket without retiring it counts as @ref WNNTicketOutcome_Submitted.
  */
 typedef struct WNNTicketImpl *WNNTicket;
 
@@ -255,7 +259,7 @@ static const WNNVulkanFeatures WNNVulkanFeatures_DebugUtils = 0x0000000000000010
 static const WNNVulkanFeatures WNNVulkanFeatures_ShaderIntegerDotProduct = 0x0000000000000020;
 /**
  * `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
- * `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+ * `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It is used only together with
  * `SubgroupSizeControl` and `ShaderFloat16`.
  */
 static const WNNVulkanFeatures WNNVulkanFeatures_CooperativeMatrix = 0x0000000000000040;
@@ -408,14 +412,17 @@ typedef enum WNNCallbackMode {
     WNNCallbackMode_Undefined = 0,
     /** In wnnInstanceWaitAny() on that future. */
     WNNCallbackMode_WaitAnyOnly = 1,
-    /** There, or in wnnInstanceProcessEvents(). */
+    /** In wnnInstanceWaitAny() on that future, or in wnnInstanceProcessEvents(). */
     WNNCallbackMode_AllowProcessEvents = 2,
     /** As soon as it can, on any thread, possibly before the call that starts the work returns. */
     WNNCallbackMode_AllowSpontaneous = 3,
     WNNCallbackMode_Force32 = 0x7FFFFFFF
 } WNNCallbackMode;
 
-/** An optional instruction that makes kernels faster, if the device has it and gets it right. */
+/**
+ * An optional feature of a device that makes kernels faster. @ref WNNFastPathMode decides whether it is
+ * used.
+ */
 typedef enum WNNFastPath {
     WNNFastPath_Undefined = 0,
     /** Loads, stores and rounding of float16 by the device. */
@@ -431,18 +438,21 @@ typedef enum WNNFastPath {
 typedef enum WNNFastPathState {
     WNNFastPathState_Undefined = 0,
     /**
-     * The device lacks it, its owner has not enabled it, or the context's @ref WNNDeviceClass has no use
-     * for it.
+     * The device lacks it, the caller did not enable it on the device, or the kernels for the context's
+     * @ref WNNDeviceClass do not use it.
      */
     WNNFastPathState_Unavailable = 1,
     /** The mode is @ref WNNFastPathMode_Off. */
     WNNFastPathState_Off = 2,
-    /** No build has needed it yet, or the context cannot check it, and so does not use it. */
+    /**
+     * It is not used until it is checked. Either no build has needed it yet, or the context cannot run
+     * the check.
+     */
     WNNFastPathState_Unchecked = 3,
     WNNFastPathState_InUse = 4,
-    /** It gave other results than the plain path, or did not compile. */
+    /** It is switched off, because its results differed from the plain kernel's or it did not compile. */
     WNNFastPathState_Wrong = 5,
-    /** It took clearly longer than the plain path. */
+    /** It is switched off, because it was clearly slower than the plain kernel. */
     WNNFastPathState_Slower = 6,
     WNNFastPathState_Force32 = 0x7FFFFFFF
 } WNNFastPathState;
@@ -481,25 +491,26 @@ typedef enum WNNOperandDataType {
     WNNOperandDataType_Force32 = 0x7FFFFFFF
 } WNNOperandDataType;
 
-/** Which of the two a conversion writes. */
+/** Whether a conversion writes the tensor or the texture. */
 typedef enum WNNConversionDirection {
     WNNConversionDirection_Undefined = 0,
     /**
-     * It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture
-     * can be sampled, and has any format that is read as floats.
+     * It resizes, applies `srgb`, orders the channels, then applies the colour matrix. The texture must
+     * allow sampling, and may have any format that is read as floats.
      */
     WNNConversionDirection_TextureToTensor = 1,
     /**
      * It resizes, applies the colour matrix, orders the channels, then applies `srgb`. Channels that the
-     * tensor does not give are those of (0, 0, 0, 1). The texture is the destination of a copy or a native
-     * storage image. It is RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F, RGBA32F, RG8, RG16F, R8,
-     * R16F or R32F, on Vulkan and Direct3D also R16 or RG16, or on Vulkan NV12 or P010.
+     * tensor lacks are taken from (0, 0, 0, 1). The texture must be a copy destination or a native
+     * storage image. Its format must be RGBA8 or BGRA8 (unorm or sRGB), RGB10A2, R11G11B10F, RGBA16F,
+     * RGBA32F, RG8, RG16F, R8, R16F or R32F. Vulkan and Direct3D also allow R16 and RG16, and Vulkan
+     * allows NV12 and P010.
      */
     WNNConversionDirection_TensorToTexture = 2,
     WNNConversionDirection_Force32 = 0x7FFFFFFF
 } WNNConversionDirection;
 
-/** How a conversion resizes. Pixels have their centres at halves. */
+/** How a conversion resizes. Pixel centres lie at half-integer coordinates. */
 typedef enum WNNFilterMode {
     WNNFilterMode_Undefined = 0,
     WNNFilterMode_Nearest = 1,
@@ -516,8 +527,8 @@ typedef enum WNNChannelOrder {
 } WNNChannelOrder;
 
 /**
- * What a conversion does to red, green and blue, besides what an sRGB format does itself. The colours
- * of a texture are those that a shader would sample or output.
+ * The sRGB transfer that a conversion applies to red, green and blue. It comes on top of the one that an
+ * sRGB texture format applies when a shader samples or writes it.
  */
 typedef enum WNNSrgbMode {
     WNNSrgbMode_Undefined = 0,
@@ -529,7 +540,7 @@ typedef enum WNNSrgbMode {
     WNNSrgbMode_Force32 = 0x7FFFFFFF
 } WNNSrgbMode;
 
-/** What compiles shaders for Direct3D 12. */
+/** A shader compiler for Direct3D 12. */
 typedef enum WNNHlslCompiler {
     WNNHlslCompiler_Undefined = 0,
     /** `d3dcompiler_47.dll`, which is part of Windows. It has no subgroups, float16 or 64-bit integers. */
@@ -652,11 +663,14 @@ typedef enum WNNLstmWeightLayout {
 typedef enum WNNNodeVerdict {
     WNNNodeVerdict_Undefined = 0,
     WNNNodeVerdict_Supported = 1,
-    /** Nothing stands against it, but the shape of an input is not known. */
+    /** No obstacle was found, but the shape of an input is not known, so the import may still refuse it. */
     WNNNodeVerdict_Undecided = 2,
-    /** It needs the elements of an input at import, usually for a shape, and they come only at run time. */
+    /**
+     * The import needs the values of one of its inputs, usually for a shape, but they are known only at
+     * run time.
+     */
     WNNNodeVerdict_NeedsValue = 3,
-    /** For its operator, an attribute, a type, or its shapes. */
+    /** Its operator, an attribute, a data type or its shapes are not supported. */
     WNNNodeVerdict_Unsupported = 4,
     WNNNodeVerdict_Force32 = 0x7FFFFFFF
 } WNNNodeVerdict;
@@ -671,19 +685,19 @@ typedef enum WNNWhenFull {
     WNNWhenFull_Force32 = 0x7FFFFFFF
 } WNNWhenFull;
 
-/** What became of an encoder or a command buffer of the caller's. */
+/** What became of the caller's encoder or command buffer. */
 typedef enum WNNTicketOutcome {
     WNNTicketOutcome_Undefined = 0,
     /**
-     * It has been submitted for the last time. The library submits a marker after it, and lets go of the resources
-     * once that is done.
+     * It has been submitted, and will not be submitted again. The library submits a marker after it, and
+     * releases the resources once the device reaches that marker.
      */
     WNNTicketOutcome_Submitted = 1,
-    /** It never will be. The executions that it advanced start over. */
+    /** It will never be submitted. Executions that had steps recorded into it start over. */
     WNNTicketOutcome_Abandoned = 2,
     /**
-     * The device has finished with it, as the caller's fence shows, and it will not be submitted again. The
-     * resources are let go at once, with no use of a queue.
+     * The caller has seen the device finish it, as by a fence, and will not submit it again. The
+     * resources are released at once, and no queue is used.
      */
     WNNTicketOutcome_Completed = 3,
     WNNTicketOutcome_Force32 = 0x7FFFFFFF
@@ -693,13 +707,16 @@ typedef enum WNNTicketOutcome {
 typedef enum WNNFastPathMode {
     WNNFastPathMode_Undefined = 0,
     /**
-     * The first build that would use one runs a small problem with it and without, and switches it off
-     * if it is wrong or clearly slower.
+     * The first build that would use a fast path runs a small test with and without it. The path is
+     * switched off if its results are wrong or it is clearly slower.
      */
     WNNFastPathMode_Checked = 1,
-    /** All are used, whatever a cache says of them. */
+    /**
+     * Every available fast path is used without a check, even one that a cache has marked as wrong or
+     * slower.
+     */
     WNNFastPathMode_Trusted = 2,
-    /** None is used. */
+    /** No fast path is used. */
     WNNFastPathMode_Off = 3,
     WNNFastPathMode_Force32 = 0x7FFFFFFF
 } WNNFastPathMode;
@@ -707,7 +724,7 @@ typedef enum WNNFastPathMode {
 /** The data types in which a graph is computed. */
 typedef enum WNNPrecision {
     WNNPrecision_Undefined = 0,
-    /** Those of its operands. */
+    /** The data types that its operands declare. */
     WNNPrecision_Declared = 1,
     /**
      * float16 for the weights and the activations of a float32 graph. Its inputs, outputs, statistics,
@@ -724,12 +741,12 @@ typedef enum WNNColorModel {
     WNNColorModel_Bt601 = 2,
     /** With non-constant luminance. */
     WNNColorModel_Bt2020 = 3,
-    /** The channels are Y, Cb and Cr themselves, each from 0 to 1. */
+    /** No matrix: the channels are Y, Cb and Cr themselves, each from 0 to 1. */
     WNNColorModel_Raw = 4,
     WNNColorModel_Force32 = 0x7FFFFFFF
 } WNNColorModel;
 
-/** The codes that a video frame uses. */
+/** The range of values that the samples of a video frame use. */
 typedef enum WNNColorRange {
     WNNColorRange_Undefined = 0,
     /** Luma from 16 to 235 and chroma from 16 to 240, or four times those in 10 bits. */
@@ -758,7 +775,7 @@ typedef enum WNNMemoryPurpose {
     WNNMemoryPurpose_Force32 = 0x7FFFFFFF
 } WNNMemoryPurpose;
 
-/** How a WebGPU host's WGSL spells matrices. No standard does yet. */
+/** The WGSL extension through which a WebGPU host offers matrix units. There is no standard one yet. */
 typedef enum WNNMatrixDialect {
     WNNMatrixDialect_Undefined = 0,
     /** `enable wgpu_cooperative_matrix`, with wgpu's feature `CooperativeMatrix`. */
@@ -791,7 +808,7 @@ typedef struct WNNStringView {
 /** An error, or @ref WNNStatus_Success with an empty message where there is none. */
 typedef struct WNNError {
     WNNStatus status;
-    /** For people: its wording may change. */
+    /** Text for people to read. Its wording may change between versions. */
     WNNStringView message;
 } WNNError;
 
@@ -885,11 +902,11 @@ typedef struct WNNVulkanRequirements {
     WNNChainedStruct *nextInChain;
     uint32_t minApiVersion;
     WNNVulkanFeatures requiredFeatures;
-    /** What makes graphs faster, and the physical device supports. */
+    /** The optional features that make graphs faster and that the physical device supports. */
     WNNVulkanFeatures preferredFeatures;
     size_t preferredExtensionCount;
     /**
-     * The names of the device extensions that the preferred features need, valid forever. The required
+     * The names of the device extensions that the preferred features need, as static strings. The required
      * features need none.
      */
     const char *const *preferredExtensions;
@@ -906,10 +923,10 @@ typedef struct WNNVulkanRequirements {
 })
 
 /**
- * Work that ends later. It needs no release.
+ * Identifies an asynchronous operation. It is a plain value, and is not released.
  *
- * A function given a `NULL` object or a wrong callback info reports the error and returns the id 0,
- * and its callback never runs. Every other error goes to the callback.
+ * A function that is given a `NULL` object or an invalid callback info reports the error and returns the id
+ * 0, and its callback never runs. Every other error goes to the callback.
  */
 typedef struct WNNFuture {
     uint64_t id;
@@ -955,7 +972,7 @@ typedef struct WNNUncapturedErrorCallbackInfo {
 })
 
 /**
- * `MLContextOptions`, and more.
+ * The specification's `MLContextOptions`, with the library's own options.
  *
  * Extensions: WNNContextRestrictions, WNNContextCache, WNNContextFastPaths, WNNContextBackend.
  */
@@ -999,8 +1016,9 @@ typedef struct WNNContextOptions {
 typedef struct WNNModelOptions {
     WNNChainedStruct *nextInChain;
     /**
-     * Where a model in memory has its external data, which is refused if this is empty. A model from a file
-     * has it beside that file, and this must be empty.
+     * For a model that is loaded from memory, the folder of its external data. If this is empty, external
+     * data is refused. For a model that is loaded from a file this must be empty, since the data lies beside
+     * that file.
      */
     WNNStringView externalDataFolder;
 } WNNModelOptions;
@@ -1073,18 +1091,18 @@ typedef struct WNNVulkanDeviceDescriptor {
     WNNVulkanAdapter adapter;
     /** A `VkDevice`. */
     void *device;
-    /** What the device and its instance were created with. The library uses nothing else. */
+    /** The features that are enabled on the device and its instance. The library uses no others. */
     WNNVulkanFeatures enabledFeatures;
     size_t queueCount;
-    /** At least one. The context's queue `i` runs on the entry `i` modulo their number. */
+    /** At least one. The context's queue `i` runs on `queues[i % queueCount]`. */
     const WNNVulkanQueue *queues;
     size_t sharedFamilyCount;
     /** The indices of other queue families that will use the library's buffers. */
     const uint32_t *sharedFamilies;
     /**
-     * Both or neither. They surround every use that the library makes of a `VkQueue`. Without them or
-     * @ref WNNVulkanQueueAccess, the caller must not use those queues while any thread is in a call of the library
-     * or a build is running.
+     * Set both callbacks or neither. The library calls them before and after every use of a `VkQueue`.
+     * Without them or `onlyInFlush` of @ref WNNVulkanQueueAccess, the caller must not use those queues while
+     * any thread is inside the library or a build is running.
      */
     WNNVulkanQueueCallback lockQueue;
     WNNVulkanQueueCallback unlockQueue;
@@ -1120,7 +1138,10 @@ typedef void *(*WNNWebGPUCreateBuffer)(void *device, WNNStringView label, uint64
 /** Creates a 2D view of one level of one layer, and of the depth if there is stencil too. */
 typedef void *(*WNNWebGPUCreateTextureView)(void *texture, uint32_t mipLevel, uint32_t arrayLayer);
 
-/** Also creates the module, whose entry point is `main`, and the layout of its one bind group. */
+/**
+ * Creates a compute pipeline, with its shader module and the layout of its one bind group. The entry point
+ * is `main`.
+ */
 typedef void *(*WNNWebGPUCreateComputePipeline)(void *device, WNNStringView label, WNNStringView wgsl, size_t bindingCount, const WNNWebGPUBindingType *bindings);
 
 /** An entry of a bind group: a range of a `WGPUBuffer`, or a `WGPUTextureView`. */
@@ -1202,10 +1223,10 @@ typedef void (*WNNWebGPUWriteBuffer)(void *device, void *buffer, uint64_t offset
 /** Submits to the device's queue. */
 typedef void (*WNNWebGPUSubmit)(void *device, void *commandBuffer);
 
-/** Takes the outcome of a call on the host, and frees the reply, which is its first argument. */
+/** Reports the outcome of an asynchronous call on the host. It frees the reply, which is its first argument. */
 typedef void (*WNNWebGPUReplyCallback)(void *reply, WNNBool failed, WNNStringView message);
 
-/** Where the outcome of an asynchronous call on the host goes, exactly once, on any thread. */
+/** Receives the outcome of an asynchronous call on the host. Call it exactly once, on any thread. */
 typedef struct WNNWebGPUReply {
     WNNWebGPUReplyCallback complete;
 } WNNWebGPUReply;
@@ -1237,8 +1258,9 @@ typedef void (*WNNWebGPUPopErrorScope)(void *device, WNNWebGPUReply *reply);
 typedef void (*WNNWebGPUProcessEvents)(void *instance);
 
 /**
- * The calls that the library makes on a WebGPU host, none of which may be `NULL`. An object that one
- * returns carries a reference. A program that includes `webnn_webgpu.h` has no need to look at them.
+ * The functions through which the library calls a WebGPU host. None may be `NULL`. The library owns a
+ * reference to each object that they return. `webnn_webgpu.h` provides this table, so most programs need not
+ * look at it.
  */
 typedef struct WNNWebGPUFunctions {
     WNNChainedStruct *nextInChain;
@@ -1310,23 +1332,24 @@ typedef struct WNNWebGPUFunctions {
  */
 typedef struct WNNWebGPUDeviceDescriptor {
     WNNChainedStruct *nextInChain;
-    /** It is copied. */
+    /** The table is copied. */
     const WNNWebGPUFunctions *functions;
     /** A `WGPUDevice`. */
     void *device;
     /**
-     * The device's `WGPUInstance`, to let the library call `wgpuInstanceProcessEvents`, which also runs the
-     * caller's callbacks. With `NULL` no call can wait for the device: use the `Async` forms, and process the
-     * host's events and then the library's.
+     * The device's `WGPUInstance`. It lets the library call `wgpuInstanceProcessEvents`, which also runs the
+     * caller's callbacks. With `NULL`, no call can wait for the device: use the `Async` functions, and
+     * process the host's events and then the library's.
      */
     void *instance;
     /**
-     * Whether the library's own threads may call the host. Otherwise it is called only inside the caller's
-     * calls on the context, its objects and its instance, except those that record a pass.
+     * Whether the library's own threads may call the host. If false, the host is called only while the
+     * caller is inside a function of the context, its objects or its instance. Functions that record a pass
+     * never call it.
      */
     WNNBool threadSafe;
     WNNStringView adapterName;
-    /** Chooses the kernels. Default: `WNNAdapterType_Unknown`. */
+    /** Decides whether the kernels are those for a GPU or for a software driver. Default: `WNNAdapterType_Unknown`. */
     WNNAdapterType adapterType;
     uint32_t vendorID;
     uint32_t deviceID;
@@ -1338,12 +1361,12 @@ typedef struct WNNWebGPUDeviceDescriptor {
     uint32_t maxStorageBuffersPerShaderStage;
     uint32_t maxComputeWorkgroupStorageSize;
     uint32_t maxComputeInvocationsPerWorkgroup;
-    /** What shaders may use. */
+    /** The optional features that are enabled on the device. */
     WNNFeatures features;
-    /** This and the next two count only with @ref WNNFeatures_Subgroups. */
+    /** This and the next two are read only with @ref WNNFeatures_Subgroups. */
     uint32_t subgroupMinSize;
     uint32_t subgroupMaxSize;
-    /** Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native. */
+    /** Whether shaders must say `enable subgroups`. The standard demands it, and wgpu-native does not. */
     WNNBool subgroupsDirective;
     /** Nanoseconds per tick of timestamp queries, or 0 if the device has none. */
     float timestampPeriod;
@@ -1373,7 +1396,7 @@ typedef struct WNNWebGPUDeviceDescriptor {
     /*.timestampPeriod=*/0 WNN_COMMA_ \
 })
 
-/** What an adapter is. Its strings are valid as long as the object that was asked. */
+/** Describes an adapter. Its strings are valid as long as the adapter or context that gave them. */
 typedef struct WNNAdapterInfo {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
@@ -1396,8 +1419,8 @@ typedef struct WNNAdapterInfo {
 })
 
 /**
- * Says that a context is lost, and why. The message is valid during the call. If the status is not
- * @ref WNNStatus_Success, the future ended first and the reason is `Undefined`.
+ * Reports that a context is lost, and why. The message is valid during the call. If the status is not
+ * @ref WNNStatus_Success, the future ended before any loss, and the reason is `Undefined`.
  */
 typedef void (*WNNLostCallback)(WNNStatus status, WNNLostReason reason, WNNStringView message, void *userdata1, void *userdata2);
 
@@ -1423,7 +1446,10 @@ typedef struct WNNLostCallbackInfo {
 typedef struct WNNFastPathInfo {
     WNNChainedStruct *nextInChain;
     WNNFastPathState state;
-    /** The side of the square matrices, for @ref WNNFastPath_MatrixUnits unless it is unavailable. Otherwise 0. */
+    /**
+     * For @ref WNNFastPath_MatrixUnits, if the device has them, the number of rows and of columns of a
+     * matrix. Otherwise 0.
+     */
     uint32_t matrixSize;
 } WNNFastPathInfo;
 
@@ -1445,7 +1471,10 @@ typedef struct WNNLimits {
     uint32_t maxStorageBuffersPerShaderStage;
     uint32_t maxComputeWorkgroupStorageSize;
     uint32_t maxComputeInvocationsPerWorkgroup;
-    /** A view at a multiple of this is bound in place. Any other costs a copy on the device. */
+    /**
+     * A view whose offset is a multiple of this is bound in place. Any other view costs a copy on the
+     * device.
+     */
     uint32_t viewOffsetAlignment;
     WNNDeviceClass deviceClass;
     WNNInputOperandLayout preferredInputLayout;
@@ -1465,7 +1494,10 @@ typedef struct WNNLimits {
     /*.preferredInputLayout=*/WNNInputOperandLayout_Undefined WNN_COMMA_ \
 })
 
-/** `MLTensorLimits`: what one operand of one operator may be. The names are valid forever. */
+/**
+ * `MLTensorLimits`: the data types and ranks that one operand of one operator may have. The names are static
+ * strings.
+ */
 typedef struct WNNTensorLimits {
     WNNChainedStruct *nextInChain;
     /** The specification's name, or empty for the graph's own `input`, `constant` and `output`. */
@@ -1533,13 +1565,16 @@ typedef struct WNNNamedTensor {
 })
 
 /**
- * Memory of the caller's for one block of a graph's scratch. It needs no initial contents, so graphs
+ * The caller's memory for one block of a graph's scratch memory. It needs no initial contents, so graphs
  * that do not run at the same time can share it.
  */
 typedef struct WNNScratchBlock {
     WNNChainedStruct *nextInChain;
     WNNBuffer buffer;
-    /** A multiple of the context's `viewOffsetAlignment`, with wnnGraphGetScratchBlockSize() bytes after it. */
+    /**
+     * A multiple of the context's `viewOffsetAlignment`. The buffer must have wnnGraphGetScratchBlockSize()
+     * bytes from here on.
+     */
     uint64_t offset;
 } WNNScratchBlock;
 
@@ -1554,7 +1589,7 @@ typedef struct WNNScratchBlock {
 typedef struct WNNDispatchOptions {
     WNNChainedStruct *nextInChain;
     size_t scratchBlockCount;
-    /** One for each of the graph's blocks. With none, it runs in the scratch memory of the queue. */
+    /** One for each of the graph's scratch blocks. With none, the graph runs in the queue's scratch memory. */
     const WNNScratchBlock *scratchBlocks;
     /** Receives the time of each step, at some cost in speed. */
     WNNProfile WNN_NULLABLE profile;
@@ -1572,7 +1607,7 @@ typedef struct WNNDispatchOptions {
 typedef struct WNNNamedDimension {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
-    /** An input that a size of 0 leaves without elements, such as an empty cache, is left out of the graph. */
+    /** It may be 0. An input that then has no elements, such as an empty cache, is left out of the graph. */
     uint32_t size;
 } WNNNamedDimension;
 
@@ -1584,8 +1619,8 @@ typedef struct WNNNamedDimension {
 })
 
 /**
- * What to use for one input of a model: an operand, a value, or else an input of the graph with a given
- * shape. The shape sets the free dimensions that it has.
+ * What to use for one input of a model: an operand, a constant value, or else an input of the graph with a
+ * given shape. The shape also sets the sizes of the input's free dimensions.
  */
 typedef struct WNNModelInput {
     WNNChainedStruct *nextInChain;
@@ -1612,14 +1647,14 @@ typedef struct WNNModelInput {
 })
 
 /**
- * How one import sizes and connects a model.
+ * The options of an import: the sizes of the model's free dimensions, and what its inputs are connected to.
  *
  * Extensions: WNNImportBounds.
  */
 typedef struct WNNImportOptions {
     WNNChainedStruct *nextInChain;
     size_t dimensionCount;
-    /** Those that `inputs` imply need not be here. */
+    /** The sizes of free dimensions. A dimension whose size follows from `inputs` may be left out. */
     const WNNNamedDimension *dimensions;
     size_t inputCount;
     /**
@@ -1639,8 +1674,8 @@ typedef struct WNNImportOptions {
 })
 
 /**
- * An input and an output, alike in data type and shape, to which a dispatch binds one tensor. Reads of
- * such a state see its value from before the dispatch.
+ * An input and an output with the same data type and shape, which share one tensor at a dispatch. The graph
+ * reads the value that the tensor had before the dispatch.
  */
 typedef struct WNNGraphState {
     WNNChainedStruct *nextInChain;
@@ -1664,7 +1699,7 @@ typedef struct WNNBuildOptions {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
     size_t stateCount;
-    /** What the graph updates in place. */
+    /** The pairs of an input and an output that the graph updates in place. */
     const WNNGraphState *states;
     /**
      * Into how many slices a @ref WNNExecution will divide the graph. Costly kernels become several steps
@@ -1672,14 +1707,14 @@ typedef struct WNNBuildOptions {
      */
     uint32_t sliceCount;
     /**
-     * Whether the graph will run only in executions or in scratch memory of the caller's, so that the
-     * build need not reserve any for the default queue.
+     * Whether the graph will run only in executions or in the caller's scratch memory. The build then
+     * reserves no scratch memory on the default queue.
      */
     WNNBool externalScratch;
     /**
-     * How long the build may spend on timing schedules for its kernels, on the default queue. The context
-     * keeps what it finds for all later builds, and wnnContextGetCacheData() gives it. Results are the
-     * same either way.
+     * How long the build may spend on tuning, which times several variants of each kernel on the default
+     * queue. The context keeps the fastest for all later builds, and wnnContextGetCacheData() saves them.
+     * Tuning does not change results.
      */
     uint64_t tuningBudgetNS;
 } WNNBuildOptions;
@@ -1809,7 +1844,7 @@ typedef struct WNNExecutionDescriptor {
     size_t outputCount;
     const WNNNamedTensor *outputs;
     size_t scratchBlockCount;
-    /** One for each of the graph's blocks. With none, the execution allocates its own. */
+    /** One for each of the graph's scratch blocks. With none, the execution allocates its own scratch memory. */
     const WNNScratchBlock *scratchBlocks;
     /** Receives the time of each step. */
     WNNProfile WNN_NULLABLE profile;
@@ -1892,22 +1927,25 @@ typedef struct WNNConversionDescriptor {
     WNNStringView label;
     WNNTexture texture;
     /**
-     * Of float32, float16, or uint8 that stands for its value divided by 255. It has rank 4, or rank 3
-     * without the batch.
+     * Its data type is float32, float16 or uint8, where 255 stands for 1. It has rank 4, or rank 3 without
+     * the batch.
      */
     WNNTensor tensor;
     /** Default: `WNNConversionDirection_TextureToTensor`. */
     WNNConversionDirection direction;
-    /** What is resized to or from the tensor's height and width. `NULL` is the whole texture. */
+    /**
+     * The region of the texture that is resized to or from the tensor's height and width. `NULL` means the
+     * whole texture.
+     */
     const WNNRegion *WNN_NULLABLE region;
     /** Default: `WNNFilterMode_Linear`. */
     WNNFilterMode filter;
     /** Default: `WNNInputOperandLayout_Nchw`. */
     WNNInputOperandLayout layout;
     uint32_t batchIndex;
-    /** The first of the tensor's channels that takes part. The others keep their contents. */
+    /** The first of the tensor's channels to convert. Channels that are not converted keep their contents. */
     uint32_t channelOffset;
-    /** Up to 4. With 0 it is as many as there are from the offset on. */
+    /** How many channels to convert, up to 4. With 0, all from the offset on. */
     uint32_t channelCount;
     /** Default: `WNNChannelOrder_RGBA`. */
     WNNChannelOrder channelOrder;
@@ -1945,7 +1983,7 @@ typedef struct WNND3D12BufferDescriptor {
     void *resource;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    /** Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNND3D12BufferDescriptor;
 
@@ -1963,21 +2001,22 @@ typedef struct WNND3D12TextureDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
     /**
-     * An `ID3D12Resource` that is a 2D texture with one sample. With the flag `ALLOW_UNORDERED_ACCESS` and a format that
-     * the device can store, it is written directly, and otherwise through a buffer.
+     * An `ID3D12Resource` that is a 2D texture with one sample. It is written directly if it has the flag
+     * `ALLOW_UNORDERED_ACCESS` and the device can store its format. Otherwise it is written by a copy from a
+     * buffer.
      */
     void *resource;
-    /** The `DXGI_FORMAT` as which a typeless texture is used. With 0 it is the texture's own. */
+    /** The `DXGI_FORMAT` in which to view a typeless texture. With 0, the texture's own format is used. */
     uint32_t format;
     uint32_t mipLevel;
     uint32_t arrayLayer;
     /** Its `D3D12_RESOURCE_STATES` at the start of every submit that uses it. */
     uint32_t stateBefore;
-    /** Those in which every such submit leaves it. */
+    /** Its `D3D12_RESOURCE_STATES` at the end of every such submit. */
     uint32_t stateAfter;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the texture. */
+    /** Runs once the imported texture is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNND3D12TextureDescriptor;
 
@@ -1999,7 +2038,7 @@ typedef struct WNND3D12TextureDescriptor {
 typedef struct WNNVulkanBufferDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
-    /** A `VkBuffer` that is bound to memory, and that the families of the queues which use it share. */
+    /** A `VkBuffer` that is bound to memory. It must be shared by the families of all queues that use it. */
     uint64_t buffer;
     /** The size that it was created with. */
     uint64_t size;
@@ -2010,7 +2049,7 @@ typedef struct WNNVulkanBufferDescriptor {
     uint32_t usage;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    /** Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNNVulkanBufferDescriptor;
 
@@ -2034,29 +2073,29 @@ typedef struct WNNVulkanImageDescriptor {
     WNNChainedStruct *nextInChain;
     WNNStringView label;
     /**
-     * A 2D `VkImage` with one sample, which is bound to memory, and which the families of the queues that
-     * use it share.
+     * A 2D `VkImage` with one sample that is bound to memory. It must be shared by the families of all
+     * queues that use it.
      */
     uint64_t image;
     /** Its `VkFormat`. An image of two planes needs `VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT`, unless it is only copied to. */
     uint32_t format;
-    /** Of mip level 0. */
+    /** The width of mip level 0. */
     uint32_t width;
     uint32_t height;
     /**
-     * Its `VkImageUsageFlags`, with `SAMPLED` to be read, and `STORAGE` or `TRANSFER_DST` to be written. A storage image
-     * is written directly, and any other through a buffer.
+     * Its `VkImageUsageFlags`. Reading needs `SAMPLED`, and writing needs `STORAGE` or `TRANSFER_DST`. A
+     * storage image is written directly, and any other by a copy from a buffer.
      */
     uint32_t usage;
     uint32_t mipLevel;
     uint32_t arrayLayer;
     /** Its `VkImageLayout` at the start of every submit or recording that uses it. `UNDEFINED` discards the contents. */
     uint32_t layoutBefore;
-    /** The `VkImageLayout` in which each of those leaves it. */
+    /** Its `VkImageLayout` at the end of every such submit or recording. */
     uint32_t layoutAfter;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the image. */
+    /** Runs once the imported image is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNNVulkanImageDescriptor;
 
@@ -2091,7 +2130,7 @@ typedef struct WNNWebGPUBufferDescriptor {
     uint64_t usage;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the buffer. */
+    /** Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNNWebGPUBufferDescriptor;
 
@@ -2112,9 +2151,9 @@ typedef struct WNNWebGPUTextureDescriptor {
     WNNStringView label;
     /** A 2D `WGPUTexture` with one sample. */
     void *texture;
-    /** `Undefined` for any other, which can only be read. */
+    /** `Undefined` for a format that the enum lacks. Such a texture can only be read. */
     WNNTextureFormat format;
-    /** Of mip level 0. */
+    /** The width of mip level 0. */
     uint32_t width;
     uint32_t height;
     /** Its `WGPUTextureUsage`, with `TextureBinding` to be read and `CopyDst` to be written. */
@@ -2123,7 +2162,7 @@ typedef struct WNNWebGPUTextureDescriptor {
     uint32_t arrayLayer;
     /** The queue that owns it at first. */
     uint32_t queueIndex;
-    /** Runs once the result is destroyed or wholly released, and no work uses the texture. */
+    /** Runs once the imported texture is destroyed or its last reference is gone, and no work uses it. */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNNWebGPUTextureDescriptor;
 
@@ -2160,8 +2199,8 @@ typedef struct WNNOperandDescriptor {
 })
 
 /**
- * `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type that it
- * meets, and may be infinite. With the type `Undefined` it is absent.
+ * `MLNumber`, made by @ref WNN_DOUBLE, @ref WNN_INT64 or @ref WNN_UINT64. It is cast to the data type of the
+ * operand that it is used with, and may be infinite. With the type `Undefined` it is absent.
  */
 typedef struct WNNNumber {
     WNNNumberType type;
@@ -2904,12 +2943,18 @@ typedef struct WNNCumulativeSumOptions {
     /*.reversed=*/WNN_FALSE WNN_COMMA_ \
 })
 
-/** A dimension whose size each dispatch takes from its input tensors, or else a fixed one. */
+/**
+ * One dimension of a shape. If it has a name, its size may vary, and each dispatch takes it from the input
+ * tensors.
+ */
 typedef struct WNNDimension {
     WNNChainedStruct *nextInChain;
-    /** Empty for a fixed dimension. Those of one name have one bound, and one size at a dispatch. */
+    /**
+     * Empty for a fixed dimension. Dimensions with the same name must have the same `maxSize`, and the same
+     * size at a dispatch.
+     */
     WNNStringView name;
-    /** The size of a fixed dimension. Any other may be from 1 to this. */
+    /** The size of a fixed dimension. The size of a named one may be from 1 to this bound. */
     uint32_t maxSize;
 } WNNDimension;
 
@@ -2920,7 +2965,10 @@ typedef struct WNNDimension {
     /*.maxSize=*/0 WNN_COMMA_ \
 })
 
-/** A data type and a shape whose sizes may vary. A tensor for it is tightly packed at its real shape. */
+/**
+ * A data type and a shape whose sizes may vary. At a dispatch, the tensor has the actual shape and is
+ * tightly packed.
+ */
 typedef struct WNNDynamicOperandDescriptor {
     WNNChainedStruct *nextInChain;
     WNNOperandDataType dataType;
@@ -2953,10 +3001,13 @@ typedef struct WNNPortInfo {
     WNNChainedStruct *nextInChain;
     WNNStringView name;
     WNNOperandDataType dataType;
-    /** The largest, if a dispatch gives its sizes. wnnGraphGetInputSize() and wnnGraphGetOutputSize() then say more. */
+    /**
+     * If sizes vary between dispatches, the largest shape. wnnGraphGetInputSize() and
+     * wnnGraphGetOutputSize() give the size of each axis as an expression.
+     */
     WNNShape shape;
     uint64_t byteLength;
-    /** For either side of a state, the name of the other. Otherwise it is empty. */
+    /** For the input of a state, the name of its output, and the reverse. Otherwise it is empty. */
     WNNStringView stateName;
 } WNNPortInfo;
 
@@ -3010,7 +3061,10 @@ typedef struct WNNModelPortInfo {
     /*.shape=*/WNN_SHAPE_INIT WNN_COMMA_ \
 })
 
-/** A model's own description. Its strings are valid as long as the model, and are empty where it has none. */
+/**
+ * What a model's file says about the model. The strings are valid as long as the model, and empty if it
+ * omits them.
+ */
 typedef struct WNNModelMetadata {
     WNNChainedStruct *nextInChain;
     WNNStringView producerName;
@@ -3049,8 +3103,8 @@ typedef struct WNNModelProperty {
 })
 
 /**
- * What a run gives for one input of a model: a tensor, or else a shape and data. The contents are read only if they
- * decide a shape or a branch.
+ * One input of a run: a tensor, or else a shape and data in host memory. The session reads the contents only
+ * if a shape or a branch of the model depends on them.
  */
 typedef struct WNNFeed {
     WNNChainedStruct *nextInChain;
@@ -3058,7 +3112,7 @@ typedef struct WNNFeed {
     /** With a tensor, the members below must be empty. */
     WNNTensor WNN_NULLABLE tensor;
     size_t rank;
-    /** It may have no elements, as an empty cache does. */
+    /** A size may be 0, as in an empty cache. */
     const uint32_t *shape;
     const void *data;
     /** The size of `data` in bytes. */
@@ -3076,16 +3130,16 @@ typedef struct WNNFeed {
     /*.size=*/0 WNN_COMMA_ \
 })
 
-/** What one run gives and wants. */
+/** The inputs of one run of a session, and the outputs to compute. */
 typedef struct WNNRunDescriptor {
     WNNChainedStruct *nextInChain;
     size_t feedCount;
-    /** One for each input of the model, and for any of its optional inputs. */
+    /** One for each required input of the model. Optional inputs may be added. */
     const WNNFeed *feeds;
     size_t outputNameCount;
-    /** The outputs that are wanted, or none for all. A build leaves out the others. */
+    /** The outputs to compute, or an empty list for all of them. A new graph leaves out the others. */
     const WNNStringView *outputNames;
-    /** For a build that these feeds call for. */
+    /** Monitors the build, if this run needs one. It replaces a monitor in the session's build options. */
     WNNBuildMonitor WNN_NULLABLE monitor;
 } WNNRunDescriptor;
 
@@ -3104,7 +3158,7 @@ typedef struct WNNNodeSupport {
     WNNChainedStruct *nextInChain;
     /** The node's name, or else its first output's. */
     WNNStringView name;
-    /** With its domain, unless that is ONNX's own: "Conv", "com.microsoft.Attention". */
+    /** The operator, with its domain unless that is ONNX's own: "Conv", "com.microsoft.Attention". */
     WNNStringView operatorName;
     WNNNodeVerdict verdict;
     /** Empty for a node that is supported or undecided. */
@@ -3144,7 +3198,7 @@ typedef struct WNNBufferViewDescriptor {
 /** The argument of wnnCommandEncoderFinish(). */
 typedef struct WNNCommandBufferDescriptor {
     WNNChainedStruct *nextInChain;
-    /** If it is empty, the command buffer has the encoder's. */
+    /** If it is empty, the command buffer takes the encoder's label. */
     WNNStringView label;
 } WNNCommandBufferDescriptor;
 
@@ -3154,7 +3208,10 @@ typedef struct WNNCommandBufferDescriptor {
     /*.label=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
 })
 
-/** A value of another queue that has to be reached first. Its signal must have been submitted already. */
+/**
+ * A value that another queue must reach before the submit starts. Its signal must have been submitted
+ * already.
+ */
 typedef struct WNNSubmitWait {
     WNNChainedStruct *nextInChain;
     WNNQueue queue;
@@ -3169,13 +3226,14 @@ typedef struct WNNSubmitWait {
 })
 
 /**
- * Hands a buffer or a texture of the submitting queue to another, which may use it once a chain of signals
- * and waits, through any queues, leads there from this submit. Until then nobody may.
+ * Transfers a buffer or a texture from the submitting queue to another queue. That queue may use it once it
+ * has waited for a signal that follows this submit, directly or through other queues. Until then no queue
+ * may use it.
  */
 typedef struct WNNSubmitTransfer {
     WNNChainedStruct *nextInChain;
     WNNBuffer WNN_NULLABLE buffer;
-    /** In place of a buffer. Exactly one of the two is given. */
+    /** Set either this or `buffer`, not both. */
     WNNTexture WNN_NULLABLE texture;
     WNNQueue destination;
 } WNNSubmitTransfer;
@@ -3201,7 +3259,10 @@ typedef struct WNNSubmitDescriptor {
     const WNNCommandBuffer *commandBuffers;
     size_t transferCount;
     const WNNSubmitTransfer *transfers;
-    /** The value that the queue reaches afterwards, above all that it has signalled. With 0 there is no signal. */
+    /**
+     * The value that the queue reaches after this submit. It must be above every earlier signal. With 0
+     * there is no signal.
+     */
     uint64_t signalValue;
     /** Default: `WNNWhenFull_Block`. */
     WNNWhenFull whenFull;
@@ -3241,31 +3302,33 @@ typedef struct WNNDoneCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** Does a job of the library's. */
+/** Runs one of the library's jobs. */
 typedef void (*WNNJobFunction)(void *job);
 
 /**
- * Has `run(job)` called exactly once, soon, on a thread with a stack of 8 MiB. A job may take seconds and wait for the
- * device, but it never waits for a job that has yet to start. The callback may run on any thread, and must neither run
- * the job itself nor call the library.
+ * Schedules a job. Arrange for `run(job)` to be called exactly once, soon, on a thread with a stack of 8
+ * MiB. A job may take seconds and may wait for the device, but never waits for a job that has not started.
+ * This callback may be called on any thread. It must not run the job itself, or call the library.
  */
 typedef void (*WNNStartJobCallback)(WNNJobFunction run, void *job, void *userdata1, void *userdata2);
 
 /**
- * Keeps the library from starting any thread. It extends @ref WNNInstanceDescriptor.
+ * Extends @ref WNNInstanceDescriptor. Stops the library from starting threads, and optionally gives it your
+ * job system.
  *
- * The library then notices that the device is done only inside the caller's calls, so call wnnInstanceProcessEvents()
- * in each frame.
+ * The library then notices finished work only while you call it, so call wnnInstanceProcessEvents() in each
+ * frame.
  */
 typedef struct WNNInstanceThreads {
     WNNChainedStruct chain;
     /**
-     * Receives asynchronous builds and the compiling of shaders, until the instance and all that came from it are
-     * released. With `NULL`, an asynchronous build runs inside wnnInstanceProcessEvents() or wnnInstanceWaitAny(), or
-     * inside wnnContextFlush() if the context has its queues only there.
+     * Schedules asynchronous builds and shader compilations. It may be called until the instance and all
+     * objects made from it are released. With `NULL`, an asynchronous build runs inside
+     * wnnInstanceProcessEvents() or wnnInstanceWaitAny(). On a context with `onlyInFlush` of
+     * @ref WNNVulkanQueueAccess, it runs inside wnnContextFlush().
      */
     WNNStartJobCallback startJob;
-    /** How many jobs can run at once. With `startJob` it is at least 1. */
+    /** How many jobs can run at once. It must be at least 1 if `startJob` is set. */
     uint32_t workerCount;
     void *userdata1;
     void *userdata2;
@@ -3280,10 +3343,13 @@ typedef struct WNNInstanceThreads {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** Limits the choice of an adapter to those of one API. It extends @ref WNNContextOptions, whose `adapter` overrides it. */
+/**
+ * Extends @ref WNNContextOptions. Limits the choice of an adapter to one graphics API. It is ignored if the
+ * options name an `adapter`.
+ */
 typedef struct WNNContextBackend {
     WNNChainedStruct chain;
-    /** `Undefined` allows any. */
+    /** With `Undefined`, any API may be chosen. */
     WNNBackendType backendType;
 } WNNContextBackend;
 
@@ -3294,14 +3360,14 @@ typedef struct WNNContextBackend {
 })
 
 /**
- * Chained to @ref WNNContextOptions, gives the context what wnnContextGetCacheData() gave earlier, and has
- * the driver keep the pipelines that it compiles. A cache that is damaged, or is of another device or
- * driver, is ignored with a warning in the log. It holds machine code, so take it only from a source
- * that you trust.
+ * Extends @ref WNNContextOptions. Loads data that wnnContextGetCacheData() gave earlier, and makes the
+ * driver keep the pipelines that it compiles. A cache that is damaged, or comes from another device or
+ * driver, is ignored with a warning in the log. It holds machine code, so take it only from a source that
+ * you trust.
  */
 typedef struct WNNContextCache {
     WNNChainedStruct chain;
-    /** The size is 0 the first time. */
+    /** On the first run, when there is no cache yet, pass a size of 0. */
     const void *data;
     size_t size;
 } WNNContextCache;
@@ -3313,7 +3379,7 @@ typedef struct WNNContextCache {
     /*.size=*/0 WNN_COMMA_ \
 })
 
-/** Chained to @ref WNNContextOptions, says how far the context trusts its fast paths. */
+/** Extends @ref WNNContextOptions. Sets how far the context trusts its fast paths. */
 typedef struct WNNContextFastPaths {
     WNNChainedStruct chain;
     /** Default: `WNNFastPathMode_Checked`. */
@@ -3327,8 +3393,8 @@ typedef struct WNNContextFastPaths {
 })
 
 /**
- * Chained to @ref WNNContextOptions, makes a context use less than its adapter has, to test how a program
- * fares on another device. No limit can be raised by it.
+ * Extends @ref WNNContextOptions. Lowers the context's limits and hides features, to test how a program runs
+ * on a weaker device. It cannot raise a limit.
  */
 typedef struct WNNContextRestrictions {
     WNNChainedStruct chain;
@@ -3345,7 +3411,7 @@ typedef struct WNNContextRestrictions {
     uint32_t maxComputeWorkgroupStorageSize;
     /** Default: `WNN_LIMIT_U32_UNDEFINED`. */
     uint32_t maxComputeInvocationsPerWorkgroup;
-    /** The adapter's own if `Undefined`. */
+    /** With `Undefined`, the adapter's own class. */
     WNNDeviceClass deviceClass;
 } WNNContextRestrictions;
 
@@ -3362,7 +3428,7 @@ typedef struct WNNContextRestrictions {
     /*.deviceClass=*/WNNDeviceClass_Undefined WNN_COMMA_ \
 })
 
-/** Chained to @ref WNNBuildOptions, lets the graph give up digits for speed and memory. */
+/** Extends @ref WNNBuildOptions. Lets the graph trade precision for speed and memory. */
 typedef struct WNNBuildPrecision {
     WNNChainedStruct chain;
     /** Default: `WNNPrecision_Declared`. */
@@ -3376,9 +3442,10 @@ typedef struct WNNBuildPrecision {
 })
 
 /**
- * Extends @ref WNNBuildOptions. Limits wnnGraphGetScratchSize(), by running chains of operators over bands of
- * their values. Results are those of the undivided graph, up to the order of sums. A budget that cannot be met
- * is an @ref WNNStatus_OperationError, whose message gives the least that would do.
+ * Extends @ref WNNBuildOptions. Limits the graph's scratch memory, which wnnGraphGetScratchSize() reports.
+ * To meet the limit, large intermediate values are computed in bands, one after another. That changes
+ * results only by the order of sums. If the limit cannot be met, the build fails with an
+ * @ref WNNStatus_OperationError, whose message gives the smallest limit that can.
  */
 typedef struct WNNBuildScratchBudget {
     WNNChainedStruct chain;
@@ -3392,12 +3459,12 @@ typedef struct WNNBuildScratchBudget {
     /*.maxSize=*/0 WNN_COMMA_ \
 })
 
-/** Extends @ref WNNBuildOptions. */
+/** Extends @ref WNNBuildOptions. Restricts the algorithms that a build may choose. */
 typedef struct WNNBuildAlgorithms {
     WNNChainedStruct chain;
     /**
-     * Rules out Winograd's method, by which a large or non-finite value reaches results beyond its receptive
-     * field.
+     * Whether each result of a convolution must depend only on its receptive field. This rules out
+     * Winograd's method, which can spread a large or non-finite input to neighbouring results.
      */
     WNNBool exactReceptiveFields;
 } WNNBuildAlgorithms;
@@ -3409,8 +3476,9 @@ typedef struct WNNBuildAlgorithms {
 })
 
 /**
- * Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediates exceed `maxTensorByteLength`, which
- * the specification refuses. Inputs and outputs must still fit. The import of a model always allows that.
+ * Extends @ref WNNGraphBuilderDescriptor. Lets constants and intermediate values exceed
+ * `maxTensorByteLength`, which the specification forbids. Inputs and outputs must still fit. An imported
+ * model may always exceed it.
  */
 typedef struct WNNGraphBuilderLargeValues {
     WNNChainedStruct chain;
@@ -3424,10 +3492,10 @@ typedef struct WNNGraphBuilderLargeValues {
     /*.enabled=*/WNN_TRUE WNN_COMMA_ \
 })
 
-/** Extends @ref WNNBuildOptions. */
+/** Extends @ref WNNBuildOptions. Attaches a monitor to the build. */
 typedef struct WNNBuildMonitoring {
     WNNChainedStruct chain;
-    /** Of the context that builds. */
+    /** It must belong to the context that runs the build. */
     WNNBuildMonitor monitor;
 } WNNBuildMonitoring;
 
@@ -3438,8 +3506,9 @@ typedef struct WNNBuildMonitoring {
 })
 
 /**
- * Extends @ref WNNModelOptions. Makes the initializers of other models the new one's too, where it has none of the
- * same name. The models share them in host memory, and so do the graphs that one context builds from them.
+ * Extends @ref WNNModelOptions. Lets the new model use the initializers of other models. An initializer of
+ * its own takes precedence over one of the same name. Shared initializers are stored once in host memory,
+ * and once on the device for each context.
  */
 typedef struct WNNModelSharedInitializers {
     WNNChainedStruct chain;
@@ -3454,11 +3523,17 @@ typedef struct WNNModelSharedInitializers {
     /*.models=*/NULL WNN_COMMA_ \
 })
 
-/** Extends @ref WNNImportOptions. Leaves the sizes of some free dimensions to each dispatch. */
+/**
+ * Extends @ref WNNImportOptions. Gives some free dimensions an upper bound instead of a size, so that their
+ * sizes may vary between dispatches.
+ */
 typedef struct WNNImportBounds {
     WNNChainedStruct chain;
     size_t boundCount;
-    /** Where an input is given a shape, its size for such a dimension counts only if it is 0. */
+    /**
+     * The dimensions and their bounds. If an entry of `inputs` gives a shape, its size for a bounded
+     * dimension is ignored, unless that size is 0.
+     */
     const WNNDimension *bounds;
 } WNNImportBounds;
 
@@ -3470,16 +3545,20 @@ typedef struct WNNImportBounds {
 })
 
 /**
- * Extends @ref WNNConversionDescriptor, for a tensor that is larger than the picture, as when a network needs a
- * multiple of 16.
+ * Extends @ref WNNConversionDescriptor. Converts only a region of the tensor. Use it when the tensor is
+ * larger than the picture, as when a network needs sizes that are multiples of 16.
  */
 typedef struct WNNConversionWindow {
     WNNChainedStruct chain;
-    /** The part of the tensor's image to or from which the texture's region is resized. `NULL` is all of it. */
+    /**
+     * The region of the tensor's image that corresponds to the texture's region. `NULL` means the whole
+     * image.
+     */
     const WNNRegion *WNN_NULLABLE tensorRegion;
     /**
-     * For a conversion to a tensor: its pixels outside `tensorRegion` take the nearest inside, where otherwise they
-     * keep their contents, and the texture's region may reach past its last texels, which then repeat.
+     * Whether a conversion to a tensor pads by repeating the edges. If true, pixels outside `tensorRegion`
+     * get the value of the nearest pixel inside, and the texture's region may extend past the texture, whose
+     * last texels then repeat. If false, pixels outside `tensorRegion` keep their contents.
      */
     WNNBool clampEdges;
 } WNNConversionWindow;
@@ -3492,8 +3571,8 @@ typedef struct WNNConversionWindow {
 })
 
 /**
- * Extends @ref WNNConversionDescriptor, for NV12 and P010, which are read and written as RGB. The defaults are those of
- * most HD video. Other formats ignore it.
+ * Extends @ref WNNConversionDescriptor. Describes the colours of an NV12 or P010 texture, which a conversion
+ * reads and writes as RGB. The defaults suit most HD video. It is ignored for other formats.
  */
 typedef struct WNNConversionYcbcr {
     WNNChainedStruct chain;
@@ -3514,14 +3593,15 @@ typedef struct WNNConversionYcbcr {
 })
 
 /**
- * Chooses the shader compiler of Direct3D 12, for the library's devices and the caller's. It extends
- * @ref WNNInstanceDescriptor. An adapter that is left out is logged, with the reason.
+ * Extends @ref WNNInstanceDescriptor. Chooses the shader compiler for Direct3D 12, on both the library's
+ * devices and the caller's. An adapter that the compiler cannot serve is left out of the list, and the
+ * reason is logged.
  */
 typedef struct WNNInstanceHlsl {
     WNNChainedStruct chain;
-    /** With `Undefined`, DXC for each adapter that it can serve, and FXC for the rest. */
+    /** With `Undefined`, each adapter gets DXC if it can use it, and FXC otherwise. */
     WNNHlslCompiler compiler;
-    /** The file of DXC. If it is empty, `dxcompiler.dll`, wherever Windows looks for it. */
+    /** The path of DXC's library. If it is empty, Windows searches for `dxcompiler.dll`. */
     WNNStringView dxcPath;
 } WNNInstanceHlsl;
 
@@ -3532,10 +3612,10 @@ typedef struct WNNInstanceHlsl {
     /*.dxcPath=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
 })
 
-/** A value of an `ID3D12Fence` of the caller's. */
+/** The caller's `ID3D12Fence`, and a value to wait for or to signal. */
 typedef struct WNND3D12Fence {
     WNNChainedStruct *nextInChain;
-    /** It has to live until the submit is done. */
+    /** An `ID3D12Fence`, which must live until the submit is done. */
     void *fence;
     uint64_t value;
 } WNND3D12Fence;
@@ -3547,11 +3627,11 @@ typedef struct WNND3D12Fence {
     /*.value=*/0 WNN_COMMA_ \
 })
 
-/** Orders a submit with the caller's work on other queues. It extends @ref WNNSubmitDescriptor. */
+/** Extends @ref WNNSubmitDescriptor. Orders a submit with the caller's work on other queues. */
 typedef struct WNNSubmitD3D12Fences {
     WNNChainedStruct chain;
     size_t waitCount;
-    /** The submit starts once they are reached. So does all later work of the `ID3D12CommandQueue`. */
+    /** The submit, and all later work on the `ID3D12CommandQueue`, starts once these values are reached. */
     const WNND3D12Fence *waits;
     size_t signalCount;
     const WNND3D12Fence *signals;
@@ -3566,7 +3646,7 @@ typedef struct WNNSubmitD3D12Fences {
     /*.signals=*/NULL WNN_COMMA_ \
 })
 
-/** A `VkBuffer` that the library needs. The host never maps it, so device-local memory is best. */
+/** Describes a `VkBuffer` that the library needs. The library never maps it, so device-local memory is best. */
 typedef struct WNNVulkanBufferRequest {
     WNNChainedStruct *nextInChain;
     /** A `VkBufferCreateInfo`. */
@@ -3601,17 +3681,21 @@ typedef struct WNNVulkanAllocation {
     /*.token=*/NULL WNN_COMMA_ \
 })
 
-/** Fills in `allocation`, or leaves its `buffer` 0 if there is no memory. The request is valid during the call. */
+/**
+ * Creates a buffer and fills in `allocation`. If there is no memory, leave its `buffer` 0. The request is
+ * valid during the call.
+ */
 typedef void (*WNNVulkanCreateBufferCallback)(const WNNVulkanBufferRequest *request, WNNVulkanAllocation *allocation, void *userdata1, void *userdata2);
 
-/** Frees a buffer that no work of the library's uses any more. */
+/** Frees a buffer. The library's work no longer uses it. */
 typedef void (*WNNVulkanDestroyBufferCallback)(const WNNVulkanAllocation *allocation, void *userdata1, void *userdata2);
 
 /**
- * Makes weights, scratch and tensors come from the caller. It extends @ref WNNVulkanDeviceDescriptor.
+ * Extends @ref WNNVulkanDeviceDescriptor. Makes the library get weights, scratch memory and tensors from
+ * your allocator.
  *
- * The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not call the
- * library. The staging memory of the host's reads and writes still comes from `vkAllocateMemory`.
+ * The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not
+ * call the library. Staging memory for reads and writes still comes from `vkAllocateMemory`.
  */
 typedef struct WNNVulkanAllocator {
     WNNChainedStruct chain;
@@ -3630,15 +3714,18 @@ typedef struct WNNVulkanAllocator {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** How the library gets at the caller's `VkQueue`s. It extends @ref WNNVulkanDeviceDescriptor. */
+/**
+ * Extends @ref WNNVulkanDeviceDescriptor. Says when the library may use the caller's `VkQueue`s, and how
+ * they were created.
+ */
 typedef struct WNNVulkanQueueAccess {
     WNNChainedStruct chain;
     /**
-     * Whether the library uses the queues only inside wnnContextFlush(). All its work then waits for that call,
-     * so a blocking build or read returns only once another thread has made it.
+     * Whether the library may use the queues only inside wnnContextFlush(). All its work then waits for that
+     * call, so a blocking build or read returns only after another thread has called wnnContextFlush().
      */
     WNNBool onlyInFlush;
-    /** The `VkDeviceQueueCreateFlags` with which they were created. */
+    /** The `VkDeviceQueueCreateFlags` with which the queues were created. */
     uint32_t createFlags;
 } WNNVulkanQueueAccess;
 
@@ -3650,14 +3737,14 @@ typedef struct WNNVulkanQueueAccess {
 })
 
 /**
- * For an NV12 or P010 frame that is kept in two images. It extends @ref WNNVulkanImageDescriptor, whose `image` is
- * then the luma, and whose `format` is that of the whole frame.
+ * Extends @ref WNNVulkanImageDescriptor. Gives the chroma image of an NV12 or P010 frame that is kept in two
+ * images. The descriptor's `image` is then the luma image, and its `format` is that of the whole frame.
  */
 typedef struct WNNVulkanChromaImage {
     WNNChainedStruct chain;
     /**
-     * A `VkImage` of `R8G8_UNORM` or `R16G16_UNORM`, with half the width and height, rounded up. Its usage and layouts
-     * are those of the luma.
+     * A `VkImage` of `R8G8_UNORM` or `R16G16_UNORM`, with half the width and height, rounded up. It must
+     * have the same usage and layouts as the luma image.
      */
     uint64_t image;
 } WNNVulkanChromaImage;
@@ -3668,10 +3755,10 @@ typedef struct WNNVulkanChromaImage {
     /*.image=*/0 WNN_COMMA_ \
 })
 
-/** A value of a timeline `VkSemaphore` of the caller's. */
+/** The caller's timeline `VkSemaphore`, and a value to wait for or to signal. */
 typedef struct WNNVulkanSemaphore {
     WNNChainedStruct *nextInChain;
-    /** It has to live until the submit is done. */
+    /** A `VkSemaphore`, which must live until the submit is done. */
     uint64_t semaphore;
     uint64_t value;
 } WNNVulkanSemaphore;
@@ -3683,11 +3770,11 @@ typedef struct WNNVulkanSemaphore {
     /*.value=*/0 WNN_COMMA_ \
 })
 
-/** Orders a submit with the caller's own work on the device. It extends @ref WNNSubmitDescriptor. */
+/** Extends @ref WNNSubmitDescriptor. Orders a submit with the caller's own work on the device. */
 typedef struct WNNSubmitVulkanSemaphores {
     WNNChainedStruct chain;
     size_t waitCount;
-    /** The submit starts once they are reached. So does all later work of its hardware queue. */
+    /** The submit, and all later work on its hardware queue, starts once these values are reached. */
     const WNNVulkanSemaphore *waits;
     size_t signalCount;
     const WNNVulkanSemaphore *signals;
@@ -3703,8 +3790,8 @@ typedef struct WNNSubmitVulkanSemaphores {
 })
 
 /**
- * Chained to @ref WNNWebGPUDeviceDescriptor, says which fast paths the device has besides native float16,
- * which follows @ref WNNFeatures_ShaderF16. Without it, the device has neither of these.
+ * Extends @ref WNNWebGPUDeviceDescriptor. Says whether the device has packed dot products and matrix units.
+ * Without this struct it has neither. Native float16 follows from @ref WNNFeatures_ShaderF16.
  */
 typedef struct WNNWebGPUFastPaths {
     WNNChainedStruct chain;
@@ -3714,11 +3801,14 @@ typedef struct WNNWebGPUFastPaths {
      */
     WNNBool packedDotProduct;
     /**
-     * `Undefined` if the device has no matrices. They need @ref WNNFeatures_ShaderF16 and
-     * @ref WNNFeatures_Subgroups too.
+     * `Undefined` if the device has no matrix units. They also need @ref WNNFeatures_ShaderF16 and
+     * @ref WNNFeatures_Subgroups.
      */
     WNNMatrixDialect matrixDialect;
-    /** 8 or 16: M, N and K of a configuration that multiplies float16 into float32. 0 without matrices. */
+    /**
+     * The M, N and K of a configuration that multiplies float16 matrices into float32: 8 or 16. It is 0
+     * without matrix units.
+     */
     uint32_t matrixSize;
 } WNNWebGPUFastPaths;
 
@@ -4399,8 +4489,8 @@ extern "C" {
 /**
  * Takes the latest error that a call reported on this thread. Calls that succeed leave it in place.
  *
- * - Ownership: the message is valid until this thread is given another by this function or by
- *   wnnContextPopErrorScope().
+ * - Ownership: the message is valid until this function or wnnContextPopErrorScope() returns another on this
+ *   thread.
  * - Errors: none.
  * - Timeline: content.
  */
@@ -4434,8 +4524,9 @@ WNN_EXPORT uint32_t wnnGetVersion(void);
 WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLABLE descriptor);
 
 /**
- * Requires Vulkan 1.2 and `TimelineSemaphore`, and prefers what it can of `SubgroupSizeControl`, `ShaderInt64` and
- * `ShaderFloat16`. That will never change. wnnGetVulkanRequirementsFor() asks for less and can use more.
+ * Gives a fixed set of requirements, which later versions will not change. It requires Vulkan 1.2 and
+ * `TimelineSemaphore`, and prefers `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16` where the device
+ * has them. New code should call wnnGetVulkanRequirementsFor(), which requires less and knows more features.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
@@ -4444,8 +4535,9 @@ WNN_EXPORT WNNInstance wnnCreateInstance(const WNNInstanceDescriptor *WNN_NULLAB
 WNN_EXPORT WNNStatus wnnGetVulkanRequirements(const WNNVulkanAdapter *adapter, WNNVulkanRequirements *requirements);
 
 /**
- * Says which of `knownFeatures` the library would like. It requires none, and Vulkan 1.1. Call it before
- * `vkCreateDevice`, and name the features that you know how to enable.
+ * Says what to enable on a device for the library. Call it before `vkCreateDevice`, and pass in
+ * `knownFeatures` the features that you are able to enable. The preferred features are chosen among those.
+ * It requires Vulkan 1.1, and no feature.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
@@ -4464,8 +4556,8 @@ WNN_EXPORT WNNStatus wnnGetVulkanRequirementsFor(const WNNVulkanAdapter *adapter
 WNN_EXPORT WNNStatus wnnInstanceWaitAny(WNNInstance instance, size_t futureCount, WNNFutureWaitInfo *futures, uint64_t timeoutNS);
 
 /**
- * Runs the callbacks of the complete futures whose mode allows it. It does not wait, unless
- * @ref WNNInstanceThreads leaves it a build to run.
+ * Runs the callbacks of completed futures whose mode allows it. It does not wait for the device. With a
+ * @ref WNNInstanceThreads that has no `startJob`, it also runs pending builds, which can take long.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -4502,7 +4594,7 @@ WNN_EXPORT size_t wnnInstanceGetAdapterCount(WNNInstance instance);
 WNN_EXPORT WNNAdapter wnnInstanceGetAdapter(WNNInstance instance, size_t index);
 
 /**
- * Opens a device of the library's own: a GPU, or a software driver if there is none.
+ * Creates a context on a device that the library opens: a GPU, or a software driver if there is none.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`. With no adapter at all it is a
@@ -4544,8 +4636,9 @@ WNN_EXPORT WNNModel wnnInstanceLoadOnnxBorrowed(WNNInstance instance, const void
 /**
  * Creates a context on the caller's `ID3D12Device`. The options that choose an adapter have no effect.
  *
- * - Ownership: the caller releases the result. It holds references to the device and the queue until it is destroyed or
- *   wholly released. That waits for all that has been submitted to the queue, the caller's work too.
+ * - Ownership: the caller releases the result. The context holds references to the device and the queue until
+ *   it is destroyed or its last reference is gone. It then waits for all work on the queue, including the
+ *   caller's.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -4554,8 +4647,8 @@ WNN_EXPORT WNNContext wnnInstanceCreateD3D12Context(WNNInstance instance, const 
 /**
  * Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
  *
- * - Ownership: the caller releases the result. The device stays the caller's. It, its instance and the
- *   userdata of the callbacks have to live until wnnContextDestroy() returns.
+ * - Ownership: the caller releases the result. The caller still owns the device. The device, its instance and
+ *   the userdata of the callbacks must live until wnnContextDestroy() returns.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -4564,8 +4657,8 @@ WNN_EXPORT WNNContext wnnInstanceCreateVulkanContext(WNNInstance instance, const
 /**
  * Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
  *
- * - Ownership: the caller releases the result. It holds a reference to the device, and to the instance if
- *   there is one, until it is destroyed or wholly released.
+ * - Ownership: the caller releases the result. The context holds a reference to the device, and to the
+ *   instance if there is one, until it is destroyed or its last reference is gone.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -4593,9 +4686,10 @@ WNN_EXPORT void wnnAdapterAddRef(WNNAdapter adapter);
 WNN_EXPORT void wnnAdapterRelease(WNNAdapter adapter);
 
 /**
- * Returns the size of the context's cache, and stores it in `data` if it is at most `capacity`. It has
- * the results of tuning, the verdicts on fast paths and, given @ref WNNContextCache, the pipelines of a
- * Vulkan driver. A build on another thread can make it grow between two calls.
+ * Returns the size of the context's cache, and copies the cache to `data` if that size is at most
+ * `capacity`. The cache holds the results of tuning and of the checks of fast paths. If the context was
+ * created with a @ref WNNContextCache, it also holds a Vulkan driver's pipelines. A build on another thread
+ * can make it grow between two calls.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -4643,20 +4737,21 @@ WNN_EXPORT WNNStatus wnnContextPushErrorScope(WNNContext context, WNNStatus filt
 /**
  * Closes this thread's innermost scope, and stores what it captured in `error`.
  *
- * - Ownership: the message is valid until this thread is given another by this function or by
- *   wnnGetLastError().
- * - Errors: returned as the status. It is an error to have no scope, and none to have captured one.
+ * - Ownership: the message is valid until this function or wnnGetLastError() returns another on this thread.
+ * - Errors: returned as the status. It fails if no scope is open. An error that the scope captured does not
+ *   make it fail.
  * - Timeline: content.
  */
 WNN_EXPORT WNNStatus wnnContextPopErrorScope(WNNContext context, WNNError *WNN_NULLABLE error);
 
 /**
- * Loses the context and frees its memory. Pending reads and builds fail. Once this returns, the
+ * Marks the context as lost and frees its memory. Pending reads and builds fail. Once this returns, the
  * library makes no further call on the device, and the remaining handles refuse all work.
  *
  * - Ownership: unchanged. The handles still have to be released.
- * - Errors: returned as the status. A context that has its queues only in wnnContextFlush() cannot wait for your command
- *   buffers, so it refuses until each ticket is retired, and flushed if that was as `Submitted`.
+ * - Errors: returned as the status. With `onlyInFlush` of @ref WNNVulkanQueueAccess, the context cannot wait
+ *   for your command buffers. The call then fails until every ticket is retired, and wnnContextFlush() has
+ *   followed those that were retired as `Submitted`.
  * - Timeline: context. The call waits for the work that was submitted, also that of tickets which are not
  *   retired.
  */
@@ -4690,12 +4785,12 @@ WNN_EXPORT WNNFuture wnnContextOnLost(WNNContext context, WNNLostCallbackInfo ca
 WNN_EXPORT WNNStatus wnnContextGetFastPathInfo(WNNContext context, WNNFastPath path, WNNFastPathInfo *info);
 
 /**
- * Checks every fast path that is @ref WNNFastPathState_Unchecked, so that no build has to. The verdicts go to
+ * Checks every fast path that is @ref WNNFastPathState_Unchecked, so that no build has to. The results go to
  * the log, and wnnContextGetCacheData() includes them.
  *
  * - Ownership: unchanged.
- * - Errors: returned as the status. Switching a path off is none. If a path is left that the context cannot
- *   check, as on a WebGPU host whose events it may not process, it is a @ref WNNStatus_NotSupportedError.
+ * - Errors: returned as the status. A path that fails its check is not an error. A path that cannot be checked
+ *   is a @ref WNNStatus_NotSupportedError, as on a WebGPU host whose events the library may not process.
  * - Timeline: the default queue. The call waits for it.
  */
 WNN_EXPORT WNNStatus wnnContextCheckFastPaths(WNNContext context);
@@ -4729,7 +4824,7 @@ WNN_EXPORT WNNStatus wnnContextFindOpSupportLimit(WNNContext context, WNNStringV
 WNN_EXPORT size_t wnnContextGetOpSupportLimitCount(WNNContext context);
 
 /**
- * Gives one entry of `opSupportLimits`. Those of an operator are adjacent.
+ * Gives one entry of `opSupportLimits`. The entries of one operator are adjacent.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -4774,8 +4869,8 @@ WNN_EXPORT WNNBuildMonitor wnnContextCreateBuildMonitor(WNNContext context);
 WNN_EXPORT WNNStatus wnnContextDispatch(WNNContext context, WNNGraph graph, size_t inputCount, const WNNNamedTensor *inputs, size_t outputCount, const WNNNamedTensor *outputs, const WNNDispatchOptions *WNN_NULLABLE options);
 
 /**
- * Builds a model as it is: a builder, an import and a build in one call. The graph has the model's names for
- * its inputs and outputs, and lacks any that has no elements.
+ * Builds a whole model: creates a builder, imports the model and builds its outputs, in one call. The
+ * graph's inputs and outputs have the model's names. Those that have no elements are left out.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -4784,8 +4879,8 @@ WNN_EXPORT WNNStatus wnnContextDispatch(WNNContext context, WNNGraph graph, size
 WNN_EXPORT WNNGraph wnnContextBuildModel(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE importOptions, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 /**
- * Creates a session, which keeps the model and builds nothing yet. The options are those of each build, and may have
- * no states.
+ * Creates a session, which keeps the model alive and builds nothing yet. The options apply to each of its
+ * builds, and must have no states.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -4794,12 +4889,13 @@ WNN_EXPORT WNNGraph wnnContextBuildModel(WNNContext context, WNNModel model, con
 WNN_EXPORT WNNSession wnnContextCreateSession(WNNContext context, WNNModel model, const WNNBuildOptions *WNN_NULLABLE buildOptions);
 
 /**
- * Judges each node of a model, and builds nothing. Free dimensions need no size. Behind a node that is refused, the
- * types and shapes are those that the model declares, as after ONNX's shape inference.
+ * Checks which nodes of a model can be imported, and builds nothing. Free dimensions need no size. The
+ * outputs of a refused node are taken to have the types and shapes that the model declares, so run ONNX's
+ * shape inference first to get verdicts on the nodes that follow it.
  *
  * - Ownership: the caller releases the result.
- * - Errors: reported, and the result is `NULL`, if the options do not fit the model, or if its opset or its size is
- *   beyond the importer.
+ * - Errors: reported, and the result is `NULL`, if the options do not fit the model, if its opset is too new,
+ *   or if it is too large to import.
  * - Timeline: content.
  */
 WNN_EXPORT WNNModelSupport wnnContextCheckModel(WNNContext context, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
@@ -4833,7 +4929,7 @@ WNN_EXPORT WNNStatus wnnContextWriteBuffer(WNNContext context, WNNBuffer buffer,
 WNN_EXPORT WNNStatus wnnContextReadBuffer(WNNContext context, WNNBuffer buffer, uint64_t offset, void *data, size_t size);
 
 /**
- * wnnContextReadBuffer() without the wait.
+ * The asynchronous form of wnnContextReadBuffer().
  *
  * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
@@ -4880,7 +4976,7 @@ WNN_EXPORT WNNStatus wnnContextWriteTensor(WNNContext context, WNNTensor tensor,
 WNN_EXPORT WNNStatus wnnContextReadTensor(WNNContext context, WNNTensor tensor, void *data, size_t size);
 
 /**
- * wnnContextReadTensor() without the wait.
+ * The asynchronous form of wnnContextReadTensor().
  *
  * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
@@ -4917,9 +5013,9 @@ WNN_EXPORT uint32_t wnnContextGetQueueCount(WNNContext context);
 WNN_EXPORT WNNQueue wnnContextGetQueue(WNNContext context, uint32_t index);
 
 /**
- * Gives the hardware queues all that is pending: writes, the zeros of new buffers and, if the context has its queues
- * only in this call (@ref WNNVulkanQueueAccess), every submit, read and step of a build since the last one. With nothing
- * pending it does not touch them.
+ * Submits all pending work to the hardware queues: writes, and the clearing of new buffers. With
+ * `onlyInFlush` of @ref WNNVulkanQueueAccess, that includes every submit, read and step of a build since the
+ * last flush. If nothing is pending, the queues are not touched.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -4957,7 +5053,7 @@ WNN_EXPORT WNNProfile wnnContextCreateProfile(WNNContext context, const WNNProfi
 WNN_EXPORT WNNStatus wnnContextReadProfile(WNNContext context, WNNProfile profile, size_t timeCount, WNNStepTime *times);
 
 /**
- * wnnContextReadProfile() without the wait.
+ * The asynchronous form of wnnContextReadProfile().
  *
  * - Ownership: the userdata must stay valid until the callback has run.
  * - Errors: passed to the callback.
@@ -4976,7 +5072,8 @@ WNN_EXPORT WNNFuture wnnContextReadProfileAsync(WNNContext context, WNNProfile p
 WNN_EXPORT WNNConversion wnnContextCreateConversion(WNNContext context, const WNNConversionDescriptor *descriptor);
 
 /**
- * The compiler that the context uses. It is `Undefined` on any other API than Direct3D 12, and on a WebGPU host.
+ * The shader compiler that the context uses. It is `Undefined` on a WebGPU host, and on every API but
+ * Direct3D 12.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -4985,8 +5082,9 @@ WNN_EXPORT WNNConversion wnnContextCreateConversion(WNNContext context, const WN
 WNN_EXPORT WNNHlslCompiler wnnContextGetHlslCompiler(WNNContext context);
 
 /**
- * Uses a buffer of the caller's, with its contents. It has no states to give, since Direct3D returns a buffer to `COMMON`
- * after each `ExecuteCommandLists`. Imports of one resource are ordered and checked for overlap as one buffer.
+ * Wraps the caller's buffer, without a copy. No resource states are needed, since Direct3D returns a buffer
+ * to `COMMON` after each `ExecuteCommandLists`. Several imports of one resource count as one buffer, both
+ * for the order of work and for checks of overlap.
  *
  * - Ownership: the caller releases the result, which holds a reference to the resource.
  * - Errors: reported, and the result is `NULL`.
@@ -4995,8 +5093,8 @@ WNN_EXPORT WNNHlslCompiler wnnContextGetHlslCompiler(WNNContext context);
 WNN_EXPORT WNNBuffer wnnContextImportD3D12Buffer(WNNContext context, const WNND3D12BufferDescriptor *descriptor);
 
 /**
- * Uses one mip level of one layer of a texture of the caller's. To use it between other states as well, import it again,
- * and keep the two out of one submit.
+ * Wraps one mip level of one layer of the caller's texture. To use it with another `stateBefore` or
+ * `stateAfter`, import it again, and do not use both imports in one submit.
  *
  * - Ownership: the caller releases the result, which holds a reference to the resource.
  * - Errors: reported, and the result is `NULL`.
@@ -5005,9 +5103,9 @@ WNN_EXPORT WNNBuffer wnnContextImportD3D12Buffer(WNNContext context, const WNND3
 WNN_EXPORT WNNTexture wnnContextImportD3D12Texture(WNNContext context, const WNND3D12TextureDescriptor *descriptor);
 
 /**
- * Uses a `VkBuffer` of the caller's, with its contents. Imports of one `VkBuffer` are ordered and checked for
- * overlap as one buffer, but each belongs to a queue of its own. Two `VkBuffer`s over the same memory are not
- * recognised: keep them out of one submit.
+ * Wraps the caller's `VkBuffer`, without a copy. Several imports of one `VkBuffer` count as one buffer, both
+ * for the order of work and for checks of overlap, but each import has its own owning queue. The library
+ * cannot tell that two `VkBuffer`s alias the same memory, so do not use both in one submit.
  *
  * - Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
  * - Errors: reported, and the result is `NULL`.
@@ -5016,8 +5114,9 @@ WNN_EXPORT WNNTexture wnnContextImportD3D12Texture(WNNContext context, const WNN
 WNN_EXPORT WNNBuffer wnnContextImportVulkanBuffer(WNNContext context, const WNNVulkanBufferDescriptor *descriptor);
 
 /**
- * Uses one mip level of one layer of a `VkImage` of the caller's. To use it between other layouts as well,
- * import it again, and keep the two out of one submit. One in which either is written is refused.
+ * Wraps one mip level of one layer of the caller's `VkImage`. To use it with another `layoutBefore` or
+ * `layoutAfter`, import it again, and do not use both imports in one submit. A submit that uses both and
+ * writes either is refused.
  *
  * - Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
  * - Errors: reported, and the result is `NULL`.
@@ -5036,8 +5135,8 @@ WNN_EXPORT WNNTexture wnnContextImportVulkanImage(WNNContext context, const WNNV
 WNN_EXPORT WNNStatus wnnContextLose(WNNContext context, WNNStringView message);
 
 /**
- * Uses a `WGPUBuffer` of the caller's, with its contents. Imports of one `WGPUBuffer` are checked for overlap
- * as one buffer.
+ * Wraps the caller's `WGPUBuffer`, without a copy. Several imports of one `WGPUBuffer` count as one buffer
+ * in checks of overlap.
  *
  * - Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
  * - Errors: reported, and the result is `NULL`.
@@ -5046,7 +5145,7 @@ WNN_EXPORT WNNStatus wnnContextLose(WNNContext context, WNNStringView message);
 WNN_EXPORT WNNBuffer wnnContextImportWebGPUBuffer(WNNContext context, const WNNWebGPUBufferDescriptor *descriptor);
 
 /**
- * Uses one mip level of one layer of a `WGPUTexture` of the caller's.
+ * Wraps one mip level of one layer of the caller's `WGPUTexture`.
  *
  * - Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
  * - Errors: reported, and the result is `NULL`.
@@ -5055,11 +5154,11 @@ WNN_EXPORT WNNBuffer wnnContextImportWebGPUBuffer(WNNContext context, const WNNW
 WNN_EXPORT WNNTexture wnnContextImportWebGPUTexture(WNNContext context, const WNNWebGPUTextureDescriptor *descriptor);
 
 /**
- * Records passes into a `WGPUCommandEncoder` of the caller's that has no pass open. The caller submits
- * its encoders in the order of these calls, and retires each ticket afterwards.
+ * Records passes into your `WGPUCommandEncoder`, which must have no pass open. Submit your encoders in the
+ * order of these calls, and retire each ticket afterwards.
  *
  * - Ownership: the caller releases the result.
- * - Errors: reported, and the result is `NULL`. The encoder is then as it was.
+ * - Errors: reported, and the result is `NULL`. Nothing is then recorded.
  * - Timeline: the default queue, at the caller's submit.
  */
 WNN_EXPORT WNNTicket wnnContextRecordWebGPUCommands(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
@@ -5128,7 +5227,7 @@ WNN_EXPORT WNNOperand wnnGraphBuilderConstantTensor(WNNGraphBuilder builder, WNN
 WNN_EXPORT WNNGraph wnnGraphBuilderBuild(WNNGraphBuilder builder, size_t outputCount, const WNNNamedOperand *outputs, const WNNBuildOptions *WNN_NULLABLE options);
 
 /**
- * wnnGraphBuilderBuild() on a thread of the library. wnnInstanceCancelFuture() stops it.
+ * The asynchronous form of wnnGraphBuilderBuild(). wnnInstanceCancelFuture() stops the build.
  *
  * - Ownership: the callback releases the graph.
  * - Errors: passed to the callback.
@@ -6044,21 +6143,22 @@ WNN_EXPORT WNNOperand wnnGraphBuilderCumulativeSum(WNNGraphBuilder builder, WNNO
 WNN_EXPORT WNNOperand wnnGraphBuilderSoftmax(WNNGraphBuilder builder, WNNOperand input, uint32_t axis, const WNNOperatorOptions *WNN_NULLABLE options);
 
 /**
- * Adds a model's operators to the builder. Operand `i` of the result is the output that
- * wnnModelGetOutput() names for `i`, to be built or to be processed further. A warning is logged for an `If`
- * that has a branch which cannot run at these sizes.
+ * Adds a model's operators to the builder. Operand `i` of the result is the model's output `i`, which you
+ * can build or pass to further operators. A warning is logged for an `If` with a branch that cannot run at
+ * these sizes.
  *
  * - Ownership: the caller releases the result.
- * - Errors: reported, and the list is invalid. One message lists every free dimension that has no size and
- *   every kind of obstacle that can be found without the results of the refused nodes. The builder stays
- *   usable, but the names of the model's inputs may be taken.
+ * - Errors: reported, and the list is invalid. One message lists every free dimension that has no size, and
+ *   the nodes that cannot be imported. Nodes that depend on a refused node may have further problems. The
+ *   builder stays usable, but may already have inputs with the model's names.
  * - Timeline: content.
  */
 WNN_EXPORT WNNOperandList wnnGraphBuilderImportModel(WNNGraphBuilder builder, WNNModel model, const WNNImportOptions *WNN_NULLABLE options);
 
 /**
- * wnnGraphBuilderInput() with dimensions that may vary. The graph is compiled once, with memory for their bounds.
- * For such an operand or port, a @ref WNNShape has the largest size of each axis.
+ * wnnGraphBuilderInput() with dimensions whose sizes may vary. The graph is compiled once, with enough
+ * memory for their bounds. For an operand, an input or an output whose sizes vary, a @ref WNNShape gives the
+ * largest shape.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is invalid.
@@ -6073,7 +6173,8 @@ WNN_EXPORT void wnnGraphBuilderAddRef(WNNGraphBuilder graphBuilder);
 WNN_EXPORT void wnnGraphBuilderRelease(WNNGraphBuilder graphBuilder);
 
 /**
- * Makes the monitor's builds, later ones too, fail with @ref WNNStatus_Cancelled after the shaders in hand.
+ * Makes the builds that use the monitor, now or later, fail with @ref WNNStatus_Cancelled. Shaders that are
+ * being compiled are finished first.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -6082,7 +6183,8 @@ WNN_EXPORT void wnnGraphBuilderRelease(WNNGraphBuilder graphBuilder);
 WNN_EXPORT WNNStatus wnnBuildMonitorCancel(WNNBuildMonitor buildMonitor);
 
 /**
- * How many shaders the builds have so far found that they need and the context lacks.
+ * How many shaders the monitor's builds need to compile, as far as is known yet. Those that the context
+ * already has are not counted.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6091,7 +6193,7 @@ WNN_EXPORT WNNStatus wnnBuildMonitorCancel(WNNBuildMonitor buildMonitor);
 WNN_EXPORT size_t wnnBuildMonitorGetNeededShaderCount(WNNBuildMonitor buildMonitor);
 
 /**
- * How many of those the driver has compiled, which is where most of a build's time goes.
+ * How many of the needed shaders the driver has compiled. Compiling them takes most of a build's time.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6151,8 +6253,8 @@ WNN_EXPORT WNNStringView wnnOperandGetName(WNNOperand operand);
 WNN_EXPORT WNNBool wnnOperandIsConstant(WNNOperand operand);
 
 /**
- * The size of an axis as text: a number, or an expression such as "height / 2", which
- * wnnGraphBuilderDynamicReshape() describes. It is empty for an invalid operand.
+ * The size of an axis as text: a number, or an expression such as "height / 2" in the syntax of
+ * wnnGraphBuilderDynamicReshape(). It is empty for an invalid operand.
  *
  * - Ownership: the result is valid as long as the object.
  * - Errors: reported, and the result is zero.
@@ -6185,7 +6287,8 @@ WNN_EXPORT WNNError wnnOperandListGetError(WNNOperandList operandList);
 WNN_EXPORT size_t wnnOperandListGetCount(WNNOperandList operandList);
 
 /**
- * An operand of the list. An invalid list gives an invalid operand for any index, without a report.
+ * An operand of the list. For any index, an invalid list gives an invalid operand and reports no further
+ * error.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is invalid.
@@ -6291,7 +6394,7 @@ WNN_EXPORT uint64_t wnnGraphGetScratchSize(WNNGraph graph);
 WNN_EXPORT WNNStatus wnnGraphDestroy(WNNGraph graph);
 
 /**
- * The number of dimensions whose sizes a dispatch gives.
+ * The number of named dimensions, whose sizes may vary between dispatches.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6300,7 +6403,7 @@ WNN_EXPORT WNNStatus wnnGraphDestroy(WNNGraph graph);
 WNN_EXPORT size_t wnnGraphGetDimensionCount(WNNGraph graph);
 
 /**
- * Describes such a dimension. Its name is valid as long as the graph.
+ * Describes a named dimension. Its name is valid as long as the graph.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -6327,8 +6430,8 @@ WNN_EXPORT WNNStringView wnnGraphGetInputSize(WNNGraph graph, size_t index, size
 WNN_EXPORT WNNStringView wnnGraphGetOutputSize(WNNGraph graph, size_t index, size_t axis);
 
 /**
- * Writes the shape that the tensor for an output must have, given the size of each dimension. `rank` must be the
- * output's.
+ * Computes the shape that an output's tensor must have, given the size of each named dimension. `rank` must
+ * be the output's rank.
  *
  * - Ownership: unchanged.
  * - Errors: reported. Sizes that a dispatch would refuse get the same message here.
@@ -6361,7 +6464,7 @@ WNN_EXPORT void wnnGraphAddRef(WNNGraph graph);
 WNN_EXPORT void wnnGraphRelease(WNNGraph graph);
 
 /**
- * The number of inputs. Those that the model gives a value are not among them: see
+ * The number of required inputs. An input with a default value is optional: see
  * wnnModelGetOptionalInputCount().
  *
  * - Ownership: unchanged.
@@ -6389,8 +6492,8 @@ WNN_EXPORT WNNStatus wnnModelGetInput(WNNModel model, size_t index, WNNModelPort
 WNN_EXPORT WNNStringView wnnModelGetInputDimensionName(WNNModel model, size_t index, size_t axis);
 
 /**
- * The number of optional inputs: those that have an initializer, which is their value unless
- * an import names them.
+ * The number of optional inputs. Each has an initializer as its default value, which is used unless the
+ * import lists the input in `inputs`.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6408,8 +6511,8 @@ WNN_EXPORT size_t wnnModelGetOptionalInputCount(WNNModel model);
 WNN_EXPORT WNNStatus wnnModelGetOptionalInput(WNNModel model, size_t index, WNNModelPortInfo *info);
 
 /**
- * The name of a free dimension of an optional input, which only a shape for that input sets. It is empty
- * for a fixed one.
+ * The name of a free dimension of an optional input, or an empty string for a fixed dimension. To set its
+ * size, give that input a shape.
  *
  * - Ownership: the result is valid as long as the object.
  * - Errors: reported, and the result is zero.
@@ -6427,7 +6530,7 @@ WNN_EXPORT WNNStringView wnnModelGetOptionalInputDimensionName(WNNModel model, s
 WNN_EXPORT size_t wnnModelGetOutputCount(WNNModel model);
 
 /**
- * Describes an output. Its operand, after an import, has the actual shape.
+ * Describes an output as the model declares it. After an import, the output's operand has the actual shape.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -6496,7 +6599,8 @@ WNN_EXPORT void wnnModelAddRef(WNNModel model);
 WNN_EXPORT void wnnModelRelease(WNNModel model);
 
 /**
- * Finds or builds the graph for the feeds. The caller then dispatches it.
+ * Finds or builds the graph for a run. It does not run the graph: get it with wnnRunPlanGetGraph() and
+ * dispatch it.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`. The session stays usable.
@@ -6506,7 +6610,7 @@ WNN_EXPORT void wnnModelRelease(WNNModel model);
 WNN_EXPORT WNNRunPlan wnnSessionPrepare(WNNSession session, const WNNRunDescriptor *descriptor);
 
 /**
- * Whether wnnSessionPrepare() would build for the feeds.
+ * Whether wnnSessionPrepare() would have to build a graph for this run.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6539,8 +6643,8 @@ WNN_EXPORT void wnnSessionRelease(WNNSession session);
 WNN_EXPORT WNNBool wnnRunPlanHasGraph(WNNRunPlan runPlan);
 
 /**
- * The graph. It lacks the inputs that are unused or built in, and the inputs and outputs that have no elements. The
- * session shares it, so do not destroy it.
+ * The graph to dispatch. It lacks the inputs that are unused or were built in as constants, and the inputs
+ * and outputs that have no elements. The session keeps using it, so release it but do not destroy it.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -6549,7 +6653,7 @@ WNN_EXPORT WNNBool wnnRunPlanHasGraph(WNNRunPlan runPlan);
 WNN_EXPORT WNNGraph wnnRunPlanGetGraph(WNNRunPlan runPlan);
 
 /**
- * The number of outputs: those that are wanted, and any others that the graph has.
+ * The number of outputs: those that the run asked for, and any others that the graph computes.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -6558,7 +6662,8 @@ WNN_EXPORT WNNGraph wnnRunPlanGetGraph(WNNRunPlan runPlan);
 WNN_EXPORT size_t wnnRunPlanGetOutputCount(WNNRunPlan runPlan);
 
 /**
- * Describes an output, with its type and its shape for the plan's feeds. What it points to is valid as long as the plan.
+ * Describes an output, with its data type and its shape in this run. The strings and the shape are valid as
+ * long as the plan.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -6643,8 +6748,8 @@ WNN_EXPORT WNNBool wnnBufferIsWritable(WNNBuffer buffer);
 WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
 
 /**
- * Creates a tensor over part of the buffer, which covers its byte length rounded up to 4. No use of it
- * changes a byte outside that range. It is readable and writable if the buffer is.
+ * Creates a tensor that is a view of part of the buffer. The view covers its byte length rounded up to 4,
+ * and never changes a byte outside that range. It is readable or writable if the buffer is.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -6653,32 +6758,33 @@ WNN_EXPORT WNNStatus wnnBufferDestroy(WNNBuffer buffer);
 WNN_EXPORT WNNTensor wnnBufferCreateView(WNNBuffer buffer, const WNNBufferViewDescriptor *descriptor);
 
 /**
- * The `ID3D12Resource` of a buffer on the caller's device. One of the library's allows unordered access.
+ * The `ID3D12Resource` of a buffer on the caller's device. A buffer that the library created allows
+ * unordered access.
  *
- * - Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The library does not
- *   know of the caller's own work, so keep the buffer until that is done.
+ * - Ownership: no reference is added. The result is valid until the buffer is destroyed or its last reference
+ *   is gone. The library does not track the caller's own work, so keep the buffer until that work is done.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
  */
 WNN_EXPORT void *wnnBufferGetD3D12Resource(WNNBuffer buffer);
 
 /**
- * The `VkBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
- * buffer and either side of a transfer.
+ * The `VkBuffer` of a buffer on the caller's device. A buffer that the library created can be used as a
+ * storage or uniform buffer, and as the source or destination of a transfer.
  *
- * - Ownership: it is valid until the buffer is destroyed or wholly released. The library does not know of the
- *   caller's own work, so keep the buffer until that is done.
+ * - Ownership: the result is valid until the buffer is destroyed or its last reference is gone. The library
+ *   does not track the caller's own work, so keep the buffer until that work is done.
  * - Errors: reported, and the result is zero.
  * - Timeline: the queue that owns the buffer. What the caller submits there afterwards sees its contents.
  */
 WNN_EXPORT uint64_t wnnBufferGetVulkanBuffer(WNNBuffer buffer);
 
 /**
- * The `WGPUBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
- * buffer and either side of a copy.
+ * The `WGPUBuffer` of a buffer on the caller's device. A buffer that the library created can be used as a
+ * storage or uniform buffer, and as the source or destination of a copy.
  *
- * - Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The
- *   caller may add one, but must not destroy it.
+ * - Ownership: no reference is added. The result is valid until the buffer is destroyed or its last reference
+ *   is gone. The caller may add a reference, but must not destroy the `WGPUBuffer`.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -6772,8 +6878,9 @@ WNN_EXPORT WNNBool wnnTensorIsWritable(WNNTensor tensor);
 WNN_EXPORT WNNBool wnnTensorIsConstant(WNNTensor tensor);
 
 /**
- * Ends the tensor: pending reads fail, and a later use is refused. A buffer of its own is freed once the
- * work that was submitted is done, while that of a view stays. Destroying it twice is no error.
+ * Destroys the tensor: pending reads fail, and any later use is refused. If the tensor has a buffer of its
+ * own, that is freed once the submitted work is done. The buffer of a view is not freed. Destroying it twice
+ * is no error.
  *
  * - Ownership: unchanged. The handle still has to be released.
  * - Errors: returned as the status.
@@ -6939,7 +7046,8 @@ WNN_EXPORT void wnnCommandBufferRelease(WNNCommandBuffer commandBuffer);
 WNN_EXPORT uint32_t wnnQueueGetIndex(WNNQueue queue);
 
 /**
- * Which hardware queue runs this one. Queues that share one take turns, and are validated all the same.
+ * The index of the hardware queue that runs this queue. Queues that share one take turns on it, but still
+ * need signals, waits and transfers between them.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -7035,11 +7143,11 @@ WNN_EXPORT WNNStatus wnnQueueAwaitWorkDone(WNNQueue queue);
 WNN_EXPORT WNNFuture wnnQueueAwaitWorkDoneAsync(WNNQueue queue, WNNDoneCallbackInfo callbackInfo);
 
 /**
- * Records passes into a `VkCommandBuffer` of the caller's that is recording, outside any render pass. It neither
- * submits nor waits. Threads may record into different command buffers at once.
+ * Records passes into your `VkCommandBuffer`, which must be recording and outside any render pass. It
+ * neither submits nor waits. Threads may record into different command buffers at once.
  *
- * The commands are dispatches and transfers, with a barrier only where one depends on another. The first waits for the
- * library's earlier commands, with which it shares scratch memory.
+ * The commands are dispatches and transfers, with a barrier only where one depends on another. The first
+ * command waits for the library's earlier commands, because they share scratch memory.
  *
  * - Before: order your own use of the passes' buffers and images with a barrier whose destination has the stages
  *   `COMPUTE_SHADER` and `TRANSFER`, with reads and writes of both.
@@ -7052,9 +7160,9 @@ WNN_EXPORT WNNFuture wnnQueueAwaitWorkDoneAsync(WNNQueue queue, WNNDoneCallbackI
  * of an execution have to be submitted in the order in which they were recorded.
  *
  * - Ownership: the caller releases the result.
- * - Errors: reported, and the result is `NULL`. The command buffer is then as it was. It is a
- *   @ref WNNStatus_InvalidStateError to use a buffer, or any tensor or profile in it, whose creation, last write or last
- *   submit still waits for wnnContextFlush().
+ * - Errors: reported, and the result is `NULL`. Nothing is then recorded. It is a
+ *   @ref WNNStatus_InvalidStateError if the passes use a buffer, a tensor or a profile whose buffer has a
+ *   creation, a write or a submit that still waits for wnnContextFlush().
  * - Timeline: the queue, at the caller's submit.
  */
 WNN_EXPORT WNNTicket wnnQueueRecordVulkanCommands(WNNQueue queue, void *vulkanCommandBuffer, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
@@ -7084,9 +7192,9 @@ WNN_EXPORT WNNStringView wnnExecutionGetLabel(WNNExecution execution);
 WNN_EXPORT size_t wnnExecutionGetNextStep(WNNExecution execution);
 
 /**
- * Divides the steps into `sliceCount` slices, or one for each step if there are fewer, so that the
- * costliest slice costs as little as it can. `costs` is `NULL` for the graph's estimates, or has a number
- * for each step in any unit, such as the times of a @ref WNNProfile.
+ * Divides the steps into `sliceCount` slices, so that the costliest slice costs as little as possible. With
+ * fewer steps than that, each step is a slice. `costs` has a number for each step in any unit, such as the
+ * times of a @ref WNNProfile. With `NULL`, the graph's estimates are used.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status.
@@ -7104,7 +7212,7 @@ WNN_EXPORT WNNStatus wnnExecutionSetSlices(WNNExecution execution, uint32_t slic
 WNN_EXPORT uint32_t wnnExecutionGetSliceCount(WNNExecution execution);
 
 /**
- * The index of the step after the last one of a slice.
+ * The end of a slice: the index of its last step, plus 1.
  *
  * - Ownership: unchanged.
  * - Errors: reported, and the result is zero.
@@ -7171,7 +7279,8 @@ WNN_EXPORT uint32_t wnnTextureGetWidth(WNNTexture texture);
 WNN_EXPORT uint32_t wnnTextureGetHeight(WNNTexture texture);
 
 /**
- * Lets go of the caller's texture once the work that was submitted is done. A later use is refused.
+ * Releases the library's hold on the caller's texture once the submitted work is done. Any later use is
+ * refused.
  *
  * - Ownership: unchanged. The handle still has to be released.
  * - Errors: returned as the status.
@@ -7201,7 +7310,7 @@ WNN_EXPORT void wnnConversionAddRef(WNNConversion conversion);
 WNN_EXPORT void wnnConversionRelease(WNNConversion conversion);
 
 /**
- * Says, once, what became of the recording.
+ * Tells the library what became of the recorded commands. A ticket can be retired only once.
  *
  * - Ownership: unchanged. The handle still has to be released.
  * - Errors: returned as the status.

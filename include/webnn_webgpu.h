@@ -1,6 +1,6 @@
 /**
  * @file
- * Runs libwebnn on a WebGPU device of the caller's, from wgpu-native (27 or later) or Dawn.
+ * Runs libwebnn on your WebGPU device, from wgpu-native (27 or later) or Dawn.
  *
  * Include your own `webgpu.h` first. libwebnn links to no WebGPU library: the functions here are compiled
  * into your program, and the library calls the host through them.

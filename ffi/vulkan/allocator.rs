@@ -18,7 +18,7 @@ c_enum! {
     }
 }
 
-/// A `VkBuffer` that the library needs. The host never maps it, so device-local memory is best.
+/// Describes a `VkBuffer` that the library needs. The library never maps it, so device-local memory is best.
 #[repr(C)]
 pub struct WNNVulkanBufferRequest {
     next_in_chain: Chain,
@@ -39,7 +39,8 @@ pub struct WNNVulkanAllocation {
     token: *mut c_void,
 }
 
-/// Fills in `allocation`, or leaves its `buffer` 0 if there is no memory. The request is valid during the call.
+/// Creates a buffer and fills in `allocation`. If there is no memory, leave its `buffer` 0. The request is
+/// valid during the call.
 pub type WNNVulkanCreateBufferCallback = Option<
     extern "C" fn(
         request: &WNNVulkanBufferRequest,
@@ -49,14 +50,15 @@ pub type WNNVulkanCreateBufferCallback = Option<
     ),
 >;
 
-/// Frees a buffer that no work of the library's uses any more.
+/// Frees a buffer. The library's work no longer uses it.
 pub type WNNVulkanDestroyBufferCallback =
     Option<extern "C" fn(allocation: &WNNVulkanAllocation, userdata1: Userdata, userdata2: Userdata)>;
 
-/// Makes weights, scratch and tensors come from the caller. It extends @ref WNNVulkanDeviceDescriptor.
+/// Extends @ref WNNVulkanDeviceDescriptor. Makes the library get weights, scratch memory and tensors from
+/// your allocator.
 ///
-/// The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not call the
-/// library. The staging memory of the host's reads and writes still comes from `vkAllocateMemory`.
+/// The callbacks may run on any thread, several at once, until wnnContextDestroy() returns. They must not
+/// call the library. Staging memory for reads and writes still comes from `vkAllocateMemory`.
 #[repr(C)]
 pub struct WNNVulkanAllocator {
     chain: WNNChainedStruct,

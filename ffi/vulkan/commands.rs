@@ -9,11 +9,11 @@ use crate::encoder::WNNCommandBuffer;
 use crate::queue::WNNQueue;
 use crate::ticket::{self, WNNTicket};
 
-/// Records passes into a `VkCommandBuffer` of the caller's that is recording, outside any render pass. It neither
-/// submits nor waits. Threads may record into different command buffers at once.
+/// Records passes into your `VkCommandBuffer`, which must be recording and outside any render pass. It
+/// neither submits nor waits. Threads may record into different command buffers at once.
 ///
-/// The commands are dispatches and transfers, with a barrier only where one depends on another. The first waits for the
-/// library's earlier commands, with which it shares scratch memory.
+/// The commands are dispatches and transfers, with a barrier only where one depends on another. The first
+/// command waits for the library's earlier commands, because they share scratch memory.
 ///
 /// - Before: order your own use of the passes' buffers and images with a barrier whose destination has the stages
 ///   `COMPUTE_SHADER` and `TRANSFER`, with reads and writes of both.
@@ -26,9 +26,9 @@ use crate::ticket::{self, WNNTicket};
 /// of an execution have to be submitted in the order in which they were recorded.
 ///
 /// Ownership: the caller releases the result.
-/// Errors: reported, and the result is `NULL`. The command buffer is then as it was. It is a
-/// @ref WNNStatus_InvalidStateError to use a buffer, or any tensor or profile in it, whose creation, last write or last
-/// submit still waits for wnnContextFlush().
+/// Errors: reported, and the result is `NULL`. Nothing is then recorded. It is a
+/// @ref WNNStatus_InvalidStateError if the passes use a buffer, a tensor or a profile whose buffer has a
+/// creation, a write or a submit that still waits for wnnContextFlush().
 #[cfg_attr(codegen, timeline(queue, "the queue, at the caller's submit"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnQueueRecordVulkanCommands(
@@ -44,20 +44,20 @@ pub unsafe extern "C" fn wnnQueueRecordVulkanCommands(
     queue.call(|queue| ticket::record(&queue.context, queue, &encoder, &passes))
 }
 
-/// A value of a timeline `VkSemaphore` of the caller's.
+/// The caller's timeline `VkSemaphore`, and a value to wait for or to signal.
 #[repr(C)]
 pub struct WNNVulkanSemaphore {
     next_in_chain: Chain,
-    /// It has to live until the submit is done.
+    /// A `VkSemaphore`, which must live until the submit is done.
     semaphore: u64,
     value: u64,
 }
 
-/// Orders a submit with the caller's own work on the device. It extends @ref WNNSubmitDescriptor.
+/// Extends @ref WNNSubmitDescriptor. Orders a submit with the caller's own work on the device.
 #[repr(C)]
 pub struct WNNSubmitVulkanSemaphores {
     chain: WNNChainedStruct,
-    /// The submit starts once they are reached. So does all later work of its hardware queue.
+    /// The submit, and all later work on its hardware queue, starts once these values are reached.
     waits: Array<WNNVulkanSemaphore>,
     signals: Array<WNNVulkanSemaphore>,
 }

@@ -25,14 +25,15 @@ pub struct WNNVulkanQueue {
 pub type WNNVulkanQueueCallback =
     Option<extern "C" fn(queue: *mut c_void, userdata1: Userdata, userdata2: Userdata)>;
 
-/// How the library gets at the caller's `VkQueue`s. It extends @ref WNNVulkanDeviceDescriptor.
+/// Extends @ref WNNVulkanDeviceDescriptor. Says when the library may use the caller's `VkQueue`s, and how
+/// they were created.
 #[repr(C)]
 pub struct WNNVulkanQueueAccess {
     chain: WNNChainedStruct,
-    /// Whether the library uses the queues only inside wnnContextFlush(). All its work then waits for that call,
-    /// so a blocking build or read returns only once another thread has made it.
+    /// Whether the library may use the queues only inside wnnContextFlush(). All its work then waits for that
+    /// call, so a blocking build or read returns only after another thread has called wnnContextFlush().
     only_in_flush: WNNBool,
-    /// The `VkDeviceQueueCreateFlags` with which they were created.
+    /// The `VkDeviceQueueCreateFlags` with which the queues were created.
     create_flags: u32,
 }
 
@@ -49,15 +50,15 @@ pub struct WNNVulkanDeviceDescriptor {
     adapter: WNNVulkanAdapter,
     /// A `VkDevice`.
     device: *mut c_void,
-    /// What the device and its instance were created with. The library uses nothing else.
+    /// The features that are enabled on the device and its instance. The library uses no others.
     enabled_features: Flags<WNNVulkanFeatures>,
-    /// At least one. The context's queue `i` runs on the entry `i` modulo their number.
+    /// At least one. The context's queue `i` runs on `queues[i % queueCount]`.
     queues: Array<WNNVulkanQueue>,
     /// The indices of other queue families that will use the library's buffers.
     shared_families: Array<u32>,
-    /// Both or neither. They surround every use that the library makes of a `VkQueue`. Without them or
-    /// @ref WNNVulkanQueueAccess, the caller must not use those queues while any thread is in a call of the library
-    /// or a build is running.
+    /// Set both callbacks or neither. The library calls them before and after every use of a `VkQueue`.
+    /// Without them or `onlyInFlush` of @ref WNNVulkanQueueAccess, the caller must not use those queues while
+    /// any thread is inside the library or a build is running.
     lock_queue: WNNVulkanQueueCallback,
     unlock_queue: WNNVulkanQueueCallback,
     userdata1: Userdata,
@@ -111,8 +112,8 @@ impl WNNVulkanDeviceDescriptor {
 
 /// Creates a context on the caller's `VkDevice`. The options that choose an adapter have no effect.
 ///
-/// Ownership: the caller releases the result. The device stays the caller's. It, its instance and the
-/// userdata of the callbacks have to live until wnnContextDestroy() returns.
+/// Ownership: the caller releases the result. The caller still owns the device. The device, its instance and
+/// the userdata of the callbacks must live until wnnContextDestroy() returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateVulkanContext(
     instance: WNNInstance,

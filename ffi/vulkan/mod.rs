@@ -1,4 +1,4 @@
-//! Running on a Vulkan device of the caller's. No Vulkan header is needed: dispatchable handles are
+//! Running on the caller's Vulkan device. No Vulkan header is needed: dispatchable handles are
 //! pointers, the others 64-bit integers, and enums and flags have Vulkan's values.
 
 pub mod requirements;

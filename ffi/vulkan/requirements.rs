@@ -28,7 +28,7 @@ c_flags! {
         /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
         ShaderIntegerDotProduct = 0x20,
         /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
-        /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+        /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It is used only together with
         /// `SubgroupSizeControl` and `ShaderFloat16`.
         CooperativeMatrix = 0x40,
         /// `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly.
@@ -111,9 +111,9 @@ pub struct WNNVulkanRequirements {
     next_in_chain: Chain,
     min_api_version: u32,
     required_features: Flags<WNNVulkanFeatures>,
-    /// What makes graphs faster, and the physical device supports.
+    /// The optional features that make graphs faster and that the physical device supports.
     preferred_features: Flags<WNNVulkanFeatures>,
-    /// The names of the device extensions that the preferred features need, valid forever. The required
+    /// The names of the device extensions that the preferred features need, as static strings. The required
     /// features need none.
     preferred_extensions: Array<*const c_char>,
 }
@@ -131,8 +131,9 @@ impl WNNVulkanRequirements {
     }
 }
 
-/// Requires Vulkan 1.2 and `TimelineSemaphore`, and prefers what it can of `SubgroupSizeControl`, `ShaderInt64` and
-/// `ShaderFloat16`. That will never change. wnnGetVulkanRequirementsFor() asks for less and can use more.
+/// Gives a fixed set of requirements, which later versions will not change. It requires Vulkan 1.2 and
+/// `TimelineSemaphore`, and prefers `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16` where the device
+/// has them. New code should call wnnGetVulkanRequirementsFor(), which requires less and knows more features.
 ///
 /// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
 #[unsafe(no_mangle)]
@@ -148,8 +149,9 @@ pub extern "C" fn wnnGetVulkanRequirements(
     })
 }
 
-/// Says which of `knownFeatures` the library would like. It requires none, and Vulkan 1.1. Call it before
-/// `vkCreateDevice`, and name the features that you know how to enable.
+/// Says what to enable on a device for the library. Call it before `vkCreateDevice`, and pass in
+/// `knownFeatures` the features that you are able to enable. The preferred features are chosen among those.
+/// It requires Vulkan 1.1, and no feature.
 ///
 /// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
 #[unsafe(no_mangle)]

@@ -16,7 +16,7 @@ use crate::texture::WNNTexture;
 pub struct WNNVulkanBufferDescriptor {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// A `VkBuffer` that is bound to memory, and that the families of the queues which use it share.
+    /// A `VkBuffer` that is bound to memory. It must be shared by the families of all queues that use it.
     buffer: u64,
     /// The size that it was created with.
     size: u64,
@@ -25,13 +25,13 @@ pub struct WNNVulkanBufferDescriptor {
     usage: u32,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the buffer.
+    /// Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses a `VkBuffer` of the caller's, with its contents. Imports of one `VkBuffer` are ordered and checked for
-/// overlap as one buffer, but each belongs to a queue of its own. Two `VkBuffer`s over the same memory are not
-/// recognised: keep them out of one submit.
+/// Wraps the caller's `VkBuffer`, without a copy. Several imports of one `VkBuffer` count as one buffer, both
+/// for the order of work and for checks of overlap, but each import has its own owning queue. The library
+/// cannot tell that two `VkBuffer`s alias the same memory, so do not use both in one submit.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkBuffer` after the release callback.
 #[cfg_attr(codegen, timeline(context))]
@@ -61,13 +61,13 @@ pub fn import_options<'a>(
     Ok(ImportOptions { label: label.get("label")?, queue: queue as usize })
 }
 
-/// For an NV12 or P010 frame that is kept in two images. It extends @ref WNNVulkanImageDescriptor, whose `image` is
-/// then the luma, and whose `format` is that of the whole frame.
+/// Extends @ref WNNVulkanImageDescriptor. Gives the chroma image of an NV12 or P010 frame that is kept in two
+/// images. The descriptor's `image` is then the luma image, and its `format` is that of the whole frame.
 #[repr(C)]
 pub struct WNNVulkanChromaImage {
     chain: WNNChainedStruct,
-    /// A `VkImage` of `R8G8_UNORM` or `R16G16_UNORM`, with half the width and height, rounded up. Its usage and layouts
-    /// are those of the luma.
+    /// A `VkImage` of `R8G8_UNORM` or `R16G16_UNORM`, with half the width and height, rounded up. It must
+    /// have the same usage and layouts as the luma image.
     image: u64,
 }
 
@@ -82,31 +82,32 @@ unsafe impl Extension for WNNVulkanChromaImage {
 pub struct WNNVulkanImageDescriptor {
     next_in_chain: Chain,
     label: WNNStringView,
-    /// A 2D `VkImage` with one sample, which is bound to memory, and which the families of the queues that
-    /// use it share.
+    /// A 2D `VkImage` with one sample that is bound to memory. It must be shared by the families of all
+    /// queues that use it.
     image: u64,
     /// Its `VkFormat`. An image of two planes needs `VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT`, unless it is only copied to.
     format: u32,
-    /// Of mip level 0.
+    /// The width of mip level 0.
     width: u32,
     height: u32,
-    /// Its `VkImageUsageFlags`, with `SAMPLED` to be read, and `STORAGE` or `TRANSFER_DST` to be written. A storage image
-    /// is written directly, and any other through a buffer.
+    /// Its `VkImageUsageFlags`. Reading needs `SAMPLED`, and writing needs `STORAGE` or `TRANSFER_DST`. A
+    /// storage image is written directly, and any other by a copy from a buffer.
     usage: u32,
     mip_level: u32,
     array_layer: u32,
     /// Its `VkImageLayout` at the start of every submit or recording that uses it. `UNDEFINED` discards the contents.
     layout_before: u32,
-    /// The `VkImageLayout` in which each of those leaves it.
+    /// Its `VkImageLayout` at the end of every such submit or recording.
     layout_after: u32,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the image.
+    /// Runs once the imported image is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses one mip level of one layer of a `VkImage` of the caller's. To use it between other layouts as well,
-/// import it again, and keep the two out of one submit. One in which either is written is refused.
+/// Wraps one mip level of one layer of the caller's `VkImage`. To use it with another `layoutBefore` or
+/// `layoutAfter`, import it again, and do not use both imports in one submit. A submit that uses both and
+/// writes either is refused.
 ///
 /// Ownership: the caller releases the result, and destroys the `VkImage` after the release callback.
 #[cfg_attr(codegen, timeline(context))]
@@ -153,11 +154,11 @@ fn export(context: &Context, buffer: &Buffer) -> Result<u64> {
     }
 }
 
-/// The `VkBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
-/// buffer and either side of a transfer.
+/// The `VkBuffer` of a buffer on the caller's device. A buffer that the library created can be used as a
+/// storage or uniform buffer, and as the source or destination of a transfer.
 ///
-/// Ownership: it is valid until the buffer is destroyed or wholly released. The library does not know of the
-/// caller's own work, so keep the buffer until that is done.
+/// Ownership: the result is valid until the buffer is destroyed or its last reference is gone. The library
+/// does not track the caller's own work, so keep the buffer until that work is done.
 #[cfg_attr(
     codegen,
     timeline(

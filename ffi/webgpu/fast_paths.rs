@@ -6,7 +6,7 @@ use webnn_core::{Result, WebGpuDevice, WebGpuFastPaths};
 use crate::abi::{Extension, Unchecked, WNNBool, WNNChainedStruct, WNNSType, type_error};
 
 c_enum! {
-    /// How a WebGPU host's WGSL spells matrices. No standard does yet.
+    /// The WGSL extension through which a WebGPU host offers matrix units. There is no standard one yet.
     pub enum WNNMatrixDialect {
         /// `enable wgpu_cooperative_matrix`, with wgpu's feature `CooperativeMatrix`.
         Wgpu = 1,
@@ -25,8 +25,8 @@ impl From<WNNMatrixDialect> for MatrixDialect {
     }
 }
 
-/// Chained to @ref WNNWebGPUDeviceDescriptor, says which fast paths the device has besides native float16,
-/// which follows @ref WNNFeatures_ShaderF16. Without it, the device has neither of these.
+/// Extends @ref WNNWebGPUDeviceDescriptor. Says whether the device has packed dot products and matrix units.
+/// Without this struct it has neither. Native float16 follows from @ref WNNFeatures_ShaderF16.
 #[repr(C)]
 pub struct WNNWebGPUFastPaths {
     chain: WNNChainedStruct,
@@ -34,10 +34,11 @@ pub struct WNNWebGPUFastPaths {
     /// Dawn do.
     #[cfg_attr(codegen, default(true))]
     packed_dot_product: WNNBool,
-    /// `Undefined` if the device has no matrices. They need @ref WNNFeatures_ShaderF16 and
-    /// @ref WNNFeatures_Subgroups too.
+    /// `Undefined` if the device has no matrix units. They also need @ref WNNFeatures_ShaderF16 and
+    /// @ref WNNFeatures_Subgroups.
     matrix_dialect: Unchecked<WNNMatrixDialect>,
-    /// 8 or 16: M, N and K of a configuration that multiplies float16 into float32. 0 without matrices.
+    /// The M, N and K of a configuration that multiplies float16 matrices into float32: 8 or 16. It is 0
+    /// without matrix units.
     matrix_size: u32,
 }
 

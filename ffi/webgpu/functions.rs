@@ -59,11 +59,11 @@ pub struct WNNWebGPUBinding {
     pub(super) texture_view: *mut c_void,
 }
 
-/// Takes the outcome of a call on the host, and frees the reply, which is its first argument.
+/// Reports the outcome of an asynchronous call on the host. It frees the reply, which is its first argument.
 pub type WNNWebGPUReplyCallback =
     Option<unsafe extern "C" fn(reply: *mut c_void, failed: WNNBool, message: WNNStringView)>;
 
-/// Where the outcome of an asynchronous call on the host goes, exactly once, on any thread.
+/// Receives the outcome of an asynchronous call on the host. Call it exactly once, on any thread.
 #[repr(C)]
 pub struct WNNWebGPUReply {
     pub(super) complete: WNNWebGPUReplyCallback,
@@ -83,7 +83,8 @@ pub type WNNWebGPUCreateBuffer =
 pub type WNNWebGPUCreateTextureView =
     Option<extern "C" fn(texture: *mut c_void, mip_level: u32, array_layer: u32) -> *mut c_void>;
 
-/// Also creates the module, whose entry point is `main`, and the layout of its one bind group.
+/// Creates a compute pipeline, with its shader module and the layout of its one bind group. The entry point
+/// is `main`.
 pub type WNNWebGPUCreateComputePipeline = Option<
     extern "C" fn(
         device: *mut c_void,
@@ -204,8 +205,9 @@ pub type WNNWebGPUPopErrorScope = Option<extern "C" fn(device: *mut c_void, repl
 /// Has the instance process its events.
 pub type WNNWebGPUProcessEvents = Option<extern "C" fn(instance: *mut c_void)>;
 
-/// The calls that the library makes on a WebGPU host, none of which may be `NULL`. An object that one
-/// returns carries a reference. A program that includes `webnn_webgpu.h` has no need to look at them.
+/// The functions through which the library calls a WebGPU host. None may be `NULL`. The library owns a
+/// reference to each object that they return. `webnn_webgpu.h` provides this table, so most programs need not
+/// look at it.
 #[repr(C)]
 pub struct WNNWebGPUFunctions {
     next_in_chain: Chain,

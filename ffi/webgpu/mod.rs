@@ -1,4 +1,4 @@
-//! Running on a WebGPU device of another library's. `webnn_webgpu.h` fills in the descriptors.
+//! Running on another library's WebGPU device. `webnn_webgpu.h` fills in the descriptors.
 
 pub mod fast_paths;
 pub mod functions;
@@ -40,19 +40,20 @@ pub(crate) fn handle(pointer: *mut c_void, name: &str) -> Result<core::Handle> {
 #[repr(C)]
 pub struct WNNWebGPUDeviceDescriptor<'a> {
     next_in_chain: Chain,
-    /// It is copied.
+    /// The table is copied.
     functions: In<'a, WNNWebGPUFunctions>,
     /// A `WGPUDevice`.
     device: *mut c_void,
-    /// The device's `WGPUInstance`, to let the library call `wgpuInstanceProcessEvents`, which also runs the
-    /// caller's callbacks. With `NULL` no call can wait for the device: use the `Async` forms, and process the
-    /// host's events and then the library's.
+    /// The device's `WGPUInstance`. It lets the library call `wgpuInstanceProcessEvents`, which also runs the
+    /// caller's callbacks. With `NULL`, no call can wait for the device: use the `Async` functions, and
+    /// process the host's events and then the library's.
     instance: *mut c_void,
-    /// Whether the library's own threads may call the host. Otherwise it is called only inside the caller's
-    /// calls on the context, its objects and its instance, except those that record a pass.
+    /// Whether the library's own threads may call the host. If false, the host is called only while the
+    /// caller is inside a function of the context, its objects or its instance. Functions that record a pass
+    /// never call it.
     thread_safe: WNNBool,
     adapter_name: WNNStringView,
-    /// Chooses the kernels.
+    /// Decides whether the kernels are those for a GPU or for a software driver.
     #[cfg_attr(codegen, default(Unknown))]
     adapter_type: Unchecked<WNNAdapterType>,
     vendor_id: u32,
@@ -65,12 +66,12 @@ pub struct WNNWebGPUDeviceDescriptor<'a> {
     max_storage_buffers_per_shader_stage: u32,
     max_compute_workgroup_storage_size: u32,
     max_compute_invocations_per_workgroup: u32,
-    /// What shaders may use.
+    /// The optional features that are enabled on the device.
     features: Flags<WNNFeatures>,
-    /// This and the next two count only with @ref WNNFeatures_Subgroups.
+    /// This and the next two are read only with @ref WNNFeatures_Subgroups.
     subgroup_min_size: u32,
     subgroup_max_size: u32,
-    /// Whether shaders have to say `enable subgroups`, as in the standard and unlike in wgpu-native.
+    /// Whether shaders must say `enable subgroups`. The standard demands it, and wgpu-native does not.
     subgroups_directive: WNNBool,
     /// Nanoseconds per tick of timestamp queries, or 0 if the device has none.
     timestamp_period: f32,
@@ -124,8 +125,8 @@ impl WNNWebGPUDeviceDescriptor<'_> {
 
 /// Creates a context on the caller's `WGPUDevice`. The options that choose an adapter have no effect.
 ///
-/// Ownership: the caller releases the result. It holds a reference to the device, and to the instance if
-/// there is one, until it is destroyed or wholly released.
+/// Ownership: the caller releases the result. The context holds a reference to the device, and to the
+/// instance if there is one, until it is destroyed or its last reference is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateWebGPUContext(
     instance: WNNInstance,
@@ -159,12 +160,12 @@ pub struct WNNWebGPUBufferDescriptor {
     usage: u64,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the buffer.
+    /// Runs once the imported buffer is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses a `WGPUBuffer` of the caller's, with its contents. Imports of one `WGPUBuffer` are checked for overlap
-/// as one buffer.
+/// Wraps the caller's `WGPUBuffer`, without a copy. Several imports of one `WGPUBuffer` count as one buffer
+/// in checks of overlap.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUBuffer`.
 #[cfg_attr(codegen, timeline(context))]
@@ -231,9 +232,9 @@ pub struct WNNWebGPUTextureDescriptor {
     label: WNNStringView,
     /// A 2D `WGPUTexture` with one sample.
     texture: *mut c_void,
-    /// `Undefined` for any other, which can only be read.
+    /// `Undefined` for a format that the enum lacks. Such a texture can only be read.
     format: Unchecked<WNNTextureFormat>,
-    /// Of mip level 0.
+    /// The width of mip level 0.
     width: u32,
     height: u32,
     /// Its `WGPUTextureUsage`, with `TextureBinding` to be read and `CopyDst` to be written.
@@ -242,11 +243,11 @@ pub struct WNNWebGPUTextureDescriptor {
     array_layer: u32,
     /// The queue that owns it at first.
     queue_index: u32,
-    /// Runs once the result is destroyed or wholly released, and no work uses the texture.
+    /// Runs once the imported texture is destroyed or its last reference is gone, and no work uses it.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-/// Uses one mip level of one layer of a `WGPUTexture` of the caller's.
+/// Wraps one mip level of one layer of the caller's `WGPUTexture`.
 ///
 /// Ownership: the caller releases the result, which holds a reference to the `WGPUTexture`.
 #[cfg_attr(codegen, timeline(context))]
@@ -290,11 +291,11 @@ fn export(context: &Context, buffer: &Buffer) -> Result<core::Handle> {
     }
 }
 
-/// The `WGPUBuffer` of a buffer on the caller's device. One of the library's can be a storage or uniform
-/// buffer and either side of a copy.
+/// The `WGPUBuffer` of a buffer on the caller's device. A buffer that the library created can be used as a
+/// storage or uniform buffer, and as the source or destination of a copy.
 ///
-/// Ownership: it carries no reference, and is valid until the buffer is destroyed or wholly released. The
-/// caller may add one, but must not destroy it.
+/// Ownership: no reference is added. The result is valid until the buffer is destroyed or its last reference
+/// is gone. The caller may add a reference, but must not destroy the `WGPUBuffer`.
 /// Errors: reported, and the result is `NULL`.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBufferGetWebGPUBuffer(buffer: WNNBuffer) -> *mut c_void {
@@ -310,11 +311,11 @@ pub extern "C" fn wnnTensorGetWebGPUBuffer(tensor: WNNTensor) -> *mut c_void {
     tensor.call(|tensor| export(&tensor.context, tensor.buffer()))
 }
 
-/// Records passes into a `WGPUCommandEncoder` of the caller's that has no pass open. The caller submits
-/// its encoders in the order of these calls, and retires each ticket afterwards.
+/// Records passes into your `WGPUCommandEncoder`, which must have no pass open. Submit your encoders in the
+/// order of these calls, and retire each ticket afterwards.
 ///
 /// Ownership: the caller releases the result.
-/// Errors: reported, and the result is `NULL`. The encoder is then as it was.
+/// Errors: reported, and the result is `NULL`. Nothing is then recorded.
 #[cfg_attr(codegen, timeline(queue, "the default queue, at the caller's submit"))]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
