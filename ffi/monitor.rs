@@ -49,13 +49,13 @@ pub extern "C" fn wnnBuildMonitorCancel(build_monitor: WNNBuildMonitor) -> WNNSt
 /// already has are not counted.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBuildMonitorGetNeededShaderCount(build_monitor: WNNBuildMonitor) -> usize {
-    build_monitor.call(|monitor| Ok(monitor.needed_shaders() as usize))
+    build_monitor.call(|monitor| Ok(monitor.needed_shader_count() as usize))
 }
 
 /// How many of the needed shaders the driver has compiled. Compiling them takes most of a build's time.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnBuildMonitorGetCompiledShaderCount(build_monitor: WNNBuildMonitor) -> usize {
-    build_monitor.call(|monitor| Ok(monitor.compiled_shaders() as usize))
+    build_monitor.call(|monitor| Ok(monitor.compiled_shader_count() as usize))
 }
 
 impl Child<BuildMonitor> {

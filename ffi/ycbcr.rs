@@ -1,6 +1,6 @@
 //! How the samples of a video frame stand for colours.
 
-use webnn_core::{ChromaSiting, ColorModel, ColorRange, Result, YCbCr};
+use webnn_core::{ChromaSiting, ColorModel, ColorRange, Result, Ycbcr};
 
 use crate::abi::{Extension, Unchecked, WNNChainedStruct, WNNSType};
 
@@ -56,8 +56,8 @@ unsafe impl Extension for WNNConversionYcbcr {
 }
 
 impl WNNConversionYcbcr {
-    pub fn convert(&self) -> Result<YCbCr> {
-        let mut ycbcr = YCbCr::default();
+    pub fn convert(&self) -> Result<Ycbcr> {
+        let mut ycbcr = Ycbcr::default();
         ycbcr.model = self.model.or_default("model")?;
         ycbcr.range = self.range.or_default("range")?;
         ycbcr.siting = self.siting.or_default("siting")?;

@@ -90,7 +90,7 @@ struct Callbacks {
 }
 
 impl From<VulkanAllocation> for WNNVulkanAllocation {
-    fn from(VulkanAllocation { buffer, token }: VulkanAllocation) -> Self {
+    fn from(VulkanAllocation { buffer, token, .. }: VulkanAllocation) -> Self {
         Self { next_in_chain: Chain::EMPTY, buffer, token: token as *mut c_void }
     }
 }
@@ -108,9 +108,9 @@ impl VulkanAllocator for Callbacks {
             },
             label: WNNStringView::new(request.label),
         };
-        let mut given = VulkanAllocation { buffer: 0, token: 0 }.into();
+        let mut given = VulkanAllocation::new(0, 0).into();
         (self.create)(&request, &mut given, self.userdata[0], self.userdata[1]);
-        (given.buffer != 0).then_some(VulkanAllocation { buffer: given.buffer, token: given.token as usize })
+        (given.buffer != 0).then_some(VulkanAllocation::new(given.buffer, given.token as usize))
     }
 
     fn destroy_buffer(&self, allocation: VulkanAllocation) {

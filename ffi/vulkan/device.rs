@@ -100,7 +100,7 @@ impl WNNVulkanDeviceDescriptor {
             },
         };
         let mut settings = VulkanSettings::default();
-        settings.fast_paths = enabled.fast_paths;
+        settings.extra_features = enabled.extra;
         settings.allocator = extensions.get().map(WNNVulkanAllocator::convert).transpose()?;
         if let Some(access) = extensions.get::<WNNVulkanQueueAccess>() {
             settings.queues_only_in_flush = access.only_in_flush.get("onlyInFlush")?;

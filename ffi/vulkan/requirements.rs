@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use webnn_core::{
-    GetInstanceProcAddr, Result, VulkanAdapter, VulkanFastPaths, VulkanFeatures, VulkanRequirements,
+    GetInstanceProcAddr, Result, VulkanAdapter, VulkanExtraFeatures, VulkanFeatures, VulkanRequirements,
 };
 
 use crate::abi::{Array, Chain, Flags, In, Out, guard, type_error};
@@ -40,7 +40,7 @@ c_flags! {
 #[derive(Default)]
 pub(super) struct Features {
     pub basic: VulkanFeatures,
-    pub fast_paths: VulkanFastPaths,
+    pub extra: VulkanExtraFeatures,
 }
 
 impl Features {
@@ -62,11 +62,11 @@ impl Features {
             (WNNVulkanFeatures::ShaderInt64, &mut self.basic.shader_int64),
             (WNNVulkanFeatures::ShaderFloat16, &mut self.basic.shader_float16),
             (WNNVulkanFeatures::DebugUtils, &mut self.basic.debug_utils),
-            (WNNVulkanFeatures::ShaderIntegerDotProduct, &mut self.fast_paths.integer_dot_product),
-            (WNNVulkanFeatures::CooperativeMatrix, &mut self.fast_paths.cooperative_matrix),
+            (WNNVulkanFeatures::ShaderIntegerDotProduct, &mut self.extra.shader_integer_dot_product),
+            (WNNVulkanFeatures::CooperativeMatrix, &mut self.extra.cooperative_matrix),
             (
                 WNNVulkanFeatures::ShaderStorageImageWriteWithoutFormat,
-                &mut self.fast_paths.storage_write_without_format,
+                &mut self.extra.shader_storage_image_write_without_format,
             ),
         ]
     }
@@ -119,11 +119,11 @@ pub struct WNNVulkanRequirements {
 }
 
 impl WNNVulkanRequirements {
-    fn fill(&mut self, found: &VulkanRequirements, fast_paths: VulkanFastPaths) -> Result<()> {
+    fn fill(&mut self, found: &VulkanRequirements, extra: VulkanExtraFeatures) -> Result<()> {
         self.next_in_chain.expect_empty("WNNVulkanRequirements")?;
         self.min_api_version = found.min_api_version;
         self.required_features = Features { basic: found.required, ..Features::default() }.into_flags();
-        self.preferred_features = Features { basic: found.preferred, fast_paths }.into_flags();
+        self.preferred_features = Features { basic: found.preferred, extra }.into_flags();
         let names = found.preferred_extensions;
         // SAFETY: the names are static.
         self.preferred_extensions = unsafe { Array::from_raw(names.len(), names.as_ptr()) };
@@ -145,7 +145,7 @@ pub extern "C" fn wnnGetVulkanRequirements(
         let out = requirements.get("requirements")?;
         // SAFETY: the caller gives valid handles.
         let found = unsafe { adapter.get("adapter")?.convert()?.requirements() }?;
-        out.fill(&found, VulkanFastPaths::default())
+        out.fill(&found, VulkanExtraFeatures::default())
     })
 }
 
@@ -164,7 +164,7 @@ pub extern "C" fn wnnGetVulkanRequirementsFor(
         let (adapter, out) = (adapter.get("adapter")?.convert()?, requirements.get("requirements")?);
         let known = Features::from_flags(known_features, "knownFeatures")?;
         // SAFETY: the caller gives valid handles.
-        let (found, fast_paths) = unsafe { adapter.requirements_for(known.basic, known.fast_paths) }?;
-        out.fill(&found, fast_paths)
+        let (found, extra) = unsafe { adapter.requirements_for(known.basic, known.extra) }?;
+        out.fill(&found, extra)
     })
 }

@@ -24,13 +24,13 @@ impl BuildMonitor {
         self.0.cancelled.load(Relaxed)
     }
 
-    /// How many of [`Self::needed_shaders`] the driver has compiled.
-    pub fn compiled_shaders(&self) -> u32 {
+    /// How many of [`Self::needed_shader_count`] the driver has compiled.
+    pub fn compiled_shader_count(&self) -> u32 {
         self.0.compiled.load(Relaxed)
     }
 
     /// How many shaders its builds have so far found that they need and the context lacks.
-    pub fn needed_shaders(&self) -> u32 {
+    pub fn needed_shader_count(&self) -> u32 {
         self.0.needed.load(Relaxed)
     }
 

@@ -34,7 +34,7 @@ pub(crate) use mappings::reserve_mapping;
 pub(crate) use recycler::Recycler;
 pub use vulkan::{
     GetInstanceProcAddr, MemoryPurpose, QueueLock, VulkanAdapter, VulkanAllocation, VulkanAllocator,
-    VulkanBufferRequest, VulkanDevice, VulkanFastPaths, VulkanFeatures, VulkanImage, VulkanQueue,
+    VulkanBufferRequest, VulkanDevice, VulkanExtraFeatures, VulkanFeatures, VulkanImage, VulkanQueue,
     VulkanRequirements, VulkanSemaphore, VulkanSettings,
 };
 pub use webgpu::{

@@ -39,15 +39,15 @@ pub struct VulkanFeatures {
 /// The parts of Vulkan that [`VulkanFeatures`], which cannot grow, has no field for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct VulkanFastPaths {
+pub struct VulkanExtraFeatures {
     /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
-    pub integer_dot_product: bool,
+    pub shader_integer_dot_product: bool,
     /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
     /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
     /// [`VulkanFeatures::subgroup_size_control`] and [`VulkanFeatures::shader_float16`].
     pub cooperative_matrix: bool,
     /// `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly.
-    pub storage_write_without_format: bool,
+    pub shader_storage_image_write_without_format: bool,
 }
 
 /// What to enable on a device that is to be lent.
@@ -73,7 +73,7 @@ pub struct VulkanAdapter {
 
 impl VulkanAdapter {
     /// The requirements of a context that can have several queues and take semaphores: Vulkan 1.2 and timeline
-    /// semaphores. It leaves out the [`VulkanFastPaths`]. [`Self::requirements_for`] asks for less.
+    /// semaphores. It leaves out the [`VulkanExtraFeatures`]. [`Self::requirements_for`] asks for less.
     ///
     /// # Safety
     /// The handles are valid.
@@ -86,12 +86,12 @@ impl VulkanAdapter {
         };
         // SAFETY: by the contract of this function.
         let (found, _) =
-            unsafe { adopted::requirements(self, VULKAN_1_2, known, VulkanFastPaths::default()) }?;
+            unsafe { adopted::requirements(self, VULKAN_1_2, known, VulkanExtraFeatures::default()) }?;
         let required = VulkanFeatures { timeline_semaphore: true, ..found.required };
         Ok(VulkanRequirements { required, ..found })
     }
 
-    /// The requirements for a caller who can enable `features` and `fast_paths`, and those of the latter that
+    /// The requirements for a caller who can enable `features` and `extra_features`, and those of the latter that
     /// are preferred. The extensions serve both. Vulkan 1.1 is enough, and no feature is required.
     ///
     /// # Safety
@@ -99,10 +99,10 @@ impl VulkanAdapter {
     pub unsafe fn requirements_for(
         &self,
         features: VulkanFeatures,
-        fast_paths: VulkanFastPaths,
-    ) -> Result<(VulkanRequirements, VulkanFastPaths)> {
+        extra_features: VulkanExtraFeatures,
+    ) -> Result<(VulkanRequirements, VulkanExtraFeatures)> {
         // SAFETY: by the contract of this function.
-        unsafe { adopted::requirements(self, MIN_API_VERSION, features, fast_paths) }
+        unsafe { adopted::requirements(self, MIN_API_VERSION, features, extra_features) }
     }
 }
 
@@ -155,9 +155,16 @@ pub struct VulkanBufferRequest<'a> {
 
 /// A `VkBuffer` that is bound to memory, and whatever its allocator needs to free it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct VulkanAllocation {
     pub buffer: u64,
     pub token: usize,
+}
+
+impl VulkanAllocation {
+    pub fn new(buffer: u64, token: usize) -> Self {
+        Self { buffer, token }
+    }
 }
 
 /// The source of weights, scratch and tensors. Any thread may call it, and it must not call the library.
@@ -172,7 +179,7 @@ pub trait VulkanAllocator: Send + Sync {
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct VulkanSettings {
-    pub fast_paths: VulkanFastPaths,
+    pub extra_features: VulkanExtraFeatures,
     pub allocator: Option<Arc<dyn VulkanAllocator>>,
     /// The library uses the `VkQueue`s only inside [`crate::Context::flush`], for which all its work then waits.
     pub queues_only_in_flush: bool,

@@ -20,7 +20,7 @@ mod texture;
 pub use buffer::{Buffer, BufferDescriptor, ImportOptions};
 pub use conversion::{
     ChannelOrder, ChromaSiting, ColorModel, ColorRange, Conversion, ConversionDirection, ConversionOptions,
-    ConversionSettings, Filter, Region, Srgb, YCbCr,
+    ConversionSettings, Filter, Region, Srgb, Ycbcr,
 };
 pub(crate) use graph::{Executable, Pipeline};
 pub use graph::{Graph, StepInfo};

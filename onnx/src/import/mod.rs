@@ -85,7 +85,7 @@ impl Output {
     }
 }
 
-/// The result of [`Model::import_with_warnings`].
+/// The result of [`Model::import_with`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
@@ -135,19 +135,10 @@ impl Model {
         builder: &mut Builder,
         options: &ImportOptions,
     ) -> std::result::Result<Vec<Output>, ImportError> {
-        Ok(self.import_with_warnings(builder, options)?.outputs)
+        Ok(self.import_with(builder, &options.clone().into())?.outputs)
     }
 
-    /// [`Self::import`], with what a user should be told about the result.
-    pub fn import_with_warnings(
-        &self,
-        builder: &mut Builder,
-        options: &ImportOptions,
-    ) -> std::result::Result<Imported, ImportError> {
-        self.import_with(builder, &options.clone().into())
-    }
-
-    /// [`Self::import_with_warnings`], with dimensions that may be bounded.
+    /// [`Self::import`] with dimensions that may be bounded, which also gives warnings for the user.
     pub fn import_with(
         &self,
         builder: &mut Builder,

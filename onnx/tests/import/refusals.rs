@@ -115,8 +115,7 @@ fn a_branch_that_cannot_run_is_a_warning_and_no_obstacle() {
     let mut graph =
         graph("2", vec![branches("a = Reshape x four", "b = Relu x")], vec![ints("four", &[1], &[4])]);
     graph.input.push(port("c", BOOL, ""));
-    let imported =
-        load(&model(graph.clone())).import_with_warnings(&mut builder(), &Default::default()).unwrap();
+    let imported = load(&model(graph.clone())).import_with(&mut builder(), &Default::default()).unwrap();
     let [warning] = &imported.warnings[..] else { panic!("{:?}", imported.warnings) };
     assert_contains(&warning.message, "then_branch, which cannot run: Reshape \"a's\": float32[2] cannot be");
     assert_eq!(warning.input.as_deref(), Some("c"));

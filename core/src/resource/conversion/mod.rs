@@ -11,7 +11,7 @@ pub use options::{
     ChannelOrder, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region, Srgb,
 };
 use parameters::{divide_work, parameters};
-pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, YCbCr};
+pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, Ycbcr};
 
 use super::bind_groups::Key;
 use super::{Memory, Named, Pipeline, Purpose, Store, Tensor, Texture};

@@ -1,6 +1,6 @@
 //! What the caller says of a conversion.
 
-use super::YCbCr;
+use super::Ycbcr;
 use crate::graph::InputLayout;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -107,7 +107,7 @@ pub struct ConversionSettings<'a> {
     /// they keep their contents, and the texture's region may reach past its last texels, which then repeat.
     pub clamp_edges: bool,
     /// For NV12 and P010, which are read and written as RGB. Other formats ignore it.
-    pub ycbcr: YCbCr,
+    pub ycbcr: Ycbcr,
 }
 
 impl<'a> From<ConversionOptions<'a>> for ConversionSettings<'a> {

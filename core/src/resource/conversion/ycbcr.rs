@@ -3,7 +3,7 @@
 /// The encoding of a frame of luma and chroma. The default is that of most HD video.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct YCbCr {
+pub struct Ycbcr {
     pub model: ColorModel,
     pub range: ColorRange,
     pub siting: ChromaSiting,
@@ -55,7 +55,7 @@ impl ChromaSiting {
 /// For each of three results, three weights and a bias.
 type Affine = [[f32; 4]; 3];
 
-impl YCbCr {
+impl Ycbcr {
     /// From RGB to the codes of Y, Cb and Cr.
     pub(super) fn encoding(self, bits: u32) -> Affine {
         let rows = match self.luma_weights() {

@@ -10,16 +10,16 @@ use crate::error::refuse;
 use crate::gpu::wgpu::interop::Opened;
 use crate::gpu::wgpu::objects::Handles;
 use crate::gpu::{
-    Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanFastPaths, VulkanFeatures, VulkanRequirements,
-    VulkanSettings,
+    Device, DeviceOptions, VulkanAdapter, VulkanDevice, VulkanExtraFeatures, VulkanFeatures,
+    VulkanRequirements, VulkanSettings,
 };
 
 pub unsafe fn requirements(
     _: &VulkanAdapter,
     _: u32,
     _: VulkanFeatures,
-    _: VulkanFastPaths,
-) -> Result<(VulkanRequirements, VulkanFastPaths)> {
+    _: VulkanExtraFeatures,
+) -> Result<(VulkanRequirements, VulkanExtraFeatures)> {
     refuse!(NotSupported, "the library has no Vulkan back end on this platform")
 }
 

@@ -7,7 +7,7 @@ use ash::vk;
 use super::{disguise, load};
 use crate::Result;
 use crate::gpu::wgpu::errors::describe;
-use crate::gpu::{VulkanAdapter, VulkanFastPaths, VulkanFeatures, VulkanRequirements};
+use crate::gpu::{VulkanAdapter, VulkanExtraFeatures, VulkanFeatures, VulkanRequirements};
 
 pub const TIMELINE_SEMAPHORE: &CStr = ash::khr::timeline_semaphore::NAME;
 pub const FLOAT16: &CStr = ash::khr::shader_float16_int8::NAME;
@@ -15,7 +15,7 @@ pub const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
 pub const INTEGER_DOT_PRODUCT: &CStr = ash::khr::shader_integer_dot_product::NAME;
 pub const COOPERATIVE_MATRIX: &CStr = ash::khr::cooperative_matrix::NAME;
 
-/// Prefers those of `known` and of `known_paths` that the physical device supports.
+/// Prefers those of `known` and of `known_extra` that the physical device supports.
 ///
 /// # Safety
 /// The handles are valid or null.
@@ -23,8 +23,8 @@ pub unsafe fn requirements(
     adapter: &VulkanAdapter,
     min_api_version: u32,
     known: VulkanFeatures,
-    known_paths: VulkanFastPaths,
-) -> Result<(VulkanRequirements, VulkanFastPaths)> {
+    known_extra: VulkanExtraFeatures,
+) -> Result<(VulkanRequirements, VulkanExtraFeatures)> {
     // SAFETY: by the contract of this function.
     let (instance, physical, version) = unsafe { load(adapter, min_api_version) }?;
     // SAFETY: the handle is valid.
@@ -51,10 +51,10 @@ pub unsafe fn requirements(
         all = all.push_next(&mut subgroups);
     }
     // A caller's validation layer may not know what the caller does not, so nothing else is asked about.
-    if known_paths.integer_dot_product && (has_vulkan_1_3 || has_extension(INTEGER_DOT_PRODUCT)) {
+    if known_extra.shader_integer_dot_product && (has_vulkan_1_3 || has_extension(INTEGER_DOT_PRODUCT)) {
         all = all.push_next(&mut dot);
     }
-    if known_paths.cooperative_matrix
+    if known_extra.cooperative_matrix
         && has_vulkan_1_2
         && has_extension(COOPERATIVE_MATRIX)
         // SAFETY: the instance is valid. Hal would abort if it lacked this function.
@@ -79,10 +79,10 @@ pub unsafe fn requirements(
             ]),
         ..VulkanFeatures::default()
     };
-    let paths = VulkanFastPaths {
-        storage_write_without_format: known_paths.storage_write_without_format
+    let extra = VulkanExtraFeatures {
+        shader_storage_image_write_without_format: known_extra.shader_storage_image_write_without_format
             && has(&[basic.shader_storage_image_write_without_format]),
-        integer_dot_product: has(&[dot.shader_integer_dot_product]),
+        shader_integer_dot_product: has(&[dot.shader_integer_dot_product]),
         cooperative_matrix: preferred.subgroup_size_control
             && preferred.shader_float16
             && has(&[
@@ -100,11 +100,11 @@ pub unsafe fn requirements(
             preferred.timeline_semaphore && !has_vulkan_1_2,
             preferred.shader_float16 && !has_vulkan_1_2,
             preferred.subgroup_size_control && !has_vulkan_1_3,
-            paths.integer_dot_product && !has_vulkan_1_3,
-            paths.cooperative_matrix,
+            extra.shader_integer_dot_product && !has_vulkan_1_3,
+            extra.cooperative_matrix,
         ]),
     };
-    Ok((requirements, paths))
+    Ok((requirements, extra))
 }
 
 const EXTENSIONS: [&CStr; 5] =

@@ -102,8 +102,8 @@ pub unsafe fn open(
     // SAFETY: by the contract of this function.
     let (real, physical, version) = unsafe { load(&device.adapter, MIN_API_VERSION) }?;
     // SAFETY: the same. What comes back is both enabled and supported.
-    let (wishes, fast_paths) =
-        unsafe { requirements(&device.adapter, MIN_API_VERSION, device.enabled, settings.fast_paths) }?;
+    let (wishes, extra_features) =
+        unsafe { requirements(&device.adapter, MIN_API_VERSION, device.enabled, settings.extra_features) }?;
     if device.device.is_null() {
         refuse!(Type, "the VkDevice is null");
     }
@@ -120,7 +120,7 @@ pub unsafe fn open(
     };
     let mut features = wanted_features(&ceiling);
     features.set(wgt::Features::TIMESTAMP_QUERY, timestamps);
-    features.set(wgt::Features::BGRA8UNORM_STORAGE, fast_paths.storage_write_without_format);
+    features.set(wgt::Features::BGRA8UNORM_STORAGE, extra_features.shader_storage_image_write_without_format);
     let debug_labels = options.debug_labels && enabled.debug_utils;
 
     // SAFETY: the handle is valid.
@@ -142,8 +142,8 @@ pub unsafe fn open(
         (usable.timeline_semaphore, features::TIMELINE_SEMAPHORE),
         (ceiling.float16, features::FLOAT16),
         (ceiling.subgroups, features::SUBGROUP_SIZE_CONTROL),
-        (fast_paths.integer_dot_product, features::INTEGER_DOT_PRODUCT),
-        (fast_paths.cooperative_matrix, features::COOPERATIVE_MATRIX),
+        (extra_features.shader_integer_dot_product, features::INTEGER_DOT_PRODUCT),
+        (extra_features.cooperative_matrix, features::COOPERATIVE_MATRIX),
     ];
     let extensions = optional.into_iter().filter_map(|(is_shown, name)| is_shown.then_some(name)).collect();
     let api_version = if version >= vk::API_VERSION_1_2 { vk::API_VERSION_1_2 } else { MIN_API_VERSION };
@@ -192,7 +192,7 @@ pub unsafe fn open(
         ..capabilities(&lanes[0].device, &lanes[0].queue)
     };
     // Without the feature, naga would write each dot product out.
-    capabilities.traits.packed_dot = fast_paths.integer_dot_product;
+    capabilities.traits.packed_dot = extra_features.shader_integer_dot_product;
     let families =
         device.queues.iter().map(|queue| queue.family).chain(device.shared_families.iter().copied());
     let interop = Box::new(RawVulkan {
