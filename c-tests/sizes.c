@@ -16,14 +16,14 @@ static void a_graph_reports_and_computes_its_shapes(void) {
     wnnOperandRelease(wnnGraphBuilderDynamicReshape(builder, x, 1, &unknown, NULL));
     REPORTED(TypeError, "no input has a dimension \"width\"");
     WNNOperand y = wnnGraphBuilderDynamicSlice(builder, x, 1, &half, 1, &half, NULL);
-    CHECK(equals(wnnOperandGetSize(y, 0), "length / 2") && wnnOperandGetShape(y).sizes[0] == 4);
+    CHECK(equals(wnnOperandGetSizeExpression(y, 0), "length / 2") && wnnOperandGetShape(y).sizes[0] == 4);
     WNNGraph graph = finish(builder, y);
 
     WNNDimension found = WNN_DIMENSION_INIT;
     OK(wnnGraphGetDimension(graph, 0, &found));
     CHECK(wnnGraphGetDimensionCount(graph) == 1 && equals(found.name, "length") && found.maxSize == 8);
-    CHECK(equals(wnnGraphGetInputSize(graph, 0, 0), "length"));
-    CHECK(equals(wnnGraphGetOutputSize(graph, 0, 0), "length / 2"));
+    CHECK(equals(wnnGraphGetInputSizeExpression(graph, 0, 0), "length"));
+    CHECK(equals(wnnGraphGetOutputSizeExpression(graph, 0, 0), "length / 2"));
     uint32_t size = 0;
     WNNNamedDimension given = {.name = WNN_STRING("length"), .size = 9};
     FAILS(wnnGraphComputeOutputShape(graph, 0, 1, &given, 1, &size), TypeError, "'length' is 9", "1 to 8");

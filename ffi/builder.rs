@@ -130,7 +130,7 @@ unsafe impl Extension for WNNBuildPrecision {
 /// Extends @ref WNNBuildOptions. Limits the graph's scratch memory, which wnnGraphGetScratchSize() reports.
 /// To meet the limit, large intermediate values are computed in bands, one after another. That changes
 /// results only by the order of sums. If the limit cannot be met, the build fails with an
-/// @ref WNNStatus_OperationError, whose message gives the smallest limit that can.
+/// @ref WNNStatus_OperationError, whose message gives the smallest limit that can be met.
 #[repr(C)]
 pub struct WNNBuildScratchBudget {
     chain: WNNChainedStruct,

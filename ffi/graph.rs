@@ -24,8 +24,8 @@ pub struct WNNPortInfo {
     next_in_chain: Chain,
     name: WNNStringView,
     data_type: Unchecked<WNNOperandDataType>,
-    /// If sizes vary between dispatches, the largest shape. wnnGraphGetInputSize() and
-    /// wnnGraphGetOutputSize() give the size of each axis as an expression.
+    /// If sizes vary between dispatches, the largest shape. wnnGraphGetInputSizeExpression() and
+    /// wnnGraphGetOutputSizeExpression() give the size of each axis as an expression.
     shape: WNNShape,
     byte_length: u64,
     /// For the input of a state, the name of its output, and the reverse. Otherwise it is empty.

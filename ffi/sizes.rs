@@ -62,7 +62,7 @@ pub extern "C" fn wnnGraphBuilderDynamicInput(
 /// The size of an axis as text: a number, or an expression such as "height / 2" in the syntax of
 /// wnnGraphBuilderDynamicReshape(). It is empty for an invalid operand.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnOperandGetSize(operand: WNNOperand, axis: usize) -> WNNStringView {
+pub extern "C" fn wnnOperandGetSizeExpression(operand: WNNOperand, axis: usize) -> WNNStringView {
     operand.call(|operand| match &operand.0 {
         Ok(operand) => Ok(WNNStringView::new(item(operand.size_texts(), axis, "axes")?)),
         Err(_) => Ok(WNNStringView::default()),
@@ -90,18 +90,26 @@ pub extern "C" fn wnnGraphGetDimension(
     })
 }
 
-/// The size of an axis of an input, as wnnOperandGetSize() gives it.
+/// The size of an axis of an input, as wnnOperandGetSizeExpression() gives it.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnGraphGetInputSize(graph: WNNGraph, index: usize, axis: usize) -> WNNStringView {
+pub extern "C" fn wnnGraphGetInputSizeExpression(
+    graph: WNNGraph,
+    index: usize,
+    axis: usize,
+) -> WNNStringView {
     graph.call(|graph| {
         item(graph.inputs(), index, "inputs")?;
         Ok(WNNStringView::new(item(graph.input_size_texts(index), axis, "axes")?))
     })
 }
 
-/// The size of an axis of an output, as wnnOperandGetSize() gives it.
+/// The size of an axis of an output, as wnnOperandGetSizeExpression() gives it.
 #[unsafe(no_mangle)]
-pub extern "C" fn wnnGraphGetOutputSize(graph: WNNGraph, index: usize, axis: usize) -> WNNStringView {
+pub extern "C" fn wnnGraphGetOutputSizeExpression(
+    graph: WNNGraph,
+    index: usize,
+    axis: usize,
+) -> WNNStringView {
     graph.call(|graph| {
         item(graph.outputs(), index, "outputs")?;
         Ok(WNNStringView::new(item(graph.output_size_texts(index), axis, "axes")?))

@@ -3002,8 +3002,8 @@ typedef struct WNNPortInfo {
     WNNStringView name;
     WNNOperandDataType dataType;
     /**
-     * If sizes vary between dispatches, the largest shape. wnnGraphGetInputSize() and
-     * wnnGraphGetOutputSize() give the size of each axis as an expression.
+     * If sizes vary between dispatches, the largest shape. wnnGraphGetInputSizeExpression() and
+     * wnnGraphGetOutputSizeExpression() give the size of each axis as an expression.
      */
     WNNShape shape;
     uint64_t byteLength;
@@ -3445,7 +3445,7 @@ typedef struct WNNBuildPrecision {
  * Extends @ref WNNBuildOptions. Limits the graph's scratch memory, which wnnGraphGetScratchSize() reports.
  * To meet the limit, large intermediate values are computed in bands, one after another. That changes
  * results only by the order of sums. If the limit cannot be met, the build fails with an
- * @ref WNNStatus_OperationError, whose message gives the smallest limit that can.
+ * @ref WNNStatus_OperationError, whose message gives the smallest limit that can be met.
  */
 typedef struct WNNBuildScratchBudget {
     WNNChainedStruct chain;
@@ -3799,7 +3799,7 @@ typedef struct WNNWebGPUFastPaths {
      * Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`, as wgpu-native and
      * Dawn do. Default: `WNN_TRUE`.
      */
-    WNNBool packedDotProduct;
+    WNNBool packedDot;
     /**
      * `Undefined` if the device has no matrix units. They also need @ref WNNFeatures_ShaderF16 and
      * @ref WNNFeatures_Subgroups.
@@ -3815,7 +3815,7 @@ typedef struct WNNWebGPUFastPaths {
 /** The defaults of @ref WNNWebGPUFastPaths. */
 #define WNN_WEBGPU_FAST_PATHS_INIT WNN_MAKE_STRUCT_(WNNWebGPUFastPaths, { \
     /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_WebGPUFastPaths}) WNN_COMMA_ \
-    /*.packedDotProduct=*/WNN_TRUE WNN_COMMA_ \
+    /*.packedDot=*/WNN_TRUE WNN_COMMA_ \
     /*.matrixDialect=*/WNNMatrixDialect_Undefined WNN_COMMA_ \
     /*.matrixSize=*/0 WNN_COMMA_ \
 })
@@ -4210,7 +4210,7 @@ typedef WNNStringView (*WNNProcOperandGetName)(WNNOperand operand);
 
 typedef WNNBool (*WNNProcOperandIsConstant)(WNNOperand operand);
 
-typedef WNNStringView (*WNNProcOperandGetSize)(WNNOperand operand, size_t axis);
+typedef WNNStringView (*WNNProcOperandGetSizeExpression)(WNNOperand operand, size_t axis);
 
 typedef void (*WNNProcOperandAddRef)(WNNOperand operand);
 
@@ -4250,9 +4250,9 @@ typedef size_t (*WNNProcGraphGetDimensionCount)(WNNGraph graph);
 
 typedef WNNStatus (*WNNProcGraphGetDimension)(WNNGraph graph, size_t index, WNNDimension *dimension);
 
-typedef WNNStringView (*WNNProcGraphGetInputSize)(WNNGraph graph, size_t index, size_t axis);
+typedef WNNStringView (*WNNProcGraphGetInputSizeExpression)(WNNGraph graph, size_t index, size_t axis);
 
-typedef WNNStringView (*WNNProcGraphGetOutputSize)(WNNGraph graph, size_t index, size_t axis);
+typedef WNNStringView (*WNNProcGraphGetOutputSizeExpression)(WNNGraph graph, size_t index, size_t axis);
 
 typedef WNNStatus (*WNNProcGraphComputeOutputShape)(WNNGraph graph, size_t index, size_t dimensionCount, const WNNNamedDimension *dimensions, size_t rank, uint32_t *shape);
 
@@ -6260,7 +6260,7 @@ WNN_EXPORT WNNBool wnnOperandIsConstant(WNNOperand operand);
  * - Errors: reported, and the result is zero.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStringView wnnOperandGetSize(WNNOperand operand, size_t axis);
+WNN_EXPORT WNNStringView wnnOperandGetSizeExpression(WNNOperand operand, size_t axis);
 
 /** Adds a reference. Does nothing with `NULL`. */
 WNN_EXPORT void wnnOperandAddRef(WNNOperand operand);
@@ -6412,22 +6412,22 @@ WNN_EXPORT size_t wnnGraphGetDimensionCount(WNNGraph graph);
 WNN_EXPORT WNNStatus wnnGraphGetDimension(WNNGraph graph, size_t index, WNNDimension *dimension);
 
 /**
- * The size of an axis of an input, as wnnOperandGetSize() gives it.
+ * The size of an axis of an input, as wnnOperandGetSizeExpression() gives it.
  *
  * - Ownership: the result is valid as long as the object.
  * - Errors: reported, and the result is zero.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStringView wnnGraphGetInputSize(WNNGraph graph, size_t index, size_t axis);
+WNN_EXPORT WNNStringView wnnGraphGetInputSizeExpression(WNNGraph graph, size_t index, size_t axis);
 
 /**
- * The size of an axis of an output, as wnnOperandGetSize() gives it.
+ * The size of an axis of an output, as wnnOperandGetSizeExpression() gives it.
  *
  * - Ownership: the result is valid as long as the object.
  * - Errors: reported, and the result is zero.
  * - Timeline: content.
  */
-WNN_EXPORT WNNStringView wnnGraphGetOutputSize(WNNGraph graph, size_t index, size_t axis);
+WNN_EXPORT WNNStringView wnnGraphGetOutputSizeExpression(WNNGraph graph, size_t index, size_t axis);
 
 /**
  * Computes the shape that an output's tensor must have, given the size of each named dimension. `rank` must

@@ -975,7 +975,7 @@ class Operand : public detail::Handle<Operand, WNNOperand> {
     Shape getShape() const;
     std::string getName() const;
     bool isConstant() const;
-    std::string getSize(size_t axis) const;
+    std::string getSizeExpression(size_t axis) const;
 
   private:
     friend Handle;
@@ -1013,8 +1013,8 @@ class Graph : public detail::Handle<Graph, WNNGraph> {
     Status destroy() const;
     size_t getDimensionCount() const;
     Status getDimension(size_t index, Dimension &dimension) const;
-    std::string getInputSize(size_t index, size_t axis) const;
-    std::string getOutputSize(size_t index, size_t axis) const;
+    std::string getInputSizeExpression(size_t index, size_t axis) const;
+    std::string getOutputSizeExpression(size_t index, size_t axis) const;
     Status computeOutputShape(size_t index, Span<const NamedDimension> dimensions, Span<uint32_t> shape) const;
     size_t getScratchBlockCount() const;
     uint64_t getScratchBlockSize(size_t index) const;
@@ -3358,7 +3358,7 @@ inline WNNChainedStruct *SubmitVulkanSemaphores::link(detail::Arena &arena) cons
 }
 
 struct WebGPUFastPaths final : Extension {
-    bool packedDotProduct = true;
+    bool packedDot = true;
     MatrixDialect matrixDialect = {};
     uint32_t matrixSize = {};
 
@@ -3369,7 +3369,7 @@ namespace detail {
 inline WNNWebGPUFastPaths toC(const WebGPUFastPaths &value, [[maybe_unused]] Arena &arena) {
     WNNWebGPUFastPaths c = WNN_WEBGPU_FAST_PATHS_INIT;
     if (value.next) c.chain.next = value.next->link(arena);
-    c.packedDotProduct = static_cast<WNNBool>(value.packedDotProduct);
+    c.packedDot = static_cast<WNNBool>(value.packedDot);
     c.matrixDialect = static_cast<WNNMatrixDialect>(value.matrixDialect);
     c.matrixSize = value.matrixSize;
     return c;
@@ -4471,8 +4471,8 @@ inline bool Operand::isConstant() const {
     return static_cast<bool>(wnnOperandIsConstant(get()));
 }
 
-inline std::string Operand::getSize(size_t axis) const {
-    return detail::fromC(wnnOperandGetSize(get(), axis));
+inline std::string Operand::getSizeExpression(size_t axis) const {
+    return detail::fromC(wnnOperandGetSizeExpression(get(), axis));
 }
 
 inline Error OperandList::getError() const {
@@ -4547,12 +4547,12 @@ inline Status Graph::getDimension(size_t index, Dimension &dimension) const {
     return static_cast<Status>(result);
 }
 
-inline std::string Graph::getInputSize(size_t index, size_t axis) const {
-    return detail::fromC(wnnGraphGetInputSize(get(), index, axis));
+inline std::string Graph::getInputSizeExpression(size_t index, size_t axis) const {
+    return detail::fromC(wnnGraphGetInputSizeExpression(get(), index, axis));
 }
 
-inline std::string Graph::getOutputSize(size_t index, size_t axis) const {
-    return detail::fromC(wnnGraphGetOutputSize(get(), index, axis));
+inline std::string Graph::getOutputSizeExpression(size_t index, size_t axis) const {
+    return detail::fromC(wnnGraphGetOutputSizeExpression(get(), index, axis));
 }
 
 inline Status Graph::computeOutputShape(size_t index, Span<const NamedDimension> dimensions, Span<uint32_t> shape) const {

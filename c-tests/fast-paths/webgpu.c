@@ -122,7 +122,7 @@ static void check_offer(WNNWebGPUFastPaths *told, bool has_packed_dot) {
 
 static void a_host_gets_the_shaders_of_what_it_offers_and_no_others(void) {
     WNNWebGPUFastPaths none = WNN_WEBGPU_FAST_PATHS_INIT;
-    none.packedDotProduct = WNN_FALSE;
+    none.packedDot = WNN_FALSE;
     check_offer(NULL, true);
     check_offer(&none, false);
 }

@@ -33,7 +33,7 @@ pub struct WNNWebGPUFastPaths {
     /// Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`, as wgpu-native and
     /// Dawn do.
     #[cfg_attr(codegen, default(true))]
-    packed_dot_product: WNNBool,
+    packed_dot: WNNBool,
     /// `Undefined` if the device has no matrix units. They also need @ref WNNFeatures_ShaderF16 and
     /// @ref WNNFeatures_Subgroups.
     matrix_dialect: Unchecked<WNNMatrixDialect>,
@@ -50,7 +50,7 @@ unsafe impl Extension for WNNWebGPUFastPaths {
 impl WNNWebGPUFastPaths {
     pub fn convert(&self, device: &WebGpuDevice) -> Result<WebGpuFastPaths> {
         let mut fast_paths = WebGpuFastPaths::default();
-        fast_paths.packed_dot = self.packed_dot_product.get("packedDotProduct")?;
+        fast_paths.packed_dot = self.packed_dot.get("packedDot")?;
         fast_paths.matrix_unit = self.matrix_unit(device)?;
         Ok(fast_paths)
     }

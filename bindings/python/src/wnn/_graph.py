@@ -102,7 +102,8 @@ class Graph(Child):
         ports = {}
         for index, fields in enumerate(self._list(side)):
             texts = (
-                call(f"wnnGraphGet{side}Size", self, index, axis) for axis in range(len(fields["shape"]))
+                call(f"wnnGraphGet{side}SizeExpression", self, index, axis)
+                for axis in range(len(fields["shape"]))
             )
             ports[fields["name"]] = Port(**fields, sizes=tuple(map(parse_size, texts)))
         return ports

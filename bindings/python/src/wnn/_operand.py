@@ -60,7 +60,9 @@ class Operand(Object):
     @property
     def sizes(self) -> tuple[Size, ...]:
         """The shape at a dispatch, where a size that varies is an expression such as "height / 2"."""
-        return tuple(parse_size(call("wnnOperandGetSize", self, axis)) for axis in range(len(self.shape)))
+        return tuple(
+            parse_size(call("wnnOperandGetSizeExpression", self, axis)) for axis in range(len(self.shape))
+        )
 
     def __repr__(self) -> str:
         return f"<wnn.Operand {describe(self.data_type, self.sizes)}>"
