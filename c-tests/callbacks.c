@@ -177,6 +177,16 @@ static void uncaptured_errors_go_to_the_callback_or_else_to_the_log(void) {
     wnnContextRelease(plain), wnnContextRelease(handled), wnnInstanceRelease(own);
 }
 
+static void control_characters_in_a_label_are_escaped(void) {
+    WNNGraphBuilder builder = wnnContextCreateGraphBuilder(context, NULL);
+    WNNOperandDescriptor scalar = {.dataType = WNNOperandDataType_Float32};
+    WNNOperand x = wnnGraphBuilderInput(builder, WNN_STRING("x"), &scalar);
+    WNNOperatorOptions labelled = {.label = WNN_STRING("a\033[2J")};
+    WNNOperand invalid = wnnGraphBuilderSoftmax(builder, x, 7, &labelled);
+    REPORTED(TypeError, "[a\\u{1b}[2J]");
+    wnnOperandRelease(x), wnnOperandRelease(invalid), wnnGraphBuilderRelease(builder);
+}
+
 int main(int argc, char **argv) {
     const Test tests[] = {
         TEST(each_mode_runs_its_callback_where_it_says),
@@ -189,6 +199,7 @@ int main(int argc, char **argv) {
         TEST(a_callback_may_call_the_library),
         TEST(scopes_capture_the_first_error_of_their_type_and_thread),
         TEST(uncaptured_errors_go_to_the_callback_or_else_to_the_log),
+        TEST(control_characters_in_a_label_are_escaped),
     };
     return run_tests(tests, COUNT(tests), argc, argv);
 }

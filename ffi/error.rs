@@ -75,7 +75,8 @@ impl Outcome for WNNStatus {
 #[repr(C)]
 pub struct WNNError {
     pub status: WNNStatus,
-    /// Text for people to read. Its wording may change between versions.
+    /// Text for people to read. Its wording may change between versions. It may have several lines. Other
+    /// control characters, as in a label or a name, are replaced by escapes.
     pub message: WNNStringView,
 }
 

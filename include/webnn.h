@@ -808,7 +808,10 @@ typedef struct WNNStringView {
 /** An error, or @ref WNNStatus_Success with an empty message where there is none. */
 typedef struct WNNError {
     WNNStatus status;
-    /** Text for people to read. Its wording may change between versions. */
+    /**
+     * Text for people to read. Its wording may change between versions. It may have several lines. Other
+     * control characters, as in a label or a name, are replaced by escapes.
+     */
     WNNStringView message;
 } WNNError;
 

@@ -1,5 +1,7 @@
 //! The error that every layer reports to the caller.
 
+use crate::text::Plain;
+
 /// The result of any call that can be refused.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,8 +35,10 @@ pub struct Error {
 }
 
 impl Error {
+    /// Messages quote labels and names, which may come from an untrusted model. So every control character but the
+    /// line break is replaced by its escape.
     pub fn new(kind: ErrorKind, message: impl ToString) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: Plain::lines(message.to_string()).to_string() }
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -65,4 +69,17 @@ pub(crate) fn contain_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
         }
         Error::new(ErrorKind::Unknown, format_args!("internal error: {text}"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_keeps_its_lines_and_has_its_controls_escaped_once() {
+        let cause = Error::new(ErrorKind::Type, "two faults:\n  [a\x1b[2J\r\0]\n  \"\u{202e}é\u{200f}\"");
+        let shown = "two faults:\n  [a\\u{1b}[2J\\r\\0]\n  \"\\u{202e}é\\u{200f}\"";
+        assert_eq!(cause.message(), shown);
+        assert_eq!(Error::new(ErrorKind::Type, cause).message(), shown);
+    }
 }

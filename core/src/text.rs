@@ -25,12 +25,17 @@ impl<T: Display> Display for Plain<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.value.to_string().chars().try_for_each(|character| match character {
             '\n' if self.keeps_lines => f.write_char('\n'),
-            // These reorder the text around them, and the last two are no characters in XML.
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+            // U+FFFE and U+FFFF are not allowed in XML.
+            _ if reorders_text(character) || matches!(character, '\u{fffe}' | '\u{ffff}') => {
                 write!(f, "{}", character.escape_unicode())
             }
             _ if character.is_control() => write!(f, "{}", character.escape_debug()),
             _ => f.write_char(character),
         })
     }
+}
+
+/// Whether the character has Unicode's property `Bidi_Control`.
+fn reorders_text(character: char) -> bool {
+    matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -16,17 +16,9 @@ function withMethodName(message: string): string {
   );
 }
 
-/** Labels come from models, so the specification asks that they cannot reorder text or steer a terminal. */
-function withControlsEscaped(message: string): string {
-  return message.replace(
-    /(?!\n)[\p{Control}\p{Bidi_Control}]/gu,
-    (control) => `\\u{${control.charCodeAt(0).toString(16)}}`,
-  );
-}
-
 export function exception(failure: Failure, name: FailureName): Error {
   const { status } = failure;
-  const message = withControlsEscaped(withMethodName(failure.message));
+  const message = withMethodName(failure.message);
   if (status === "type-error") return new TypeError(message);
   return status === "invalid-state-error" ? invalidState(message) : new DOMException(message, name);
 }
