@@ -112,6 +112,17 @@ def test_an_input_of_a_type_that_webnn_lacks_matters_only_if_it_is_used(context)
         )
 
 
+def test_the_refusal_of_an_empty_array_names_its_dimension(context: wnn.Context) -> None:
+    session = wnn.Session(
+        model("(float[batch, length] x) => (y) { y = ArgMax<axis = 1>(x) }"), context=context
+    )
+    with pytest.raises(wnn.NotSupportedError) as refusal:
+        session.run(None, {"x": floats(2, 0)})
+    *_, cause, hint = str(refusal.value).splitlines()
+    assert 'ArgMax "y"' in cause
+    assert hint == 'The input "x" is empty: its dimension "length" is 0.'
+
+
 def test_inputs_that_are_empty_unused_or_decide_a_shape_or_a_branch(context):
     proto = model("""(float[past] cache, float[n] x, int64[2] shape, bool joins, float[2] unused)
     => (y, z, same) {

@@ -13,7 +13,7 @@ use webnn_core::graph::{Builder, Constant, Descriptor, Dimension, Size};
 use webnn_core::{BuildMonitor, BuildSettings, Context, Error, ErrorKind, Graph, LogLevel, Result, Tensor};
 
 use crate::import::{ImportSettings, Imported, Input, Output};
-use crate::model::Model;
+use crate::model::{self, Model};
 use bounds::{History, Shapes, Sizes};
 
 /// How many graphs a session keeps.
@@ -198,7 +198,8 @@ impl Session {
 
         // An import costs little beside a build, and this one has the errors that the caller should see.
         let shapes: Shapes = feeds.iter().map(|(&name, feed)| (name.into(), feed.shape().into())).collect();
-        let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes))?;
+        let fixed = self.import(feeds, &Values::new(), bounds::fixed(&shapes));
+        let fixed = fixed.map_err(|error| self.with_empty_dimensions(error, &shapes))?;
         let filled = shapes.iter().map(|(name, shape)| (name.clone(), !shape.contains(&0))).collect();
         let mode = Mode { filled, outputs: wanted.clone(), values: fixed.values.clone() };
         let known =
@@ -243,6 +244,24 @@ impl Session {
         self.build(fixed, &mode, &settings)?;
         self.find_checked(feeds, wanted)?
             .ok_or_else(|| Error::new(ErrorKind::Type, "a feed has changed during the build"))
+    }
+
+    /// A refused node is described by its own shapes, so this adds which dimensions of the inputs are 0.
+    fn with_empty_dimensions(&self, error: Error, shapes: &Shapes) -> Error {
+        if error.kind() != ErrorKind::NotSupported {
+            return error;
+        }
+        let mut first_inputs = BTreeMap::new();
+        for port in self.model.all_inputs() {
+            let sizes = shapes.get(&port.name).into_iter().flatten();
+            for (dimension, &size) in port.shape.iter().flatten().zip(sizes) {
+                if let (model::Dimension::Free(name), 0) = (dimension, size) {
+                    first_inputs.entry(name).or_insert(&port.name);
+                }
+            }
+        }
+        let line = |(name, input)| format!("\nThe input {input:?} is empty: its dimension {name:?} is 0.");
+        Error::new(error.kind(), format!("{error}{}", String::from_iter(first_inputs.into_iter().map(line))))
     }
 
     fn checked<'a>(&self, list: &[(&'a str, Feed<'a>)]) -> Result<Feeds<'a>> {
