@@ -22,9 +22,22 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 
-def declarations() -> str:
-    interface = runpy.run_path(str(REPOSITORY / "tools/interface.py"))["Interface"]
-    return "\n".join(interface(REPOSITORY / "include/webnn.json").declarations())
+def write_ffi_module(path: Path) -> None:
+    """Writes what `_ffi.pyi` declares."""
+    reader = runpy.run_path(str(REPOSITORY / "tools/interface.py"))["Interface"]
+    interface = reader(REPOSITORY / "include/webnn.json")
+    builder = cffi.FFI()
+    builder.cdef("\n".join(interface.declarations()))
+    builder.set_source("wnn._ffi", None)
+    builder.emit_python_code(str(path))
+    or_count = [
+        (name, position)
+        for name, function in interface.functions.items()
+        for position, parameter in enumerate(function["parameters"])
+        if parameter.get("orCount")
+    ]
+    with path.open("a") as module:
+        module.write(f"OR_COUNT = {or_count}\n")
 
 
 def build_library() -> Path:
@@ -59,10 +72,7 @@ class Hook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.folder = tempfile.TemporaryDirectory()
         module = Path(self.folder.name, "_ffi.py")
-        builder = cffi.FFI()
-        builder.cdef(declarations())
-        builder.set_source("wnn._ffi", None)
-        builder.emit_python_code(str(module))
+        write_ffi_module(module)
 
         library = Path(os.environ.get("WEBNN_LIBRARY") or build_library())
         name = {".dll": "webnn.dll", ".dylib": "libwebnn.dylib"}.get(library.suffix, "libwebnn.so")

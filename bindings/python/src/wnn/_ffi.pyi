@@ -2,3 +2,5 @@
 from typing import Any
 
 ffi: Any
+# The function and the position of each array that may be given as a number instead: `orCount` in webnn.json.
+OR_COUNT: list[tuple[str, int]]

@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 
 from ._errors import BY_STATUS, ArgumentError
+from ._ffi import OR_COUNT
 from ._ffi import ffi as ffi
 
 _FILE = {"win32": "webnn.dll", "darwin": "libwebnn.dylib"}.get(sys.platform, "libwebnn.so")
@@ -50,11 +51,7 @@ def call(name: str, *arguments: Any) -> Any:
         following = signature.args[len(values) + 1 : len(values) + 2]
         if ctype.cname != "size_t" or not following or following[0].kind != "pointer":
             values.append(encoder.value(ctype, argument, what))
-        elif (
-            following[0].item.cname == "uint32_t"
-            and name == "wnnGraphBuilderSplit"
-            and isinstance(argument, numbers.Integral)
-        ):
+        elif isinstance(argument, numbers.Integral) and (name, position) in OR_COUNT:
             values += [encoder.value(ctype, argument, what), ffi.NULL]
         elif isinstance(argument, numbers.Integral):
             values.append(encoder.value(ctype, argument, what))
