@@ -23,6 +23,21 @@ def test_a_model_joins_a_graph(builder):
     assert builder.build({"y": -y})(raw=[[1, 2]])["y"].tolist() == [[-20, -300]]
 
 
+def test_a_model_reads_the_initializers_of_another(context: wnn.Context) -> None:
+    holder = wnn.Model(MODEL)
+    part = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17]> g (float[2] x) => (float[2] y) { y = Add(x, w) }
+    """)
+    assert wnn.Model(part, shared_initializers=[holder]).build(context)(x=[1, 2])["y"].tolist() == [11, 102]
+    with pytest.raises(wnn.Error, match='"w"'):
+        wnn.Model(part).build(context)
+
+
+def test_a_model_serves_a_context_with_other_compiler_settings() -> None:
+    context = wnn.create_context(hlsl_compiler="fxc")
+    assert wnn.Session(MODEL, context=context).run(None, {"x": [[1, 2]]})[0].tolist() == [[10, 200]]
+
+
 def test_errors_name_their_cause(context, builder, tmp_path):
     with pytest.raises(wnn.Error, match="batch"):
         wnn.load_onnx(context, MODEL)

@@ -13,7 +13,15 @@ from ._arrays import Array, data_type_of, decode, encode, memory
 from ._commands import CommandEncoder, Queue, dispatch_arguments
 from ._device import Adapter, AdapterInfo, FastPathInfo, Limits, MemoryUsage, TensorLimits, instance
 from ._errors import ArgumentError
-from ._generated.enums import DeviceClass, FastPath, FastPathMode, OperandDataType, PowerPreference
+from ._generated.enums import (
+    BackendType,
+    DeviceClass,
+    FastPath,
+    FastPathMode,
+    HlslCompiler,
+    OperandDataType,
+    PowerPreference,
+)
 from ._graph import Graph, Profile
 from ._library import Object, call, check, extension, flag_names, query
 from ._tensor import Buffer, Tensor
@@ -62,6 +70,12 @@ class Context(Object):
     @property
     def adapter_info(self) -> AdapterInfo:
         return AdapterInfo(**query("wnnContextGetAdapterInfo", self))
+
+    @property
+    def hlsl_compiler(self) -> HlslCompiler | None:
+        """The shader compiler, if the context runs on Direct3D 12."""
+        compiler: HlslCompiler | None = call("wnnContextGetHlslCompiler", self)
+        return compiler
 
     @property
     def limits(self) -> Limits:
@@ -199,6 +213,9 @@ def create_context(
     power_preference: PowerPreference = "default",
     accelerated: bool = True,
     adapter: Adapter | None = None,
+    backend: BackendType | None = None,
+    hlsl_compiler: HlslCompiler | None = None,
+    dxc_path: str | os.PathLike[str] | None = None,
     queue_count: int = 1,
     max_submits_in_flight: int = 64,
     baseline: bool = False,
@@ -209,11 +226,16 @@ def create_context(
 ) -> Context:
     """Opens a GPU, or a software driver if there is none or `accelerated` is false.
 
+    `backend` limits the choice to one graphics API. An `adapter` overrides it.
+    `hlsl_compiler` and `dxc_path` choose Direct3D's shader compiler.
+    To use them with an `adapter`, give them to `adapters` instead.
     `baseline` keeps it to WebGPU's default limits and no optional feature, to test portability.
     `device_class` chooses the kernels of another class of device than the adapter's.
     `fast_paths` says whether optional instructions prove themselves before use, are trusted, or are off.
     `cache` is what `Context.cache_data` gave earlier, or empty the first time.
     """
+    if adapter is not None and (hlsl_compiler is not None or dxc_path is not None):
+        raise ArgumentError("an adapter has its compiler: give hlsl_compiler and dxc_path to adapters()")
     sizes = dict.fromkeys(["max_tensor_byte_length", "max_buffer_size"], 2**64 - 1)
     workgroups = ["max_compute_workgroup_storage_size", "max_compute_invocations_per_workgroup"]
     counts = dict.fromkeys(["max_storage_buffers_per_shader_stage", *workgroups], 2**32 - 1)
@@ -221,6 +243,7 @@ def create_context(
         "WNNContextRestrictions", baseline=baseline, device_class=device_class, **sizes, **counts
     )
     chain = extension("WNNContextFastPaths", chain, mode=fast_paths)
+    chain = extension("WNNContextBackend", chain, backend_type=backend)
     if cache is not None:
         data, size = memory(np.frombuffer(cache, np.uint8))
         chain = extension("WNNContextCache", chain, data=data, size=size)
@@ -233,4 +256,4 @@ def create_context(
         "queue_count": queue_count,
         "max_submits_in_flight": max_submits_in_flight,
     }
-    return Context(call("wnnInstanceCreateContext", instance(), options))
+    return Context(call("wnnInstanceCreateContext", instance(hlsl_compiler, dxc_path), options))

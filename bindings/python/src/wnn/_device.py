@@ -1,11 +1,12 @@
 """The instance, its adapters, and what describes a device."""
 
 import functools
+import os
 from dataclasses import dataclass
 from typing import Any
 
 from ._generated import enums
-from ._library import Object, call, query
+from ._library import Object, call, extension, query
 
 
 @dataclass(frozen=True)
@@ -63,13 +64,24 @@ class Adapter(Object):
         return AdapterInfo(**query("wnnAdapterGetInfo", self))
 
 
+def instance(
+    hlsl_compiler: enums.HlslCompiler | None = None, dxc_path: str | os.PathLike[str] | None = None
+) -> Any:
+    """The instance with these settings. Most processes have only the one with the defaults."""
+    return _instance(hlsl_compiler, "" if dxc_path is None else os.fspath(dxc_path))
+
+
 @functools.cache
-def instance() -> Any:
-    """The one instance of this process. Errors are raised, so they are not logged as well."""
-    return call("wnnCreateInstance", {"quiet_errors": True})
+def _instance(hlsl_compiler: enums.HlslCompiler | None, dxc_path: str) -> Any:
+    """Errors are raised, so they are not logged as well."""
+    hlsl = extension("WNNInstanceHlsl", compiler=hlsl_compiler, dxc_path=dxc_path)
+    return call("wnnCreateInstance", {"next_in_chain": hlsl, "quiet_errors": True})
 
 
-def adapters() -> list[Adapter]:
-    """The adapters that `create_context` can be given."""
-    count = call("wnnInstanceGetAdapterCount", instance())
-    return [Adapter(call("wnnInstanceGetAdapter", instance(), index)) for index in range(count)]
+def adapters(
+    *, hlsl_compiler: enums.HlslCompiler | None = None, dxc_path: str | os.PathLike[str] | None = None
+) -> list[Adapter]:
+    """The adapters that `create_context` can be given. Those of Direct3D 12 use the given shader compiler."""
+    root = instance(hlsl_compiler, dxc_path)
+    count = call("wnnInstanceGetAdapterCount", root)
+    return [Adapter(call("wnnInstanceGetAdapter", root, index)) for index in range(count)]

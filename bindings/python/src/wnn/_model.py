@@ -82,9 +82,11 @@ def import_options(
 class Model(Object):
     """An ONNX model, from a path, a `ModelProto` or the bytes of a file. Its graphs share its weights."""
 
-    def __init__(self, source: ModelSource) -> None:
+    def __init__(self, source: ModelSource, *, shared_initializers: Sequence["Model"] = ()) -> None:
+        """Its nodes may also read the initializers of the models in `shared_initializers`, with no copy."""
+        options = {"next_in_chain": extension("WNNModelSharedInitializers", models=shared_initializers)}
         if isinstance(source, str | os.PathLike):
-            super().__init__(call("wnnInstanceLoadOnnxFile", instance(), os.fspath(source), None))
+            super().__init__(call("wnnInstanceLoadOnnxFile", instance(), os.fspath(source), options))
             return
         try:
             view = memoryview(source.SerializeToString() if isinstance(source, _Message) else source)
@@ -92,7 +94,7 @@ class Model(Object):
             kind = type(source).__name__
             raise ArgumentError(f"a model must be a path, a ModelProto or bytes-like, not {kind}") from None
         data = np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
-        super().__init__(call("wnnInstanceLoadOnnx", instance(), *memory(data), None))
+        super().__init__(call("wnnInstanceLoadOnnx", instance(), *memory(data), options))
 
     def __repr__(self) -> str:
         return f"<wnn.Model {self._signature()}>"
