@@ -3,7 +3,9 @@
 import io
 import json
 import os
+import re
 import subprocess
+from collections.abc import Callable
 
 import numpy as np
 import onnx
@@ -161,6 +163,25 @@ def test_profile(wnn, tmp_path):
     assert [event["args"]["operators"] for event in events] == [step["operators"] for step in steps]
     assert events[0]["ts"] == 0 and events[0]["dur"] == pytest.approx(1000 * steps[0]["ms"])
     assert steps[0]["ms"] > 0
+
+
+def test_the_back_end_limits_the_choice_of_an_adapter(
+    wnn: Callable[..., subprocess.CompletedProcess[str]],
+) -> None:
+    name, backend = re.search(r"Adapter 0: (\S+).*\n.*through (\w+)", wnn("info").stdout).groups()
+    absent = "d3d12" if backend == "Metal" else "metal"
+    for adapter in ("", "--adapter 0", f"--adapter {name}"):
+        assert "y: float32" in wnn(f"run dense.onnx -i in.npz {adapter} --backend {backend.lower()}").stdout
+        refusal = wnn(f"run dense.onnx -i in.npz {adapter} --backend {absent}", status=1).stderr
+        assert "no adapter" in refusal and absent in refusal.lower()
+
+
+def test_the_shader_compiler_applies_to_direct3d_alone(
+    wnn: Callable[..., subprocess.CompletedProcess[str]],
+) -> None:
+    listing = wnn("info --hlsl-compiler fxc --dxc-path absent.dll").stdout
+    assert "(in use)" in listing and listing.count("Compiler  FXC") == listing.count("through D3d12")
+    assert "fxc, dxc" in wnn("info --hlsl-compiler glslang", status=2).stderr
 
 
 def test_info(wnn, tmp_path):

@@ -6,7 +6,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 use serde_json::json;
-use webnn_core::Instance;
 use webnn_core::graph::{Descriptor, Number};
 use webnn_onnx::{Model, Port};
 use wnn::array::pack;
@@ -62,7 +61,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let (model, load_ms) = timed(|| Ok(Model::from_path(&arguments.model)?))?;
     setup.check_destinations(&arguments.model, &model, &arguments.files(), Some(&arguments.building))?;
     let mut inputs = setup.inputs(&model)?;
-    let instance = Instance::default();
+    let instance = setup.device.instance();
     let (context, context_ms) = timed(|| arguments.building.context(setup, &instance))?;
     let ports = model.inputs().to_vec();
     let (session, build_ms) = timed(|| {

@@ -9,7 +9,7 @@ use webnn_core::compile::{Place, Plan, Program};
 use webnn_core::graph::Network;
 use webnn_core::kernel::{FastPath, Target};
 use webnn_core::text::Plain;
-use webnn_core::{Context, ErrorKind, FastPathState, Instance};
+use webnn_core::{Context, ErrorKind, FastPathState};
 use webnn_onnx::Model;
 use wnn::files;
 
@@ -52,8 +52,8 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 }
 
 fn list_adapters(setup: &Setup, out: &mut impl Write) -> Result<()> {
-    let instance = Instance::default();
-    let chosen = setup.context(&instance)?.adapter_info().clone();
+    let instance = setup.device.instance();
+    let chosen = setup.device.context(&instance, None)?.adapter_info().clone();
     for (number, adapter) in instance.adapters().into_iter().enumerate() {
         let info = adapter.info().clone();
         writeln!(out, "Adapter {number}: {}{}", info.name, if info == chosen { " (in use)" } else { "" })?;
@@ -62,13 +62,16 @@ fn list_adapters(setup: &Setup, out: &mut impl Write) -> Result<()> {
             "  Kind      {:?}, through {:?}\n  Driver    {}",
             info.kind, info.backend, info.driver
         )?;
-        let mut settings = setup.context_settings();
+        let mut settings = setup.device.context_settings();
         settings.options.adapter = Some(adapter);
         match instance
             .create_context_with(&settings)
             .and_then(|context| context.check_fast_paths().map(|()| context))
         {
             Ok(context) => {
+                if let Some(compiler) = context.hlsl_compiler() {
+                    writeln!(out, "  Compiler  {}", format!("{compiler:?}").to_uppercase())?;
+                }
                 describe_target(context.target(), out)?;
                 describe_fast_paths(&context, out)?;
             }
@@ -129,8 +132,8 @@ fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> R
             .try_for_each(|port| writeln!(out, "  {}: {}", Plain::name(&port.name), Plain::name(port)))?;
     }
 
-    let instance = Instance::default();
-    let context = setup.context(&instance)?;
+    let instance = setup.device.instance();
+    let context = setup.device.context(&instance, None)?;
     let writes_files =
         arguments.graphviz.is_some() || arguments.wgsl.is_some() || arguments.primitives.is_some();
     let network = match setup.import(&context, &model, &setup.inputs(&model)?) {

@@ -1,6 +1,7 @@
 //! The subcommands, and the options that they share.
 
 pub mod bench;
+mod device;
 mod graphviz;
 pub mod info;
 mod profile;
@@ -13,14 +14,12 @@ use std::{fs, io};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use webnn_core::compile;
-use webnn_core::kernel;
-use webnn_core::{
-    BuildOptions, BuildSettings, Cache, Ceiling, Context, ContextSettings, FastPathMode, Instance,
-    UnusableCache,
-};
+use webnn_core::{BuildOptions, BuildSettings, Cache, Context, Instance, UnusableCache};
 use webnn_onnx::{ImportError, ImportSettings, Model};
 use wnn::files;
 use wnn::session::{Imported, Inputs, Session};
+
+use device::Device;
 
 /// How to size a model and where to run it.
 #[derive(clap::Args)]
@@ -31,18 +30,8 @@ pub struct Setup {
     /// The size of a free dimension. NAME=..MAX builds for any size up to MAX, and runs at that of the inputs, or else at MAX
     #[arg(short, long, value_name = "NAME=N", value_parser = dimension)]
     dim: Vec<(String, Extent)>,
-    /// The adapter's number in `wnn info`, or a part of its name [default: the fastest]
-    #[arg(long)]
-    adapter: Option<String>,
-    /// Keep to WebGPU's default limits, with no optional feature
-    #[arg(long)]
-    baseline: bool,
-    /// Use the schedules for this class of device [default: the adapter's]
-    #[arg(long, value_name = "CLASS")]
-    device_class: Option<DeviceClass>,
-    /// Whether to use matrix units, native float16 and packed dot products
-    #[arg(long, value_name = "MODE", default_value = "checked")]
-    fast_paths: FastPaths,
+    #[command(flatten)]
+    device: Device,
     /// The data types to compute in
     #[arg(long, default_value = "declared")]
     precision: Precision,
@@ -57,21 +46,6 @@ pub struct Setup {
 fn mebibytes(text: &str) -> Result<u64> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
     Ok((number.context("it must be a number of MiB, as in 192")? * f64::from(1 << 20)) as u64)
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum DeviceClass {
-    Gpu,
-    Software,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FastPaths {
-    /// Those that prove right, and no slower, on a small problem
-    Checked,
-    /// All that the device offers
-    Trusted,
-    Off,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -100,7 +74,7 @@ fn seconds(text: &str) -> Result<Duration> {
 
 impl Building {
     fn context(&self, setup: &Setup, instance: &Instance) -> Result<Context> {
-        setup.context_with(instance, self.cache.as_deref().map(read_cache).transpose()?)
+        setup.device.context(instance, self.cache.as_deref().map(read_cache).transpose()?)
     }
 
     fn build(&self, setup: &Setup, context: &Context, imported: Imported) -> Result<Session> {
@@ -142,43 +116,6 @@ fn dimension(text: &str) -> Result<(String, Extent)> {
 }
 
 impl Setup {
-    fn context(&self, instance: &Instance) -> Result<Context> {
-        self.context_with(instance, None)
-    }
-
-    fn context_with(&self, instance: &Instance, cache: Option<Vec<u8>>) -> Result<Context> {
-        let find = |wanted: &String| {
-            let adapters = instance.adapters();
-            let by_name = || {
-                adapters.iter().find(|each| each.info().name.to_lowercase().contains(&wanted.to_lowercase()))
-            };
-            let adapter = wanted.parse().ok().and_then(|number: usize| adapters.get(number));
-            // Only a long number, such as 4090, is likely to be a part of a name.
-            let adapter =
-                adapter.or_else(|| by_name().filter(|_| wanted.len() > 2 || wanted.parse::<u8>().is_err()));
-            adapter.cloned().with_context(|| format!("there is no adapter {wanted:?}; `wnn info` lists them"))
-        };
-        let mut settings = self.context_settings();
-        settings.options.adapter = self.adapter.as_ref().map(find).transpose()?;
-        settings.options.cache = cache.map(Into::into);
-        Ok(instance.create_context_with(&settings)?)
-    }
-
-    fn context_settings(&self) -> ContextSettings {
-        let mut settings = ContextSettings::default();
-        settings.options.ceiling = if self.baseline { Ceiling::BASELINE } else { Ceiling::NONE };
-        settings.options.device_class = self.device_class.map(|class| match class {
-            DeviceClass::Gpu => kernel::DeviceClass::Gpu,
-            DeviceClass::Software => kernel::DeviceClass::Software,
-        });
-        settings.fast_paths = match self.fast_paths {
-            FastPaths::Checked => FastPathMode::Checked,
-            FastPaths::Trusted => FastPathMode::Trusted,
-            FastPaths::Off => FastPathMode::Off,
-        };
-        settings
-    }
-
     /// Checks, before any long work, that each of `outputs` and the cache can be written, and that none is a
     /// file to read or is named twice.
     fn check_destinations(

@@ -4,7 +4,6 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use webnn_core::Instance;
 use webnn_core::graph::Number;
 use webnn_core::text::Plain;
 use webnn_onnx::Model;
@@ -46,7 +45,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     setup.check_destinations(&arguments.model, &model, &arguments.files(), Some(&arguments.building))?;
     let inputs = setup.inputs(&model)?;
     inputs.check_complete(&model)?;
-    let instance = Instance::default();
+    let instance = setup.device.instance();
     let context = arguments.building.context(setup, &instance)?;
     let imported = setup.import(&context, &model, &inputs).map_err(with_advice)?;
     drop(model);
