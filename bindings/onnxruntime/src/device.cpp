@@ -11,19 +11,23 @@ namespace {
 /// How every cache starts. A file that does not is one of the user's, named by mistake.
 constexpr const char *CACHE_MAGIC = "WNNCACHE";
 
-/// A number is an index, and anything else a part of a name.
-wnn::Adapter findAdapter(const wnn::Instance &instance, const std::string &wanted) {
+/// A number is an index, and anything else a part of a name. Adapters of another back end are passed over.
+wnn::Adapter findAdapter(const wnn::Instance &instance, const std::string &wanted, wnn::BackendType backend) {
     const bool isIndex = wanted.find_first_not_of("0123456789") == std::string::npos;
     std::string choices;
     for (size_t index = 0; index < instance.getAdapterCount(); index++) {
         const wnn::Adapter adapter = checked(instance.getAdapter(index));
         wnn::AdapterInfo info;
         check(adapter.getInfo(info));
+        if (backend != wnn::BackendType::Undefined && info.backendType != backend) continue;
         const bool hasName = lowerCase(info.name).find(lowerCase(wanted)) != std::string::npos;
         if (isIndex ? wanted == std::to_string(index) : hasName) return adapter;
         choices += "\n  " + std::to_string(index) + ": " + info.name;
     }
-    fail("libwebnn has no adapter \"" + wanted + "\"; it has:" + choices, ORT_INVALID_ARGUMENT);
+    const std::string scope = backend == wnn::BackendType::Undefined ? "" : " on that back end";
+    fail("libwebnn has no adapter \"" + wanted + "\"" + scope +
+             (choices.empty() ? "" : "; it has:" + choices),
+         ORT_INVALID_ARGUMENT);
 }
 
 /// Empty if there is no such file yet.
@@ -56,6 +60,16 @@ void forwardLog(WNNLogLevel level, WNNStringView message, void *, void *) {
         guarded(currentLogger, [&] { log(severity, std::string(message.data, message.length).c_str()); }));
 }
 
+wnn::Instance openInstance(wnn::HlslCompiler compiler, const std::string &dxcPath) {
+    wnn::InstanceHlsl hlsl;
+    hlsl.compiler = compiler;
+    hlsl.dxcPath = dxcPath;
+    wnn::InstanceDescriptor descriptor;
+    descriptor.logCallbackInfo.callback = forwardLog;
+    descriptor.nextInChain = &hlsl;
+    return checked(wnn::createInstance(descriptor));
+}
+
 } // namespace
 
 Device::Device(const wnn::Instance &instance, const Options &options)
@@ -63,7 +77,7 @@ Device::Device(const wnn::Instance &instance, const Options &options)
     wnn::ContextOptions settings;
     settings.label = "ONNX Runtime";
     settings.powerPreference = wnn::PowerPreference::HighPerformance;
-    if (!options.adapter.empty()) settings.adapter = findAdapter(instance, options.adapter);
+    if (!options.adapter.empty()) settings.adapter = findAdapter(instance, options.adapter, options.backend);
 
     const std::string stored = cachePath_.empty() ? "" : readFile(cachePath_);
     wnn::ContextCache cache;
@@ -73,7 +87,13 @@ Device::Device(const wnn::Instance &instance, const Options &options)
         log(ORT_LOGGING_LEVEL_WARNING, (cachePath_ + " is not a cache, and is left as it is").c_str());
         cachePath_.clear();
     }
-    if (!cachePath_.empty()) settings.nextInChain = &cache;
+    wnn::ContextFastPaths fastPaths;
+    fastPaths.mode = options.fastPaths;
+    if (!cachePath_.empty()) fastPaths.next = &cache;
+    wnn::ContextBackend backend;
+    backend.backendType = options.backend;
+    backend.next = &fastPaths;
+    settings.nextInChain = &backend;
     context_ = checked(instance.createContext(settings));
 
     wnn::AdapterInfo info;
@@ -97,18 +117,18 @@ void Device::saveCache() {
     }
 }
 
-Devices::Devices() {
-    wnn::InstanceDescriptor descriptor;
-    descriptor.logCallbackInfo.callback = forwardLog;
-    instance_ = checked(wnn::createInstance(descriptor));
-}
+Devices::Devices() : instance_(openInstance(wnn::HlslCompiler::Undefined, "")) {}
 
 std::shared_ptr<Device> Devices::open(const Options &options) {
     const std::lock_guard lock(mutex_);
-    std::weak_ptr<Device> &entry = devices_[{options.adapter, options.cache}];
+    std::weak_ptr<Device> &entry = devices_[options.deviceKey()];
     std::shared_ptr<Device> device = entry.lock();
     if (!device || device->context().getLostReason() != wnn::LostReason::Undefined) {
-        entry = device = std::make_shared<Device>(instance_, options);
+        // The shader compiler is a setting of the instance.
+        const bool hasDefaultCompiler =
+            options.hlslCompiler == wnn::HlslCompiler::Undefined && options.dxcPath.empty();
+        entry = device = std::make_shared<Device>(
+            hasDefaultCompiler ? instance_ : openInstance(options.hlslCompiler, options.dxcPath), options);
     }
     return device;
 }

@@ -1,4 +1,4 @@
-// A context of libwebnn, which the sessions that choose the same adapter and cache share.
+// A context of libwebnn, which the sessions that have the same options for it share.
 #pragma once
 
 #include <map>
@@ -34,10 +34,10 @@ class Devices {
     std::shared_ptr<Device> open(const Options &options);
 
   private:
+    /// With the default shader compiler.
     wnn::Instance instance_;
     std::mutex mutex_;
-    /// By the options adapter and cache.
-    std::map<std::pair<std::string, std::string>, std::weak_ptr<Device>> devices_;
+    std::map<Options::DeviceKey, std::weak_ptr<Device>> devices_;
 };
 
 } // namespace provider

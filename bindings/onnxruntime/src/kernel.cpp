@@ -115,7 +115,13 @@ std::shared_ptr<Kernel::Program> Kernel::programFor(const std::shared_ptr<const 
         if (program->form == feeds.form) return program;
     }
 
+    wnn::BuildScratchBudget budget;
+    budget.maxSize = options_.scratchBudget.value_or(0);
+    wnn::BuildAlgorithms algorithms;
+    algorithms.exactReceptiveFields = options_.exactReceptiveFields;
+    if (options_.scratchBudget) algorithms.next = &budget;
     wnn::BuildPrecision precision;
+    precision.next = &algorithms;
     precision.precision = options_.precision;
     wnn::BuildOptions build;
     build.label = partition->title;

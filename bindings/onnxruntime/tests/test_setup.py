@@ -65,6 +65,43 @@ def test_the_adapter_is_chosen_by_index_or_by_name():
             open_session(PRODUCT, adapter=adapter)
 
 
+def test_the_back_end_limits_the_choice_of_an_adapter() -> None:
+    present = wnn.adapters()[0].info.backend_type
+    absent = "d3d12" if present == "metal" else "metal"
+    for adapter in ({}, {"adapter": "0"}):
+        compare(PRODUCT, {"x": W}, backend=present, **adapter)
+        with pytest.raises(Exception, match=r"no adapter.*back end"):
+            open_session(PRODUCT, backend=absent, **adapter)
+
+
+@pytest.mark.parametrize(
+    "option", [{"fast_paths": "off"}, {"hlsl_compiler": "fxc"}, {"dxc_path": "absent.dll"}]
+)
+def test_sessions_share_a_device_only_if_they_agree_on_its_options(
+    option: dict[str, str], capfd: pytest.CaptureFixture[str]
+) -> None:
+    sessions = [open_session(PRODUCT)]
+    for opened in (1, 0):
+        sessions.append(compare(PRODUCT, {"x": W}, log=INFO, **option))
+        assert capfd.readouterr().err.count("running on") == opened
+
+
+def test_the_scratch_budget_reaches_the_build() -> None:
+    model = parse("g (float[16, 16] x) => (float[16, 16] y) { h = MatMul(x, w) y = MatMul(h, h) }", w=W / 4)
+    compare(model, {"x": W / 4}, scratch_budget="1024")
+    with pytest.raises(Exception, match="cannot be met"):
+        compare(model, {"x": W}, scratch_budget="0")
+
+
+def test_a_bright_pixel_can_be_kept_to_its_receptive_field() -> None:
+    graph = "g (float[1, 64, 12, 12] x) => (float[1, 64, 12, 12] y) { y = Conv<pads = [1, 1, 1, 1]>(x, w) }"
+    session = open_session(parse(graph, w=normal(64, 64, 3, 3)), exact_receptive_fields="1")
+    bright = np.zeros((1, 64, 12, 12), np.float32)
+    bright[0, 0, 5, 5] = np.inf
+    [y] = session.run(None, {"x": bright})
+    assert np.isinf(y[..., 4:7, 4:7]).all() and np.count_nonzero(y) == 64 * 9
+
+
 def test_float16_precision_rounds():
     [exact], [rounded] = (
         open_session(PRODUCT, precision=p).run(None, {"x": W}) for p in ("declared", "float16")
@@ -127,6 +164,12 @@ print(os.wait()[1], session.run(None, feeds)[0][0, 0] != 0)
         ("tuning_seconds", "-1"),
         ("tuning_seconds", "1s"),
         ("cpu_fallback", "no"),
+        ("backend", "opengl"),
+        ("hlsl_compiler", "glslang"),
+        ("fast_paths", "on"),
+        ("scratch_budget", "-1"),
+        ("scratch_budget", "1 MiB"),
+        ("exact_receptive_fields", "yes"),
         ("gpu", "1"),
     ],
 )
