@@ -182,7 +182,7 @@ static void a_server_that_is_dead_at_the_start_is_an_error(void) {
     int socket = start_server(NULL, &server);
     kill_now(server);
     WNNWireTransport transport = socket_transport(socket);
-    REFUSED(wnnInstanceCreateWireContext(instance, &transport, NULL), UnknownError, "server is gone");
+    REFUSED(wnnInstanceCreateWireContext(instance, &transport, NULL), InvalidStateError, "server is gone");
     CHECK(close(socket) != 0);
 }
 

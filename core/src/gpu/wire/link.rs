@@ -67,7 +67,7 @@ impl Link {
 
     /// Keeps the first cause, and returns that.
     pub fn fail(&self, cause: impl std::fmt::Display) -> Error {
-        let describe = || Error::new(ErrorKind::Unknown, format_args!("the server is gone: {cause}"));
+        let describe = || Error::new(ErrorKind::InvalidState, format_args!("the server is gone: {cause}"));
         self.failure.get_or_init(describe).clone()
     }
 
