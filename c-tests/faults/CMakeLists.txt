@@ -37,10 +37,10 @@ add_custom_command(OUTPUT reflection.c
   COMMAND Python3::Interpreter -B "${tools}/reflect.py" "${WEBNN_INCLUDE_DIR}/webnn.json" reflection.c
   DEPENDS "${tools}/reflect.py" "${tools}/interface.py" "${WEBNN_INCLUDE_DIR}/webnn.json" VERBATIM)
 set_source_files_properties(reflection.c PROPERTIES COMPILE_OPTIONS -O0)
-add_library(misuse OBJECT arguments.c misuse.c reflection.c ../onnx_file.c)
+add_library(misuse OBJECT arguments.c misuse.c reflection.c wire_arguments.c ../onnx_file.c)
 target_compile_definitions(misuse PRIVATE _POSIX_C_SOURCE=200809L)
 target_include_directories(misuse PUBLIC . ../hosts)
-target_link_libraries(misuse PUBLIC harness)
+target_link_libraries(misuse PUBLIC pipe)
 
 if(TARGET vulkan-engine)
   webnn_c_test(misuse-vulkan faults vulkan_arguments.c ../hosts/vulkan_host.c)

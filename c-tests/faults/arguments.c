@@ -285,7 +285,8 @@ static void enter(const Side *side) {
 void *make_object(Call *call, const Type *type, const char *path, bool destroyed) {
     void *object = NULL;
     enter(call->side);
-    if (!host_argument(call, type, path, &object)) object = new_object(call, type->name, path, destroyed);
+    if (!wire_argument(call, type, path, &object) && !host_argument(call, type, path, &object))
+        object = new_object(call, type->name, path, destroyed);
     check_ok(WNNStatus_Success, path, __FILE__, __LINE__);
     return keep(call, type->release, object);
 }
@@ -304,7 +305,9 @@ static WNNFuture some_future(void) {
 static void fill(Call *call, const Type *type, const char *path, void *place) {
     static char not_to_be_read;
     size_t rule;
-    if (type->kind != HANDLE && host_argument(call, type, path, place)) return;
+    if (type->kind != HANDLE &&
+        (wire_argument(call, type, path, place) || host_argument(call, type, path, place)))
+        return;
     switch (type->kind) {
     case ENUM:
     case INTEGER:

@@ -56,6 +56,9 @@ void *allocate(Call *call, size_t size);
 /* A handle that suits the member at `path`. A destroyed one is destroyed itself, or names what is. */
 void *make_object(Call *call, const Type *type, const char *path, bool destroyed);
 
+/* Like host_argument(), for the wire. */
+bool wire_argument(Call *call, const Type *type, const char *path, void *place);
+
 /* The rest is the host's part, in vulkan_arguments.c and webgpu_arguments.c. */
 
 /* The patterns of the functions and structs that need another kind of host. */

@@ -51,7 +51,7 @@ typedef struct Export {
     bool uses_device; /* its timeline is not the caller's own */
 } Export;
 
-extern const Type type_WNNSType;
+extern const Type type_WNNBuffer, type_WNNSType, type_WNNTexture;
 extern const Export exports[];
 extern const size_t export_count;
 

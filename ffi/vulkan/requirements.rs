@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use webnn_core::{
-    GetInstanceProcAddr, Result, VulkanAdapter, VulkanFastPaths, VulkanFeatures, VulkanRequirements,
+    GetInstanceProcAddr, Result, VulkanAdapter, VulkanExtraFeatures, VulkanFeatures, VulkanRequirements,
 };
 
 use crate::abi::{Array, Chain, Flags, In, Out, guard, type_error};
@@ -28,7 +28,7 @@ c_flags! {
         /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
         ShaderIntegerDotProduct = 0x20,
         /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
-        /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+        /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It is used only together with
         /// `SubgroupSizeControl` and `ShaderFloat16`.
         CooperativeMatrix = 0x40,
         /// `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly.
@@ -40,7 +40,7 @@ c_flags! {
 #[derive(Default)]
 pub(super) struct Features {
     pub basic: VulkanFeatures,
-    pub fast_paths: VulkanFastPaths,
+    pub extra: VulkanExtraFeatures,
 }
 
 impl Features {
@@ -62,11 +62,11 @@ impl Features {
             (WNNVulkanFeatures::ShaderInt64, &mut self.basic.shader_int64),
             (WNNVulkanFeatures::ShaderFloat16, &mut self.basic.shader_float16),
             (WNNVulkanFeatures::DebugUtils, &mut self.basic.debug_utils),
-            (WNNVulkanFeatures::ShaderIntegerDotProduct, &mut self.fast_paths.integer_dot_product),
-            (WNNVulkanFeatures::CooperativeMatrix, &mut self.fast_paths.cooperative_matrix),
+            (WNNVulkanFeatures::ShaderIntegerDotProduct, &mut self.extra.shader_integer_dot_product),
+            (WNNVulkanFeatures::CooperativeMatrix, &mut self.extra.cooperative_matrix),
             (
                 WNNVulkanFeatures::ShaderStorageImageWriteWithoutFormat,
-                &mut self.fast_paths.storage_write_without_format,
+                &mut self.extra.shader_storage_image_write_without_format,
             ),
         ]
     }
@@ -111,19 +111,19 @@ pub struct WNNVulkanRequirements {
     next_in_chain: Chain,
     min_api_version: u32,
     required_features: Flags<WNNVulkanFeatures>,
-    /// What makes graphs faster, and the physical device supports.
+    /// The optional features that make graphs faster and that the physical device supports.
     preferred_features: Flags<WNNVulkanFeatures>,
-    /// The names of the device extensions that the preferred features need, valid forever. The required
+    /// The names of the device extensions that the preferred features need, as static strings. The required
     /// features need none.
     preferred_extensions: Array<*const c_char>,
 }
 
 impl WNNVulkanRequirements {
-    fn fill(&mut self, found: &VulkanRequirements, fast_paths: VulkanFastPaths) -> Result<()> {
+    fn fill(&mut self, found: &VulkanRequirements, extra: VulkanExtraFeatures) -> Result<()> {
         self.next_in_chain.expect_empty("WNNVulkanRequirements")?;
         self.min_api_version = found.min_api_version;
         self.required_features = Features { basic: found.required, ..Features::default() }.into_flags();
-        self.preferred_features = Features { basic: found.preferred, fast_paths }.into_flags();
+        self.preferred_features = Features { basic: found.preferred, extra }.into_flags();
         let names = found.preferred_extensions;
         // SAFETY: the names are static.
         self.preferred_extensions = unsafe { Array::from_raw(names.len(), names.as_ptr()) };
@@ -131,8 +131,9 @@ impl WNNVulkanRequirements {
     }
 }
 
-/// Requires Vulkan 1.2 and `TimelineSemaphore`, and prefers what it can of `SubgroupSizeControl`, `ShaderInt64` and
-/// `ShaderFloat16`. That will never change. wnnGetVulkanRequirementsFor() asks for less and can use more.
+/// Gives a fixed set of requirements, which later versions will not change. It requires Vulkan 1.2 and
+/// `TimelineSemaphore`, and prefers `SubgroupSizeControl`, `ShaderInt64` and `ShaderFloat16` where the device
+/// has them. New code should call wnnGetVulkanRequirementsFor(), which requires less and knows more features.
 ///
 /// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
 #[unsafe(no_mangle)]
@@ -144,12 +145,13 @@ pub extern "C" fn wnnGetVulkanRequirements(
         let out = requirements.get("requirements")?;
         // SAFETY: the caller gives valid handles.
         let found = unsafe { adapter.get("adapter")?.convert()?.requirements() }?;
-        out.fill(&found, VulkanFastPaths::default())
+        out.fill(&found, VulkanExtraFeatures::default())
     })
 }
 
-/// Says which of `knownFeatures` the library would like. It requires none, and Vulkan 1.1. Call it before
-/// `vkCreateDevice`, and name the features that you know how to enable.
+/// Says what to enable on a device for the library. Call it before `vkCreateDevice`, and pass in
+/// `knownFeatures` the features that you are able to enable. The preferred features are chosen among those.
+/// It requires Vulkan 1.1, and no feature.
 ///
 /// Errors: returned as the status. Too old a Vulkan is a @ref WNNStatus_NotSupportedError.
 #[unsafe(no_mangle)]
@@ -162,7 +164,7 @@ pub extern "C" fn wnnGetVulkanRequirementsFor(
         let (adapter, out) = (adapter.get("adapter")?.convert()?, requirements.get("requirements")?);
         let known = Features::from_flags(known_features, "knownFeatures")?;
         // SAFETY: the caller gives valid handles.
-        let (found, fast_paths) = unsafe { adapter.requirements_for(known.basic, known.fast_paths) }?;
-        out.fill(&found, fast_paths)
+        let (found, extra) = unsafe { adapter.requirements_for(known.basic, known.extra) }?;
+        out.fill(&found, extra)
     })
 }

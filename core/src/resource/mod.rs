@@ -22,12 +22,12 @@ mod texture;
 pub use buffer::{Buffer, BufferDescriptor, ImportOptions};
 pub use conversion::{
     ChannelOrder, ChromaSiting, ColorModel, ColorRange, Conversion, ConversionDirection, ConversionOptions,
-    ConversionSettings, Filter, Region, Srgb, YCbCr,
+    ConversionSettings, Filter, Region, Srgb, Ycbcr,
 };
 pub(crate) use executable::{CompiledShader, Executable};
 pub use graph::{Graph, StepInfo};
 pub use memory::MemoryTotals;
-pub(crate) use memory::{Memory, Named, Purpose, Resource};
+pub(crate) use memory::{Memory, MemoryKey, Named, Purpose, Resource};
 pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
 pub(crate) use sizes::{Given, SizesWriter};

@@ -11,7 +11,7 @@ pub use options::{
     ChannelOrder, ConversionDirection, ConversionOptions, ConversionSettings, Filter, Region, Srgb,
 };
 use parameters::{divide_work, parameters};
-pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, YCbCr};
+pub use ycbcr::{ChromaSiting, ColorModel, ColorRange, Ycbcr};
 
 use super::bind_groups::Key;
 use super::{CompiledShader, Memory, Named, Purpose, Store, Tensor, Texture};
@@ -63,6 +63,10 @@ impl Conversion {
     ) -> Result<Self> {
         texture.resource.check(store)?;
         tensor.check(store)?;
+        match options.direction {
+            ConversionDirection::TextureToTensor => tensor.buffer().resource.check_writable()?,
+            ConversionDirection::TensorToTexture => texture.resource.check_writable()?,
+        }
         let converters = converters(texture, tensor, options.direction)?;
         let lead = tensor.offset() % u64::from(store.target().offset_alignment);
         let (binding_offset, binding_size) = (tensor.offset() - lead, lead + tensor.padded_byte_length());

@@ -1,6 +1,6 @@
 //! The options of a conversion.
 
-use super::YCbCr;
+use super::Ycbcr;
 use crate::graph::InputLayout;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -109,7 +109,7 @@ pub struct ConversionSettings<'a> {
     /// beyond the texture, whose edge texels repeat.
     pub clamp_edges: bool,
     /// For NV12 and P010, which are read and written as RGB. Other formats ignore it.
-    pub ycbcr: YCbCr,
+    pub ycbcr: Ycbcr,
 }
 
 impl<'a> From<ConversionOptions<'a>> for ConversionSettings<'a> {
