@@ -24,7 +24,7 @@ expect 1 "0 passed, 12 failed, 0 skipped" wrong.json
 printed 'y[1] is 2, not 2.0000011920928955: ULP distance 5, tolerance 2 (2 of 3 elements are wrong)'
 expect 1 "5 passed, 12 failed, 1 skipped" ..
 expect 1 "5 passed, 2 failed, 1 skipped" right.json missing.json run.sh
-expect 1 "0 passed, 0 failed, 0 skipped" ../../include
+expect 1 "0 passed, 0 failed, 0 skipped" ../../../include
 expect 0 "5 passed, 0 failed, 1 skipped" --device-class gpu --fast-paths off right.json
 printed 'fast paths in use: none'
 expect 2 "" --fast-paths quick right.json
