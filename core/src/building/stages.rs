@@ -10,7 +10,7 @@ use super::weights::{Constants, WeightPlan};
 use super::{BuildMonitor, BuildOptions, BuildSettings, fast_paths, tuner};
 use crate::Result;
 use crate::command::Pins;
-use crate::compile::{self, Compiled, NamedDescriptor};
+use crate::compile::{self, CompiledProgram, NamedDescriptor};
 use crate::error::{contain_panic, refuse};
 use crate::gpu::{AdapterKind, Dispatch, Op, Pass, Synchronization};
 use crate::graph::{ConstantData, Network, Operator};
@@ -77,7 +77,7 @@ struct Build {
 
 /// The result of the part of a build that needs no device.
 enum Prepared {
-    Compiled(Box<Compiled>),
+    Compiled(Box<CompiledProgram>),
     /// The network still needs the device, for tuning or to check a fast path.
     Pending(Box<Network>),
 }
@@ -141,7 +141,7 @@ impl Build {
         self.initialize(compiled, cancelled)
     }
 
-    fn check_and_tune(&self, network: Network, cancelled: Cancelled<'_>) -> Result<Compiled> {
+    fn check_and_tune(&self, network: Network, cancelled: Cancelled<'_>) -> Result<CompiledProgram> {
         let (timeline, budget) = (&self.timeline, self.settings.options.tuning_budget);
         // This ends, because each iteration gives at least one fast path a verdict.
         loop {
@@ -162,7 +162,7 @@ impl Build {
         &self,
         network: &Network,
         tune: impl FnOnce(&compile::Plan) -> Result<()>,
-    ) -> Result<Compiled> {
+    ) -> Result<CompiledProgram> {
         let (traits, slice_count) = (fast_paths::traits(&self.timeline), self.settings.options.slice_count);
         contain_panic(|| {
             let plan = compile::Plan::with(network, &traits, &self.settings.choices());
@@ -174,7 +174,7 @@ impl Build {
 
     fn initialize(
         self,
-        Compiled { mut program, features, sizing }: Compiled,
+        CompiledProgram { mut program, features, sizing }: CompiledProgram,
         cancelled: Cancelled<'_>,
     ) -> Result<Graph> {
         let Self { timeline, settings: BuildSettings { options, monitor, .. }, states, constants } = self;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Slot, Span};
-use super::pass::{Command, RecordedPass, Run, RunProfile};
+use super::pass::{RecordedCommand, RecordedPass, Run, RunProfile};
 use super::{Bindings, CommandBuffer, Execution};
 use crate::error::refuse;
 use crate::resource::{Buffer, Conversion, Graph, Profile, Resource, Store, Tensor};
@@ -78,7 +78,7 @@ impl CommandEncoder {
         self.record(|this| {
             let (slots, sizes) = bindings.resolve(&this.pass.store, graph)?;
             let run = this.run(graph, bindings.tensors(), slots, 0..graph.steps().len(), bindings.profile);
-            Ok(Command::Run(Run { sizes, ..run }))
+            Ok(RecordedCommand::Run(Run { sizes, ..run }))
         })
     }
 
@@ -116,7 +116,10 @@ impl CommandEncoder {
             }
             from.buffer.check_copies(true, false, "it is the source of a copy")?;
             to.buffer.check_copies(false, true, "it is the destination of a copy")?;
-            Ok(Command::Copy { source: this.hold_span(source), destination: this.hold_span(destination) })
+            Ok(RecordedCommand::Copy {
+                source: this.hold_span(source),
+                destination: this.hold_span(destination),
+            })
         })
     }
 
@@ -124,7 +127,7 @@ impl CommandEncoder {
     pub fn clear_tensor(&mut self, tensor: &Tensor) -> Result<()> {
         self.record(|this| {
             this.check_operand(tensor)?.buffer.check_copies(false, true, "it is cleared")?;
-            Ok(Command::Clear(this.hold_span(tensor)))
+            Ok(RecordedCommand::Clear(this.hold_span(tensor)))
         })
     }
 
@@ -137,14 +140,14 @@ impl CommandEncoder {
             let (buffer, texture) = (this.hold_span(conversion.tensor()).buffer, this.hold_resource(texture));
             let conversion =
                 hold(&mut this.held, &mut this.pass.conversions, conversion.address(), conversion);
-            Ok(Command::Convert { conversion, buffer, texture })
+            Ok(RecordedCommand::Convert { conversion, buffer, texture })
         })
     }
 
     /// Opens a named group, which graphics debuggers show.
     pub fn push_debug_group(&mut self, label: &str) -> Result<()> {
         self.open_groups += 1;
-        self.record(|_| Ok(Command::PushDebugGroup(label.into())))
+        self.record(|_| Ok(RecordedCommand::PushDebugGroup(label.into())))
     }
 
     pub fn pop_debug_group(&mut self) -> Result<()> {
@@ -153,7 +156,7 @@ impl CommandEncoder {
                 refuse!(InvalidState, "no debug group is open")
             };
             this.open_groups = open;
-            Ok(Command::PopDebugGroup)
+            Ok(RecordedCommand::PopDebugGroup)
         })
     }
 
@@ -170,7 +173,7 @@ impl CommandEncoder {
         CommandBuffer(Arc::new(self.pass))
     }
 
-    fn record(&mut self, make: impl FnOnce(&mut Self) -> Result<Command>) -> Result<()> {
+    fn record(&mut self, make: impl FnOnce(&mut Self) -> Result<RecordedCommand>) -> Result<()> {
         let command = make(self).inspect_err(|error| self.fail(error.clone()))?;
         self.pass.commands.push(command);
         Ok(())
@@ -190,7 +193,7 @@ impl CommandEncoder {
             );
             let sizes = execution.sizes().clone();
             let execution = hold(&mut this.held, &mut this.pass.executions, execution.address(), execution);
-            Ok(Command::Run(Run { execution: Some(execution), sizes, ..run }))
+            Ok(RecordedCommand::Run(Run { execution: Some(execution), sizes, ..run }))
         })
     }
 

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::resource::{Conversion, Given, Graph, Named, Profile, Resource, Store, Tensor};
 
 /// Commands name objects by their index in the lists of the [`RecordedPass`].
-pub(super) enum Command {
+pub(super) enum RecordedCommand {
     Run(Run),
     Copy { source: Span<usize>, destination: Span<usize> },
     Clear(Span<usize>),
@@ -40,7 +40,7 @@ pub(super) struct RunProfile {
 pub(super) struct RecordedPass {
     pub store: Arc<Store>,
     pub label: String,
-    pub commands: Vec<Command>,
+    pub commands: Vec<RecordedCommand>,
     pub slots: Vec<Slot<usize>>,
     pub graphs: Vec<Graph>,
     pub tensors: Vec<Tensor>,

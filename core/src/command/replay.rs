@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::bindings::{Role, Route, Span};
-use super::pass::{Command, RecordedPass, Run, RunProfile};
+use super::pass::{RecordedCommand, RecordedPass, Run, RunProfile};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
 use crate::error::refuse;
@@ -101,14 +101,14 @@ impl<'a> Replay<'a> {
         let pinned = Pinned { memory, executables };
         for command in &pass.commands {
             match command {
-                Command::Run(run) => self.run(pass, &pinned, run)?,
-                Command::Copy { source, destination } => {
+                RecordedCommand::Run(run) => self.run(pass, &pinned, run)?,
+                RecordedCommand::Copy { source, destination } => {
                     let [from, to] =
                         [source, destination].map(|span| pass.resources[span.buffer].memory_key());
                     self.copy(pinned.range(*source), pinned.range(*destination), from == to)?;
                 }
-                Command::Clear(span) => self.transfer(Op::Clear(pinned.range(*span))),
-                &Command::Convert { conversion, buffer, texture } => {
+                RecordedCommand::Clear(span) => self.transfer(Op::Clear(pinned.range(*span))),
+                &RecordedCommand::Convert { conversion, buffer, texture } => {
                     self.use_texture(
                         &pass.resources[texture],
                         pass.conversions[conversion].writes_texture(),
@@ -119,8 +119,8 @@ impl<'a> Replay<'a> {
                         &pinned.memory[texture],
                     )?;
                 }
-                Command::PushDebugGroup(label) => self.groups.push(label.clone()),
-                Command::PopDebugGroup => drop(self.groups.pop()),
+                RecordedCommand::PushDebugGroup(label) => self.groups.push(label.clone()),
+                RecordedCommand::PopDebugGroup => drop(self.groups.pop()),
             }
         }
         self.pins.memory.extend(pinned.memory);

@@ -12,7 +12,7 @@ use super::sizing::SIZES_BYTES;
 use super::{Binding, Place, Plan, Program};
 use crate::kernel::pair::Pair;
 use crate::kernel::primitive::{
-    AffineRule, Argument, Axis, Edge, Func, Id, Primitive, PrimitiveGraph, PrimitiveNode,
+    AffineRule, Argument, Axis, Edge, Func, NodeId, Primitive, PrimitiveGraph, PrimitiveNode,
 };
 use crate::kernel::{Access, MAX_WORKGROUPS, Target, Traits};
 
@@ -55,7 +55,7 @@ pub(super) fn primitives(lowered: &Lowered) -> CheckResult {
         .try_for_each(|id| node(graph, id).map_err(|fault| format!("{fault}: {}", NodeText(graph, id))))
 }
 
-fn node(graph: &PrimitiveGraph, id: Id) -> CheckResult {
+fn node(graph: &PrimitiveGraph, id: NodeId) -> CheckResult {
     let PrimitiveNode { op, operands, data_type, shape } = &graph[id];
     ensure!(operands.iter().all(|&operand| operand < id), "an operand comes after its reader");
     ensure!(!shape.contains(&0), "a node is empty");
@@ -165,18 +165,18 @@ fn rules(axes: &[Axis], own: &[u32], other: &[u32], lookups: usize) -> CheckResu
 pub(super) fn regions(
     lowered: &Lowered,
     regions: &[FusedRegion],
-    ports: &FxHashMap<Id, Place>,
+    ports: &FxHashMap<NodeId, Place>,
     traits: &Traits,
 ) -> CheckResult {
     let (graph, mut written) = (&lowered.graph, FxHashSet::default());
     for FusedRegion { region, members } in regions {
         let root = NodeText(graph, region.root);
-        let is_given = |id: &Id| matches!(graph[*id].op, Primitive::Input(_) | Primitive::Constant(_));
-        let is_unchanged_state = |id: &Id| {
+        let is_given = |id: &NodeId| matches!(graph[*id].op, Primitive::Input(_) | Primitive::Constant(_));
+        let is_unchanged_state = |id: &NodeId| {
             matches!(ports.get(id), Some(Place::Input(_)))
                 && regions.iter().all(|fused| fused.region.result != *id)
         };
-        let is_ready = |id: &Id| is_given(id) || written.contains(id) || is_unchanged_state(id);
+        let is_ready = |id: &NodeId| is_given(id) || written.contains(id) || is_unchanged_state(id);
         ensure!(region.leaves.iter().all(is_ready), "a kernel reads what is not written yet: {root}");
         let bindings = region.leaves.len() + 1;
         ensure!(
@@ -186,7 +186,7 @@ pub(super) fn regions(
         let heavy = members.iter().copied().filter(|&id| graph[id].op.is_heavy());
         ensure!(heavy.eq(region.heavy), "a kernel has several heavy nodes: {root}");
         let is_at_hand =
-            |id: &Id| members.contains(id) || region.leaves.contains(id) || graph[*id].op.is_free();
+            |id: &NodeId| members.contains(id) || region.leaves.contains(id) || graph[*id].op.is_free();
         ensure!(
             members.iter().flat_map(|&id| &graph[id].operands).all(is_at_hand),
             "a kernel lacks an operand: {root}"
@@ -197,7 +197,7 @@ pub(super) fn regions(
         );
         written.insert(region.result);
     }
-    let is_filled = |(id, place): (&Id, &Place)| written.contains(id) || matches!(place, Place::Input(_));
+    let is_filled = |(id, place): (&NodeId, &Place)| written.contains(id) || matches!(place, Place::Input(_));
     ensure!(ports.iter().all(is_filled), "an output is never written");
     Ok(())
 }

@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use super::lower::Lowered;
 use crate::graph::dynamic::Sizes;
 use crate::kernel::needed::Needed;
-use crate::kernel::primitive::{AffineRule, Axis, Id, Primitive, PrimitiveGraph, PrimitiveNode};
+use crate::kernel::primitive::{AffineRule, Axis, NodeId, Primitive, PrimitiveGraph, PrimitiveNode};
 
 /// Records the needed elements of every node. `real` gives the sizes at dispatch of the nodes whose sizes
 /// vary.
-pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<Id, Sizes>) {
-    let mut wanted = FxHashMap::<Id, Needed>::default();
+pub(super) fn mark(lowered: &mut Lowered, real: &FxHashMap<NodeId, Sizes>) {
+    let mut wanted = FxHashMap::<NodeId, Needed>::default();
     let results = lowered.outputs.iter().chain(lowered.states.iter().map(|state| &state.commit));
     wanted.extend(results.map(|&id| (id, Needed::all(lowered.graph[id].count()))));
     for id in lowered.graph.ids().rev() {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
-use crate::kernel::primitive::{Func, Id, Primitive, PrimitiveGraph};
+use crate::kernel::primitive::{Func, NodeId, Primitive, PrimitiveGraph};
 use crate::kernel::{KernelRegion, Traits, schedule};
 
 /// The most element-wise work in one kernel, by [`weight`]. It bounds a shader's size.
@@ -28,7 +28,7 @@ const MAX_REPEATED_DEPTH: u32 = 20;
 pub(super) struct FusedRegion {
     pub region: KernelRegion,
     /// The nodes that the region's kernel computes.
-    pub members: Vec<Id>,
+    pub members: Vec<NodeId>,
 }
 
 /// The regions, each after those whose results it reads.
@@ -70,10 +70,10 @@ struct Fusion<'a> {
     /// For each node, how many live nodes and graph outputs read it.
     readers: Vec<u32>,
     /// For each view, the node that it is ultimately a view of. Any other node maps to itself.
-    base: Vec<Id>,
+    base: Vec<NodeId>,
     /// For each node, the heavy node whose epilogue it could join: every step between the two has a single
     /// reader.
-    carried: Vec<Option<Id>>,
+    carried: Vec<Option<NodeId>>,
     /// For each node, whether it is simple arithmetic on scalars and constants, such as a scale of dynamic
     /// quantisation. Each reader recomputes it, which costs less than a dispatch.
     cheap: Vec<bool>,
@@ -87,7 +87,7 @@ struct Fusion<'a> {
 struct Use {
     /// The nearest node on the path to the root that changes coordinates. `None` if the node is read at the
     /// root's coordinates.
-    frame: Option<Id>,
+    frame: Option<NodeId>,
     readers: u32,
     /// Whether only this region needs the nodes on the path to the root, and all its reads use the same
     /// coordinates.
@@ -100,13 +100,13 @@ struct Use {
 
 struct Growth {
     region: KernelRegion,
-    members: Vec<Id>,
+    members: Vec<NodeId>,
     /// The operands that have yet to be absorbed or made leaves. The highest id is taken first, so a node is
     /// decided after all its readers.
-    pending: BTreeMap<Id, Use>,
-    frames: FxHashMap<Id, Option<Id>>,
+    pending: BTreeMap<NodeId, Use>,
+    frames: FxHashMap<NodeId, Option<NodeId>>,
     /// The heavy node that this region contains or is going to absorb.
-    claim: Option<Id>,
+    claim: Option<NodeId>,
     work: u32,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Fusion<'a> {
                 graph[id].operands.iter().for_each(|operand| readers[operand.index()] += 1);
             }
         }
-        let (mut base, mut carried) = (Vec::<Id>::new(), Vec::<Option<Id>>::new());
+        let (mut base, mut carried) = (Vec::<NodeId>::new(), Vec::<Option<NodeId>>::new());
         for id in graph.ids() {
             let node = &graph[id];
             // A reader converts the type as it loads, at no cost, so a conversion counts as a view.
@@ -150,7 +150,7 @@ impl<'a> Fusion<'a> {
         }
         let mut cheap = Vec::with_capacity(graph.len());
         for id in graph.ids() {
-            let (node, is_single) = (&graph[id], |id: Id| graph[base[id.index()]].count() <= 2);
+            let (node, is_single) = (&graph[id], |id: NodeId| graph[base[id.index()]].count() <= 2);
             cheap.push(
                 matches!(node.op, Primitive::Map(_))
                     && weight(&node.op) == 1
@@ -174,7 +174,7 @@ impl<'a> Fusion<'a> {
         Self { lowered, graph, traits, max_leaves, stored, readers, base, carried, cheap, positional }
     }
 
-    fn grow(&mut self, root: Id, result: Id) -> FusedRegion {
+    fn grow(&mut self, root: NodeId, result: NodeId) -> FusedRegion {
         let region =
             KernelRegion { root, result, leaves: Vec::new(), heavy: None, epilogue_views: Vec::new() };
         let (pending, frames) = Default::default();
@@ -197,11 +197,11 @@ impl<'a> Fusion<'a> {
         FusedRegion { region: growth.region, members: growth.members }
     }
 
-    fn loops(&self, id: Id) -> bool {
+    fn loops(&self, id: NodeId) -> bool {
         matches!(self.graph[id].op, Primitive::Map(func) if func.loops(self.graph[id].data_type))
     }
 
-    fn belongs(&self, growth: &mut Growth, id: Id, usage: Use) -> bool {
+    fn belongs(&self, growth: &mut Growth, id: NodeId, usage: Use) -> bool {
         let node = &self.graph[id];
         if self.base[id.index()] != id {
             return true;
@@ -234,21 +234,21 @@ impl<'a> Fusion<'a> {
         growth.claim == Some(heavy) && usage.invertible
     }
 
-    fn has_room(&self, growth: &Growth, id: Id) -> bool {
+    fn has_room(&self, growth: &Growth, id: NodeId) -> bool {
         let operands = self.graph[id].operands.iter();
         let needed = growth.region.leaves.iter().chain(growth.pending.keys()).chain(operands);
-        let mut buffers: Vec<Id> =
+        let mut buffers: Vec<NodeId> =
             needed.map(|id| self.base[id.index()]).filter(|&id| !self.is_free(id)).collect();
         buffers.sort_unstable();
         buffers.dedup();
         buffers.len() <= self.max_leaves && growth.work < MAX_WORK && growth.members.len() < MAX_MEMBERS
     }
 
-    fn is_free(&self, id: Id) -> bool {
+    fn is_free(&self, id: NodeId) -> bool {
         self.graph[id].op.is_free()
     }
 
-    fn take(&self, growth: &mut Growth, id: Id, usage: Use) {
+    fn take(&self, growth: &mut Growth, id: NodeId, usage: Use) {
         let node = &self.graph[id];
         growth.members.push(id);
         growth.frames.insert(id, usage.frame);

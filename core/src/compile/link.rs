@@ -9,9 +9,11 @@ use super::generate::{Generated, GeneratedDispatch};
 use super::lower::Lowered;
 use super::schedule::Fingerprints;
 use super::sizing::{SIZES_BYTES, Sizing};
-use super::{Binding, Compiled, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource};
+use super::{
+    Binding, CompiledProgram, NamedDescriptor, Place, Plan, Program, Step, Trial, Weight, WeightSource,
+};
 use crate::graph::{Constant, Port};
-use crate::kernel::primitive::{Id, Primitive};
+use crate::kernel::primitive::{NodeId, Primitive};
 
 struct Linker<'a> {
     plan: &'a Plan<'a>,
@@ -19,13 +21,13 @@ struct Linker<'a> {
     /// For each constant node, a hash of all that it is computed from.
     keys: Vec<u128>,
     /// The buffer and offset of each stored node that has been placed so far.
-    places: FxHashMap<Id, (Place, u64)>,
+    places: FxHashMap<NodeId, (Place, u64)>,
     weights: Vec<Weight>,
     /// The weight that holds each distinct uniform buffer.
     uniforms: FxHashMap<Vec<u32>, usize>,
 }
 
-pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Generated) -> Compiled {
+pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Generated) -> CompiledProgram {
     let (network, lowered) = (plan.rewritten.network, &plan.lowered);
     let mut places = plan.scratch.places.clone();
     places.extend(plan.ports.iter().map(|(&id, &place)| (id, (place, 0))));
@@ -59,7 +61,7 @@ pub(super) fn link(plan: &Plan, Generated { dispatches, modules, sizes }: Genera
         trials: trials.collect(),
     };
     let workgroups = each.iter().map(|dispatch| dispatch.needed_workgroups.clone()).collect();
-    Compiled { program, features, sizing: Sizing::new(network, sizes, workgroups) }
+    CompiledProgram { program, features, sizing: Sizing::new(network, sizes, workgroups) }
 }
 
 fn wide_hash(value: impl Hash) -> u128 {
@@ -106,7 +108,7 @@ impl Linker<'_> {
         self.add_weight(result, WeightSource::Computed(steps));
     }
 
-    fn add_weight(&mut self, id: Id, source: WeightSource) {
+    fn add_weight(&mut self, id: NodeId, source: WeightSource) {
         self.places.insert(id, (Place::Weight(self.weights.len()), 0));
         self.weights.push(Weight {
             byte_length: self.lowered.graph[id].bytes(),
@@ -132,7 +134,7 @@ impl Linker<'_> {
         Step { shader: module, workgroups, bindings, operators: self.plan.operators(fused), cost }
     }
 
-    fn binding(&mut self, id: Id) -> Binding {
+    fn binding(&mut self, id: NodeId) -> Binding {
         let node = &self.lowered.graph[id];
         if let (Primitive::Constant(constant), false) = (&node.op, self.places.contains_key(&id)) {
             self.add_weight(id, WeightSource::Constant(self.lowered.constants[constant].clone()));

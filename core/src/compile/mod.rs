@@ -35,7 +35,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::graph::Network;
-use crate::kernel::primitive::Id;
+use crate::kernel::primitive::NodeId;
 use crate::kernel::{Features, Target, Traits};
 
 /// Choices that change a program's steps, but never its results.
@@ -89,13 +89,13 @@ pub struct Plan<'a> {
     /// The regions, in the order in which they run.
     regions: Vec<fuse::FusedRegion>,
     /// The nodes that live in the caller's tensors.
-    ports: FxHashMap<Id, Place>,
+    ports: FxHashMap<NodeId, Place>,
     scratch: scratch::ScratchLayout,
     scratch_budget: Option<u64>,
 }
 
 /// A program, and the features of each of its shaders.
-pub(crate) struct Compiled {
+pub(crate) struct CompiledProgram {
     pub program: Program,
     pub features: Vec<Features>,
     pub sizing: sizing::Sizing,
@@ -125,7 +125,7 @@ impl<'a> Plan<'a> {
         self.finish(options).map(|compiled| compiled.program)
     }
 
-    pub(crate) fn finish(&self, options: &Options) -> Result<Compiled> {
+    pub(crate) fn finish(&self, options: &Options) -> Result<CompiledProgram> {
         self.check_sizes()?;
         let schedules = schedule::schedule(self, options);
         check::in_debug("schedule", || check::schedules(self, &schedules));

@@ -7,12 +7,12 @@ use std::ptr;
 use super::Plan;
 use super::fuse::FusedRegion;
 use crate::graph::{Node, Operator, Value};
-use crate::kernel::primitive::{Id, Primitive};
+use crate::kernel::primitive::{NodeId, Primitive};
 use crate::{Error, ErrorKind, Result};
 
 impl Plan<'_> {
     /// The values that no binding can hold.
-    pub(super) fn oversized(&self) -> BTreeSet<Id> {
+    pub(super) fn oversized(&self) -> BTreeSet<NodeId> {
         let bound =
             self.regions.iter().flat_map(|fused| fused.region.leaves.iter().chain([&fused.region.result]));
         bound
@@ -23,7 +23,7 @@ impl Plan<'_> {
 
     /// The kernel to blame for storing `id` whole: its reader if it is assembled from bands, and otherwise
     /// its writer.
-    fn keeper(&self, id: Id) -> &FusedRegion {
+    fn keeper(&self, id: NodeId) -> &FusedRegion {
         let reader = self.regions.iter().find(|fused| fused.region.leaves.contains(&id));
         let writer = self.regions.iter().find(|fused| fused.region.result == id);
         let is_banded = self.lowered.graph[id].op == Primitive::Assemble;
@@ -32,7 +32,7 @@ impl Plan<'_> {
 
     /// Refuses a plan that exceeds a binding, or the budget.
     pub(super) fn check_sizes(&self) -> Result<()> {
-        let needs = |id: Id| {
+        let needs = |id: NodeId| {
             let fused = self.keeper(id);
             let own = if fused.region.result == id { id } else { fused.region.root };
             let operands =
@@ -67,7 +67,7 @@ impl Plan<'_> {
     ///
     /// An importer turns one node of a model into several operators with the same label. Only the operands
     /// that come from outside that group exist in the caller's model, so only those are listed.
-    fn callers_operands(&self, id: Id) -> Option<String> {
+    fn callers_operands(&self, id: NodeId) -> Option<String> {
         let (network, call) =
             (self.rewritten.network, &self.rewritten.calls[self.lowered.facts[id.index()].origin]);
         let own = &network.nodes()[*call.origins.first()? as usize];
@@ -88,10 +88,10 @@ impl Plan<'_> {
 
     /// The operators that a region computes, each as `name` or `name [label]`.
     pub(super) fn operators(&self, fused: &FusedRegion) -> Vec<String> {
-        let call = |id: &Id| &self.rewritten.calls[self.lowered.facts[id.index()].origin];
+        let call = |id: &NodeId| &self.rewritten.calls[self.lowered.facts[id.index()].origin];
         // Operators may share the views of their operands, so a view counts only if its operator does nothing
         // else.
-        let telling = |id: &&Id| {
+        let telling = |id: &&NodeId| {
             !self.lowered.graph[**id].is_view()
                 || call(id)
                     .operation

@@ -3,7 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Options, Plan, schedule};
-use crate::kernel::primitive::{AffineRule, Axis, Contraction, Edge, Fold, Id, Primitive, PrimitiveGraph};
+use crate::kernel::primitive::{
+    AffineRule, Axis, Contraction, Edge, Fold, NodeId, Primitive, PrimitiveGraph,
+};
 
 /// Lists each kernel with its operators, its default schedule, what it reads and what it computes.
 impl Display for Plan<'_> {
@@ -23,7 +25,7 @@ impl Display for Plan<'_> {
 }
 
 /// One node, as `%3: float32 [2, 4] = Add(%1, 0.5)`.
-pub(super) struct NodeText<'a>(pub &'a PrimitiveGraph, pub Id);
+pub(super) struct NodeText<'a>(pub &'a PrimitiveGraph, pub NodeId);
 
 impl Display for NodeText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -45,7 +47,7 @@ impl Display for NodeText<'_> {
             Primitive::Transform { pooling, .. } => format!("Transform{}", pooled(*pooling)),
             other => format!("{other:?}"),
         };
-        let operand = |&id: &Id| match graph[id].op {
+        let operand = |&id: &NodeId| match graph[id].op {
             Primitive::Literal(bits) => {
                 crate::graph::Number::from_bits(bits, graph[id].data_type).to_string()
             }

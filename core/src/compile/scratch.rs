@@ -11,7 +11,7 @@ use super::Place;
 use super::fuse::FusedRegion;
 use super::lower::Lowered;
 use crate::kernel::Target;
-use crate::kernel::primitive::Id;
+use crate::kernel::primitive::NodeId;
 
 /// How many of the largest values are placed by first fit, which takes quadratic time.
 const FITTED: usize = 2048;
@@ -24,7 +24,7 @@ struct ScratchRequest {
 
 pub(super) struct ScratchLayout {
     /// The block of each value, and its offset there.
-    pub places: FxHashMap<Id, (Place, u64)>,
+    pub places: FxHashMap<NodeId, (Place, u64)>,
     pub blocks: Vec<u64>,
 }
 
@@ -38,10 +38,10 @@ impl ScratchLayout {
 pub(super) fn lay_out(
     lowered: &Lowered,
     regions: &[FusedRegion],
-    ports: &FxHashMap<Id, Place>,
+    ports: &FxHashMap<NodeId, Place>,
     target: &Target,
 ) -> ScratchLayout {
-    let (mut numbers, mut requests) = (FxHashMap::<Id, usize>::default(), Vec::<ScratchRequest>::new());
+    let (mut numbers, mut requests) = (FxHashMap::<NodeId, usize>::default(), Vec::<ScratchRequest>::new());
     let regions =
         regions.iter().map(|fused| &fused.region).filter(|region| !lowered.is_constant(region.result));
     for (step, region) in regions.enumerate() {

@@ -6,18 +6,18 @@ use super::Place;
 use super::fuse::FusedRegion;
 use super::lower::Lowered;
 use crate::kernel::KernelRegion;
-use crate::kernel::primitive::{Id, Primitive};
+use crate::kernel::primitive::{NodeId, Primitive};
 
 /// Returns the places of the nodes that live in the caller's tensors, and removes the copies that an update
 /// in place makes unnecessary.
-pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<FusedRegion>) -> FxHashMap<Id, Place> {
+pub(super) fn place_ports(lowered: &Lowered, regions: &mut Vec<FusedRegion>) -> FxHashMap<NodeId, Place> {
     let graph = &lowered.graph;
     let inputs = lowered.inputs.iter().enumerate().map(|(index, &id)| (id, Place::Input(index)));
     let outputs = lowered.outputs.iter().enumerate().map(|(index, &id)| (id, Place::Output(index)));
-    let mut places: FxHashMap<Id, Place> = inputs.chain(outputs).collect();
+    let mut places: FxHashMap<NodeId, Place> = inputs.chain(outputs).collect();
 
     let (mut readers, mut writers) =
-        <(FxHashMap<Id, Vec<&KernelRegion>>, FxHashMap<Id, Vec<&KernelRegion>>)>::default();
+        <(FxHashMap<NodeId, Vec<&KernelRegion>>, FxHashMap<NodeId, Vec<&KernelRegion>>)>::default();
     for FusedRegion { region, .. } in regions.iter().filter(|_| !lowered.states.is_empty()) {
         region.leaves.iter().for_each(|&leaf| readers.entry(leaf).or_default().push(region));
         writers.entry(region.result).or_default().push(region);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::KernelRegion;
 use super::needed::Needed;
 use super::primitive::{
-    AffineRule, Axis, Edge, Func, Id, PackedAxis, Primitive, PrimitiveGraph, matching_runs,
+    AffineRule, Axis, Edge, Func, NodeId, PackedAxis, Primitive, PrimitiveGraph, matching_runs,
 };
 use super::wgsl::{Code, ElementStore, Expr, Index, Scalar, StorageBuffer, emit};
 use crate::graph::{DataType, Size};
@@ -27,8 +27,8 @@ pub(super) struct KernelWriter<'a> {
     pub code: Code,
     /// The buffers of the region's leaves, then that of its result.
     pub buffers: Vec<StorageBuffer>,
-    loaded: FxHashMap<(Id, Vec<Index>), Scalar>,
-    prefetched: FxHashSet<(Id, Vec<Index>)>,
+    loaded: FxHashMap<(NodeId, Vec<Index>), Scalar>,
+    prefetched: FxHashSet<(NodeId, Vec<Index>)>,
     /// The element of the heavy primitive that is being stored.
     current: Option<Scalar>,
 }
@@ -52,7 +52,7 @@ impl<'a> KernelWriter<'a> {
     }
 
     /// The element of `id` at `coordinates`. Outside its shape it is arbitrary, but still safe to load.
-    pub fn load(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
+    pub fn load(&mut self, id: NodeId, coordinates: &[Index]) -> Scalar {
         let key = (id, coordinates.to_vec());
         if let Some(known) = self.loaded.get(&key) {
             return known.clone();
@@ -63,7 +63,7 @@ impl<'a> KernelWriter<'a> {
     }
 
     /// Issues the loads that [`Self::load`] will need, without the arithmetic on them.
-    pub fn prefetch(&mut self, id: Id, coordinates: &[Index]) {
+    pub fn prefetch(&mut self, id: NodeId, coordinates: &[Index]) {
         let node = &self.graph[id];
         match &node.op {
             _ if !self.prefetched.insert((id, coordinates.to_vec())) => {}
@@ -81,7 +81,7 @@ impl<'a> KernelWriter<'a> {
         }
     }
 
-    fn evaluate(&mut self, id: Id, coordinates: &[Index]) -> Scalar {
+    fn evaluate(&mut self, id: NodeId, coordinates: &[Index]) -> Scalar {
         let node = &self.graph[id];
         if let Some(leaf) = self.region.leaves.iter().position(|&leaf| leaf == id) {
             let index = self.code.flatten(coordinates, &node.shape);
@@ -133,7 +133,7 @@ impl<'a> KernelWriter<'a> {
     /// they are in range.
     fn follow(
         &mut self,
-        id: Id,
+        id: NodeId,
         axes: &[Axis],
         coordinates: &[Index],
         shape: &[u32],
@@ -168,7 +168,7 @@ impl<'a> KernelWriter<'a> {
     /// real rather than padding.
     fn pack(
         &mut self,
-        id: Id,
+        id: NodeId,
         digits: &[PackedAxis],
         coordinates: &[Index],
         size: u32,

@@ -33,7 +33,7 @@ pub(crate) use traits::MESA_LOOP_CAP;
 
 use crate::graph::Size;
 use fused::KernelWriter;
-use primitive::{Axis, Id, Primitive, PrimitiveGraph};
+use primitive::{Axis, NodeId, Primitive, PrimitiveGraph};
 use schedule::Schedule;
 use wgsl::StorageBuffer;
 
@@ -43,14 +43,14 @@ pub(crate) const MAX_WORKGROUPS: u64 = 65_535;
 /// The primitives that one kernel computes: `root`, and all nodes between it and `leaves`.
 #[derive(Clone, Debug)]
 pub(crate) struct KernelRegion {
-    pub root: Id,
+    pub root: NodeId,
     /// The node whose buffer is written: the root, or the `Assemble` that it is a part of.
-    pub result: Id,
+    pub result: NodeId,
     /// The nodes that are read from buffers.
-    pub leaves: Vec<Id>,
-    pub heavy: Option<Id>,
+    pub leaves: Vec<NodeId>,
+    pub heavy: Option<NodeId>,
     /// The views on the way from `heavy` to `root`, all invertible.
-    pub epilogue_views: Vec<Id>,
+    pub epilogue_views: Vec<NodeId>,
 }
 
 /// A shader and how to dispatch it. It binds the region's leaves, its result, and the sizes if it reads any.
@@ -88,9 +88,9 @@ pub(crate) fn generate(
     traits: &Traits,
     sizes: &SizeTable,
     sliced: bool,
-    is_weight: impl Fn(Id) -> bool,
+    is_weight: impl Fn(NodeId) -> bool,
 ) -> Result<Kernel, Unsupported> {
-    let buffer = |name, id: Id, access| StorageBuffer::new(name, &graph[id], access, traits);
+    let buffer = |name, id: NodeId, access| StorageBuffer::new(name, &graph[id], access, traits);
     let leaves = region.leaves.iter().enumerate().map(|(number, &id)| {
         buffer(format!("operand{number}"), id, if is_weight(id) { Access::Read } else { Access::ReadWrite })
     });

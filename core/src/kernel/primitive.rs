@@ -23,15 +23,15 @@ pub(crate) fn count(shape: &[u32]) -> u64 {
 
 /// A node of a [`PrimitiveGraph`]. Operands have lower ids than their readers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Id(u32);
+pub(crate) struct NodeId(u32);
 
-impl Id {
+impl NodeId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-impl fmt::Display for Id {
+impl fmt::Display for NodeId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "%{}", self.0)
     }
@@ -40,16 +40,16 @@ impl fmt::Display for Id {
 #[derive(Debug, Default)]
 pub(crate) struct PrimitiveGraph {
     nodes: Vec<PrimitiveNode>,
-    needed: FxHashMap<Id, Needed>,
+    needed: FxHashMap<NodeId, Needed>,
     /// For each heavy node whose loop may end early, the length after which the terms no longer change the
     /// result.
-    pub lengths: FxHashMap<Id, Size>,
+    pub lengths: FxHashMap<NodeId, Size>,
 }
 
 impl PrimitiveGraph {
-    pub fn push(&mut self, node: PrimitiveNode) -> Id {
+    pub fn push(&mut self, node: PrimitiveNode) -> NodeId {
         self.nodes.push(node);
-        Id(self.nodes.len() as u32 - 1)
+        NodeId(self.nodes.len() as u32 - 1)
     }
 
     pub fn len(&self) -> usize {
@@ -57,18 +57,18 @@ impl PrimitiveGraph {
     }
 
     /// The elements that a dispatch needs, by their row-major positions.
-    pub fn needed(&self, id: Id) -> Needed {
+    pub fn needed(&self, id: NodeId) -> Needed {
         self.needed.get(&id).cloned().unwrap_or_else(|| Needed::all(self[id].count()))
     }
 
-    pub fn set_needed(&mut self, id: Id, needed: Needed) {
+    pub fn set_needed(&mut self, id: NodeId, needed: Needed) {
         if !needed.digits.is_empty() {
             self.needed.insert(id, needed);
         }
     }
 
     /// Whether the node is a view in which each element of its source appears at most once.
-    pub fn is_invertible(&self, id: Id) -> bool {
+    pub fn is_invertible(&self, id: NodeId) -> bool {
         let node = &self[id];
         match &node.op {
             Primitive::Reindex(reindex) => {
@@ -79,7 +79,7 @@ impl PrimitiveGraph {
     }
 
     /// Whether the node's values are declared as float16, so that rounding them to float16 is allowed.
-    pub fn holds_float16(&self, mut id: Id) -> bool {
+    pub fn holds_float16(&self, mut id: NodeId) -> bool {
         while self[id].is_view() && !self[id].fills() || self.widens(id) {
             id = self[id].operands[0];
         }
@@ -87,14 +87,14 @@ impl PrimitiveGraph {
     }
 
     /// Whether the node only converts float16 to float32.
-    pub fn widens(&self, id: Id) -> bool {
+    pub fn widens(&self, id: NodeId) -> bool {
         let node = &self[id];
         matches!(node.op, Primitive::Map(Func::Cast | Func::Identity))
             && (self[node.operands[0]].data_type, node.data_type) == (DataType::Float16, DataType::Float32)
     }
 
     /// The axis along which neighbours lie closest in the buffer that `id` is read from.
-    pub fn innermost_axis(&self, id: Id) -> Option<usize> {
+    pub fn innermost_axis(&self, id: NodeId) -> Option<usize> {
         let node = &self[id];
         if self.widens(id) {
             return self.innermost_axis(node.operands[0]);
@@ -124,15 +124,15 @@ impl PrimitiveGraph {
         }
     }
 
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> + use<> {
-        (0..self.nodes.len() as u32).map(Id)
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
     }
 }
 
-impl Index<Id> for PrimitiveGraph {
+impl Index<NodeId> for PrimitiveGraph {
     type Output = PrimitiveNode;
 
-    fn index(&self, id: Id) -> &PrimitiveNode {
+    fn index(&self, id: NodeId) -> &PrimitiveNode {
         &self.nodes[id.index()]
     }
 }
@@ -140,7 +140,7 @@ impl Index<Id> for PrimitiveGraph {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PrimitiveNode {
     pub op: Primitive,
-    pub operands: SmallVec<[Id; 3]>,
+    pub operands: SmallVec<[NodeId; 3]>,
     /// Both float types are computed as float32 and may be mixed; this says how a result is stored.
     pub data_type: DataType,
     pub shape: Shape,
@@ -163,7 +163,7 @@ impl PrimitiveNode {
     }
 
     /// The pairs of operands of a contraction.
-    pub fn terms(&self) -> Vec<Pair<Id>> {
+    pub fn terms(&self) -> Vec<Pair<NodeId>> {
         self.operands.chunks(2).map(|term| Pair::new(term[0], term[1])).collect()
     }
 

@@ -3,10 +3,10 @@
 use super::Lowering;
 use crate::compile::rewrite;
 use crate::graph::DataType;
-use crate::kernel::primitive::{Argument, Attention, Id, Primitive, ScoreStep, count};
+use crate::kernel::primitive::{Argument, Attention, NodeId, Primitive, ScoreStep, count};
 
 impl Lowering<'_> {
-    pub(super) fn attention(&mut self, attention: &rewrite::MatchedAttention, shape: &[u32]) -> Id {
+    pub(super) fn attention(&mut self, attention: &rewrite::MatchedAttention, shape: &[u32]) -> NodeId {
         let products = &self.network.descriptor(attention.products).shape;
         let (own_batch, &[m, n]) = products.split_last_chunk().expect("a product has two axes");
         let (batch, _) = shape.split_at(shape.len() - 2);

@@ -6,7 +6,7 @@ use crate::graph::DataType;
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::{Pair, Side};
 use crate::kernel::primitive::{
-    Contraction, Fold, Func, Id, Layout, MemoryOrder, Overlap, POOLED, Pooling, Primitive, count,
+    Contraction, Fold, Func, Layout, MemoryOrder, NodeId, Overlap, POOLED, Pooling, Primitive, count,
 };
 use crate::kernel::schedule::Product;
 
@@ -14,7 +14,7 @@ use crate::kernel::schedule::Product;
 const QUANTIZED_BLOCK: u32 = 32;
 
 impl Lowering<'_> {
-    pub(super) fn matmul(&mut self, a: Id, b: Id, shape: &[u32]) -> Id {
+    pub(super) fn matmul(&mut self, a: NodeId, b: NodeId, shape: &[u32]) -> NodeId {
         let (batch, &[m, n]) = shape.split_last_chunk().expect("a product has two axes");
         let k = *self.shape(a).last().expect("an operand has two axes");
         let batches = count(batch) as u32;
@@ -33,10 +33,10 @@ impl Lowering<'_> {
     /// `alpha * a * b + beta * c`. Each factor is paired with whether it is transposed, and `c` with `beta`.
     pub(super) fn gemm(
         &mut self,
-        [(a, a_flip), (b, b_flip)]: [(Id, bool); 2],
+        [(a, a_flip), (b, b_flip)]: [(NodeId, bool); 2],
         alpha: f32,
-        c: Option<(Id, f32)>,
-    ) -> Id {
+        c: Option<(NodeId, f32)>,
+    ) -> NodeId {
         let [a, b] =
             [(a, a_flip), (b, !b_flip)].map(|(x, flip)| if flip { self.permute(x, &[1, 0]) } else { x });
         let product = self.row_products(a, b);
@@ -50,7 +50,7 @@ impl Lowering<'_> {
     }
 
     /// `[m, n]` from `[m, k]` and `[n, k]`.
-    pub(super) fn row_products(&mut self, a: Id, b: Id) -> Id {
+    pub(super) fn row_products(&mut self, a: NodeId, b: NodeId) -> NodeId {
         let shape = [a, b].map(|operand| self.shape(operand)[0]);
         let [a, b] = [a, b].map(|operand| self.reshape(operand, &[&[1], &self.shape(operand)[..]].concat()));
         let product = self.contract(a, b);
@@ -58,7 +58,7 @@ impl Lowering<'_> {
     }
 
     /// Broadcasts `operand` to `batch`, and flattens the batch axes into one.
-    pub(super) fn batched(&mut self, operand: Id, batch: &[u32]) -> Id {
+    pub(super) fn batched(&mut self, operand: NodeId, batch: &[u32]) -> NodeId {
         let shape = self.shape(operand);
         let matrix = &shape[shape.len() - 2..];
         let operand = self.broadcast(operand, &[batch, matrix].concat());
@@ -66,24 +66,24 @@ impl Lowering<'_> {
     }
 
     /// `[batch, m, n]` from `[batch, m, k..]` and `[batch, n, k..]`.
-    pub(super) fn contract(&mut self, a: Id, b: Id) -> Id {
+    pub(super) fn contract(&mut self, a: NodeId, b: NodeId) -> NodeId {
         let operands = Pair::new(a, b);
         self.contract_as(operands, operands.map(|operand| self.order(operand)))
     }
 
     /// [`Self::contract`], for a caller that knows how the operands lie in memory.
-    pub(super) fn contract_as(&mut self, operands: Pair<Id>, orders: Pair<MemoryOrder>) -> Id {
+    pub(super) fn contract_as(&mut self, operands: Pair<NodeId>, orders: Pair<MemoryOrder>) -> NodeId {
         self.sum_of_products(vec![operands], orders, None)
     }
 
     /// Sums the contractions of several pairs of operands, in a single kernel where that is faster.
     pub(super) fn sum_of_products(
         &mut self,
-        terms: Vec<Pair<Id>>,
+        terms: Vec<Pair<NodeId>>,
         orders: Pair<MemoryOrder>,
         pooling: Option<Pooling>,
-    ) -> Id {
-        let terms: Vec<Pair<Id>> = terms.into_iter().map(|operands| self.prepared(operands)).collect();
+    ) -> NodeId {
+        let terms: Vec<Pair<NodeId>> = terms.into_iter().map(|operands| self.prepared(operands)).collect();
         let longest =
             *terms.iter().max_by_key(|term| self.out.graph[term.rows].count()).expect("there is a term");
         let layouts = Pair::from_fn(|side| self.layout(longest[side], orders[side]));
@@ -96,7 +96,7 @@ impl Lowering<'_> {
         let sum = if is_whole {
             self.product(&terms, Contraction { layouts, pooling: None })
         } else {
-            let sums: Vec<Id> = terms.iter().map(|&term| self.product_in_parts(term, layouts)).collect();
+            let sums: Vec<NodeId> = terms.iter().map(|&term| self.product_in_parts(term, layouts)).collect();
             sums[1..].iter().fold(sums[0], |sum, &term| self.map(Func::Add, [sum, term]))
         };
         let Some(Pooling { fold, side }) = pooling else { return sum };
@@ -107,7 +107,7 @@ impl Lowering<'_> {
     }
 
     /// Reshapes and packs the operands into the layouts that the device's kernels prefer.
-    fn prepared(&mut self, mut operands: Pair<Id>) -> Pair<Id> {
+    fn prepared(&mut self, mut operands: Pair<NodeId>) -> Pair<NodeId> {
         let packs_along_k = self.traits.machine().packs_along_k;
         if packs_along_k {
             operands = operands.map(|operand| self.with_one_k(operand));
@@ -121,7 +121,7 @@ impl Lowering<'_> {
 
     /// Splits `k` into parts (split-K) if the product calls for it. A second kernel sums the partial
     /// products.
-    fn product_in_parts(&mut self, operands: Pair<Id>, layouts: Pair<Layout>) -> Id {
+    fn product_in_parts(&mut self, operands: Pair<NodeId>, layouts: Pair<Layout>) -> NodeId {
         let contraction = Contraction { layouts, pooling: None };
         let product = Product::of(&self.out.graph, &[operands], contraction, self.traits);
         let (Product { batch, sizes, k, .. }, parts) = (product, product.parts(self.traits));
@@ -146,14 +146,14 @@ impl Lowering<'_> {
         self.fold_last(Fold::Sum, &[partial], 1, Overlap::None)
     }
 
-    fn with_one_k(&mut self, operand: Id) -> Id {
+    fn with_one_k(&mut self, operand: NodeId) -> NodeId {
         let shape = self.shape(operand);
         self.reshape(operand, &[shape[0], shape[1], count(&shape[2..]) as u32])
     }
 
     /// Splits `k` into blocks if an operand is a quantised weight, so that each block's scale is loaded once.
-    fn by_blocks(&mut self, operands: Pair<Id>) -> Pair<Id> {
-        let computed = |id: Id| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
+    fn by_blocks(&mut self, operands: Pair<NodeId>) -> Pair<NodeId> {
+        let computed = |id: NodeId| self.out.is_derived(id) && self.out.facts[id.index()].map_depth > 0;
         match self.shape(operands.rows)[..] {
             [batch, _, k]
                 if k.is_multiple_of(QUANTIZED_BLOCK) && operands.into_array().into_iter().any(computed) =>
@@ -167,12 +167,12 @@ impl Lowering<'_> {
     }
 
     /// How an operand will lie in memory once it is packed, if it is a weight.
-    pub(super) fn order(&self, operand: Id) -> MemoryOrder {
+    pub(super) fn order(&self, operand: NodeId) -> MemoryOrder {
         let is_weight = self.out.is_constant(operand) && !self.tables.contains(&self.source(operand));
         if is_weight { MemoryOrder::Packed } else { self.order_in_memory(operand) }
     }
 
-    pub(super) fn order_in_memory(&self, operand: Id) -> MemoryOrder {
+    pub(super) fn order_in_memory(&self, operand: NodeId) -> MemoryOrder {
         let shape = self.shape(operand);
         match self.out.graph.innermost_axis(operand) {
             Some(axis)
@@ -187,7 +187,7 @@ impl Lowering<'_> {
     }
 
     /// Looks through views and dequantisation to the node whose buffer holds the operand's data.
-    fn source(&self, mut id: Id) -> Id {
+    fn source(&self, mut id: NodeId) -> NodeId {
         loop {
             let node = &self.out.graph[id];
             let is_derived = matches!(node.op, Primitive::Map(_)) && self.out.is_derived(id);
@@ -198,15 +198,15 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn layout(&self, operand: Id, order: MemoryOrder) -> Layout {
+    pub(super) fn layout(&self, operand: NodeId, order: MemoryOrder) -> Layout {
         Layout { order, bits: self.data_type(self.source(operand)).bits() }
     }
 
-    fn product(&mut self, terms: &[Pair<Id>], contraction: Contraction) -> Id {
+    fn product(&mut self, terms: &[Pair<NodeId>], contraction: Contraction) -> NodeId {
         let sizes = contraction.result_sizes(terms[0].map(|operand| self.shape(operand)[1]));
         let data_type =
             if self.data_type(terms[0].rows).is_float() { DataType::Float32 } else { DataType::Int32 };
-        let operands: Vec<Id> = terms.iter().flat_map(|term| term.into_array()).collect();
+        let operands: Vec<NodeId> = terms.iter().flat_map(|term| term.into_array()).collect();
         let shape = [self.shape(terms[0].rows)[0], sizes.rows, sizes.columns];
         self.node(Primitive::Contract(contraction), &operands, data_type, &shape)
     }

@@ -6,14 +6,14 @@ use crate::compile::rewrite::FusedConvolution;
 use crate::graph::{self, InputLayout, PoolOp, Size, Window};
 use crate::kernel::DeviceClass;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, MemoryOrder, POOLED, Pooling, Shape};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, MemoryOrder, NodeId, POOLED, Pooling, Shape};
 
 /// A convolution seen as NCHW and OIHW, whatever its layouts.
 pub(super) struct NchwConvolution {
     /// The inputs, to be concatenated along the channels. There may be several only if `groups` is 1.
-    pub inputs: Vec<Id>,
-    pub filter: Id,
-    pub bias: Option<Id>,
+    pub inputs: Vec<NodeId>,
+    pub filter: NodeId,
+    pub bias: Option<NodeId>,
     pub window: Window,
     pub groups: u32,
     pub layout: InputLayout,
@@ -53,7 +53,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn fused_convolution(&mut self, fused: &FusedConvolution, shape: &[u32]) -> Id {
+    pub(super) fn fused_convolution(&mut self, fused: &FusedConvolution, shape: &[u32]) -> NodeId {
         let mut convolution =
             self.convolution(&fused.convolution, fused.convolution.filter_layout.axes(), shape);
         for &input in &fused.further_inputs {
@@ -75,7 +75,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn convolve(&mut self, mut convolution: NchwConvolution) -> Id {
+    pub(super) fn convolve(&mut self, mut convolution: NchwConvolution) -> NodeId {
         for side in (0..2).filter(|&side| convolution.lengths[side].is_none()).collect::<Vec<_>>() {
             let NchwConvolution { inputs, filter, window, shape, .. } = &mut convolution;
             let (axis, size, untrimmed) = (2 + side, self.shape(*filter)[2 + side], *window);
@@ -102,7 +102,7 @@ impl Lowering<'_> {
         self.with_bias(convolution, result)
     }
 
-    pub(super) fn convolve_transposed(&mut self, convolution: NchwConvolution) -> Id {
+    pub(super) fn convolve_transposed(&mut self, convolution: NchwConvolution) -> NodeId {
         let convolution = &self.with_rounded_factors(convolution);
         let NchwConvolution { filter, window, groups, shape: [batch, channels, height, width], .. } =
             *convolution;
@@ -150,10 +150,10 @@ impl Lowering<'_> {
     fn correlate(
         &mut self,
         convolution: &NchwConvolution,
-        filter: Id,
+        filter: NodeId,
         [height, width]: [u32; 2],
         rule: impl Fn(usize, usize, usize) -> AffineRule,
-    ) -> Id {
+    ) -> NodeId {
         let (batch, [groups, outputs]) = (convolution.shape[0], [0, 1].map(|axis| self.shape(filter)[axis]));
         let (mut first, mut terms) = (0, Vec::new());
         for &input in &convolution.inputs {
@@ -180,11 +180,11 @@ impl Lowering<'_> {
     fn factors(
         &mut self,
         convolution: &NchwConvolution,
-        input: Id,
-        filter: Id,
+        input: NodeId,
+        filter: NodeId,
         [height, width]: [u32; 2],
         rule: impl Fn(usize, usize, usize) -> AffineRule,
-    ) -> (Pair<Id>, Pair<MemoryOrder>) {
+    ) -> (Pair<NodeId>, Pair<MemoryOrder>) {
         let batch = convolution.shape[0];
         let [groups, _, inputs, ty, tx] = self.shape(filter)[..] else {
             unreachable!("a filter has five axes")
@@ -235,7 +235,7 @@ impl Lowering<'_> {
     }
 
     /// With one input channel per group there is no matrix to tile, so each result is a small dot product.
-    fn depthwise(&mut self, convolution: &NchwConvolution) -> Id {
+    fn depthwise(&mut self, convolution: &NchwConvolution) -> NodeId {
         let NchwConvolution { ref inputs, filter, window, groups, layout, shape, .. } = *convolution;
         let windows: Shape = shape.into_iter().chain(self.shape(filter)[2..].iter().copied()).collect();
         let channel = AffineRule::of(1).divided(shape[1] / groups);
@@ -257,7 +257,7 @@ impl Lowering<'_> {
 
     /// Permutes an NCHW result back to the operator's layout, divides a fused average pooling, and adds the
     /// bias.
-    fn with_bias(&mut self, convolution: &NchwConvolution, result: Id) -> Id {
+    fn with_bias(&mut self, convolution: &NchwConvolution, result: NodeId) -> NodeId {
         let axes = convolution.layout.axes();
         let mut result = self.unpermute(result, &axes);
         if convolution.pooling == Some(Fold::Sum) {

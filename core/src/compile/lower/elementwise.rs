@@ -2,10 +2,10 @@
 
 use super::Lowering;
 use crate::graph::{BinaryOp, DataType, Number, UnaryOp};
-use crate::kernel::primitive::{AffineRule, Func, Id};
+use crate::kernel::primitive::{AffineRule, Func, NodeId};
 
 impl Lowering<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, x: Id) -> Id {
+    pub(super) fn unary(&mut self, op: UnaryOp, x: NodeId) -> NodeId {
         let func = match op {
             UnaryOp::Abs => Func::Abs,
             UnaryOp::Ceil => Func::Ceil,
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         self.map(func, [x])
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, a: Id, b: Id) -> Id {
+    pub(super) fn binary(&mut self, op: BinaryOp, a: NodeId, b: NodeId) -> NodeId {
         match op {
             BinaryOp::Add => self.map(Func::Add, [a, b]),
             BinaryOp::Sub => self.map(Func::Sub, [a, b]),
@@ -92,7 +92,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn clamp(&mut self, mut x: Id, min: Option<Number>, max: Option<Number>) -> Id {
+    pub(super) fn clamp(&mut self, mut x: NodeId, min: Option<Number>, max: Option<Number>) -> NodeId {
         for (func, bound) in [(Func::Max, min), (Func::Min, max)] {
             if let Some(bound) = bound.filter(|bound| !bound.to_f64().is_nan()) {
                 let bound = self.literal(self.working_type(x), bound);
@@ -102,7 +102,7 @@ impl Lowering<'_> {
         x
     }
 
-    pub(super) fn quantize(&mut self, x: Id, scale: Id, zero_point: Id) -> Id {
+    pub(super) fn quantize(&mut self, x: NodeId, scale: NodeId, zero_point: NodeId) -> NodeId {
         let data_type = self.data_type(zero_point);
         let [scale, zero_point] = [scale, zero_point].map(|blocks| self.blockwise(blocks, x));
         let ratio = self.map(Func::Div, [x, scale]);
@@ -119,7 +119,7 @@ impl Lowering<'_> {
         self.cast(sum, data_type)
     }
 
-    pub(super) fn dequantize(&mut self, x: Id, scale: Id, zero_point: Id) -> Id {
+    pub(super) fn dequantize(&mut self, x: NodeId, scale: NodeId, zero_point: NodeId) -> NodeId {
         let exact = exact_type(self.data_type(x));
         let [scale, zero_point] = [scale, zero_point].map(|blocks| self.blockwise(blocks, x));
         let mut steps = self.cast(x, exact);
@@ -132,7 +132,7 @@ impl Lowering<'_> {
     }
 
     /// Repeats each element of `blocks` over its block of `whole`.
-    fn blockwise(&mut self, blocks: Id, whole: Id) -> Id {
+    fn blockwise(&mut self, blocks: NodeId, whole: NodeId) -> NodeId {
         let (own, shape) = (self.shape(blocks), self.shape(whole));
         self.view(
             blocks,
@@ -141,29 +141,29 @@ impl Lowering<'_> {
         )
     }
 
-    fn power(&mut self, base: Id, exponent: Id) -> Id {
+    fn power(&mut self, base: NodeId, exponent: NodeId) -> NodeId {
         let general = self.map(Func::Pow, [base, exponent]);
         let Some(times @ (1.0 | 2.0 | 3.0 | 4.0)) = self.known_value(exponent) else { return general };
         let base = self.broadcast(base, &self.shape(general));
         (1..times as u32).fold(base, |product, _| self.map(Func::Mul, [product, base]))
     }
 
-    fn linear(&mut self, x: Id, alpha: f32, beta: f32) -> Id {
+    fn linear(&mut self, x: NodeId, alpha: f32, beta: f32) -> NodeId {
         let [alpha, beta] = [alpha, beta].map(|value| self.float(value));
         self.map(Func::Fma, [x, alpha, beta])
     }
 
-    fn against_zero(&mut self, func: Func, x: Id) -> Id {
+    fn against_zero(&mut self, func: Func, x: NodeId) -> NodeId {
         let zero = self.literal(self.working_type(x), 0.0);
         self.map(func, [x, zero])
     }
 
-    fn if_negative(&mut self, x: Id, negative: Id) -> Id {
+    fn if_negative(&mut self, x: NodeId, negative: NodeId) -> NodeId {
         let below = self.against_zero(Func::Less, x);
         self.map(Func::Select, [below, negative, x])
     }
 
-    fn logical(&mut self, func: Func, a: Id, b: Id) -> Id {
+    fn logical(&mut self, func: Func, a: NodeId, b: NodeId) -> NodeId {
         let truths = [a, b].map(|operand| self.against_zero(Func::NotEqual, operand));
         self.map(func, truths)
     }

@@ -5,13 +5,13 @@ use super::Lowering;
 use super::movement::{Write, own_axes};
 use super::sizes::Lengths;
 use crate::graph::Value;
-use crate::kernel::primitive::{AffineRule, Axis, Id, Primitive, Reindex, count};
+use crate::kernel::primitive::{AffineRule, Axis, NodeId, Primitive, Reindex, count};
 
 /// The index operands, numbered from 1, and a rule for each axis of the indexed tensor.
-type Lookups = (Vec<Id>, Vec<Axis>);
+type Lookups = (Vec<NodeId>, Vec<Axis>);
 
 impl Lowering<'_> {
-    pub(super) fn gather(&mut self, x: Id, indices: Id, axis: usize) -> Id {
+    pub(super) fn gather(&mut self, x: NodeId, indices: NodeId, axis: usize) -> NodeId {
         let (own, index_shape) = (self.shape(x), self.shape(indices));
         let shape = [&own[..axis], &index_shape, &own[axis + 1..]].concat();
         let index_axes = axis..axis + index_shape.len();
@@ -30,7 +30,7 @@ impl Lowering<'_> {
 
     /// If `indices` are constant, evenly spaced and below `size`, as those of sliding windows are, returns
     /// the affine rule that replaces the lookup. The axes of the indices start at the result's axis `first`.
-    fn even_steps(&self, indices: Id, first: usize, size: u32) -> Option<AffineRule> {
+    fn even_steps(&self, indices: NodeId, first: usize, size: u32) -> Option<AffineRule> {
         let node = &self.out.graph[indices];
         let Primitive::Constant(constant) = &node.op else { return None };
         let elements = self.out.constants[constant].host_bytes()?.chunks(node.data_type.bits() as usize / 8);
@@ -55,32 +55,50 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn gather_elements(&mut self, x: Id, indices: Id, axis: usize) -> Id {
+    pub(super) fn gather_elements(&mut self, x: NodeId, indices: NodeId, axis: usize) -> NodeId {
         self.look_up(x, self.element_lookups(indices, axis), &self.shape(indices))
     }
 
-    pub(super) fn gather_nd(&mut self, x: Id, lengths: &Lengths, indices: Id, shape: &[u32]) -> Id {
+    pub(super) fn gather_nd(
+        &mut self,
+        x: NodeId,
+        lengths: &Lengths,
+        indices: NodeId,
+        shape: &[u32],
+    ) -> NodeId {
         let lookups = self.tuple_lookups(indices, lengths, shape);
         self.look_up(x, lookups, shape)
     }
 
-    pub(super) fn scatter_elements(&mut self, x: Id, indices: Id, updates: Value, axis: usize) -> Id {
+    pub(super) fn scatter_elements(
+        &mut self,
+        x: NodeId,
+        indices: NodeId,
+        updates: Value,
+        axis: usize,
+    ) -> NodeId {
         self.overwrite(x, updates, self.element_lookups(indices, axis))
     }
 
-    pub(super) fn scatter_nd(&mut self, x: Id, lengths: &Lengths, indices: Id, updates: Value) -> Id {
+    pub(super) fn scatter_nd(
+        &mut self,
+        x: NodeId,
+        lengths: &Lengths,
+        indices: NodeId,
+        updates: Value,
+    ) -> NodeId {
         let lookups = self.tuple_lookups(indices, lengths, &self.shape(self.id(updates)));
         self.overwrite(x, updates, lookups)
     }
 
-    fn element_lookups(&self, indices: Id, axis: usize) -> Lookups {
+    fn element_lookups(&self, indices: NodeId, axis: usize) -> Lookups {
         let mut axes = own_axes(self.shape(indices).len());
         axes[axis] = Axis::Lookup(1);
         (vec![indices], axes)
     }
 
     /// The last axis of `indices` holds the leading coordinates of a slice; `shape` is that of all slices.
-    fn tuple_lookups(&mut self, indices: Id, lengths: &Lengths, shape: &[u32]) -> Lookups {
+    fn tuple_lookups(&mut self, indices: NodeId, lengths: &Lengths, shape: &[u32]) -> Lookups {
         let index_shape = self.shape(indices);
         let batch = index_shape.len() - 1;
         let length = index_shape[batch] as usize;
@@ -96,7 +114,7 @@ impl Lowering<'_> {
         ((0..length).map(component).collect(), axes.collect())
     }
 
-    fn look_up(&mut self, x: Id, (indices, axes): Lookups, shape: &[u32]) -> Id {
+    fn look_up(&mut self, x: NodeId, (indices, axes): Lookups, shape: &[u32]) -> NodeId {
         self.node(
             Primitive::Reindex(Reindex { axes, fill: 0 }),
             &[&[x], &indices[..]].concat(),
@@ -105,7 +123,7 @@ impl Lowering<'_> {
         )
     }
 
-    fn overwrite(&mut self, x: Id, updates: Value, (indices, axes): Lookups) -> Id {
+    fn overwrite(&mut self, x: NodeId, updates: Value, (indices, axes): Lookups) -> NodeId {
         let (bounds, updates) = (self.lengths(updates).bounds(), self.id(updates));
         let (shape, data_type) =
             (self.shape(x), self.network.stored_type(self.network.calls[self.origin].outputs[0]));

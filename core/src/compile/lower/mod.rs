@@ -30,7 +30,7 @@ use super::rewrite::{Operation, OperationCall, Resample, Rewritten};
 use crate::graph::dynamic::{Extension, Sizes};
 use crate::graph::{Constant, DataType, Operator, Value};
 use crate::kernel::Traits;
-use crate::kernel::primitive::{Fold, Func, Id, Norm, Primitive, PrimitiveGraph};
+use crate::kernel::primitive::{Fold, Func, NodeId, Norm, Primitive, PrimitiveGraph};
 
 /// The longest chain of views that a kernel looks through.
 const MAX_VIEW_DEPTH: u32 = 16;
@@ -40,9 +40,9 @@ pub(super) struct Lowered {
     pub graph: PrimitiveGraph,
     pub facts: Vec<Facts>,
     pub constants: FxHashMap<u64, Constant>,
-    pub inputs: Vec<Id>,
+    pub inputs: Vec<NodeId>,
     /// The node of each output. They are distinct, and none is an input or a constant.
-    pub outputs: Vec<Id>,
+    pub outputs: Vec<NodeId>,
     pub states: Vec<StatePair>,
 }
 
@@ -65,17 +65,17 @@ pub(super) struct StatePair {
     pub input: usize,
     pub output: usize,
     /// The node that copies the output over the input, after all other steps.
-    pub commit: Id,
+    pub commit: NodeId,
 }
 
 impl Lowered {
-    pub fn is_constant(&self, id: Id) -> bool {
+    pub fn is_constant(&self, id: NodeId) -> bool {
         self.facts[id.index()].footprint.is_some()
     }
 
     /// Whether a constant should be recomputed where it is read rather than stored. That holds if it is
     /// larger than its sources, as dequantised weights are, or if its sources are tiny.
-    pub fn is_derived(&self, id: Id) -> bool {
+    pub fn is_derived(&self, id: NodeId) -> bool {
         let bytes = self.graph[id].bytes();
         self.facts[id.index()]
             .footprint
@@ -89,11 +89,11 @@ struct Lowering<'a> {
     out: Lowered,
     /// Finds an existing node that equals a new one. It stores only ids, because nodes are too large to keep
     /// twice.
-    known: HashTable<Id>,
+    known: HashTable<NodeId>,
     /// The node of each value of the network.
-    values: Vec<Option<Id>>,
+    values: Vec<Option<NodeId>>,
     /// The nodes that gathers read.
-    tables: FxHashSet<Id>,
+    tables: FxHashSet<NodeId>,
     /// The index of the call that is being lowered.
     origin: usize,
     /// The index of the first node of the band that is being lowered. Earlier nodes are not reused, unless
@@ -101,11 +101,11 @@ struct Lowering<'a> {
     band_start: usize,
     exact_receptive_fields: bool,
     /// The sizes at dispatch of each node whose sizes vary.
-    real: FxHashMap<Id, Sizes>,
+    real: FxHashMap<NodeId, Sizes>,
     /// For each output whose sizes vary, and each band of such an output, the sizes of the caller's tensor.
     packed: FxHashMap<Value, Sizes>,
     /// For each output whose sizes vary, the node that represents the caller's tensor.
-    written: FxHashMap<Value, Id>,
+    written: FxHashMap<Value, NodeId>,
 }
 
 pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> Lowered {
@@ -154,7 +154,7 @@ pub(super) fn lower(network: &Rewritten, traits: &Traits, choices: &Choices) -> 
 }
 
 impl Lowering<'_> {
-    fn id(&self, value: Value) -> Id {
+    fn id(&self, value: Value) -> NodeId {
         self.values[value.index()].expect("operands come before their readers")
     }
 
@@ -164,11 +164,11 @@ impl Lowering<'_> {
     }
 
     /// The node of an operand of a product, rounded to float16 if the call asks for that.
-    fn factor(&mut self, value: Value) -> Id {
+    fn factor(&mut self, value: Value) -> NodeId {
         self.rounded(self.id(value))
     }
 
-    fn rounded(&mut self, id: Id) -> Id {
+    fn rounded(&mut self, id: NodeId) -> NodeId {
         match self.data_type(id) {
             DataType::Float32 if self.rounds_factors() => {
                 self.node(Primitive::Map(Func::Identity), &[id], DataType::Float16, &self.shape(id))
@@ -177,7 +177,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn call(&mut self, OperationCall { operation, outputs, .. }: &OperationCall) -> Vec<Id> {
+    fn call(&mut self, OperationCall { operation, outputs, .. }: &OperationCall) -> Vec<NodeId> {
         let result = self.network.descriptor(outputs[0]);
         vec![match operation {
             Operation::Operator(operator) => return self.operator(operator, outputs),
@@ -204,7 +204,7 @@ impl Lowering<'_> {
         }]
     }
 
-    fn operator(&mut self, operator: &Operator, outputs: &[Value]) -> Vec<Id> {
+    fn operator(&mut self, operator: &Operator, outputs: &[Value]) -> Vec<NodeId> {
         let result = self.network.descriptor(outputs[0]);
         let (data_type, shape) = (self.network.stored_type(outputs[0]), &result.shape[..]);
         let lengths = &operator.operands().first().map(|&input| self.lengths(input)).unwrap_or_default();
@@ -240,7 +240,7 @@ impl Lowering<'_> {
                 return self.split(self.id(input), axis as usize, outputs);
             }
             Operator::Concat { ref inputs, axis } => {
-                let pieces: Vec<Id> =
+                let pieces: Vec<NodeId> =
                     inputs.iter().map(|&value| self.retype(self.id(value), data_type)).collect();
                 let length = |&value: &Value| self.network.sizes_or_shape(value).swap_remove(axis as usize);
                 self.concat_real(&pieces, axis as usize, &Vec::from_iter(inputs.iter().map(length)))

@@ -3,13 +3,13 @@
 use super::Lowering;
 use super::sizes::Lengths;
 use crate::graph::{DataType, Number, PaddingMode, Size, Value};
-use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveNode, count};
+use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, NodeId, Primitive, PrimitiveNode, count};
 use crate::kernel::schedule;
 
 /// One write into a tensor that is being assembled.
 pub(super) struct Write {
     /// The value to write, then any indices that `axes` look up.
-    pub operands: Vec<Id>,
+    pub operands: Vec<NodeId>,
     /// For each axis of the tensor, the rule that says where an element goes.
     pub axes: Vec<Axis>,
     /// Axes of the value, each with the length beyond which nothing is written.
@@ -17,7 +17,7 @@ pub(super) struct Write {
 }
 
 impl Lowering<'_> {
-    pub(super) fn tile(&mut self, x: Id, lengths: &Lengths, shape: &[u32]) -> Id {
+    pub(super) fn tile(&mut self, x: NodeId, lengths: &Lengths, shape: &[u32]) -> NodeId {
         let (own, rule) = (self.shape(x), |axis| AffineRule::of(axis).edge(Edge::Wrap));
         self.view(
             x,
@@ -27,7 +27,7 @@ impl Lowering<'_> {
         )
     }
 
-    pub(super) fn reverse(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+    pub(super) fn reverse(&mut self, x: NodeId, lengths: &Lengths, axes: &[usize]) -> NodeId {
         let shape = self.shape(x);
         let rule = |(axis, &size): (usize, &u32)| match axes.contains(&axis) {
             true if lengths.vary(&[axis]) => {
@@ -39,18 +39,18 @@ impl Lowering<'_> {
         self.view(x, &shape, shape.iter().enumerate().map(rule))
     }
 
-    pub(super) fn slice(&mut self, x: Id, starts: &[u32], strides: &[u32], shape: &[u32]) -> Id {
+    pub(super) fn slice(&mut self, x: NodeId, starts: &[u32], strides: &[u32], shape: &[u32]) -> NodeId {
         let rule = |axis: usize| AffineRule::new(&[(axis, strides[axis].into())], starts[axis].into());
         self.view(x, shape, (0..shape.len()).map(rule))
     }
 
-    pub(super) fn split(&mut self, x: Id, axis: usize, pieces: &[Value]) -> Vec<Id> {
+    pub(super) fn split(&mut self, x: NodeId, axis: usize, pieces: &[Value]) -> Vec<NodeId> {
         let sizes: Vec<u32> =
             pieces.iter().map(|&piece| self.network.descriptor(piece).shape[axis]).collect();
         placements(axis, &sizes).zip(&sizes).map(|(rule, &size)| self.along(x, axis, size, rule, 0)).collect()
     }
 
-    pub(super) fn concat(&mut self, pieces: &[Id], axis: usize) -> Id {
+    pub(super) fn concat(&mut self, pieces: &[NodeId], axis: usize) -> NodeId {
         self.concat_real(
             pieces,
             axis,
@@ -60,7 +60,7 @@ impl Lowering<'_> {
 
     /// Concatenates pieces whose real `lengths` may vary. Each piece starts where the real elements of the
     /// previous one end, and overwrites the padding after them.
-    pub(super) fn concat_real(&mut self, pieces: &[Id], axis: usize, lengths: &[Size]) -> Id {
+    pub(super) fn concat_real(&mut self, pieces: &[NodeId], axis: usize, lengths: &[Size]) -> NodeId {
         if let [only] = pieces {
             return *only;
         }
@@ -93,7 +93,7 @@ impl Lowering<'_> {
     }
 
     /// A tensor of `shape` that `writes` fill in order.
-    pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> Id {
+    pub(super) fn assemble(&mut self, shape: &[u32], writes: Vec<Write>) -> NodeId {
         let data_type = self.data_type(writes[0].operands[0]);
         let write = |Write { operands, axes, bounds }| {
             let (op, own) =
@@ -104,7 +104,7 @@ impl Lowering<'_> {
         self.assemble_writes(writes)
     }
 
-    pub(super) fn assemble_writes(&mut self, writes: Vec<Id>) -> Id {
+    pub(super) fn assemble_writes(&mut self, writes: Vec<NodeId>) -> NodeId {
         let PrimitiveNode { op: Primitive::Write { target, .. }, data_type, .. } =
             self.out.graph[writes[0]].clone()
         else {
@@ -120,7 +120,7 @@ impl Lowering<'_> {
 
     /// Writes `band` at `starts` into a tensor of shape `target`. Nodes created after this belong to the next
     /// band.
-    pub(super) fn place(&mut self, band: Id, starts: &[u32], target: &[u32], value: Value) -> Id {
+    pub(super) fn place(&mut self, band: NodeId, starts: &[u32], target: &[u32], value: Value) -> NodeId {
         let (shape, data_type, target) = (self.shape(band), self.data_type(band), target.into());
         let rule = |(axis, &start): (usize, &u32)| Axis::Affine(AffineRule::new(&[(axis, 1)], start.into()));
         let axes = starts.iter().enumerate().map(rule).collect();
@@ -143,13 +143,13 @@ impl Lowering<'_> {
 
     pub(super) fn pad(
         &mut self,
-        x: Id,
+        x: NodeId,
         lengths: &Lengths,
         beginning: &[u32],
         mode: PaddingMode,
         value: Number,
         shape: &[u32],
-    ) -> Id {
+    ) -> NodeId {
         let edge = match mode {
             PaddingMode::Constant => Edge::Fill,
             PaddingMode::Edge => Edge::Clamp,
@@ -165,7 +165,7 @@ impl Lowering<'_> {
         self.filled_view(x, shape, (0..shape.len()).map(rule), value.to_bits(self.data_type(x)))
     }
 
-    pub(super) fn triangular(&mut self, x: Id, upper: bool, diagonal: i32) -> Id {
+    pub(super) fn triangular(&mut self, x: NodeId, upper: bool, diagonal: i32) -> NodeId {
         let shape = self.shape(x);
         let [row, column] =
             [2, 1].map(|back| self.node(Primitive::Iota(shape.len() - back), &[], DataType::Int32, &shape));

@@ -5,7 +5,7 @@ use super::convolution::NchwConvolution;
 use super::sizes::Lengths;
 use crate::compile::rewrite::FoldedNormalization;
 use crate::graph::{Affine, DataType, ReduceOp, Value};
-use crate::kernel::primitive::{self, Edge, Fold, Func, Id, Norm, Primitive};
+use crate::kernel::primitive::{self, Edge, Fold, Func, NodeId, Norm, Primitive};
 use crate::kernel::schedule::Team;
 
 impl Lowering<'_> {
@@ -17,7 +17,7 @@ impl Lowering<'_> {
         epsilon: f32,
         affine: Affine,
         affine_axes: &[usize],
-    ) -> Id {
+    ) -> NodeId {
         let normal = self.normalize(Norm::Standard { epsilon: epsilon.to_bits() }, input, axes);
         let shape = self.shape(normal);
         let [scale, bias] = [affine.scale, affine.bias]
@@ -25,7 +25,7 @@ impl Lowering<'_> {
         self.scale_and_shift(normal, scale, bias)
     }
 
-    pub(super) fn normalize(&mut self, norm: Norm, input: Value, axes: &[usize]) -> Id {
+    pub(super) fn normalize(&mut self, norm: Norm, input: Value, axes: &[usize]) -> NodeId {
         let (mut x, lengths) = (self.id(input), self.lengths(input));
         if norm == Norm::Softmax {
             x = self.masked(x, &lengths, axes, Fold::Max.neutral(self.data_type(x)));
@@ -48,7 +48,7 @@ impl Lowering<'_> {
     }
 
     /// Normalises with separate reductions, for rows that are too long for one team or whose length varies.
-    fn normalize_in_stages(&mut self, norm: Norm, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+    fn normalize_in_stages(&mut self, norm: Norm, x: NodeId, lengths: &Lengths, axes: &[usize]) -> NodeId {
         let (epsilon, centred, again) = match norm {
             Norm::Softmax => {
                 let greatest = self.reduce(ReduceOp::Max, x, lengths, axes);
@@ -73,7 +73,7 @@ impl Lowering<'_> {
 
     /// The mean of each row. It is exact for a row of equal elements, whose rounding error a tiny epsilon
     /// would otherwise magnify.
-    fn mean_of_rows(&mut self, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+    fn mean_of_rows(&mut self, x: NodeId, lengths: &Lengths, axes: &[usize]) -> NodeId {
         let (shape, mut ends) = (self.shape(x), [x, x]);
         for &axis in axes {
             let last = primitive::AffineRule::fixed(i64::from(shape[axis]) - 1);
@@ -88,13 +88,13 @@ impl Lowering<'_> {
         self.map(Func::Add, [level, mean])
     }
 
-    fn deviation(&mut self, variance: Id, epsilon: f32) -> Id {
+    fn deviation(&mut self, variance: NodeId, epsilon: f32) -> NodeId {
         let padded = self.map_with(Func::Add, variance, epsilon);
         self.map(Func::Sqrt, [padded])
     }
 
     /// What a batch normalisation multiplies each channel by.
-    fn batch_factor(&mut self, variance: Id, affine: Affine, epsilon: f32) -> Id {
+    fn batch_factor(&mut self, variance: NodeId, affine: Affine, epsilon: f32) -> NodeId {
         let scale = match affine.scale {
             Some(scale) => self.id(scale),
             None => self.float(1.0),
@@ -127,7 +127,7 @@ impl Lowering<'_> {
         affine: Affine,
         axis: usize,
         epsilon: f32,
-    ) -> Id {
+    ) -> NodeId {
         let (x, [mean, variance]) = (self.id(input), statistics.map(|value| self.id(value)));
         let (shape, bias) = (self.shape(x), affine.bias.map(|bias| self.id(bias)));
         let factor = self.batch_factor(variance, affine, epsilon);

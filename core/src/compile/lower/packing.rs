@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use crate::compile::rewrite::Rewritten;
 use crate::graph::{Operator, Value};
-use crate::kernel::primitive::{AffineRule, Edge, Id, Primitive, PrimitiveNode};
+use crate::kernel::primitive::{AffineRule, Edge, NodeId, Primitive, PrimitiveNode};
 
 /// The values that a gather reads, such as embeddings that are also the last layer's weights. They are
 /// needed as they are, so a packed copy would double them.
@@ -29,13 +29,13 @@ pub(super) fn gathered(network: &Rewritten) -> FxHashSet<Value> {
 
 impl Lowering<'_> {
     /// Returns an equivalent `[batch, rows, k..]` operand that reads packed data, if `operand` is constant.
-    pub(super) fn packed(&mut self, operand: Id) -> Id {
+    pub(super) fn packed(&mut self, operand: NodeId) -> NodeId {
         if self.out.is_constant(operand) { self.pack_sources(operand, &[]) } else { operand }
     }
 
     /// Applies `views` (innermost last) to `id`, and packs the data underneath. Dequantised weights stay
     /// quantised: the views are applied before the arithmetic, and only the integers are packed.
-    fn pack_sources(&mut self, id: Id, views: &[PrimitiveNode]) -> Id {
+    fn pack_sources(&mut self, id: NodeId, views: &[PrimitiveNode]) -> NodeId {
         let node = self.out.graph[id].clone();
         if node.is_view() && !node.fills() {
             return self.pack_sources(node.operands[0], &[views, &[node]].concat());
@@ -44,7 +44,8 @@ impl Lowering<'_> {
             && self.out.is_derived(id)
             && self.out.facts[id.index()].map_depth <= 6
         {
-            let operands: Vec<Id> = node.operands.iter().map(|&id| self.pack_sources(id, views)).collect();
+            let operands: Vec<NodeId> =
+                node.operands.iter().map(|&id| self.pack_sources(id, views)).collect();
             return self.node(node.op, &operands, node.data_type, &self.shape(operands[0]));
         }
         let viewed = views
@@ -65,7 +66,7 @@ impl Lowering<'_> {
     /// Stores `[batch, rows, k..]` as `[batch, tile, k.., row in tile, run]`, which a workgroup reads
     /// sequentially. A run is 128 bits along the last axis on devices that prefer that, and one element on
     /// others.
-    fn pack(&mut self, weights: Id) -> Id {
+    fn pack(&mut self, weights: NodeId) -> NodeId {
         let (shape, machine) = (self.shape(weights), self.traits.machine());
         let last = shape.len() - 1;
         let extent = machine.packed_rows.min(shape[1].next_power_of_two());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Lowering;
 use crate::graph::{DataType, InputLayout, PoolOp, ReduceOp, Size, Value, Window, positions};
 use crate::kernel::DeviceClass;
-use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, Overlap, Shape};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, NodeId, Overlap, Shape};
 
 /// The coordinate of a window's element along the height (`side` 0) or the width, from the axes that
 /// hold the window's position and the element's place in it.
@@ -28,7 +28,7 @@ impl Lowering<'_> {
     /// `axis` of `x`. Returns the remaining taps, and adjusts `x` and `window` to match.
     pub(super) fn trim_taps(
         &mut self,
-        x: &mut Id,
+        x: &mut NodeId,
         axis: usize,
         window: &mut Window,
         side: usize,
@@ -56,7 +56,7 @@ impl Lowering<'_> {
         mut window: Window,
         layout: InputLayout,
         result: Value,
-    ) -> Id {
+    ) -> NodeId {
         let (mut x, lengths, shape) =
             (self.id(input), self.lengths(input), &self.network.descriptor(result).shape);
         let (own, spatial) = (self.shape(x), &layout.axes()[2..]);

@@ -7,7 +7,7 @@ use super::movement::own_axes;
 use super::{Lowering, StatePair};
 use crate::compile::rewrite::Operation;
 use crate::graph::{Size, Value};
-use crate::kernel::primitive::{Axis, Id, PackedAxis, Primitive, PrimitiveNode, Reindex, Shape, count};
+use crate::kernel::primitive::{Axis, NodeId, PackedAxis, Primitive, PrimitiveNode, Reindex, Shape, count};
 
 /// The number of leading axes whose strides differ in a packed tensor: all up to the last one that varies.
 fn packed_axes(sizes: &[Size]) -> usize {
@@ -50,13 +50,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn unpacked(&mut self, tensor: Id, shape: &[u32], sizes: &[Size]) -> Id {
+    fn unpacked(&mut self, tensor: NodeId, shape: &[u32], sizes: &[Size]) -> NodeId {
         let axes = packed_rules(own_axes(shape.len()), shape, sizes);
         self.node(Primitive::Reindex(Reindex { axes, fill: 0 }), &[tensor], self.data_type(tensor), shape)
     }
 
     /// Redirects `write` to a packed tensor.
-    pub(super) fn packing(&mut self, mut write: PrimitiveNode, sizes: &[Size]) -> Id {
+    pub(super) fn packing(&mut self, mut write: PrimitiveNode, sizes: &[Size]) -> NodeId {
         if let Primitive::Write { axes, target, .. } = &mut write.op {
             (*axes, *target) =
                 (packed_rules(std::mem::take(axes), target, sizes), packed_shape(target, sizes));
@@ -66,7 +66,7 @@ impl Lowering<'_> {
         id
     }
 
-    fn packed_copy(&mut self, id: Id, sizes: &[Size]) -> Id {
+    fn packed_copy(&mut self, id: NodeId, sizes: &[Size]) -> NodeId {
         let PrimitiveNode { shape, data_type, .. } = self.out.graph[id].clone();
         let op = Primitive::Write { axes: own_axes(shape.len()), target: shape.clone(), bounds: Vec::new() };
         let write = self.packing(PrimitiveNode { op, operands: [id][..].into(), data_type, shape }, sizes);
@@ -75,7 +75,7 @@ impl Lowering<'_> {
 
     /// Writes `id`, an output whose sizes vary, to the caller's tensor. Returns the node that later operators
     /// should read.
-    pub(super) fn write_output(&mut self, value: Value, id: Id, sizes: &[Size]) -> Id {
+    pub(super) fn write_output(&mut self, value: Value, id: NodeId, sizes: &[Size]) -> NodeId {
         let (network, node) = (self.network, self.out.graph[id].clone());
         let tensor = match node.op {
             _ if matches!(network.calls[self.origin].operation, Operation::Assemble(_)) => id,

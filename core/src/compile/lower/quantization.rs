@@ -3,20 +3,20 @@
 use super::Lowering;
 use crate::compile::rewrite::{IntegerFactor, IntegerProduct};
 use crate::graph::{DataType, Descriptor, ReduceOp, Value};
-use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, Id, Overlap, Primitive, count};
+use crate::kernel::primitive::{AffineRule, Edge, Fold, Func, NodeId, Overlap, Primitive, count};
 
 /// An operand converted to signed bytes, and transposed as the product needs it.
 struct Signed {
-    bytes: Id,
+    bytes: NodeId,
     /// The zero point as int32. `None` if it is known to be zero.
-    zero_point: Option<Id>,
-    scale: Option<Id>,
+    zero_point: Option<NodeId>,
+    scale: Option<NodeId>,
 }
 
 impl Lowering<'_> {
     /// With zero points `p` and `q`, `Σ (a - p)(b - q) = Σ ab - p Σ (b - q) - q Σ a`, so the bytes are
     /// multiplied directly. If `b` is a weight, its sums are constant and `q` is usually zero.
-    pub(super) fn integer_product(&mut self, product: &IntegerProduct, result: &Descriptor) -> Id {
+    pub(super) fn integer_product(&mut self, product: &IntegerProduct, result: &Descriptor) -> NodeId {
         let (a, b) = (self.signed(&product.rows, 1), self.signed(&product.columns, 2));
         let k = product.rows.k.len() as u32;
         // Bytes are multiplied four at a time.
@@ -71,13 +71,13 @@ impl Lowering<'_> {
     }
 
     /// The sums along the axis `back` from the end.
-    fn totals(&mut self, bytes: Id, back: usize) -> Id {
+    fn totals(&mut self, bytes: NodeId, back: usize) -> NodeId {
         let wide = self.cast(bytes, DataType::Int32);
         self.reduce(ReduceOp::Sum, wide, &Default::default(), &[self.shape(bytes).len() - back])
     }
 
     /// `x - a * b`. The factors are broadcast first, so that their product is never stored.
-    fn minus_product(&mut self, x: Id, a: Id, b: Id) -> Id {
+    fn minus_product(&mut self, x: NodeId, a: NodeId, b: NodeId) -> NodeId {
         let shape = self.broadcast_shape(&[x, a, b]);
         let factors = [a, b].map(|factor| self.broadcast(factor, &shape));
         let product = self.map(Func::Mul, factors);
@@ -85,7 +85,7 @@ impl Lowering<'_> {
     }
 
     /// The maximum or the minimum of a tensor. One reduction finds both, as the maxima of `x` and of `-x`.
-    pub(super) fn end_of_range(&mut self, input: Value, greatest: bool, shape: &[u32]) -> Id {
+    pub(super) fn end_of_range(&mut self, input: Value, greatest: bool, shape: &[u32]) -> NodeId {
         // Padding repeats the last real element, which changes neither the maximum nor the minimum.
         let (lengths, own) = (self.lengths(input), self.shape(self.id(input)));
         let rule = |axis| {

@@ -5,15 +5,15 @@ use crate::graph::{
     DataType, GruWeightLayout, LstmWeightLayout, Recurrence, RecurrentActivation, RecurrentDirection,
     UnaryOp, Value,
 };
-use crate::kernel::primitive::{Func, Id};
+use crate::kernel::primitive::{Func, NodeId};
 
 /// One direction of a recurrent operator, with the dimension for directions taken out of its operands.
 struct Direction {
     /// The index of the direction in that dimension. `None` for a single cell, which has no such dimension.
     number: Option<u32>,
-    recurrent_weight: Id,
-    bias: Option<Id>,
-    recurrent_bias: Option<Id>,
+    recurrent_weight: NodeId,
+    bias: Option<NodeId>,
+    recurrent_bias: Option<NodeId>,
     hidden_size: u32,
 }
 
@@ -24,7 +24,7 @@ impl Lowering<'_> {
         reset_after: bool,
         layout: GruWeightLayout,
         [gate, candidate]: [RecurrentActivation; 2],
-    ) -> Vec<Id> {
+    ) -> Vec<NodeId> {
         let [update, reset] = if layout == GruWeightLayout::Zrn { [0, 1] } else { [1, 0] };
         self.unroll(cell, [cell.hidden_state], |this, direction, from_input, [hidden]| {
             let size = direction.hidden_size;
@@ -65,7 +65,7 @@ impl Lowering<'_> {
         peephole: Option<Value>,
         layout: LstmWeightLayout,
         [gate, candidate, output]: [RecurrentActivation; 3],
-    ) -> Vec<Id> {
+    ) -> Vec<NodeId> {
         // The places of the input, output and forget gates, which is the order of the peepholes.
         let (gates, new) = if layout == LstmWeightLayout::Iofg { ([0, 1, 2], 3) } else { ([0, 3, 1], 2) };
         self.unroll(cell, [cell.hidden_state, cell_state], |this, direction, from_input, [hidden, state]| {
@@ -102,8 +102,8 @@ impl Lowering<'_> {
         &mut self,
         cell: &Recurrence,
         initial: [Option<Value>; N],
-        step: impl Fn(&mut Self, &Direction, Id, [Id; N]) -> [Id; N],
-    ) -> Vec<Id> {
+        step: impl Fn(&mut Self, &Direction, NodeId, [NodeId; N]) -> [NodeId; N],
+    ) -> Vec<NodeId> {
         let input = self.id(cell.input);
         let (leading, &[batch, features]) =
             self.network.descriptor(cell.input).shape.split_last_chunk().expect("validated");
@@ -147,7 +147,7 @@ impl Lowering<'_> {
 
         let Some(sequence) = cell.sequence else { return last[0].to_vec() };
         let (data_type, directions) = (self.data_type(input), backwards.len() as u32);
-        let mut results: Vec<Id> = (0..N)
+        let mut results: Vec<NodeId> = (0..N)
             .map(|state| self.stack(last.iter().map(|states| states[state]), &[directions], data_type))
             .collect();
         if sequence.return_sequence {
@@ -157,25 +157,30 @@ impl Lowering<'_> {
     }
 
     /// Stacks matrices along new `leading` axes.
-    fn stack(&mut self, matrices: impl Iterator<Item = Id>, leading: &[u32], data_type: DataType) -> Id {
-        let matrices: Vec<Id> = matrices.collect();
+    fn stack(
+        &mut self,
+        matrices: impl Iterator<Item = NodeId>,
+        leading: &[u32],
+        data_type: DataType,
+    ) -> NodeId {
+        let matrices: Vec<NodeId> = matrices.collect();
         let shape = self.shape(matrices[0]);
         let pieces = matrices.into_iter().map(|matrix| {
             let piece = self.reshape(matrix, &[1, shape[0], shape[1]]);
             self.retype(piece, data_type)
         });
-        let pieces: Vec<Id> = pieces.collect();
+        let pieces: Vec<NodeId> = pieces.collect();
         let joined = self.concat(&pieces, 0);
         self.reshape(joined, &[leading, &shape].concat())
     }
 
-    fn of_direction(&mut self, operand: Value, number: Option<u32>) -> Id {
+    fn of_direction(&mut self, operand: Value, number: Option<u32>) -> NodeId {
         let (id, Some(number)) = (self.id(operand), number) else { return self.id(operand) };
         let own = self.narrow(id, 0, number, 1);
         self.reshape(own, &self.shape(id)[1..])
     }
 
-    fn activate(&mut self, activation: RecurrentActivation, x: Id) -> Id {
+    fn activate(&mut self, activation: RecurrentActivation, x: NodeId) -> NodeId {
         let op = match activation {
             RecurrentActivation::Relu => UnaryOp::Relu,
             RecurrentActivation::Sigmoid => UnaryOp::Sigmoid,

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::sizes::Lengths;
 use super::views::moving_last;
 use crate::graph::{DataType, Descriptor, ReduceOp, Size};
-use crate::kernel::primitive::{Fold, Func, Id, Overlap, Primitive, count};
+use crate::kernel::primitive::{Fold, Func, NodeId, Overlap, Primitive, count};
 use crate::kernel::schedule::Team;
 
 /// The length of the pieces that a long running sum is cut into.
@@ -12,7 +12,7 @@ const SCAN_PIECE: u32 = 256;
 
 impl Lowering<'_> {
     /// Reduces over `axes`, which remain in the result with size 1.
-    pub(super) fn reduce(&mut self, op: ReduceOp, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+    pub(super) fn reduce(&mut self, op: ReduceOp, x: NodeId, lengths: &Lengths, axes: &[usize]) -> NodeId {
         let shape = self.shape(x);
         match op {
             ReduceOp::Sum => self.fold(Fold::Sum, x, lengths, axes),
@@ -60,11 +60,11 @@ impl Lowering<'_> {
     pub(super) fn arg(
         &mut self,
         fold: Fold,
-        x: Id,
+        x: NodeId,
         lengths: &Lengths,
         axis: usize,
         result: &Descriptor,
-    ) -> Id {
+    ) -> NodeId {
         let shape = self.shape(x);
         let extreme = self.fold(fold, x, lengths, &[axis]);
         let extreme = self.retype(extreme, self.working_type(x));
@@ -81,7 +81,7 @@ impl Lowering<'_> {
         self.reshape(first, &result.shape)
     }
 
-    fn fold(&mut self, fold: Fold, x: Id, lengths: &Lengths, axes: &[usize]) -> Id {
+    fn fold(&mut self, fold: Fold, x: NodeId, lengths: &Lengths, axes: &[usize]) -> NodeId {
         let mut shape = self.shape(x);
         let (order, x) =
             (moving_last(shape.len(), axes), self.masked(x, lengths, axes, fold.neutral(self.data_type(x))));
@@ -95,7 +95,13 @@ impl Lowering<'_> {
     }
 
     /// Reduces the last `axes` axes of one operand, or of the product of two float operands.
-    pub(super) fn fold_last(&mut self, fold: Fold, operands: &[Id], axes: usize, overlap: Overlap) -> Id {
+    pub(super) fn fold_last(
+        &mut self,
+        fold: Fold,
+        operands: &[NodeId],
+        axes: usize,
+        overlap: Overlap,
+    ) -> NodeId {
         let (first, shape) = (operands[0], self.shape(operands[0]));
         let (kept, folded) = shape.split_at(shape.len() - axes);
         let (rows, length) = (count(kept), count(folded));
@@ -111,7 +117,7 @@ impl Lowering<'_> {
         let adjacent = self.out.graph.innermost_axis(first).is_some_and(|axis| axis >= kept.len());
         let team = Team::choose(self.traits, rows, length, adjacent);
         let flat = [kept, &[length as u32]].concat();
-        let operands: Vec<Id> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
+        let operands: Vec<NodeId> = operands.iter().map(|&operand| self.reshape(operand, &flat)).collect();
         let parts = team.parts(self.traits, rows, length);
         if parts <= 1 {
             return self.node(Primitive::Reduce { fold, axes: 1, overlap }, &operands, data_type, kept);
@@ -120,19 +126,19 @@ impl Lowering<'_> {
         let pieces = [length.div_ceil(size) as u32, size as u32];
         let mut chop =
             |operand| self.chop(operand, kept.len(), pieces, fold.neutral(self.data_type(operand)));
-        let operands: Vec<Id> = operands.into_iter().map(&mut chop).collect();
+        let operands: Vec<NodeId> = operands.into_iter().map(&mut chop).collect();
         let partial = self.fold_last(fold, &operands, 1, overlap);
         self.fold_last(fold, &[partial], 1, Overlap::None)
     }
 
     pub(super) fn cumulative_sum(
         &mut self,
-        x: Id,
+        x: NodeId,
         lengths: &Lengths,
         axis: usize,
         exclusive: bool,
         reversed: bool,
-    ) -> Id {
+    ) -> NodeId {
         let flipped: &[usize] = if reversed { &[axis] } else { &[] };
         let forward = self.reverse(x, lengths, flipped);
         let sums = self.by_rows(forward, &[axis], |this, rows| this.scan(rows, exclusive));
@@ -140,7 +146,7 @@ impl Lowering<'_> {
         self.reverse(sums, lengths, flipped)
     }
 
-    fn scan(&mut self, x: Id, exclusive: bool) -> Id {
+    fn scan(&mut self, x: NodeId, exclusive: bool) -> NodeId {
         let (rows, length) = (self.shape(x)[0], self.shape(x)[1]);
         if length <= 4 * SCAN_PIECE {
             return self.node(Primitive::Scan { exclusive }, &[x], self.working_type(x), &[rows, length]);
@@ -157,7 +163,12 @@ impl Lowering<'_> {
     }
 
     /// Applies `rowwise` to `x` seen as `[rows, length]`, where a row spans `axes`.
-    pub(super) fn by_rows(&mut self, x: Id, axes: &[usize], rowwise: impl FnOnce(&mut Self, Id) -> Id) -> Id {
+    pub(super) fn by_rows(
+        &mut self,
+        x: NodeId,
+        axes: &[usize],
+        rowwise: impl FnOnce(&mut Self, NodeId) -> NodeId,
+    ) -> NodeId {
         let order = moving_last(self.shape(x).len(), axes);
         let moved = self.permute(x, &order);
         let shape = self.shape(moved);

@@ -4,10 +4,14 @@ use super::Lowering;
 use super::sizes::Lengths;
 use crate::compile::rewrite::{Resample, Stretch};
 use crate::graph::{DataType, InterpolationMode, Size};
-use crate::kernel::primitive::{AffineRule, Func, Id, Primitive};
+use crate::kernel::primitive::{AffineRule, Func, NodeId, Primitive};
 
 impl Lowering<'_> {
-    pub(super) fn resample(&mut self, Resample { input, mode, stretches }: &Resample, shape: &[u32]) -> Id {
+    pub(super) fn resample(
+        &mut self,
+        Resample { input, mode, stretches }: &Resample,
+        shape: &[u32],
+    ) -> NodeId {
         let (x, mut stretches) = (self.id(*input), stretches.clone());
         // Shrinking before enlarging keeps the intermediate value no larger than the input or the result.
         stretches.sort_by_key(|stretch| stretch.sampling.enlarges());
@@ -22,7 +26,7 @@ impl Lowering<'_> {
         self.cast(rounded, self.data_type(x))
     }
 
-    fn nearest(&mut self, x: Id, &Stretch { axis, sampling, ref sizes }: &Stretch, count: u32) -> Id {
+    fn nearest(&mut self, x: NodeId, &Stretch { axis, sampling, ref sizes }: &Stretch, count: u32) -> NodeId {
         let sources = match (sizes, sampling.repeats(InterpolationMode::NearestNeighbor)) {
             (None, Some(repeats)) => {
                 return self.along(x, axis, count, AffineRule::of(axis).divided(repeats), 0);
@@ -40,7 +44,7 @@ impl Lowering<'_> {
     }
 
     /// Interpolates along each of `stretches`. The corners are gathered first, so that no intermediate is needed.
-    fn blend(&mut self, x: Id, lengths: &Lengths, stretches: &[Stretch], shape: &[u32]) -> Id {
+    fn blend(&mut self, x: NodeId, lengths: &Lengths, stretches: &[Stretch], shape: &[u32]) -> NodeId {
         let Some((&Stretch { axis, sampling, ref sizes }, rest)) = stretches.split_first() else {
             return self.cast(x, DataType::Float32);
         };
@@ -68,7 +72,7 @@ impl Lowering<'_> {
     }
 
     /// `Sampling::between` for each of `count` results, on the device.
-    fn neighbours(&mut self, from: &Size, to: &Size, count: u32) -> ([Id; 2], Id) {
+    fn neighbours(&mut self, from: &Size, to: &Size, count: u32) -> ([NodeId; 2], NodeId) {
         let (unit, centres) = (to.clone() * 2, self.centres(from, count));
         let inside = self.with_size(Func::Max, centres, to.clone());
         let positions = self.with_size(Func::Sub, inside, to.clone());
@@ -82,13 +86,13 @@ impl Lowering<'_> {
     }
 
     /// `Sampling::centre` for each of `count` results, on the device.
-    fn centres(&mut self, from: &Size, count: u32) -> Id {
+    fn centres(&mut self, from: &Size, count: u32) -> NodeId {
         let position = self.node(Primitive::Iota(0), &[], DataType::Uint32, &[count]);
         let start = self.with_size(Func::Mul, position, from.clone() * 2);
         self.with_size(Func::Add, start, from.clone())
     }
 
-    fn with_size(&mut self, func: Func, x: Id, size: Size) -> Id {
+    fn with_size(&mut self, func: Func, x: NodeId, size: Size) -> NodeId {
         let size = self.size(size, self.data_type(x));
         self.map(func, [x, size])
     }

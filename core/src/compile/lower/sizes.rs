@@ -4,7 +4,9 @@
 use super::Lowering;
 use crate::graph::dynamic::{equal_runs, is_dense};
 use crate::graph::{DataType, Size, Value};
-use crate::kernel::primitive::{AffineRule, Axis, Edge, Func, Id, Primitive, PrimitiveNode, Reindex, count};
+use crate::kernel::primitive::{
+    AffineRule, Axis, Edge, Func, NodeId, Primitive, PrimitiveNode, Reindex, count,
+};
 
 /// The real length of each axis of a node, where that varies.
 #[derive(Clone, Default)]
@@ -36,7 +38,7 @@ impl Lowering<'_> {
     }
 
     /// `x` with the bits `fill` beyond the real lengths of `axes`.
-    pub(super) fn masked(&mut self, x: Id, lengths: &Lengths, axes: &[usize], fill: u64) -> Id {
+    pub(super) fn masked(&mut self, x: NodeId, lengths: &Lengths, axes: &[usize], fill: u64) -> NodeId {
         let (shape, length) = (self.shape(x), |axis| lengths.of(axis).filter(|_| axes.contains(&axis)));
         let rule = |axis| match length(axis) {
             Some(length) => AffineRule::of(axis).edge(Edge::Fill).within(Some(length)),
@@ -50,7 +52,7 @@ impl Lowering<'_> {
     pub(super) fn factors_along<const N: usize>(
         &mut self,
         operands: [(Value, usize); N],
-    ) -> ([Id; N], Option<Size>) {
+    ) -> ([NodeId; N], Option<Size>) {
         let factors = operands.map(|(value, axis)| {
             let factor = self.factor(value);
             self.masked(factor, &self.lengths(value), &[axis], 0)
@@ -63,8 +65,8 @@ impl Lowering<'_> {
     pub(super) fn with_loop_length(
         &mut self,
         length: Option<Size>,
-        lower: impl FnOnce(&mut Self) -> Id,
-    ) -> Id {
+        lower: impl FnOnce(&mut Self) -> NodeId,
+    ) -> NodeId {
         let (first, result) = (self.out.graph.len(), lower(self));
         if let Some(length) = length {
             let graph = &mut self.out.graph;
@@ -75,7 +77,7 @@ impl Lowering<'_> {
     }
 
     /// A scalar node with the value of `size`.
-    pub(super) fn size(&mut self, size: Size, data_type: DataType) -> Id {
+    pub(super) fn size(&mut self, size: Size, data_type: DataType) -> NodeId {
         match size.as_fixed() {
             Some(number) => self.literal(data_type, number),
             None => self.node(Primitive::Size(size), &[], data_type, &[]),
@@ -84,7 +86,7 @@ impl Lowering<'_> {
 
     /// Records the real sizes of `value` for the node `id`. If that node already stands for a value with
     /// other sizes, returns a new view of it instead.
-    pub(super) fn with_real_sizes(&mut self, mut id: Id, value: Value) -> Id {
+    pub(super) fn with_real_sizes(&mut self, mut id: NodeId, value: Value) -> NodeId {
         let sizes = self.network.sizes(value);
         let is_older = self.out.facts[id.index()].origin != self.origin;
         if is_older && self.real.get(&id) != sizes && !self.out.is_constant(id) {
@@ -99,7 +101,7 @@ impl Lowering<'_> {
         id
     }
 
-    pub(super) fn range(&mut self, start: &Size, step: i32, shape: &[u32]) -> Id {
+    pub(super) fn range(&mut self, start: &Size, step: i32, shape: &[u32]) -> NodeId {
         let position = self.node(Primitive::Iota(0), &[], DataType::Int32, shape);
         let (start, step) =
             (self.size(start.clone(), DataType::Int32), self.literal(DataType::Int32, i64::from(step)));
@@ -108,7 +110,13 @@ impl Lowering<'_> {
     }
 
     /// A slice that starts at `starts`.
-    pub(super) fn shifted_slice(&mut self, x: Id, starts: &[Size], strides: &[u32], shape: &[u32]) -> Id {
+    pub(super) fn shifted_slice(
+        &mut self,
+        x: NodeId,
+        starts: &[Size],
+        strides: &[u32],
+        shape: &[u32],
+    ) -> NodeId {
         let rule = |axis: usize| {
             AffineRule::new(&[(axis, strides[axis].into())], 0)
                 .shifted(&starts[axis])
@@ -118,7 +126,7 @@ impl Lowering<'_> {
     }
 
     /// Wraps negative indices, and clamps all of them to the real `length` of their axis.
-    pub(super) fn resolved(&mut self, indices: Id, length: Option<Size>) -> Id {
+    pub(super) fn resolved(&mut self, indices: NodeId, length: Option<Size>) -> NodeId {
         let (Some(length), data_type) = (length, self.data_type(indices)) else { return indices };
         let [length, last, zero] =
             [length.clone(), length - 1, 0.into()].map(|size| self.size(size, data_type));
@@ -130,14 +138,14 @@ impl Lowering<'_> {
 
     /// A reshape that moves real elements relative to the padding, and so cannot simply reinterpret the
     /// buffer.
-    pub(super) fn repack(&mut self, input: Value, result: Value) -> Id {
+    pub(super) fn repack(&mut self, input: Value, result: Value) -> NodeId {
         let [from, to] = [input, result].map(|value| self.network.sizes_or_shape(value));
         self.repack_node(self.id(input), &from, &to, &self.network.descriptor(result).shape)
     }
 
     /// Reshapes the real elements of `x` from the sizes `from` to the sizes `to`. `new` is the result's
     /// maximum shape.
-    pub(super) fn repack_node(&mut self, x: Id, from: &[Size], to: &[Size], new: &[u32]) -> Id {
+    pub(super) fn repack_node(&mut self, x: NodeId, from: &[Size], to: &[Size], new: &[u32]) -> NodeId {
         let own = self.shape(x);
         // A run of axes whose elements do not move is merged into one axis, so that its loads stay
         // contiguous.

@@ -1,26 +1,26 @@
 //! Views: nodes that only remap the coordinates of another node. They need no dispatch.
 
 use super::Lowering;
-use crate::kernel::primitive::{AffineRule, Axis, Edge, Id, Primitive, Reindex, Shape, count};
+use crate::kernel::primitive::{AffineRule, Axis, Edge, NodeId, Primitive, Reindex, Shape, count};
 
 impl Lowering<'_> {
     /// A view of `source` with the given `shape`. `axes` has a rule for each axis of `source`.
     pub(super) fn view(
         &mut self,
-        source: Id,
+        source: NodeId,
         shape: &[u32],
         axes: impl IntoIterator<Item = AffineRule>,
-    ) -> Id {
+    ) -> NodeId {
         self.filled_view(source, shape, axes, 0)
     }
 
     pub(super) fn filled_view(
         &mut self,
-        source: Id,
+        source: NodeId,
         shape: &[u32],
         axes: impl IntoIterator<Item = AffineRule>,
         fill: u64,
-    ) -> Id {
+    ) -> NodeId {
         let axes: Vec<AffineRule> = axes.into_iter().collect();
         let node = &self.out.graph[source];
         let unchanged = |(axis, rule): (usize, &AffineRule)| *rule == AffineRule::of(axis).edge(rule.edge);
@@ -39,7 +39,7 @@ impl Lowering<'_> {
         self.node(Primitive::Reindex(reindex), &[source], node.data_type, shape)
     }
 
-    pub(super) fn reshape(&mut self, id: Id, shape: &[u32]) -> Id {
+    pub(super) fn reshape(&mut self, id: NodeId, shape: &[u32]) -> NodeId {
         let node = &self.out.graph[id];
         debug_assert_eq!(node.count(), count(shape));
         match node.op {
@@ -53,7 +53,7 @@ impl Lowering<'_> {
     }
 
     /// Axis `i` of the result is axis `order[i]` of `id`.
-    pub(super) fn permute(&mut self, id: Id, order: &[usize]) -> Id {
+    pub(super) fn permute(&mut self, id: NodeId, order: &[usize]) -> NodeId {
         let own = self.shape(id);
         let shape: Shape = order.iter().map(|&axis| own[axis]).collect();
         if order.iter().filter(|&&axis| own[axis] > 1).is_sorted() {
@@ -63,13 +63,13 @@ impl Lowering<'_> {
     }
 
     /// Undoes [`Self::permute`].
-    pub(super) fn unpermute(&mut self, id: Id, order: &[usize]) -> Id {
+    pub(super) fn unpermute(&mut self, id: NodeId, order: &[usize]) -> NodeId {
         self.permute(id, &inverse(order))
     }
 
     /// Maps the axes of `id` to `axes` of `shape`, and broadcasts along all other axes and those where `id`
     /// has size 1.
-    pub(super) fn spread(&mut self, id: Id, shape: &[u32], axes: &[usize]) -> Id {
+    pub(super) fn spread(&mut self, id: NodeId, shape: &[u32], axes: &[usize]) -> NodeId {
         let rule = |(size, &axis): (u32, &usize)| {
             if size == shape[axis] { AffineRule::of(axis) } else { AffineRule::fixed(0) }
         };
@@ -77,7 +77,7 @@ impl Lowering<'_> {
         self.view(id, shape, rules)
     }
 
-    pub(super) fn broadcast(&mut self, id: Id, shape: &[u32]) -> Id {
+    pub(super) fn broadcast(&mut self, id: NodeId, shape: &[u32]) -> NodeId {
         let own = self.shape(id);
         if count(&own) == count(shape) {
             return self.reshape(id, shape);
@@ -86,7 +86,14 @@ impl Lowering<'_> {
     }
 
     /// A view in which one axis has a new `size` and is indexed by `rule`.
-    pub(super) fn along(&mut self, id: Id, axis: usize, size: u32, rule: AffineRule, fill: u64) -> Id {
+    pub(super) fn along(
+        &mut self,
+        id: NodeId,
+        axis: usize,
+        size: u32,
+        rule: AffineRule,
+        fill: u64,
+    ) -> NodeId {
         let mut shape = self.shape(id);
         shape[axis] = size;
         let mut rules: Vec<AffineRule> = (0..shape.len()).map(AffineRule::of).collect();
@@ -95,12 +102,12 @@ impl Lowering<'_> {
     }
 
     /// `size` elements of an axis from `start`.
-    pub(super) fn narrow(&mut self, id: Id, axis: usize, start: u32, size: u32) -> Id {
+    pub(super) fn narrow(&mut self, id: NodeId, axis: usize, start: u32, size: u32) -> NodeId {
         self.along(id, axis, size, AffineRule::new(&[(axis, 1)], start.into()), 0)
     }
 
     /// Splits an axis into `[parts, size]`, filling the excess with the bits `fill`.
-    pub(super) fn chop(&mut self, id: Id, axis: usize, [parts, size]: [u32; 2], fill: u64) -> Id {
+    pub(super) fn chop(&mut self, id: NodeId, axis: usize, [parts, size]: [u32; 2], fill: u64) -> NodeId {
         let mut shape = self.shape(id);
         let padded = self.along(id, axis, parts * size, AffineRule::of(axis).edge(Edge::Fill), fill);
         shape[axis] = size;

@@ -7,7 +7,7 @@ use super::Lowering;
 use super::convolution::NchwConvolution;
 use super::pooling::sliding;
 use crate::graph::{DataType, Size, Window};
-use crate::kernel::primitive::{AffineRule, Fold, Id, Primitive, count};
+use crate::kernel::primitive::{AffineRule, Fold, NodeId, Primitive, count};
 use crate::kernel::schedule::{MAX_WINOGRAD_BYTES, Winograd, transform_run};
 
 /// The matrices for the input, the filter and the result.
@@ -66,26 +66,26 @@ impl TilePacking {
         (all.collect(), [outer, &bounds, &[self.run]].concat())
     }
 
-    fn repack(&self, lowering: &mut Lowering, x: Id, outer: &[u32], packs: bool) -> Id {
+    fn repack(&self, lowering: &mut Lowering, x: NodeId, outer: &[u32], packs: bool) -> NodeId {
         let ((from, own), (to, new)) = (self.layout(outer, !packs), self.layout(outer, packs));
         let x = lowering.reshape(x, &own);
         lowering.repack_node(x, &from, &to, &new)
     }
 
     /// From `[side, side, channels, images, rows, columns]` to `[side, side, channels, tiles]`.
-    fn pack(&self, lowering: &mut Lowering, data: Id) -> Id {
+    fn pack(&self, lowering: &mut Lowering, data: NodeId) -> NodeId {
         let outer = &lowering.shape(data)[..3];
         let packed = self.repack(lowering, data, outer, true);
         lowering.reshape(packed, &[outer, &[self.bounds.iter().product::<u32>() * self.run]].concat())
     }
 
-    fn unpack(&self, lowering: &mut Lowering, product: Id, outer: &[u32]) -> Id {
+    fn unpack(&self, lowering: &mut Lowering, product: NodeId, outer: &[u32]) -> NodeId {
         let product = self.mark(lowering, product);
         self.repack(lowering, product, outer, false)
     }
 
     /// Notes that only the real tiles are needed along the last axis of `packed`.
-    fn mark(&self, lowering: &mut Lowering, packed: Id) -> Id {
+    fn mark(&self, lowering: &mut Lowering, packed: NodeId) -> NodeId {
         let mut sizes = Vec::from_iter(lowering.shape(packed).iter().map(|&size| Size::from(size)));
         *sizes.last_mut().expect("it has tiles") = Size::product(&self.sizes) * self.run;
         lowering.real.insert(packed, sizes.into());
@@ -95,7 +95,7 @@ impl TilePacking {
 
 impl Lowering<'_> {
     /// The NCHW result, or `None` if the direct method is better.
-    pub(super) fn winograd(&mut self, convolution: &NchwConvolution) -> Option<Id> {
+    pub(super) fn winograd(&mut self, convolution: &NchwConvolution) -> Option<NodeId> {
         let NchwConvolution {
             inputs: ref pieces,
             filter,
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             convolution.bounded(0, sliding(&window, 0, 4, 0)),
             convolution.bounded(1, sliding(&window, 1, 5, 1)),
         ];
-        let transform = |&piece: &Id| {
+        let transform = |&piece: &NodeId| {
             let data =
                 self.view(piece, &[side, side, self.shape(piece)[1], batch, rows, columns], rules.clone());
             match &packing {
@@ -149,7 +149,7 @@ impl Lowering<'_> {
                 None => self.transform(data, for_input, None),
             }
         };
-        let data: Vec<Id> = pieces.iter().map(transform).collect();
+        let data: Vec<NodeId> = pieces.iter().map(transform).collect();
         let data = self.concat(&data, 2);
         let data = self.reshape(data, &[side * side, inputs, tiles]);
         let data = self.permute(data, &[0, 2, 1]);
@@ -190,12 +190,12 @@ impl Lowering<'_> {
     }
 
     /// Whether a constant is computed from less than 12 bits of data per element.
-    fn is_dequantized(&self, id: Id) -> bool {
+    fn is_dequantized(&self, id: NodeId) -> bool {
         let footprint = self.out.facts[id.index()].footprint.unwrap_or(u64::MAX);
         footprint < self.out.graph[id].count() * 3 / 2
     }
 
-    fn transform(&mut self, tiles: Id, matrix: &[&[f32]], pooling: Option<Fold>) -> Id {
+    fn transform(&mut self, tiles: NodeId, matrix: &[&[f32]], pooling: Option<Fold>) -> NodeId {
         let mut shape = self.shape(tiles);
         shape[..2].fill(matrix.len() as u32 / if pooling.is_some() { 2 } else { 1 });
         let matrix = matrix.iter().map(|row| row.iter().map(|weight| weight.to_bits()).collect()).collect();

@@ -4,7 +4,7 @@
 //! score so far, and the sums of the weights and of the weighted values relative to that maximum. When a
 //! block raises the maximum, both sums are scaled down.
 
-use super::product::{Accumulator, Exchange, Panel, ProductOperand, Source, Spot};
+use super::product::{Accumulator, BufferOperand, Exchange, Panel, ProductOperand, Spot};
 use super::team::Member;
 use crate::graph::DataType;
 use crate::kernel::fused::{Element, KernelWriter};
@@ -57,9 +57,9 @@ pub(super) fn write(
 }
 
 impl WorkgroupPart<'_> {
-    fn source(&self, operand: usize, origin: &Index, start: &Index) -> Source {
+    fn source(&self, operand: usize, origin: &Index, start: &Index) -> BufferOperand {
         let (id, layout) = (self.node.operands[operand], self.attention.layouts[operand]);
-        Source {
+        BufferOperand {
             id,
             layout,
             batch: self.batch.clone(),
@@ -69,7 +69,7 @@ impl WorkgroupPart<'_> {
         }
     }
 
-    fn queries(&self) -> Source {
+    fn queries(&self) -> BufferOperand {
         self.source(0, &self.first_query, &0.into())
     }
 

@@ -1,7 +1,7 @@
 //! Matrix products and convolutions: each workgroup computes tiles of the result.
 
 use super::pool;
-use super::product::{Accumulator, Exchange, Numbering, ProductOperand, Source, Spot, deal};
+use super::product::{Accumulator, BufferOperand, Exchange, Numbering, ProductOperand, Spot, deal};
 use crate::kernel::fused::{Element, KernelWriter};
 use crate::kernel::needed::Needed;
 use crate::kernel::pair::{Pair, Side};
@@ -54,7 +54,7 @@ pub(super) fn write(
     for ids in terms {
         let operands = Pair::from_fn(|side| {
             let (batch, origin, numbering) = (batch.clone(), origin[side].clone(), numberings[side].clone());
-            ProductOperand::Buffer(Source {
+            ProductOperand::Buffer(BufferOperand {
                 id: ids[side],
                 layout: layouts[side],
                 batch,

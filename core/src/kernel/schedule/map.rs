@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{SMALL, Schedule};
-use crate::kernel::primitive::{Axis, Id, Primitive, PrimitiveGraph, Shape};
+use crate::kernel::primitive::{Axis, NodeId, Primitive, PrimitiveGraph, Shape};
 use crate::kernel::{DeviceClass, KernelRegion, Traits};
 
 /// An element-wise kernel that reads along one axis and writes along another.
@@ -46,14 +46,14 @@ fn run(graph: &PrimitiveGraph, region: &KernelRegion, traits: &Traits) -> u32 {
 fn chained_lookups(
     graph: &PrimitiveGraph,
     region: &KernelRegion,
-    id: Id,
-    known: &mut FxHashMap<Id, u32>,
+    id: NodeId,
+    known: &mut FxHashMap<NodeId, u32>,
 ) -> u32 {
     if region.leaves.contains(&id) || known.contains_key(&id) {
         return known.get(&id).copied().unwrap_or(0);
     }
     let gathers = matches!(graph[id].op, Primitive::Reindex(_));
-    let through = |(slot, &operand): (usize, &Id)| {
+    let through = |(slot, &operand): (usize, &NodeId)| {
         chained_lookups(graph, region, operand, known) + u32::from(gathers && slot > 0)
     };
     let most = graph[id].operands.iter().enumerate().map(through).max().unwrap_or(0);
@@ -81,7 +81,7 @@ fn transposition(graph: &PrimitiveGraph, region: &KernelRegion, traits: &Traits)
 
 /// Finds a transposing view: its elements are in the root's order, but its source is not contiguous along its
 /// last axis.
-fn turning_view(graph: &PrimitiveGraph, region: &KernelRegion, id: Id, depth: u32) -> Option<Id> {
+fn turning_view(graph: &PrimitiveGraph, region: &KernelRegion, id: NodeId, depth: u32) -> Option<NodeId> {
     const MAX_DEPTH: u32 = 6;
     let node = &graph[id];
     match node.op {

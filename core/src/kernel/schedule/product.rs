@@ -4,7 +4,7 @@ use super::tiling::{Tiling, Unit};
 use super::{gpu, software};
 use crate::graph::DataType;
 use crate::kernel::pair::{Pair, Side};
-use crate::kernel::primitive::{Contraction, Id, Layout, PrimitiveGraph, count};
+use crate::kernel::primitive::{Contraction, Layout, NodeId, PrimitiveGraph, count};
 use crate::kernel::{DeviceClass, FastPath, Traits};
 
 /// The most terms that are added one after another. Their rounding errors grow with their number.
@@ -36,7 +36,12 @@ pub(crate) struct Product {
 }
 
 impl Product {
-    pub fn of(graph: &PrimitiveGraph, terms: &[Pair<Id>], contraction: Contraction, traits: &Traits) -> Self {
+    pub fn of(
+        graph: &PrimitiveGraph,
+        terms: &[Pair<NodeId>],
+        contraction: Contraction,
+        traits: &Traits,
+    ) -> Self {
         let operands = terms[0];
         let (shape, sizes) = (&graph[operands.rows].shape, operands.map(|id| graph[id].shape[1]));
         let k = terms.iter().map(|term| count(&graph[term.rows].shape[2..]) as u32).sum();

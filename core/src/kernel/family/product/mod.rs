@@ -14,7 +14,7 @@ mod source;
 
 pub(super) use exchange::Exchange;
 pub(super) use panel::Panel;
-pub(super) use source::{Numbering, Source, Spot, deal};
+pub(super) use source::{BufferOperand, Numbering, Spot, deal};
 
 use source::cell;
 
@@ -29,7 +29,7 @@ use crate::kernel::wgsl::{Code, Expr, Index, Scalar, Variable, emit};
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a product has only two")]
 pub(super) enum ProductOperand {
-    Buffer(Source),
+    Buffer(BufferOperand),
     /// The factors are already in workgroup memory.
     Panel(Panel),
     /// The invocation holds the factors of each of its rows or columns. The whole sum must fit in one
@@ -133,7 +133,7 @@ impl<'a> Accumulator<'a> {
         let stage = |kernel: &mut KernelWriter, iteration: Index, meanwhile: &dyn Fn(&mut KernelWriter)| {
             let start = iteration * (depth * unit.terms()).into();
             let sources = staged.iter().map(|(panel, source)| {
-                (panel, Source { start: source.start.clone() + start.clone(), ..(*source).clone() })
+                (panel, BufferOperand { start: source.start.clone() + start.clone(), ..(*source).clone() })
             });
             sources.clone().for_each(|(panel, source)| panel.prefetch(kernel, &source, &self.local));
             meanwhile(kernel);
@@ -268,7 +268,7 @@ impl<'a> Accumulator<'a> {
     fn through_subgroup(
         &self,
         kernel: &mut KernelWriter,
-        source: &Source,
+        source: &BufferOperand,
         lanes: u32,
         row: u32,
         steps: &[Index],

@@ -1,6 +1,6 @@
 //! Factors in workgroup memory, where every invocation can read them.
 
-use super::source::{Source, Spot, deal};
+use super::source::{BufferOperand, Spot, deal};
 use crate::kernel::fused::KernelWriter;
 use crate::kernel::pair::Side;
 use crate::kernel::schedule::{Cells, PanelShape, Unit};
@@ -41,20 +41,20 @@ impl Panel {
     /// The factors that this invocation copies. One that has no cell left repeats the last cell, and writes
     /// the same values again. With a branch instead, drivers would sink the loads into it, after the work
     /// that is meant to hide their latency.
-    fn spots(&self, code: &mut Code, source: &Source, local: &Index) -> Vec<Spot> {
+    fn spots(&self, code: &mut Code, source: &BufferOperand, local: &Index) -> Vec<Spot> {
         let cells = Cells::to_stage(&code.traits, source.layout, self.shape, code.workgroup_size());
         deal(code, &cells, local).into_iter().flat_map(|(spots, _)| spots).collect()
     }
 
     /// Issues the loads of [`Self::fill`].
-    pub fn prefetch(&self, kernel: &mut KernelWriter, source: &Source, local: &Index) {
+    pub fn prefetch(&self, kernel: &mut KernelWriter, source: &BufferOperand, local: &Index) {
         for spot in self.spots(&mut kernel.code, source, local) {
             source.prefetch(kernel, self.shape.unit, &spot);
         }
     }
 
     /// Copies `source` into the panel with the whole workgroup. The caller puts barriers around this.
-    pub fn fill(&self, kernel: &mut KernelWriter, source: &Source, local: &Index) {
+    pub fn fill(&self, kernel: &mut KernelWriter, source: &BufferOperand, local: &Index) {
         for spot in self.spots(&mut kernel.code, source, local) {
             let (factor, slot) =
                 (source.factor(kernel, self.shape.unit, &spot), self.at(&mut kernel.code, &spot));

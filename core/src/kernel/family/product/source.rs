@@ -3,7 +3,7 @@
 use crate::graph::DataType;
 use crate::kernel::fused::KernelWriter;
 use crate::kernel::needed::Needed;
-use crate::kernel::primitive::{Func, Id, Layout, MemoryOrder, count};
+use crate::kernel::primitive::{Func, Layout, MemoryOrder, NodeId, count};
 use crate::kernel::schedule::{Cells, Unit};
 use crate::kernel::wgsl::{Code, Expr, Index, Scalar};
 
@@ -12,8 +12,8 @@ const PADDING: u32 = 8;
 
 /// A workgroup's part of a `[batch, side, k..]` operand.
 #[derive(Clone)]
-pub struct Source {
-    pub id: Id,
+pub struct BufferOperand {
+    pub id: NodeId,
     pub layout: Layout,
     pub batch: Index,
     /// The first row or column.
@@ -48,7 +48,7 @@ pub struct Spot {
     pub step: Index,
 }
 
-impl Source {
+impl BufferOperand {
     /// Loads the factor at `spot`. It is zero beyond the end of `k`, and arbitrary beyond the last row or
     /// column.
     pub fn factor(&self, kernel: &mut KernelWriter, unit: Unit, spot: &Spot) -> Expr {
