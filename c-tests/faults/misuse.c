@@ -325,6 +325,8 @@ static void call_everything_after(WNNStatus (*end)(WNNContext)) {
         const char *name = exports[i].name;
         bool needs_context = exports[i].uses_device || MATCHES(name, "wnnGraphBuilder*");
         bool is_harmless = MATCHES(name, "*AddRef", "*Release", "*Destroy", "*Lose", "*OnLost");
+        /* The client of this server has already left. */
+        is_harmless |= MATCHES(name, "wnnWireServerServe");
         make_call(&all[i], name, is_harmless ? SUCCESS : needs_context ? REFUSAL : ANSWER);
         call_end(&all[i]);
     }
