@@ -28,6 +28,7 @@ from ._library import version
 from ._model import Model, ModelMetadata, ModelPort, NodeSupport, load_onnx
 from ._onnxruntime import onnxruntime_provider_path, register_onnxruntime
 from ._operand import Operand
+from ._server import WireServer, WireUsage
 from ._session import NodeArg, Session
 from ._sizes import Dimension
 from ._tensor import Buffer, Tensor
@@ -71,6 +72,8 @@ __all__ = [
     "Tensor",
     "TensorLimits",
     "UnknownError",
+    "WireServer",
+    "WireUsage",
     "adapters",
     "create_context",
     "load_onnx",

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import socket
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
@@ -25,6 +26,7 @@ from ._generated.enums import (
 from ._graph import Graph, Profile
 from ._library import Object, call, check, extension, flag_names, query
 from ._tensor import Buffer, Tensor
+from ._transport import with_transport
 
 _contexts: "weakref.WeakSet[Context]" = weakref.WeakSet()
 
@@ -149,6 +151,11 @@ class Context(Object):
         descriptor = {"label": label, "readable": readable, "writable": writable, "queue_index": queue_index}
         return Buffer(call("wnnContextCreateBuffer", self, {"size": size, **descriptor}), self)
 
+    def borrow_buffer(self, name: str, *, queue_index: int = 0, label: str = "") -> Buffer:
+        """The buffer that this context's server has lent under `name`."""
+        descriptor = {"label": label, "name": name, "queue_index": queue_index}
+        return Buffer(call("wnnContextBorrowBuffer", self, descriptor), self)
+
     def create_command_encoder(self, *, label: str = "") -> CommandEncoder:
         return CommandEncoder(call("wnnContextCreateCommandEncoder", self, {"label": label}), self)
 
@@ -222,6 +229,7 @@ def create_context(
     device_class: DeviceClass | None = None,
     fast_paths: FastPathMode = "checked",
     cache: bytes | None = None,
+    server: socket.socket | None = None,
     label: str = "",
 ) -> Context:
     """Opens a GPU, or a software driver if there is none or `accelerated` is false.
@@ -233,6 +241,7 @@ def create_context(
     `device_class` chooses the kernels of another class of device than the adapter's.
     `fast_paths` says whether optional instructions prove themselves before use, are trusted, or are off.
     `cache` is what `Context.cache_data` gave earlier, or empty the first time.
+    `server` is a socket, which it takes over, to a `WireServer` whose device it then uses, with no driver.
     """
     if adapter is not None and (hlsl_compiler is not None or dxc_path is not None):
         raise ArgumentError("an adapter has its compiler: give hlsl_compiler and dxc_path to adapters()")
@@ -256,4 +265,11 @@ def create_context(
         "queue_count": queue_count,
         "max_submits_in_flight": max_submits_in_flight,
     }
-    return Context(call("wnnInstanceCreateContext", instance(hlsl_compiler, dxc_path), options))
+    owner = instance(hlsl_compiler, dxc_path)
+    if server is None:
+        return Context(call("wnnInstanceCreateContext", owner, options))
+    return Context(
+        with_transport(
+            server, lambda transport: call("wnnInstanceCreateWireContext", owner, transport, options)
+        )
+    )
