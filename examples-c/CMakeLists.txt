@@ -7,6 +7,8 @@ set_tests_properties(example-hello example-hello-cpp PROPERTIES PASS_REGULAR_EXP
 webnn_program(two-queues two_queues.c)
 webnn_test(example-two-queues queues two-queues)
 
+# cli/tests runs these two. embed.c is the README's first program.
+webnn_program(embed embed.c)
 webnn_program(run-onnx run_onnx.c)
 
 if(UNIX)

@@ -19,7 +19,8 @@ if [ "$1" = python ]; then
     exit
 fi
 
-cmp README-1.c "$SOURCE/examples-c/hello.c" || fail "The README's first C sample must be examples-c/hello.c"
+cmp README-1.c "$SOURCE/examples-c/embed.c" || fail "The README's first C sample must be examples-c/embed.c"
+cmp c-api-1.c "$SOURCE/examples-c/hello.c" || fail "The first C sample in c-api.md must be examples-c/hello.c"
 [ "$(wc -l <README-1.c)" -le 40 ] || fail "The first program must fit in 40 lines"
 for sample in $(grep -l 'int main' ./*.c ./*.cpp); do
     echo "$sample"
@@ -28,5 +29,6 @@ for sample in $(grep -l 'int main' ./*.c ./*.cpp); do
     *) compile="$CXX -std=c++17" ;;
     esac
     $compile -Wall -Werror -I "$SOURCE/include" "$sample" -L "$BUILD" -lwebnn -Wl,-rpath,"$BUILD" -o sample
-    ./sample
+    # The README's program needs a download, so cli/tests/test_models.py runs it.
+    [ "$sample" = ./README-1.c ] || ./sample
 done

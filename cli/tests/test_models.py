@@ -49,6 +49,16 @@ def test_float_models_match(both, name, batch, length):
     assert error < 1e-4
 
 
+def test_the_first_program_prints_what_the_readme_says(programs, request):
+    model = model_path("minilm", request.config.getoption("--models"))
+    printed = subprocess.check_output([programs / "embed", model], text=True).strip()
+    ids = np.int64([[101, 7592, 2088, 102]])
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    (expected,) = onnx_runtime(model, inputs)
+    np.testing.assert_allclose(np.float32(printed.split()), expected[0, 0, :3], atol=1e-3)
+    assert f"# {printed}," in (Path(__file__).parents[2] / "README.md").read_text()
+
+
 @pytest.mark.parametrize("name", ["minilm", "minilm_quantized"])
 def test_a_build_with_bounds_runs_at_the_size_of_the_inputs(both, name):
     bounds = ["--dim", "batch_size=..4", "--dim", "sequence_length=..100"]
