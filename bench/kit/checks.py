@@ -27,9 +27,13 @@ def run_all(kit: Path, deadline: float) -> list[Check]:
         "Conformance, at WebGPU's default limits": [*conformance, "--baseline"],
         "Traps": [kit / "bin/operator-tests", "traps::"],
     }
+    absent = []
+    if not (kit / "cases").is_dir():
+        commands = {"Traps": commands["Traps"]}
+        absent = [Check("Conformance", "not run: this kit was made without the cases", False, True, "")]
     with ThreadPoolExecutor(len(commands)) as pool:
         outcomes = pool.map(lambda command: programs.run(command, deadline), commands.values())
-        return [judge(title, outcome) for title, outcome in zip(commands, outcomes, strict=True)]
+        return absent + [judge(title, outcome) for title, outcome in zip(commands, outcomes, strict=True)]
 
 
 def judge(title: str, outcome: programs.Outcome) -> Check:

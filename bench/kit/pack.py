@@ -101,9 +101,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.kit.pack", description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder, in which `kit` is made anew")
     parser.add_argument("--cache", type=Path, required=True, help="the folder of the benchmark's models")
-    parser.add_argument("--cases", type=Path, required=True, help="the folder of the conformance cases")
+    parser.add_argument("--cases", default="", help="the folder of the conformance cases, if any")
     options = parser.parse_args()
-    if not any(options.cases.rglob("*.json")):
+    if options.cases and not any(Path(options.cases).rglob("*.json")):
         parser.error(f"there are no conformance cases in {options.cases}; set WPT to their folder")
     build = options.build.resolve()
     kit = build / "kit"
@@ -112,7 +112,8 @@ def main() -> None:
         (kit / folder).mkdir(parents=True)
 
     _copy_programs(build, kit / "bin")
-    shutil.copytree(options.cases, kit / "cases", copy_function=shutil.copyfile)
+    if options.cases:
+        shutil.copytree(options.cases, kit / "cases", copy_function=shutil.copyfile)
     shutil.copytree(
         _ROOT / "bench", kit / "bench", ignore=shutil.ignore_patterns("__pycache__", "gpu", "tests")
     )

@@ -31,6 +31,13 @@ class SeededModel(unittest.TestCase):
         run = plan.Run("product", "a product", plan.FLOAT32)
         return timings.Timer(self.kit, self.work).ours(run, [], time.monotonic() + 600)
 
+    def test_a_kit_without_cases_says_so_and_runs_the_traps(self):
+        (self.kit / "bin/operator-tests").write_text("#!/bin/sh\necho '3 passed; 0 failed'")
+        (self.kit / "bin/operator-tests").chmod(0o755)
+        conformance, traps = checks.run_all(self.kit, time.monotonic() + 600)
+        self.assertIn("not run", conformance.summary)
+        self.assertEqual(traps.summary, "3 passed, 0 failed")
+
     def test_weights_are_left_out_and_made_alike(self):
         self.assertLess((self.models / "product.onnx").stat().st_size, 1000)
         file, inputs = seeded.Model.load(self.models, "product").unpack(self.models, self.work)
