@@ -55,7 +55,7 @@ impl Region {
     }
 }
 
-/// How a [`Conversion`] maps a region of a texture to one image of a tensor.
+/// How a [`Conversion`](super::Conversion) maps a region of a texture to one image of a tensor.
 #[derive(Clone, Copy, Debug)]
 pub struct ConversionOptions<'a> {
     pub label: &'a str,
