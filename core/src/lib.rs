@@ -4,8 +4,9 @@
 
 #![deny(unsafe_code)]
 
-mod error;
 pub mod text;
+
+mod error;
 
 pub mod graph;
 
