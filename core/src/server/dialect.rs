@@ -11,6 +11,11 @@ use crate::gpu::wire::protocol::MAX_SHADER_BYTES;
 /// It bounds the depth of an expression.
 const MAX_SYMBOLS_IN_STATEMENT: usize = 160;
 const MAX_BLOCK_DEPTH: usize = 32;
+/// naga follows the names in declarations by recursion, so each may add a level.
+const MAX_GLOBALS: usize = 1024;
+
+/// Not among them are `@size` and `@align`, whose padding a compiler may write out word by word.
+const ATTRIBUTES: [&str; 5] = ["binding", "builtin", "compute", "group", "workgroup_size"];
 
 /// How often a keyword may occur. Named constants and types can double in size with each line, and each `else` and each
 /// function may add a level of recursion.
@@ -41,7 +46,8 @@ pub(super) fn check(wgsl: &str) -> Result<String> {
             refuse!(Operation, "the shader has `{keyword}` more than {limit} times");
         }
     }
-    let mut depth = 0usize;
+    check_attributes(&code)?;
+    let (mut depth, mut globals) = (0usize, 0);
     for statement in code.split_inclusive([';', '{', '}']) {
         depth =
             (depth + usize::from(statement.ends_with('{'))).saturating_sub(statement.ends_with('}').into());
@@ -50,6 +56,10 @@ pub(super) fn check(wgsl: &str) -> Result<String> {
         if symbols.count() > MAX_SYMBOLS_IN_STATEMENT || depth > MAX_BLOCK_DEPTH {
             refuse!(Operation, "the shader has a statement that is too long, or nested too deeply");
         }
+        globals += usize::from(depth == 0 && statement.ends_with(';'));
+        if globals > MAX_GLOBALS {
+            refuse!(Operation, "the shader has more than {MAX_GLOBALS} global variables");
+        }
         check_array_types(statement)?;
     }
     Ok(code)
@@ -57,6 +67,14 @@ pub(super) fn check(wgsl: &str) -> Result<String> {
 
 fn words(code: &str) -> impl Iterator<Item = &str> {
     code.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+}
+
+fn check_attributes(code: &str) -> Result<()> {
+    let mut names = code.split('@').skip(1).map(|rest| words(rest).next().unwrap_or_default());
+    if !names.all(|name| ATTRIBUTES.contains(&name)) {
+        refuse!(Operation, "the shader has an attribute other than {}", ATTRIBUTES.join(", "));
+    }
+    Ok(())
 }
 
 /// An array type may only be that of a variable. Anywhere else it could make a constant of gigabytes of zeros.

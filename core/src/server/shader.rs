@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use naga::valid::{Capabilities, GlobalUse, ValidationFlags, Validator};
+use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Statement, StorageAccess, TypeInner};
 
 use super::dialect;
@@ -111,7 +111,7 @@ fn compile(store: &Store, shader: &Shader, features: Features) -> Result<Compile
         [entry] if entry.name == ENTRY_POINT && entry.stage == naga::ShaderStage::Compute => entry,
         _ => refuse!(Operation, "the shader must have one entry point, a compute shader named {ENTRY_POINT}"),
     };
-    check_size(&module, entry, target)?;
+    check_size(&module, &info, entry, target)?;
 
     let slot = |&access| Slot {
         access,
@@ -192,7 +192,12 @@ struct Inlined {
 }
 
 /// Refuses a shader that is too large for the device, or for a driver's compiler and its stack.
-fn check_size(module: &naga::Module, entry: &naga::EntryPoint, target: &Target) -> Result<()> {
+fn check_size(
+    module: &naga::Module,
+    info: &ModuleInfo,
+    entry: &naga::EntryPoint,
+    target: &Target,
+) -> Result<()> {
     let bytes = |ty: naga::Handle<naga::Type>| u64::from(module.types[ty].inner.size(module.to_ctx()));
     let in_space = |space| -> u64 {
         module.global_variables.iter().filter(|(_, it)| it.space == space).map(|(_, it)| bytes(it.ty)).sum()
@@ -209,14 +214,14 @@ fn check_size(module: &naga::Module, entry: &naga::EntryPoint, target: &Target) 
 
     // A function comes after those that it calls.
     let mut functions: Vec<Inlined> = Vec::new();
-    let is_array = |ty: naga::Handle<naga::Type>| matches!(module.types[ty].inner, TypeInner::Array { .. });
-    for function in module.functions.iter().map(|(_, function)| function).chain([&entry.function]) {
-        let variables = function.local_variables.iter().map(|(_, variable)| variable.ty);
-        let values = function.expressions.iter().filter_map(|(_, expression)| match *expression {
-            naga::Expression::Compose { ty, .. } | naga::Expression::ZeroValue(ty) => Some(ty),
-            _ => None,
-        });
-        let local_bytes = variables.chain(values).filter(|&ty| is_array(ty)).map(bytes).sum();
+    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    for (function, analysis) in helpers.chain([(&entry.function, info.get_entry_point(0))]) {
+        let variables = function.local_variables.iter().map(|(_, variable)| &module.types[variable.ty].inner);
+        // An array that is loaded whole is local too, wherever it came from.
+        let values =
+            function.expressions.iter().map(|(handle, _)| analysis[handle].ty.inner_with(&module.types));
+        let arrays = variables.chain(values).filter(|inner| matches!(inner, TypeInner::Array { .. }));
+        let local_bytes = arrays.map(|inner| u64::from(inner.size(module.to_ctx()))).sum();
         let mut total = Inlined { expressions: function.expressions.len() as u64 + 1, local_bytes };
         add_calls(&function.body, &functions, &mut total);
         if total.expressions > MAX_EXPRESSIONS

@@ -87,3 +87,32 @@ fn the_deepest_shaders_of_the_dialect_fit_the_stack() {
     }
     assert!(client.server.usage().objects >= 3);
 }
+
+#[track_caller]
+fn assert_refused(wgsl: &str, cause: &str) {
+    let [host, _] = hosts();
+    assert_says(Hostile::new(&host).pipeline(wgsl), cause);
+}
+
+/// naga orders declarations by recursion, before it finds that one variable cannot name another.
+#[test]
+fn a_long_chain_of_global_variables_is_refused() {
+    let globals = chain(50_000, |last, own| format!("var g{last}=g{own};"));
+    assert_refused(&kernel(&globals, ""), "global variables");
+}
+
+/// A driver copies the array element by element, and keeps it in each invocation's own memory.
+#[test]
+fn a_large_array_cannot_be_loaded_whole() {
+    let wgsl = kernel("", "let all = a; b[0] = all[b[1]];").replacen("array<u32>", "array<u32, 9000>", 1);
+    assert_refused(&wgsl, "too large arrays");
+}
+
+/// naga's HLSL has a line for each word of padding.
+#[test]
+fn a_struct_cannot_be_padded() {
+    for attribute in ["@size(1000000000)", "@ align(268435456)"] {
+        let declaration = format!("struct S {{ x: u32, {attribute} y: u32, z: u32 }}");
+        assert_refused(&kernel(&declaration, "var s: S; a[0] = s.z;"), "attribute");
+    }
+}
