@@ -1,15 +1,18 @@
 //! Checks the commands of a client's submit, and turns them into the device's.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Shared;
 use super::loans::Loan;
-use super::objects::{Held, Objects, QUERY_BYTES, check_span};
+use super::objects::{Held, Objects, check_span};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::wire::Parts;
-use crate::gpu::wire::protocol::{Command, Id, Launch, MAX_MESSAGE_BYTES, MAX_WEIGHT, Span, decode};
+use crate::gpu::wire::protocol::{
+    Command, Id, Launch, MAX_MESSAGE_BYTES, MAX_WEIGHT, QUERY_BYTES, Span, decode,
+};
 use crate::gpu::{Dispatch, Dispatches, Object, Op, Pass, Range};
 use crate::kernel::MAX_WORKGROUPS;
 use crate::resource::{Block, Memory, Resource, Store};
@@ -32,8 +35,16 @@ impl Submission {
     /// Of the commands in part `number`. A refusal may leave queries marked as written, so it has to end the client.
     pub fn check(shared: &Shared, objects: &Objects, parts: &Parts, number: u64) -> Result<Self> {
         let (store, queue) = (shared.queue.context().store(), shared.queue.index());
-        let mut checker =
-            Checker { store, queue, objects, parts, submission: Self::default(), bytes: 0, open_groups: 0 };
+        let mut checker = Checker {
+            store,
+            queue,
+            objects,
+            parts,
+            submission: Self::default(),
+            held_groups: BTreeSet::new(),
+            bytes: 0,
+            open_groups: 0,
+        };
         let mut rest = checker.part(number)?;
         while !rest.is_empty() {
             let command;
@@ -51,6 +62,8 @@ struct Checker<'a> {
     objects: &'a Objects,
     parts: &'a Parts,
     submission: Submission,
+    /// The bind groups that the submission holds already. Each may have hundreds of bindings.
+    held_groups: BTreeSet<Id>,
     /// Of the parts so far. One part can be named many times.
     bytes: usize,
     open_groups: usize,
@@ -144,9 +157,11 @@ impl<'a> Checker<'a> {
                 );
             }
             let group = self.objects.bind_group(bind_group)?;
-            group.loans.iter().try_for_each(|loan| self.use_loan(loan))?;
-            self.submission.memory.extend_from_slice(&group.memory);
-            self.submission.held.push(Held::BindGroup(group.clone()));
+            if self.held_groups.insert(bind_group) {
+                group.loans.iter().try_for_each(|loan| self.use_loan(loan))?;
+                self.submission.memory.extend_from_slice(&group.memory);
+                self.submission.held.push(Held::BindGroup(group.clone()));
+            }
             if self.store.gpu.capabilities.empty_dispatches || !workgroups.contains(&0) {
                 let (pipeline, bind_group) = (group.pipeline.compiled.object.clone(), group.object.clone());
                 dispatches.push(Dispatch { pipeline, bind_group, workgroups, label: label.map(Arc::from) });
@@ -190,7 +205,9 @@ impl<'a> Checker<'a> {
                 refuse!(Type, "a copy has one buffer as its source and its destination");
             }
             // The client cannot know that two loans lie in one buffer, within which devices do not copy.
-            let detour = self.pin(self.store.block(self.queue, Block::Staging(0), size)?, 0, size);
+            // The submission keeps each block that a later copy outgrows, so blocks double.
+            let capacity = size.next_power_of_two().min(self.store.target().max_buffer_bytes & !3);
+            let detour = self.pin(self.store.block(self.queue, Block::Staging(0), capacity)?, 0, size);
             self.submission.ops.push(Op::Copy { source, destination: detour.buffer.clone(), offset: 0 });
             source = detour;
         }

@@ -102,6 +102,11 @@ impl Connection {
         Ok(Step::Idle)
     }
 
+    #[cfg(test)]
+    pub fn objects(&self) -> &Objects {
+        &self.client.objects
+    }
+
     /// Tells the client `cause`, if that takes no wait.
     pub fn close(&mut self, cause: Option<&Error>) {
         let Client { outbox, work, .. } = &mut self.client;

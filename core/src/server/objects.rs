@@ -12,7 +12,9 @@ use super::loans::{Item, Loan};
 use super::shader::Compiled;
 use crate::error::refuse;
 use crate::gpu::wire::Charge;
-use crate::gpu::wire::protocol::{Id, MAX_LABEL_BYTES, NewObject, Terms, TextureTerms, shortened};
+use crate::gpu::wire::protocol::{
+    Id, MAX_LABEL_BYTES, NewObject, QUERY_BYTES, Terms, TextureTerms, shortened,
+};
 use crate::gpu::{BufferKind, Object};
 use crate::resource::{Buffer, BufferDescriptor, Resource};
 use crate::text::Plain;
@@ -20,7 +22,6 @@ use crate::{Error, ErrorKind, Result};
 
 /// WebGPU's limit.
 const MAX_QUERIES: u32 = 4096;
-pub(super) const QUERY_BYTES: u64 = 8;
 
 /// The bytes that a client knows as a buffer: all of one of its own, or the lent part of the host's.
 pub(super) struct Extent {

@@ -21,6 +21,7 @@ pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 pub const PIECE_BYTES: usize = 256 << 10;
 pub const MAX_SHADER_BYTES: usize = 1 << 20;
 pub const MAX_LABEL_BYTES: usize = 256;
+pub const QUERY_BYTES: u64 = 8;
 
 /// The most that one submit may weigh. A dispatch weighs 1.
 pub const MAX_WEIGHT: usize = 1 << 18;
@@ -88,9 +89,8 @@ impl NewObject<'_> {
             Self::Buffer { size, .. } | Self::TimestampBuffer { size } => Cost { bytes: size, objects: 1 },
             // The driver's memory for a pipeline is unknown, but grows with its shader.
             Self::Pipeline(Source { wgsl, .. }) => Cost { bytes: 0, objects: 1 + wgsl.len() as u64 / 1024 },
-            Self::QuerySet { .. } | Self::BindGroup { .. } | Self::Loan { .. } => {
-                Cost { bytes: 0, objects: 1 }
-            }
+            Self::QuerySet { count } => Cost { bytes: u64::from(count) * QUERY_BYTES, objects: 1 },
+            Self::BindGroup { .. } | Self::Loan { .. } => Cost { bytes: 0, objects: 1 },
         }
     }
 }

@@ -181,3 +181,37 @@ fn a_client_that_does_not_listen_is_not_heard() {
     assert_eq!(client.server.serve(Duration::from_millis(10)), Ok(false));
     assert_eq!(client.server.usage(), WireUsage::default());
 }
+
+#[test]
+fn copies_within_a_loan_need_little_memory() {
+    const LENT_BYTES: u64 = 64 << 10;
+    let [host, _] = hosts();
+    let lent = filled(&host, LENT_BYTES as usize / 4, 0);
+    let mut client = Hostile::new(&host);
+    client.server.lend_buffer("all", &lent, 0..LENT_BYTES, LoanAccess::Writable).unwrap();
+    let loan = client.borrow("all");
+    let growing = (1..=256).map(|step| span(loan, 0, step * LENT_BYTES / 256));
+    let copies = Vec::from_iter(growing.map(|source| Command::Copy { source, destination: loan, offset: 0 }));
+    let _submission = client.check(&[encoded(&copies)]);
+    assert!(host.memory().scratch <= 4 * LENT_BYTES, "{:?}", host.memory());
+}
+
+#[test]
+fn a_submit_holds_a_bind_group_once_however_often_it_is_dispatched() {
+    let [host, _] = hosts();
+    let mut client = Hostile::new(&host);
+    let [a, b] = [(); 2].map(|()| span(client.buffer(4), 0, 4));
+    let pipeline = client.pipeline(&kernel("", "a[0] = b[0];")).unwrap();
+    let bind_group = client.bind(pipeline, &[a, b]).unwrap();
+    let launches = Vec::from_iter((0..1000).map(|_| Launch { bind_group, workgroups: [1; 3], label: None }));
+    let pass = Command::Pass { groups: Vec::new(), parts: vec![0], timestamps: None };
+    assert_eq!(client.check(&[encoded(&launches), encoded(&[pass])]).memory.len(), 2);
+}
+
+#[test]
+fn queries_count_as_memory() {
+    let [host, _] = hosts();
+    let settings = WireServerSettings { max_memory_bytes: 1024, ..Default::default() };
+    let mut client = Hostile::with(&host, &settings);
+    assert_says(client.create(NewObject::QuerySet { count: 4096 }), "allows the client 1024 bytes");
+}

@@ -14,8 +14,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_bytes::Bytes;
 
+use super::State;
+use super::commands::Submission;
 use crate::gpu::wire::protocol::{Reply, *};
-use crate::gpu::wire::{Inbox, Outbox};
+use crate::gpu::wire::{Inbox, Outbox, Parts};
 use crate::kernel::Access;
 use crate::*;
 
@@ -175,6 +177,14 @@ impl Hostile {
         self.last_serial += 1;
         let new_parts = parts.iter().map(|part| Bytes::new(part)).collect();
         self.send(&Request::Submit { new_parts, commands: self.next_part - 1 });
+    }
+
+    /// What the server would submit for these parts, of which the last has the commands.
+    fn check(&self, parts: &[Vec<u8>]) -> Submission {
+        let mut kept = Parts::default();
+        parts.iter().for_each(|part| kept.push(part[..].into()));
+        let State::Open(connection) = &*self.server.state.lock() else { panic!("the client has ended") };
+        Submission::check(&self.server.shared, connection.objects(), &kept, kept.next_number() - 1).unwrap()
     }
 
     fn finish(&mut self) -> Result<()> {
