@@ -12,7 +12,8 @@ NODE_WPT ?=
 WEBNN_LIBRARY ?=
 
 # The system's Node serves if it is 20.19 or later, and has npm. Otherwise conda-forge's does.
-NODE_IS_USABLE := $(shell command -v npm >/dev/null && node -p 'process.features.require_module' 2>/dev/null)
+# Only recipes may use these three: in a list of prerequisites, they would start Node in every run of make.
+NODE_IS_USABLE = $(shell command -v npm >/dev/null && node -p 'process.features.require_module' 2>/dev/null)
 NODE_INSTALLED = $(if $(filter true,$(NODE_IS_USABLE)),,$(NODE_TOOLCHAIN)/bin/node)
 IN_NODE_PACKAGE = cd $(NODE_PACKAGE) && PATH="$(if $(NODE_INSTALLED),$(NODE_TOOLCHAIN)/bin:)$$PATH"
 
@@ -36,7 +37,7 @@ NODE_MODULES = $(NODE_PACKAGE)/node_modules/.package-lock.json
 NODE_GENERATED = $(NODE_PACKAGE)/native/generated/operators.cpp
 NODE_SOURCES = $(wildcard $(NODE_PACKAGE)/native/*.cpp) $(NODE_GENERATED)
 
-.PHONY: node node-always node-clean node-example node-library node-lint node-pack node-test node-wpt
+.PHONY: node node-always node-clean node-example node-library node-lint node-pack node-test node-toolchain node-wpt
 
 node: node-library
 	@$(MAKE) -j $(JOBS) $(NODE_NATIVE)/webnn.node $(NODE_PACKAGE)/dist/index.js
@@ -70,10 +71,13 @@ clean: node-clean
 node-clean:
 	cd $(NODE_PACKAGE) && rm -rf dist native/generated src/generated node_modules examples/*/node_modules
 
+node-toolchain:
+	@$(if $(NODE_INSTALLED),$(MAKE) --silent $(NODE_INSTALLED))
+
 $(NODE_TOOLCHAIN)/bin/node: | micromamba
 	micromamba create --yes --quiet --prefix $(NODE_TOOLCHAIN) --channel conda-forge nodejs=24
 
-$(NODE_MODULES): $(NODE_PACKAGE)/package-lock.json | $(NODE_INSTALLED)
+$(NODE_MODULES): $(NODE_PACKAGE)/package-lock.json | node-toolchain
 	$(IN_NODE_PACKAGE) npm ci --include dev --ignore-scripts --no-audit --no-fund --loglevel error
 	@touch $@
 

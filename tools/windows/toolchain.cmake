@@ -1,5 +1,5 @@
 # For `make test-windows`: MinGW builds the programs, Rust's MSVC target the DLL, and Wine runs them.
-# WINDOWS_TOOLS in the environment is the folder that the Makefile has filled.
+# WINDOWS_TOOLS in the environment is the folder that `make windows` has filled.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)
