@@ -14,6 +14,7 @@ else()
   set(default_target_dir "${PROJECT_BINARY_DIR}/target")
 endif()
 set(WEBNN_CARGO_TARGET_DIR "${default_target_dir}" CACHE PATH "Where Cargo builds")
+set(WEBNN_CARGO_ARGUMENTS "" CACHE STRING "Further arguments of `cargo build`, as a list")
 include("${CMAKE_CURRENT_LIST_DIR}/RustTarget.cmake")
 cmake_path(APPEND WEBNN_CARGO_TARGET_DIR ${WEBNN_RUST_TARGET} "$<IF:$<CONFIG:Debug>,debug,release>"
            OUTPUT_VARIABLE WEBNN_CARGO_OUTPUT)
@@ -21,10 +22,15 @@ cmake_path(APPEND WEBNN_CARGO_TARGET_DIR ${WEBNN_RUST_TARGET} "$<IF:$<CONFIG:Deb
 # webnn_cargo_build(TARGET lib|bins COPY from to [from to ...])
 # Runs Cargo in every build, since only Cargo knows whether that is needed. `from` is a file that
 # Cargo makes and `to` its name in the build folder, where it is touched only if it changed.
-# Every build names the whole workspace, so that all use the same features of the dependencies and
-# compile them once.
 function(webnn_cargo_build target kind)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" COPY)
+  # Both kinds must ask for the same features, or the dependencies would be compiled twice. The package has no
+  # examples, but asking for them brings in the features of its dev-dependency, the tool, without building that.
+  if(kind STREQUAL lib)
+    set(selection --package webnn --lib --examples)
+  else()
+    set(selection --workspace --bins)
+  endif()
   set(products)
   set(copies)
   while(arg_COPY)
@@ -35,7 +41,7 @@ function(webnn_cargo_build target kind)
   endwhile()
   add_custom_target(${target} ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${WEBNN_CARGO_ENVIRONMENT}
-            "${WEBNN_CARGO}" build --locked --workspace --${kind} ${WEBNN_CARGO_FLAGS}
+            "${WEBNN_CARGO}" build --locked ${selection} ${WEBNN_CARGO_FLAGS} ${WEBNN_CARGO_ARGUMENTS}
             --profile $<IF:$<CONFIG:Debug>,dev,release> --target-dir "${WEBNN_CARGO_TARGET_DIR}"
     ${copies}
     BYPRODUCTS ${products}
