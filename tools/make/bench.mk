@@ -3,14 +3,14 @@
 BENCH ?=
 REPORT ?=
 
-.PHONY: bench bench-chat bench-runtime bench-scale bench-sizes gpu-report kit
+.PHONY: bench bench-chat bench-runtime bench-scale bench-sizes bench-wire gpu-report kit
 
 bench: $(VENV)/peers $(filter mesa,$(DRIVER))
 	@tools/setup.sh build run
 	@$(MAKE) all
 	$(ON_DRIVER) $(PYTHON) -m bench \
 	    --wnn $(BUILD)/wnn --cache $(MODELS) --output $(BUILD)/bench $(BENCH)
-	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime bench-scale bench-sizes)
+	$(if $(BENCH),,@$(MAKE) --keep-going bench-chat bench-runtime bench-scale bench-sizes bench-wire)
 
 bench-runtime: $(filter mesa,$(DRIVER))
 	$(ON_DRIVER) cargo bench --locked --workspace --bench runtime
@@ -18,6 +18,10 @@ bench-runtime: $(filter mesa,$(DRIVER))
 bench-sizes: venv $(filter mesa,$(DRIVER))
 	$(PYTHON) -m bench.sizes $(MODELS)
 	$(ON_DRIVER) cargo bench --locked --workspace --bench sizes -- $(abspath $(MODELS))
+
+bench-wire: venv $(filter mesa,$(DRIVER))
+	$(ON_DRIVER) cargo bench --locked --workspace --bench wire -- \
+	    "$$($(PYTHON) tools/models.py $(abspath $(MODELS)) mobilenetv2)"
 
 # On the system's driver: at Linux's default limits, lavapipe 26 cannot hold the widest graphs (docs/limits.md).
 bench-scale:
@@ -34,4 +38,4 @@ gpu-report: venv
 	STUB_GPU_DIR=$(STUB_GPU_DIR) $(PYTHON) -m bench.gpu --wnn $(BUILD)/wnn --cache $(MODELS) $(REPORT)
 
 kit: all venv
-	$(PYTHON) -m bench.kit.pack $(BUILD) --cache $(MODELS) --cases "$(WPT)"
+	$(PYTHON) -m bench.kit.pack $(BUILD) --cache $(MODELS) --cases "$(wildcard $(WPT))"

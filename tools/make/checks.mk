@@ -1,6 +1,6 @@
 # The checks beyond `make test` that run on this machine's own platform.
 
-FUZZ_TARGETS ?= builder cache onnx
+FUZZ_TARGETS ?= builder cache onnx wire
 FUZZ_SECONDS ?= 600
 BASE ?= HEAD
 DIFF ?=
