@@ -162,6 +162,25 @@ static void a_client_at_its_limits_is_refused_and_goes_on(void) {
     CHECK(disconnect(0).status == WNNStatus_Success);
 }
 
+static void cached_bind_groups_do_not_use_up_a_clients_objects(void) {
+    enum { VIEWS = 300, STRIDE = 256 };
+    WNNWireServerOptions options = WNN_WIRE_SERVER_OPTIONS_INIT;
+    options.maxObjectCount = 60;
+    connect_with(&options);
+    WNNGraph graph = linear_graph(context, 2, 2, 1);
+    WNNBuffer ring = buffer("ring", VIEWS * STRIDE);
+    WNNTensor y = floats("y", 2);
+    for (int i = 0; i < VIEWS; i++) {
+        WNNTensor x = view(ring, i * STRIDE, WNNOperandDataType_Float32, 2);
+        WRITE(x, (float)i, 0);
+        OK(dispatch(graph, x, y));
+        HOLDS(y, (float)(2 * i + 1), 1);
+        wnnTensorRelease(x);
+    }
+    wnnGraphRelease(graph), wnnBufferRelease(ring), wnnTensorRelease(y);
+    CHECK(disconnect(0).status == WNNStatus_Success);
+}
+
 static void work_in_flight_stays_within_its_limit(void) {
     WNNWireServerOptions options = WNN_WIRE_SERVER_OPTIONS_INIT;
     options.maxSubmitsInFlight = 2;
@@ -310,6 +329,7 @@ int main(int argc, char **argv) {
         TEST(wrong_loans_are_refused),
         TEST(using_a_revoked_loan_ends_the_client),
         TEST(a_client_at_its_limits_is_refused_and_goes_on),
+        TEST(cached_bind_groups_do_not_use_up_a_clients_objects),
         TEST(work_in_flight_stays_within_its_limit),
         TEST(a_submit_is_one_message_and_a_pass_is_sent_once),
         TEST(large_writes_and_reads_cross_in_both_directions_at_once),

@@ -201,6 +201,8 @@ pub(crate) struct Capabilities {
     pub hides_failures: bool,
     /// Whether it is in another process, which may end at any time.
     pub is_remote: bool,
+    /// How many buffers, bind groups and other objects may exist at once, if the device limits that.
+    pub max_objects: Option<u64>,
 }
 
 impl Capabilities {

@@ -49,6 +49,7 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(gpu: Arc<Gpu>, queue_count: usize, debug_labels: bool, fast_paths: FastPathMode) -> Arc<Self> {
         Arc::new(Self {
+            bind_groups: BindGroups::new(gpu.capabilities.max_objects),
             gpu,
             queue_count,
             debug_labels,
@@ -57,7 +58,6 @@ impl Store {
             pipelines: WeakCache::new(),
             tuning: Mutex::default(),
             converters: Mutex::default(),
-            bind_groups: BindGroups::default(),
             scratch: Scratch::default(),
             totals: Default::default(),
         })

@@ -216,6 +216,7 @@ impl Device for Hosted {
             hlsl_compiler: None,
             hides_failures: false,
             is_remote: false,
+            max_objects: None,
             semaphores: None,
             holds_submissions: false,
             inline_writes: false,

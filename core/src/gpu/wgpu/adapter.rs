@@ -196,6 +196,7 @@ pub(super) fn capabilities(
         can_wait: true,
         unaided: true,
         is_remote: false,
+        max_objects: None,
     }
 }
 

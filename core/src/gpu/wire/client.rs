@@ -133,6 +133,7 @@ impl Device for Client {
             unaided: true,
             hides_failures: false,
             is_remote: true,
+            max_objects: Some(self.quota.limit.objects),
         }
     }
 
