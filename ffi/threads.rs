@@ -48,11 +48,11 @@ impl WNNInstanceThreads {
             return Err(type_error("there is a startJob, but workerCount is 0"));
         }
         let (workers, userdata) = (self.worker_count as usize, [self.userdata1, self.userdata2]);
-        Ok(Threading::Jobs(Arc::new(Callback { start, workers, userdata })))
+        Ok(Threading::Jobs(Arc::new(JobCallback { start, workers, userdata })))
     }
 }
 
-struct Callback {
+struct JobCallback {
     start: extern "C" fn(WNNJobFunction, *mut c_void, Userdata, Userdata),
     workers: usize,
     userdata: [Userdata; 2],
@@ -67,7 +67,7 @@ extern "C" fn run_job(job: *mut c_void) {
     });
 }
 
-impl JobSystem for Callback {
+impl JobSystem for JobCallback {
     fn start(&self, job: Job) {
         (self.start)(Some(run_job), Box::into_raw(Box::new(job)).cast(), self.userdata[0], self.userdata[1]);
     }

@@ -24,13 +24,13 @@ Examples:
 enum Command {
     /// List the adapters, or describe a model and the kernels that it compiles to
     #[command(after_help = info::EXAMPLES)]
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// Run a model on NumPy arrays
     #[command(after_help = run::EXAMPLES)]
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Time a model's build and its runs
     #[command(after_help = bench::EXAMPLES)]
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
 }
 
 fn main() -> ExitCode {

@@ -75,7 +75,7 @@ unsafe impl Extension for WNNVulkanAllocator {
 
 impl WNNVulkanAllocator {
     pub(super) fn convert(&self) -> Result<Arc<dyn VulkanAllocator>> {
-        Ok(Arc::new(Callbacks {
+        Ok(Arc::new(AllocatorCallbacks {
             create: self.create_buffer.ok_or_else(|| type_error("createBuffer is NULL"))?,
             destroy: self.destroy_buffer.ok_or_else(|| type_error("destroyBuffer is NULL"))?,
             userdata: [self.userdata1, self.userdata2],
@@ -83,7 +83,7 @@ impl WNNVulkanAllocator {
     }
 }
 
-struct Callbacks {
+struct AllocatorCallbacks {
     create: extern "C" fn(&WNNVulkanBufferRequest, &mut WNNVulkanAllocation, Userdata, Userdata),
     destroy: extern "C" fn(&WNNVulkanAllocation, Userdata, Userdata),
     userdata: [Userdata; 2],
@@ -95,7 +95,7 @@ impl From<VulkanAllocation> for WNNVulkanAllocation {
     }
 }
 
-impl VulkanAllocator for Callbacks {
+impl VulkanAllocator for AllocatorCallbacks {
     fn create_buffer(&self, request: &VulkanBufferRequest<'_>) -> Option<VulkanAllocation> {
         let request = WNNVulkanBufferRequest {
             next_in_chain: Chain::EMPTY,

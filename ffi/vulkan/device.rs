@@ -65,9 +65,9 @@ pub struct WNNVulkanDeviceDescriptor {
     userdata2: Userdata,
 }
 
-struct Callbacks([extern "C" fn(*mut c_void, Userdata, Userdata); 2], Userdata, Userdata);
+struct QueueLockCallbacks([extern "C" fn(*mut c_void, Userdata, Userdata); 2], Userdata, Userdata);
 
-impl QueueLock for Callbacks {
+impl QueueLock for QueueLockCallbacks {
     fn lock(&self, queue: *mut c_void) {
         self.0[0](queue, self.1, self.2);
     }
@@ -93,7 +93,7 @@ impl WNNVulkanDeviceDescriptor {
             shared_families: self.shared_families.get("sharedFamilies")?.to_vec(),
             queue_lock: match (self.lock_queue, self.unlock_queue) {
                 (Some(lock), Some(unlock)) => {
-                    Some(Arc::new(Callbacks([lock, unlock], self.userdata1, self.userdata2)))
+                    Some(Arc::new(QueueLockCallbacks([lock, unlock], self.userdata1, self.userdata2)))
                 }
                 (None, None) => None,
                 _ => return Err(type_error("only one of lockQueue and unlockQueue is NULL")),

@@ -2,7 +2,7 @@
 
 use webnn_core::{HostDevice, ImportOptions, Result};
 
-use super::transport::{Callbacks, WNNWireTransport};
+use super::transport::{TransportCallbacks, WNNWireTransport};
 use crate::abi::{Chain, In, WNNStringView};
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, WNNContext, WNNContextOptions, create_context};
@@ -23,7 +23,7 @@ pub extern "C" fn wnnInstanceCreateWireContext(
     transport: In<WNNWireTransport>,
     options: Option<&WNNContextOptions>,
 ) -> WNNContext {
-    let transport = Callbacks::new(&transport);
+    let transport = TransportCallbacks::new(&transport);
     instance.call(|instance| {
         let device = HostDevice::wire(transport?);
         create_context(options, |settings| instance.core.create_context_on_with(device, &settings))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use webnn_core::{LoanAccess, Result, WireServer, WireServerSettings};
 
-use super::transport::{Callbacks, WNNWireTransport};
+use super::transport::{TransportCallbacks, WNNWireTransport};
 use crate::abi::{Chain, Handle, In, Out, Unchecked, WNNStringView};
 use crate::buffer::WNNBuffer;
 use crate::context::{Child, Named, WNNContext};
@@ -70,7 +70,7 @@ pub extern "C" fn wnnContextCreateWireServer(
     transport: In<WNNWireTransport>,
     options: Option<&WNNWireServerOptions>,
 ) -> WNNWireServer {
-    let transport = Callbacks::new(&transport);
+    let transport = TransportCallbacks::new(&transport);
     context.call(|context| {
         let (transport, settings) = (transport?, options.map(WNNWireServerOptions::convert).transpose()?);
         Ok(Child::new(context, context.create_wire_server(transport, &settings.unwrap_or_default())?))

@@ -53,14 +53,14 @@ pub struct WNNWireTransport {
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-pub struct Callbacks {
+pub struct TransportCallbacks {
     send: extern "C" fn(*const c_void, usize, u64, Userdata, Userdata) -> usize,
     receive: extern "C" fn(*mut c_void, usize, u64, Userdata, Userdata) -> usize,
     userdata: [Userdata; 2],
     _loan: Mutex<Loan>,
 }
 
-impl Callbacks {
+impl TransportCallbacks {
     /// Call it before anything else can fail, so that the release callback runs in any case.
     pub fn new(transport: &In<WNNWireTransport>) -> Result<Self> {
         let transport = transport.get("transport")?;
@@ -83,7 +83,7 @@ fn count(result: usize) -> io::Result<usize> {
     }
 }
 
-impl Transport for Callbacks {
+impl Transport for TransportCallbacks {
     fn send(&self, bytes: &[u8], timeout: Duration) -> io::Result<usize> {
         let [first, second] = self.userdata;
         count((self.send)(bytes.as_ptr().cast(), bytes.len(), timeout.as_nanos() as u64, first, second))

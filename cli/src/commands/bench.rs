@@ -29,7 +29,7 @@ Each run uploads the inputs and reads the outputs back. An input that is not giv
 const ENOUGH: (usize, f64) = (5, 2000.0);
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct BenchArguments {
     /// An .onnx file
     model: PathBuf,
     /// Print one JSON object, with times in milliseconds
@@ -50,13 +50,13 @@ pub struct Arguments {
     building: Building,
 }
 
-impl Arguments {
+impl BenchArguments {
     pub fn files(&self) -> Vec<&Path> {
         self.trace.iter().map(PathBuf::as_path).collect()
     }
 }
 
-pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+pub fn execute(arguments: &BenchArguments, out: &mut impl Write) -> Result<()> {
     let setup = &arguments.setup;
     let (model, load_ms) = timed(|| Ok(Model::from_path(&arguments.model)?))?;
     setup.check_destinations(&arguments.model, &model, &arguments.files(), Some(&arguments.building))?;

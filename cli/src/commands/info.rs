@@ -22,7 +22,7 @@ Examples:
   wnn info resnet18.onnx --graphviz resnet18.dot --wgsl shaders";
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InfoArguments {
     /// An .onnx file. Without one, the adapters are listed
     model: Option<PathBuf>,
     /// Write the compiled graph for Graphviz
@@ -38,13 +38,13 @@ pub struct Arguments {
     setup: Setup,
 }
 
-impl Arguments {
+impl InfoArguments {
     pub fn files(&self) -> Vec<&Path> {
         self.graphviz.iter().chain(&self.primitives).map(PathBuf::as_path).collect()
     }
 }
 
-pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+pub fn execute(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
     match &arguments.model {
         Some(path) => describe_model(path, arguments, out),
         None => list_adapters(&arguments.setup, out),
@@ -116,7 +116,7 @@ fn describe_fast_paths(context: &Context, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+fn describe_model(path: &Path, arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
     let (model, setup) = (Model::from_path(path)?, &arguments.setup);
     setup.check_destinations(path, &model, &arguments.files(), None)?;
     ensure!(!arguments.wgsl.as_deref().is_some_and(files::is_standard), "--wgsl needs a folder");

@@ -20,7 +20,7 @@ Examples:
 In Python, numpy.savez(\"in.npz\", image=array) writes the inputs and numpy.load(\"out.npz\") reads the outputs.";
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct RunArguments {
     /// An .onnx file
     model: PathBuf,
     /// Where to write the outputs: an .npz file, or an .npy file if there is one output. `-` is standard output
@@ -32,8 +32,8 @@ pub struct Arguments {
     building: Building,
 }
 
-pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let Arguments { setup, output, .. } = arguments;
+pub fn execute(arguments: &RunArguments, out: &mut impl Write) -> Result<()> {
+    let RunArguments { setup, output, .. } = arguments;
     let model = Model::from_path(&arguments.model)?;
     if let Some(path) = output {
         files::check_destination(path, model.outputs().len())?;
@@ -60,7 +60,7 @@ pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-impl Arguments {
+impl RunArguments {
     pub fn files(&self) -> Vec<&Path> {
         self.output.iter().map(PathBuf::as_path).collect()
     }

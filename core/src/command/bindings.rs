@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, Given, Graph, Profile, Store, Tensor};
+use crate::resource::{Buffer, DimensionSizes, Graph, Profile, Store, Tensor};
 
 /// What a graph runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,13 +42,13 @@ pub(super) enum Route<B> {
 
 /// A range of a buffer, which `B` identifies.
 #[derive(Clone, Copy)]
-pub(super) struct Span<B> {
+pub(super) struct BufferSpan<B> {
     pub buffer: B,
     pub offset: u64,
     pub size: u64,
 }
 
-impl<'a> Span<&'a Buffer> {
+impl<'a> BufferSpan<&'a Buffer> {
     pub fn of(tensor: &'a Tensor) -> Self {
         Self { buffer: tensor.buffer(), offset: tensor.offset(), size: tensor.padded_byte_length() }
     }
@@ -57,15 +57,15 @@ impl<'a> Span<&'a Buffer> {
 /// One input, output or scratch block of a dispatch.
 #[derive(Clone, Copy)]
 pub(super) struct Slot<B> {
-    pub span: Span<B>,
+    pub span: BufferSpan<B>,
     pub role: Role,
     pub route: Route<B>,
 }
 
 impl<B> Slot<B> {
     pub fn map<'a, C>(&'a self, mut convert: impl FnMut(&'a B) -> C) -> Slot<C> {
-        let Span { ref buffer, offset, size } = self.span;
-        let span = Span { buffer: convert(buffer), offset, size };
+        let BufferSpan { ref buffer, offset, size } = self.span;
+        let span = BufferSpan { buffer: convert(buffer), offset, size };
         let route = match &self.route {
             Route::InPlace => Route::InPlace,
             Route::Staged => Route::Staged,
@@ -84,7 +84,11 @@ impl<'a> Bindings<'a> {
 
     /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. With them
     /// come the sizes of its dimensions.
-    pub(super) fn resolve(&self, store: &Store, graph: &Graph) -> Result<(List<Slot<&'a Buffer>>, Given)> {
+    pub(super) fn resolve(
+        &self,
+        store: &Store,
+        graph: &Graph,
+    ) -> Result<(List<Slot<&'a Buffer>>, DimensionSizes)> {
         graph.check(store)?;
         if let Some(profile) = self.profile.filter(|profile| profile.graph().address() != graph.address()) {
             refuse!(Type, "{} was created for another graph than {}", profile.name(), graph.name());
@@ -96,7 +100,7 @@ impl<'a> Bindings<'a> {
         let alignment = u64::from(store.target().offset_alignment);
         let input_count = graph.inputs().len();
         let slot = |(index, tensor): (usize, &&'a Tensor)| Slot {
-            span: Span::of(tensor),
+            span: BufferSpan::of(tensor),
             role: if index < input_count { Role::Input } else { Role::Output },
             route: if tensor.offset().is_multiple_of(alignment) { Route::InPlace } else { Route::Staged },
         };
@@ -128,7 +132,7 @@ impl<'a> Bindings<'a> {
                 refuse!(Type, "scratch block {index} lies in a constant tensor");
             }
             slots.push(Slot {
-                span: Span { buffer, offset, size },
+                span: BufferSpan { buffer, offset, size },
                 role: Role::Scratch,
                 route: Route::InPlace,
             });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::bindings::{Slot, Span};
+use super::bindings::{BufferSpan, Slot};
 use super::pass::{RecordedCommand, RecordedPass, Run, RunProfile};
 use super::{Bindings, CommandBuffer, Execution};
 use crate::error::refuse;
@@ -229,18 +229,18 @@ impl CommandEncoder {
         }
     }
 
-    fn check_operand<'a>(&self, tensor: &'a Tensor) -> Result<Span<&'a Buffer>> {
+    fn check_operand<'a>(&self, tensor: &'a Tensor) -> Result<BufferSpan<&'a Buffer>> {
         tensor.check(&self.pass.store)?;
         if tensor.is_constant() {
             refuse!(Type, "{} is a constant, which only a builder takes", tensor.name());
         }
-        Ok(Span::of(tensor))
+        Ok(BufferSpan::of(tensor))
     }
 
-    fn hold_span(&mut self, tensor: &Tensor) -> Span<usize> {
+    fn hold_span(&mut self, tensor: &Tensor) -> BufferSpan<usize> {
         hold(&mut self.held, &mut self.pass.tensors, tensor.address(), tensor);
-        let Span { buffer, offset, size } = Span::of(tensor);
-        Span { buffer: self.hold_resource(&buffer.resource), offset, size }
+        let BufferSpan { buffer, offset, size } = BufferSpan::of(tensor);
+        BufferSpan { buffer: self.hold_resource(&buffer.resource), offset, size }
     }
 
     fn hold_resource(&mut self, resource: &Arc<Resource>) -> usize {

@@ -9,10 +9,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 
 use super::Bindings;
-use super::bindings::{Role, Route, Slot, Span};
+use super::bindings::{BufferSpan, Role, Route, Slot};
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, BufferDescriptor, Given, Graph, Named, Profile, Purpose, Store, Tensor};
+use crate::resource::{
+    Buffer, BufferDescriptor, DimensionSizes, Graph, Named, Profile, Purpose, Store, Tensor,
+};
 
 /// Describes a new [`Execution`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +39,7 @@ struct ExecutionInner {
     graph: Graph,
     tensors: Vec<Tensor>,
     slots: Vec<Slot<Buffer>>,
-    sizes: Given,
+    sizes: DimensionSizes,
     profile: Option<Profile>,
     slice_ends: Mutex<Vec<usize>>,
     /// The next step to record.
@@ -70,7 +72,7 @@ impl Execution {
             }
         }
         for &size in &graph.scratch_blocks()[bindings.scratch.len()..] {
-            let span = Span { buffer: allocate(size)?, offset: 0, size };
+            let span = BufferSpan { buffer: allocate(size)?, offset: 0, size };
             slots.push(Slot { span, role: Role::Scratch, route: Route::InPlace });
         }
         Ok(Self(Arc::new(ExecutionInner {
@@ -143,7 +145,7 @@ impl Execution {
         self.0.tensors.iter().try_for_each(|tensor| tensor.check(store))
     }
 
-    pub(super) fn sizes(&self) -> &Given {
+    pub(super) fn sizes(&self) -> &DimensionSizes {
         &self.0.sizes
     }
 

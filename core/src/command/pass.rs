@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Execution;
-use super::bindings::{Slot, Span};
+use super::bindings::{BufferSpan, Slot};
 use crate::Error;
-use crate::resource::{Conversion, Given, Graph, Named, Profile, Resource, Store, Tensor};
+use crate::resource::{Conversion, DimensionSizes, Graph, Named, Profile, Resource, Store, Tensor};
 
 /// Commands name objects by their index in the lists of the [`RecordedPass`].
 pub(super) enum RecordedCommand {
     Run(Run),
-    Copy { source: Span<usize>, destination: Span<usize> },
-    Clear(Span<usize>),
+    Copy { source: BufferSpan<usize>, destination: BufferSpan<usize> },
+    Clear(BufferSpan<usize>),
     Convert { conversion: usize, buffer: usize, texture: usize },
     PushDebugGroup(Arc<str>),
     PopDebugGroup,
@@ -24,7 +24,7 @@ pub(super) struct Run {
     pub graph: usize,
     pub slots: Range<usize>,
     pub steps: Range<usize>,
-    pub sizes: Given,
+    pub sizes: DimensionSizes,
     pub execution: Option<usize>,
     pub profile: Option<RunProfile>,
 }

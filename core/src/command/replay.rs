@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
-use super::bindings::{Role, Route, Span};
+use super::bindings::{BufferSpan, Role, Route};
 use super::pass::{RecordedCommand, RecordedPass, Run, RunProfile};
 use super::{CommandBuffer, Execution};
 use crate::compile::sizing::SIZES_BYTES;
@@ -56,7 +56,7 @@ struct Pinned {
 }
 
 impl Pinned {
-    fn range(&self, span: Span<usize>) -> Range {
+    fn range(&self, span: BufferSpan<usize>) -> Range {
         self.memory[span.buffer].range(span.offset, span.size)
     }
 }

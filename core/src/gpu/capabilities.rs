@@ -196,7 +196,7 @@ pub(crate) struct Capabilities {
     /// Whether the library may make the device report progress, which blocking calls need.
     pub can_wait: bool,
     /// Whether it may also do so from a thread of its own.
-    pub unaided: bool,
+    pub can_wait_in_background: bool,
     /// Whether a submission that has failed counts as done, as on Metal.
     pub hides_failures: bool,
     /// Whether it is in another process, which may end at any time.

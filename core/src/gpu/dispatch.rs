@@ -14,7 +14,7 @@ pub(crate) struct Dispatch {
     pub label: Option<Arc<str>>,
 }
 
-pub(crate) struct Sequence {
+pub(crate) struct DispatchSequence {
     pub(super) all: Vec<Dispatch>,
     /// What a back end has worked out, to encode them faster. A sequence that is used once has no place for it.
     #[cfg_attr(target_vendor = "apple", expect(dead_code))]
@@ -24,17 +24,20 @@ pub(crate) struct Sequence {
 /// A part of a sequence.
 #[derive(Clone)]
 pub(crate) struct Dispatches {
-    pub(super) sequence: Arc<Sequence>,
+    pub(super) sequence: Arc<DispatchSequence>,
     pub(super) range: Range<usize>,
 }
 
 impl Dispatches {
     pub fn once(all: Vec<Dispatch>) -> Self {
-        Self { range: 0..all.len(), sequence: Arc::new(Sequence { all, prepared: None }) }
+        Self { range: 0..all.len(), sequence: Arc::new(DispatchSequence { all, prepared: None }) }
     }
 
     pub fn reusable(all: Vec<Dispatch>) -> Self {
-        Self { range: 0..all.len(), sequence: Arc::new(Sequence { all, prepared: Some(OnceLock::new()) }) }
+        Self {
+            range: 0..all.len(),
+            sequence: Arc::new(DispatchSequence { all, prepared: Some(OnceLock::new()) }),
+        }
     }
 
     pub fn part(&self, range: Range<usize>) -> Self {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
-use super::{Capabilities, Device, Loan, Raw};
+use super::{Capabilities, Device, LoanToken, Raw};
 use crate::error::{contain_panic, refuse};
 use crate::{Error, ErrorKind, Result};
 
@@ -50,16 +50,16 @@ impl Loss {
 }
 
 #[derive(Default)]
-struct Objects {
+struct ObjectTable {
     next_id: u64,
-    live: FxHashMap<u64, (Raw, Option<Loan>)>,
+    live: FxHashMap<u64, (Raw, Option<LoanToken>)>,
     unclaimed: Vec<u64>,
 }
 
 pub(crate) struct Gpu {
     pub capabilities: Capabilities,
     device: RwLock<Option<Box<dyn Device>>>,
-    objects: Mutex<Objects>,
+    objects: Mutex<ObjectTable>,
     has_unclaimed: AtomicBool,
     loss: OnceLock<Loss>,
     /// How often held submissions have been sent.
@@ -126,7 +126,7 @@ impl Gpu {
     /// Creates an object over something of the caller's. `loan` is dropped after the object.
     pub fn borrow(
         self: &Arc<Self>,
-        mut loan: Option<Loan>,
+        mut loan: Option<LoanToken>,
         make: impl FnOnce(&dyn Device) -> Result<Raw>,
     ) -> Result<Object> {
         self.call(|device| {
@@ -213,7 +213,7 @@ impl Gpu {
             if self.loss().is_some() {
                 return Vec::new();
             }
-            let Objects { live, unclaimed, .. } = &mut *objects;
+            let ObjectTable { live, unclaimed, .. } = &mut *objects;
             let released: Vec<_> = unclaimed.drain(..).filter_map(|id| live.remove(&id)).collect();
             drop(objects);
             release(released)
@@ -273,7 +273,7 @@ fn nested<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Drops the back end's objects and returns their loans, whose ends may call the caller.
-fn release(objects: impl IntoIterator<Item = (Raw, Option<Loan>)>) -> Vec<Loan> {
+fn release(objects: impl IntoIterator<Item = (Raw, Option<LoanToken>)>) -> Vec<LoanToken> {
     let drop_raw = |(raw, loan)| {
         let _ = contain_panic(|| drop::<Raw>(raw));
         loan

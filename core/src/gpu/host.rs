@@ -11,7 +11,7 @@ use crate::kernel::{TexelFormat, TextureFormat};
 use crate::{Error, ErrorKind, Result};
 
 /// Something to drop once the library is done with what it borrowed.
-pub(crate) type Loan = Box<dyn Send>;
+pub(crate) type LoanToken = Box<dyn Send>;
 
 /// The choices of a context that its device has to know.
 pub(crate) struct DeviceOptions<'a> {

@@ -27,7 +27,7 @@ pub(crate) use device::{BufferKind, Device, Entry, Op, Pass, Range, Raw, Synchro
 pub(crate) use dispatch::{Dispatch, Dispatches};
 pub(crate) use gate::{Gpu, Object};
 pub use gate::{Loss, LossReason};
-pub(crate) use host::{Borrowed, DeviceOptions, Exported, Identity, Loan};
+pub(crate) use host::{Borrowed, DeviceOptions, Exported, Identity, LoanToken};
 pub use host::{
     HostBuffer, HostDevice, HostEncoder, HostTexture, NativeBuffer, Semaphore, Subresource, TextureInfo,
 };

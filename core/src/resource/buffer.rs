@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Memory, Named, Purpose, Resource, Store, Tensor};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{HostBuffer, Loan};
+use crate::gpu::{HostBuffer, LoanToken};
 use crate::graph::Descriptor;
 
 /// Describes a new [`Buffer`].
@@ -70,7 +70,7 @@ impl Buffer {
         store: &Arc<Store>,
         buffer: &HostBuffer,
         options: &ImportOptions<'_>,
-        loan: Loan,
+        loan: LoanToken,
     ) -> Result<Self> {
         // The library works in whole words, so bytes after the last are out of its reach.
         let (name, size, usage) = (Named("buffer", options.label), buffer.size & !3, buffer.usage);

@@ -30,7 +30,7 @@ pub use memory::MemoryTotals;
 pub(crate) use memory::{Memory, MemoryKey, Named, Purpose, Resource};
 pub use profile::{Profile, StepTime};
 pub(crate) use scratch::Block;
-pub(crate) use sizes::{Given, SizesWriter};
+pub(crate) use sizes::{DimensionSizes, SizesWriter};
 pub use store::FastPathMode;
 pub(crate) use store::Store;
 pub use tensor::{Tensor, TensorOptions};

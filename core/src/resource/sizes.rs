@@ -13,7 +13,7 @@ use crate::error::refuse;
 use crate::graph::{Descriptor, Dimension, Size};
 
 /// The size of each of a graph's dimensions in one dispatch.
-pub(crate) type Given = SmallVec<[u32; 4]>;
+pub(crate) type DimensionSizes = SmallVec<[u32; 4]>;
 
 /// Writes bytes to newly allocated memory, before the next work on its queue.
 pub(crate) type SizesWriter<'a> = &'a dyn Fn(&Arc<Memory>, &[u8]) -> Result<()>;
@@ -53,7 +53,7 @@ impl Graph {
             Some(&(_, size)) => Ok(size),
             None => refuse!(Type, "the dimension '{name}' of {} has no size", self.name()),
         };
-        let given = self.dimensions().iter().map(size).collect::<Result<Given>>()?;
+        let given = self.dimensions().iter().map(size).collect::<Result<DimensionSizes>>()?;
         self.sizing().check(&given)?;
         let descriptor = |(index, port): (usize, &NamedDescriptor)| {
             Descriptor::new(
@@ -70,10 +70,10 @@ impl Graph {
 
     /// Checks `tensors`, which are the inputs followed by the outputs, and returns the size of each dimension
     /// that they imply.
-    pub(crate) fn measure(&self, tensors: &[&Tensor]) -> Result<Given> {
+    pub(crate) fn measure(&self, tensors: &[&Tensor]) -> Result<DimensionSizes> {
         let (sizing, input_count) = (self.sizing(), self.inputs().len());
         let ports = || self.inputs().iter().chain(self.outputs()).zip(&sizing.ports).zip(tensors).enumerate();
-        let (mut given, mut sources): (Given, SmallVec<[&str; 4]>) =
+        let (mut given, mut sources): (DimensionSizes, SmallVec<[&str; 4]>) =
             (smallvec![0; sizing.dimensions.len()], smallvec![""; sizing.dimensions.len()]);
         for (index, ((NamedDescriptor { name, descriptor: most }, sizes), tensor)) in ports() {
             if index == input_count {

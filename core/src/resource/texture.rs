@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{ImportOptions, Memory, Named, Resource, Store};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{HostTexture, Loan, TextureInfo};
+use crate::gpu::{HostTexture, LoanToken, TextureInfo};
 use crate::kernel::TexelFormat;
 
 /// One mip level of one layer of a texture of the caller's, which conversions read or write.
@@ -24,7 +24,7 @@ impl Texture {
         store: &Arc<Store>,
         texture: &HostTexture,
         options: &ImportOptions<'_>,
-        loan: Loan,
+        loan: LoanToken,
     ) -> Result<Self> {
         let (name, info) = (Named("texture", options.label), texture.info);
         store.check_queue(options.queue)?;

@@ -102,16 +102,16 @@ impl ContextOptions {
 
 /// `MLContext`. It is destroyed when no clone, queue or pending future of it is left.
 #[derive(Clone)]
-pub struct Context(Arc<Inner>);
+pub struct Context(Arc<ContextInner>);
 
-struct Inner {
+struct ContextInner {
     label: String,
     timeline: Arc<Timeline>,
     readbacks: Arc<Readbacks>,
     error_scopes: ErrorScopes,
 }
 
-impl Drop for Inner {
+impl Drop for ContextInner {
     fn drop(&mut self) {
         self.timeline.destroy();
     }
@@ -161,7 +161,7 @@ impl Context {
         let timeline = Timeline::new(store, hub.clone(), options.max_in_flight)?;
         hub.register(&timeline);
         let label = options.label.clone();
-        Ok(Self(Arc::new(Inner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
+        Ok(Self(Arc::new(ContextInner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
     }
 
     pub fn label(&self) -> &str {

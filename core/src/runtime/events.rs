@@ -44,7 +44,7 @@ enum Event {
 /// Each instance counts in a range of its own, so that it can tell the futures of another.
 const IDS_PER_INSTANCE: u64 = 1 << 44;
 
-struct Table {
+struct EventTable {
     first_id: u64,
     next_id: u64,
     events: BTreeMap<u64, Event>,
@@ -52,7 +52,7 @@ struct Table {
     closed: bool,
 }
 
-impl Default for Table {
+impl Default for EventTable {
     fn default() -> Self {
         static NEXT_RANGE: AtomicU64 = AtomicU64::new(1);
         let first_id = NEXT_RANGE.fetch_add(IDS_PER_INSTANCE, Ordering::Relaxed);
@@ -62,7 +62,7 @@ impl Default for Table {
 
 #[derive(Default)]
 pub(crate) struct Events {
-    table: Mutex<Table>,
+    table: Mutex<EventTable>,
     changed: Condvar,
 }
 
@@ -187,7 +187,7 @@ impl Events {
     }
 
     pub fn check(&self, futures: &[Future]) -> Result<()> {
-        let Table { first_id, next_id, .. } = *self.table.lock();
+        let EventTable { first_id, next_id, .. } = *self.table.lock();
         if let Some(Future(id)) = futures.iter().find(|future| !(first_id..next_id).contains(&future.0)) {
             refuse!(Type, "{id} is not a future of this instance");
         }

@@ -103,9 +103,9 @@ impl Hub {
 /// Dropping the last clone cancels the pending futures and joins the library's threads. Contexts that
 /// remain go on working through their blocking calls.
 #[derive(Clone)]
-pub struct Instance(Arc<Inner>);
+pub struct Instance(Arc<InstanceInner>);
 
-struct Inner {
+struct InstanceInner {
     hub: Arc<Hub>,
     /// Found on demand, so that an instance for the caller's devices loads no driver.
     adapters: OnceLock<Adapters>,
@@ -126,7 +126,7 @@ impl Instance {
             timelines: Mutex::default(),
             jobs: Mutex::default(),
         };
-        Self(Arc::new(Inner { hub: Arc::new(hub), adapters: OnceLock::new() }))
+        Self(Arc::new(InstanceInner { hub: Arc::new(hub), adapters: OnceLock::new() }))
     }
 
     pub fn adapters(&self) -> Vec<Adapter> {
@@ -233,7 +233,7 @@ impl Default for Instance {
     }
 }
 
-impl Drop for Inner {
+impl Drop for InstanceInner {
     fn drop(&mut self) {
         self.hub.events.close();
         self.hub.timelines().iter().for_each(|timeline| timeline.stop_progress());

@@ -45,7 +45,8 @@ pub(super) struct Progress {
 
 impl Timeline {
     pub(super) fn demand_progress(self: &Arc<Self>, demand: Demand) {
-        let may_start = self.store.gpu.capabilities.unaided && matches!(self.hub.threading, Threading::Own);
+        let may_start = self.store.gpu.capabilities.can_wait_in_background
+            && matches!(self.hub.threading, Threading::Own);
         if demand == Demand::None || !may_start {
             return;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::ownership::Order;
-use super::timeline::{Point, State};
+use super::timeline::{Point, TimelineState};
 use super::{CallbackMode, Context, Future};
 use crate::Result;
 use crate::command::{CommandBuffer, Replay};
@@ -90,7 +90,7 @@ impl Queue {
         let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
         let mut replay =
             self.context.settled(Replay::new(store, self.index, submit.command_buffers, upload))?;
-        let work = |state: &mut State, queue| {
+        let work = |state: &mut TimelineState, queue| {
             let points = order.waits.iter().map(|&(other, value)| timeline.fences.point(store, other, value));
             let points = points.collect::<Result<Vec<_>>>()?;
             state.ownership.read().check(&order)?;
@@ -214,7 +214,7 @@ impl Queue {
         &self,
         mode: CallbackMode,
         callback: impl FnOnce(Result<()>) + Send + 'static,
-        find: impl FnOnce(&mut State) -> Result<Option<Point>>,
+        find: impl FnOnce(&mut TimelineState) -> Result<Option<Point>>,
     ) -> Future {
         self.context.start(mode, callback, |promise| {
             self.context.timeline().lock(|state| {

@@ -24,7 +24,7 @@ impl Queue {
         let (store, timeline) = (self.context.store(), self.context.timeline());
         let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
         let mut replay = self.context.settled(Replay::new(store, self.index, command_buffers, upload))?;
-        let frame = match encoder.is_native() {
+        let recording = match encoder.is_native() {
             true => self.context.settled(self.encode(encoder, &mut replay)),
             false => timeline.lock(|state| {
                 state.retire()?;
@@ -32,10 +32,10 @@ impl Queue {
                 self.encode(encoder, &mut replay)
             }),
         }?;
-        Ok(Ticket { queue: self.clone(), frame: Some(frame) })
+        Ok(Ticket { queue: self.clone(), recording: Some(recording) })
     }
 
-    fn encode(&self, encoder: &HostEncoder, replay: &mut Replay<'_>) -> Result<Frame> {
+    fn encode(&self, encoder: &HostEncoder, replay: &mut Replay<'_>) -> Result<Recording> {
         let order = Order { queue: self.index, ..Order::default() };
         self.context.timeline().ownership.read().check_uses(&order, replay.resources())?;
         replay.check()?;
@@ -61,7 +61,7 @@ impl Queue {
         pins.ops.push(std::mem::take(&mut replay.ops));
         let is_native = encoder.is_native();
         self.context.timeline().recordings.open.fetch_add(is_native.into(), Relaxed);
-        Ok(Frame { is_native, pins, resources, executions: replay.executions().cloned().collect() })
+        Ok(Recording { is_native, pins, resources, executions: replay.executions().cloned().collect() })
     }
 }
 
@@ -110,7 +110,7 @@ impl Context {
     }
 }
 
-struct Frame {
+struct Recording {
     is_native: bool,
     pins: Pins,
     resources: SmallVec<[Arc<Resource>; 4]>,
@@ -122,7 +122,7 @@ struct Frame {
 #[must_use]
 pub struct Ticket {
     queue: Queue,
-    frame: Option<Frame>,
+    recording: Option<Recording>,
 }
 
 impl Ticket {
@@ -144,23 +144,23 @@ impl Ticket {
         Ok(())
     }
 
-    fn take(&mut self) -> Option<Frame> {
-        let frame = self.frame.take()?;
-        for resource in &frame.resources {
+    fn take(&mut self) -> Option<Recording> {
+        let recording = self.recording.take()?;
+        for resource in &recording.resources {
             resource.tickets.fetch_sub(1, Relaxed);
         }
-        self.queue.context.timeline().recordings.open.fetch_sub(frame.is_native.into(), Relaxed);
-        Some(frame)
+        self.queue.context.timeline().recordings.open.fetch_sub(recording.is_native.into(), Relaxed);
+        Some(recording)
     }
 
     fn let_go(&mut self, each_execution: impl FnMut(&Execution)) {
-        let Some(frame) = self.take() else { return };
-        frame.executions.iter().for_each(each_execution);
-        self.queue.context.store().gpu.postpone_releases(|| drop(frame));
+        let Some(recording) = self.take() else { return };
+        recording.executions.iter().for_each(each_execution);
+        self.queue.context.store().gpu.postpone_releases(|| drop(recording));
     }
 
     fn follow(&mut self) -> Result<()> {
-        let Some(Frame { pins, .. }) = self.take() else { return Ok(()) };
+        let Some(Recording { pins, .. }) = self.take() else { return Ok(()) };
         let timeline = self.queue.context.timeline();
         timeline.recordings.flush.fetch_max(timeline.store.gpu.next_flush(), Relaxed);
         timeline.lock(|state| {

@@ -42,7 +42,7 @@ pub(crate) struct Point {
     pub serial: u64,
 }
 
-struct Submission {
+struct InFlightSubmission {
     serial: u64,
     queue: usize,
     /// The flush that sends it.
@@ -53,17 +53,17 @@ struct Submission {
 }
 
 #[derive(Default)]
-struct Lane {
-    in_flight: VecDeque<Submission>,
+struct LaneWork {
+    in_flight: VecDeque<InFlightSubmission>,
     /// The destinations of the writes that the next submission will carry.
     staged: Vec<Arc<Memory>>,
     staged_bytes: usize,
 }
 
-pub(crate) struct State {
+pub(crate) struct TimelineState {
     store: Arc<Store>,
     pub(super) ownership: Arc<RwLock<Ownership>>,
-    lanes: Vec<Lane>,
+    lanes: Vec<LaneWork>,
     fences: Arc<Fences>,
     receipts: Option<Receipts>,
     /// The number of submissions in flight on each queue.
@@ -86,7 +86,7 @@ pub(crate) struct Timeline {
     pub(super) recordings: Recordings,
     max_in_flight: usize,
     /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
-    state: ReentrantMutex<RefCell<State>>,
+    state: ReentrantMutex<RefCell<TimelineState>>,
     pub(super) progress: Progress,
 }
 
@@ -96,10 +96,10 @@ impl Timeline {
             store.gpu.capabilities.hides_failures.then(|| Receipts::new(&store.gpu)).transpose()?;
         let fences = Arc::new(Fences::new(store.queue_count));
         let ownership = Arc::new(RwLock::new(Ownership::new(store.queue_count)));
-        let state = State {
+        let state = TimelineState {
             store: store.clone(),
             ownership: ownership.clone(),
-            lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
+            lanes: std::iter::repeat_with(LaneWork::default).take(store.gpu.capabilities.lanes).collect(),
             fences: fences.clone(),
             receipts,
             loads: vec![0; store.queue_count],
@@ -123,19 +123,19 @@ impl Timeline {
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
-    pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+    pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut TimelineState) -> Result<T>) -> Result<T> {
         self.locked(self.state.lock(), work)
     }
 
     /// Like [`Self::lock`], but gives up if another thread has the lock.
-    fn try_lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Option<T> {
+    fn try_lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut TimelineState) -> Result<T>) -> Option<T> {
         self.locked(self.state.try_lock()?, work).ok()
     }
 
     fn locked<T>(
         self: &Arc<Self>,
-        guard: ReentrantMutexGuard<'_, RefCell<State>>,
-        work: impl FnOnce(&mut State) -> Result<T>,
+        guard: ReentrantMutexGuard<'_, RefCell<TimelineState>>,
+        work: impl FnOnce(&mut TimelineState) -> Result<T>,
     ) -> Result<T> {
         let gpu = &self.store.gpu;
         let (result, due, demand, lost) = gpu.postpone_releases(|| {
@@ -167,10 +167,10 @@ impl Timeline {
     pub fn lock_with_room<T>(
         self: &Arc<Self>,
         when_full: Option<WhenFull>,
-        queue: impl Fn(&State) -> Result<usize>,
-        mut work: impl FnMut(&mut State, usize) -> Result<T>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
+        mut work: impl FnMut(&mut TimelineState, usize) -> Result<T>,
     ) -> Result<T> {
-        enum Attempt<T> {
+        enum Admission<T> {
             Done(T),
             /// With the submission that will make room.
             Full(Point),
@@ -183,11 +183,11 @@ impl Timeline {
                 let full = state.loads[queue] >= self.max_in_flight;
                 // A wait for what is held might be one for a flush that this very thread is to make.
                 let may_block = when_full != Some(WhenFull::Refuse);
-                let makes_room = |one: &Submission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
+                let makes_room = |one: &InFlightSubmission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
                 match (state.first(makes_room).filter(|_| full), when_full) {
-                    (Some(oldest), _) if may_block && gpu.capabilities.can_wait => Ok(Attempt::Full(oldest)),
+                    (Some(oldest), _) if may_block && gpu.capabilities.can_wait => Ok(Admission::Full(oldest)),
                     // Writes, reads and builds have no way to be retried, so they may pass the limit.
-                    (None, _) | (_, None) => work(state, queue).map(Attempt::Done),
+                    (None, _) | (_, None) => work(state, queue).map(Admission::Done),
                     (Some(_), Some(_)) => refuse!(
                         Busy,
                         "queue {queue} has {} submissions in flight, which is its limit: submit again once one is done",
@@ -196,8 +196,8 @@ impl Timeline {
                 }
             })?;
             match attempt {
-                Attempt::Done(value) => return Ok(value),
-                Attempt::Full(oldest) => self.wait(oldest, Duration::MAX)?,
+                Admission::Done(value) => return Ok(value),
+                Admission::Full(oldest) => self.wait(oldest, Duration::MAX)?,
             };
         }
     }
@@ -206,9 +206,9 @@ impl Timeline {
     /// has been given none, it returns `None`. It then runs again with what `allocate` makes for its lane.
     pub fn lock_for_transfer<T>(
         self: &Arc<Self>,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         allocate: impl Fn(usize) -> Result<Object>,
-        mut work: impl FnMut(&mut State, usize, Option<&Object>) -> Result<Option<T>>,
+        mut work: impl FnMut(&mut TimelineState, usize, Option<&Object>) -> Result<Option<T>>,
     ) -> Result<T> {
         let mut allocated: Option<(usize, Object)> = None;
         loop {
@@ -229,7 +229,7 @@ impl Timeline {
     /// submitted.
     pub fn write(
         self: &Arc<Self>,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         memory: &Arc<Memory>,
         offset: u64,
         data: &[u8],
@@ -258,19 +258,19 @@ impl Timeline {
     /// Retires what is done, and lets everyone know if the context is lost.
     pub fn poll(self: &Arc<Self>) {
         // A failure loses the context, which `lock` announces.
-        let _ = self.lock(State::retire);
+        let _ = self.lock(TimelineState::retire);
     }
 
     /// Like [`Self::poll`], for a query. If another thread has the lock, the retiring is left to a later call.
     pub fn try_poll(self: &Arc<Self>) {
-        self.try_lock(State::retire);
+        self.try_lock(TimelineState::retire);
     }
 
     /// Gives a host that allows it the chance to report progress.
     pub fn pump(self: &Arc<Self>) {
         let capabilities = &self.store.gpu.capabilities;
         if capabilities.can_wait
-            && !capabilities.unaided
+            && !capabilities.can_wait_in_background
             && let Some(Some(point)) = self.try_lock(|state| Ok(state.first(|_| true)))
         {
             let _ = self.store.gpu.wait(point.lane, point.serial, Duration::ZERO);
@@ -313,13 +313,13 @@ impl Timeline {
         }
         self.store.gpu.close();
         let _ = self.lock(|state| {
-            state.lanes.fill_with(Lane::default);
+            state.lanes.fill_with(LaneWork::default);
             Ok(())
         });
     }
 }
 
-impl State {
+impl TimelineState {
     /// Makes one submission on `queue`, which carries the staged writes of its lane too.
     pub fn submit(
         &mut self,
@@ -346,7 +346,7 @@ impl State {
         }
         pins.ops.push(ops);
         lane.staged_bytes = 0;
-        lane.in_flight.push_back(Submission {
+        lane.in_flight.push_back(InFlightSubmission {
             serial,
             queue,
             flush,
@@ -467,8 +467,8 @@ impl State {
         Ok(())
     }
 
-    fn first(&self, wanted: impl Fn(&Submission) -> bool) -> Option<Point> {
-        self.lanes.iter().enumerate().find_map(|(lane, Lane { in_flight, .. })| {
+    fn first(&self, wanted: impl Fn(&InFlightSubmission) -> bool) -> Option<Point> {
+        self.lanes.iter().enumerate().find_map(|(lane, LaneWork { in_flight, .. })| {
             in_flight
                 .iter()
                 .find(|submission| wanted(submission))

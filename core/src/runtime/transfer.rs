@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::timeline::{Point, State};
+use super::timeline::{Point, TimelineState};
 use super::{CallbackMode, Context, Future};
 use crate::command::Pins;
 use crate::error::refuse;
@@ -184,11 +184,11 @@ impl Context {
 
     pub(super) fn read(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
         let (store, timeline, size) = (self.store(), self.timeline(), data.len() as u64);
-        let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
+        let owner = |state: &TimelineState| state.ownership.read().owner(&buffer.resource);
         store.gpu.check_can_wait()?;
         // Waiting and then reading in place saves a submission and a copy, unless more work comes first.
         if store.gpu.capabilities.mapped_memory
-            && let Some(last) = timeline.lock_with_room(None, owner, State::flush)?
+            && let Some(last) = timeline.lock_with_room(None, owner, TimelineState::flush)?
         {
             self.settled(store.gpu.wait(last.lane, last.serial, Duration::MAX))?;
         }
@@ -227,7 +227,7 @@ impl Context {
         };
         self.start(mode, callback, |promise| {
             let (buffer, offset, size) = range?;
-            let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
+            let owner = |state: &TimelineState| state.ownership.read().owner(&buffer.resource);
             let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
             self.timeline().lock_for_transfer(owner, allocate, |state, queue, readback| {
                 let download = match readback {
@@ -246,7 +246,7 @@ impl Context {
     /// Submits the copy of a range that is not empty, on the queue that `queue` picks.
     pub(super) fn start_download(
         &self,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         buffer: &Buffer,
         offset: u64,
         size: u64,
@@ -265,7 +265,7 @@ impl Context {
 
     fn download(
         &self,
-        state: &mut State,
+        state: &mut TimelineState,
         queue: usize,
         buffer: &Buffer,
         offset: u64,

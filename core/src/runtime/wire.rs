@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::ownership::Order;
-use super::timeline::{Point, State};
+use super::timeline::{Point, TimelineState};
 use super::transfer::Download;
 use super::{Context, Queue};
 use crate::Result;
@@ -52,7 +52,7 @@ fn labelled<'a>(options: &ImportOptions<'a>, name: &'a str) -> ImportOptions<'a>
 
 /// The server has checked all ranges and accesses. What is left is whether the queue owns the host's resources.
 impl Queue {
-    fn owning(&self, state: &State, resources: &[Arc<Resource>]) -> Result<usize> {
+    fn owning(&self, state: &TimelineState, resources: &[Arc<Resource>]) -> Result<usize> {
         let order = Order { queue: self.index, ..Order::default() };
         state.ownership.read().check_uses(&order, resources.iter()).map(|()| self.index)
     }
@@ -63,7 +63,7 @@ impl Queue {
         mut memory: Vec<Arc<Memory>>,
         lent: &[Arc<Resource>],
     ) -> Result<Point> {
-        let submit = |state: &mut State, queue| {
+        let submit = |state: &mut TimelineState, queue| {
             let (ops, pins) = (std::mem::take(&mut ops), || Pins::of(std::mem::take(&mut memory)));
             state.submit(queue, ops, &Synchronization::default(), None, pins)
         };
@@ -71,12 +71,12 @@ impl Queue {
     }
 
     pub(crate) fn write_for_client(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        let owner = |state: &State| self.owning(state, std::slice::from_ref(&buffer.resource));
+        let owner = |state: &TimelineState| self.owning(state, std::slice::from_ref(&buffer.resource));
         self.context.timeline().write(owner, &buffer.resource.pin()?, offset, data).map(drop)
     }
 
     pub(crate) fn download_for_client(&self, buffer: &Buffer, offset: u64, size: u64) -> Result<Download> {
-        let owner = |state: &State| self.owning(state, std::slice::from_ref(&buffer.resource));
+        let owner = |state: &TimelineState| self.owning(state, std::slice::from_ref(&buffer.resource));
         self.context.start_download(owner, buffer, offset, size)
     }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::loans::Loan;
-use super::objects::{Held, Objects, Pipeline};
-use super::shader::Slot;
+use super::objects::{ClientObject, ClientObjects, ClientPipeline};
+use super::shader::BindingUse;
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::wire::Charge;
-use crate::gpu::wire::protocol::{Binding, Id, Span};
+use crate::gpu::wire::protocol::{Id, Span, WireBinding};
 use crate::gpu::{AdapterKind, Entry, Object, reserve_mapping};
 use crate::kernel::Access;
 use crate::resource::{Memory, MemoryKey, Store};
@@ -17,12 +17,12 @@ use crate::resource::{Memory, MemoryKey, Store};
 const MAX_UNIFORM_BYTES: u64 = 16 << 10;
 
 /// Its fields are dropped in this order, so the device has let go of a loan before the host is told.
-pub(super) struct BindGroup {
+pub(super) struct ClientBindGroup {
     pub object: Object,
-    pub pipeline: Arc<Pipeline>,
+    pub pipeline: Arc<ClientPipeline>,
     pub memory: Vec<Arc<Memory>>,
     pub loans: Vec<Arc<Loan>>,
-    _named: Vec<Held>,
+    _named: Vec<ClientObject>,
     _charge: Charge,
 }
 
@@ -42,12 +42,12 @@ impl Bound {
     }
 }
 
-impl BindGroup {
+impl ClientBindGroup {
     pub fn new(
         store: &Store,
-        objects: &Objects,
+        objects: &ClientObjects,
         pipeline: Id,
-        bindings: &[Binding],
+        bindings: &[WireBinding],
         charge: Charge,
     ) -> Result<Self> {
         let pipeline = objects.pipeline(pipeline)?.clone();
@@ -61,7 +61,7 @@ impl BindGroup {
         for (index, (&binding, slot)) in bindings.iter().zip(slots).enumerate() {
             let is_written = slot.is_written;
             match (binding, slot.access) {
-                (Binding::Texture { texture, plane }, Access::Texture) => {
+                (WireBinding::Texture { texture, plane }, Access::Texture) => {
                     let texture = objects.texture(texture)?;
                     let pinned = texture.resource(plane, is_written)?.pin()?;
                     let format = texture.terms.format.and_then(|format| format.0.planes().nth(plane.into()));
@@ -76,9 +76,9 @@ impl BindGroup {
                     });
                     memory.push(pinned);
                     loans.push(texture.loan.clone());
-                    named.push(Held::Texture(texture.clone()));
+                    named.push(ClientObject::Texture(texture.clone()));
                 }
-                (Binding::Buffer(span), Access::Read | Access::ReadWrite | Access::Uniform) => {
+                (WireBinding::Buffer(span), Access::Read | Access::ReadWrite | Access::Uniform) => {
                     let extent = objects.buffer(span.buffer)?;
                     let start = extent.locate(span.offset, span.size, is_written)?;
                     check_size(store, index, slot, span)?;
@@ -97,7 +97,7 @@ impl BindGroup {
                     entries.push(Entry::Buffer { range: pinned.range(start, span.size), is_written });
                     memory.push(pinned);
                     loans.extend(extent.loan.clone());
-                    named.push(Held::Buffer(extent.clone()));
+                    named.push(ClientObject::Buffer(extent.clone()));
                 }
                 _ => refuse!(Type, "binding {index} is not of the kind that its shader declares"),
             }
@@ -111,7 +111,7 @@ impl BindGroup {
     }
 }
 
-fn check_size(store: &Store, index: usize, slot: &Slot, Span { offset, size, .. }: Span) -> Result<()> {
+fn check_size(store: &Store, index: usize, slot: &BindingUse, Span { offset, size, .. }: Span) -> Result<()> {
     let target = store.target();
     let most = if slot.access == Access::Uniform { MAX_UNIFORM_BYTES } else { target.max_binding_bytes };
     // A shader's bounds checks clamp an index to the last element, so there has to be one.

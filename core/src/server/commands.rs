@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Shared;
+use super::ServerShared;
 use super::loans::Loan;
-use super::objects::{Held, Objects, check_span};
+use super::objects::{ClientObject, ClientObjects, check_span};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::wire::Parts;
@@ -22,18 +22,18 @@ const ROW_ALIGNMENT: u32 = 256;
 
 /// Commands that any back end can encode as they are.
 #[derive(Default)]
-pub(super) struct Submission {
+pub(super) struct CheckedSubmission {
     pub ops: Vec<Op>,
     pub memory: Vec<Arc<Memory>>,
     /// The host's resources among them, which the queue must own.
     pub lent: Vec<Arc<Resource>>,
-    pub held: Vec<Held>,
+    pub held: Vec<ClientObject>,
     pub weight: usize,
 }
 
-impl Submission {
+impl CheckedSubmission {
     /// Of the commands in part `number`. A refusal may leave queries marked as written, so it has to end the client.
-    pub fn check(shared: &Shared, objects: &Objects, parts: &Parts, number: u64) -> Result<Self> {
+    pub fn check(shared: &ServerShared, objects: &ClientObjects, parts: &Parts, number: u64) -> Result<Self> {
         let (store, queue) = (shared.queue.context().store(), shared.queue.index());
         let mut checker = Checker {
             store,
@@ -59,9 +59,9 @@ impl Submission {
 struct Checker<'a> {
     store: &'a Arc<Store>,
     queue: usize,
-    objects: &'a Objects,
+    objects: &'a ClientObjects,
     parts: &'a Parts,
-    submission: Submission,
+    submission: CheckedSubmission,
     /// The bind groups that the submission holds already. Each may have hundreds of bindings.
     held_groups: BTreeSet<Id>,
     /// Of the parts so far. One part can be named many times.
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
             if self.held_groups.insert(bind_group) {
                 group.loans.iter().try_for_each(|loan| self.use_loan(loan))?;
                 self.submission.memory.extend_from_slice(&group.memory);
-                self.submission.held.push(Held::BindGroup(group.clone()));
+                self.submission.held.push(ClientObject::BindGroup(group.clone()));
             }
             if self.store.gpu.capabilities.empty_dispatches || !workgroups.contains(&0) {
                 let (pipeline, bind_group) = (group.pipeline.compiled.object.clone(), group.object.clone());
@@ -180,7 +180,7 @@ impl<'a> Checker<'a> {
         let extent = self.objects.buffer(span.buffer)?;
         let start = extent.locate_copy(span.offset, span.size, is_written)?;
         extent.loan.iter().try_for_each(|loan| self.use_loan(loan))?;
-        self.submission.held.push(Held::Buffer(extent.clone()));
+        self.submission.held.push(ClientObject::Buffer(extent.clone()));
         Ok(self.pin(extent.buffer.resource.pin()?, start, span.size))
     }
 
@@ -194,7 +194,7 @@ impl<'a> Checker<'a> {
         let Range { buffer: destination, offset, size } = self.range(to, true)?;
         if let Ok(timestamps) = self.objects.timestamp_buffer(from.buffer) {
             timestamps.check_written(from.offset, size)?;
-            self.submission.held.push(Held::TimestampBuffer(timestamps.clone()));
+            self.submission.held.push(ClientObject::TimestampBuffer(timestamps.clone()));
             let source = Range { buffer: timestamps.object.clone(), offset: from.offset, size };
             return Ok(Op::Copy { source, destination, offset });
         }
@@ -241,7 +241,7 @@ impl<'a> Checker<'a> {
             refuse!(Type, "rows of {row_bytes} bytes are unaligned, or too short for {} texels", size[0]);
         }
         self.use_loan(&texture.loan)?;
-        self.submission.held.push(Held::Texture(texture.clone()));
+        self.submission.held.push(ClientObject::Texture(texture.clone()));
         Ok(self.pin(memory, 0, 0).buffer)
     }
 
@@ -251,7 +251,7 @@ impl<'a> Checker<'a> {
             Some(pair) => *pair = [true; 2],
             None => refuse!(Type, "the query set has no two queries from {first}"),
         }
-        self.submission.held.push(Held::QuerySet(set.clone()));
+        self.submission.held.push(ClientObject::QuerySet(set.clone()));
         Ok((set.object.clone(), first))
     }
 
@@ -265,7 +265,9 @@ impl<'a> Checker<'a> {
         let size = u64::from(count) * QUERY_BYTES;
         check_span(0, size, buffer.size)?;
         buffer.written.fetch_max(size, Relaxed);
-        self.submission.held.extend([Held::QuerySet(set.clone()), Held::TimestampBuffer(buffer.clone())]);
+        self.submission
+            .held
+            .extend([ClientObject::QuerySet(set.clone()), ClientObject::TimestampBuffer(buffer.clone())]);
         Ok(Op::ResolveTimestamps {
             query_set: set.object.clone(),
             first,

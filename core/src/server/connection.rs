@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Shared;
-use super::commands::Submission;
-use super::objects::Objects;
+use super::ServerShared;
+use super::commands::CheckedSubmission;
+use super::objects::ClientObjects;
 use super::shader::Compilations;
 use super::work::Work;
 use crate::error::refuse;
 use crate::gpu::wire::protocol::{
-    Format, Id, MAX_WEIGHT, NewObject, Reply, Request, VERSION, Welcome, shortened,
+    Format, Id, MAX_WEIGHT, NewObject, Request, Response, VERSION, Welcome, shortened,
 };
 use crate::gpu::wire::{Inbox, Outbox, Parts, Transport};
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ const BUSY_SLICE: Duration = Duration::from_micros(500);
 /// Of a message that quotes the client's text.
 const MAX_CAUSE_BYTES: usize = 2048;
 
-pub(super) enum Step {
+pub(super) enum StepOutcome {
     /// Something was done, and more may be waiting.
     Busy,
     Idle,
@@ -39,26 +39,26 @@ enum Phase {
 pub(super) struct Connection {
     transport: Box<dyn Transport>,
     inbox: Inbox,
-    client: Client,
+    client: ClientState,
 }
 
 /// What requests act on.
-struct Client {
-    shared: Arc<Shared>,
+struct ClientState {
+    shared: Arc<ServerShared>,
     phase: Phase,
     outbox: Outbox,
-    objects: Objects,
+    objects: ClientObjects,
     parts: Parts,
     compilations: Compilations,
     work: Work,
 }
 
 impl Connection {
-    pub fn new(shared: Arc<Shared>, transport: Box<dyn Transport>) -> Self {
-        let client = Client {
+    pub fn new(shared: Arc<ServerShared>, transport: Box<dyn Transport>) -> Self {
+        let client = ClientState {
             phase: Phase::BeforeHello,
             outbox: Outbox::default(),
-            objects: Objects::new(shared.clone()),
+            objects: ClientObjects::new(shared.clone()),
             parts: Parts::default(),
             compilations: Compilations::default(),
             work: Work::new(shared.clone()),
@@ -69,28 +69,28 @@ impl Connection {
 
     /// Does the next thing that can be done, or else waits for at most `timeout`. Nothing is read while a reply is
     /// unsent, so a client that does not listen stalls only itself.
-    pub fn step(&mut self, timeout: Duration) -> Result<Step> {
+    pub fn step(&mut self, timeout: Duration) -> Result<StepOutcome> {
         let Self { transport, inbox, client } = self;
-        let outcome = |has_progressed| if has_progressed { Step::Busy } else { Step::Idle };
+        let outcome = |has_progressed| if has_progressed { StepOutcome::Busy } else { StepOutcome::Idle };
         client.shared.queue.context().store().gpu.check()?;
         if client.outbox.unsent_bytes() > 0 {
             return client.outbox.send(&**transport, timeout).map(outcome);
         }
         if client.phase == Phase::Left {
-            return Ok(Step::Left);
+            return Ok(StepOutcome::Left);
         }
         if client.report_progress()? {
-            return Ok(Step::Busy);
+            return Ok(StepOutcome::Busy);
         }
         let has_room =
             client.phase != Phase::Leaving && client.work.has_room() && client.compilations.has_room();
         if has_room {
             if let Some(request) = inbox.take()? {
-                return client.handle(request).map(|()| Step::Busy);
+                return client.handle(request).map(|()| StepOutcome::Busy);
             }
             let is_idle = client.work.is_idle() && client.compilations.is_idle();
             if inbox.fill(&**transport, if is_idle { timeout } else { Duration::ZERO })? {
-                return Ok(Step::Busy);
+                return Ok(StepOutcome::Busy);
             }
         }
         let timeout = timeout.min(BUSY_SLICE);
@@ -99,35 +99,35 @@ impl Connection {
         } else if !client.compilations.is_idle() {
             client.compilations.wait(timeout);
         }
-        Ok(Step::Idle)
+        Ok(StepOutcome::Idle)
     }
 
     #[cfg(test)]
-    pub fn objects(&self) -> &Objects {
+    pub fn objects(&self) -> &ClientObjects {
         &self.client.objects
     }
 
     /// Tells the client `cause`, if that takes no wait.
     pub fn close(&mut self, cause: Option<&Error>) {
-        let Client { outbox, work, .. } = &mut self.client;
+        let ClientState { outbox, work, .. } = &mut self.client;
         if let Some(cause) = cause {
-            outbox.push(&Reply::End(shortened(cause.message(), MAX_CAUSE_BYTES).to_owned()));
+            outbox.push(&Response::End(shortened(cause.message(), MAX_CAUSE_BYTES).to_owned()));
             while outbox.send(&*self.transport, Duration::ZERO) == Ok(true) {}
         }
         work.abandon();
     }
 }
 
-impl Client {
+impl ClientState {
     /// Answers for what has finished, and returns whether anything has.
     fn report_progress(&mut self) -> Result<bool> {
         if let Some((id, compiled)) = self.compilations.take_finished() {
             let result = self.objects.finish_pipeline(id, compiled).map(|()| None);
-            self.outbox.push(&Reply::Created { id, result: result.map_err(|error| brief(error).into()) });
+            self.outbox.push(&Response::Created { id, result: result.map_err(|error| brief(error).into()) });
             return Ok(true);
         }
         if self.phase == Phase::Leaving && self.work.is_idle() {
-            self.outbox.push(&Reply::Farewell);
+            self.outbox.push(&Response::Farewell);
             self.phase = Phase::Left;
             return Ok(true);
         }
@@ -156,7 +156,8 @@ impl Client {
                     refuse!(Type, "a submit is oversized: it has {} new parts", new_parts.len());
                 }
                 new_parts.into_iter().for_each(|part| self.parts.push(part[..].into()));
-                let submission = Submission::check(&self.shared, &self.objects, &self.parts, commands)?;
+                let submission =
+                    CheckedSubmission::check(&self.shared, &self.objects, &self.parts, commands)?;
                 self.parts.trim(|_| {});
                 self.work.submit(submission)
             }
@@ -176,7 +177,7 @@ impl Client {
             );
         }
         let capabilities = &self.shared.queue.context().store().gpu.capabilities;
-        self.outbox.push(&Reply::Welcome(Box::new(Welcome {
+        self.outbox.push(&Response::Welcome(Box::new(Welcome {
             info: capabilities.info.clone(),
             traits: capabilities.traits.clone(),
             timestamp_period: capabilities.timestamp_period,
@@ -205,7 +206,7 @@ impl Client {
         if !wants_answer {
             return result.map(drop);
         }
-        self.outbox.push(&Reply::Created { id, result: result.map_err(|error| brief(error).into()) });
+        self.outbox.push(&Response::Created { id, result: result.map_err(|error| brief(error).into()) });
         Ok(())
     }
 }

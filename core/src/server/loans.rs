@@ -69,10 +69,10 @@ impl Loan {
 }
 
 #[derive(Default)]
-pub(super) struct Loans(Mutex<Table>);
+pub(super) struct Loans(Mutex<LoanTable>);
 
 #[derive(Default)]
-struct Table {
+struct LoanTable {
     by_name: BTreeMap<String, Arc<Loan>>,
     count: u64,
     is_closed: bool,
@@ -187,7 +187,7 @@ impl Loans {
 
     /// Lets go of all, for good.
     pub fn close(&self) {
-        let closed = Table { is_closed: true, ..Table::default() };
+        let closed = LoanTable { is_closed: true, ..LoanTable::default() };
         // Dropping a loan may call the host, so that comes after the lock.
         let _loans = std::mem::replace(&mut *self.0.lock(), closed);
     }

@@ -33,7 +33,7 @@ use crate::gpu::wire::{Cost, Quota};
 use crate::resource::{Buffer, Named, Texture};
 use crate::runtime::{Context, Queue};
 use crate::{Error, ErrorKind, Result};
-use connection::{Connection, Step};
+use connection::{Connection, StepOutcome};
 use loans::Loans;
 
 /// The longest wait in the transport, and so the longest that a server takes to notice that it is destroyed.
@@ -90,14 +90,14 @@ pub enum LoanAccess {
 /// Serves one client. A context can have any number of servers. Dropping one destroys it.
 pub struct WireServer {
     label: String,
-    shared: Arc<Shared>,
+    shared: Arc<ServerShared>,
     /// The connection, or how it has ended.
-    state: Mutex<State>,
+    state: Mutex<ConnectionState>,
     is_destroyed: AtomicBool,
 }
 
 /// What the host reaches while another thread is serving.
-struct Shared {
+struct ServerShared {
     queue: Queue,
     quota: Arc<Quota>,
     loans: Loans,
@@ -105,7 +105,7 @@ struct Shared {
     in_flight: AtomicUsize,
 }
 
-enum State {
+enum ConnectionState {
     Open(Box<Connection>),
     Ended(Result<()>),
 }
@@ -121,14 +121,14 @@ impl Context {
         if settings.max_in_flight == 0 {
             refuse!(Type, "the limit of submissions in flight is 0, but must be positive");
         }
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(ServerShared {
             queue: self.queue(settings.queue)?,
             quota: Quota::new(Cost { bytes: settings.max_memory_bytes, objects: settings.max_objects }),
             loans: Loans::default(),
             max_in_flight: settings.max_in_flight,
             in_flight: 0.into(),
         });
-        let state = State::Open(Box::new(Connection::new(shared.clone(), Box::new(transport))));
+        let state = ConnectionState::Open(Box::new(Connection::new(shared.clone(), Box::new(transport))));
         Ok(WireServer {
             label: settings.label.clone(),
             shared,
@@ -152,14 +152,14 @@ impl WireServer {
         let Some(mut state) = self.state.try_lock() else {
             refuse!(InvalidState, "the server of {} is in use on another thread", self.client());
         };
-        if let State::Open(connection) = &mut *state
+        if let ConnectionState::Open(connection) = &mut *state
             && let Some(outcome) = contain_panic(|| self.run(connection, timeout)).flatten().transpose()
         {
             self.end(&mut state, outcome);
         }
         let result = match &*state {
-            State::Open(_) => Ok(false),
-            State::Ended(outcome) => outcome.clone().map(|()| true),
+            ConnectionState::Open(_) => Ok(false),
+            ConnectionState::Ended(outcome) => outcome.clone().map(|()| true),
         };
         drop(state);
         self.end_if_destroyed();
@@ -171,9 +171,9 @@ impl WireServer {
         let start = Instant::now();
         while !self.is_destroyed.load(Ordering::SeqCst) {
             let deadline = match connection.step(timeout.saturating_sub(start.elapsed()).min(WAIT_SLICE))? {
-                Step::Left => return Ok(Some(())),
-                Step::Busy => timeout.saturating_add(OVERTIME),
-                Step::Idle => timeout,
+                StepOutcome::Left => return Ok(Some(())),
+                StepOutcome::Busy => timeout.saturating_add(OVERTIME),
+                StepOutcome::Idle => timeout,
             };
             if start.elapsed() >= deadline {
                 return Ok(None);
@@ -224,13 +224,13 @@ impl WireServer {
         }
     }
 
-    fn end(&self, state: &mut State, outcome: Result<()>) {
-        let State::Open(connection) = state else { return };
+    fn end(&self, state: &mut ConnectionState, outcome: Result<()>) {
+        let ConnectionState::Open(connection) = state else { return };
         connection.close(outcome.as_ref().err());
         self.shared.loans.close();
         let name =
             |cause: Error| Error::new(cause.kind(), format_args!("{} is ended: {cause}", self.client()));
-        *state = State::Ended(outcome.map_err(name));
+        *state = ConnectionState::Ended(outcome.map_err(name));
     }
 
     fn client(&self) -> Named<'_> {

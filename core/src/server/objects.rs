@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
-use super::Shared;
-use super::bind_group::BindGroup;
+use super::ServerShared;
+use super::bind_group::ClientBindGroup;
 use super::loans::{Item, Loan};
 use super::shader::Compiled;
 use crate::error::refuse;
@@ -89,33 +89,33 @@ pub(super) struct TimestampBuffer {
     _charge: Charge,
 }
 
-pub(super) struct QuerySet {
+pub(super) struct ClientQuerySet {
     pub object: Object,
     /// Which queries have been written. Resolving any other would wait forever.
     pub written: Mutex<Vec<bool>>,
     _charge: Charge,
 }
 
-pub(super) struct Pipeline {
+pub(super) struct ClientPipeline {
     pub compiled: Compiled,
     _charge: Charge,
 }
 
 /// Whoever uses an object holds a clone, which keeps it counted.
 #[derive(Clone)]
-pub(super) enum Held {
+pub(super) enum ClientObject {
     Buffer(Arc<Extent>),
     Texture(Arc<LentTexture>),
     TimestampBuffer(Arc<TimestampBuffer>),
-    QuerySet(Arc<QuerySet>),
-    Pipeline(Arc<Pipeline>),
-    BindGroup(Arc<BindGroup>),
+    QuerySet(Arc<ClientQuerySet>),
+    Pipeline(Arc<ClientPipeline>),
+    BindGroup(Arc<ClientBindGroup>),
 }
 
-pub(super) struct Objects {
-    shared: Arc<Shared>,
+pub(super) struct ClientObjects {
+    shared: Arc<ServerShared>,
     /// Trees, since the client chooses the keys.
-    ready: BTreeMap<Id, Held>,
+    ready: BTreeMap<Id, ClientObject>,
     compiling: BTreeMap<Id, Charge>,
 }
 
@@ -124,7 +124,7 @@ macro_rules! finder {
     ($name:ident, $variant:ident, $type:ty, $noun:literal) => {
         pub fn $name(&self, id: Id) -> Result<&Arc<$type>> {
             match self.ready.get(&id) {
-                Some(Held::$variant(object)) => Ok(object),
+                Some(ClientObject::$variant(object)) => Ok(object),
                 _ => Err(unknown($noun, id)),
             }
         }
@@ -135,17 +135,17 @@ fn unknown(noun: &str, id: Id) -> Error {
     Error::new(ErrorKind::Type, format_args!("the client has no {noun} with the id {id}"))
 }
 
-impl Objects {
-    pub fn new(shared: Arc<Shared>) -> Self {
+impl ClientObjects {
+    pub fn new(shared: Arc<ServerShared>) -> Self {
         Self { shared, ready: BTreeMap::new(), compiling: BTreeMap::new() }
     }
 
     finder!(buffer, Buffer, Extent, "buffer");
     finder!(texture, Texture, LentTexture, "texture");
     finder!(timestamp_buffer, TimestampBuffer, TimestampBuffer, "buffer of timestamps");
-    finder!(query_set, QuerySet, QuerySet, "query set");
-    finder!(pipeline, Pipeline, Pipeline, "pipeline");
-    finder!(bind_group, BindGroup, BindGroup, "bind group");
+    finder!(query_set, QuerySet, ClientQuerySet, "query set");
+    finder!(pipeline, Pipeline, ClientPipeline, "pipeline");
+    finder!(bind_group, BindGroup, ClientBindGroup, "bind group");
 
     pub fn check_unused(&self, id: Id) -> Result<()> {
         if self.ready.contains_key(&id) || self.compiling.contains_key(&id) {
@@ -164,7 +164,10 @@ impl Objects {
 
     pub fn finish_pipeline(&mut self, id: Id, compiled: Result<Compiled>) -> Result<()> {
         let charge = self.compiling.remove(&id).ok_or_else(|| unknown("pipeline", id))?;
-        self.ready.insert(id, Held::Pipeline(Arc::new(Pipeline { compiled: compiled?, _charge: charge })));
+        self.ready.insert(
+            id,
+            ClientObject::Pipeline(Arc::new(ClientPipeline { compiled: compiled?, _charge: charge })),
+        );
         Ok(())
     }
 
@@ -177,7 +180,13 @@ impl Objects {
                 let label = &Plain::name(shortened(label, MAX_LABEL_BYTES)).to_string();
                 let descriptor = BufferDescriptor { label, size, queue: queue.index(), ..Default::default() };
                 let buffer = queue.context().create_buffer(&descriptor)?;
-                Held::Buffer(Arc::new(Extent { buffer, offset: 0, size, loan: None, _charge: charge }))
+                ClientObject::Buffer(Arc::new(Extent {
+                    buffer,
+                    offset: 0,
+                    size,
+                    loan: None,
+                    _charge: charge,
+                }))
             }
             NewObject::TimestampBuffer { size } => {
                 check_span(0, size, u64::from(MAX_QUERIES) * QUERY_BYTES)?;
@@ -185,7 +194,7 @@ impl Objects {
                 let object = store
                     .gpu
                     .create(|device| device.create_buffer("", size, BufferKind::Timestamps, lane))?;
-                Held::TimestampBuffer(Arc::new(TimestampBuffer {
+                ClientObject::TimestampBuffer(Arc::new(TimestampBuffer {
                     object,
                     size,
                     written: 0.into(),
@@ -198,18 +207,18 @@ impl Objects {
                 }
                 let object = store.gpu.create(|device| device.create_query_set(count))?;
                 let written = vec![false; count as usize].into();
-                Held::QuerySet(Arc::new(QuerySet { object, written, _charge: charge }))
+                ClientObject::QuerySet(Arc::new(ClientQuerySet { object, written, _charge: charge }))
             }
-            NewObject::BindGroup { pipeline, bindings } => {
-                Held::BindGroup(Arc::new(BindGroup::new(store, self, pipeline, &bindings, charge)?))
-            }
+            NewObject::BindGroup { pipeline, bindings } => ClientObject::BindGroup(Arc::new(
+                ClientBindGroup::new(store, self, pipeline, &bindings, charge)?,
+            )),
             NewObject::Loan { name } => {
                 let loan = self.shared.loans.find(name)?;
                 match loan.item {
                     Item::Buffer { ref buffer, offset, terms: own } => {
                         terms = Some(Terms::Buffer(own));
                         let (buffer, size) = (buffer.clone(), own.size);
-                        Held::Buffer(Arc::new(Extent {
+                        ClientObject::Buffer(Arc::new(Extent {
                             buffer,
                             offset,
                             size,
@@ -219,7 +228,7 @@ impl Objects {
                     }
                     Item::Texture { terms: own, .. } => {
                         terms = Some(Terms::Texture(own));
-                        Held::Texture(Arc::new(LentTexture { loan, terms: own, _charge: charge }))
+                        ClientObject::Texture(Arc::new(LentTexture { loan, terms: own, _charge: charge }))
                     }
                 }
             }

@@ -23,7 +23,7 @@ const MAX_EXPRESSIONS: u64 = 1 << 20;
 const MAX_LOCAL_BYTES: u64 = 32 << 10;
 
 /// What a shader does with one binding.
-pub(super) struct Slot {
+pub(super) struct BindingUse {
     pub access: Access,
     /// Kernels declare their inputs writable too, so this is what a read-only loan goes by.
     pub is_written: bool,
@@ -32,7 +32,7 @@ pub(super) struct Slot {
 
 pub(super) struct Compiled {
     pub object: Object,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<BindingUse>,
     pub stored_format: Option<TexelFormat>,
 }
 
@@ -113,7 +113,7 @@ fn compile(store: &Store, shader: &Shader, features: Features) -> Result<Compile
     };
     check_size(&module, &info, entry, target)?;
 
-    let slot = |&access| Slot {
+    let slot = |&access| BindingUse {
         access,
         is_written: access == Access::Texture && stored_format.is_some(),
         min_bytes: 0,

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use serde_bytes::Bytes;
 
-use super::Shared;
-use super::commands::Submission;
-use super::objects::{Extent, Held};
+use super::ServerShared;
+use super::commands::CheckedSubmission;
+use super::objects::{ClientObject, Extent};
 use crate::Result;
 use crate::gpu::wire::Outbox;
-use crate::gpu::wire::protocol::{MAX_WEIGHT, PIECE_BYTES, Reply};
+use crate::gpu::wire::protocol::{MAX_WEIGHT, PIECE_BYTES, Response};
 use crate::runtime::{Download, Point};
 
 /// Writes become a submission of their own once they hold this much staging memory, or are this many.
@@ -28,7 +28,7 @@ struct InFlight {
     /// With its size.
     read: Option<(Download, u64)>,
     weight: usize,
-    _held: Vec<Held>,
+    _held: Vec<ClientObject>,
 }
 
 /// The bytes of a finished read, while they are sent.
@@ -39,17 +39,17 @@ struct Delivery {
 }
 
 pub(super) struct Work {
-    shared: Arc<Shared>,
+    shared: Arc<ServerShared>,
     in_flight: VecDeque<InFlight>,
     delivery: Option<Delivery>,
     last_serial: u64,
     /// The destinations of the writes that the next submission will carry.
-    staged: Vec<Held>,
+    staged: Vec<ClientObject>,
     staged_bytes: usize,
 }
 
 impl Work {
-    pub fn new(shared: Arc<Shared>) -> Self {
+    pub fn new(shared: Arc<ServerShared>) -> Self {
         Self {
             shared,
             in_flight: VecDeque::new(),
@@ -74,7 +74,7 @@ impl Work {
     pub fn write(&mut self, extent: &Arc<Extent>, offset: u64, data: &[u8]) -> Result<()> {
         let start = extent.locate_copy(offset, (data.len() as u64).next_multiple_of(4), true)?;
         self.shared.queue.write_for_client(&extent.buffer, start, data)?;
-        self.staged.push(Held::Buffer(extent.clone()));
+        self.staged.push(ClientObject::Buffer(extent.clone()));
         self.staged_bytes += data.len();
         if self.staged_bytes >= MAX_STAGED_BYTES || self.staged.len() >= MAX_STAGED_WRITES {
             self.flush_writes()?;
@@ -94,23 +94,32 @@ impl Work {
     pub fn read(&mut self, extent: &Arc<Extent>, offset: u64, size: u64) -> Result<()> {
         let start = extent.locate_copy(offset, size, false)?;
         let download = self.shared.queue.download_for_client(&extent.buffer, start, size)?;
-        self.start(download.point, Some((download, size)), 0, vec![Held::Buffer(extent.clone())]);
+        self.start(download.point, Some((download, size)), 0, vec![ClientObject::Buffer(extent.clone())]);
         Ok(())
     }
 
-    pub fn submit(&mut self, Submission { ops, memory, lent, held, weight }: Submission) -> Result<()> {
+    pub fn submit(
+        &mut self,
+        CheckedSubmission { ops, memory, lent, held, weight }: CheckedSubmission,
+    ) -> Result<()> {
         let point = self.shared.queue.submit_for_client(ops, memory, &lent)?;
         self.start(point, None, weight, held);
         Ok(())
     }
 
-    fn start(&mut self, point: Point, read: Option<(Download, u64)>, weight: usize, mut held: Vec<Held>) {
+    fn start(
+        &mut self,
+        point: Point,
+        read: Option<(Download, u64)>,
+        weight: usize,
+        mut held: Vec<ClientObject>,
+    ) {
         held.append(&mut self.take_staged());
         self.last_serial += 1;
         self.push(Some(InFlight { point, serial: Some(self.last_serial), read, weight, _held: held }));
     }
 
-    fn take_staged(&mut self) -> Vec<Held> {
+    fn take_staged(&mut self) -> Vec<ClientObject> {
         self.staged_bytes = 0;
         std::mem::take(&mut self.staged)
     }
@@ -129,10 +138,10 @@ impl Work {
     pub fn retire(&mut self, outbox: &mut Outbox) -> Result<bool> {
         if let Some(Delivery { serial, data, sent }) = &mut self.delivery {
             let piece = &data[*sent..data.len().min(*sent + PIECE_BYTES)];
-            outbox.push(&Reply::Data { serial: *serial, data: Bytes::new(piece) });
+            outbox.push(&Response::Data { serial: *serial, data: Bytes::new(piece) });
             *sent += piece.len();
             if *sent == data.len() {
-                outbox.push(&Reply::Done(*serial));
+                outbox.push(&Response::Done(*serial));
                 self.delivery = None;
             }
             return Ok(true);
@@ -144,7 +153,7 @@ impl Work {
             Some(InFlight { serial: Some(serial), read: Some((download, size)), .. }) => {
                 self.delivery = Some(Delivery { serial, data: download.into_bytes(size)?, sent: 0 });
             }
-            Some(InFlight { serial: Some(serial), .. }) => outbox.push(&Reply::Done(serial)),
+            Some(InFlight { serial: Some(serial), .. }) => outbox.push(&Response::Done(serial)),
             _ => {}
         }
         self.push(None);

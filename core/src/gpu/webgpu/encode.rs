@@ -1,6 +1,6 @@
 //! Encodes commands into an encoder of the host's.
 
-use super::{Handle, HandleKind, Hosted, Texture, TextureRegion, handle};
+use super::{Handle, HandleKind, Hosted, HostedTexture, TextureRegion, handle};
 use crate::Result;
 use crate::gpu::{Dispatch, Object, Op, Pass, Range};
 
@@ -18,7 +18,7 @@ impl Hosted {
                 Op::Copy { source, destination, offset } => copy(source, destination, *offset)?,
                 Op::Download { source, readback } => copy(source, readback, 0)?,
                 &Op::CopyToTexture { ref source, row_bytes, ref texture, origin, size, .. } => {
-                    let texture = texture.get::<Texture>()?;
+                    let texture = texture.get::<HostedTexture>()?;
                     let region = TextureRegion { subresource: texture.subresource, origin, size };
                     api.copy_buffer_to_texture(
                         encoder,

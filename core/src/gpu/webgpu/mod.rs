@@ -44,7 +44,7 @@ impl Drop for Owned {
     }
 }
 
-struct Texture {
+struct HostedTexture {
     view: Option<Owned>,
     texture: Owned,
     subresource: Subresource,
@@ -225,7 +225,7 @@ impl Device for Hosted {
             empty_dispatches: false,
             thread_safe,
             can_wait: may_process_events,
-            unaided: thread_safe && may_process_events,
+            can_wait_in_background: thread_safe && may_process_events,
         }
     }
 
@@ -262,7 +262,7 @@ impl Device for Hosted {
                 offset: range.offset,
                 size: range.size,
             }),
-            Entry::Texture { texture, .. } => match &texture.get::<Texture>()?.view {
+            Entry::Texture { texture, .. } => match &texture.get::<HostedTexture>()?.view {
                 Some(view) => Ok(BindingResource::TextureView(view.handle)),
                 None => refuse!(Type, "the texture cannot be sampled"),
             },
@@ -292,7 +292,7 @@ impl Device for Hosted {
             ErrorKind::Unknown => Error::new(ErrorKind::Type, error),
             _ => error,
         })?;
-        Ok(Arc::new(Texture { view, texture: self.share(HandleKind::Texture, handle)?, subresource }))
+        Ok(Arc::new(HostedTexture { view, texture: self.share(HandleKind::Texture, handle)?, subresource }))
     }
 
     fn export_buffer(&self, buffer: &Object) -> Result<Exported> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu_types as wgt;
 
 use super::errors::{Errors, from_request};
-use super::interop::Private;
+use super::interop::OwnDeviceInterop;
 use super::{Lane, WgpuDevice, label};
 use crate::Result;
 use crate::gpu::{
@@ -106,7 +106,7 @@ impl Adapter {
             inline_writes: interop.is_some(),
             ..capabilities(device, queue).compiled_by(self.hlsl_compiler)
         };
-        let interop = interop.unwrap_or_else(|| Box::new(Private));
+        let interop = interop.unwrap_or_else(|| Box::new(OwnDeviceInterop));
         Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
     }
 }
@@ -194,7 +194,7 @@ pub(super) fn capabilities(
         empty_dispatches: true,
         thread_safe: true,
         can_wait: true,
-        unaided: true,
+        can_wait_in_background: true,
         is_remote: false,
         max_objects: None,
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu_core::command::{CommandEncoder, ComputePassDescriptor, PassTimestampWrites};
 use wgpu_types as wgt;
 
-use super::{BindGroup, Pipeline, QuerySet, Texture, buffer_on};
+use super::{WgpuBindGroup, WgpuPipeline, WgpuQuerySet, WgpuTexture, buffer_on};
 use crate::Result;
 use crate::gpu::{Dispatch, Object, Op, Pass, Range};
 
@@ -28,7 +28,7 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
                 origin: [x, y],
                 size: [width, height],
             } => {
-                let texture = texture.get::<Texture>()?;
+                let texture = texture.get::<WgpuTexture>()?;
                 let layout =
                     wgt::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
                 encoder.copy_buffer_to_texture(
@@ -44,7 +44,7 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
             }
             Op::ResolveTimestamps { query_set, first, count, destination } => {
                 encoder.resolve_query_set(
-                    query_set.get::<QuerySet>()?.set.clone(),
+                    query_set.get::<WgpuQuerySet>()?.set.clone(),
                     *first,
                     *count,
                     buffer_on(lane, destination)?,
@@ -65,7 +65,7 @@ pub(super) fn encode(encoder: &Arc<CommandEncoder>, lane: usize, ops: &[Op]) -> 
 fn compute_pass(encoder: &Arc<CommandEncoder>, commands: &Pass) -> Result<()> {
     let timestamp_writes = match &commands.timestamps {
         Some((query_set, first)) => Some(PassTimestampWrites {
-            query_set: query_set.get::<QuerySet>()?.set.clone(),
+            query_set: query_set.get::<WgpuQuerySet>()?.set.clone(),
             beginning_of_pass_write_index: Some(*first),
             end_of_pass_write_index: Some(first + 1),
         }),
@@ -75,8 +75,8 @@ fn compute_pass(encoder: &Arc<CommandEncoder>, commands: &Pass) -> Result<()> {
     commands.groups.iter().for_each(|group| pass.push_debug_group(group, 0));
     let result = commands.each_dispatch().try_for_each(|dispatch| {
         let Dispatch { pipeline, bind_group, workgroups: [x, y, z], label } = dispatch;
-        pass.set_pipeline(pipeline.get::<Pipeline>()?.pipeline.clone());
-        let group = bind_group.get::<BindGroup>()?;
+        pass.set_pipeline(pipeline.get::<WgpuPipeline>()?.pipeline.clone());
+        let group = bind_group.get::<WgpuBindGroup>()?;
         pass.set_bind_group(0, Some(group.group.clone()), &[]);
         if let Some(view) = group.stored.clone() {
             // On Direct3D, hal orders two stores to a texture only if it comes from this state.

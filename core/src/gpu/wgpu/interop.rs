@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu_core::resource;
 use wgpu_types as wgt;
 
-use super::{Buffer, Lane, Pipeline, Texture};
+use super::{Lane, WgpuBuffer, WgpuPipeline, WgpuTexture};
 use crate::gpu::host::foreign;
 use crate::gpu::{BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, Op, Synchronization};
 use crate::kernel::Features;
@@ -23,27 +23,32 @@ pub(super) trait Interop: Send + Sync {
         _first_lane: usize,
         _kind: BufferKind,
         descriptor: &resource::BufferDescriptor<'_>,
-    ) -> Result<Buffer> {
-        Ok(Buffer::plain(lanes[0].create_buffer(descriptor)?))
+    ) -> Result<WgpuBuffer> {
+        Ok(WgpuBuffer::plain(lanes[0].create_buffer(descriptor)?))
     }
 
     fn create_pipeline(
         &self,
         _features: Features,
-        create: &dyn Fn() -> Result<Pipeline>,
-    ) -> Result<Pipeline> {
+        create: &dyn Fn() -> Result<WgpuPipeline>,
+    ) -> Result<WgpuPipeline> {
         create()
     }
 
-    fn import_buffer(&self, _lanes: &[Lane], _buffer: &HostBuffer) -> Result<Arc<Buffer>> {
+    fn import_buffer(&self, _lanes: &[Lane], _buffer: &HostBuffer) -> Result<Arc<WgpuBuffer>> {
         Err(foreign())
     }
 
-    fn import_texture(&self, _lane: &Lane, _texture: &HostTexture, _takes_stores: bool) -> Result<Texture> {
+    fn import_texture(
+        &self,
+        _lane: &Lane,
+        _texture: &HostTexture,
+        _takes_stores: bool,
+    ) -> Result<WgpuTexture> {
         Err(foreign())
     }
 
-    fn export_buffer(&self, _buffer: Arc<Buffer>) -> Result<Exported> {
+    fn export_buffer(&self, _buffer: Arc<WgpuBuffer>) -> Result<Exported> {
         Err(foreign())
     }
 
@@ -96,9 +101,9 @@ fn parts(ops: &[Op]) -> impl Iterator<Item = &[Op]> {
 }
 
 /// A device of the library's own.
-pub(super) struct Private;
+pub(super) struct OwnDeviceInterop;
 
-impl Interop for Private {
+impl Interop for OwnDeviceInterop {
     /// If wgpu-hal has no memory for a semaphore in its first submit, it destroys another one twice when the
     /// queue goes. On our own device it is enough to leak that queue.
     fn before_drop(&self, lane: &Lane) {

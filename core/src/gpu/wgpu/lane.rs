@@ -21,7 +21,7 @@ use super::adopted::allocating_unlocked;
 use super::encode::encode;
 use super::errors::{self, Errors};
 use super::label;
-use super::objects::{self, Unsent};
+use super::objects::{Unsent, WgpuBuffer};
 use crate::Result;
 use crate::error::refuse;
 use crate::gpu::device::refusal;
@@ -103,7 +103,7 @@ impl Lane {
 
     /// Zeroes a new buffer at the start of the next submission.
     #[cfg_attr(target_vendor = "apple", expect(dead_code))]
-    pub fn clear(&self, buffer: &objects::Buffer) {
+    pub fn clear(&self, buffer: &WgpuBuffer) {
         let clears = &mut self.uploads.lock().clears;
         if clears.len() == clears.capacity() {
             clears.retain(|(buffer, _)| buffer.strong_count() > 0);
@@ -129,7 +129,7 @@ impl Lane {
         Ok(staging)
     }
 
-    pub fn write(&self, staging: Arc<Buffer>, destination: &objects::Buffer, offset: u64, length: usize) {
+    pub fn write(&self, staging: Arc<Buffer>, destination: &WgpuBuffer, offset: u64, length: usize) {
         let size = (length as u64).next_multiple_of(4);
         let mut uploads = self.uploads.lock();
         uploads.pending.push(Upload { staging, destination: destination.on(self.index), offset, size });

@@ -27,7 +27,7 @@ pub use adapter::Adapter;
 pub(crate) use adapter::Adapters;
 use interop::Interop;
 use lane::Lane;
-use objects::{BindGroup, Buffer, BufferUse, Pipeline, QuerySet, Texture, buffer_on};
+use objects::{BufferUse, WgpuBindGroup, WgpuBuffer, WgpuPipeline, WgpuQuerySet, WgpuTexture, buffer_on};
 use pipeline::{Trust, create_pipeline};
 
 use super::{
@@ -68,7 +68,7 @@ impl Device for WgpuDevice {
         Ok(Arc::new(match kind {
             BufferKind::Readback => self.lanes[lane]
                 .create_buffer(&describe(Usage::MAP_READ | Usage::COPY_DST))
-                .map(Buffer::plain),
+                .map(WgpuBuffer::plain),
             BufferKind::Timestamps => self.interop.create_buffer(
                 &self.lanes,
                 lane,
@@ -122,7 +122,7 @@ impl Device for WgpuDevice {
         let entry = |(binding, entry): (u32, &Entry)| {
             let resource = match *entry {
                 Entry::Buffer { range: Range { ref buffer, offset, size }, is_written } => {
-                    let buffer = buffer.get::<Buffer>()?;
+                    let buffer = buffer.get::<WgpuBuffer>()?;
                     buffers.push(BufferUse {
                         buffer: buffer.handle,
                         start: offset,
@@ -136,7 +136,7 @@ impl Device for WgpuDevice {
                     })
                 }
                 Entry::Texture { ref texture, plane, is_written } => {
-                    let texture = texture.get::<Texture>()?;
+                    let texture = texture.get::<WgpuTexture>()?;
                     textures.push(texture.clone());
                     let plane = &texture.planes[plane];
                     let Some(view) = (if is_written { &plane.storage } else { &plane.sampled }) else {
@@ -151,12 +151,12 @@ impl Device for WgpuDevice {
         };
         let descriptor = binding::BindGroupDescriptor {
             label: None,
-            layout: pipeline.get::<Pipeline>()?.group_layout.clone(),
+            layout: pipeline.get::<WgpuPipeline>()?.group_layout.clone(),
             entries: (0..).zip(entries).map(entry).collect::<Result<Vec<_>>>()?.into(),
         };
         let (group, handles) =
             adopted::learning_handles(|| self.lanes[0].device.create_bind_group_inner(&descriptor));
-        Ok(Arc::new(BindGroup {
+        Ok(Arc::new(WgpuBindGroup {
             group: group.map_err(errors::convert)?,
             handle: handles.descriptor_set,
             buffers,
@@ -171,7 +171,7 @@ impl Device for WgpuDevice {
         let descriptor = wgt::QuerySetDescriptor { label: None, ty: wgt::QueryType::Timestamp, count };
         let (set, handles) =
             errors.capture(|| Ok(adopted::learning_handles(|| device.create_query_set(&descriptor))))?;
-        Ok(Arc::new(QuerySet { set, handle: handles.query_pool }))
+        Ok(Arc::new(WgpuQuerySet { set, handle: handles.query_pool }))
     }
 
     fn import_buffer(&self, buffer: &HostBuffer) -> Result<Raw> {
@@ -195,7 +195,7 @@ impl Device for WgpuDevice {
     }
 
     fn awaits_upload(&self, buffer: &Object) -> bool {
-        buffer.get::<Buffer>().is_ok_and(|buffer| buffer.awaits_upload())
+        buffer.get::<WgpuBuffer>().is_ok_and(|buffer| buffer.awaits_upload())
     }
 
     fn has_clears(&self, lane: usize) -> bool {

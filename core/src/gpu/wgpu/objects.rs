@@ -11,7 +11,7 @@ use wgpu_core::{binding_model as binding, resource};
 use crate::Result;
 use crate::gpu::{Object, Subresource};
 
-pub(super) struct Buffer {
+pub(super) struct WgpuBuffer {
     /// One for each lane. A buffer that cannot be bound has only that of its own lane.
     pub lanes: Vec<Arc<resource::Buffer>>,
     pub handle: vk::Buffer,
@@ -22,7 +22,7 @@ pub(super) struct Buffer {
 #[derive(Clone, Default)]
 pub(super) struct Unsent(Arc<()>);
 
-impl Buffer {
+impl WgpuBuffer {
     pub fn new(lanes: Vec<Arc<resource::Buffer>>, handle: vk::Buffer) -> Self {
         Self { lanes, handle, uploads: Unsent::default() }
     }
@@ -46,18 +46,18 @@ impl Buffer {
 }
 
 pub(super) fn buffer_on(lane: usize, buffer: &Object) -> Result<Arc<resource::Buffer>> {
-    Ok(buffer.get::<Buffer>()?.on(lane))
+    Ok(buffer.get::<WgpuBuffer>()?.on(lane))
 }
 
 /// Pipelines, bind groups, query sets and textures are lane 0's. Only raw commands use them on other lanes.
-pub(super) struct Pipeline {
+pub(super) struct WgpuPipeline {
     pub pipeline: Arc<ComputePipeline>,
     pub group_layout: Arc<binding::BindGroupLayout>,
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
 }
 
-pub(super) struct BindGroup {
+pub(super) struct WgpuBindGroup {
     pub group: Arc<binding::BindGroup>,
     pub handle: vk::DescriptorSet,
     /// What a dispatch with it does to buffers and to images.
@@ -66,7 +66,7 @@ pub(super) struct BindGroup {
     /// The storage texture that it writes.
     pub stored: Option<Arc<resource::TextureView>>,
     #[cfg_attr(not(windows), expect(dead_code))]
-    pub textures: Vec<Arc<Texture>>,
+    pub textures: Vec<Arc<WgpuTexture>>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,16 +84,16 @@ pub(super) struct ImageUse {
     pub is_written: bool,
 }
 
-pub(super) struct QuerySet {
+pub(super) struct WgpuQuerySet {
     pub set: Arc<resource::QuerySet>,
     pub handle: vk::QueryPool,
 }
 
-pub(super) struct Texture {
+pub(super) struct WgpuTexture {
     pub planes: Vec<Plane>,
     pub subresource: Subresource,
     #[cfg_attr(not(windows), expect(dead_code))]
-    pub states: Option<super::d3d12::States>,
+    pub states: Option<super::d3d12::TextureStates>,
 }
 
 pub(super) struct Plane {

@@ -9,7 +9,7 @@ use wgpu_types as wgt;
 
 use super::adopted::learning_handles;
 use super::interop::wgpu_format;
-use super::{Lane, Pipeline, errors, label};
+use super::{Lane, WgpuPipeline, errors, label};
 use crate::kernel::{Access, ENTRY_POINT, Module, Shader};
 use crate::{Error, Result};
 
@@ -21,12 +21,17 @@ pub(super) enum Trust {
     None,
 }
 
-pub(super) fn create_pipeline(lane: &Lane, name: &str, module: &Module, trust: Trust) -> Result<Pipeline> {
+pub(super) fn create_pipeline(
+    lane: &Lane,
+    name: &str,
+    module: &Module,
+    trust: Trust,
+) -> Result<WgpuPipeline> {
     let compiled = create_module(lane, name, &module.shader, trust)?;
     let (linked, handles) =
         learning_handles(|| lane.errors.capture(|| link(lane, name, module, compiled, trust)));
     let (pipeline, group_layout) = linked?;
-    Ok(Pipeline { pipeline, group_layout, handle: handles.pipeline, layout: handles.pipeline_layout })
+    Ok(WgpuPipeline { pipeline, group_layout, handle: handles.pipeline, layout: handles.pipeline_layout })
 }
 
 fn create_module(lane: &Lane, name: &str, shader: &Shader, trust: Trust) -> Result<Arc<ShaderModule>> {

@@ -13,7 +13,7 @@ use super::encode::encode;
 use super::errors::Errors;
 use super::interop::{FORMATS, Interop, view};
 use super::objects::Plane;
-use super::{Buffer, Lane, Texture, WgpuDevice};
+use super::{Lane, WgpuBuffer, WgpuDevice, WgpuTexture};
 use crate::error::refuse;
 use crate::gpu::Op;
 use crate::gpu::host::{BufferUsage, Native};
@@ -31,9 +31,15 @@ impl HostDevice {
             if !device.get_queue().is_some_and(|own| Arc::ptr_eq(&own, &queue)) {
                 refuse!(Type, "the queue belongs to another device");
             }
-            let capabilities = Capabilities { unaided: false, ..capabilities(&device, &queue) };
+            let capabilities =
+                Capabilities { can_wait_in_background: false, ..capabilities(&device, &queue) };
             let lanes = vec![Lane::new(0, Errors::Shared(device.clone()), device, queue)];
-            Ok(Box::new(WgpuDevice { lanes, capabilities, interop: Box::new(Shared), debug_labels: false }))
+            Ok(Box::new(WgpuDevice {
+                lanes,
+                capabilities,
+                interop: Box::new(SharedDeviceInterop),
+                debug_labels: false,
+            }))
         }))
     }
 }
@@ -78,10 +84,10 @@ impl HostEncoder {
     }
 }
 
-struct Shared;
+struct SharedDeviceInterop;
 
-impl Interop for Shared {
-    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
+impl Interop for SharedDeviceInterop {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<WgpuBuffer>> {
         let buffer = buffer.native.get::<Arc<resource::Buffer>>()?;
         // An encoder that is never submitted finds a buffer that is invalid or of another device.
         let transition =
@@ -93,18 +99,18 @@ impl Interop for Shared {
         trial.map_err(|error| {
             Error::new(ErrorKind::Type, format_args!("the buffer cannot be used: {error}"))
         })?;
-        Ok(Arc::new(Buffer::plain(buffer.clone())))
+        Ok(Arc::new(WgpuBuffer::plain(buffer.clone())))
     }
 
-    fn import_texture(&self, lane: &Lane, texture: &HostTexture, _takes_stores: bool) -> Result<Texture> {
+    fn import_texture(&self, lane: &Lane, texture: &HostTexture, _takes_stores: bool) -> Result<WgpuTexture> {
         let (raw, info) = (texture.native.get::<Arc<resource::Texture>>()?, texture.info);
         let view = || view(raw, wgt::TextureUsages::TEXTURE_BINDING, info.subresource);
         let sampled = lane.errors.capture(|| Ok(info.sampled.then(view)))?;
         let plane = Plane { texture: raw.clone(), sampled, storage: None, image: Default::default() };
-        Ok(Texture { planes: vec![plane], subresource: info.subresource, states: None })
+        Ok(WgpuTexture { planes: vec![plane], subresource: info.subresource, states: None })
     }
 
-    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<Exported> {
+    fn export_buffer(&self, buffer: Arc<WgpuBuffer>) -> Result<Exported> {
         Ok(Exported::Native(NativeBuffer::Wgpu(buffer.on(0))))
     }
 

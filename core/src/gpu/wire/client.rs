@@ -11,8 +11,8 @@ use serde_bytes::Bytes;
 use super::encode::{SentParts, span};
 use super::link::{Link, Readback};
 use super::protocol::{
-    Binding, Declared, Format, Id, MAX_LABEL_BYTES, MAX_SHADER_BYTES, NewObject, PIECE_BYTES, Request,
-    Source, Terms, VERSION, Welcome, shortened,
+    Declared, Format, Id, MAX_LABEL_BYTES, MAX_SHADER_BYTES, NewObject, PIECE_BYTES, Request, Source, Terms,
+    VERSION, Welcome, WireBinding, shortened,
 };
 use super::{Charge, Quota, Transport};
 use crate::error::refuse;
@@ -30,7 +30,7 @@ impl HostDevice {
     /// Creating the context waits for the server's answer. `transport` is dropped when the context is destroyed.
     pub fn wire(transport: impl Transport + 'static) -> Self {
         let transport = Box::new(transport);
-        Self(Box::new(move |_| Ok(Box::new(Client::connect(transport)?))))
+        Self(Box::new(move |_| Ok(Box::new(WireClient::connect(transport)?))))
     }
 }
 
@@ -57,7 +57,7 @@ pub(super) fn id_of(object: &Object) -> Result<Id> {
     Ok(object.get::<Remote>()?.id)
 }
 
-struct Client {
+struct WireClient {
     link: Arc<Link>,
     welcome: Box<Welcome>,
     quota: Arc<Quota>,
@@ -74,7 +74,7 @@ enum Answer {
     Unwanted,
 }
 
-impl Client {
+impl WireClient {
     fn connect(transport: Box<dyn Transport>) -> Result<Self> {
         let link = Link::new(transport);
         link.send(&Request::Hello { version: VERSION })?;
@@ -111,7 +111,7 @@ impl Client {
     }
 }
 
-impl Device for Client {
+impl Device for WireClient {
     fn capabilities(&self) -> Capabilities {
         let Welcome { info, traits, timestamp_period, storage_formats, empty_dispatches, .. } =
             &*self.welcome;
@@ -130,7 +130,7 @@ impl Device for Client {
             empty_dispatches: *empty_dispatches,
             thread_safe: true,
             can_wait: true,
-            unaided: true,
+            can_wait_in_background: true,
             hides_failures: false,
             is_remote: true,
             max_objects: Some(self.quota.limit.objects),
@@ -178,11 +178,11 @@ impl Device for Client {
             match *entry {
                 Entry::Buffer { ref range, .. } => {
                     named.push(range.buffer.get()?);
-                    bindings.push(Binding::Buffer(span(range)?));
+                    bindings.push(WireBinding::Buffer(span(range)?));
                 }
                 Entry::Texture { ref texture, plane, is_written } => {
                     let texture = texture.get::<Remote>()?;
-                    bindings.push(Binding::Texture { texture: texture.id, plane: plane as u8 });
+                    bindings.push(WireBinding::Texture { texture: texture.id, plane: plane as u8 });
                     if !is_written && !texture.is_known_readable.load(Relaxed) {
                         doubtful = Some(texture.clone());
                     }

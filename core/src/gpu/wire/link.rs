@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
-use super::protocol::{Id, PIECE_BYTES, Reply, Request, Terms, Welcome};
+use super::protocol::{Id, PIECE_BYTES, Request, Response, Terms, Welcome};
 use super::{Inbox, Outbox, Transport};
 use crate::error::refuse;
 use crate::{Error, ErrorKind, Result};
@@ -169,18 +169,18 @@ impl Heard {
     fn take_in(&mut self, inbox: &mut Inbox) -> Result<()> {
         while let Some(reply) = inbox.take()? {
             match reply {
-                Reply::End(cause) => refuse!(Unknown, "it has ended the client: {cause}"),
-                Reply::Welcome(welcome) => self.welcome = Some(welcome),
-                Reply::Created { id, result } => drop(self.created.insert(id, result.map_err(Into::into))),
-                Reply::Data { serial, data } => match self.reads.iter().find(|(own, _)| *own == serial) {
+                Response::End(cause) => refuse!(Unknown, "it has ended the client: {cause}"),
+                Response::Welcome(welcome) => self.welcome = Some(welcome),
+                Response::Created { id, result } => drop(self.created.insert(id, result.map_err(Into::into))),
+                Response::Data { serial, data } => match self.reads.iter().find(|(own, _)| *own == serial) {
                     Some((_, readback)) => readback.lock().extend_from_slice(data),
                     None => refuse!(Unknown, "it has sent data that nobody asked for"),
                 },
-                Reply::Done(serial) => {
+                Response::Done(serial) => {
                     self.done = serial;
                     while self.reads.pop_front_if(|(own, _)| *own <= serial).is_some() {}
                 }
-                Reply::Farewell => self.farewell = true,
+                Response::Farewell => self.farewell = true,
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The messages of the wire. They are no stored format, since both ends have the same [`VERSION`].
 //!
-//! Only [`Request::Hello`] and [`Reply::End`], with which a mismatch is found and reported, can never change.
+//! Only [`Request::Hello`] and [`Response::End`], with which a mismatch is found and reported, can never change.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
@@ -75,7 +75,7 @@ pub enum NewObject<'a> {
     Pipeline(Source<'a>),
     BindGroup {
         pipeline: Id,
-        bindings: Vec<Binding>,
+        bindings: Vec<WireBinding>,
     },
     /// What the host has lent under this name.
     Loan {
@@ -118,7 +118,7 @@ pub struct Span {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum Binding {
+pub enum WireBinding {
     Buffer(Span),
     Texture { texture: Id, plane: u8 },
 }
@@ -177,7 +177,7 @@ pub struct Launch<'a> {
 
 /// From the server.
 #[derive(Serialize, Deserialize)]
-pub enum Reply<'a> {
+pub enum Response<'a> {
     /// The last message, which says why.
     End(String),
     Welcome(Box<Welcome>),

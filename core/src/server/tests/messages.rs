@@ -8,7 +8,7 @@ fn verdict(mut client: Hostile) -> Result<()> {
     // The client is told the same cause.
     while client.inbox.fill(&client.end, Duration::ZERO).unwrap() {}
     let told = std::iter::from_fn(|| match client.inbox.take().unwrap()? {
-        Reply::End(cause) => Some(Some(cause)),
+        Response::End(cause) => Some(Some(cause)),
         _ => Some(None),
     });
     assert_says(result.clone(), &told.last().flatten().unwrap());

@@ -14,9 +14,9 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_bytes::Bytes;
 
-use super::State;
-use super::commands::Submission;
-use crate::gpu::wire::protocol::{Reply, *};
+use super::ConnectionState;
+use super::commands::CheckedSubmission;
+use crate::gpu::wire::protocol::{Response, *};
 use crate::gpu::wire::{Inbox, Outbox, Parts};
 use crate::kernel::Access;
 use crate::*;
@@ -109,7 +109,7 @@ impl Hostile {
     fn with(host: &Context, settings: &WireServerSettings) -> Self {
         let mut client = Self::before_hello(host, settings);
         client.send(&Request::Hello { version: VERSION });
-        client.wait(|reply| matches!(reply, Reply::Welcome(_)).then_some(())).unwrap();
+        client.wait(|reply| matches!(reply, Response::Welcome(_)).then_some(())).unwrap();
         client
     }
 
@@ -123,7 +123,7 @@ impl Hostile {
         outbox.send(&self.end, Duration::ZERO).unwrap();
     }
 
-    fn wait<T>(&mut self, mut find: impl FnMut(Reply<'_>) -> Option<T>) -> Result<T> {
+    fn wait<T>(&mut self, mut find: impl FnMut(Response<'_>) -> Option<T>) -> Result<T> {
         loop {
             self.server.serve(Duration::from_micros(200))?;
             while self.inbox.fill(&self.end, Duration::ZERO).unwrap() {}
@@ -138,7 +138,7 @@ impl Hostile {
     fn create(&mut self, object: NewObject<'_>) -> Result<Id> {
         self.next_id += 1;
         self.send(&Request::Create { id: self.next_id, wants_answer: true, object });
-        self.wait(|reply| if let Reply::Created { result, .. } = reply { Some(result) } else { None })??;
+        self.wait(|reply| if let Response::Created { result, .. } = reply { Some(result) } else { None })??;
         Ok(self.next_id)
     }
 
@@ -167,7 +167,7 @@ impl Hostile {
     fn bind(&mut self, pipeline: Id, spans: &[Span]) -> Result<Id> {
         self.create(NewObject::BindGroup {
             pipeline,
-            bindings: spans.iter().copied().map(Binding::Buffer).collect(),
+            bindings: spans.iter().copied().map(WireBinding::Buffer).collect(),
         })
     }
 
@@ -180,16 +180,19 @@ impl Hostile {
     }
 
     /// What the server would submit for these parts, of which the last has the commands.
-    fn check(&self, parts: &[Vec<u8>]) -> Submission {
+    fn check(&self, parts: &[Vec<u8>]) -> CheckedSubmission {
         let mut kept = Parts::default();
         parts.iter().for_each(|part| kept.push(part[..].into()));
-        let State::Open(connection) = &*self.server.state.lock() else { panic!("the client has ended") };
-        Submission::check(&self.server.shared, connection.objects(), &kept, kept.next_number() - 1).unwrap()
+        let ConnectionState::Open(connection) = &*self.server.state.lock() else {
+            panic!("the client has ended")
+        };
+        CheckedSubmission::check(&self.server.shared, connection.objects(), &kept, kept.next_number() - 1)
+            .unwrap()
     }
 
     fn finish(&mut self) -> Result<()> {
         let serial = self.last_serial;
-        self.wait(|reply| matches!(reply, Reply::Done(done) if done == serial).then_some(()))
+        self.wait(|reply| matches!(reply, Response::Done(done) if done == serial).then_some(()))
     }
 
     fn submit(&mut self, commands: &[Command<'_>]) -> Result<()> {
@@ -219,7 +222,7 @@ impl Hostile {
         self.last_serial += 1;
         self.send(&Request::Read(span));
         self.wait(|reply| match reply {
-            Reply::Data { data, .. } => {
+            Response::Data { data, .. } => {
                 bytes.extend_from_slice(data);
                 None
             }

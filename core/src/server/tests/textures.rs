@@ -79,7 +79,7 @@ fn a_read_only_texture_is_read_and_not_written() {
     assert_says(reader.pipeline_of(&store, &bindings), "not as the pipeline describes");
     let load = shader("texture_2d<f32>", "b[0] = pack4x8unorm(textureLoad(a, vec2(3), 0));");
     let pipeline = reader.pipeline_of(&load, &bindings).unwrap();
-    let bindings = vec![Binding::Texture { texture: 1, plane: 0 }, Binding::Buffer(span(2, 0, 4))];
+    let bindings = vec![WireBinding::Texture { texture: 1, plane: 0 }, WireBinding::Buffer(span(2, 0, 4))];
     let group = reader.create(NewObject::BindGroup { pipeline, bindings }).unwrap();
     reader.dispatch(group, [1; 3]).unwrap();
     assert_eq!(reader.read(span(2, 0, 4)), Ok(vec![u32::MAX]));

@@ -18,7 +18,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Request {
+struct BlockRequest {
     device: vk::Device,
     size: u64,
     memory_type: u32,
@@ -27,13 +27,13 @@ struct Request {
 #[derive(Default)]
 struct Blocks {
     /// The first request of this attempt that has no answer yet.
-    wanted: Option<Request>,
+    wanted: Option<BlockRequest>,
     /// Each is given once, so that the attempts come to an end.
-    answers: Vec<(Request, Result<vk::DeviceMemory, vk::Result>)>,
+    answers: Vec<(BlockRequest, Result<vk::DeviceMemory, vk::Result>)>,
 }
 
 impl Blocks {
-    fn answer(&mut self, request: Request) -> Result<vk::DeviceMemory, vk::Result> {
+    fn answer(&mut self, request: BlockRequest) -> Result<vk::DeviceMemory, vk::Result> {
         match self.answers.iter_mut().find(|(other, _)| *other == request) {
             Some((_, answer)) => std::mem::replace(answer, Err(NO_MEMORY)),
             None => {
@@ -47,7 +47,7 @@ impl Blocks {
 impl Drop for Blocks {
     /// Another thread may have made room in the meantime.
     fn drop(&mut self) {
-        for &(Request { device, .. }, answer) in &self.answers {
+        for &(BlockRequest { device, .. }, answer) in &self.answers {
             if let (Ok(memory), Some(free)) = (answer, real(device, |all| all.free_memory)) {
                 // SAFETY: the memory is of this device, and nobody else has seen it.
                 unsafe { free(device, memory, ptr::null()) };
@@ -83,7 +83,7 @@ pub unsafe extern "system" fn allocate_memory(
     // SAFETY: the allocator passes valid arguments.
     unsafe {
         let request =
-            Request { device, size: (*info).allocation_size, memory_type: (*info).memory_type_index };
+            BlockRequest { device, size: (*info).allocation_size, memory_type: (*info).memory_type_index };
         let is_plain = (*info).p_next.is_null() && allocator.is_null();
         match is_plain.then(|| borrowed(&BLOCKS, |blocks| blocks.borrow_mut().answer(request))).flatten() {
             Some(answer) => answer.map(|block| memory.write(block)).err().unwrap_or(vk::Result::SUCCESS),

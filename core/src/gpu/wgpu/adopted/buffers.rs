@@ -14,7 +14,7 @@ use crate::error::refuse;
 use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanBuffer;
 use crate::gpu::wgpu::lent::LentBuffers;
-use crate::gpu::wgpu::{Buffer, Lane, errors};
+use crate::gpu::wgpu::{Lane, WgpuBuffer, errors};
 use crate::gpu::{
     BufferKind, HostBuffer, MemoryPurpose, VulkanAllocation, VulkanAllocator, VulkanBufferRequest,
 };
@@ -49,7 +49,7 @@ impl Buffers {
         lanes: &[Lane],
         kind: BufferKind,
         descriptor: &BufferDescriptor<'_>,
-    ) -> Result<Buffer> {
+    ) -> Result<WgpuBuffer> {
         let (handle, aliases) = match &self.allocator {
             Some(allocator) => {
                 let owner = Arc::new(self.ask(allocator, kind, descriptor)?);
@@ -64,7 +64,7 @@ impl Buffers {
                 (handle, [vec![owner], others].concat())
             }
         };
-        Ok(Buffer::new(aliases, handle))
+        Ok(WgpuBuffer::new(aliases, handle))
     }
 
     fn ask(
@@ -119,7 +119,12 @@ impl Buffers {
         }
     }
 
-    pub fn import(&self, device: &ash::Device, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
+    pub fn import(
+        &self,
+        device: &ash::Device,
+        lanes: &[Lane],
+        buffer: &HostBuffer,
+    ) -> Result<Arc<WgpuBuffer>> {
         let (handle, size) = (vk::Buffer::from_raw(buffer.native.get::<VulkanBuffer>()?.0), buffer.size);
         if handle.is_null() {
             refuse!(Type, "the VkBuffer is null");
@@ -134,7 +139,10 @@ impl Buffers {
         let descriptor = BufferDescriptor { label: None, size: most, usage, mapped_at_creation: false };
         self.lent.share(handle.as_raw(), || {
             // SAFETY: the caller has vouched for its lifetime, and for the part that will be used.
-            Ok(Arc::new(Buffer::new(unsafe { aliases(lanes, handle, &descriptor, Arc::new(())) }?, handle)))
+            Ok(Arc::new(WgpuBuffer::new(
+                unsafe { aliases(lanes, handle, &descriptor, Arc::new(())) }?,
+                handle,
+            )))
         })
     }
 }

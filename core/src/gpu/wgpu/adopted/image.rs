@@ -12,7 +12,7 @@ use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanPlanes;
 use crate::gpu::wgpu::interop::{view, wgpu_format};
 use crate::gpu::wgpu::objects::{Image, Plane};
-use crate::gpu::wgpu::{Lane, Texture, errors};
+use crate::gpu::wgpu::{Lane, WgpuTexture, errors};
 use crate::gpu::{HostTexture, VulkanImage};
 use crate::kernel::TexelFormat;
 
@@ -82,7 +82,7 @@ fn check(lane: &Lane, VulkanPlanes(image, chroma): &VulkanPlanes) -> Result<()> 
     Ok(())
 }
 
-pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<Texture> {
+pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<WgpuTexture> {
     let described @ VulkanPlanes(image, chroma) = texture.native.get()?;
     check(lane, described)?;
     let mut usage = wgt::TextureUsages::COPY_DST;
@@ -114,7 +114,7 @@ pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<
         }
         _ => vec![plane(lane, whole, image.size, (stand_in(image, texture)?, Some(format(image))), usage)?],
     };
-    Ok(Texture { planes, subresource: image.subresource, states: None })
+    Ok(WgpuTexture { planes, subresource: image.subresource, states: None })
 }
 
 /// wgpu is told of `format`. Views get `view_format` instead, if there is one.

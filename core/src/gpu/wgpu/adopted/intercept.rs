@@ -25,7 +25,7 @@ use crate::gpu::wgpu::errors;
 use crate::gpu::wgpu::objects::Handles;
 use crate::{Error, Result};
 
-type Slot<T> = LocalKey<Cell<*const T>>;
+type ThreadSlot<T> = LocalKey<Cell<*const T>>;
 
 thread_local! {
     static HIDDEN: Cell<*const Cell<vk::Result>> = const { Cell::new(ptr::null()) };
@@ -34,8 +34,8 @@ thread_local! {
     static PATCH: Cell<*const Patch<'static>> = const { Cell::new(ptr::null()) };
 }
 
-pub fn lend<T, R>(slot: &'static Slot<T>, value: *const T, work: impl FnOnce() -> R) -> R {
-    struct Restore<T: 'static>(&'static Slot<T>, *const T);
+pub fn lend<T, R>(slot: &'static ThreadSlot<T>, value: *const T, work: impl FnOnce() -> R) -> R {
+    struct Restore<T: 'static>(&'static ThreadSlot<T>, *const T);
     impl<T> Drop for Restore<T> {
         fn drop(&mut self) {
             self.0.set(self.1);
@@ -45,7 +45,7 @@ pub fn lend<T, R>(slot: &'static Slot<T>, value: *const T, work: impl FnOnce() -
     work()
 }
 
-pub fn borrowed<T, R>(slot: &'static Slot<T>, work: impl FnOnce(&T) -> R) -> Option<R> {
+pub fn borrowed<T, R>(slot: &'static ThreadSlot<T>, work: impl FnOnce(&T) -> R) -> Option<R> {
     // SAFETY: a slot is set only while `lend` keeps its value alive.
     unsafe { slot.get().as_ref() }.map(work)
 }

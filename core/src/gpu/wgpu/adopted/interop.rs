@@ -16,7 +16,7 @@ use crate::error::refuse;
 use crate::gpu::host::foreign;
 use crate::gpu::vulkan::VulkanCommandBuffer;
 use crate::gpu::wgpu::interop::Interop;
-use crate::gpu::wgpu::{Buffer, Lane, Pipeline, Texture};
+use crate::gpu::wgpu::{Lane, WgpuBuffer, WgpuPipeline, WgpuTexture};
 use crate::gpu::{
     BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, NativeBuffer, Op, Synchronization,
 };
@@ -43,7 +43,7 @@ impl Interop for RawVulkan {
         first_lane: usize,
         kind: BufferKind,
         descriptor: &BufferDescriptor<'_>,
-    ) -> Result<Buffer> {
+    ) -> Result<WgpuBuffer> {
         let buffer = self.buffers.create(lanes, kind, descriptor)?;
         if kind == BufferKind::Data {
             lanes[first_lane].clear(&buffer);
@@ -51,21 +51,25 @@ impl Interop for RawVulkan {
         Ok(buffer)
     }
 
-    fn create_pipeline(&self, features: Features, create: &dyn Fn() -> Result<Pipeline>) -> Result<Pipeline> {
+    fn create_pipeline(
+        &self,
+        features: Features,
+        create: &dyn Fn() -> Result<WgpuPipeline>,
+    ) -> Result<WgpuPipeline> {
         if self.is_adopted && features.matrices.is_some() { with_full_subgroups(create) } else { create() }
     }
 
-    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<WgpuBuffer>> {
         self.check_adopted()?;
         self.buffers.import(&self.functions.device, lanes, buffer)
     }
 
-    fn import_texture(&self, lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<Texture> {
+    fn import_texture(&self, lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<WgpuTexture> {
         self.check_adopted()?;
         image::import(lane, texture, takes_stores)
     }
 
-    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<Exported> {
+    fn export_buffer(&self, buffer: Arc<WgpuBuffer>) -> Result<Exported> {
         self.check_adopted()?;
         let shared = self.buffers.lent.share(buffer.handle.as_raw(), || Ok(buffer))?;
         Ok(Exported::Native(NativeBuffer::Vulkan(shared.handle.as_raw())))

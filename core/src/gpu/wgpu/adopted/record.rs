@@ -7,7 +7,9 @@ use ash::vk::{self, PipelineStageFlags as Stage};
 
 use super::barriers::{Barriers, Ends, Hazards};
 use crate::Result;
-use crate::gpu::wgpu::objects::{BindGroup, Buffer, BufferUse, ImageUse, Pipeline, QuerySet, Texture};
+use crate::gpu::wgpu::objects::{
+    BufferUse, ImageUse, WgpuBindGroup, WgpuBuffer, WgpuPipeline, WgpuQuerySet, WgpuTexture,
+};
 use crate::gpu::{Dispatch, Dispatches, Object, Op, Pass, Range};
 
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
@@ -46,7 +48,7 @@ struct Call {
 }
 
 impl Call {
-    fn new(pipeline: &Pipeline, group: &BindGroup, workgroups: [u32; 3], waits: bool) -> Self {
+    fn new(pipeline: &WgpuPipeline, group: &WgpuBindGroup, workgroups: [u32; 3], waits: bool) -> Self {
         Self { pipeline: pipeline.handle, layout: pipeline.layout, set: group.handle, workgroups, waits }
     }
 }
@@ -82,7 +84,7 @@ impl Recorder<'_> {
             &Op::ResolveTimestamps { ref query_set, first, count, ref destination } => {
                 let to = self.before_write(destination, 0, 8 * u64::from(count))?;
                 let (pool, flags) =
-                    (self.object::<QuerySet>(query_set)?.handle, vk::QueryResultFlags::TYPE_64);
+                    (self.object::<WgpuQuerySet>(query_set)?.handle, vk::QueryResultFlags::TYPE_64);
                 // SAFETY: see the struct.
                 unsafe {
                     device.cmd_copy_query_pool_results(
@@ -113,7 +115,7 @@ impl Recorder<'_> {
         let (device, commands) = (self.device, self.commands);
         pass.groups.iter().for_each(|name| self.push_label(name));
         if let Some((query_set, first)) = &pass.timestamps {
-            let pool = self.object::<QuerySet>(query_set)?.handle;
+            let pool = self.object::<WgpuQuerySet>(query_set)?.handle;
             // A step that overlapped its neighbours would have their time too.
             self.barriers.isolate();
             self.barriers.before(Stage::empty(), &[], &[]);
@@ -161,7 +163,7 @@ impl Recorder<'_> {
         if prepared.get().is_none() {
             let (mut calls, mut hazards) = (Vec::new(), Hazards::default());
             for dispatch in &part.sequence.all {
-                let group = self.object::<BindGroup>(&dispatch.bind_group)?;
+                let group = self.object::<WgpuBindGroup>(&dispatch.bind_group)?;
                 if dispatch.label.is_some() || !group.images.is_empty() {
                     calls.clear();
                     break;
@@ -180,7 +182,7 @@ impl Recorder<'_> {
 
     /// Returns whether a barrier has come first.
     fn dispatch(&mut self, Dispatch { pipeline, bind_group, workgroups, label }: &Dispatch) -> Result<bool> {
-        let group = self.object::<BindGroup>(bind_group)?;
+        let group = self.object::<WgpuBindGroup>(bind_group)?;
         let waits = self.barriers.before(Stage::COMPUTE_SHADER, &group.buffers, &group.images);
         label.iter().for_each(|name| self.push_label(name));
         self.call(&Call::new(self.object(pipeline)?, group, *workgroups, waits));
@@ -221,7 +223,7 @@ impl Recorder<'_> {
         [x, y]: [u32; 2],
         [width, height]: [u32; 2],
     ) -> Result<()> {
-        let plane = &self.object::<Texture>(texture)?.planes[plane];
+        let plane = &self.object::<WgpuTexture>(texture)?.planes[plane];
         let (image, layout) = (plane.image, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
         let from = self.access(source, 0, u64::from(row_bytes) * u64::from(height), false)?;
         self.barriers.before(Stage::TRANSFER, &[from], &[ImageUse { image, layout, is_written: true }]);
@@ -267,7 +269,12 @@ impl Recorder<'_> {
     }
 
     fn access(&self, buffer: &Object, start: u64, size: u64, is_written: bool) -> Result<BufferUse> {
-        Ok(BufferUse { buffer: self.object::<Buffer>(buffer)?.handle, start, end: start + size, is_written })
+        Ok(BufferUse {
+            buffer: self.object::<WgpuBuffer>(buffer)?.handle,
+            start,
+            end: start + size,
+            is_written,
+        })
     }
 
     fn object<'o, T: 'static>(&self, object: &'o Object) -> Result<&'o T> {

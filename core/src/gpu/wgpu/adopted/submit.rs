@@ -23,22 +23,22 @@ use crate::gpu::wgpu::objects::Unsent;
 use crate::gpu::{Op, QueueLock, Semaphore, Synchronization};
 
 /// Values of timeline semaphores.
-type Moments = Vec<(vk::Semaphore, u64)>;
+type SemaphoreValues = Vec<(vk::Semaphore, u64)>;
 
-struct Submission {
+struct VulkanSubmission {
     commands: Vec<Arc<CommandBuffer>>,
     /// Submissions of other lanes, by their serial numbers.
     follows: Vec<(usize, u64)>,
-    waits: Moments,
-    signals: Moments,
+    waits: SemaphoreValues,
+    signals: SemaphoreValues,
     _unsent: Vec<Unsent>,
 }
 
 /// The submissions that wait for the caller to lend its queues.
 #[derive(Default)]
-struct Held {
+struct HeldSubmissions {
     /// Each with its lane and the serial number that it was promised, oldest first.
-    waiting: VecDeque<(usize, u64, Submission)>,
+    waiting: VecDeque<(usize, u64, VulkanSubmission)>,
     /// The last such number of each lane.
     serials: Vec<u64>,
 }
@@ -49,7 +49,7 @@ pub struct Queues {
     /// The timeline semaphore of each lane, if there are several.
     fences: Vec<vk::Semaphore>,
     lock: Option<Arc<dyn QueueLock>>,
-    held: Option<Mutex<Held>>,
+    held: Option<Mutex<HeldSubmissions>>,
     /// Keeps held submissions in order when two threads send them.
     sending: Mutex<()>,
 }
@@ -75,8 +75,9 @@ impl Queues {
             // SAFETY: the handle is only read.
             Ok(unsafe { lane.device.clone().as_hal::<Vulkan>() }.ok_or_else(foreign)?.raw_queue())
         };
-        let held =
-            holds_submissions.then(|| Mutex::new(Held { serials: vec![0; lanes.len()], ..Held::default() }));
+        let held = holds_submissions.then(|| {
+            Mutex::new(HeldSubmissions { serials: vec![0; lanes.len()], ..HeldSubmissions::default() })
+        });
         Ok(Self {
             queues: lanes.iter().map(queue).collect::<Result<_>>()?,
             fences,
@@ -105,7 +106,7 @@ impl Queues {
             commands.push(record(functions, lane, others)?);
 
             let theirs = |semaphore: &Semaphore| (vk::Semaphore::from_raw(semaphore.handle), semaphore.value);
-            let submission = Submission {
+            let submission = VulkanSubmission {
                 commands,
                 follows: synchronization.lanes.to_vec(),
                 waits: synchronization.waits.iter().map(theirs).collect(),
@@ -115,7 +116,7 @@ impl Queues {
             let Some(held) = &self.held else {
                 return self.send(&functions.device, lanes, lane, None, submission);
             };
-            let Held { waiting, serials } = &mut *held.lock();
+            let HeldSubmissions { waiting, serials } = &mut *held.lock();
             serials[lane.index] += 1;
             waiting.push_back((lane.index, serials[lane.index], submission));
             Ok(serials[lane.index])
@@ -130,7 +131,7 @@ impl Queues {
         Ok(())
     }
 
-    fn take_held(&self) -> VecDeque<(usize, u64, Submission)> {
+    fn take_held(&self) -> VecDeque<(usize, u64, VulkanSubmission)> {
         self.held.as_ref().map(|held| std::mem::take(&mut held.lock().waiting)).unwrap_or_default()
     }
 
@@ -144,7 +145,7 @@ impl Queues {
         lanes: &[Lane],
         lane: &Lane,
         promised: Option<u64>,
-        submission: Submission,
+        submission: VulkanSubmission,
     ) -> Result<u64> {
         // SAFETY: the semaphores are for the submit that follows, and only this thread is submitting.
         let queue = unsafe { lane.queue.clone().as_hal::<Vulkan>() }.ok_or_else(foreign)?;

@@ -10,7 +10,7 @@ use crate::gpu::{
 };
 use crate::{Error, ErrorKind, Result};
 
-pub(super) enum States {}
+pub(super) enum TextureStates {}
 
 fn absent<T>() -> Result<T> {
     Err(Error::new(ErrorKind::NotSupported, "the library has Direct3D 12 only on Windows"))

@@ -19,7 +19,7 @@ use super::adapter::{capabilities, device_descriptor, wanted_features};
 use super::errors::{self, Errors};
 use super::interop::{Interop, storage_formats};
 use super::lent::LentBuffers;
-use super::{Buffer, Lane, Texture, WgpuDevice};
+use super::{Lane, WgpuBuffer, WgpuDevice, WgpuTexture};
 use crate::error::refuse;
 use crate::gpu::host::{BufferUsage, Native, foreign};
 use crate::gpu::{
@@ -27,8 +27,8 @@ use crate::gpu::{
     HostBuffer, HostEncoder, HostTexture, Op, Synchronization,
 };
 use crate::{Error, ErrorKind, Result};
-use submit::Queue;
-pub(super) use texture::States;
+use submit::D3d12Queue;
+pub(super) use texture::TextureStates;
 pub use texture::describe_texture;
 
 /// The descriptors in the heap of an adopted device. wgpu's default of a million would take 32 MB of the caller's.
@@ -158,7 +158,7 @@ pub unsafe fn open(device: Handle, queue: Handle, options: &DeviceOptions<'_>) -
         ..capabilities(&lane.device, &lane.queue).compiled_by(Some(compiler))
     };
     let interop = Box::new(Adopted {
-        queue: Queue::new(raw.clone(), raw_queue),
+        queue: D3d12Queue::new(raw.clone(), raw_queue),
         device: raw,
         lent: LentBuffers::default(),
     });
@@ -190,7 +190,7 @@ pub unsafe fn describe_buffer(resource: Handle) -> Result<HostBuffer> {
 /// without a barrier.
 struct Adopted {
     device: ID3D12Device,
-    queue: Queue,
+    queue: D3d12Queue,
     lent: LentBuffers,
 }
 
@@ -201,8 +201,8 @@ impl Interop for Adopted {
         _: usize,
         kind: BufferKind,
         descriptor: &BufferDescriptor<'_>,
-    ) -> Result<Buffer> {
-        let buffer = Buffer::plain(lanes[0].create_buffer(descriptor)?);
+    ) -> Result<WgpuBuffer> {
+        let buffer = WgpuBuffer::plain(lanes[0].create_buffer(descriptor)?);
         if kind == BufferKind::Data {
             // wgpu-core would do so at its first use, over what the caller may have written by then.
             lanes[0].clear(&buffer);
@@ -210,7 +210,7 @@ impl Interop for Adopted {
         Ok(buffer)
     }
 
-    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<Buffer>> {
+    fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<WgpuBuffer>> {
         let (raw, size) = (buffer.native.get::<ID3D12Resource>()?, buffer.size);
         check_owner(&self.device, raw, "buffer")?;
         let usage = wgt::BufferUsages::STORAGE | wgt::BufferUsages::COPY_SRC | wgt::BufferUsages::COPY_DST;
@@ -221,15 +221,15 @@ impl Interop for Adopted {
                 let raw = wgpu_hal::dx12::Device::buffer_from_raw(raw.clone(), size, None);
                 lanes[0].device.create_buffer_from_hal(Box::new(raw), &descriptor)
             };
-            error.map_or(Ok(Arc::new(Buffer::plain(wrapped))), |error| Err(errors::convert(error)))
+            error.map_or(Ok(Arc::new(WgpuBuffer::plain(wrapped))), |error| Err(errors::convert(error)))
         })
     }
 
-    fn import_texture(&self, lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<Texture> {
+    fn import_texture(&self, lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<WgpuTexture> {
         texture::import(&self.device, lane, texture, takes_stores)
     }
 
-    fn export_buffer(&self, buffer: Arc<Buffer>) -> Result<Exported> {
+    fn export_buffer(&self, buffer: Arc<WgpuBuffer>) -> Result<Exported> {
         // SAFETY: the resource lives as long as the buffer, and the caller is told not to release it.
         let handle = unsafe {
             Handle::new(buffer.on(0).as_hal::<Dx12>().ok_or_else(foreign)?.raw_resource().as_raw())

@@ -15,9 +15,9 @@ use windows::Win32::Graphics::Direct3D12::{
 };
 use windows::core::Interface as _;
 
-use super::{States, failure};
+use super::{TextureStates, failure};
 use crate::Result;
-use crate::gpu::wgpu::{BindGroup, Lane, Texture};
+use crate::gpu::wgpu::{Lane, WgpuBindGroup, WgpuTexture};
 use crate::gpu::{Op, Semaphore, Synchronization};
 
 const DIRECT: d3d::D3D12_COMMAND_LIST_TYPE = d3d::D3D12_COMMAND_LIST_TYPE_DIRECT;
@@ -28,14 +28,14 @@ struct Transitions {
     lists: [ID3D12GraphicsCommandList; 2],
 }
 
-pub struct Queue {
+pub struct D3d12Queue {
     device: ID3D12Device,
     raw: ID3D12CommandQueue,
     /// Each with the serial number after which it can be used again.
     used: Mutex<VecDeque<(u64, Transitions)>>,
 }
 
-impl Queue {
+impl D3d12Queue {
     pub fn new(device: ID3D12Device, raw: ID3D12CommandQueue) -> Self {
         Self { device, raw, used: Mutex::default() }
     }
@@ -69,7 +69,7 @@ impl Queue {
         })
     }
 
-    fn record_transitions(&self, lane: &Lane, all: &[&States]) -> Result<Transitions> {
+    fn record_transitions(&self, lane: &Lane, all: &[&TextureStates]) -> Result<Transitions> {
         let is_done = |(serial, _): &mut (u64, _)| lane.wait(*serial, Some(Duration::ZERO)) == Ok(true);
         let idle = self.used.lock().pop_front_if(is_done);
         // SAFETY: the allocator is new or idle, and one list at a time records into it.
@@ -109,7 +109,7 @@ impl Queue {
 /// The list is recording.
 unsafe fn transition(
     list: &ID3D12GraphicsCommandList,
-    states: &States,
+    states: &TextureStates,
     from: D3D12_RESOURCE_STATES,
     to: D3D12_RESOURCE_STATES,
 ) {
@@ -144,13 +144,13 @@ fn each_fence(
 }
 
 /// Each texture that `ops` use, once.
-fn textures_of(ops: &[Op]) -> Result<Vec<Arc<Texture>>> {
+fn textures_of(ops: &[Op]) -> Result<Vec<Arc<WgpuTexture>>> {
     let mut textures = Vec::new();
     for op in ops {
         match op {
             Op::Pass(pass) => {
                 for dispatch in pass.each_dispatch() {
-                    textures.extend_from_slice(&dispatch.bind_group.get::<BindGroup>()?.textures);
+                    textures.extend_from_slice(&dispatch.bind_group.get::<WgpuBindGroup>()?.textures);
                 }
             }
             Op::CopyToTexture { texture, .. } => textures.push(texture.get()?),
@@ -163,8 +163,8 @@ fn textures_of(ops: &[Op]) -> Result<Vec<Arc<Texture>>> {
 }
 
 /// Has wgpu-core take the textures from the states of their last uses to those in which they rest.
-fn put_to_rest(lane: &Lane, textures: &[Arc<Texture>]) -> Result<Arc<CommandBuffer>> {
-    let transition = |texture: &Arc<Texture>| {
+fn put_to_rest(lane: &Lane, textures: &[Arc<WgpuTexture>]) -> Result<Arc<CommandBuffer>> {
+    let transition = |texture: &Arc<WgpuTexture>| {
         let (level, layer) = (texture.subresource.mip_level, texture.subresource.array_layer);
         Some(wgt::TextureTransition {
             texture: texture.planes[0].texture.clone(),

@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::gpu::host::Native;
 use crate::gpu::wgpu::interop::{FORMATS, view};
 use crate::gpu::wgpu::objects::Plane;
-use crate::gpu::wgpu::{Lane, Texture, errors};
+use crate::gpu::wgpu::{Lane, WgpuTexture, errors};
 use crate::gpu::{D3d12Texture, HostTexture, Identity, TextureInfo};
 
 /// The formats that are read as floats, each with its typeless family.
@@ -61,7 +61,7 @@ const READABLE: [(DXGI_FORMAT, DXGI_FORMAT, Format); 36] = {
 
 /// The states of the imported part of a texture. wgpu-core believes that it stays in `rest` between submits, so each
 /// submit takes it there from `before`, and on to `after`.
-pub(in crate::gpu::wgpu) struct States {
+pub(in crate::gpu::wgpu) struct TextureStates {
     pub resource: ID3D12Resource,
     /// One for each plane.
     pub subresources: Vec<u32>,
@@ -139,7 +139,7 @@ pub fn import(
     lane: &Lane,
     texture: &HostTexture,
     takes_stores: bool,
-) -> Result<Texture> {
+) -> Result<WgpuTexture> {
     let (Described { resource, descriptor, states }, part) =
         (texture.native.get()?, texture.info.subresource);
     check_owner(device, resource, "texture")?;
@@ -174,10 +174,10 @@ pub fn import(
     let subresource =
         |plane| part.mip_level + levels * (part.array_layer + size.depth_or_array_layers * plane);
     let [before, after] = states.map(|state| D3D12_RESOURCE_STATES(state.cast_signed()));
-    Ok(Texture {
+    Ok(WgpuTexture {
         planes: vec![Plane { texture: wrapped, sampled, storage, image: Default::default() }],
         subresource: part,
-        states: Some(States {
+        states: Some(TextureStates {
             resource: resource.clone(),
             subresources: planes.map(subresource).collect(),
             before,
