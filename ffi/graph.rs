@@ -132,8 +132,11 @@ pub extern "C" fn wnnGraphGetInputCount(graph: WNNGraph) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphGetInput(graph: WNNGraph, index: usize, info: Out<WNNPortInfo>) -> WNNStatus {
     graph.call(|graph| {
-        let state =
-            graph.states().iter().find(|state| state.0 == index).map(|state| &graph.outputs()[state.1]);
+        let state = graph
+            .states()
+            .iter()
+            .find(|(input, _)| *input == index)
+            .map(|&(_, output)| &graph.outputs()[output]);
         info.get("info")?.fill(item(graph.inputs(), index, "inputs")?, state)
     })
 }
@@ -148,8 +151,11 @@ pub extern "C" fn wnnGraphGetOutputCount(graph: WNNGraph) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphGetOutput(graph: WNNGraph, index: usize, info: Out<WNNPortInfo>) -> WNNStatus {
     graph.call(|graph| {
-        let state =
-            graph.states().iter().find(|state| state.1 == index).map(|state| &graph.inputs()[state.0]);
+        let state = graph
+            .states()
+            .iter()
+            .find(|(_, output)| *output == index)
+            .map(|&(input, _)| &graph.inputs()[input]);
         info.get("info")?.fill(item(graph.outputs(), index, "outputs")?, state)
     })
 }

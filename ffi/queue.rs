@@ -126,10 +126,10 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
         let submit = descriptor.get("descriptor")?;
         let known = [WNNSType::SubmitVulkanSemaphores, WNNSType::SubmitD3D12Fences];
         let extensions = submit.next_in_chain.accept("WNNSubmitDescriptor", &known)?;
-        let semaphores =
+        let [vulkan_waits, vulkan_signals] =
             extensions.get().map(WNNSubmitVulkanSemaphores::convert).transpose()?.unwrap_or_default();
-        let fences = extensions.get().map(WNNSubmitD3D12Fences::convert).transpose()?.unwrap_or_default();
-        let semaphores = [0, 1].map(|kind| [&semaphores[kind][..], &fences[kind]].concat());
+        let [d3d12_waits, d3d12_signals] =
+            extensions.get().map(WNNSubmitD3D12Fences::convert).transpose()?.unwrap_or_default();
         let waits = submit.waits.convert("waits", |wait| {
             wait.next_in_chain.expect_empty("WNNSubmitWait")?;
             Ok((&wait.queue.get("queue")?.core, wait.value))
@@ -142,8 +142,8 @@ pub extern "C" fn wnnQueueSubmit(queue: WNNQueue, descriptor: In<WNNSubmitDescri
             transfers: &submit.transfers.convert("transfers", WNNSubmitTransfer::convert)?,
             signal: (submit.signal_value != 0).then_some(submit.signal_value),
             when_full: submit.when_full.or_default("whenFull")?,
-            wait_semaphores: &semaphores[0],
-            signal_semaphores: &semaphores[1],
+            wait_semaphores: &[vulkan_waits, d3d12_waits].concat(),
+            signal_semaphores: &[vulkan_signals, d3d12_signals].concat(),
         })
     })
 }

@@ -65,15 +65,19 @@ pub struct WNNVulkanDeviceDescriptor {
     userdata2: Userdata,
 }
 
-struct QueueLockCallbacks([extern "C" fn(*mut c_void, Userdata, Userdata); 2], Userdata, Userdata);
+struct QueueLockCallbacks {
+    lock: extern "C" fn(*mut c_void, Userdata, Userdata),
+    unlock: extern "C" fn(*mut c_void, Userdata, Userdata),
+    userdata: [Userdata; 2],
+}
 
 impl QueueLock for QueueLockCallbacks {
     fn lock(&self, queue: *mut c_void) {
-        self.0[0](queue, self.1, self.2);
+        (self.lock)(queue, self.userdata[0], self.userdata[1]);
     }
 
     fn unlock(&self, queue: *mut c_void) {
-        self.0[1](queue, self.1, self.2);
+        (self.unlock)(queue, self.userdata[0], self.userdata[1]);
     }
 }
 
@@ -92,9 +96,11 @@ impl WNNVulkanDeviceDescriptor {
             })?,
             shared_families: self.shared_families.get("sharedFamilies")?.to_vec(),
             queue_lock: match (self.lock_queue, self.unlock_queue) {
-                (Some(lock), Some(unlock)) => {
-                    Some(Arc::new(QueueLockCallbacks([lock, unlock], self.userdata1, self.userdata2)))
-                }
+                (Some(lock), Some(unlock)) => Some(Arc::new(QueueLockCallbacks {
+                    lock,
+                    unlock,
+                    userdata: [self.userdata1, self.userdata2],
+                })),
                 (None, None) => None,
                 _ => return Err(type_error("only one of lockQueue and unlockQueue is NULL")),
             },

@@ -6,6 +6,7 @@ use webnn_core::kernel::Access;
 use webnn_core::{ErrorFilter, Result};
 
 use crate::abi::{Chain, WNNBool, WNNStringView, type_error};
+use crate::operators::convert::camel_case;
 use crate::texture::WNNRegion;
 
 c_enum! {
@@ -244,12 +245,8 @@ impl WNNWebGPUFunctions {
     /// A copy, if every entry is there.
     pub(super) fn checked(&self) -> Result<Self> {
         self.next_in_chain.expect_empty("WNNWebGPUFunctions")?;
-        let missing = |entry: &str| {
-            let mut words = entry.split('_');
-            let first = words.next().unwrap_or_default().to_owned();
-            let name = words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..]);
-            type_error(format!("the entry {name} of WNNWebGPUFunctions is NULL"))
-        };
+        let missing =
+            |entry| type_error(format!("the entry {} of WNNWebGPUFunctions is NULL", camel_case(entry)));
         macro_rules! copy {
             ($($entry:ident)*) => {
                 Self { next_in_chain: Chain::EMPTY, $($entry: Some(self.$entry.ok_or_else(|| missing(stringify!($entry)))?)),* }

@@ -26,7 +26,8 @@ Examples:
 Each run uploads the inputs and reads the outputs back. An input that is not given is random.";
 
 /// Without `--runs`, runs go on until there are this many and they have taken this long.
-const ENOUGH: (usize, f64) = (5, 2000.0);
+const MIN_RUNS: usize = 5;
+const MIN_TOTAL_MS: f64 = 2000.0;
 
 #[derive(clap::Args)]
 pub struct BenchArguments {
@@ -120,7 +121,7 @@ fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
 fn measure(session: &Session, inputs: &Inputs, runs: Option<u32>) -> Result<(f64, Vec<f64>)> {
     let run = || timed(|| session.run(inputs)).map(|(_, time)| time);
     let (first, mut times, mut total) = (run()?, Vec::new(), 0.0);
-    while runs.map_or(times.len() < ENOUGH.0 || total < ENOUGH.1, |runs| times.len() < runs as usize) {
+    while runs.map_or(times.len() < MIN_RUNS || total < MIN_TOTAL_MS, |runs| times.len() < runs as usize) {
         times.push(run()?);
         total += times[times.len() - 1];
     }

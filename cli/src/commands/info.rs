@@ -86,8 +86,13 @@ fn describe_target(target: &Target, out: &mut impl Write) -> Result<()> {
         true => format!("subgroups of {least}"),
         false => format!("subgroups of {least} to {most}"),
     });
-    let types = [(target.float16, "float16"), (target.int64, "int64")].into_iter().filter(|entry| entry.0);
-    let features: Vec<_> = types.map(|entry| entry.1.to_owned()).chain(subgroups).collect();
+    let types = [(target.float16, "float16"), (target.int64, "int64")];
+    let features: Vec<_> = types
+        .into_iter()
+        .filter(|(is_supported, _)| *is_supported)
+        .map(|(_, name)| name.to_owned())
+        .chain(subgroups)
+        .collect();
     writeln!(out, "  Features  {}", if features.is_empty() { "none".into() } else { features.join(", ") })?;
     let (tensor, buffer) = (size(target.max_binding_bytes), size(target.max_buffer_bytes));
     let (bindings, workgroup) = (target.max_storage_buffers, size(target.max_workgroup_bytes.into()));

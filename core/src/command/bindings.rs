@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, DimensionSizes, Graph, Profile, Store, Tensor};
+use crate::resource::{Buffer, DimensionSizes, Graph, MemoryKey, Profile, Store, Tensor};
 
 /// What a graph runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -176,6 +176,16 @@ fn in_port_order<'a>(
     Ok(tensors.into_iter().flatten().collect())
 }
 
+/// Sorts the slots of a dispatch by their memory, and by their offset within it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SlotOrder {
+    memory: MemoryKey,
+    offset: u64,
+    /// The address of the slot's tensor, so that two uses of one tensor are adjacent. Scratch has none.
+    tensor: Option<usize>,
+    index: usize,
+}
+
 /// Refuses a written range that overlaps another, and stages an input that overlaps an input, since
 /// kernels declare inputs writable and WebGPU forbids such bindings to overlap.
 fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> Result<()> {
@@ -184,19 +194,19 @@ fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> 
         Some(output) if index < tensors.len() => format!("output '{}'", graph.outputs()[output].name),
         Some(_) => format!("scratch block {}", index - tensors.len()),
     };
-    let identity = |index: usize| tensors.get(index).map(|tensor| tensor.address());
     let key = |(index, slot): (usize, &Slot<&Buffer>)| {
-        let place = (slot.span.buffer.resource.memory_key(), slot.span.offset);
-        (slot.role != Role::Alias).then(|| (place, identity(index), index))
+        let (memory, offset) = (slot.span.buffer.resource.memory_key(), slot.span.offset);
+        let tensor = tensors.get(index).map(|tensor| tensor.address());
+        (slot.role != Role::Alias).then_some(SlotOrder { memory, offset, tensor, index })
     };
     let mut order: List<_> = slots.iter().enumerate().filter_map(key).collect();
     order.sort_unstable();
 
-    for group in order.chunk_by(|a, b| a.0.0 == b.0.0) {
+    for group in order.chunk_by(|a, b| a.memory == b.memory) {
         // The slot that reaches furthest so far. A written one overlaps nothing, so it is always that.
         let (mut furthest, mut end, mut end_in_place) = (0, 0, 0);
-        for (position, &((_, offset), tensor, index)) in group.iter().enumerate() {
-            if let Some(&(_, previous, twin)) = group[..position].last()
+        for (position, &SlotOrder { offset, tensor, index, .. }) in group.iter().enumerate() {
+            if let Some(&SlotOrder { tensor: previous, index: twin, .. }) = group[..position].last()
                 && tensor.is_some()
                 && tensor == previous
             {

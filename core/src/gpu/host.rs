@@ -147,7 +147,7 @@ pub struct HostEncoder(pub(crate) Native);
 impl HostEncoder {
     /// Whether it is a native command buffer, into which the library records with no submit and no wait.
     pub(crate) fn is_native(&self) -> bool {
-        self.0.0.is::<super::vulkan::VulkanCommandBuffer>()
+        self.0.is::<super::vulkan::VulkanCommandBuffer>()
     }
 }
 
@@ -195,6 +195,10 @@ pub(crate) struct Native(Box<dyn Any>);
 impl Native {
     pub(super) fn new(value: impl Any) -> Self {
         Self(Box::new(value))
+    }
+
+    fn is<T: Any>(&self) -> bool {
+        self.0.is::<T>()
     }
 
     pub(super) fn get<T: Any>(&self) -> Result<&T> {

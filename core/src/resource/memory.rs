@@ -141,11 +141,16 @@ pub(crate) enum MemoryKey {
 }
 
 impl Resource {
-    pub fn new(store: &Arc<Store>, name: Named<'_>, memory: Arc<Memory>, queue: usize) -> Arc<Self> {
+    pub fn new(
+        store: &Arc<Store>,
+        Named(kind, label): Named<'_>,
+        memory: Arc<Memory>,
+        queue: usize,
+    ) -> Arc<Self> {
         Arc::new(Self {
             store: store.clone(),
-            kind: name.0,
-            label: name.1.to_owned(),
+            kind,
+            label: label.to_owned(),
             shared: memory.purpose.is_none().into(),
             is_read_only: false.into(),
             identity: OnceLock::new(),

@@ -27,7 +27,8 @@ use crate::gpu::{Loss, LossReason, Object, Op, Synchronization};
 use crate::resource::{Memory, Store};
 
 /// Writes are submitted on their own once they hold this much staging memory, or are this many.
-const MAX_STAGED: (usize, usize) = (16 << 20, 256);
+const MAX_STAGED_BYTES: usize = 16 << 20;
+const MAX_STAGED_WRITES: usize = 256;
 
 /// How long a wait for a held submission lasts before it is logged.
 pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
@@ -60,6 +61,15 @@ struct LaneWork {
     staged_bytes: usize,
 }
 
+/// Everyone who has yet to be told that the context is lost.
+struct LossListeners {
+    /// Whether the loss is being announced for the first time.
+    is_first: bool,
+    waiters: Vec<Waiter>,
+    promises: Vec<Promise<Loss>>,
+}
+
+/// What the timeline's lock protects.
 pub(crate) struct TimelineState {
     store: Arc<Store>,
     pub(super) ownership: Arc<RwLock<Ownership>>,
@@ -148,13 +158,13 @@ impl Timeline {
                 );
             };
             let result = work(&mut state);
-            let lost = gpu.loss().map(|loss| (loss, state.take_on_loss()));
+            let lost = gpu.loss().map(|loss| (loss, state.take_loss_listeners()));
             Ok((result, std::mem::take(&mut state.due), std::mem::take(&mut state.demand), lost))
         })?;
         self.demand_progress(demand);
         due.into_iter().for_each(|waiter| waiter(Ok(())));
-        if let Some((loss, (is_news, waiters, promises))) = lost {
-            if is_news && loss.reason == LossReason::Failed {
+        if let Some((loss, LossListeners { is_first, waiters, promises })) = lost {
+            if is_first && loss.reason == LossReason::Failed {
                 self.hub.log(LogLevel::Error, loss.error().message());
             }
             waiters.into_iter().for_each(|waiter| waiter(Err(loss.error())));
@@ -367,7 +377,7 @@ impl TimelineState {
         let lane = &mut self.lanes[self.store.lane(queue)];
         lane.staged.push(memory.clone());
         lane.staged_bytes += bytes;
-        let full = lane.staged_bytes >= MAX_STAGED.0 || lane.staged.len() >= MAX_STAGED.1;
+        let full = lane.staged_bytes >= MAX_STAGED_BYTES || lane.staged.len() >= MAX_STAGED_WRITES;
         if full {
             self.flush(queue)?;
         }
@@ -476,10 +486,10 @@ impl TimelineState {
         })
     }
 
-    /// Whether this is the first call, and everyone who has yet to hear of the loss.
-    fn take_on_loss(&mut self) -> (bool, Vec<Waiter>, Vec<Promise<Loss>>) {
+    fn take_loss_listeners(&mut self) -> LossListeners {
         let submissions = self.lanes.iter_mut().flat_map(|lane| &mut lane.in_flight);
         let waiters = submissions.flat_map(|submission| std::mem::take(&mut submission.waiters)).collect();
-        (!std::mem::replace(&mut self.loss_is_known, true), waiters, std::mem::take(&mut self.on_loss))
+        let is_first = !std::mem::replace(&mut self.loss_is_known, true);
+        LossListeners { is_first, waiters, promises: std::mem::take(&mut self.on_loss) }
     }
 }

@@ -31,6 +31,13 @@ pub(crate) struct Download {
     pub point: Point,
 }
 
+/// How far a blocking read has come when it leaves the timeline's lock.
+enum ReadProgress {
+    /// The range was empty, or was read in place.
+    Done,
+    Submitted(Download),
+}
+
 impl Readbacks {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
         Self { gpu: gpu.clone(), idle: (0..gpu.capabilities.lanes).map(|_| Mutex::default()).collect() }
@@ -193,20 +200,19 @@ impl Context {
             self.settled(store.gpu.wait(last.lane, last.serial, Duration::MAX))?;
         }
         let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
-        let download =
-            timeline.lock_for_transfer(owner, allocate, |state, queue, readback| match readback {
-                Some(readback) => {
-                    Ok(Some(Some(self.download(state, queue, buffer, offset, size, readback)?)))
-                }
-                None if size == 0 => Ok(Some(None)),
-                None if state.can_map(queue) => {
-                    let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
-                    store.gpu.call(|device| device.read_in_place(lane, &memory.object, offset, data))?;
-                    Ok(Some(None))
-                }
-                None => Ok(None),
-            })?;
-        let Some(download) = download else { return Ok(()) };
+        let read = timeline.lock_for_transfer(owner, allocate, |state, queue, readback| match readback {
+            Some(readback) => Ok(Some(ReadProgress::Submitted(
+                self.download(state, queue, buffer, offset, size, readback)?,
+            ))),
+            None if size == 0 => Ok(Some(ReadProgress::Done)),
+            None if state.can_map(queue) => {
+                let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
+                store.gpu.call(|device| device.read_in_place(lane, &memory.object, offset, data))?;
+                Ok(Some(ReadProgress::Done))
+            }
+            None => Ok(None),
+        })?;
+        let ReadProgress::Submitted(download) = read else { return Ok(()) };
         timeline.wait(download.point, Duration::MAX)?;
         self.settled(download.finish(data))
     }

@@ -86,7 +86,14 @@ impl Work {
         if !self.staged.is_empty() {
             let point = self.shared.queue.flush_writes()?;
             let _held = self.take_staged();
-            self.push(point.map(|point| InFlight { point, serial: None, read: None, weight: 0, _held }));
+            self.in_flight.extend(point.map(|point| InFlight {
+                point,
+                serial: None,
+                read: None,
+                weight: 0,
+                _held,
+            }));
+            self.publish_count();
         }
         Ok(())
     }
@@ -116,7 +123,14 @@ impl Work {
     ) {
         held.append(&mut self.take_staged());
         self.last_serial += 1;
-        self.push(Some(InFlight { point, serial: Some(self.last_serial), read, weight, _held: held }));
+        self.in_flight.push_back(InFlight {
+            point,
+            serial: Some(self.last_serial),
+            read,
+            weight,
+            _held: held,
+        });
+        self.publish_count();
     }
 
     fn take_staged(&mut self) -> Vec<ClientObject> {
@@ -124,8 +138,8 @@ impl Work {
         std::mem::take(&mut self.staged)
     }
 
-    fn push(&mut self, work: Option<InFlight>) {
-        self.in_flight.extend(work);
+    /// Makes the number of submissions in flight visible to the host's other threads.
+    fn publish_count(&self) {
         self.shared.in_flight.store(self.in_flight.len(), Relaxed);
     }
 
@@ -156,7 +170,7 @@ impl Work {
             Some(InFlight { serial: Some(serial), .. }) => outbox.push(&Response::Done(serial)),
             _ => {}
         }
-        self.push(None);
+        self.publish_count();
         Ok(true)
     }
 
@@ -165,6 +179,6 @@ impl Work {
         // A failure means that the context is lost, which frees all.
         let _ = self.flush_writes();
         self.in_flight.clear();
-        self.push(None);
+        self.publish_count();
     }
 }

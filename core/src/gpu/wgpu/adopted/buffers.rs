@@ -28,11 +28,14 @@ pub struct Buffers {
 }
 
 /// Gives a buffer back to its allocator when it is dropped.
-struct Allocated(Arc<dyn VulkanAllocator>, VulkanAllocation);
+struct Allocated {
+    allocator: Arc<dyn VulkanAllocator>,
+    allocation: VulkanAllocation,
+}
 
 impl Drop for Allocated {
     fn drop(&mut self) {
-        self.0.destroy_buffer(self.1);
+        self.allocator.destroy_buffer(self.allocation);
     }
 }
 
@@ -53,7 +56,7 @@ impl Buffers {
         let (handle, aliases) = match &self.allocator {
             Some(allocator) => {
                 let owner = Arc::new(self.ask(allocator, kind, descriptor)?);
-                let handle = vk::Buffer::from_raw(owner.1.buffer);
+                let handle = vk::Buffer::from_raw(owner.allocation.buffer);
                 // SAFETY: the allocator gives what it is asked for, and gets it back after the last alias.
                 (handle, unsafe { aliases(lanes, handle, descriptor, owner) }?)
             }
@@ -90,7 +93,7 @@ impl Buffers {
             label: descriptor.label.as_deref().unwrap_or_default(),
         };
         match allocator.create_buffer(&request).filter(|allocation| allocation.buffer != 0) {
-            Some(allocation) => Ok(Allocated(allocator.clone(), allocation)),
+            Some(allocation) => Ok(Allocated { allocator: allocator.clone(), allocation }),
             None => refuse!(OutOfMemory, "the caller's allocator is out of memory"),
         }
     }

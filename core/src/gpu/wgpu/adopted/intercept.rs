@@ -107,15 +107,20 @@ pub fn failure(call: &str, result: vk::Result) -> Error {
     errors::failure(out_of_memory, format!("{call} returned VK_{result:?}"))
 }
 
-/// The functions that the interceptors below forward to, for each `VkDevice`. The entry of an adopted one is
-/// replaced when its handle is used again, so there are no more than distinct handles.
-static DEVICES: parking_lot::RwLock<
-    Vec<(vk::Device, ash::DeviceFnV1_0, vk::PFN_vkGetSemaphoreCounterValue)>,
-> = parking_lot::RwLock::new(Vec::new());
+/// The driver's own functions for one device, to which the interceptors below forward.
+struct RealDevice {
+    handle: vk::Device,
+    functions: ash::DeviceFnV1_0,
+    get_semaphore_counter_value: vk::PFN_vkGetSemaphoreCounterValue,
+}
+
+/// Every intercepted device. The entry of an adopted device is replaced when its handle is used again, so
+/// there is at most one entry for each handle.
+static DEVICES: parking_lot::RwLock<Vec<RealDevice>> = parking_lot::RwLock::new(Vec::new());
 
 /// The function of `device` that `pick` chooses.
 pub fn real<F>(device: vk::Device, pick: impl FnOnce(&ash::DeviceFnV1_0) -> F) -> Option<F> {
-    DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| pick(&entry.1))
+    DEVICES.read().iter().find(|entry| entry.handle == device).map(|entry| pick(&entry.functions))
 }
 
 /// Calls that function, with the table unlocked.
@@ -158,9 +163,13 @@ pub fn own_device(real: &ash::Device) -> ash::Device {
 fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -> ash::Device {
     let (device, mut functions) = (real.handle(), real.fp_v1_0().clone());
     let mut devices = DEVICES.write();
-    devices.retain(|(other, ..)| *other != device);
+    devices.retain(|entry| entry.handle != device);
     let mut timelines = real.fp_v1_2().clone();
-    devices.push((device, functions.clone(), timelines.get_semaphore_counter_value));
+    devices.push(RealDevice {
+        handle: device,
+        functions: functions.clone(),
+        get_semaphore_counter_value: timelines.get_semaphore_counter_value,
+    });
     timelines.get_semaphore_counter_value = get_semaphore_counter_value;
     functions.create_shader_module = create_shader_module;
     functions.create_compute_pipelines = create_compute_pipelines;
@@ -175,8 +184,8 @@ fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -
 
 unsafe extern "system" fn destroy_device(device: vk::Device, allocator: *const vk::AllocationCallbacks<'_>) {
     // The entry goes first, since another thread may be given the handle as soon as it is free.
-    let entry = DEVICES.write().extract_if(.., |(other, ..)| *other == device).next();
-    if let Some((_, real, _)) = entry {
+    let entry = DEVICES.write().extract_if(.., |entry| entry.handle == device).next();
+    if let Some(RealDevice { functions: real, .. }) = entry {
         // SAFETY: hal passes valid arguments.
         unsafe { (real.destroy_device)(device, allocator) };
     }
@@ -332,7 +341,11 @@ unsafe extern "system" fn get_semaphore_counter_value(
     semaphore: vk::Semaphore,
     value: *mut u64,
 ) -> vk::Result {
-    let real = DEVICES.read().iter().find(|entry| entry.0 == device).map(|entry| entry.2);
+    let real = DEVICES
+        .read()
+        .iter()
+        .find(|entry| entry.handle == device)
+        .map(|entry| entry.get_semaphore_counter_value);
     // SAFETY: hal passes valid arguments.
     real.map_or(vk::Result::ERROR_UNKNOWN, |real| unsafe {
         value.write(u64::MAX);

@@ -142,7 +142,7 @@ unsafe extern "system" fn queue_submit(
     infos: *const vk::SubmitInfo<'_>,
     fence: vk::Fence,
 ) -> vk::Result {
-    let device = QUEUES.read().iter().find(|entry| entry.0 == queue).map(|entry| entry.1);
+    let device = QUEUES.read().iter().find(|(known, _)| *known == queue).map(|&(_, device)| device);
     // SAFETY: hal passes that many descriptions.
     let (Some(device), [info]) = (device, unsafe { slice::from_raw_parts(infos, count as usize) }) else {
         return vk::Result::ERROR_UNKNOWN;

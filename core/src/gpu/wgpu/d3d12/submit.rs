@@ -80,8 +80,8 @@ impl D3d12Queue {
                 list.Reset(&both.allocator, None)?;
                 for states in all {
                     match is_first {
-                        true => transition(list, states, states.before, states.rest.0),
-                        false => transition(list, states, states.rest.0, states.after),
+                        true => transition(list, states, states.before, states.rest),
+                        false => transition(list, states, states.rest, states.after),
                     }
                 }
                 list.Close()?;
@@ -169,7 +169,7 @@ fn put_to_rest(lane: &Lane, textures: &[Arc<WgpuTexture>]) -> Result<Arc<Command
         Some(wgt::TextureTransition {
             texture: texture.planes[0].texture.clone(),
             selector: Some(wgt::TextureSelector { mips: level..level + 1, layers: layer..layer + 1 }),
-            state: texture.states.as_ref()?.rest.1,
+            state: texture.states.as_ref()?.rest_usage,
         })
     };
     lane.encode(|encoder| {

@@ -66,7 +66,9 @@ pub(in crate::gpu::wgpu) struct TextureStates {
     /// One for each plane.
     pub subresources: Vec<u32>,
     pub before: D3D12_RESOURCE_STATES,
-    pub rest: (D3D12_RESOURCE_STATES, wgt::TextureUses),
+    pub rest: D3D12_RESOURCE_STATES,
+    /// wgpu's name for `rest`.
+    pub rest_usage: wgt::TextureUses,
     pub after: D3D12_RESOURCE_STATES,
 }
 
@@ -147,7 +149,7 @@ pub fn import(
     descriptor.usage.set(wgt::TextureUsages::TEXTURE_BINDING, texture.info.sampled);
     descriptor.usage.set(wgt::TextureUsages::STORAGE_BINDING, takes_stores);
     let wgt::TextureDescriptor { size, mip_level_count: levels, dimension, format, usage, .. } = descriptor;
-    let rest = match texture.info.sampled {
+    let (rest, rest_usage) = match texture.info.sampled {
         true => (d3d::D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE, wgt::TextureUses::RESOURCE),
         false => (d3d::D3D12_RESOURCE_STATE_COPY_DEST, wgt::TextureUses::COPY_DST),
     };
@@ -162,7 +164,7 @@ pub fn import(
             1,
             None,
         );
-        lane.device.create_texture_from_hal(Box::new(raw), &descriptor, rest.1, true)
+        lane.device.create_texture_from_hal(Box::new(raw), &descriptor, rest_usage, true)
     };
     error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
     let view =
@@ -182,6 +184,7 @@ pub fn import(
             subresources: planes.map(subresource).collect(),
             before,
             rest,
+            rest_usage,
             after,
         }),
     })
