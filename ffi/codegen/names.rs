@@ -20,7 +20,7 @@ pub fn variant_name(rust: &str) -> String {
 /// `ConvTranspose2d` to `conv_transpose2d`, `GatherND` to `gather_nd` and `IsNaN` to `is_nan`.
 pub fn snake_case(name: &str) -> String {
     // The names whose words the usual rule would divide differently.
-    let exceptions = [("NaN", "Nan"), ("WebGPU", "Webgpu"), ("10A2", "10_A2"), ("11B10", "11_B10")];
+    let exceptions = [("NaN", "Nan"), ("WebGPU", "Webgpu")];
     exceptions.iter().fold(name.to_owned(), |name, (from, to)| name.replace(from, to)).to_snake_case()
 }
 

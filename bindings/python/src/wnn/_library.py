@@ -106,7 +106,10 @@ def _snake_case(name: str) -> str:
 
 
 def _spelling(variant: str) -> str:
-    return _snake_case(variant.replace("WebGPU", "Webgpu").replace("D3D12", "D3d12")).replace("_", "-")
+    # Each of these is one word, though it has a capital inside.
+    for word in ("WebGPU", "D3D12", "RGB10A2", "RG11B10"):
+        variant = variant.replace(word, word.capitalize())
+    return _snake_case(variant).replace("_", "-")
 
 
 @functools.cache
