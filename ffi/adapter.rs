@@ -57,7 +57,7 @@ pub struct WNNContextBackend {
     pub backend_type: Unchecked<WNNBackendType>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNContextBackend {
     const S_TYPE: WNNSType = WNNSType::ContextBackend;
 }

@@ -68,7 +68,7 @@ pub unsafe extern "C" fn wnnContextWriteBuffer(
     data: *const c_void,
     size: usize,
 ) -> WNNStatus {
-    // SAFETY: the caller gives that many bytes.
+    // SAFETY: the caller guarantees that `data` points to `size` bytes.
     context.call(|context| context.write_buffer(buffer.get("buffer")?, offset, unsafe { bytes(data, size) }?))
 }
 
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn wnnContextReadBuffer(
     data: *mut c_void,
     size: usize,
 ) -> WNNStatus {
-    // SAFETY: the caller gives room for that many bytes.
+    // SAFETY: the caller guarantees that `data` has room for `size` bytes.
     context
         .call(|context| context.read_buffer(buffer.get("buffer")?, offset, unsafe { bytes_mut(data, size) }?))
 }

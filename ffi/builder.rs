@@ -42,8 +42,8 @@ impl GraphBuilder {
 }
 
 impl WNNGraphBuilder {
-    /// Runs a call that makes operands. `convert` checks the arguments, and returns the step that gives
-    /// them to the builder. With a `cause`, which is that of an invalid argument, neither runs.
+    /// Runs a call that makes operands. `convert` checks the arguments, and returns the step that gives them
+    /// to the builder. If an argument is an invalid operand, `cause` is its error, and neither runs.
     pub fn add<T, F: FnOnce(&mut Builder) -> Result<T>>(
         &self,
         label: Option<&WNNStringView>,
@@ -122,7 +122,7 @@ pub struct WNNBuildPrecision {
     precision: Unchecked<WNNPrecision>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNBuildPrecision {
     const S_TYPE: WNNSType = WNNSType::BuildPrecision;
 }
@@ -138,7 +138,7 @@ pub struct WNNBuildScratchBudget {
     max_size: u64,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNBuildScratchBudget {
     const S_TYPE: WNNSType = WNNSType::BuildScratchBudget;
 }
@@ -152,7 +152,7 @@ pub struct WNNBuildAlgorithms {
     exact_receptive_fields: WNNBool,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNBuildAlgorithms {
     const S_TYPE: WNNSType = WNNSType::BuildAlgorithms;
 }
@@ -290,7 +290,7 @@ pub struct WNNGraphBuilderLargeValues {
     enabled: WNNBool,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNGraphBuilderLargeValues {
     const S_TYPE: WNNSType = WNNSType::GraphBuilderLargeValues;
 }
@@ -345,7 +345,7 @@ pub unsafe extern "C" fn wnnGraphBuilderConstant(
     size: usize,
 ) -> WNNOperand {
     builder.add(None, None, |_| {
-        // SAFETY: the caller gives that many bytes.
+        // SAFETY: the caller guarantees that `data` points to `size` bytes.
         let (descriptor, data) = (descriptor.get("descriptor")?.convert()?, unsafe { bytes(data, size) }?);
         Ok(move |builder: &mut Builder| {
             builder.check_constant(&descriptor, Some(data.len()))?;

@@ -21,14 +21,14 @@ pub struct WNNContextCache {
     size: usize,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNContextCache {
     const S_TYPE: WNNSType = WNNSType::ContextCache;
 }
 
 impl WNNContextCache {
     pub fn convert(&self) -> Result<Arc<Vec<u8>>> {
-        // SAFETY: the caller gives that many bytes.
+        // SAFETY: the caller guarantees that `data` points to `size` bytes.
         copy(unsafe { bytes(self.data, self.size) }?).map(Arc::new)
     }
 }
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn wnnContextGetCacheData(
     capacity: usize,
 ) -> usize {
     context.call(|context| {
-        // SAFETY: the caller gives room for that many.
+        // SAFETY: the caller guarantees that the pointer has room for as many elements as its count says.
         let room = unsafe { bytes_mut(data, capacity) }?;
         let cache = context.cache_data()?;
         if let Some(room) = room.get_mut(..cache.len()) {

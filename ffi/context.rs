@@ -68,7 +68,8 @@ impl<T> Child<Mutex<T>>
 where
     Mutex<T>: Named,
 {
-    /// The object that is for one thread at a time. A second user is refused, which cannot deadlock.
+    /// Locks an object that is for one thread at a time. A second user is refused instead of blocked, so this
+    /// cannot deadlock.
     pub fn exclusive(&self) -> Result<MutexGuard<'_, T>> {
         self.core.try_lock().ok_or_else(|| {
             let message =

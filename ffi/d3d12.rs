@@ -41,7 +41,7 @@ pub struct WNNInstanceHlsl {
     dxc_path: WNNStringView,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNInstanceHlsl {
     const S_TYPE: WNNSType = WNNSType::InstanceHlsl;
 }
@@ -180,7 +180,7 @@ pub extern "C" fn wnnContextImportD3D12Texture(
         texture.subresource =
             Subresource { mip_level: descriptor.mip_level, array_layer: descriptor.array_layer };
         (texture.state_before, texture.state_after) = (descriptor.state_before, descriptor.state_after);
-        // SAFETY: the caller gives a live object, and states its states truly.
+        // SAFETY: the caller gives a live object, and its resource states are as described.
         let texture = unsafe { HostTexture::d3d12(texture) }?;
         Ok(Child::new(context, context.import_texture(&texture, &options, loan)?))
     })
@@ -233,7 +233,7 @@ pub struct WNNSubmitD3D12Fences {
     signals: Array<WNND3D12Fence>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNSubmitD3D12Fences {
     const S_TYPE: WNNSType = WNNSType::SubmitD3D12Fences;
 }

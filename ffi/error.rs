@@ -48,7 +48,7 @@ impl WNNStatus {
         ERROR_KINDS.iter().find(|(status, _)| *status == self).map(|&(_, kind)| kind)
     }
 
-    /// The status of a wait, which `call` runs and tells whether it saw what it waited for.
+    /// Runs a wait. `call` sets its argument if the wait finished. Otherwise its success becomes `TimedOut`.
     pub fn of_wait(call: impl FnOnce(&mut bool) -> Self) -> Self {
         let mut finished = false;
         match call(&mut finished) {

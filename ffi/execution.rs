@@ -115,7 +115,7 @@ pub unsafe extern "C" fn wnnExecutionSetSlices(
     cost_count: usize,
     costs: *const u64,
 ) -> WNNStatus {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let costs = unsafe { Array::from_raw(cost_count, costs) };
     execution.call(|execution| execution.set_slices(slice_count as usize, costs.optional("costs")?))
 }

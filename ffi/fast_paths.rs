@@ -62,7 +62,7 @@ pub struct WNNContextFastPaths {
     mode: Unchecked<WNNFastPathMode>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNContextFastPaths {
     const S_TYPE: WNNSType = WNNSType::ContextFastPaths;
 }

@@ -90,7 +90,7 @@ impl<F: Copy> HandlerInfo<Option<F>> {
         Ok(self.unchecked())
     }
 
-    /// For a callback that is owed even if the call fails.
+    /// Like [`Self::get`] without the check, for a callback that must run even if the call fails.
     pub fn unchecked(&self) -> Option<(F, Userdata, Userdata)> {
         self.callback.map(|callback| (callback, self.userdata1, self.userdata2))
     }
@@ -166,7 +166,7 @@ pub type WNNReleaseCallbackInfo = HandlerInfo<WNNReleaseCallback>;
 pub struct Loan(Option<(extern "C" fn(Userdata, Userdata), Userdata, Userdata)>);
 
 impl Loan {
-    /// Make this before anything can fail, and check `info` later.
+    /// Call this before anything can fail, so that the callback runs in any case. Check `info` afterwards.
     pub fn new(info: &WNNReleaseCallbackInfo) -> Self {
         Self(info.unchecked())
     }

@@ -107,7 +107,7 @@ pub unsafe extern "C" fn wnnContextDispatch(
     outputs: *const WNNNamedTensor,
     options: Option<&WNNDispatchOptions>,
 ) -> WNNStatus {
-    // SAFETY: the caller gives that many of each.
+    // SAFETY: the caller guarantees that each pointer has as many elements as its count says.
     let (inputs, outputs) =
         unsafe { (Array::from_raw(input_count, inputs), Array::from_raw(output_count, outputs)) };
     context.call(|context| {

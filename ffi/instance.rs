@@ -24,7 +24,7 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Listed once, so that an index keeps its meaning.
+    /// The adapters. They are listed once, so that an index keeps its meaning.
     pub fn adapters(&self) -> &[core::Adapter] {
         self.adapters.get_or_init(|| self.core.adapters())
     }

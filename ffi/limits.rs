@@ -91,7 +91,7 @@ pub struct WNNContextRestrictions {
     device_class: Unchecked<WNNDeviceClass>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNContextRestrictions {
     const S_TYPE: WNNSType = WNNSType::ContextRestrictions;
 }

@@ -1,6 +1,6 @@
 //! Loaded ONNX models, and their import into a builder.
 //!
-//! Without the `onnx` feature the exports remain, so that the ABI is one, and refuse every call.
+//! Without the `onnx` feature the exports remain, so that the ABI is the same, but they refuse every call.
 
 #![cfg_attr(not(feature = "onnx"), allow(unused))]
 
@@ -84,7 +84,7 @@ pub struct WNNModelSharedInitializers {
     models: Array<WNNModel>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNModelSharedInitializers {
     const S_TYPE: WNNSType = WNNSType::ModelSharedInitializers;
 }
@@ -148,7 +148,7 @@ pub struct WNNImportBounds {
     bounds: Array<WNNDimension>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNImportBounds {
     const S_TYPE: WNNSType = WNNSType::ImportBounds;
 }
@@ -269,7 +269,7 @@ fn by_name<T>(entries: Vec<(&str, T)>, list: &str) -> Result<std::collections::B
 impl WNNModelInput {
     fn convert(&self) -> Result<onnx::Input> {
         self.next_in_chain.expect_empty("WNNModelInput")?;
-        // SAFETY: the caller gives that many bytes.
+        // SAFETY: the caller guarantees that `data` points to `size` bytes.
         let (shape, data) = (self.shape.get("shape")?.to_vec(), unsafe { bytes(self.data, self.size) }?);
         match (self.operand.get(), self.data.is_null()) {
             (Some(operand), true) if shape.is_empty() => Ok(onnx::Input::Operand(operand.valid()?.clone())),
@@ -311,7 +311,7 @@ pub unsafe extern "C" fn wnnInstanceLoadOnnx(
 ) -> WNNModel {
     instance.call(|instance| {
         let (folder, shared) = WNNModelOptions::convert(options)?;
-        // SAFETY: the caller gives that many bytes.
+        // SAFETY: the caller guarantees that `data` points to `size` bytes.
         let data = unsafe { bytes(data, size) }?;
         with_importer!(Ok(Model::new(instance, shared, onnx::Model::from_bytes(copy(data)?, folder)?)))
     })

@@ -24,7 +24,7 @@ pub struct WNNBuildMonitoring {
     pub monitor: WNNBuildMonitor,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNBuildMonitoring {
     const S_TYPE: WNNSType = WNNSType::BuildMonitoring;
 }

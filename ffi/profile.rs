@@ -85,7 +85,7 @@ pub unsafe extern "C" fn wnnContextReadProfile(
         if time_count != steps {
             return Err(type_error(format!("timeCount is {time_count}, but the graph has {steps} steps")));
         }
-        // SAFETY: the caller gives room for that many.
+        // SAFETY: the caller guarantees that the pointer has room for as many elements as its count says.
         let room = unsafe { bytes_mut(times.cast(), steps * size_of::<WNNStepTime>()) }?;
         let values = context.read_profile(profile)?.into_iter().flat_map(|time| [time.start, time.end]);
         room.as_chunks_mut().0.iter_mut().zip(values).for_each(|(place, value)| *place = value.to_ne_bytes());

@@ -78,7 +78,7 @@ impl WNNRunDescriptor {
         self.next_in_chain.expect_empty("WNNRunDescriptor")?;
         let feeds = self.feeds.convert("feeds", |feed| {
             feed.next_in_chain.expect_empty("WNNFeed")?;
-            // SAFETY: the caller gives that many bytes.
+            // SAFETY: the caller guarantees that `data` points to `size` bytes.
             let (shape, bytes) = (feed.shape.get("shape")?, unsafe { bytes(feed.data, feed.size) }?);
             let contents = match feed.tensor.get() {
                 None => onnx::Feed::Host { shape, bytes },

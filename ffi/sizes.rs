@@ -129,7 +129,7 @@ pub unsafe extern "C" fn wnnGraphComputeOutputShape(
     rank: usize,
     shape: *mut u32,
 ) -> WNNStatus {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let dimensions = unsafe { Array::from_raw(dimension_count, dimensions) };
     graph.call(|graph| {
         let own = item(graph.outputs(), index, "outputs")?.descriptor.rank();
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn wnnGraphComputeOutputShape(
         let descriptor = graph
             .output_descriptors(&dimensions.convert("dimensions", WNNNamedDimension::convert)?)?
             .swap_remove(index);
-        // SAFETY: the caller gives room for that many.
+        // SAFETY: the caller guarantees that the pointer has room for as many elements as its count says.
         let room = unsafe { bytes_mut(shape.cast(), rank * size_of::<u32>()) }?;
         room.as_chunks_mut()
             .0

@@ -87,7 +87,7 @@ pub unsafe extern "C" fn wnnContextCreateConstantTensor(
     context.call(|context| {
         let descriptor = descriptor.get("descriptor")?;
         descriptor.next_in_chain.expect_empty("WNNConstantTensorDescriptor")?;
-        // SAFETY: the caller gives that many bytes.
+        // SAFETY: the caller guarantees that `data` points to `size` bytes.
         let (label, data) = (descriptor.label.get("label")?, unsafe { bytes(data, size) }?);
         let descriptor = operand::descriptor(descriptor.data_type, &descriptor.shape)?;
         Ok(Child::new(context, context.create_constant_tensor(&descriptor, data, label)?))
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn wnnContextWriteTensor(
     data: *const c_void,
     size: usize,
 ) -> WNNStatus {
-    // SAFETY: the caller gives that many bytes.
+    // SAFETY: the caller guarantees that `data` points to `size` bytes.
     context.call(|context| context.write_tensor(tensor.get("tensor")?, unsafe { bytes(data, size) }?))
 }
 
@@ -143,7 +143,7 @@ pub unsafe extern "C" fn wnnContextReadTensor(
     data: *mut c_void,
     size: usize,
 ) -> WNNStatus {
-    // SAFETY: the caller gives room for that many bytes.
+    // SAFETY: the caller guarantees that `data` has room for `size` bytes.
     context.call(|context| context.read_tensor(tensor.get("tensor")?, unsafe { bytes_mut(data, size) }?))
 }
 

@@ -106,7 +106,7 @@ pub struct WNNConversionWindow<'a> {
     clamp_edges: WNNBool,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNConversionWindow<'_> {
     const S_TYPE: WNNSType = WNNSType::ConversionWindow;
 }

@@ -36,7 +36,7 @@ pub struct WNNInstanceThreads {
     userdata2: Userdata,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNInstanceThreads {
     const S_TYPE: WNNSType = WNNSType::InstanceThreads;
 }

@@ -50,7 +50,7 @@ pub struct WNNConversionYcbcr {
     siting: Unchecked<WNNChromaSiting>,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNConversionYcbcr {
     const S_TYPE: WNNSType = WNNSType::ConversionYcbcr;
 }

@@ -1274,7 +1274,7 @@ typedef void (*WNNWebGPUPushErrorScope)(void *device, WNNWebGPUErrorFilter filte
 /** Closes an error scope. The reply fails if the scope has captured an error. */
 typedef void (*WNNWebGPUPopErrorScope)(void *device, WNNWebGPUReply *reply);
 
-/** Has the instance process its events. */
+/** Makes the instance process its events. */
 typedef void (*WNNWebGPUProcessEvents)(void *instance);
 
 /**
@@ -1441,8 +1441,8 @@ typedef struct WNNWireTransport {
     void *userdata1;
     void *userdata2;
     /**
-     * Runs after the last call of the other two, also if the creation fails. Close the stream in it, so that the other
-     * end notices.
+     * Runs after the last call of `send` or `receive`, even if the creation of the context or server fails.
+     * Close the stream in it, so that the other end notices.
      */
     WNNReleaseCallbackInfo releaseCallbackInfo;
 } WNNWireTransport;
@@ -2262,14 +2262,17 @@ typedef struct WNNBorrowDescriptor {
 })
 
 /**
- * Where a client's work runs, and how much it may hold. Beyond its memory or its objects, the client's calls fail with
- * @ref WNNStatus_OutOfMemory.
+ * Where a client's work runs, and how much it may hold. A call of the client that would exceed the limit on
+ * memory or objects fails with @ref WNNStatus_OutOfMemory.
  */
 typedef struct WNNWireServerOptions {
     WNNChainedStruct *nextInChain;
     /** Names the client in errors. */
     WNNStringView label;
-    /** The queue that runs all of the client's queues. It must own what is lent whenever the client uses that. */
+    /**
+     * The queue that runs all of the client's queues. It must own a lent buffer or texture whenever the
+     * client uses it.
+     */
     uint32_t queueIndex;
     /** With this many of the client's submits unfinished, the server reads no further request. Default: `16`. */
     uint32_t maxSubmitsInFlight;
@@ -2360,7 +2363,7 @@ typedef struct WNNBuildCallbackInfo {
     /*.userdata2=*/NULL WNN_COMMA_ \
 })
 
-/** The options of an operator that has no others. */
+/** The options of an operator that has only a label. */
 typedef struct WNNOperatorOptions {
     WNNChainedStruct *nextInChain;
     /** Names the operator in errors and in the steps of a graph. */
@@ -4863,8 +4866,10 @@ WNN_EXPORT WNNContext wnnInstanceCreateWebGPUContext(WNNInstance instance, const
  *
  * The context is lost when the stream closes, or when the server ends the client.
  *
- * - Ownership: the caller releases the result. It uses the transport until it is destroyed or wholly released.
- * - Errors: reported, and the result is `NULL`. A server with another version of the library is one.
+ * - Ownership: the caller releases the result. The context uses the transport until it is destroyed or its
+ *   last reference is gone.
+ * - Errors: reported, and the result is `NULL`. It is an error if the server has another version of the
+ *   library.
  * - Timeline: content.
  */
 WNN_EXPORT WNNContext wnnInstanceCreateWireContext(WNNInstance instance, const WNNWireTransport *transport, const WNNContextOptions *WNN_NULLABLE options);
@@ -5369,8 +5374,8 @@ WNN_EXPORT WNNTexture wnnContextImportWebGPUTexture(WNNContext context, const WN
 WNN_EXPORT WNNTicket wnnContextRecordWebGPUCommands(WNNContext context, void *encoder, size_t commandBufferCount, const WNNCommandBuffer *commandBuffers);
 
 /**
- * The buffer that the host has lent to this client with wnnWireServerLendBuffer(). It has just the bytes of the loan. If
- * that is read-only, any call that would write it is refused.
+ * The buffer that the host has lent to this client with wnnWireServerLendBuffer(). The buffer covers exactly
+ * the lent range. If the loan is read-only, any call that would write it is refused.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is `NULL`.
@@ -5390,7 +5395,7 @@ WNN_EXPORT WNNTexture wnnContextBorrowTexture(WNNContext context, const WNNBorro
 /**
  * Creates the server for the client at the other end of `transport`. Nothing is received until wnnWireServerServe().
  *
- * - Ownership: the caller releases the result. It uses the transport until the client ends.
+ * - Ownership: the caller releases the result. The server uses the transport until the client ends.
  * - Errors: reported, and the result is `NULL`.
  * - Timeline: content.
  */
@@ -5507,7 +5512,8 @@ WNN_EXPORT WNNOperand wnnGraphBuilderDynamicSlice(WNNGraphBuilder builder, WNNOp
 WNN_EXPORT WNNOperand wnnGraphBuilderDynamicResample2d(WNNGraphBuilder builder, WNNOperand input, size_t newSizeCount, const WNNStringView *newSizes, const WNNResample2dOptions *WNN_NULLABLE options);
 
 /**
- * `length` int32 numbers from `start`, `step` apart. With a length of 1, it makes a value of a size that varies.
+ * `length` int32 numbers from `start`, `step` apart. With a length of 1, it turns a size that varies into a
+ * value.
  *
  * - Ownership: the caller releases the result.
  * - Errors: reported, and the result is invalid.
@@ -7564,10 +7570,11 @@ WNN_EXPORT void wnnTicketRelease(WNNTicket ticket);
  * and needs a stack of 8 MiB.
  *
  * - Ownership: unchanged.
- * - Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client goes on, and @ref WNNStatus_Success once it has
- *   destroyed its context. An error says why the client was ended: it has died, or sent a message that is malformed,
- *   oversized or out of turn. Once the client has ended, all that it held is released, and further calls return the same. A
- *   call while another thread is serving is refused, and changes nothing.
+ * - Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client is still connected, and
+ *   @ref WNNStatus_Success once it has destroyed its context. An error says why the client was ended: it has
+ *   died, or sent a message that is malformed, oversized or out of turn. Once the client has ended, all that
+ *   it held is released, and further calls return the same. A call while another thread is serving is refused,
+ *   and changes nothing.
  * - Timeline: the server's queue, on which the client's submits take place in the order of their arrival.
  */
 WNN_EXPORT WNNStatus wnnWireServerServe(WNNWireServer server, uint64_t timeoutNS);
@@ -7583,8 +7590,9 @@ WNN_EXPORT WNNStatus wnnWireServerServe(WNNWireServer server, uint64_t timeoutNS
 WNN_EXPORT WNNStatus wnnWireServerLendBuffer(WNNWireServer server, const WNNBufferLoanDescriptor *descriptor);
 
 /**
- * Like wnnWireServerLendBuffer(), for a texture that the host has imported. Each of the client's submits that uses it
- * expects it in the layout or state that the import names, so make that the same before and after.
+ * Like wnnWireServerLendBuffer(), for a texture that the host has imported. Each of the client's submits
+ * that uses the texture expects it in the layout or state that the import names, so import it with the same
+ * one before and after.
  *
  * - Ownership: as for wnnWireServerLendBuffer().
  * - Errors: returned as the status.
@@ -7621,8 +7629,9 @@ WNN_EXPORT WNNStatus wnnWireServerGetUsage(WNNWireServer server, WNNWireUsage *u
 WNN_EXPORT WNNStringView wnnWireServerGetLabel(WNNWireServer server);
 
 /**
- * Ends the client, whose context is then lost, and frees what it holds once its work is done. It does not wait. If another
- * thread is in wnnWireServerServe(), that call does the ending, and returns a @ref WNNStatus_InvalidStateError.
+ * Ends the client, whose context is then lost, and frees what it holds once its work is done. It does not
+ * wait. If another thread is in wnnWireServerServe(), that call ends the client, and returns a
+ * @ref WNNStatus_InvalidStateError.
  *
  * - Ownership: unchanged. The handle still has to be released.
  * - Errors: returned as the status.

@@ -13,7 +13,7 @@ pub enum Kind {
     Float,
 }
 
-/// An element type of NumPy's.
+/// A NumPy element type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dtype {
     pub kind: Kind,
@@ -67,7 +67,7 @@ pub struct Array {
 }
 
 impl Array {
-    /// From the bytes of a tensor.
+    /// Makes an array from the bytes of a tensor.
     pub fn from_tensor(descriptor: &Descriptor, is_bool: bool, mut bytes: Vec<u8>) -> Self {
         let data_type = descriptor.data_type;
         if data_type.bits() == 4 {

@@ -17,11 +17,11 @@ pub use crate::output::{is_standard, write_whole};
 pub enum Arrays {
     /// An `.npy` file.
     One(Array),
-    /// An `.npz` file. An array that cannot be read is an error only for whoever needs it.
+    /// An `.npz` file. An unreadable array is an error only if it is used.
     Named(Vec<(String, Result<Array>)>),
 }
 
-/// Goes by the contents, whatever the file is called. `-` is standard input.
+/// Detects the format from the contents, not from the file's name. `-` is standard input.
 pub fn read(path: &Path) -> Result<Arrays> {
     let read = || {
         let mut file: Box<dyn Read> =

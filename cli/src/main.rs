@@ -40,7 +40,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => arguments.files(),
         Command::Bench(arguments) => arguments.files(),
     };
-    // A file that goes to standard output has that to itself.
+    // If a file is written to standard output, the report goes to standard error instead.
     let out: &mut Box<dyn Write> = &mut match files.into_iter().any(wnn::files::is_standard) {
         true => Box::new(io::stderr()),
         false => Box::new(io::stdout().lock()),

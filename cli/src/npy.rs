@@ -8,7 +8,8 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBu
 use crate::array::{Array, Dtype, Kind};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
-/// Above any tensor that a device takes, and a bound on what a small compressed file can become.
+/// The limit on an array's size. It exceeds any tensor that a device takes, and stops a small compressed file
+/// from expanding without bound.
 const MAX_BYTES: u64 = 1 << 32;
 const MAX_HEADER_BYTES: u64 = 1 << 16;
 /// The parser's time doubles with each level of brackets. An array of numbers has two pairs.

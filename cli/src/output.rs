@@ -1,4 +1,4 @@
-//! Writes a file of the user's: whole or not at all, and to standard output if it is named `-`.
+//! Writes an output file atomically, and to standard output if it is named `-`.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -42,12 +42,12 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// A device or a pipe, which must not be replaced.
+/// Whether `path` is a device or a pipe, which must be written in place and not replaced.
 fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| !metadata.is_file())
 }
 
-/// A new file beside the target. It goes when this does, unless it has been renamed.
+/// A temporary file beside the target. It is deleted on drop, unless it has been renamed.
 struct Replacement {
     target: PathBuf,
     partial: PathBuf,
@@ -56,7 +56,7 @@ struct Replacement {
 
 impl Replacement {
     fn begin(path: &Path) -> Result<Self> {
-        // A link must keep leading to the file, even to one that is yet to be made.
+        // Follow a symbolic link, even a dangling one, so that its target is replaced and the link is not.
         let linked = || fs::read_link(path).map(|link| path.with_file_name("").join(link));
         let target = fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.into());
         let old = target.metadata().ok();
@@ -64,12 +64,12 @@ impl Replacement {
             ensure!(!old.permissions().readonly(), "it is read-only");
             File::options().write(true).open(&target)?;
         }
-        // A process that was killed may have left one with the same number.
+        // A process that was killed may have left a temporary file with the same number.
         let mut names =
             (std::process::id()..).map(|number| target.with_file_name(format!(".wnn-{number}.partial")));
         let partial = names.find(|name| !name.is_symlink() && !name.exists()).context("no name is free")?;
         let mut options = File::options();
-        // Nobody may open it who could not open the old one.
+        // Keep the new file private until it has the old file's owner and permissions.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, if old.is_some() { 0o600 } else { 0o666 });
         let file =
@@ -79,7 +79,8 @@ impl Replacement {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                // Only root may give a file away, and only to a group's members is the group open.
+                // Only root may change a file's owner, so fall back to changing its group, which any member
+                // may do.
                 let _ = fchown(&replacement.file, Some(old.uid()), Some(old.gid()))
                     .or_else(|_| fchown(&replacement.file, None, Some(old.gid())));
             }

@@ -65,7 +65,7 @@ impl Inputs {
     fn insert(&mut self, port: &Port, array: Array) -> Result<()> {
         let name = &port.name;
         ensure!(!self.0.contains_key(name), "the input {name:?} is given twice");
-        // The import refuses such an input, along with whatever else stands in its way.
+        // The input's type is unsupported. The import will report that, together with any other problems.
         let Some(data_type) = port.data_type else {
             self.0.insert(name.clone(), (array.shape, vec![]));
             return Ok(());
@@ -98,7 +98,7 @@ pub struct Imported {
     /// Absent if no output has elements.
     pub network: Option<Network>,
     outputs: Vec<Output>,
-    /// Of the inputs that were given.
+    /// The shapes of the inputs that were given.
     shapes: BTreeMap<String, Vec<u32>>,
 }
 
@@ -116,7 +116,8 @@ impl Imported {
         Self::with_settings(context, model, options.into(), inputs)
     }
 
-    /// [`Self::new`] with dimensions that may be bounded. Those that `inputs` give no size run at their bounds.
+    /// [`Self::new`] with dimensions that may be bounded. A bounded dimension that gets no size from `inputs`
+    /// runs at its bound.
     pub fn with_settings(
         context: &Context,
         model: &Model,

@@ -52,7 +52,7 @@ pub unsafe trait Extension {
 #[repr(transparent)]
 pub struct Chain(*mut WNNChainedStruct);
 
-/// A chain that is known to end.
+/// A chain that [`Chain::accept`] has checked, so it has no cycle.
 pub struct Extensions<'a>(&'a Chain);
 
 impl Chain {

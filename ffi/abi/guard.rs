@@ -21,7 +21,8 @@ pub fn guard<R: Outcome>(body: impl FnOnce() -> Result<R::Value>) -> R {
     guard_reporting(export_name(&body), log_to_stderr, body)
 }
 
-/// `export` names the call in front of a message, unless the messages of `body` name it themselves.
+/// Runs the body of an export, and passes any error to `report`. `export` gives the name to put before the
+/// message, or "" if the messages of `body` already have it.
 pub fn guard_reporting<R: Outcome>(
     export: impl FnOnce() -> &'static str,
     report: impl FnOnce(&Error),
@@ -56,8 +57,8 @@ fn panic_error(panic: &(dyn Any + Send)) -> Error {
     Error::new(ErrorKind::Unknown, format!("internal error: {}", text.unwrap_or("a panic with no message")))
 }
 
-/// The export in which a closure is written. The path of its type has the name, which spares every
-/// export from spelling it twice.
+/// The name of the export in which a closure is written. It is read from the path of the closure's type,
+/// which spares every export from spelling it twice.
 pub fn export_name<F>(_closure: &F) -> impl FnOnce() -> &'static str + use<F> {
     || {
         let mut words = type_name::<F>().split(|letter: char| !letter.is_alphanumeric());
@@ -65,7 +66,7 @@ pub fn export_name<F>(_closure: &F) -> impl FnOnce() -> &'static str + use<F> {
     }
 }
 
-/// Results that are zero after an error.
+/// Implements [`Outcome`] for results that are zero after an error.
 macro_rules! zero_on_failure {
     ($([$($generics:tt)*] $result:ty, $value:ty;)*) => {$(
         impl<$($generics)*> Outcome for $result {

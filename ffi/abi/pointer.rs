@@ -97,7 +97,7 @@ impl<T> Array<T> {
     }
 }
 
-/// A pointer that only goes back to the caller.
+/// An opaque pointer that is only passed back to the caller.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Userdata(*mut c_void);

@@ -134,7 +134,7 @@ impl<E: CEnum> Default for Unchecked<E> {
 pub struct Flags<F>(u64, PhantomData<F>);
 
 impl<F: CFlags> Flags<F> {
-    /// The test for whether a flag is set.
+    /// Checks for unknown bits, and returns a function that tests whether a flag is set.
     pub fn get(self, name: &str) -> Result<impl Fn(F) -> bool + use<F>> {
         match self.0 & !F::ALL {
             0 => Ok(move |flag: F| self.0 & flag.bit() != 0),

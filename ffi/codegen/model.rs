@@ -162,7 +162,7 @@ pub enum Literal {
 pub enum Type {
     #[default]
     Void,
-    /// A type of C's, or one whose name starts with `WNN`.
+    /// A C type, or one whose name starts with `WNN`.
     Named(String),
     /// A handle or a pointer that may be null.
     Nullable(Box<Type>),

@@ -78,7 +78,7 @@ macro_rules! operator {
     }};
 }
 
-/// The options of an operator that has no others.
+/// The options of an operator that has only a label.
 #[repr(C)]
 pub struct WNNOperatorOptions {
     next_in_chain: Chain,

@@ -43,7 +43,7 @@ pub unsafe extern "C" fn wnnGraphBuilderDynamicReshape(
     new_shape: *const WNNStringView,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let new_shape = unsafe { Array::from_raw(new_rank, new_shape) };
     builder.add(label(options), input.cause(), |_| {
         convert(&input, [(&new_shape, "newShape")], options, |builder, input, [shape], label| {
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn wnnGraphBuilderDynamicExpand(
     new_shape: *const WNNStringView,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let new_shape = unsafe { Array::from_raw(new_rank, new_shape) };
     builder.add(label(options), input.cause(), |_| {
         convert(&input, [(&new_shape, "newShape")], options, |builder, input, [shape], label| {
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn wnnGraphBuilderDynamicSlice(
     sizes: *const WNNStringView,
     options: Option<&WNNSliceOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many of each.
+    // SAFETY: the caller guarantees that each pointer has as many elements as its count says.
     let (starts, sizes) =
         unsafe { (Array::from_raw(start_count, starts), Array::from_raw(size_count, sizes)) };
     builder.add(label(options), input.cause(), |_| {
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn wnnGraphBuilderDynamicResample2d(
     new_sizes: *const WNNStringView,
     options: Option<&WNNResample2dOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let new_sizes = unsafe { Array::from_raw(new_size_count, new_sizes) };
     builder.add(label(options), input.cause(), |_| {
         convert(&input, [(&new_sizes, "newSizes")], options, |builder, input, [sizes], options| {
@@ -114,7 +114,8 @@ pub unsafe extern "C" fn wnnGraphBuilderDynamicResample2d(
     })
 }
 
-/// `length` int32 numbers from `start`, `step` apart. With a length of 1, it makes a value of a size that varies.
+/// `length` int32 numbers from `start`, `step` apart. With a length of 1, it turns a size that varies into a
+/// value.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnGraphBuilderDynamicRange(
     builder: WNNGraphBuilder,

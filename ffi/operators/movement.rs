@@ -130,7 +130,7 @@ pub unsafe extern "C" fn wnnGraphBuilderReshape(
     new_shape: *const u32,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let new_shape = unsafe { Array::from_raw(new_rank, new_shape) };
     operator!(builder.reshape(input, new_shape; options))
 }
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn wnnGraphBuilderExpand(
     new_shape: *const u32,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let new_shape = unsafe { Array::from_raw(new_rank, new_shape) };
     operator!(builder.expand(input, new_shape; options))
 }
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn wnnGraphBuilderTile(
     repetitions: *const u32,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let repetitions = unsafe { Array::from_raw(repetition_count, repetitions) };
     operator!(builder.tile(input, repetitions; options))
 }
@@ -174,9 +174,9 @@ pub unsafe extern "C" fn wnnGraphBuilderSlice(
     sizes: *const u32,
     options: Option<&WNNSliceOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let starts = unsafe { Array::from_raw(start_count, starts) };
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let sizes = unsafe { Array::from_raw(size_count, sizes) };
     operator!(builder.slice(input, starts, sizes; options))
 }
@@ -192,9 +192,9 @@ pub unsafe extern "C" fn wnnGraphBuilderPad(
     ending_padding: *const u32,
     options: Option<&WNNPadOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let beginning_padding = unsafe { Array::from_raw(beginning_padding_count, beginning_padding) };
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let ending_padding = unsafe { Array::from_raw(ending_padding_count, ending_padding) };
     operator!(builder.pad(input, beginning_padding, ending_padding; options))
 }
@@ -208,7 +208,7 @@ pub unsafe extern "C" fn wnnGraphBuilderConcat(
     axis: u32,
     options: Option<&WNNOperatorOptions>,
 ) -> WNNOperand {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let inputs = unsafe { Array::from_raw(input_count, inputs) };
     let cause = Cause::earliest(inputs.get("").unwrap_or_default().iter().map(Spreads::cause));
     builder.add(options.map(|options| &options.label), cause, |_| {
@@ -227,7 +227,7 @@ pub unsafe extern "C" fn wnnGraphBuilderSplit(
     #[cfg_attr(codegen, or_count)] splits: *const u32,
     options: Option<&WNNSplitOptions>,
 ) -> WNNOperandList {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let sizes = (!splits.is_null()).then(|| unsafe { Array::from_raw(split_count, splits) });
     builder.add(options.map(|options| &options.common().label), input.cause(), |_| {
         let splits = match &sizes {

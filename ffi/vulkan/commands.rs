@@ -37,7 +37,8 @@ pub unsafe extern "C" fn wnnQueueRecordVulkanCommands(
     command_buffer_count: usize,
     command_buffers: *const WNNCommandBuffer,
 ) -> WNNTicket {
-    // SAFETY: the caller gives that many, and keeps to the rules above.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says, and keeps to the
+    // rules above.
     let (passes, encoder) = unsafe {
         (Array::from_raw(command_buffer_count, command_buffers), HostEncoder::vulkan(vulkan_command_buffer))
     };
@@ -62,7 +63,7 @@ pub struct WNNSubmitVulkanSemaphores {
     signals: Array<WNNVulkanSemaphore>,
 }
 
-// SAFETY: it starts with the link, and has the tag to itself.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNSubmitVulkanSemaphores {
     const S_TYPE: WNNSType = WNNSType::SubmitVulkanSemaphores;
 }

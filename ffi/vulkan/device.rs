@@ -37,7 +37,7 @@ pub struct WNNVulkanQueueAccess {
     create_flags: u32,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNVulkanQueueAccess {
     const S_TYPE: WNNSType = WNNSType::VulkanQueueAccess;
 }
@@ -128,7 +128,7 @@ pub extern "C" fn wnnInstanceCreateVulkanContext(
 ) -> WNNContext {
     instance.call(|instance| {
         let (device, settings) = descriptor.get("descriptor")?.convert()?;
-        // SAFETY: the caller describes its device truly, and keeps it alive.
+        // SAFETY: the caller describes its device correctly, and keeps it alive.
         let device = unsafe { HostDevice::vulkan_with(device, settings) };
         create_context(options, |settings| instance.core.create_context_on_with(device, &settings))
     })

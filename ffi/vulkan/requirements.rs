@@ -36,7 +36,7 @@ c_flags! {
     }
 }
 
-/// The two structs that the flags stand for.
+/// The core's two structs of features, which [`WNNVulkanFeatures`] combines into one mask.
 #[derive(Default)]
 pub(super) struct Features {
     pub basic: VulkanFeatures,

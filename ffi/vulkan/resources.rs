@@ -46,7 +46,7 @@ pub extern "C" fn wnnContextImportVulkanBuffer(
         descriptor.next_in_chain.expect_empty("WNNVulkanBufferDescriptor")?;
         let options =
             import_options(&descriptor.label, descriptor.queue_index, &descriptor.release_callback_info)?;
-        // SAFETY: the caller describes its buffer truly, and keeps it alive until the loan ends.
+        // SAFETY: the caller describes its buffer correctly, and keeps it alive until the loan ends.
         let buffer = unsafe { HostBuffer::vulkan(descriptor.buffer, descriptor.size, descriptor.usage) };
         Ok(Child::new(context, context.import_buffer(&buffer, &options, loan)?))
     })
@@ -71,7 +71,7 @@ pub struct WNNVulkanChromaImage {
     image: u64,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNVulkanChromaImage {
     const S_TYPE: WNNSType = WNNSType::VulkanChromaImage;
 }
@@ -136,7 +136,7 @@ pub extern "C" fn wnnContextImportVulkanImage(
         let (size, subresource) =
             ([descriptor.width, descriptor.height], Subresource { mip_level, array_layer });
         let image = VulkanImage { image, format, size, usage, subresource, layout_before, layout_after };
-        // SAFETY: the caller describes its image truly, and keeps it alive until the loan ends.
+        // SAFETY: the caller describes its image correctly, and keeps it alive until the loan ends.
         let texture = unsafe {
             match extensions.get::<WNNVulkanChromaImage>() {
                 Some(chroma) => HostTexture::vulkan_with_chroma(image, chroma.image),

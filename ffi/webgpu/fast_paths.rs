@@ -42,7 +42,7 @@ pub struct WNNWebGPUFastPaths {
     matrix_size: u32,
 }
 
-// SAFETY: the struct starts with its link, and no other has this tag.
+// SAFETY: the struct is `repr(C)` and starts with `WNNChainedStruct`, and no other has this tag.
 unsafe impl Extension for WNNWebGPUFastPaths {
     const S_TYPE: WNNSType = WNNSType::WebGPUFastPaths;
 }

@@ -203,7 +203,7 @@ pub type WNNWebGPUPushErrorScope = Option<extern "C" fn(device: *mut c_void, fil
 /// Closes an error scope. The reply fails if the scope has captured an error.
 pub type WNNWebGPUPopErrorScope = Option<extern "C" fn(device: *mut c_void, reply: *mut WNNWebGPUReply)>;
 
-/// Has the instance process its events.
+/// Makes the instance process its events.
 pub type WNNWebGPUProcessEvents = Option<extern "C" fn(instance: *mut c_void)>;
 
 /// The functions through which the library calls a WebGPU host. None may be `NULL`. The library owns a
@@ -242,7 +242,7 @@ pub struct WNNWebGPUFunctions {
 }
 
 impl WNNWebGPUFunctions {
-    /// A copy, if every entry is there.
+    /// Returns a copy of the table, or an error if an entry is null.
     pub(super) fn checked(&self) -> Result<Self> {
         self.next_in_chain.expect_empty("WNNWebGPUFunctions")?;
         let missing =

@@ -1,4 +1,4 @@
-//! The core's view of a WebGPU host, on the caller's table.
+//! Implements the core's `WebGpu` trait on the caller's table of functions.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;

@@ -324,7 +324,7 @@ pub unsafe extern "C" fn wnnContextRecordWebGPUCommands(
     command_buffer_count: usize,
     command_buffers: *const WNNCommandBuffer,
 ) -> WNNTicket {
-    // SAFETY: the caller gives that many.
+    // SAFETY: the caller guarantees that the pointer has as many elements as its count says.
     let passes = unsafe { Array::from_raw(command_buffer_count, command_buffers) };
     context.call(|context| {
         let encoder = HostEncoder::webgpu(handle(encoder, "encoder")?);

@@ -15,8 +15,10 @@ use crate::texture::WNNTexture;
 ///
 /// The context is lost when the stream closes, or when the server ends the client.
 ///
-/// Ownership: the caller releases the result. It uses the transport until it is destroyed or wholly released.
-/// Errors: reported, and the result is `NULL`. A server with another version of the library is one.
+/// Ownership: the caller releases the result. The context uses the transport until it is destroyed or its
+/// last reference is gone.
+/// Errors: reported, and the result is `NULL`. It is an error if the server has another version of the
+/// library.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnInstanceCreateWireContext(
     instance: WNNInstance,
@@ -50,8 +52,8 @@ impl WNNBorrowDescriptor {
     }
 }
 
-/// The buffer that the host has lent to this client with wnnWireServerLendBuffer(). It has just the bytes of the loan. If
-/// that is read-only, any call that would write it is refused.
+/// The buffer that the host has lent to this client with wnnWireServerLendBuffer(). The buffer covers exactly
+/// the lent range. If the loan is read-only, any call that would write it is refused.
 #[cfg_attr(codegen, timeline(context, "The call waits for the server's answer"))]
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextBorrowBuffer(

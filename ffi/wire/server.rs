@@ -28,14 +28,15 @@ c_enum! {
     }
 }
 
-/// Where a client's work runs, and how much it may hold. Beyond its memory or its objects, the client's calls fail with
-/// @ref WNNStatus_OutOfMemory.
+/// Where a client's work runs, and how much it may hold. A call of the client that would exceed the limit on
+/// memory or objects fails with @ref WNNStatus_OutOfMemory.
 #[repr(C)]
 pub struct WNNWireServerOptions {
     next_in_chain: Chain,
     /// Names the client in errors.
     label: WNNStringView,
-    /// The queue that runs all of the client's queues. It must own what is lent whenever the client uses that.
+    /// The queue that runs all of the client's queues. It must own a lent buffer or texture whenever the
+    /// client uses it.
     queue_index: u32,
     /// With this many of the client's submits unfinished, the server reads no further request.
     #[cfg_attr(codegen, default(16))]
@@ -63,7 +64,7 @@ impl WNNWireServerOptions {
 
 /// Creates the server for the client at the other end of `transport`. Nothing is received until wnnWireServerServe().
 ///
-/// Ownership: the caller releases the result. It uses the transport until the client ends.
+/// Ownership: the caller releases the result. The server uses the transport until the client ends.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnContextCreateWireServer(
     context: WNNContext,
@@ -82,10 +83,11 @@ pub extern "C" fn wnnContextCreateWireServer(
 /// 5 ms at most. If the context has no threads of its own and no jobs, shaders are compiled here too, which takes longer
 /// and needs a stack of 8 MiB.
 ///
-/// Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client goes on, and @ref WNNStatus_Success once it has
-/// destroyed its context. An error says why the client was ended: it has died, or sent a message that is malformed,
-/// oversized or out of turn. Once the client has ended, all that it held is released, and further calls return the same. A
-/// call while another thread is serving is refused, and changes nothing.
+/// Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client is still connected, and
+/// @ref WNNStatus_Success once it has destroyed its context. An error says why the client was ended: it has
+/// died, or sent a message that is malformed, oversized or out of turn. Once the client has ended, all that
+/// it held is released, and further calls return the same. A call while another thread is serving is refused,
+/// and changes nothing.
 #[cfg_attr(
     codegen,
     timeline(
@@ -152,8 +154,9 @@ pub struct WNNTextureLoanDescriptor {
     access: Unchecked<WNNLoanAccess>,
 }
 
-/// Like wnnWireServerLendBuffer(), for a texture that the host has imported. Each of the client's submits that uses it
-/// expects it in the layout or state that the import names, so make that the same before and after.
+/// Like wnnWireServerLendBuffer(), for a texture that the host has imported. Each of the client's submits
+/// that uses the texture expects it in the layout or state that the import names, so import it with the same
+/// one before and after.
 ///
 /// Ownership: as for wnnWireServerLendBuffer().
 #[unsafe(no_mangle)]
@@ -204,8 +207,9 @@ pub extern "C" fn wnnWireServerGetLabel(server: WNNWireServer) -> WNNStringView 
     server.call(|server| Ok(WNNStringView::new(server.label())))
 }
 
-/// Ends the client, whose context is then lost, and frees what it holds once its work is done. It does not wait. If another
-/// thread is in wnnWireServerServe(), that call does the ending, and returns a @ref WNNStatus_InvalidStateError.
+/// Ends the client, whose context is then lost, and frees what it holds once its work is done. It does not
+/// wait. If another thread is in wnnWireServerServe(), that call ends the client, and returns a
+/// @ref WNNStatus_InvalidStateError.
 ///
 /// Ownership: unchanged. The handle still has to be released.
 #[unsafe(no_mangle)]

@@ -48,8 +48,8 @@ pub struct WNNWireTransport {
     receive: WNNWireReceiveCallback,
     userdata1: Userdata,
     userdata2: Userdata,
-    /// Runs after the last call of the other two, also if the creation fails. Close the stream in it, so that the other
-    /// end notices.
+    /// Runs after the last call of `send` or `receive`, even if the creation of the context or server fails.
+    /// Close the stream in it, so that the other end notices.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 

@@ -78,7 +78,7 @@ impl Device {
         Ok(instance.create_context_with(&settings)?)
     }
 
-    /// They name no adapter.
+    /// The settings that the options ask for, except for the choice of an adapter.
     pub fn context_settings(&self) -> ContextSettings {
         let mut settings = ContextSettings::default();
         settings.backend = self.backend();

@@ -17,7 +17,8 @@ pub fn render(program: &Program) -> String {
         program.outputs.iter().enumerate().map(|(index, output)| port(format!("output{index}"), output)),
     );
 
-    // For each range, the kernels that made its contents, and whether anything has read those.
+    // For each range of memory, the kernels that wrote its contents, and whether any kernel has read them
+    // yet.
     let mut ranges: HashMap<(Place, u64), (Vec<usize>, bool)> = HashMap::new();
     for (index, step) in program.steps.iter().enumerate() {
         let label = quoted(&[&[format!("kernel {index}")], &step.operators[..]].concat());
@@ -50,7 +51,8 @@ pub fn render(program: &Program) -> String {
     lines.join("\n") + "\n}\n"
 }
 
-/// A label of these lines. Graphviz gives a meaning to backslashes, and to HTML's entities.
+/// Joins `lines` into a quoted label. Backslashes and HTML entities are escaped, since Graphviz interprets
+/// them.
 fn quoted(lines: &[String]) -> String {
     let escaped =
         |line| Plain::name(line).to_string().replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");

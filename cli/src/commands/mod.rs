@@ -88,7 +88,8 @@ impl Building {
     }
 }
 
-/// No bytes if the file is yet to be made. A file of another kind is refused, since it would be replaced.
+/// Returns no bytes if the file does not exist yet. A file of another kind is refused, since it would be
+/// replaced.
 fn read_cache(path: &Path) -> Result<Vec<u8>> {
     let bytes = match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -196,7 +197,7 @@ fn dimension_flags(error: &ImportError) -> String {
     error.unset_dimensions.iter().map(flag).collect::<Vec<_>>().join(" ")
 }
 
-/// Adds the flags that would help.
+/// Adds advice on which flags would fix the error.
 fn with_advice(error: ImportError) -> anyhow::Error {
     match (&error.unset_dimensions[..], &error.needed_values[..]) {
         ([_, ..], _) => anyhow!("{error}\nUse {}, or --input.", dimension_flags(&error)),
@@ -207,7 +208,7 @@ fn with_advice(error: ImportError) -> anyhow::Error {
     }
 }
 
-/// A number of bytes for people.
+/// Formats a number of bytes in B, KiB or MiB.
 fn size(bytes: u64) -> String {
     match bytes {
         ..1024 => format!("{bytes} B"),

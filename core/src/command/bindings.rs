@@ -34,9 +34,9 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) enum Route<B> {
     InPlace,
-    /// In a copy, in memory of the queue's.
+    /// In a copy, in the queue's staging memory.
     Staged,
-    /// In a copy that has to outlast the pass.
+    /// In a copy in this buffer, because it has to outlast the pass.
     StagedIn(B),
 }
 
@@ -82,8 +82,8 @@ impl<'a> Bindings<'a> {
         self.inputs.iter().chain(self.outputs).map(|(_, tensor)| *tensor)
     }
 
-    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. With them
-    /// come the sizes of its dimensions.
+    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. Also
+    /// returns the size of each of the graph's dimensions.
     pub(super) fn resolve(
         &self,
         store: &Store,
@@ -203,7 +203,8 @@ fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> 
     order.sort_unstable();
 
     for group in order.chunk_by(|a, b| a.memory == b.memory) {
-        // The slot that reaches furthest so far. A written one overlaps nothing, so it is always that.
+        // `furthest` is the slot that ends last so far. A written slot may overlap nothing, so any slot that
+        // reaches into one finds it there.
         let (mut furthest, mut end, mut end_in_place) = (0, 0, 0);
         for (position, &SlotOrder { offset, tensor, index, .. }) in group.iter().enumerate() {
             if let Some(&SlotOrder { tensor: previous, index: twin, .. }) = group[..position].last()

@@ -105,7 +105,7 @@ impl Execution {
     /// Divides the steps into `count` slices, or one for each step if there are fewer, so that the
     /// costliest slice costs as little as possible. `costs` replaces the estimates, in any unit.
     ///
-    /// At first there are as many as the graph was built for.
+    /// At first there are as many slices as the graph was built for.
     pub fn set_slices(&self, count: usize, costs: Option<&[u64]>) -> Result<()> {
         let estimates = estimates(self.graph());
         let costs = costs.unwrap_or(&estimates);

@@ -25,7 +25,7 @@ impl AdapterInfo {
         let mesa =
             self.driver.split_once("Mesa ").and_then(|(_, version)| version.split('.').next()?.parse().ok());
         let is_gpu = matches!(self.kind, AdapterKind::Discrete | AdapterKind::Integrated);
-        // A driver that a host does not name may be an old lavapipe.
+        // If the host does not name its driver, that may be an old lavapipe.
         let has_no_cap = is_gpu || mesa.is_some_and(|major: u32| major >= 26);
         let target = Target { class: self.kind.class(), ..target };
         let mut traits = Traits::new(target);
@@ -37,14 +37,16 @@ impl AdapterInfo {
         traits.may_be_fxc = may_be(Backend::D3d12, cfg!(windows));
         traits.folds_special_floats =
             traits.may_be_fxc || may_be(Backend::Metal, cfg!(target_vendor = "apple"));
-        // These have 256 registers for an invocation. Apple's, Qualcomm's and others spill at half that.
+        // AMD and NVIDIA GPUs have 256 registers for an invocation. Apple's, Qualcomm's and others spill at
+        // half that.
         if matches!(self.vendor_id, AMD | NVIDIA) {
             traits.max_sums_per_invocation = 64;
         }
         traits
     }
 
-    /// Lavapipe offers its matrices whatever the size of its subgroups, and crashes on them in larger ones.
+    /// Whether the driver can run `unit`. Lavapipe offers matrices at any subgroup size, but crashes if the
+    /// subgroup is larger than the matrix size.
     pub(crate) fn survives(&self, unit: &MatrixUnit) -> bool {
         !self.driver.contains("llvmpipe") || unit.subgroup_sizes == (unit.size, unit.size)
     }
@@ -122,12 +124,13 @@ impl Ceiling {
         }
     };
 
-    /// Whether shaders may use any optional feature. Packed dot products, which have no field, go by this.
+    /// Whether shaders may use any optional feature. Packed dot products, which have no field of their own,
+    /// are allowed only if this holds.
     pub(crate) fn allows_features(&self) -> bool {
         self.subgroups || self.int64 || self.float16
     }
 
-    /// What is left of `target` under this ceiling, if kernels can still run there.
+    /// Lowers the limits and features of `target` to this ceiling. Fails if kernels could no longer run.
     pub(crate) fn apply(&self, target: &Target) -> Result<Target> {
         let max_buffer_bytes = target.max_buffer_bytes.min(self.max_buffer_bytes) & !3;
         let lowered = Target {
@@ -168,7 +171,7 @@ impl Default for Ceiling {
     }
 }
 
-/// What a back end says of itself.
+/// The properties of a back end that the layers above depend on.
 #[derive(Clone, Debug)]
 pub(crate) struct Capabilities {
     pub info: AdapterInfo,
@@ -179,34 +182,34 @@ pub(crate) struct Capabilities {
     pub mapped_memory: bool,
     /// Nanoseconds per tick, if the device has timestamp queries.
     pub timestamp_period: Option<f32>,
-    /// The API whose semaphores a submit takes, on a device of the caller's.
+    /// The API whose semaphores a submit takes, if the device is the caller's.
     pub semaphores: Option<Backend>,
     /// Whether submissions reach the queues only in `send_held`.
     pub holds_submissions: bool,
-    /// Whether commands can carry data.
+    /// Whether commands can carry data, as [`Op::Update`](super::Op::Update) does.
     pub inline_writes: bool,
     /// The formats that kernels can store to.
     pub storage_formats: Vec<TexelFormat>,
-    /// Whether memory comes from an allocator of the caller's.
+    /// Whether memory comes from the caller's allocator.
     pub has_allocator: bool,
     /// Whether a dispatch of no workgroups reaches the driver. Dawn drops it with a warning.
     pub empty_dispatches: bool,
-    /// Whether threads of the library's may call the device.
+    /// Whether the library's own threads may call the device.
     pub thread_safe: bool,
     /// Whether the library may make the device report progress, which blocking calls need.
     pub can_wait: bool,
-    /// Whether it may also do so from a thread of its own.
+    /// Whether the progress thread may wait too, so that futures complete without polling.
     pub can_wait_in_background: bool,
     /// Whether a submission that has failed counts as done, as on Metal.
     pub hides_failures: bool,
-    /// Whether it is in another process, which may end at any time.
+    /// Whether the device is in another process, which may end at any time.
     pub is_remote: bool,
     /// How many buffers, bind groups and other objects may exist at once, if the device limits that.
     pub max_objects: Option<u64>,
 }
 
 impl Capabilities {
-    /// The same, for a device whose shader compiler is known.
+    /// Adjusts the capabilities to the device's HLSL compiler.
     pub fn compiled_by(mut self, compiler: Option<HlslCompiler>) -> Self {
         self.hlsl_compiler = compiler;
         self.traits.may_be_fxc &= compiler != Some(HlslCompiler::Dxc);

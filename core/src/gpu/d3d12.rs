@@ -1,4 +1,4 @@
-//! Describes a Direct3D 12 device of the caller's and its objects. Each [`Handle`] is a COM interface pointer.
+//! Describes the caller's Direct3D 12 device and its objects. Each [`Handle`] is a COM interface pointer.
 
 use super::wgpu::d3d12;
 use super::{Backend, Handle, HostBuffer, HostDevice, HostTexture, Semaphore, Subresource};
@@ -33,7 +33,7 @@ pub struct D3d12Texture {
     pub subresource: Subresource,
     /// Its `D3D12_RESOURCE_STATES` when a submit that uses it starts.
     pub state_before: u32,
-    /// Those in which such a submit leaves it.
+    /// Its `D3D12_RESOURCE_STATES` when such a submit ends.
     pub state_after: u32,
 }
 
@@ -45,7 +45,7 @@ impl D3d12Texture {
 }
 
 impl HostDevice {
-    /// An `ID3D12Device` and a direct `ID3D12CommandQueue` of it. The context holds a reference to each.
+    /// An `ID3D12Device` and one of its direct `ID3D12CommandQueue`s. The context holds a reference to each.
     ///
     /// # Safety
     /// Both are alive until the context has been created.
@@ -59,7 +59,7 @@ impl HostBuffer {
     /// An `ID3D12Resource` that is a buffer.
     ///
     /// # Safety
-    /// It is alive.
+    /// `resource` is a live COM object.
     pub unsafe fn d3d12(resource: Handle) -> Result<Self> {
         // SAFETY: by the contract of this function.
         unsafe { d3d12::describe_buffer(resource) }
@@ -79,7 +79,7 @@ impl Semaphore {
     /// A value of an `ID3D12Fence`.
     ///
     /// # Safety
-    /// It is a fence of the context's device that outlives the submit which names it.
+    /// `fence` belongs to the context's device, and outlives the submit which names it.
     pub unsafe fn d3d12(fence: Handle, value: u64) -> Self {
         Self { backend: Backend::D3d12, handle: fence.as_ptr() as u64, value }
     }

@@ -12,7 +12,8 @@ use crate::error::refuse;
 use crate::kernel::Module;
 use crate::{Error, ErrorKind, Result};
 
-/// A back end's own object. Dropping it releases it, and the back end keeps what work still uses.
+/// A back end's own object. Dropping it releases it, but the back end keeps it alive while submitted work
+/// uses it.
 pub(crate) type Raw = Arc<dyn Any + Send + Sync>;
 
 /// What a buffer is for.
@@ -20,7 +21,7 @@ pub(crate) type Raw = Arc<dyn Any + Send + Sync>;
 pub(crate) enum BufferKind {
     /// The caller's data. It starts as zeros.
     Data,
-    /// Like scratch, it is written before it is read.
+    /// Needs no zeros, since it is written before it is read. The same holds for scratch.
     Weights,
     Scratch,
     /// The destination of [`Op::Download`].
@@ -63,7 +64,7 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
-    /// Of dispatches that run once.
+    /// A pass of dispatches that will not be reused.
     pub fn of(dispatches: Vec<Dispatch>) -> Self {
         Self { dispatches: vec![Dispatches::once(dispatches)], ..Self::default() }
     }
@@ -109,7 +110,7 @@ pub(crate) enum Op {
         buffer: Object,
         words: Vec<u32>,
     },
-    /// Such a group encloses no pass. See [`Pass::groups`].
+    /// Opens a debug group, which must not enclose a pass. See [`Pass::groups`].
     PushDebugGroup(Arc<str>),
     PopDebugGroup,
 }
@@ -123,8 +124,9 @@ pub(crate) struct Synchronization<'a> {
     pub signals: &'a [Semaphore],
 }
 
-/// Marks the failure of an encoding as one that has left the device and its pending writes as they were.
-/// The layers above check all that they can, so its cause is an object that the caller has spoilt.
+/// Marks an encoding error as a refusal: one that left the device and its pending writes unchanged. The
+/// layers above check all that they can, so the cause is an object that the caller has destroyed or
+/// invalidated.
 pub(super) fn refusal(error: Error) -> Error {
     match error.kind() {
         ErrorKind::OutOfMemory => error,
@@ -132,7 +134,7 @@ pub(super) fn refusal(error: Error) -> Error {
     }
 }
 
-/// A device. No method panics or aborts on an error of the driver's.
+/// A device. No method panics or aborts on a driver error.
 ///
 /// Calls of `write`, `submit` and `reclaim` never overlap.
 pub(crate) trait Device: Any + Send + Sync {
@@ -152,8 +154,8 @@ pub(crate) trait Device: Any + Send + Sync {
         self.create_pipeline("", module)
     }
 
-    /// Has the driver keep the pipelines that it compiles from now on, if it can, beside those of an
-    /// `earlier` call of `kept_pipelines`. Only the first success has an effect.
+    /// Makes the driver cache the pipelines that it compiles from now on, if it can. The cache starts with
+    /// `earlier`, a result of `kept_pipelines`. Only the first success has an effect.
     fn keep_pipelines(&self, _earlier: &[u8]) -> Result<()> {
         Ok(())
     }
@@ -178,7 +180,7 @@ pub(crate) trait Device: Any + Send + Sync {
 
     fn export_buffer(&self, buffer: &Object) -> Result<Exported>;
 
-    /// Encodes into an encoder of the caller's. The objects of `ops` are kept until that work is done.
+    /// Encodes into the caller's encoder. The objects of `ops` are kept until that work is done.
     fn record(&self, encoder: &HostEncoder, ops: &[Op]) -> Result<()>;
 
     /// Whether the zeros of a buffer, or a write to it, have yet to reach a queue. It takes no lock.
@@ -196,8 +198,8 @@ pub(crate) trait Device: Any + Send + Sync {
         Ok(Arc::new(()))
     }
 
-    /// Writes `data`, padded with zeros to whole words, at the start of the lane's next submission. `staged` is
-    /// what `stage` gave for them.
+    /// Writes `data`, padded with zeros to whole words, at the start of the lane's next submission. `staged`
+    /// is what `stage` returned for the same data.
     fn write(&self, lane: usize, buffer: &Object, offset: u64, data: &[u8], staged: &Object) -> Result<()>;
 
     /// Like `write`, but at once. It needs `mapped_memory` and a buffer that no work is using.
@@ -210,16 +212,17 @@ pub(crate) trait Device: Any + Send + Sync {
     /// Only a [`refusal`] leaves the contents of buffers known. The objects of `ops` are kept until it is done.
     fn submit(&self, lane: usize, ops: &[Op], synchronization: &Synchronization<'_>) -> Result<u64>;
 
-    /// Gives the queues the submissions of a device that `holds_submissions`. It may overlap any other call.
+    /// Sends the held submissions to the hardware queues, on a device that `holds_submissions`. It may
+    /// overlap any other call.
     fn send_held(&self) -> Result<()> {
         Ok(())
     }
 
-    /// Whether a submission is done within `timeout`. A zero timeout pumps no events of a host's.
-    /// It does not wait for a `submit` that another thread is in.
+    /// Whether a submission is done within `timeout`. With a zero timeout, it does not process a WebGPU
+    /// host's events. It does not wait for a `submit` that another thread is in.
     fn wait(&self, lane: usize, serial: u64, timeout: Duration) -> Result<bool>;
 
-    /// Looks whether a remote device is still there. It never blocks.
+    /// Checks that a remote device is still connected. It never blocks.
     fn check_connection(&self) -> Result<()> {
         Ok(())
     }

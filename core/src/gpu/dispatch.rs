@@ -16,7 +16,7 @@ pub(crate) struct Dispatch {
 
 pub(crate) struct DispatchSequence {
     pub(super) all: Vec<Dispatch>,
-    /// What a back end has worked out, to encode them faster. A sequence that is used once has no place for it.
+    /// Data that a back end caches to encode the sequence faster. `None` if the sequence is used only once.
     #[cfg_attr(target_vendor = "apple", expect(dead_code))]
     pub(super) prepared: Option<OnceLock<Raw>>,
 }

@@ -18,7 +18,7 @@ use super::{Capabilities, Device, LoanToken, Raw};
 use crate::error::{contain_panic, refuse};
 use crate::{Error, ErrorKind, Result};
 
-/// The longest stay inside the gate for a wait, and so the longest that a wait delays `close`.
+/// A wait leaves the gate this often, so it delays `close` by at most this long.
 const WAIT_SLICE: Duration = Duration::from_millis(20);
 
 thread_local! {
@@ -100,7 +100,8 @@ impl Gpu {
             let result =
                 contain_panic(|| work(device)).inspect_err(|panic| self.lose(LossReason::Failed, panic))?;
             if let Some(loss) = device.loss() {
-                // Any other error only follows from the loss, which another thread may have met.
+                // Any error but out-of-memory is a consequence of the loss, which another thread may have hit
+                // first.
                 let error =
                     result.err().filter(|error| error.kind() == ErrorKind::OutOfMemory).unwrap_or(loss);
                 self.lose(LossReason::Failed, &error);
@@ -123,7 +124,7 @@ impl Gpu {
         self.borrow(None, make)
     }
 
-    /// Creates an object over something of the caller's. `loan` is dropped after the object.
+    /// Creates an object that wraps the caller's buffer or texture. `loan` is dropped after the object.
     pub fn borrow(
         self: &Arc<Self>,
         mut loan: Option<LoanToken>,
@@ -161,7 +162,8 @@ impl Gpu {
         }
     }
 
-    /// Runs `work`, in whose waits the device may use its queues, and then sends all submissions that it holds.
+    /// Runs `work` and then sends all held submissions. A wait inside `work` sends them too, since the caller
+    /// has lent its queues for that long.
     pub fn with_queues(&self, work: impl FnOnce()) -> Result<()> {
         let outer = LENT_QUEUES.replace(self);
         let result = contain_panic(work);
@@ -194,7 +196,7 @@ impl Gpu {
         Ok(())
     }
 
-    /// Runs `work`, which may take locks, and only then releases the objects that were let go.
+    /// Runs `work`, which may take locks, and only then releases the objects whose last claim was dropped.
     pub fn postpone_releases<T>(&self, work: impl FnOnce() -> T) -> T {
         let result = nested(work);
         self.release_unclaimed();
@@ -240,7 +242,7 @@ impl Gpu {
             let mut guard = self.device.write();
             let device = guard.take();
             let failed = self.loss().is_some_and(|loss| loss.reason == LossReason::Failed);
-            // A panic here has no one to go to: the context is lost already.
+            // A panic here is ignored, since the context is lost already.
             let _ = contain_panic(|| device.as_deref().map(|device| device.finish(failed)));
             let live = std::mem::take(&mut self.objects.lock().live);
             let loans = release(live.into_values());
@@ -253,7 +255,7 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // Nobody else can be inside this gate, so the depth is that of other contexts.
+        // Nobody else can be inside this gate, so any depth comes from the gates of other contexts.
         let depth = DEPTH.replace(0);
         self.close();
         DEPTH.set(depth);
@@ -272,7 +274,8 @@ fn nested<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Drops the back end's objects and returns their loans, whose ends may call the caller.
+/// Drops the back end's objects and returns their loan tokens, since dropping those may run the caller's
+/// callbacks.
 fn release(objects: impl IntoIterator<Item = (Raw, Option<LoanToken>)>) -> Vec<LoanToken> {
     let drop_raw = |(raw, loan)| {
         let _ = contain_panic(|| drop::<Raw>(raw));

@@ -1,7 +1,7 @@
 //! Objects of a host: an engine that owns the device and lends it to the library.
 //!
-//! Each kind of host has constructors for these, which are unsafe where nothing can check the handles.
-//! From there on they are plain values.
+//! Each kind of host has constructors for these, which are unsafe where nothing can check the handles. Once
+//! constructed, they are safe to use.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::{Backend, Capabilities, Ceiling, Device, Handle, HlslSettings};
 use crate::kernel::{TexelFormat, TextureFormat};
 use crate::{Error, ErrorKind, Result};
 
-/// Something to drop once the library is done with what it borrowed.
+/// Dropped once the library is done with an object that it borrowed, which tells the caller.
 pub(crate) type LoanToken = Box<dyn Send>;
 
 /// The choices of a context that its device has to know.
@@ -27,10 +27,10 @@ pub(crate) struct DeviceOptions<'a> {
 
 type Open = dyn FnOnce(&DeviceOptions<'_>) -> Result<Box<dyn Device>>;
 
-/// A device of the caller's, for [`crate::Instance::create_context_on`].
+/// The caller's device, for [`crate::Instance::create_context_on`].
 pub struct HostDevice(pub(crate) Box<Open>);
 
-/// A buffer of the caller's, for [`crate::Context::import_buffer`].
+/// The caller's buffer, for [`crate::Context::import_buffer`].
 pub struct HostBuffer {
     pub(crate) native: Native,
     pub(crate) size: u64,
@@ -38,14 +38,14 @@ pub struct HostBuffer {
     pub(crate) identity: Identity,
 }
 
-/// What is equal among all imports of one buffer, or of one part of an image.
+/// Identifies a buffer, or a part of an image, across all of its imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Identity {
     pub handle: u64,
     pub subresource: Option<Subresource>,
 }
 
-/// What a buffer of the caller's was created for.
+/// The usages with which the caller created a buffer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BufferUsage {
     pub storage: bool,
@@ -53,7 +53,7 @@ pub(crate) struct BufferUsage {
     pub copy_destination: bool,
 }
 
-/// One mip level of one layer of a texture of the caller's, for [`crate::Context::import_texture`].
+/// One mip level of one layer of the caller's texture, for [`crate::Context::import_texture`].
 pub struct HostTexture {
     pub(crate) native: Native,
     pub(crate) info: TextureInfo,
@@ -85,7 +85,8 @@ pub struct TextureInfo {
     /// The width and height of the mip level.
     pub size: [u32; 2],
     pub subresource: Subresource,
-    /// `None` for a format that has no such name. [`crate::Texture::format`] has all that can be written.
+    /// `None` for a format that [`TextureFormat`] lacks. [`crate::Texture::format`] names every format that
+    /// can be written.
     pub format: Option<TextureFormat>,
     pub sampled: bool,
     pub copy_destination: bool,
@@ -97,7 +98,7 @@ pub struct Subresource {
     pub array_layer: u32,
 }
 
-/// Above the limit of any device.
+/// A texture size above the limit of any device.
 const MAX_TEXTURE_SIZE: u32 = 1 << 16;
 
 impl Subresource {
@@ -117,7 +118,7 @@ impl Subresource {
     }
 }
 
-/// A value of a timeline of the caller's, which a submit waits for or signals.
+/// A value of the caller's timeline semaphore or fence, which a submit waits for or signals.
 #[derive(Clone, Copy, Debug)]
 pub struct Semaphore {
     pub(super) backend: Backend,
@@ -126,7 +127,7 @@ pub struct Semaphore {
 }
 
 impl Semaphore {
-    /// Refuses one that is not of the API through which the device was lent.
+    /// Refuses a semaphore of another API than the one through which the device was adopted.
     pub(crate) fn check(&self, capabilities: &Capabilities) -> Result<()> {
         if capabilities.semaphores == Some(self.backend) {
             return Ok(());
@@ -141,7 +142,7 @@ impl Semaphore {
     }
 }
 
-/// A command encoder of the caller's, for [`crate::Queue::record`].
+/// The caller's command encoder, for [`crate::Queue::record`].
 pub struct HostEncoder(pub(crate) Native);
 
 impl HostEncoder {
@@ -172,7 +173,7 @@ impl NativeBuffer {
     }
 }
 
-/// [`NativeBuffer`], which cannot grow, or a handle of an API that has come since.
+/// An exported buffer. It extends [`NativeBuffer`], which cannot gain variants without breaking its users.
 pub(crate) enum Exported {
     Native(NativeBuffer),
     /// An `ID3D12Resource`.

@@ -10,10 +10,11 @@ use parking_lot::Mutex;
 use crate::Result;
 use crate::error::refuse;
 
-/// How many bind groups one look at the mappings vouches for. As many mappings stay free for the host.
+/// How many bind groups may be created between two counts of the mappings. As many mappings again are left
+/// free for the host.
 const BATCH: usize = 2048;
 
-/// Succeeds if the process has room for one more bind group, or if the system does not tell.
+/// Succeeds if the process has room for one more bind group, or if the system does not report its mappings.
 pub(crate) fn reserve_mapping() -> Result<()> {
     static VOUCHED: Mutex<usize> = Mutex::new(BATCH);
     let mut vouched = VOUCHED.lock();

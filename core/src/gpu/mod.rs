@@ -1,9 +1,10 @@
-//! The one seam to a device.
+//! The only code that calls a device.
 //!
 //! A back end implements [`Device`]. The layers above reach it only through [`Gpu`], which contains
 //! its panics, notices its loss, and can withdraw every object at once when the context is destroyed.
 //!
-//! A *lane* is a hardware queue. Staging memory and serial numbers belong to one. All else serves all lanes.
+//! A *lane* is a hardware queue. Staging memory and serial numbers belong to one lane. Everything else is
+//! shared by all lanes.
 
 #![allow(unsafe_code)]
 

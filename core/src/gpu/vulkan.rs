@@ -1,4 +1,4 @@
-//! Describes a Vulkan device of the caller's and its objects. Handles are plain integers and pointers.
+//! Describes the caller's Vulkan device and its objects. Handles are plain integers and pointers.
 
 #![cfg_attr(target_vendor = "apple", allow(dead_code))]
 
@@ -36,26 +36,27 @@ pub struct VulkanFeatures {
     pub debug_utils: bool,
 }
 
-/// The parts of Vulkan that [`VulkanFeatures`], which cannot grow, has no field for.
+/// Further optional features. They extend [`VulkanFeatures`], which cannot gain fields without breaking its
+/// users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct VulkanExtraFeatures {
     /// `shaderIntegerDotProduct`, which before Vulkan 1.3 needs `VK_KHR_shader_integer_dot_product`.
     pub shader_integer_dot_product: bool,
     /// `VK_KHR_cooperative_matrix` with `cooperativeMatrix`, and `vulkanMemoryModel`,
-    /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It counts only beside
+    /// `vulkanMemoryModelDeviceScope` and `computeFullSubgroups`. It is used only together with
     /// [`VulkanFeatures::subgroup_size_control`] and [`VulkanFeatures::shader_float16`].
     pub cooperative_matrix: bool,
     /// `shaderStorageImageWriteWithoutFormat`, with which BGRA8 storage images are written directly.
     pub shader_storage_image_write_without_format: bool,
 }
 
-/// What to enable on a device that is to be lent.
+/// What to enable on a device that the library is to run on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VulkanRequirements {
     pub min_api_version: u32,
     pub required: VulkanFeatures,
-    /// What makes graphs faster and the physical device supports.
+    /// The optional features that make graphs faster and that the physical device supports.
     pub preferred: VulkanFeatures,
     /// The names of the device extensions that the preferred features need. The required ones need none.
     pub preferred_extensions: &'static [*const c_char],
@@ -91,8 +92,9 @@ impl VulkanAdapter {
         Ok(VulkanRequirements { required, ..found })
     }
 
-    /// The requirements for a caller who can enable `features` and `extra_features`, and those of the latter that
-    /// are preferred. The extensions serve both. Vulkan 1.1 is enough, and no feature is required.
+    /// The requirements for a caller who can enable `features` and `extra_features`. Also returns the
+    /// preferred ones among `extra_features`, whose extensions are included in the requirements. Vulkan 1.1
+    /// is enough, and no feature is required.
     ///
     /// # Safety
     /// The handles are valid.
@@ -113,7 +115,7 @@ pub struct VulkanQueue {
     pub index: u32,
 }
 
-/// Surrounds every use that the library makes of a `VkQueue`. It must not call the library.
+/// Is locked around every use that the library makes of a `VkQueue`. It must not call the library.
 pub trait QueueLock: Send + Sync {
     fn lock(&self, queue: *mut c_void);
     fn unlock(&self, queue: *mut c_void);
@@ -123,7 +125,7 @@ pub trait QueueLock: Send + Sync {
 pub struct VulkanDevice {
     pub adapter: VulkanAdapter,
     pub device: *mut c_void,
-    /// The library uses nothing else.
+    /// The features that are enabled on the device. The library uses no others.
     pub enabled: VulkanFeatures,
     /// Queue `i` of the context runs on entry `i` modulo their number.
     pub queues: Vec<VulkanQueue>,
@@ -171,17 +173,18 @@ impl VulkanAllocation {
 pub trait VulkanAllocator: Send + Sync {
     /// `None` if there is no memory.
     fn create_buffer(&self, request: &VulkanBufferRequest<'_>) -> Option<VulkanAllocation>;
-    /// No work of the library's uses the buffer any more.
+    /// Frees a buffer, which the library's work no longer uses.
     fn destroy_buffer(&self, allocation: VulkanAllocation);
 }
 
-/// What [`VulkanDevice`], which cannot grow, has no field for.
+/// Further options. They extend [`VulkanDevice`], which cannot gain fields without breaking its users.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct VulkanSettings {
     pub extra_features: VulkanExtraFeatures,
     pub allocator: Option<Arc<dyn VulkanAllocator>>,
-    /// The library uses the `VkQueue`s only inside [`crate::Context::flush`], for which all its work then waits.
+    /// The library uses the `VkQueue`s only inside [`crate::Context::flush`], so all its work waits for that
+    /// call.
     pub queues_only_in_flush: bool,
     /// The `VkDeviceQueueCreateFlags` of the queues.
     pub queue_flags: u32,
@@ -189,14 +192,15 @@ pub struct VulkanSettings {
 
 impl HostDevice {
     /// # Safety
-    /// The description is true, and the device outlives the destruction of the context.
+    /// `device` is described correctly, and the device outlives the destruction of the context.
     pub unsafe fn vulkan(device: VulkanDevice) -> Self {
         // SAFETY: by the contract of this function.
         unsafe { Self::vulkan_with(device, VulkanSettings::default()) }
     }
 
     /// # Safety
-    /// As for [`Self::vulkan`], `settings` is true too, and its allocator gives the buffers that it is asked for.
+    /// As for [`Self::vulkan`]. In addition, `settings` is correct, and its allocator creates buffers as
+    /// requested.
     pub unsafe fn vulkan_with(device: VulkanDevice, settings: VulkanSettings) -> Self {
         // SAFETY: by the contract of this function.
         Self(Box::new(move |options| unsafe { adopted::open(&device, &settings, options) }))
@@ -209,8 +213,9 @@ impl HostEncoder {
     /// A `VkCommandBuffer`.
     ///
     /// # Safety
-    /// Whenever this is used, that is recording, outside any render pass, and for this thread alone. It is of the
-    /// context's device, and will be submitted to the `VkQueue` of the queue that records. Its ticket is told the truth.
+    /// Whenever the encoder is used, the command buffer is recording, is outside any render pass, and is used
+    /// by no other thread. It belongs to the context's device, and will be submitted to the `VkQueue` of the
+    /// queue that records into it. Its ticket is retired with the true outcome.
     pub unsafe fn vulkan(command_buffer: *mut c_void) -> Self {
         Self(Native::new(VulkanCommandBuffer(command_buffer)))
     }
@@ -222,8 +227,8 @@ impl HostBuffer {
     /// A `VkBuffer` with the size and the `VkBufferUsageFlags` that it was created with.
     ///
     /// # Safety
-    /// That is true of a buffer of the context's device, which is bound to memory, is shared with the
-    /// families of the queues that use it, and stays valid until the library lets go of it.
+    /// `size` and `usage` are correct. The buffer belongs to the context's device, is bound to memory, is
+    /// shared with the families of the queues that use it, and stays valid until the library lets go of it.
     pub unsafe fn vulkan(buffer: u64, size: u64, usage: u32) -> Self {
         let has = |bit: ash::vk::BufferUsageFlags| usage & bit.as_raw() != 0;
         let usage = BufferUsage {
@@ -260,8 +265,8 @@ pub(super) struct VulkanPlanes(pub VulkanImage, pub Option<u64>);
 
 impl HostTexture {
     /// # Safety
-    /// As for [`HostBuffer::vulkan`], and the image is in the stated layout whenever it is used. One of two planes
-    /// has `MUTABLE_FORMAT`, unless it is only a copy destination.
+    /// As for [`HostBuffer::vulkan`], and the image is in the stated layout whenever it is used. An image
+    /// with two planes has `MUTABLE_FORMAT`, unless it is only a copy destination.
     pub unsafe fn vulkan(image: VulkanImage) -> Result<Self> {
         Self::of_planes(image, None)
     }
@@ -314,15 +319,15 @@ impl HostTexture {
     }
 }
 
-/// The name that [`Semaphore`] has for Vulkan's.
+/// Another name for [`Semaphore`], for use with Vulkan.
 pub type VulkanSemaphore = Semaphore;
 
 impl Semaphore {
     /// A value of a `VkSemaphore`.
     ///
     /// # Safety
-    /// It is a timeline semaphore of the context's device that outlives the submit which names it, and
-    /// Vulkan allows the wait or the signal.
+    /// `semaphore` is a timeline semaphore of the context's device that outlives the submit which names it,
+    /// and Vulkan allows the wait or the signal.
     pub unsafe fn new(semaphore: u64, value: u64) -> Self {
         Self { backend: Backend::Vulkan, handle: semaphore, value }
     }

@@ -23,7 +23,7 @@ pub struct BufferDescriptor<'a> {
     pub queue: usize,
 }
 
-/// Describes a buffer or a texture of the caller's, beyond its handle.
+/// Describes the caller's buffer or texture, beyond its handle.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ImportOptions<'a> {
     pub label: &'a str,
@@ -123,7 +123,8 @@ impl Buffer {
         self.origin == Origin::Allocated(Purpose::Weight)
     }
 
-    /// Checks that the device can copy from it and to it, as asked. Only an imported buffer may not.
+    /// Checks that the device can copy from it and to it, as asked. Only an imported buffer can lack those
+    /// usages.
     pub(crate) fn check_copies(&self, from: bool, to: bool, why: &str) -> Result<()> {
         if to {
             self.resource.check_writable()?;

@@ -52,7 +52,7 @@ struct GraphInner {
 }
 
 impl Graph {
-    /// `pipelines` and `weights` have an entry for each one of the program's that its steps use.
+    /// `pipelines` and `weights` have an entry for each shader and weight that the program's steps use.
     pub(crate) fn new(
         store: &Arc<Store>,
         (label, slice_count): (&str, u32),

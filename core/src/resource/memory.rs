@@ -72,7 +72,7 @@ impl Memory {
         }))
     }
 
-    /// Memory of the caller's.
+    /// Wraps the caller's memory, which counts toward no total.
     pub fn borrowed(store: &Arc<Store>, object: Object, size: u64) -> Arc<Self> {
         Arc::new(Self {
             object,
@@ -84,7 +84,8 @@ impl Memory {
         })
     }
 
-    /// What stands for a place in it in the key of a cached bind group.
+    /// Returns the bind group cache's key for `offset` in this memory, and notes that the cache may now refer
+    /// to it.
     pub(super) fn cache_as(&self, offset: u64) -> (u64, u64) {
         self.bound.store(true, Relaxed);
         (self.object.id(), offset)
@@ -120,7 +121,7 @@ pub(crate) struct Resource {
     kind: &'static str,
     pub label: String,
     memory: Mutex<Option<Arc<Memory>>>,
-    /// Mirrors an empty slot, so that recording takes no lock.
+    /// Set when `memory` is taken, so that recording takes no lock.
     destroyed: AtomicBool,
     /// The queue that owns it or that it is on its way to. It changes under the timeline's lock.
     pub queue: AtomicUsize,
@@ -128,9 +129,9 @@ pub(crate) struct Resource {
     pub shared: AtomicBool,
     /// Whether it is a loan from a server that this client may not write.
     pub is_read_only: AtomicBool,
-    /// What the host knows it as, once it has been imported or exported.
+    /// Its identity in the host's API, once it has been imported or exported.
     pub identity: OnceLock<Identity>,
-    /// How often encoders of the caller's that have yet to be submitted use it.
+    /// How many uses it has in the caller's encoders whose tickets are not yet retired.
     pub tickets: AtomicUsize,
 }
 
@@ -204,7 +205,7 @@ impl Resource {
         Ok(())
     }
 
-    /// Takes hold of the memory, which destroying the resource then cannot free.
+    /// Returns a reference to the memory, which keeps it alive even if the resource is destroyed.
     pub fn pin(&self) -> Result<Arc<Memory>> {
         let Some(memory) = self.memory.lock().clone() else { refuse!(Type, "{} is destroyed", self.name()) };
         Ok(memory)

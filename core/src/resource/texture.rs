@@ -1,4 +1,4 @@
-//! A texture of the caller's.
+//! The caller's textures.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::error::refuse;
 use crate::gpu::{HostTexture, LoanToken, TextureInfo};
 use crate::kernel::TexelFormat;
 
-/// One mip level of one layer of a texture of the caller's, which conversions read or write.
+/// One mip level of one layer of the caller's texture, which conversions read or write.
 #[derive(Clone)]
 pub struct Texture {
     pub(crate) resource: Arc<Resource>,

@@ -72,7 +72,8 @@ impl Default for ContextOptions {
     }
 }
 
-/// [`ContextOptions`], which cannot grow, and the options that have come since.
+/// All options of a context. It extends [`ContextOptions`], which cannot gain fields without breaking its
+/// users.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ContextSettings {
@@ -117,7 +118,8 @@ impl Drop for ContextInner {
     }
 }
 
-/// A promise that an operation takes over once it can no longer be refused.
+/// Holds the promise of an operation that is starting. The operation takes it once it can no longer be
+/// refused. If it is refused earlier, the promise is completed with that error.
 pub(crate) struct Offer<T>(Option<Promise<T>>);
 
 impl<T> Offer<T> {

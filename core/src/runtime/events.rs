@@ -37,18 +37,19 @@ enum Event {
         callback: Callback,
         outcome: Option<Outcome>,
     },
-    /// It counts as complete only afterwards, so that a waiter sees what the callback did.
+    /// The callback is running on this thread. The future counts as complete only afterwards, so that a
+    /// waiter sees what the callback did.
     Calling(ThreadId),
 }
 
-/// Each instance counts in a range of its own, so that it can tell the futures of another.
+/// Each instance takes ids from a range of its own, so that it can recognise the futures of another instance.
 const IDS_PER_INSTANCE: u64 = 1 << 44;
 
 struct EventTable {
     first_id: u64,
     next_id: u64,
     events: BTreeMap<u64, Event>,
-    /// Set when the instance is gone, and with it all that could deliver a callback later.
+    /// Set when the instance is released. After that, nothing is left that could deliver a callback later.
     closed: bool,
 }
 
@@ -167,7 +168,8 @@ impl Events {
             },
         };
         drop(table);
-        // The panic hook has reported it, and unwinding would take down a thread of the library's.
+        // Ignore a panic. The panic hook has reported it, and unwinding would end one of the library's
+        // threads.
         let _ = contain_panic(|| callback(outcome));
         self.table.lock().events.remove(&id);
         self.changed.notify_all();

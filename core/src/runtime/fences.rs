@@ -1,7 +1,7 @@
 //! The values that the queues have signalled and reached.
 //!
 //! They have a lock of their own, which is never held during a call to the device. A query therefore does not
-//! wait for a submit, however long the driver or the caller's queue lock keeps that.
+//! wait for a submit, however long the driver or the caller's queue lock holds the submit up.
 
 use std::collections::VecDeque;
 
@@ -52,7 +52,8 @@ impl Fences {
         fence.pending.back().unwrap_or(&fence.reached).value
     }
 
-    /// Asks the device how far `queue` has come. A lost one comes no further.
+    /// Asks the device for the highest value that `queue` has reached. It stops rising once the device is
+    /// lost.
     pub fn completed(&self, store: &Store, queue: usize) -> u64 {
         loop {
             let (reached, next) = {

@@ -12,8 +12,8 @@ use crate::gpu::{
 use crate::resource::{Buffer, ImportOptions, Texture};
 
 impl Context {
-    /// Uses a buffer of the caller's, with its contents. The host can read and write it through the
-    /// library if it can be the source and the destination of a copy.
+    /// Imports the caller's buffer, with its contents. The host can read and write it through the library if
+    /// it can be the source and the destination of a copy.
     ///
     /// `loan` is dropped, on any thread, once the library has let go of the buffer and no work uses it.
     pub fn import_buffer(
@@ -25,7 +25,7 @@ impl Context {
         self.settled(Buffer::import(self.store(), buffer, options, Box::new(loan)))
     }
 
-    /// Uses a texture of the caller's. `loan` is as for [`Self::import_buffer`].
+    /// Imports the caller's texture. `loan` is as for [`Self::import_buffer`].
     pub fn import_texture(
         &self,
         texture: &HostTexture,
@@ -35,8 +35,8 @@ impl Context {
         self.settled(Texture::import(self.store(), texture, options, Box::new(loan)))
     }
 
-    /// The handle of `buffer` in the host's API. What the caller submits from now on to the hardware
-    /// queue of its owner sees its contents.
+    /// The handle of `buffer` in the host's API. From now on, work that the caller submits to the hardware
+    /// queue of the buffer's owner sees its contents.
     pub fn export_buffer(&self, buffer: &Buffer) -> Result<NativeBuffer> {
         match self.export(buffer)? {
             Exported::Native(native) => Ok(native),
@@ -79,8 +79,9 @@ impl Context {
         self.default_queue().record(encoder, command_buffers)
     }
 
-    /// Gives the hardware queues all that is pending: writes, the zeros of new buffers and, on a device that lends its
-    /// queues only here, every submission since the last call. With nothing pending, it does not touch them.
+    /// Sends all pending work to the hardware queues: writes, the zeros of new buffers and, on a device that
+    /// lends its queues only here, every submission since the last call. With nothing pending, it does not
+    /// touch them.
     pub fn flush(&self) -> Result<()> {
         let timeline = self.timeline();
         timeline.lock(|state| state.retire().and_then(|()| state.flush_all()))?;

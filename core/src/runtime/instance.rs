@@ -34,7 +34,8 @@ pub struct InstanceDescriptor {
     pub log: Option<Logger>,
 }
 
-/// [`InstanceDescriptor`], which cannot grow, and the options that have come since.
+/// All options of an instance. It extends [`InstanceDescriptor`], which cannot gain fields without breaking
+/// its users.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct InstanceSettings {
@@ -57,7 +58,8 @@ pub(crate) struct Hub {
     pub hlsl: HlslSettings,
     log: Option<Logger>,
     timelines: Mutex<Vec<Weak<Timeline>>>,
-    /// Work for the caller's threads, because a device allows no others or the library has none.
+    /// Work that must run on the caller's threads, because a device allows no other threads or the library
+    /// has none.
     jobs: Mutex<Vec<Job>>,
 }
 
@@ -79,7 +81,7 @@ impl Hub {
         timelines.push(Arc::downgrade(timeline));
     }
 
-    /// Has `job` run inside the caller's next `process_events` or `wait_any`.
+    /// Queues `job` to run inside the caller's next `process_events` or `wait_any`.
     pub fn defer(&self, job: Job) {
         self.jobs.lock().push(job);
     }

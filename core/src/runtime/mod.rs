@@ -1,7 +1,7 @@
 //! Instances, contexts, queues and futures.
 //!
-//! Locks nest in this order: a timeline's state, its ownership, a store's scratch and caches, the gate of the device.
-//! A callback of the caller's never runs under any of them.
+//! Locks nest in this order: a timeline's state, its ownership, a store's scratch and caches, the gate of the
+//! device. The caller's callbacks never run under any of them.
 
 #![forbid(unsafe_code)]
 

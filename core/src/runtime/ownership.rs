@@ -1,8 +1,9 @@
 //! Decides which queue may use a resource, by following chains of signals and waits.
 //!
-//! Rather than a history of signals, each transfer that has not arrived keeps, for every queue that is
-//! ordered after it, the last value which that queue had signalled beforehand. A wait for any higher
-//! value of that queue is then ordered after the transfer too. The transfer arrives when its receiver is.
+//! No history of signals is kept. Instead, each transfer in transit stores one number for every queue that is
+//! ordered after it: the last value that this queue had signalled before then. A wait for any higher value of
+//! that queue is therefore ordered after the transfer too. The transfer arrives once its receiving queue is
+//! ordered after it.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
@@ -28,7 +29,7 @@ struct Transit {
     resource: Weak<Resource>,
     from: usize,
     to: usize,
-    /// For each queue that is ordered after the transfer, its last value that is not.
+    /// For each queue that is ordered after the transfer, the last value that it signalled before then.
     reached: Vec<Option<u64>>,
 }
 

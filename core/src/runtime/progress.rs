@@ -1,6 +1,6 @@
 //! The thread by which a context makes progress while the caller sleeps.
 //!
-//! It waits on the device only while a future does. Otherwise it ticks slowly, so that a loop of
+//! It waits on the device only while a future is pending. Otherwise it ticks slowly, so that a loop of
 //! dispatches and blocking reads never has to wake it or compete with it.
 
 use std::sync::Arc;
@@ -61,8 +61,8 @@ impl Timeline {
         }
     }
 
-    /// Ends the thread. One that may be in a callback, which could be waiting for our caller, is left
-    /// for the instance to join.
+    /// Stops the thread, and joins it if it is idle. A busy thread may be in a callback that waits for our
+    /// caller, so it is left for the instance to join.
     pub fn stop_progress(&self) {
         let mut control = self.progress.control.lock();
         control.stopped = true;
@@ -93,7 +93,7 @@ impl Timeline {
         }
     }
 
-    /// Retires what is done, waits a little if a future does, and returns what is left to do.
+    /// Retires what is done, waits briefly if a future is pending, and returns what is left to do.
     fn advance(self: &Arc<Self>) -> Demand {
         let (demand, awaited) =
             self.lock(|state| state.retire().map(|()| state.outlook())).unwrap_or_default();

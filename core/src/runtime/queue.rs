@@ -22,9 +22,9 @@ pub struct Queue {
 /// One submission. Its parts take effect in the order of these fields.
 #[derive(Clone, Copy, Default)]
 pub struct Submit<'a> {
-    /// Each a value that the given queue has already signalled.
+    /// The queues and values to wait for. Each value must have been signalled already.
     pub waits: &'a [(&'a Queue, u64)],
-    /// For a context on a `VkDevice` of the caller's.
+    /// For a context on the caller's `VkDevice`.
     pub wait_semaphores: &'a [Semaphore],
     pub command_buffers: &'a [&'a CommandBuffer],
     pub transfers: &'a [Transfer<'a>],

@@ -20,7 +20,7 @@ pub(super) struct Receipts {
     idle: Recycler<Object>,
 }
 
-/// What one submission leaves, and has to.
+/// The slots that one submission writes, and the counts that they must then hold.
 pub(super) struct Receipt {
     slots: Object,
     size: u64,
@@ -47,7 +47,8 @@ impl Receipts {
         Ok(Self { gpu: gpu.clone(), counter, increment, count: 0, idle: Recycler::default() })
     }
 
-    /// `ops`, with what writes their receipt. Call [`Self::commit`] once the device has taken them.
+    /// Returns `ops` with added commands that write their receipt. Call [`Self::commit`] once the device has
+    /// taken them.
     pub fn guard(&mut self, ops: Vec<Op>) -> Result<(Vec<Op>, Receipt)> {
         let most_slots = ops.iter().filter(|op| matches!(op, Op::Pass(_))).count() as u64 + 2;
         let size = Recycler::<Object>::size_for(4 * most_slots, u64::MAX);

@@ -1,4 +1,5 @@
-//! The threads of an instance, which are joined by the time that it is released, or the caller's in their place.
+//! The threads of an instance, which are joined by the time that it is released, or the caller's job system
+//! in their place.
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle, ThreadId};
@@ -12,7 +13,7 @@ use crate::{Error, ErrorKind, Result};
 /// Work that is to be done once. Dropping it cancels what waits for it.
 pub type Job = Box<dyn FnOnce() + Send>;
 
-/// The caller's threads. They need stacks like the library's own, of 8 MiB.
+/// The caller's threads. Like the library's own, they need stacks of 8 MiB.
 pub trait JobSystem: Send + Sync {
     /// Has `job` run soon, on any thread. A job may take seconds and wait for the device, but never for one that has
     /// yet to start.
@@ -36,7 +37,8 @@ pub enum Threading {
 }
 
 impl Timeline {
-    /// Has `job`, which may wait for the device, run outside this call. `name` is for a thread.
+    /// Schedules `job`, which may wait for the device, to run outside this call. If it gets a thread, `name`
+    /// names that.
     pub fn run_later(&self, name: &str, job: Job) -> Result<()> {
         match &self.hub.threading {
             Threading::Own => return self.hub.threads.spawn(name, job).map(drop),

@@ -1,4 +1,5 @@
-//! Recording into the caller's encoders, and what is held until the caller says what became of them.
+//! Recording into the caller's encoders, and the tickets that keep resources alive until the caller says what
+//! became of an encoder.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,8 +16,8 @@ use crate::gpu::{HostEncoder, Synchronization};
 use crate::resource::Resource;
 
 impl Queue {
-    /// Records passes into an encoder of the caller's, as work of this queue. The caller must submit the slices of an
-    /// execution in the order of these calls. A refusal leaves the encoder as it was.
+    /// Records passes into the caller's encoder, as work of this queue. The caller must submit the slices of
+    /// an execution in the order of these calls. A refusal leaves the encoder as it was.
     ///
     /// With a `VkCommandBuffer` it neither submits nor waits. It therefore refuses a resource whose zeros, latest
     /// write or latest submit have yet to be sent by [`crate::Context::flush`].
@@ -65,7 +66,7 @@ impl Queue {
     }
 }
 
-/// The recordings into native command buffers, which unlike WebGPU's keep nothing alive themselves.
+/// Tracks recordings into native command buffers. Unlike WebGPU's, those keep no object alive themselves.
 #[derive(Default)]
 pub(super) struct Recordings {
     /// How many tickets are not retired.
@@ -103,8 +104,9 @@ impl Timeline {
 }
 
 impl Context {
-    /// Like [`Self::destroy`], which would have to leak the device's objects where this refuses: if the context has its
-    /// queues only in [`Self::flush`], and a recording is neither known to be done nor followed by a flushed marker.
+    /// Like [`Self::destroy`], but refuses where that would have to leak the device's objects. That is when
+    /// the context has its queues only in [`Self::flush`], and a recording is neither known to be done nor
+    /// followed by a flushed marker.
     pub fn try_destroy(&self) -> Result<()> {
         self.timeline().check_recordings().map(|()| self.destroy())
     }
@@ -165,7 +167,8 @@ impl Ticket {
         timeline.recordings.flush.fetch_max(timeline.store.gpu.next_flush(), Relaxed);
         timeline.lock(|state| {
             state.retire()?;
-            // A submission of ours that follows the caller's is done only when that is.
+            // This empty submission is the marker. It follows the caller's submission, so it is done only
+            // after that.
             state.submit(self.queue.index, Vec::new(), &Synchronization::default(), None, || pins).map(drop)
         })
     }

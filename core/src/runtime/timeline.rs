@@ -33,7 +33,7 @@ const MAX_STAGED_WRITES: usize = 256;
 /// How long a wait for a held submission lasts before it is logged.
 pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Is told when a submission is done, or that it never will be.
+/// Called when a submission is done, or with an error if it never will be.
 pub(crate) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
 
 /// A submission: its lane and its serial number there.
@@ -89,13 +89,14 @@ pub(crate) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
     pub(super) fences: Arc<Fences>,
-    /// It changes only under the lock, and has one of its own so that a recording never waits for a submit.
+    /// It changes only under the timeline's lock. It also has a lock of its own, so that a recording never
+    /// waits for a submit.
     pub(super) ownership: Arc<RwLock<Ownership>>,
     /// Work that waits for the caller to lend its queues.
     pub(super) flush_jobs: Mutex<Vec<Job>>,
     pub(super) recordings: Recordings,
     max_in_flight: usize,
-    /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
+    /// Reentrant so that a call from one of the device's callbacks is an error rather than a deadlock.
     state: ReentrantMutex<RefCell<TimelineState>>,
     pub(super) progress: Progress,
 }
@@ -149,7 +150,7 @@ impl Timeline {
     ) -> Result<T> {
         let gpu = &self.store.gpu;
         let (result, due, demand, lost) = gpu.postpone_releases(|| {
-            // The lock goes with this closure, before the releases.
+            // Move the guard in, so that the lock is released before the postponed releases run.
             let guard = guard;
             let Ok(mut state) = guard.try_borrow_mut() else {
                 refuse!(
@@ -182,7 +183,7 @@ impl Timeline {
     ) -> Result<T> {
         enum Admission<T> {
             Done(T),
-            /// With the submission that will make room.
+            /// The queue is full until this submission is done.
             Full(Point),
         }
         let gpu = &self.store.gpu;
@@ -191,7 +192,8 @@ impl Timeline {
                 state.retire()?;
                 let queue = queue(state)?;
                 let full = state.loads[queue] >= self.max_in_flight;
-                // A wait for what is held might be one for a flush that this very thread is to make.
+                // Block only on a submission that has been flushed. A held one may be waiting for a flush by
+                // this very thread.
                 let may_block = when_full != Some(WhenFull::Refuse);
                 let makes_room = |one: &InFlightSubmission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
                 match (state.first(makes_room).filter(|_| full), when_full) {
@@ -276,7 +278,7 @@ impl Timeline {
         self.try_lock(TimelineState::retire);
     }
 
-    /// Gives a host that allows it the chance to report progress.
+    /// Lets a device that the progress thread may not wait on report progress, if its host allows that.
     pub fn pump(self: &Arc<Self>) {
         let capabilities = &self.store.gpu.capabilities;
         if capabilities.can_wait
@@ -428,13 +430,13 @@ impl TimelineState {
 
     /// Completes `promise` when the context is lost.
     pub fn notify_of_loss(&mut self, promise: Promise<Loss>) {
-        // Cancelled futures go when the list is full, which costs O(1) for each.
+        // Remove cancelled futures only when the list is full, which costs amortised O(1).
         if self.on_loss.len() == self.on_loss.capacity() {
             self.on_loss.retain(|promise| !promise.is_cancelled());
             self.on_loss.reserve(self.on_loss.len());
         }
         self.on_loss.push(promise);
-        // Only a look at the connection shows that a server has died.
+        // Only polling the connection shows that a server has died.
         if self.store.gpu.capabilities.is_remote {
             self.demand = self.demand.max(Demand::Retire);
         }

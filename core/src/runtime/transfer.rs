@@ -62,7 +62,7 @@ impl Download {
         })
     }
 
-    /// The `size` bytes that it has fetched. Its submission must be done.
+    /// Returns the `size` bytes that were downloaded. The submission must be done.
     pub fn into_bytes(self, size: u64) -> Result<Vec<u8>> {
         let mut data = zeroed(size)?;
         self.finish(&mut data).map(|()| data)
@@ -119,7 +119,8 @@ impl Context {
         self.write(tensor.buffer(), tensor.offset(), data)
     }
 
-    /// Writes from a multiple of 4 bytes into a tensor, up to another or to the tensor's end.
+    /// Writes part of a tensor. The range starts at a multiple of 4 bytes, and ends at one or at the tensor's
+    /// end.
     pub fn write_tensor_at(&self, tensor: &Tensor, offset: u64, data: &[u8]) -> Result<()> {
         let size = data.len() as u64;
         self.check_tensor(tensor, offset, size, true)?;
@@ -217,7 +218,8 @@ impl Context {
         self.settled(download.finish(data))
     }
 
-    /// Reads a buffer, an offset and a size. `alive` says at delivery whether the source still is.
+    /// Reads `range`, which is a buffer, an offset and a size. `alive` checks at delivery that the source has
+    /// not been destroyed.
     pub(super) fn read_async(
         &self,
         range: Result<(&Buffer, u64, u64)>,

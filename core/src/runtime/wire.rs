@@ -39,7 +39,7 @@ impl Context {
         })
     }
 
-    /// Imports inside the gate, so that no object of the server's outlives the context's destruction.
+    /// Imports inside the gate, so that no remote object outlives the context's destruction.
     fn borrow<T>(&self, name: &str, import: impl FnOnce(Borrowed) -> Result<T>) -> Result<T> {
         self.settled(self.store().gpu.call(|device| import(device.borrow(name)?)))
     }
@@ -50,7 +50,8 @@ fn labelled<'a>(options: &ImportOptions<'a>, name: &'a str) -> ImportOptions<'a>
     ImportOptions { label: if options.label.is_empty() { name } else { options.label }, ..*options }
 }
 
-/// The server has checked all ranges and accesses. What is left is whether the queue owns the host's resources.
+/// The server has checked all ranges and accesses. These methods only check that the queue owns the host's
+/// resources.
 impl Queue {
     fn owning(&self, state: &TimelineState, resources: &[Arc<Resource>]) -> Result<usize> {
         let order = Order { queue: self.index, ..Order::default() };

@@ -13,10 +13,11 @@ use crate::gpu::{AdapterKind, Entry, Object, reserve_mapping};
 use crate::kernel::Access;
 use crate::resource::{Memory, MemoryKey, Store};
 
-/// The least limit of any device.
+/// The smallest limit on a uniform binding that any device has.
 const MAX_UNIFORM_BYTES: u64 = 16 << 10;
 
-/// Its fields are dropped in this order, so the device has let go of a loan before the host is told.
+/// A client's bind group. Its fields are dropped in this order, so the device has let go of a loan before the
+/// host is told.
 pub(super) struct ClientBindGroup {
     pub object: Object,
     pub pipeline: Arc<ClientPipeline>,

@@ -1,4 +1,4 @@
-//! Checks the commands of a client's submit, and turns them into the device's.
+//! Checks the commands of a client's submit, and turns them into device commands.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::gpu::{Dispatch, Dispatches, Object, Op, Pass, Range};
 use crate::kernel::MAX_WORKGROUPS;
 use crate::resource::{Block, Memory, Resource, Store};
 
-/// Of the rows in a buffer that is copied to a texture.
+/// The alignment of the rows in a buffer that is copied to a texture.
 const ROW_ALIGNMENT: u32 = 256;
 
 /// Commands that any back end can encode as they are.
@@ -25,14 +25,15 @@ const ROW_ALIGNMENT: u32 = 256;
 pub(super) struct CheckedSubmission {
     pub ops: Vec<Op>,
     pub memory: Vec<Arc<Memory>>,
-    /// The host's resources among them, which the queue must own.
+    /// The host's resources that the commands use, which the queue must own.
     pub lent: Vec<Arc<Resource>>,
     pub held: Vec<ClientObject>,
     pub weight: usize,
 }
 
 impl CheckedSubmission {
-    /// Of the commands in part `number`. A refusal may leave queries marked as written, so it has to end the client.
+    /// Checks the commands in part `number`. A refusal may leave queries marked as written, so it has to end
+    /// the client.
     pub fn check(shared: &ServerShared, objects: &ClientObjects, parts: &Parts, number: u64) -> Result<Self> {
         let (store, queue) = (shared.queue.context().store(), shared.queue.index());
         let mut checker = Checker {
@@ -64,7 +65,7 @@ struct Checker<'a> {
     submission: CheckedSubmission,
     /// The bind groups that the submission holds already. Each may have hundreds of bindings.
     held_groups: BTreeSet<Id>,
-    /// Of the parts so far. One part can be named many times.
+    /// The total size of the parts named so far. A part counts each time that it is named.
     bytes: usize,
     open_groups: usize,
 }
@@ -175,7 +176,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    /// The source or the destination of a transfer.
+    /// Checks and pins the source or the destination of a transfer.
     fn range(&mut self, span: Span, is_written: bool) -> Result<Range> {
         let extent = self.objects.buffer(span.buffer)?;
         let start = extent.locate_copy(span.offset, span.size, is_written)?;
@@ -204,8 +205,9 @@ impl<'a> Checker<'a> {
             if reader.loan.is_none() {
                 refuse!(Type, "a copy has one buffer as its source and its destination");
             }
-            // The client cannot know that two loans lie in one buffer, within which devices do not copy.
-            // The submission keeps each block that a later copy outgrows, so blocks double.
+            // Two loans may lie in one buffer without the client knowing. Devices do not copy within a
+            // buffer, so this goes through a staging block. The submission keeps every block that a later
+            // copy outgrows, so sizes are rounded up to powers of two to bound the total.
             let capacity = size.next_power_of_two().min(self.store.target().max_buffer_bytes & !3);
             let detour = self.pin(self.store.block(self.queue, Block::Staging(0), capacity)?, 0, size);
             self.submission.ops.push(Op::Copy { source, destination: detour.buffer.clone(), offset: 0 });
@@ -214,7 +216,7 @@ impl<'a> Checker<'a> {
         Ok(Op::Copy { source, destination, offset })
     }
 
-    /// The texture, if rows of `row_bytes` can be copied to this rectangle of it.
+    /// Returns the texture, after checking that rows of `row_bytes` can be copied to this rectangle of it.
     fn texture_region(
         &mut self,
         id: Id,

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 
 /// How long a wait for the device or the compiler keeps the server from looking for requests.
 const BUSY_SLICE: Duration = Duration::from_micros(500);
-/// Of a message that quotes the client's text.
+/// The limit on the length of an error message, which may quote the client's text.
 const MAX_CAUSE_BYTES: usize = 2048;
 
 pub(super) enum StepOutcome {
@@ -107,7 +107,7 @@ impl Connection {
         &self.client.objects
     }
 
-    /// Tells the client `cause`, if that takes no wait.
+    /// Sends `cause` to the client if that needs no waiting, and abandons the client's work.
     pub fn close(&mut self, cause: Option<&Error>) {
         let ClientState { outbox, work, .. } = &mut self.client;
         if let Some(cause) = cause {
@@ -119,7 +119,7 @@ impl Connection {
 }
 
 impl ClientState {
-    /// Answers for what has finished, and returns whether anything has.
+    /// Queues the response for a compilation or a submission that has finished. Returns whether anything had.
     fn report_progress(&mut self) -> Result<bool> {
         if let Some((id, compiled)) = self.compilations.take_finished() {
             let result = self.objects.finish_pipeline(id, compiled).map(|()| None);

@@ -32,7 +32,8 @@ impl Item {
         }
     }
 
-    /// The client takes two loans for distinct memory, and orders and checks its commands on that assumption.
+    /// Whether two loans share memory. The client assumes that they never do, and orders and checks its
+    /// commands accordingly.
     fn overlaps(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.resource(), other.resource());
         match (self, other) {
@@ -185,10 +186,10 @@ impl Loans {
         Ok(())
     }
 
-    /// Lets go of all, for good.
+    /// Drops every loan, and refuses new ones from now on.
     pub fn close(&self) {
         let closed = LoanTable { is_closed: true, ..LoanTable::default() };
-        // Dropping a loan may call the host, so that comes after the lock.
+        // Dropping a loan may call the host, so the loans are dropped after the lock is released.
         let _loans = std::mem::replace(&mut *self.0.lock(), closed);
     }
 }

@@ -1,4 +1,4 @@
-//! The server of the wire, which runs a client's commands on a context of the host's.
+//! The server of the wire, which runs a client's commands on the host's context.
 //!
 //! It trusts nothing that it receives. A back end takes its commands unchecked, and on an adopted Vulkan device not even
 //! wgpu-core sees them, so all that a device requires is checked here. The rules that keep a client to its own data:
@@ -96,7 +96,7 @@ pub struct WireServer {
     is_destroyed: AtomicBool,
 }
 
-/// What the host reaches while another thread is serving.
+/// The part of a server that the host can use while another thread is serving.
 struct ServerShared {
     queue: Queue,
     quota: Arc<Quota>,
@@ -143,11 +143,13 @@ impl WireServer {
         &self.label
     }
 
-    /// Runs the client's requests on this thread, which needs a stack of 1 MiB, or of 8 MiB if it has to compile
-    /// shaders because the context has no other. With a timeout of zero it runs those that have arrived.
+    /// Runs the client's requests on this thread, which needs a stack of 1 MiB, or of 8 MiB if it has to
+    /// compile shaders because the context has no other thread. With a timeout of zero it runs those that
+    /// have arrived.
     ///
-    /// Returns `false` after `timeout`, and `true` once the client has destroyed its context. An error says why the client
-    /// was ended. With either of the last two, all that the client held is released, and later calls return the same.
+    /// Returns `false` after `timeout`, and `true` once the client has destroyed its context. An error says
+    /// why the client was ended. After `true` or an error, all that the client held is released, and later
+    /// calls return the same.
     pub fn serve(&self, timeout: Duration) -> Result<bool> {
         let Some(mut state) = self.state.try_lock() else {
             refuse!(InvalidState, "the server of {} is in use on another thread", self.client());
@@ -166,7 +168,7 @@ impl WireServer {
         result
     }
 
-    /// `None` if the time has run out.
+    /// Serves until the client leaves. Returns `None` if the time runs out first.
     fn run(&self, connection: &mut Connection, timeout: Duration) -> Result<Option<()>> {
         let start = Instant::now();
         while !self.is_destroyed.load(Ordering::SeqCst) {
@@ -182,8 +184,8 @@ impl WireServer {
         Err(destroyed())
     }
 
-    /// Lets the client borrow `bytes` of `buffer` by `name`. They start at a multiple of the target's `offset_alignment`,
-    /// are whole words, and overlap no other loan to this client.
+    /// Lets the client borrow `bytes` of `buffer` by `name`. The range must start at a multiple of the
+    /// target's `offset_alignment`, consist of whole words, and overlap no other loan to this client.
     pub fn lend_buffer(
         &self,
         name: &str,
@@ -209,8 +211,8 @@ impl WireServer {
         WireUsage { memory_bytes: bytes, objects, in_flight: self.shared.in_flight.load(Ordering::Relaxed) }
     }
 
-    /// Ends the client, and releases what it holds once its work is done. It waits for nothing: if another thread is
-    /// in [`Self::serve`], that does the ending.
+    /// Ends the client, and releases what it holds once its work is done. It waits for nothing: if another
+    /// thread is in [`Self::serve`], that thread ends the client.
     pub fn destroy(&self) {
         self.is_destroyed.store(true, Ordering::SeqCst);
         self.end_if_destroyed();

@@ -23,7 +23,7 @@ use crate::{Error, ErrorKind, Result};
 /// WebGPU's limit.
 const MAX_QUERIES: u32 = 4096;
 
-/// The bytes that a client knows as a buffer: all of one of its own, or the lent part of the host's.
+/// The bytes that a client knows as a buffer: all of one of its own, or the lent part of the host's buffer.
 pub(super) struct Extent {
     pub buffer: Buffer,
     offset: u64,
@@ -33,7 +33,7 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    /// Where the client's range starts in the buffer, if the client may use it so.
+    /// Checks that the client may use a range as asked, and returns where it starts in the buffer.
     pub fn locate(&self, offset: u64, size: u64, is_written: bool) -> Result<u64> {
         check_span(offset, size, self.size)?;
         if let Some(loan) = &self.loan {
@@ -45,7 +45,7 @@ impl Extent {
         Ok(self.offset + offset)
     }
 
-    /// Like [`Self::locate`], for a transfer, which a buffer of the host's may lack the usage for.
+    /// Like [`Self::locate`], for a transfer. It also checks the usage, which the host's buffer may lack.
     pub fn locate_copy(&self, offset: u64, size: u64, is_written: bool) -> Result<u64> {
         let start = self.locate(offset, size, is_written)?;
         self.buffer.check_copies(!is_written, is_written, "the client copies it").map(|()| start)
@@ -101,7 +101,7 @@ pub(super) struct ClientPipeline {
     _charge: Charge,
 }
 
-/// Whoever uses an object holds a clone, which keeps it counted.
+/// Any of a client's objects. Whatever uses one holds a clone, which keeps it counted against the quota.
 #[derive(Clone)]
 pub(super) enum ClientObject {
     Buffer(Arc<Extent>),
@@ -114,7 +114,7 @@ pub(super) enum ClientObject {
 
 pub(super) struct ClientObjects {
     shared: Arc<ServerShared>,
-    /// Trees, since the client chooses the keys.
+    /// These are trees, since the client chooses the keys and could make them collide in a hash table.
     ready: BTreeMap<Id, ClientObject>,
     compiling: BTreeMap<Id, Charge>,
 }

@@ -18,14 +18,14 @@ use crate::runtime::{Download, Point};
 /// Writes become a submission of their own once they hold this much staging memory, or are this many.
 const MAX_STAGED_BYTES: usize = 4 << 20;
 const MAX_STAGED_WRITES: usize = 128;
-/// With more than this being read, the next request waits.
+/// While more than this many bytes are being read, the next request waits.
 const MAX_READ_BYTES: u64 = 16 << 20;
 
 struct InFlight {
     point: Point,
-    /// Absent for writes that were submitted on their own.
+    /// The client's serial number. Absent for writes that were submitted on their own.
     serial: Option<u64>,
-    /// With its size.
+    /// For a read, its download and its size.
     read: Option<(Download, u64)>,
     weight: usize,
     _held: Vec<ClientObject>,
@@ -176,7 +176,7 @@ impl Work {
 
     /// Leaves what is unfinished to the host's context, which frees it in time.
     pub fn abandon(&mut self) {
-        // A failure means that the context is lost, which frees all.
+        // A failure means that the context is lost, which frees everything.
         let _ = self.flush_writes();
         self.in_flight.clear();
         self.publish_count();

@@ -9,7 +9,7 @@ use crate::gpu::host::{BufferUsage, Native};
 use crate::gpu::{AdapterInfo, HostBuffer, HostDevice, HostEncoder, HostTexture, Subresource, TextureInfo};
 use crate::kernel::{Access, MatrixUnit, Target, TexelFormat, TextureFormat};
 
-/// An opaque handle of the host's.
+/// An opaque handle to one of the host's objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle(NonNull<c_void>);
 
@@ -52,7 +52,8 @@ pub enum ErrorFilter {
     Internal,
 }
 
-/// Takes the outcome of an asynchronous call, at once or later, on any thread: a message if it failed.
+/// Receives the outcome of an asynchronous call, at once or later, on any thread. Its argument is the error
+/// message, or `None` on success.
 pub type Reply = Box<dyn FnOnce(Option<&str>) + Send>;
 
 /// An entry of a bind group: a range of a buffer, or a texture view.
@@ -149,13 +150,14 @@ pub struct WebGpuDevice {
     pub may_process_events: bool,
 }
 
-/// The fast paths of a host that [`WebGpuDevice`], which cannot grow, has no field for.
+/// The fast paths of a host. They extend [`WebGpuDevice`], which cannot gain fields without breaking its
+/// users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WebGpuFastPaths {
     /// Whether the host has the WGSL language feature `packed_4x8_integer_dot_product`.
     pub packed_dot: bool,
-    /// It counts only on a target that has subgroups and float16.
+    /// Used only on a target that has subgroups and float16.
     pub matrix_unit: Option<MatrixUnit>,
 }
 

@@ -1,4 +1,4 @@
-//! Encodes commands into an encoder of the host's.
+//! Encodes commands into the host's encoder.
 
 use super::{Handle, HandleKind, Hosted, HostedTexture, TextureRegion, handle};
 use crate::Result;

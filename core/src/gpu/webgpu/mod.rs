@@ -1,9 +1,10 @@
 //! The back end on another library's WebGPU device.
 //!
-//! Every call that can fail runs inside error scopes, so the caller's handlers see nothing of ours. A
-//! host that answers a scope at once makes the call fail. An answer that comes later is too late for
-//! that, and loses the context, so that no read succeeds after it. Only the answer for a pipeline is waited
-//! for, where the host allows that, since a fast path that does not compile must leave the context working.
+//! Every call that can fail runs inside error scopes, so the caller's handlers see none of the library's
+//! errors. If the host reports a scope's error at once, the call fails. If it reports it after the call has
+//! returned, the context is lost, so that no later read succeeds. Only the creation of a pipeline waits for
+//! its scopes, where the host allows that, since a fast path that does not compile must leave the context
+//! working.
 
 mod api;
 mod encode;
@@ -28,10 +29,10 @@ use crate::error::refuse;
 use crate::kernel::{Module, Target, Traits};
 use crate::{Error, ErrorKind, Result};
 
-/// A host offers no wait that all of them implement, so a wait pumps its events this often.
+/// There is no blocking wait that every host implements, so a wait processes the host's events this often.
 const PUMP_INTERVAL: Duration = Duration::from_micros(50);
 
-/// One reference to an object of the host's.
+/// One reference to one of the host's objects.
 struct Owned {
     api: Arc<dyn WebGpu>,
     kind: HandleKind,
@@ -62,17 +63,17 @@ struct Replies {
     failure: OnceLock<Error>,
 }
 
-/// What the host has said of the error scopes around one call.
+/// The results of the error scopes around one call.
 #[derive(Default)]
 struct Answers {
     missing: usize,
     first_error: Option<Error>,
-    /// Whether the call has returned.
+    /// Whether the call has returned, so that an error can no longer fail it.
     are_late: bool,
 }
 
 impl Answers {
-    /// The first error that has come in time.
+    /// Returns the first error so far, and marks any further results as late.
     fn close(answers: &Mutex<Self>) -> Option<Error> {
         let mut answers = answers.lock();
         answers.are_late = true;
@@ -126,7 +127,7 @@ impl Hosted {
         self.own(kind, Some(handle))
     }
 
-    /// Runs `work` inside error scopes, and goes by the answers that the host gives at once.
+    /// Runs `work` inside error scopes, and fails if the host reports an error at once.
     fn capture<T>(&self, work: impl FnOnce(&dyn WebGpu) -> Result<T>) -> Result<T> {
         let (result, answers) = self.in_scopes(work);
         Answers::close(&answers).map_or(result, Err)
@@ -166,7 +167,7 @@ impl Hosted {
         (result, answers)
     }
 
-    /// Has the host process its events, if that is allowed, until `is_done` or `timeout`.
+    /// Makes the host process its events, if that is allowed, until `is_done` or `timeout`.
     fn pump_until(&self, timeout: Duration, is_done: impl Fn() -> bool) -> bool {
         let start = Instant::now();
         while self.host.may_process_events && !is_done() && !timeout.is_zero() && self.loss().is_none() {
@@ -183,7 +184,7 @@ impl Hosted {
         Ok(Arc::new(self.capture(|api| self.own(kind, make(api)))?))
     }
 
-    /// A reply without which the submission `serial` is not done.
+    /// Creates a reply that must arrive before the submission `serial` counts as done.
     fn reply_for(&self, serial: u64) -> Reply {
         let replies = self.replies.clone();
         *replies.pending.lock().entry(serial).or_default() += 1;
@@ -331,7 +332,8 @@ impl Device for Hosted {
     }
 
     fn submit(&self, _: usize, ops: &[Op], _: &Synchronization<'_>) -> Result<u64> {
-        // wgpu-native aborts on the submit of an invalid command buffer, but says at once that it is.
+        // wgpu-native aborts on the submit of an invalid command buffer, but reports the error at once, so
+        // check before submitting.
         let commands = self.capture(|api| {
             let encoder = self.own(HandleKind::CommandEncoder, api.create_command_encoder())?;
             self.encode(encoder.handle, ops)?;
@@ -356,7 +358,8 @@ impl Device for Hosted {
         Ok(self.pump_until(timeout, || self.replies.pending.lock().range(..=serial).next().is_none()))
     }
 
-    /// WebGPU keeps alive what work uses, so this only spares the host callbacks into a library that is gone.
+    /// WebGPU itself keeps alive what submitted work uses. The wait only keeps the host from calling back
+    /// into a library that has been unloaded.
     fn finish(&self, failed: bool) {
         if !failed {
             let _ = self.wait(0, u64::MAX, Duration::MAX);

@@ -1,4 +1,4 @@
-//! Finds adapters and opens devices of the library's own.
+//! Finds adapters and opens the library's own devices.
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ pub struct Adapter {
     raw: Arc<wgpu_core::instance::Adapter>,
     info: AdapterInfo,
     hlsl_compiler: Option<HlslCompiler>,
-    /// Those with which it was found.
+    /// The settings with which the adapter was found.
     hlsl: HlslSettings,
 }
 
@@ -29,7 +29,7 @@ pub struct Adapter {
 #[derive(Default)]
 pub(crate) struct Adapters {
     pub all: Vec<Adapter>,
-    /// Why others are missing, or have a lesser compiler than was asked for.
+    /// Why some adapters are missing, or have a lesser compiler than was asked for.
     pub problems: Vec<String>,
 }
 
@@ -135,7 +135,8 @@ pub(super) fn device_descriptor(
         label: label(name),
         required_features,
         required_limits,
-        // SAFETY: the only such feature is cooperative matrices. Shaders address them within workgroup arrays.
+        // SAFETY: the only experimental feature in use is cooperative matrices. Shaders address them within
+        // workgroup arrays.
         experimental_features: unsafe { wgt::ExperimentalFeatures::enabled() },
         memory_hints: wgt::MemoryHints::MemoryUsage,
         ..Default::default()

@@ -16,7 +16,7 @@ thread_local! {
     static NOTED: Cell<Option<Error>> = const { Cell::new(None) };
 }
 
-/// Gives the cause of the next error or loss on this thread.
+/// Records the cause of the next error or loss on this thread.
 #[cfg_attr(target_vendor = "apple", expect(dead_code))]
 pub(super) fn note(error: Error) {
     let _ = NOTED.try_with(|noted| noted.set(Some(error)));
@@ -27,9 +27,10 @@ fn take_noted() -> Option<Error> {
 }
 
 pub(super) enum Errors {
-    /// The sink is ours. Its handler is preferred to scopes, which keep a record of every thread forever.
+    /// The library owns the device, and collects errors through its handler. That is preferred to scopes,
+    /// which keep a record of every thread forever.
     Owned { errors: Arc<Mutex<Vec<(ThreadId, Error)>>>, loss: Arc<OnceLock<Error>> },
-    /// The sink is the caller's, and must see nothing of ours.
+    /// The caller owns the device. Error scopes keep the library's errors from the caller's handler.
     Shared(Arc<Device>),
 }
 
@@ -51,7 +52,7 @@ impl Errors {
 
     /// Why the device is no longer valid. All threads give the same cause, whichever of them met it.
     pub fn loss(&self) -> Error {
-        // wgpu-core marks the device a moment before it says why.
+        // wgpu-core marks the device as lost a moment before it reports the cause.
         for _ in 0..10_000 {
             let Self::Owned { loss, .. } = self else { break };
             match loss.get() {
@@ -62,7 +63,8 @@ impl Errors {
         Error::new(ErrorKind::Unknown, "the device was lost")
     }
 
-    /// Runs `work`. The first error that it sends to the sink is the cause of any that it returns.
+    /// Runs `work`. If it sends errors to the sink, the first is returned in place of its result, as the root
+    /// cause.
     pub fn capture<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let (result, sunk) = match self {
             Self::Owned { errors, .. } => {

@@ -11,7 +11,7 @@ use crate::gpu::{BufferKind, Exported, HostBuffer, HostEncoder, HostTexture, Op,
 use crate::kernel::Features;
 use crate::{Error, ErrorKind, Result};
 
-/// The lanes of a device of the library's own, and what they need if there are several.
+/// The lanes of the library's own device, and the hooks that they need if there are several.
 pub(super) type Opened = (Vec<Lane>, Option<Box<dyn Interop>>);
 
 /// The defaults suit a device with one lane that only wgpu-core uses.
@@ -69,7 +69,8 @@ pub(super) trait Interop: Send + Sync {
             |ops| lane.submit(ops, |batch| lane.send(None, || lane.queue.submit(batch.commands.as_slice())));
         let mut parts = parts(ops);
         let first = submit(parts.next().unwrap_or_default())?;
-        // Once a part has gone, a failure is no longer a mere refusal.
+        // Once a part has been submitted, a failure is no longer a refusal, which promises that nothing has
+        // changed.
         parts.try_fold(first, |_, part| submit(part)).map_err(|error| match error.kind() {
             ErrorKind::Type => Error::new(ErrorKind::Unknown, error.message()),
             _ => error,
@@ -86,8 +87,8 @@ pub(super) trait Interop: Send + Sync {
     fn before_drop(&self, _lane: &Lane) {}
 }
 
-/// The most passes in one submit of wgpu's. Each takes up to three command buffers, and on Metal wgpu gives the device up
-/// for lost when 4,096 of them are waiting.
+/// The most passes in one wgpu submit. Each takes up to three command buffers, and on Metal wgpu treats the
+/// device as lost when 4,096 of them are waiting.
 const MAX_PASSES: usize = 256;
 
 /// Divides `ops` between passes, where no debug group is open.
@@ -100,12 +101,12 @@ fn parts(ops: &[Op]) -> impl Iterator<Item = &[Op]> {
     })
 }
 
-/// A device of the library's own.
+/// The hooks for the library's own device with one lane.
 pub(super) struct OwnDeviceInterop;
 
 impl Interop for OwnDeviceInterop {
     /// If wgpu-hal has no memory for a semaphore in its first submit, it destroys another one twice when the
-    /// queue goes. On our own device it is enough to leak that queue.
+    /// queue is dropped. On our own device it is enough to leak that queue.
     fn before_drop(&self, lane: &Lane) {
         if !lane.has_submitted()
             && !lane.device.is_valid()

@@ -27,13 +27,13 @@ use crate::error::refuse;
 use crate::gpu::device::refusal;
 use crate::gpu::{Op, Recycler};
 
-/// How often a wait looks whether a submission that is held has been sent.
+/// How often a wait checks whether a held submission has been sent.
 const HELD_POLL_INTERVAL: Duration = Duration::from_micros(250);
 
 /// The part of a submission that wgpu-core encodes.
 pub(super) struct Batch {
     pub commands: Option<Arc<CommandBuffer>>,
-    /// To be dropped once the queue has it.
+    /// The tokens of the batch's uploads, to be dropped once the batch reaches the queue.
     #[cfg_attr(target_vendor = "apple", expect(dead_code))]
     pub unsent: Vec<Unsent>,
 }
@@ -151,9 +151,9 @@ impl Lane {
         })
     }
 
-    /// Has wgpu-core zero a new buffer in host memory now, so that no dispatch waits for its pages.
+    /// Makes wgpu-core zero a new buffer in host memory now, so that no dispatch waits for its pages.
     pub fn commit(&self, buffer: &Arc<Buffer>) -> Result<()> {
-        // It holds a lock meanwhile that a submit needs, so the parts are small.
+        // While it zeroes, wgpu-core holds a lock that a submit needs, so zero in small parts.
         const PART: u64 = 1 << 20;
         (0..buffer.size()).step_by(PART as usize).try_for_each(|offset| {
             self.map(
@@ -212,7 +212,7 @@ impl Lane {
         };
         let is_empty = clears.is_empty() && pending.is_empty() && ops.is_empty();
         let commands = (!is_empty).then(|| self.encode(encode_all)).transpose().map_err(|error| {
-            // A write to a buffer that the caller has destroyed must not spoil the submits that follow.
+            // A write to a buffer that the caller has destroyed must not fail the submits that follow.
             pending.retain(|upload| self.can_encode(upload));
             refusal(error)
         })?;
@@ -255,7 +255,8 @@ impl Lane {
         trial.is_ok()
     }
 
-    /// Asks the fence itself, since a poll of wgpu-core waits for any submit that is under way.
+    /// Whether the submission `serial` is done within `timeout`. It asks the fence directly, since a poll of
+    /// wgpu-core waits for any submit that is under way.
     pub fn wait(&self, serial: u64, timeout: Option<Duration>) -> Result<bool> {
         if serial <= self.completed.load(Ordering::Acquire) {
             return Ok(true);
@@ -309,7 +310,8 @@ impl Lane {
         self.submitted.load(Ordering::Acquire) > 0
     }
 
-    /// Whether all that was submitted is done. A wait that fails for want of memory may succeed later.
+    /// Waits for all submissions, and returns whether that succeeded. It retries, since a wait that fails for
+    /// lack of memory may succeed later.
     pub fn finish(&self) -> bool {
         let serial = self.submitted.load(Ordering::Acquire);
         (0..3).any(|_| self.wait(serial, None).is_ok())

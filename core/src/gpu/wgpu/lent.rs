@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::WgpuBuffer;
 use crate::Result;
 
-/// Each is one buffer however often it is imported, so that a write through one import counts for all.
+/// Maps each native handle to one buffer, however often it is imported, so that a write through one import
+/// counts for all.
 #[derive(Default)]
 pub(super) struct LentBuffers(Mutex<FxHashMap<u64, Weak<WgpuBuffer>>>);
 

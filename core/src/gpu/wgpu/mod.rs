@@ -104,7 +104,7 @@ impl Device for WgpuDevice {
         if lane.device.features().contains(wgt::Features::PIPELINE_CACHE) {
             let data = (!earlier.is_empty()).then_some(earlier.into());
             let descriptor = PipelineCacheDescriptor { label: None, data, fallback: false };
-            // SAFETY: the bytes are those of `get_data`, as far as their checksum and wgpu's header can tell.
+            // SAFETY: the bytes came from `get_data`, as far as their checksum and wgpu's header can tell.
             let (cache, error) = unsafe { lane.device.create_pipeline_cache(&descriptor) };
             error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
             lane.pipeline_cache.get_or_init(|| cache);

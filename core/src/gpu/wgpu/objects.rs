@@ -12,13 +12,14 @@ use crate::Result;
 use crate::gpu::{Object, Subresource};
 
 pub(super) struct WgpuBuffer {
-    /// One for each lane. A buffer that cannot be bound has only that of its own lane.
+    /// The buffer as each lane's device knows it. One that cannot be bound has a single entry, for its own
+    /// lane.
     pub lanes: Vec<Arc<resource::Buffer>>,
     pub handle: vk::Buffer,
     uploads: Unsent,
 }
 
-/// Counts as one upload to a buffer that has yet to reach a queue, until it is dropped.
+/// A token for one upload to a buffer. The upload counts as unsent until the token is dropped.
 #[derive(Clone, Default)]
 pub(super) struct Unsent(Arc<()>);
 
@@ -109,16 +110,16 @@ pub(super) struct Plane {
 pub(super) struct Image {
     pub handle: vk::Image,
     pub subresource: Subresource,
-    /// The aspect that views and copies name, and those that change their layout together.
+    /// `plane` is the aspect that views and copies name. `aspects` are all that change their layout together.
     pub plane: vk::ImageAspectFlags,
     pub aspects: vk::ImageAspectFlags,
-    /// The caller's layouts.
+    /// The layouts in which the caller provides the image and expects it back.
     pub before: vk::ImageLayout,
     pub after: vk::ImageLayout,
 }
 
 impl Image {
-    /// In the layout that hal writes into a descriptor.
+    /// The use of the image in a bind group, in the layout that hal writes into the descriptor.
     pub fn bound(self, is_written: bool) -> ImageUse {
         let layout = match (is_written, self.aspects) {
             (true, _) => vk::ImageLayout::GENERAL,

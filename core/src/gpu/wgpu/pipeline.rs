@@ -17,7 +17,8 @@ use crate::{Error, Result};
 pub(super) enum Trust {
     /// The shader keeps a [`Shader`]'s promise that it needs neither runtime checks nor zeroed workgroup memory.
     Full,
-    /// It gets both. It also stays out of the pipeline cache, which never shrinks and which the caller stores.
+    /// The shader gets runtime checks and zeroed workgroup memory. It also stays out of the pipeline cache,
+    /// which never shrinks and which the caller stores.
     None,
 }
 

@@ -1,4 +1,5 @@
-//! Shares the wgpu-core device of a Rust program. `wgpu`'s objects give theirs through `as_core()`.
+//! Shares the wgpu-core device of a Rust program. The program gets the wgpu-core objects behind `wgpu`'s
+//! through `as_core()`.
 
 use std::sync::Arc;
 
@@ -89,7 +90,8 @@ struct SharedDeviceInterop;
 impl Interop for SharedDeviceInterop {
     fn import_buffer(&self, lanes: &[Lane], buffer: &HostBuffer) -> Result<Arc<WgpuBuffer>> {
         let buffer = buffer.native.get::<Arc<resource::Buffer>>()?;
-        // An encoder that is never submitted finds a buffer that is invalid or of another device.
+        // Use the buffer in a trial encoder, which fails if the buffer is invalid or belongs to another
+        // device.
         let transition =
             wgt::BufferTransition { buffer: buffer.clone(), state: wgt::BufferUses::STORAGE_READ_WRITE };
         let trial = lanes[0].encode(|encoder| {

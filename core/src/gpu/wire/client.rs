@@ -34,16 +34,18 @@ impl HostDevice {
     }
 }
 
-/// An object of the server's. Its fields are dropped after its release is posted, as the server's count requires.
+/// An object on the server. Its release is posted before its fields are dropped, so the server sees the
+/// release before any request that reuses its quota.
 struct Remote {
     id: Id,
     link: Arc<Link>,
     /// Whether its release frees memory or ends a loan, and so should not wait for the next request.
     is_large: bool,
-    /// Of a texture: whether the server has said that its format can be read as floats.
+    /// For a texture, whether the server has said that its format can be read as floats.
     is_known_readable: AtomicBool,
     _charge: Charge,
-    /// What a bind group names. The server counts those as long as it has the group.
+    /// For a bind group, the objects that it binds. They count against the quota as long as the server has
+    /// the group.
     _named: Vec<Arc<Remote>>,
 }
 
@@ -66,7 +68,8 @@ struct WireClient {
     last_serial: AtomicU64,
 }
 
-/// Whether creating an object takes a round trip. What a submit may have to create never does.
+/// Whether creating an object takes a round trip. Objects that a submit may have to create never do, so that
+/// a submit does not wait.
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
     Awaited,
@@ -190,7 +193,8 @@ impl Device for WireClient {
                 }
             }
         }
-        // A texture is first bound when a conversion is created, which is no submit.
+        // Wait for the server to say whether a new texture can be read. That delays no submit, since a
+        // texture is first bound when a conversion is created.
         let answer = if doubtful.is_some() { Answer::Awaited } else { Answer::Unwanted };
         let (group, _) =
             self.create(NewObject::BindGroup { pipeline: named[0].id, bindings }, answer, named)?;

@@ -24,7 +24,7 @@ pub(super) struct SentParts {
 }
 
 impl SentParts {
-    /// Gives `send` the request for `ops`. A refusal leaves the parts as they were.
+    /// Encodes `ops` as a request, and passes it to `send`. A refusal leaves the parts as they were.
     pub fn submit<T>(&mut self, ops: &[Op], send: impl FnOnce(&Request<'_>) -> Result<T>) -> Result<T> {
         let mut draft = Draft { sent: self, new_parts: Vec::new(), weight: 0, bytes: 0 };
         let mut encoded = Vec::new();

@@ -1,6 +1,7 @@
 //! The client's connection, which any number of threads share.
 //!
-//! It has no thread of its own. Of those that wait for a reply, one receives for all, and the others sleep.
+//! It has no thread of its own. One of the threads that wait for a reply receives for all, and the others
+//! sleep.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The longest wait in the transport's `receive`.
 const RECEIVE_SLICE: Duration = Duration::from_millis(20);
-/// How long a send may be stuck before the client looks whether the server is stuck in sending, too.
+/// How long a send may be stuck before the client checks whether the server is stuck in sending, too.
 const SEND_SLICE: Duration = Duration::from_millis(1);
 
 /// Where the bytes of a read arrive.
@@ -27,7 +28,7 @@ pub(super) type Readback = Mutex<Vec<u8>>;
 #[derive(Default)]
 pub(super) struct Heard {
     pub welcome: Option<Box<Welcome>>,
-    /// The answers that have not been fetched.
+    /// The results of creations that no thread has collected yet.
     pub created: FxHashMap<Id, Result<Option<Terms>>>,
     pub done: u64,
     pub farewell: bool,
@@ -40,7 +41,8 @@ pub(super) struct Heard {
 pub(super) struct Link {
     transport: Box<dyn Transport>,
     outbox: Mutex<Outbox>,
-    /// It has a lock of its own, so that dropping an object never waits for a send.
+    /// The releases that have yet to be sent. They have a lock of their own, so that dropping an object never
+    /// waits for a send.
     released: Mutex<Vec<Id>>,
     has_urgent_release: AtomicBool,
     pub heard: Mutex<Heard>,
@@ -65,13 +67,13 @@ impl Link {
         self.failure.get().cloned()
     }
 
-    /// Keeps the first cause, and returns that.
+    /// Marks the connection as failed, and returns the first cause of failure.
     pub fn fail(&self, cause: impl std::fmt::Display) -> Error {
         let describe = || Error::new(ErrorKind::InvalidState, format_args!("the server is gone: {cause}"));
         self.failure.get_or_init(describe).clone()
     }
 
-    /// Has `request` go with the next that is sent, or sooner if many bytes are waiting.
+    /// Queues `request`. It goes out with the next request that is sent, or sooner if many bytes are waiting.
     pub fn post(&self, request: &Request<'_>) -> Result<()> {
         self.push(request, PIECE_BYTES)
     }
@@ -101,8 +103,8 @@ impl Link {
         self.released.lock().drain(..).for_each(|id| outbox.push(&Request::Release(id)));
     }
 
-    /// Tells the server with the next request, or sooner if it is urgent. Every use of the object has been posted,
-    /// since it held a reference.
+    /// Queues the release of an object. It goes out with the next request, or sooner if it is urgent. Every
+    /// use of the object has been posted already, since each held a reference to it.
     pub fn release(&self, id: Id, is_urgent: bool) {
         self.released.lock().push(id);
         if is_urgent {
@@ -111,7 +113,8 @@ impl Link {
         }
     }
 
-    /// Sends urgent releases, as far as that takes no wait. The next request meets any failure again.
+    /// Sends urgent releases if that needs no waiting. A failure is ignored, since the next request will hit
+    /// it again.
     pub fn offer_releases(&self) {
         if self.failure.get().is_none()
             && let Some(mut outbox) = self.outbox.try_lock()

@@ -12,7 +12,7 @@ const OVERHEAD_BYTES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Parts {
-    /// The number of the first that is kept.
+    /// The number of the oldest part that is kept.
     first: u64,
     kept: VecDeque<Arc<[u8]>>,
     bytes: usize,
@@ -33,7 +33,8 @@ impl Parts {
         self.kept.get(index).map(|part| &**part)
     }
 
-    /// Forgets the oldest parts that exceed the budget. Each end calls it after each submit, so they forget the same.
+    /// Forgets the oldest parts that exceed the budget. Each end calls it after each submit, so both forget
+    /// the same parts.
     pub fn trim(&mut self, mut on_forget: impl FnMut(&[u8])) {
         while self.bytes > MAX_BYTES
             && let Some(part) = self.kept.pop_front()

@@ -1,4 +1,4 @@
-//! The messages of the wire. They are no stored format, since both ends have the same [`VERSION`].
+//! The messages of the wire. They need no stable format, since both ends have the same [`VERSION`].
 //!
 //! Only [`Request::Hello`] and [`Response::End`], with which a mismatch is found and reported, can never change.
 
@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind};
 /// Raise the revision with any change to the messages or the limits.
 pub const VERSION: &str = concat!("libwebnn ", env!("CARGO_PKG_VERSION"), ", wire 1");
 
-/// It also bounds the parts that one submit names, taken together.
+/// The limit on one message, and on the total size of the parts that one submit names.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
 /// Writes and reads travel in pieces of this size.
 pub const PIECE_BYTES: usize = 256 << 10;
@@ -25,7 +25,7 @@ pub const QUERY_BYTES: u64 = 8;
 
 /// The most that one submit may weigh. A dispatch weighs 1.
 pub const MAX_WEIGHT: usize = 1 << 18;
-/// Any other command may cost the device a command buffer of its own.
+/// The weight of any command but a dispatch. Such a command may cost the device a command buffer of its own.
 pub const COMMAND_WEIGHT: usize = 4;
 
 /// The client's name for an object. It means nothing to any other client.
@@ -157,7 +157,7 @@ pub enum Command<'a> {
 }
 
 impl Command<'_> {
-    /// Without that of its dispatches.
+    /// The weight of the command itself, not counting its dispatches.
     pub fn weight(&self) -> usize {
         match self {
             Self::Pass { groups, parts, .. } => COMMAND_WEIGHT + groups.len() + parts.len(),
@@ -185,13 +185,13 @@ pub enum Response<'a> {
         id: Id,
         result: Result<Option<Terms>, Fault>,
     },
-    /// The next piece of a read. All come before it is done.
+    /// The next piece of a read. All pieces come before the read's `Done`.
     Data {
         serial: u64,
         #[serde(borrow)]
         data: &'a Bytes,
     },
-    /// All up to this serial number are done.
+    /// All submits and reads up to this serial number are done.
     Done(u64),
     /// The answer to [`Request::Goodbye`].
     Farewell,
@@ -218,7 +218,7 @@ pub enum Terms {
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct BufferTerms {
-    /// No other loan of the server has it.
+    /// Identifies the loan. It is unique within its server.
     pub number: u64,
     pub size: u64,
     pub is_read_only: bool,

@@ -42,7 +42,8 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
-    /// Receives once, and returns whether any bytes came. Memory grows with those, and not with a length that is claimed.
+    /// Receives once, and returns whether any bytes came. Memory grows with the bytes received, never with
+    /// the length that a message claims.
     pub fn fill(&mut self, transport: &dyn Transport, timeout: Duration) -> Result<bool> {
         if self.start > 0 {
             self.bytes.copy_within(self.start..self.end, 0);

@@ -61,6 +61,6 @@ class Dynamic(OperandSource):
         )
 
     def dynamic_range(self, start: str, length: str, step: int, *, label: str = "") -> Operand:
-        """`length` int32 numbers from `start`, `step` apart. With a length of 1, it makes a value of a
-        size that varies."""
+        """`length` int32 numbers from `start`, `step` apart. With a length of 1, it turns a size that
+        varies into a value."""
         return self._operand("wnnGraphBuilderDynamicRange", start, length, step, label=label)

@@ -26,9 +26,10 @@ struct BlockRequest {
 
 #[derive(Default)]
 struct Blocks {
-    /// The first request of this attempt that has no answer yet.
+    /// The first block that the allocator asked for in this attempt and did not get.
     wanted: Option<BlockRequest>,
-    /// Each is given once, so that the attempts come to an end.
+    /// The blocks that were allocated between attempts. Each is handed out once, so that the attempts come to
+    /// an end.
     answers: Vec<(BlockRequest, Result<vk::DeviceMemory, vk::Result>)>,
 }
 
@@ -45,7 +46,7 @@ impl Blocks {
 }
 
 impl Drop for Blocks {
-    /// Another thread may have made room in the meantime.
+    /// Frees the blocks that were not used, because another thread made room in the meantime.
     fn drop(&mut self) {
         for &(BlockRequest { device, .. }, answer) in &self.answers {
             if let (Ok(memory), Some(free)) = (answer, real(device, |all| all.free_memory)) {
@@ -56,8 +57,8 @@ impl Drop for Blocks {
     }
 }
 
-/// Runs `create`, which creates a buffer and fails cleanly without memory, until it has had all that it asks
-/// for. On a device that is not intercepted, that is once.
+/// Runs `create` again and again until every block that it asks for has been allocated. It must create a
+/// buffer, and fail cleanly without memory. On a device that is not intercepted, it runs once.
 pub fn allocating_unlocked<R>(create: impl Fn() -> R) -> R {
     let blocks = RefCell::new(Blocks::default());
     loop {
@@ -92,7 +93,8 @@ pub unsafe extern "system" fn allocate_memory(
     }
 }
 
-/// The allocator survives only one of the ways in which an allocation can fail, so all are reported as that.
+/// Allocates a block. Every lack of memory is reported as `ERROR_OUT_OF_DEVICE_MEMORY`, the only such error
+/// that hal's allocator recovers from.
 ///
 /// # Safety
 /// As for `vkAllocateMemory`.

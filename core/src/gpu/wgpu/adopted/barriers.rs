@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::gpu::wgpu::objects::{BufferUse, Image, ImageUse};
 
-/// The stages of all the commands that the library records, and what those may do.
+/// The stages of all the commands that the library records, and the accesses that those commands make.
 const STAGES: Stage = Stage::from_raw(Stage::COMPUTE_SHADER.as_raw() | Stage::TRANSFER.as_raw());
 const WRITES: Access = Access::from_raw(Access::SHADER_WRITE.as_raw() | Access::TRANSFER_WRITE.as_raw());
 const READS: Access = Access::from_raw(
@@ -59,7 +59,7 @@ pub struct Barriers<'a> {
     device: &'a ash::Device,
     commands: vk::CommandBuffer,
     hazards: Hazards,
-    /// Those of the commands since the last barrier.
+    /// The stages of the commands since the last barrier.
     stages: Stage,
     /// Whether the next command waits, whatever it accesses.
     is_due: bool,
@@ -71,7 +71,8 @@ pub struct Barriers<'a> {
 
 impl<'a> Barriers<'a> {
     /// # Safety
-    /// `commands` is recording as long as the result lives, and all that it is told of is valid.
+    /// `commands` is recording as long as the result lives, and every buffer and image that is passed to its
+    /// methods is valid.
     pub unsafe fn begin(device: &'a ash::Device, commands: vk::CommandBuffer, ends: Ends) -> Self {
         let mut barriers = Self {
             device,
@@ -90,7 +91,8 @@ impl<'a> Barriers<'a> {
         barriers
     }
 
-    /// Call it before a command of `stage` that makes these accesses. Returns whether it has recorded a barrier.
+    /// Must be called before each command of `stage` that makes these accesses. Returns whether it has
+    /// recorded a barrier.
     pub fn before(&mut self, stage: Stage, buffers: &[BufferUse], images: &[ImageUse]) -> bool {
         if !images.is_empty() {
             images.iter().for_each(|access| self.transition(access.image, access.layout));
@@ -176,7 +178,8 @@ impl<'a> Barriers<'a> {
         (self.is_due, self.stages) = (true, STAGES);
     }
 
-    /// Orders all later commands after the earlier ones. Transfers cost more to wait for, so only if there were some.
+    /// Orders all later commands after the earlier ones. Waiting for transfers costs more, so the barrier
+    /// includes them only if there were any.
     fn wait(&mut self) {
         let (from, written) = match self.stages {
             Stage::COMPUTE_SHADER => (Stage::COMPUTE_SHADER, Access::SHADER_WRITE),
@@ -209,8 +212,8 @@ impl<'a> Barriers<'a> {
     }
 }
 
-/// An image counts as a buffer with one byte for each plane. Mistaking its other levels, or a buffer whose handle has
-/// the same value, for it costs only a barrier.
+/// Tracks an image as if it were a buffer with one byte for each plane. This can confuse it with its other
+/// mip levels, or with a buffer whose handle has the same value, but that only costs a needless barrier.
 fn as_range(&ImageUse { image, is_written, .. }: &ImageUse) -> BufferUse {
     let start = u64::from(image.plane.as_raw());
     BufferUse { buffer: vk::Buffer::from_raw(image.handle.as_raw()), start, end: start + 1, is_written }

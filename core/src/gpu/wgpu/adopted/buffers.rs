@@ -21,7 +21,7 @@ use crate::gpu::{
 use crate::{Error, Result};
 
 pub struct Buffers {
-    /// Every family that uses our buffers, once.
+    /// The distinct queue families that use the library's buffers.
     families: Vec<u32>,
     allocator: Option<Arc<dyn VulkanAllocator>>,
     pub lent: LentBuffers,
@@ -46,7 +46,8 @@ impl Buffers {
         Self { families, allocator, lent: LentBuffers::default() }
     }
 
-    /// Goes around wgpu-core, which would zero a buffer on a lane's first use, whoever had written it.
+    /// Creates a buffer without wgpu-core, which would zero it at its first use on each lane, even if another
+    /// lane had written it.
     pub fn create(
         &self,
         lanes: &[Lane],
@@ -57,7 +58,8 @@ impl Buffers {
             Some(allocator) => {
                 let owner = Arc::new(self.ask(allocator, kind, descriptor)?);
                 let handle = vk::Buffer::from_raw(owner.allocation.buffer);
-                // SAFETY: the allocator gives what it is asked for, and gets it back after the last alias.
+                // SAFETY: the allocator creates the buffer as described, and `owner` frees it only after the
+                // last alias is dropped.
                 (handle, unsafe { aliases(lanes, handle, descriptor, owner) }?)
             }
             None => {
@@ -132,16 +134,18 @@ impl Buffers {
         if handle.is_null() {
             refuse!(Type, "the VkBuffer is null");
         }
-        // SAFETY: the caller has vouched for the handle.
+        // SAFETY: the caller guarantees that the handle is valid.
         let most = unsafe { device.get_buffer_memory_requirements(handle) }.size;
         if size > most {
             refuse!(Type, "a size of {size} bytes is past the end of the VkBuffer, which has at most {most}");
         }
-        // Another import may state a larger size or more usages. The layers above keep each to its own.
+        // Another import may state a larger size or more usages. The layers above hold each import to the
+        // size and usages that it stated.
         let usage = wgt::BufferUsages::STORAGE | wgt::BufferUsages::COPY_SRC | wgt::BufferUsages::COPY_DST;
         let descriptor = BufferDescriptor { label: None, size: most, usage, mapped_at_creation: false };
         self.lent.share(handle.as_raw(), || {
-            // SAFETY: the caller has vouched for its lifetime, and for the part that will be used.
+            // SAFETY: the caller guarantees that the buffer stays alive, and that the part which will be used
+            // is valid.
             Ok(Arc::new(WgpuBuffer::new(
                 unsafe { aliases(lanes, handle, &descriptor, Arc::new(())) }?,
                 handle,
@@ -153,7 +157,7 @@ impl Buffers {
 /// Makes `buffer` known to each of `lanes`, which will neither destroy nor zero it.
 ///
 /// # Safety
-/// `descriptor` is true of the buffer, which stays valid as long as `owner`.
+/// `descriptor` describes the buffer, which stays valid as long as `owner`.
 unsafe fn aliases(
     lanes: &[Lane],
     buffer: vk::Buffer,
@@ -171,7 +175,7 @@ unsafe fn aliases(
 }
 
 /// # Safety
-/// `descriptor` is true of `raw`, a buffer of the lane's `VkDevice`.
+/// `descriptor` describes `raw`, a buffer of the lane's `VkDevice`.
 unsafe fn wrap(
     lane: &Lane,
     raw: hal::Buffer,

@@ -34,7 +34,7 @@ pub unsafe fn has_function(adapter: &VulkanAdapter, name: &CStr) -> bool {
     !unsafe { resolve(adapter, vk::Instance::from_raw(adapter.instance as u64), name) }.is_null()
 }
 
-/// The caller's instance as it is.
+/// Loads the caller's instance, without the disguise.
 ///
 /// # Safety
 /// The instance is valid.
@@ -47,7 +47,7 @@ pub unsafe fn real_instance(adapter: &VulkanAdapter) -> Result<ash::Instance> {
             refuse!(Type, "the caller's vkGetInstanceProcAddr does not give {name:?}");
         }
     }
-    // SAFETY: the same.
+    // SAFETY: by the contract of this function.
     Ok(unsafe { ash::Instance::load_with(load, instance) })
 }
 
@@ -56,7 +56,7 @@ pub struct Disguise {
     pub adapter: VulkanAdapter,
     pub real: ash::Instance,
     pub api_version: u32,
-    /// Those of the optional features.
+    /// The extensions of the optional features that the caller has enabled.
     pub extensions: Vec<&'static CStr>,
 }
 
@@ -96,7 +96,8 @@ unsafe extern "system" fn get_instance_proc_addr(
     unsafe { std::mem::transmute::<*const c_void, vk::PFN_vkVoidFunction>(function) }
 }
 
-/// Lists the extensions without which hal does not look for their features, promoted or not.
+/// Lists the extensions of the enabled features. Hal looks for a feature only if its extension is listed,
+/// even one that has been promoted to core Vulkan.
 unsafe extern "system" fn enumerate_extensions(
     _: vk::PhysicalDevice,
     _layer: *const c_char,
@@ -133,7 +134,8 @@ unsafe extern "system" fn get_features(
     physical: vk::PhysicalDevice,
     out: &mut vk::PhysicalDeviceFeatures2<'_>,
 ) {
-    // SAFETY: the handle is the caller's, and hal's chain has only structs of Vulkan 1.2 and of the list above.
+    // SAFETY: the handle is the caller's, and hal's chain has only structs of Vulkan 1.2 and of the
+    // extensions that `enumerate_extensions` lists.
     borrowed(&DISGUISE, |disguise| unsafe { disguise.real.get_physical_device_features2(physical, out) });
     let mut link = out.p_next.cast::<vk::BaseOutStructure<'_>>();
     while !link.is_null() {

@@ -15,7 +15,8 @@ pub const SUBGROUP_SIZE_CONTROL: &CStr = ash::ext::subgroup_size_control::NAME;
 pub const INTEGER_DOT_PRODUCT: &CStr = ash::khr::shader_integer_dot_product::NAME;
 pub const COOPERATIVE_MATRIX: &CStr = ash::khr::cooperative_matrix::NAME;
 
-/// Prefers those of `known` and of `known_extra` that the physical device supports.
+/// Returns the requirements. The preferred features are those of `known` and `known_extra` that the physical
+/// device supports.
 ///
 /// # Safety
 /// The handles are valid or null.
@@ -50,7 +51,8 @@ pub unsafe fn requirements(
     if has_vulkan_1_3 || has_extension(SUBGROUP_SIZE_CONTROL) {
         all = all.push_next(&mut subgroups);
     }
-    // A caller's validation layer may not know what the caller does not, so nothing else is asked about.
+    // The caller's validation layer may reject structs of features that the caller does not know, so only
+    // known features are queried.
     if known_extra.shader_integer_dot_product && (has_vulkan_1_3 || has_extension(INTEGER_DOT_PRODUCT)) {
         all = all.push_next(&mut dot);
     }

@@ -1,4 +1,5 @@
-//! Images of the caller's. wgpu-core only makes their views, and takes each plane for a texture of its own.
+//! Imports the caller's images. wgpu-core only creates their views, and treats each plane as a texture of its
+//! own.
 
 use ash::vk::{self, Handle as _};
 use wgpu_hal::api::Vulkan;
@@ -31,8 +32,8 @@ fn aspects(image: &VulkanImage) -> vk::ImageAspectFlags {
     }
 }
 
-/// The format that wgpu is told. For one that is only read, any with the same aspects will do, since the
-/// view gets the real one.
+/// The format to declare to wgpu. If the image is only read, any format with the same aspects will do, since
+/// the view gets the real one.
 fn stand_in(image: &VulkanImage, texture: &HostTexture) -> Result<wgt::TextureFormat> {
     // Vulkan names a format after how its components are read.
     let name = format!("{:?}", format(image));
@@ -117,7 +118,7 @@ pub fn import(lane: &Lane, texture: &HostTexture, takes_stores: bool) -> Result<
     Ok(WgpuTexture { planes, subresource: image.subresource, states: None })
 }
 
-/// wgpu is told of `format`. Views get `view_format` instead, if there is one.
+/// Wraps one plane as a wgpu texture of `format`. Its views get `view_format` instead, if there is one.
 fn plane(
     lane: &Lane,
     image: Image,
@@ -149,8 +150,8 @@ fn plane(
         texture_binding_view_dimension: None,
         view_formats: Vec::new(),
     };
-    // SAFETY: the caller has vouched for the image, and the callback keeps hal from destroying it. No command of
-    // wgpu-core's will use it, so its state there does not matter.
+    // SAFETY: the caller guarantees that the image is valid, and the callback keeps hal from destroying it.
+    // No wgpu-core command will use it, so its state there does not matter.
     let (texture, error) = unsafe {
         let device = lane.device.clone().as_hal::<Vulkan>().ok_or_else(foreign)?;
         let raw = device.texture_from_raw(

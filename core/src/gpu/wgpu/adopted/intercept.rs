@@ -1,11 +1,12 @@
-//! Stands between wgpu-hal and a Vulkan device, for what hal has no parameter for.
+//! Intercepts wgpu-hal's calls to a Vulkan device, to work around what hal has no option for:
 //!
 //! - On an adopted device hal writes SPIR-V 1.5, in which matrices need a flag of the pipeline that it never sets.
 //! - naga leaves out a capability that atomics need in a shader with matrices.
 //! - Hal creates exclusive buffers, and views only of the formats and planes that wgpu has names for.
-//! - Hal keeps the handles of pipelines, descriptor sets and query pools to itself.
+//! - Hal does not expose the handles of pipelines, descriptor sets and query pools.
 //! - wgpu-core waits for the whole queue when it is dropped, and aborts if that fails.
-//! - Hal forgets why a mapping or a pipeline failed, and the latter loses the device and leaks its shader.
+//! - Hal forgets why a mapping or a pipeline failed, and a failed pipeline loses the device and leaks its
+//!   shader.
 //! - Hal reads a semaphore's counter into memory that it has not initialised.
 //! - Hal's semaphores and its allocator make a submit wait, as [`relay`] and [`allocation`] explain.
 //!
@@ -71,7 +72,8 @@ pub fn flagged_queue() -> Option<(vk::PFN_vkGetDeviceQueue2, vk::DeviceQueueCrea
     borrowed(&PATCH, |patch| patch.flagged_queue).flatten()
 }
 
-/// Runs `work`, which creates one object. The handles are null on a device that is not intercepted.
+/// Runs `work`, which creates one object, and returns that object's Vulkan handles too. They are null on a
+/// device that is not intercepted.
 pub(in crate::gpu::wgpu) fn learning_handles<R>(work: impl FnOnce() -> R) -> (R, Handles) {
     let handles = RefCell::default();
     (lend(&HANDLES, &handles, work), handles.into_inner())
@@ -89,8 +91,9 @@ pub fn with_full_subgroups<R>(work: impl FnOnce() -> R) -> R {
     lend(&STAGE_FLAGS, &vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS, work)
 }
 
-/// Runs `work`, which creates a pipeline. If the driver fails to, hal gets a null one, which is dropped here.
-/// It changes nothing on a device that is not intercepted.
+/// Runs `work`, which creates a pipeline. If the driver fails, hal gets a null pipeline instead of the error,
+/// and this function drops that and returns the error. It changes nothing on a device that is not
+/// intercepted.
 pub fn hiding_pipeline_failure<R>(work: impl FnOnce() -> Result<R>) -> Result<R> {
     let hidden = Cell::new(vk::Result::SUCCESS);
     let created = lend(&HIDDEN, &hidden, work);
@@ -118,12 +121,12 @@ struct RealDevice {
 /// there is at most one entry for each handle.
 static DEVICES: parking_lot::RwLock<Vec<RealDevice>> = parking_lot::RwLock::new(Vec::new());
 
-/// The function of `device` that `pick` chooses.
+/// The driver's own function for `device` that `pick` chooses.
 pub fn real<F>(device: vk::Device, pick: impl FnOnce(&ash::DeviceFnV1_0) -> F) -> Option<F> {
     DEVICES.read().iter().find(|entry| entry.handle == device).map(|entry| pick(&entry.functions))
 }
 
-/// Calls that function, with the table unlocked.
+/// Passes the result of [`real`] to `call`, without holding the lock on `DEVICES`.
 pub fn forward<F>(
     device: vk::Device,
     pick: impl FnOnce(&ash::DeviceFnV1_0) -> F,
@@ -154,12 +157,12 @@ pub unsafe fn load_device(instance: &ash::Instance, device: vk::Device) -> ash::
     })
 }
 
-/// A device of the library's own as hal sees it.
+/// The library's own device as hal sees it.
 pub fn own_device(real: &ash::Device) -> ash::Device {
     intercept(real, |functions| functions.destroy_device = destroy_device)
 }
 
-/// `real`, with the functions that every device needs, and those that `replace` puts in.
+/// Returns `real` with the interceptors that every device needs, and those that `replace` installs.
 fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -> ash::Device {
     let (device, mut functions) = (real.handle(), real.fp_v1_0().clone());
     let mut devices = DEVICES.write();
@@ -183,7 +186,7 @@ fn intercept(real: &ash::Device, replace: impl FnOnce(&mut ash::DeviceFnV1_0)) -
 }
 
 unsafe extern "system" fn destroy_device(device: vk::Device, allocator: *const vk::AllocationCallbacks<'_>) {
-    // The entry goes first, since another thread may be given the handle as soon as it is free.
+    // The entry is removed first, since another thread may be given the handle as soon as it is free.
     let entry = DEVICES.write().extract_if(.., |entry| entry.handle == device).next();
     if let Some(RealDevice { functions: real, .. }) = entry {
         // SAFETY: hal passes valid arguments.
@@ -227,7 +230,7 @@ unsafe extern "system" fn create_image_view(
     }
 }
 
-/// Hal chains flags for the bindings, all empty, though their struct needs Vulkan 1.2.
+/// Removes the binding flags that hal chains. They are all empty, and their struct needs Vulkan 1.2.
 unsafe extern "system" fn create_descriptor_set_layout(
     device: vk::Device,
     info: *const vk::DescriptorSetLayoutCreateInfo<'_>,
@@ -266,7 +269,8 @@ unsafe extern "system" fn allocate_descriptor_sets(
     }
 }
 
-/// `code`, with the capability for the device's scope if it has Vulkan's memory model, as one with matrices does.
+/// Adds the capability `VulkanMemoryModelDeviceScope` to SPIR-V that uses Vulkan's memory model, as a shader
+/// with matrices does.
 fn with_device_scope(code: &[u32]) -> Cow<'_, [u32]> {
     const HEADER_WORDS: usize = 5;
     const OP_CAPABILITY: u32 = 2 << 16 | 17;
@@ -305,7 +309,7 @@ unsafe extern "system" fn create_compute_pipelines(
     // SAFETY: hal passes that many descriptions.
     let mut infos = unsafe { std::slice::from_raw_parts(infos, count as usize) }.to_vec();
     borrowed(&STAGE_FLAGS, |&flags| infos.iter_mut().for_each(|info| info.stage.flags |= flags));
-    // SAFETY: hal passes valid arguments, and the caller has enabled the feature of the flags.
+    // SAFETY: hal passes valid arguments, and the caller has enabled the feature that the flags need.
     let call = |real: vk::PFN_vkCreateComputePipelines| unsafe {
         real(device, cache, count, infos.as_ptr(), allocator, pipelines)
     };
@@ -335,7 +339,7 @@ unsafe extern "system" fn map_memory(
     noted("vkMapMemory", forward(device, |all| all.map_memory, call))
 }
 
-/// Mesa's stub GPUs finish all work at once, and leave `value` as they find it.
+/// Presets `value`, because Mesa's stub GPUs finish all work at once and never write it.
 unsafe extern "system" fn get_semaphore_counter_value(
     device: vk::Device,
     semaphore: vk::Semaphore,
@@ -353,7 +357,8 @@ unsafe extern "system" fn get_semaphore_counter_value(
     })
 }
 
-/// The library has waited for its own work by the time that wgpu-core asks, and the rest is the caller's.
+/// Does nothing. The library has waited for its own work by the time that wgpu-core asks, and any other work
+/// on the queue is the caller's.
 unsafe extern "system" fn queue_wait_idle(_: vk::Queue) -> vk::Result {
     vk::Result::SUCCESS
 }

@@ -26,7 +26,7 @@ pub struct RawVulkan {
     pub functions: Functions,
     pub buffers: Buffers,
     pub queues: Queues,
-    /// Whether the device is the caller's. The library's own shares nothing.
+    /// Whether the device is the caller's. The library's own device has no imports, exports or recording.
     pub is_adopted: bool,
 }
 

@@ -1,6 +1,6 @@
-//! Adopts a `VkDevice` of the caller's through wgpu-hal, with one wgpu-core device for each queue.
+//! Adopts the caller's `VkDevice` through wgpu-hal, with one wgpu-core device for each queue.
 //!
-//! wgpu-core creates the objects and makes the submissions. The commands in those are written by [`record`].
+//! wgpu-core creates the objects and makes the submissions. Their commands are written by [`record`].
 
 mod allocation;
 mod barriers;
@@ -59,7 +59,7 @@ unsafe fn load(
     if version >= min_version {
         // SAFETY: the handles are valid.
         let instance = unsafe { disguise::real_instance(adapter) }?;
-        // SAFETY: the same.
+        // SAFETY: by the contract of this function.
         version = version.min(unsafe { instance.get_physical_device_properties(physical) }.api_version);
         if version >= min_version {
             return Ok((instance, physical, version));
@@ -94,7 +94,7 @@ fn check_queues(device: &VulkanDevice, flags: u32, families: &[vk::QueueFamilyPr
 }
 
 /// # Safety
-/// The description is true, and the device outlives the result.
+/// `device` and `settings` are correct, and the device outlives the result.
 pub unsafe fn open(
     device: &VulkanDevice,
     settings: &VulkanSettings,
@@ -102,7 +102,8 @@ pub unsafe fn open(
 ) -> Result<Box<dyn Device>> {
     // SAFETY: by the contract of this function.
     let (real, physical, version) = unsafe { load(&device.adapter, MIN_API_VERSION) }?;
-    // SAFETY: the same. What comes back is both enabled and supported.
+    // SAFETY: by the contract of this function. The preferred features are now those that are both enabled
+    // and supported.
     let (wishes, extra_features) =
         unsafe { requirements(&device.adapter, MIN_API_VERSION, device.enabled, settings.extra_features) }?;
     if device.device.is_null() {
@@ -133,7 +134,7 @@ pub unsafe fn open(
     let labels = debug_labels.then(|| ash::ext::debug_utils::Device::new(&real, &raw));
     // SAFETY: the handle is valid.
     let supported = unsafe { real.enumerate_device_extension_properties(physical) }.unwrap_or_default();
-    // It only names the driver, and need not be enabled.
+    // This extension only names the driver, and need not be enabled.
     let driver_properties = ash::khr::driver_properties::NAME;
     let optional = [
         (
@@ -176,7 +177,8 @@ pub unsafe fn open(
         let mut builder = InstanceBuilder::new("libwebnn", descriptor, None);
         builder.try_add_custom_hal(Vulkan, |_| hal_instance);
         let core = builder.build();
-        // SAFETY: the description is true.
+        // SAFETY: by the contract of this function, and `core` was just made from `instance` under the
+        // disguise.
         let open_lane =
             |index| unsafe { open_lane(&core, &instance, device, index, features, options.label) };
         Patch { flagged_queue, ..Patch::default() }
@@ -206,7 +208,7 @@ pub unsafe fn open(
 }
 
 /// # Safety
-/// As for [`open`], and `core` was made from `instance` under the disguise that is being worn.
+/// As for [`open`], and `core` was made from `instance` within the same call of [`Disguise::wear`].
 unsafe fn open_lane(
     core: &Arc<wgpu_core::instance::Instance>,
     instance: &ash::Instance,
@@ -220,7 +222,8 @@ unsafe fn open_lane(
     let exposed = unsafe { core.as_hal::<Vulkan>() }.and_then(|hal| hal.expose_adapter(physical));
     let mut exposed =
         exposed.ok_or_else(|| Error::new(ErrorKind::NotSupported, "wgpu cannot use this physical device"))?;
-    // These only lift wgpu's checks of formats. The caller's images show what the device can do.
+    // These features only turn off wgpu's checks of formats. If the caller has created an image, the device
+    // supports its format.
     let formats =
         wgt::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | wgt::Features::TEXTURE_FORMAT_16BIT_NORM;
     exposed.features |= formats | wgt::Features::BGRA8UNORM_STORAGE;

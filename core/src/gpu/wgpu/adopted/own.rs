@@ -1,4 +1,5 @@
-//! Opens a Vulkan device of the library's own, with several queues and without [robust buffer access](super::robustness).
+//! Opens the library's own Vulkan device, with several queues and without [robust buffer
+//! access](super::robustness).
 
 use std::sync::Arc;
 
@@ -23,13 +24,13 @@ struct Owner(ash::Device);
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        // SAFETY: hal has destroyed its objects before it lets go.
+        // SAFETY: each lane's hal device destroys its objects before it drops its reference to this owner.
         unsafe { self.0.destroy_device(None) };
     }
 }
 
-/// Has a lane for each queue of the context, as far as there are hardware queues. `None` if the adapter is not one of
-/// Vulkan's.
+/// Opens a device with a lane for each queue of the context, as far as there are hardware queues. Returns
+/// `None` if the adapter is not a Vulkan one.
 pub(in crate::gpu::wgpu) fn open_own(
     adapter: &Arc<Adapter>,
     descriptor: &DeviceDescriptor<'_>,
@@ -72,7 +73,7 @@ pub(in crate::gpu::wgpu) fn open_own(
     let open_lane = |index: usize| {
         let DeviceDescriptor { required_features, required_limits, memory_hints, .. } = &descriptor;
         let (share, VulkanQueue { family, index: number }) = (owner.clone(), queues[index]);
-        // SAFETY: hal is told the truth about the extensions and the queue.
+        // SAFETY: the device was created with these extensions and this queue.
         let created = unsafe {
             let opened = hal.device_from_raw(
                 owner.0.clone(),
@@ -107,8 +108,8 @@ pub(in crate::gpu::wgpu) fn open_own(
     Ok(Some((lanes, Some(Box::new(interop)))))
 }
 
-/// Up to `count` queues. The first is hal's usual one. Those of families without graphics come next, since the hardware
-/// runs them beside it.
+/// Chooses up to `count` queues. The first is the one that hal would use. Queues of families without graphics
+/// come next, since the hardware runs them beside it.
 fn choose_queues(families: &[vk::QueueFamilyProperties], count: usize) -> Vec<VulkanQueue> {
     let has_timestamps = |family: &vk::QueueFamilyProperties| family.timestamp_valid_bits > 0;
     let mut queues = Vec::new();
@@ -126,8 +127,9 @@ fn choose_queues(families: &[vk::QueueFamilyProperties], count: usize) -> Vec<Vu
     queues
 }
 
-/// Hal offers matrices wherever a driver lists their shapes, though the driver may still deny the feature.
-/// Before Vulkan 1.3, they also need a feature and a flag of the pipeline that hal does not set.
+/// Whether matrices really work. Hal offers them wherever a driver lists their shapes, though the driver may
+/// still deny the feature. Before Vulkan 1.3, they also need a feature and a flag of the pipeline that hal
+/// does not set.
 fn has_matrices(hal: &wgpu_hal::vulkan::Adapter) -> bool {
     let mut matrices = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default();
     let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut matrices);

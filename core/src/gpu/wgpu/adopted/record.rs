@@ -23,8 +23,9 @@ pub struct Functions {
 
 impl Functions {
     /// # Safety
-    /// `commands` is recording, outside any render pass, and for this thread alone. The objects of `ops` are of this
-    /// device, whose gate the thread is in, and are kept until the commands are done.
+    /// `commands` is recording, is outside any render pass, and is used by no other thread. The objects of
+    /// `ops` belong to this device, and are kept until the commands are done. The thread is inside the
+    /// device's gate.
     pub unsafe fn record(&self, commands: vk::CommandBuffer, ops: &[Op], ends: Ends) -> Result<()> {
         let Self { device, labels } = self;
         // SAFETY: by the contract of this function.
@@ -53,8 +54,9 @@ impl Call {
     }
 }
 
-/// It lives only inside [`Functions::record`], on whose contract and on the checks of the layers above all of its
-/// calls rest.
+/// Records commands. It exists only inside [`Functions::record`], so the command buffer is recording and
+/// every object is alive. The layers above have checked every range. Each `unsafe` call here relies on those
+/// facts.
 struct Recorder<'a> {
     device: &'a ash::Device,
     labels: Option<&'a ash::ext::debug_utils::Device>,
@@ -74,7 +76,7 @@ impl Recorder<'_> {
                 self.barriers.before(Stage::TRANSFER, &[from, to], &[]);
                 let region =
                     vk::BufferCopy { src_offset: from.start, dst_offset: to.start, size: source.size };
-                // SAFETY: see the struct.
+                // SAFETY: by the invariants of `Recorder`.
                 unsafe { device.cmd_copy_buffer(commands, from.buffer, to.buffer, &[region]) };
             }
             Op::Download { .. } => unreachable!("wgpu-core encodes downloads"),
@@ -85,7 +87,7 @@ impl Recorder<'_> {
                 let to = self.before_write(destination, 0, 8 * u64::from(count))?;
                 let (pool, flags) =
                     (self.object::<WgpuQuerySet>(query_set)?.handle, vk::QueryResultFlags::TYPE_64);
-                // SAFETY: see the struct.
+                // SAFETY: by the invariants of `Recorder`.
                 unsafe {
                     device.cmd_copy_query_pool_results(
                         commands,
@@ -102,7 +104,7 @@ impl Recorder<'_> {
             Op::Clear(range) => self.clear(range)?,
             Op::Update { buffer, words } => {
                 let to = self.before_write(buffer, 0, 4 * words.len() as u64)?;
-                // SAFETY: see the struct.
+                // SAFETY: by the invariants of `Recorder`.
                 unsafe { device.cmd_update_buffer(commands, to, 0, bytemuck::cast_slice(words)) };
             }
             Op::PushDebugGroup(name) => self.push_label(name),
@@ -116,10 +118,10 @@ impl Recorder<'_> {
         pass.groups.iter().for_each(|name| self.push_label(name));
         if let Some((query_set, first)) = &pass.timestamps {
             let pool = self.object::<WgpuQuerySet>(query_set)?.handle;
-            // A step that overlapped its neighbours would have their time too.
+            // Isolate the step, or its time would include that of its neighbours.
             self.barriers.isolate();
             self.barriers.before(Stage::empty(), &[], &[]);
-            // SAFETY: see the struct.
+            // SAFETY: by the invariants of `Recorder`.
             unsafe {
                 device.cmd_reset_query_pool(commands, pool, *first, 2);
                 device.cmd_write_timestamp(commands, Stage::BOTTOM_OF_PIPE, pool, *first);
@@ -134,8 +136,9 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// Looks for hazards only at both ends. A barrier makes all before it irrelevant, so from the first one that the
-    /// sequence's own plan has too, that plan is right.
+    /// Records dispatches, and tracks hazards only near the start and the end of `part`. A barrier makes all
+    /// earlier accesses irrelevant. So once a barrier falls where the sequence's cached plan has one too, the
+    /// plan's barriers are right from there on.
     fn dispatches(&mut self, part: &Dispatches) -> Result<()> {
         let plan = self.plan(part)?.get(part.range.clone()).unwrap_or_default();
         let last_barrier = plan.iter().rposition(|call| call.waits).unwrap_or(0);
@@ -157,7 +160,8 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    /// The calls of the whole sequence, or none if it is used only once or has more to it than calls.
+    /// The cached calls of the whole sequence. It is empty if the sequence is used only once, or has labels
+    /// or images.
     fn plan<'d>(&self, part: &'d Dispatches) -> Result<&'d [Call]> {
         let Some(prepared) = &part.sequence.prepared else { return Ok(&[]) };
         if prepared.get().is_none() {
@@ -180,7 +184,7 @@ impl Recorder<'_> {
         Ok(prepared.get().and_then(|calls| calls.downcast_ref::<Vec<Call>>()).map_or(&[], Vec::as_slice))
     }
 
-    /// Returns whether a barrier has come first.
+    /// Records one dispatch, and returns whether it needed a barrier first.
     fn dispatch(&mut self, Dispatch { pipeline, bind_group, workgroups, label }: &Dispatch) -> Result<bool> {
         let group = self.object::<WgpuBindGroup>(bind_group)?;
         let waits = self.barriers.before(Stage::COMPUTE_SHADER, &group.buffers, &group.images);
@@ -192,7 +196,7 @@ impl Recorder<'_> {
 
     #[inline(always)]
     fn call(&mut self, &Call { pipeline, layout, set, workgroups: [x, y, z], .. }: &Call) {
-        // SAFETY: see the struct.
+        // SAFETY: by the invariants of `Recorder`.
         unsafe {
             if std::mem::replace(&mut self.bound, pipeline) != pipeline {
                 self.device.cmd_bind_pipeline(self.commands, COMPUTE, pipeline);
@@ -208,7 +212,7 @@ impl Recorder<'_> {
         let head = (offset.next_multiple_of(16) - offset).min(size);
         for (offset, size) in [(offset, head), (offset + head, size - head)] {
             if size > 0 {
-                // SAFETY: see the struct.
+                // SAFETY: by the invariants of `Recorder`.
                 unsafe { self.device.cmd_fill_buffer(self.commands, to, offset, size, 0) };
             }
         }
@@ -239,7 +243,7 @@ impl Recorder<'_> {
             .image_subresource(part)
             .image_offset(vk::Offset3D { x: x.cast_signed(), y: y.cast_signed(), z: 0 })
             .image_extent(vk::Extent3D { width, height, depth: 1 });
-        // SAFETY: see the struct.
+        // SAFETY: by the invariants of `Recorder`.
         unsafe {
             self.device.cmd_copy_buffer_to_image(self.commands, from.buffer, image.handle, layout, &[region])
         };
@@ -250,13 +254,13 @@ impl Recorder<'_> {
         let Some(labels) = self.labels else { return };
         let name = CString::new(name.replace('\0', "\u{fffd}")).unwrap_or_default();
         let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
-        // SAFETY: see the struct.
+        // SAFETY: by the invariants of `Recorder`.
         unsafe { labels.cmd_begin_debug_utils_label(self.commands, &label) };
     }
 
     fn pop_label(&self) {
         if let Some(labels) = self.labels {
-            // SAFETY: see the struct. Each pop follows a push.
+            // SAFETY: by the invariants of `Recorder`. Each pop follows a push.
             unsafe { labels.cmd_end_debug_utils_label(self.commands) };
         }
     }
@@ -278,7 +282,7 @@ impl Recorder<'_> {
     }
 
     fn object<'o, T: 'static>(&self, object: &'o Object) -> Result<&'o T> {
-        // SAFETY: see the struct.
+        // SAFETY: by the invariants of `Recorder`.
         unsafe { object.peek() }
     }
 }

@@ -1,6 +1,6 @@
 //! Takes hal's binary semaphores out of its submissions.
 //!
-//! Hal has each submission wait for a binary semaphore that the one before signals. Vulkan allows that wait
+//! Hal makes each submission wait for a binary semaphore that the one before signals. Vulkan allows that wait
 //! only once the signal can no longer be held up, so a driver may block in `vkQueueSubmit` until the earlier
 //! work is done, and forever if that waits for a timeline value which the caller has yet to signal. The
 //! barriers in our command buffers order the submissions of one queue without them.
@@ -20,7 +20,8 @@ thread_local! {
 
 /// The device of each queue that hal has asked for. An entry is replaced when its handle is used again.
 static QUEUES: RwLock<Vec<(vk::Queue, vk::Device)>> = RwLock::new(Vec::new());
-/// The binary semaphores that hal holds. Without a swapchain it has no others than its relays.
+/// The binary semaphores that hal holds. Without a swapchain, all of them are *relays*, which order its
+/// submissions.
 static RELAYS: RwLock<Vec<(vk::Device, vk::Semaphore)>> = RwLock::new(Vec::new());
 
 pub fn install(functions: &mut ash::DeviceFnV1_0) {
@@ -30,8 +31,8 @@ pub fn install(functions: &mut ash::DeviceFnV1_0) {
     functions.queue_submit = queue_submit;
 }
 
-/// Runs `work`, in which hal cannot fail to create one binary semaphore, since that is made first. If it did
-/// fail to in its first submit, it would later destroy another one twice.
+/// Runs `work` with a binary semaphore created in advance, so that hal's request for one cannot fail. If that
+/// request failed in hal's first submit, hal would later destroy another semaphore twice.
 pub fn with_spare_semaphore<R>(device: &ash::Device, work: impl FnOnce() -> R) -> Result<R> {
     // SAFETY: the device is valid.
     let spare = unsafe { device.create_semaphore(&vk::SemaphoreCreateInfo::default(), None) };
@@ -124,7 +125,8 @@ impl Kept {
     ) -> Self {
         let (relays, mut kept) = (RELAYS.read(), Self::default());
         for index in 0..count as usize {
-            // SAFETY: by the contract of this function. What is no relay is a timeline semaphore.
+            // SAFETY: by the contract of this function. Any semaphore that is not a relay is a timeline
+            // semaphore, and so has a value.
             unsafe {
                 if !relays.contains(&(device, *semaphores.add(index))) {
                     kept.semaphores.push(*semaphores.add(index));

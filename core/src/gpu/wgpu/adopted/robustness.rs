@@ -24,7 +24,8 @@ thread_local! {
     static SHOWN: Cell<*const Vec<vk::ExtensionProperties>> = const { Cell::new(ptr::null()) };
 }
 
-/// The same physical device, for which hal writes bounds checks into the shaders that ask for them.
+/// Returns an adapter for the same physical device, on which hal writes bounds checks into the shaders that
+/// ask for them.
 pub fn without_robustness(adapter: &Arc<Adapter>, debug_labels: bool) -> Result<Arc<Adapter>> {
     // SAFETY: the hal adapter is only read.
     let Some(real) = (unsafe { adapter.clone().as_hal::<Vulkan>() }) else { return Ok(adapter.clone()) };

@@ -39,7 +39,7 @@ struct VulkanSubmission {
 struct HeldSubmissions {
     /// Each with its lane and the serial number that it was promised, oldest first.
     waiting: VecDeque<(usize, u64, VulkanSubmission)>,
-    /// The last such number of each lane.
+    /// The last serial number that was promised on each lane.
     serials: Vec<u64>,
 }
 
@@ -188,9 +188,11 @@ impl Queues {
     }
 }
 
-/// A command buffer of `lane` with `ops` between two full barriers, or with just one if there are none.
+/// A command buffer of `lane` with `ops` between two full barriers, or with a single barrier if `ops` is
+/// empty.
 fn record(functions: &Functions, lane: &Lane, ops: &[Op]) -> Result<Arc<CommandBuffer>> {
-    // SAFETY: the encoder is open and stays so, and `Device::submit` has the rest of the contract.
+    // SAFETY: the encoder is open and stays so, and `Device::submit` guarantees the rest of the contract of
+    // `record`.
     lane.encode(|encoder| unsafe {
         encoder.as_hal_mut::<Vulkan, _, _>(|raw| {
             let Some(raw) = raw else { refuse!(OutOfMemory, "the device is out of memory for commands") };

@@ -1,6 +1,6 @@
 //! Finds a shader compiler for each adapter.
 //!
-//! A wgpu instance has one compiler, and leaves out without a word the adapters that it cannot serve.
+//! A wgpu instance has one compiler, and silently omits the adapters that it cannot serve.
 
 use std::sync::Arc;
 
@@ -24,7 +24,8 @@ pub struct Found {
     pub luid: LUID,
 }
 
-/// Each adapter with the best compiler that `settings` allow. `problems` is told of all that falls short of them.
+/// Each adapter with the best compiler that `settings` allow. Adds a message to `problems` wherever the
+/// settings cannot be met.
 pub fn find(settings: &HlslSettings, flags: wgt::InstanceFlags, problems: &mut Vec<String>) -> Vec<Found> {
     let compilers = settings.compiler.map_or(vec![HlslCompiler::Dxc, HlslCompiler::Fxc], |only| vec![only]);
     let (mut found, mut missing) = (Vec::<Found>::new(), Vec::new());
@@ -44,7 +45,7 @@ pub fn find(settings: &HlslSettings, flags: wgt::InstanceFlags, problems: &mut V
                 continue;
             }
         };
-        // SAFETY: the hal instance, its factory and its adapters are only asked.
+        // SAFETY: the hal instance, its factory and its adapters are only queried.
         unsafe {
             let Some(hal) = instance.as_hal::<Dx12>() else { continue };
             for exposed in hal.enumerate_adapters(None) {
@@ -93,7 +94,7 @@ fn create_instance(
         let created = unsafe { wgpu_hal::dx12::Instance::init(descriptor) };
         created.inspect_err(|error| problem = Some(format!("Direct3D 12 cannot start with {file}: {error}")))
     });
-    // wgpu may unload it with the instance, before the last adapter is released.
+    // Pin `dxgi.dll`, which wgpu may unload with the instance, before the last adapter is released.
     // SAFETY: the name is terminated, and there is room for the handle.
     let _ =
         unsafe { GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, w!("dxgi.dll"), &mut Default::default()) };

@@ -1,4 +1,4 @@
-//! Direct3D 12: its adapters, and the adoption of an `ID3D12Device` of the caller's.
+//! Direct3D 12: its adapters, and the adoption of the caller's `ID3D12Device`.
 
 mod compilers;
 mod submit;
@@ -31,7 +31,8 @@ use submit::D3d12Queue;
 pub(super) use texture::TextureStates;
 pub use texture::describe_texture;
 
-/// The descriptors in the heap of an adopted device. wgpu's default of a million would take 32 MB of the caller's.
+/// The descriptors in the heap of an adopted device. wgpu's default of a million would take 32 MB of the
+/// caller's memory.
 const DESCRIPTORS: u32 = 1 << 18;
 
 pub(super) fn adapters(
@@ -46,9 +47,9 @@ pub(super) fn adapters(
     compilers::find(hlsl, flags, problems).into_iter().map(adopt).collect()
 }
 
-/// The fences of a device that has been removed report that every value is reached.
+/// Fails if the device has been removed. The fences of such a device report that every value is reached.
 pub(super) fn check_removal(device: &Arc<wgpu_core::device::Device>) -> Result<()> {
-    // SAFETY: the fence and the device are only asked.
+    // SAFETY: the fence and the device are only queried.
     unsafe {
         let (Some(fence), Some(raw)) =
             (device.clone().fence_as_hal::<Dx12>(), device.clone().as_hal::<Dx12>())
@@ -170,7 +171,7 @@ pub unsafe fn open(device: Handle, queue: Handle, options: &DeviceOptions<'_>) -
 pub unsafe fn describe_buffer(resource: Handle) -> Result<HostBuffer> {
     // SAFETY: by the contract of this function.
     let raw: ID3D12Resource = unsafe { query(resource, "ID3D12Resource") }?;
-    // SAFETY: the same.
+    // SAFETY: by the contract of this function.
     let description = unsafe { raw.GetDesc() };
     if description.Dimension != d3d::D3D12_RESOURCE_DIMENSION_BUFFER {
         refuse!(Type, "the ID3D12Resource is a texture, not a buffer");
@@ -186,8 +187,8 @@ pub unsafe fn describe_buffer(resource: Handle) -> Result<HostBuffer> {
     })
 }
 
-/// Buffers need no stated states: each returns to the common state after every `ExecuteCommandLists`, and leaves that
-/// without a barrier.
+/// The caller's device. The states of buffers need no tracking: each returns to the common state after every
+/// `ExecuteCommandLists`, and leaves that without a barrier.
 struct Adopted {
     device: ID3D12Device,
     queue: D3d12Queue,
@@ -204,7 +205,8 @@ impl Interop for Adopted {
     ) -> Result<WgpuBuffer> {
         let buffer = WgpuBuffer::plain(lanes[0].create_buffer(descriptor)?);
         if kind == BufferKind::Data {
-            // wgpu-core would do so at its first use, over what the caller may have written by then.
+            // Zero it now. wgpu-core would do so at its first use, over what the caller may have written by
+            // then.
             lanes[0].clear(&buffer);
         }
         Ok(buffer)

@@ -31,7 +31,7 @@ struct Transitions {
 pub struct D3d12Queue {
     device: ID3D12Device,
     raw: ID3D12CommandQueue,
-    /// Each with the serial number after which it can be used again.
+    /// The submitted command lists, each with the serial number after which it can be reused.
     used: Mutex<VecDeque<(u64, Transitions)>>,
 }
 
@@ -53,7 +53,7 @@ impl D3d12Queue {
             let execute = |list: &ID3D12GraphicsCommandList| unsafe {
                 self.raw.ExecuteCommandLists(&[Some(list.clone().into())])
             };
-            // SAFETY: the caller has vouched for its fences.
+            // SAFETY: the caller guarantees that its fences are valid.
             each_fence(synchronization.waits, |fence, value| unsafe { self.raw.Wait(fence, value) })?;
             transitions.iter().for_each(|both| execute(&both.lists[0]));
             let mut serial = lane.send(None, || lane.queue.submit(&commands));
@@ -162,7 +162,7 @@ fn textures_of(ops: &[Op]) -> Result<Vec<Arc<WgpuTexture>>> {
     Ok(textures)
 }
 
-/// Has wgpu-core take the textures from the states of their last uses to those in which they rest.
+/// Makes wgpu-core move the textures from the states of their last uses to their `rest` states.
 fn put_to_rest(lane: &Lane, textures: &[Arc<WgpuTexture>]) -> Result<Arc<CommandBuffer>> {
     let transition = |texture: &Arc<WgpuTexture>| {
         let (level, layer) = (texture.subresource.mip_level, texture.subresource.array_layer);

@@ -1,4 +1,4 @@
-//! Textures of the caller's.
+//! Imports the caller's textures.
 
 use wgpu_types::{self as wgt, TextureFormat as Format};
 use windows::Win32::Graphics::Direct3D12::{
@@ -83,7 +83,7 @@ struct Described {
 pub unsafe fn describe_texture(texture: D3d12Texture) -> Result<HostTexture> {
     // SAFETY: by the contract of this function.
     let resource: ID3D12Resource = unsafe { query(texture.resource, "ID3D12Resource") }?;
-    // SAFETY: the same.
+    // SAFETY: by the contract of this function.
     let (raw, part) = (unsafe { resource.GetDesc() }, texture.subresource);
     if raw.Dimension != d3d::D3D12_RESOURCE_DIMENSION_TEXTURE2D || raw.SampleDesc.Count != 1 {
         refuse!(Type, "a texture must have two dimensions and one sample");
