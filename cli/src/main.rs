@@ -24,13 +24,13 @@ Examples:
 enum Command {
     /// List the adapters, or describe a model and the kernels that it compiles to
     #[command(after_help = info::EXAMPLES)]
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// Run a model on NumPy arrays
     #[command(after_help = run::EXAMPLES)]
-    Run(run::Arguments),
+    Run(run::RunArguments),
     /// Time a model's build and its runs
     #[command(after_help = bench::EXAMPLES)]
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
 }
 
 fn main() -> ExitCode {
@@ -40,7 +40,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => arguments.files(),
         Command::Bench(arguments) => arguments.files(),
     };
-    // A file that goes to standard output has that to itself.
+    // If a file is written to standard output, the report goes to standard error instead.
     let out: &mut Box<dyn Write> = &mut match files.into_iter().any(wnn::files::is_standard) {
         true => Box::new(io::stderr()),
         false => Box::new(io::stdout().lock()),

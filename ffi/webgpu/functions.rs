@@ -6,6 +6,7 @@ use webnn_core::kernel::Access;
 use webnn_core::{ErrorFilter, Result};
 
 use crate::abi::{Chain, WNNBool, WNNStringView, type_error};
+use crate::operators::convert::camel_case;
 use crate::texture::WNNRegion;
 
 c_enum! {
@@ -202,7 +203,7 @@ pub type WNNWebGPUPushErrorScope = Option<extern "C" fn(device: *mut c_void, fil
 /// Closes an error scope. The reply fails if the scope has captured an error.
 pub type WNNWebGPUPopErrorScope = Option<extern "C" fn(device: *mut c_void, reply: *mut WNNWebGPUReply)>;
 
-/// Has the instance process its events.
+/// Makes the instance process its events.
 pub type WNNWebGPUProcessEvents = Option<extern "C" fn(instance: *mut c_void)>;
 
 /// The functions through which the library calls a WebGPU host. None may be `NULL`. The library owns a
@@ -241,15 +242,11 @@ pub struct WNNWebGPUFunctions {
 }
 
 impl WNNWebGPUFunctions {
-    /// A copy, if every entry is there.
+    /// Returns a copy of the table, or an error if an entry is null.
     pub(super) fn checked(&self) -> Result<Self> {
         self.next_in_chain.expect_empty("WNNWebGPUFunctions")?;
-        let missing = |entry: &str| {
-            let mut words = entry.split('_');
-            let first = words.next().unwrap_or_default().to_owned();
-            let name = words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..]);
-            type_error(format!("the entry {name} of WNNWebGPUFunctions is NULL"))
-        };
+        let missing =
+            |entry| type_error(format!("the entry {} of WNNWebGPUFunctions is NULL", camel_case(entry)));
         macro_rules! copy {
             ($($entry:ident)*) => {
                 Self { next_in_chain: Chain::EMPTY, $($entry: Some(self.$entry.ok_or_else(|| missing(stringify!($entry)))?)),* }

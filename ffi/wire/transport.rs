@@ -48,19 +48,19 @@ pub struct WNNWireTransport {
     receive: WNNWireReceiveCallback,
     userdata1: Userdata,
     userdata2: Userdata,
-    /// Runs after the last call of the other two, also if the creation fails. Close the stream in it, so that the other
-    /// end notices.
+    /// Runs after the last call of `send` or `receive`, even if the creation of the context or server fails.
+    /// Close the stream in it, so that the other end notices.
     release_callback_info: WNNReleaseCallbackInfo,
 }
 
-pub struct Callbacks {
+pub struct TransportCallbacks {
     send: extern "C" fn(*const c_void, usize, u64, Userdata, Userdata) -> usize,
     receive: extern "C" fn(*mut c_void, usize, u64, Userdata, Userdata) -> usize,
     userdata: [Userdata; 2],
     _loan: Mutex<Loan>,
 }
 
-impl Callbacks {
+impl TransportCallbacks {
     /// Call it before anything else can fail, so that the release callback runs in any case.
     pub fn new(transport: &In<WNNWireTransport>) -> Result<Self> {
         let transport = transport.get("transport")?;
@@ -83,7 +83,7 @@ fn count(result: usize) -> io::Result<usize> {
     }
 }
 
-impl Transport for Callbacks {
+impl Transport for TransportCallbacks {
     fn send(&self, bytes: &[u8], timeout: Duration) -> io::Result<usize> {
         let [first, second] = self.userdata;
         count((self.send)(bytes.as_ptr().cast(), bytes.len(), timeout.as_nanos() as u64, first, second))

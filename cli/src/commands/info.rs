@@ -22,7 +22,7 @@ Examples:
   wnn info resnet18.onnx --graphviz resnet18.dot --wgsl shaders";
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InfoArguments {
     /// An .onnx file. Without one, the adapters are listed
     model: Option<PathBuf>,
     /// Write the compiled graph for Graphviz
@@ -38,13 +38,13 @@ pub struct Arguments {
     setup: Setup,
 }
 
-impl Arguments {
+impl InfoArguments {
     pub fn files(&self) -> Vec<&Path> {
         self.graphviz.iter().chain(&self.primitives).map(PathBuf::as_path).collect()
     }
 }
 
-pub fn execute(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+pub fn execute(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
     match &arguments.model {
         Some(path) => describe_model(path, arguments, out),
         None => list_adapters(&arguments.setup, out),
@@ -86,8 +86,13 @@ fn describe_target(target: &Target, out: &mut impl Write) -> Result<()> {
         true => format!("subgroups of {least}"),
         false => format!("subgroups of {least} to {most}"),
     });
-    let types = [(target.float16, "float16"), (target.int64, "int64")].into_iter().filter(|entry| entry.0);
-    let features: Vec<_> = types.map(|entry| entry.1.to_owned()).chain(subgroups).collect();
+    let types = [(target.float16, "float16"), (target.int64, "int64")];
+    let features: Vec<_> = types
+        .into_iter()
+        .filter(|(is_supported, _)| *is_supported)
+        .map(|(_, name)| name.to_owned())
+        .chain(subgroups)
+        .collect();
     writeln!(out, "  Features  {}", if features.is_empty() { "none".into() } else { features.join(", ") })?;
     let (tensor, buffer) = (size(target.max_binding_bytes), size(target.max_buffer_bytes));
     let (bindings, workgroup) = (target.max_storage_buffers, size(target.max_workgroup_bytes.into()));
@@ -116,7 +121,7 @@ fn describe_fast_paths(context: &Context, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn describe_model(path: &Path, arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+fn describe_model(path: &Path, arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
     let (model, setup) = (Model::from_path(path)?, &arguments.setup);
     setup.check_destinations(path, &model, &arguments.files(), None)?;
     ensure!(!arguments.wgsl.as_deref().is_some_and(files::is_standard), "--wgsl needs a folder");

@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::resource::{Buffer, Given, Graph, Profile, Store, Tensor};
+use crate::resource::{Buffer, DimensionSizes, Graph, MemoryKey, Profile, Store, Tensor};
 
 /// What a graph runs on.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,21 +34,21 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) enum Route<B> {
     InPlace,
-    /// In a copy, in memory of the queue's.
+    /// In a copy, in the queue's staging memory.
     Staged,
-    /// In a copy that has to outlast the pass.
+    /// In a copy in this buffer, because it has to outlast the pass.
     StagedIn(B),
 }
 
 /// A range of a buffer, which `B` identifies.
 #[derive(Clone, Copy)]
-pub(super) struct Span<B> {
+pub(super) struct BufferSpan<B> {
     pub buffer: B,
     pub offset: u64,
     pub size: u64,
 }
 
-impl<'a> Span<&'a Buffer> {
+impl<'a> BufferSpan<&'a Buffer> {
     pub fn of(tensor: &'a Tensor) -> Self {
         Self { buffer: tensor.buffer(), offset: tensor.offset(), size: tensor.padded_byte_length() }
     }
@@ -57,15 +57,15 @@ impl<'a> Span<&'a Buffer> {
 /// One input, output or scratch block of a dispatch.
 #[derive(Clone, Copy)]
 pub(super) struct Slot<B> {
-    pub span: Span<B>,
+    pub span: BufferSpan<B>,
     pub role: Role,
     pub route: Route<B>,
 }
 
 impl<B> Slot<B> {
     pub fn map<'a, C>(&'a self, mut convert: impl FnMut(&'a B) -> C) -> Slot<C> {
-        let Span { ref buffer, offset, size } = self.span;
-        let span = Span { buffer: convert(buffer), offset, size };
+        let BufferSpan { ref buffer, offset, size } = self.span;
+        let span = BufferSpan { buffer: convert(buffer), offset, size };
         let route = match &self.route {
             Route::InPlace => Route::InPlace,
             Route::Staged => Route::Staged,
@@ -82,9 +82,13 @@ impl<'a> Bindings<'a> {
         self.inputs.iter().chain(self.outputs).map(|(_, tensor)| *tensor)
     }
 
-    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. With them
-    /// come the sizes of its dimensions.
-    pub(super) fn resolve(&self, store: &Store, graph: &Graph) -> Result<(List<Slot<&'a Buffer>>, Given)> {
+    /// Returns a slot for each of the graph's inputs, then outputs, then the scratch that was given. Also
+    /// returns the size of each of the graph's dimensions.
+    pub(super) fn resolve(
+        &self,
+        store: &Store,
+        graph: &Graph,
+    ) -> Result<(List<Slot<&'a Buffer>>, DimensionSizes)> {
         graph.check(store)?;
         if let Some(profile) = self.profile.filter(|profile| profile.graph().address() != graph.address()) {
             refuse!(Type, "{} was created for another graph than {}", profile.name(), graph.name());
@@ -96,7 +100,7 @@ impl<'a> Bindings<'a> {
         let alignment = u64::from(store.target().offset_alignment);
         let input_count = graph.inputs().len();
         let slot = |(index, tensor): (usize, &&'a Tensor)| Slot {
-            span: Span::of(tensor),
+            span: BufferSpan::of(tensor),
             role: if index < input_count { Role::Input } else { Role::Output },
             route: if tensor.offset().is_multiple_of(alignment) { Route::InPlace } else { Route::Staged },
         };
@@ -128,7 +132,7 @@ impl<'a> Bindings<'a> {
                 refuse!(Type, "scratch block {index} lies in a constant tensor");
             }
             slots.push(Slot {
-                span: Span { buffer, offset, size },
+                span: BufferSpan { buffer, offset, size },
                 role: Role::Scratch,
                 route: Route::InPlace,
             });
@@ -172,6 +176,16 @@ fn in_port_order<'a>(
     Ok(tensors.into_iter().flatten().collect())
 }
 
+/// Sorts the slots of a dispatch by their memory, and by their offset within it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SlotOrder {
+    memory: MemoryKey,
+    offset: u64,
+    /// The address of the slot's tensor, so that two uses of one tensor are adjacent. Scratch has none.
+    tensor: Option<usize>,
+    index: usize,
+}
+
 /// Refuses a written range that overlaps another, and stages an input that overlaps an input, since
 /// kernels declare inputs writable and WebGPU forbids such bindings to overlap.
 fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> Result<()> {
@@ -180,19 +194,20 @@ fn separate(graph: &Graph, tensors: &[&Tensor], slots: &mut [Slot<&Buffer>]) -> 
         Some(output) if index < tensors.len() => format!("output '{}'", graph.outputs()[output].name),
         Some(_) => format!("scratch block {}", index - tensors.len()),
     };
-    let identity = |index: usize| tensors.get(index).map(|tensor| tensor.address());
     let key = |(index, slot): (usize, &Slot<&Buffer>)| {
-        let place = (slot.span.buffer.resource.memory_key(), slot.span.offset);
-        (slot.role != Role::Alias).then(|| (place, identity(index), index))
+        let (memory, offset) = (slot.span.buffer.resource.memory_key(), slot.span.offset);
+        let tensor = tensors.get(index).map(|tensor| tensor.address());
+        (slot.role != Role::Alias).then_some(SlotOrder { memory, offset, tensor, index })
     };
     let mut order: List<_> = slots.iter().enumerate().filter_map(key).collect();
     order.sort_unstable();
 
-    for group in order.chunk_by(|a, b| a.0.0 == b.0.0) {
-        // The slot that reaches furthest so far. A written one overlaps nothing, so it is always that.
+    for group in order.chunk_by(|a, b| a.memory == b.memory) {
+        // `furthest` is the slot that ends last so far. A written slot may overlap nothing, so any slot that
+        // reaches into one finds it there.
         let (mut furthest, mut end, mut end_in_place) = (0, 0, 0);
-        for (position, &((_, offset), tensor, index)) in group.iter().enumerate() {
-            if let Some(&(_, previous, twin)) = group[..position].last()
+        for (position, &SlotOrder { offset, tensor, index, .. }) in group.iter().enumerate() {
+            if let Some(&SlotOrder { tensor: previous, index: twin, .. }) = group[..position].last()
                 && tensor.is_some()
                 && tensor == previous
             {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Memory, Named, Purpose, Resource, Store, Tensor};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{HostBuffer, Loan};
+use crate::gpu::{HostBuffer, LoanToken};
 use crate::graph::Descriptor;
 
 /// Describes a new [`Buffer`].
@@ -23,7 +23,7 @@ pub struct BufferDescriptor<'a> {
     pub queue: usize,
 }
 
-/// Describes a buffer or a texture of the caller's, beyond its handle.
+/// Describes the caller's buffer or texture, beyond its handle.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ImportOptions<'a> {
     pub label: &'a str,
@@ -70,7 +70,7 @@ impl Buffer {
         store: &Arc<Store>,
         buffer: &HostBuffer,
         options: &ImportOptions<'_>,
-        loan: Loan,
+        loan: LoanToken,
     ) -> Result<Self> {
         // The library works in whole words, so bytes after the last are out of its reach.
         let (name, size, usage) = (Named("buffer", options.label), buffer.size & !3, buffer.usage);
@@ -123,7 +123,8 @@ impl Buffer {
         self.origin == Origin::Allocated(Purpose::Weight)
     }
 
-    /// Checks that the device can copy from it and to it, as asked. Only an imported buffer may not.
+    /// Checks that the device can copy from it and to it, as asked. Only an imported buffer can lack those
+    /// usages.
     pub(crate) fn check_copies(&self, from: bool, to: bool, why: &str) -> Result<()> {
         if to {
             self.resource.check_writable()?;

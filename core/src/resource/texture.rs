@@ -1,4 +1,4 @@
-//! A texture of the caller's.
+//! The caller's textures.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::{ImportOptions, Memory, Named, Resource, Store};
 use crate::Result;
 use crate::error::refuse;
-use crate::gpu::{HostTexture, Loan, TextureInfo};
+use crate::gpu::{HostTexture, LoanToken, TextureInfo};
 use crate::kernel::TexelFormat;
 
-/// One mip level of one layer of a texture of the caller's, which conversions read or write.
+/// One mip level of one layer of the caller's texture, which conversions read or write.
 #[derive(Clone)]
 pub struct Texture {
     pub(crate) resource: Arc<Resource>,
@@ -24,7 +24,7 @@ impl Texture {
         store: &Arc<Store>,
         texture: &HostTexture,
         options: &ImportOptions<'_>,
-        loan: Loan,
+        loan: LoanToken,
     ) -> Result<Self> {
         let (name, info) = (Named("texture", options.label), texture.info);
         store.check_queue(options.queue)?;

@@ -72,7 +72,8 @@ impl Default for ContextOptions {
     }
 }
 
-/// [`ContextOptions`], which cannot grow, and the options that have come since.
+/// All options of a context. It extends [`ContextOptions`], which cannot gain fields without breaking its
+/// users.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ContextSettings {
@@ -102,22 +103,23 @@ impl ContextOptions {
 
 /// `MLContext`. It is destroyed when no clone, queue or pending future of it is left.
 #[derive(Clone)]
-pub struct Context(Arc<Inner>);
+pub struct Context(Arc<ContextInner>);
 
-struct Inner {
+struct ContextInner {
     label: String,
     timeline: Arc<Timeline>,
     readbacks: Arc<Readbacks>,
     error_scopes: ErrorScopes,
 }
 
-impl Drop for Inner {
+impl Drop for ContextInner {
     fn drop(&mut self) {
         self.timeline.destroy();
     }
 }
 
-/// A promise that an operation takes over once it can no longer be refused.
+/// Holds the promise of an operation that is starting. The operation takes it once it can no longer be
+/// refused. If it is refused earlier, the promise is completed with that error.
 pub(crate) struct Offer<T>(Option<Promise<T>>);
 
 impl<T> Offer<T> {
@@ -161,7 +163,7 @@ impl Context {
         let timeline = Timeline::new(store, hub.clone(), options.max_in_flight)?;
         hub.register(&timeline);
         let label = options.label.clone();
-        Ok(Self(Arc::new(Inner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
+        Ok(Self(Arc::new(ContextInner { label, timeline, readbacks, error_scopes: ErrorScopes::default() })))
     }
 
     pub fn label(&self) -> &str {

@@ -34,7 +34,8 @@ pub struct InstanceDescriptor {
     pub log: Option<Logger>,
 }
 
-/// [`InstanceDescriptor`], which cannot grow, and the options that have come since.
+/// All options of an instance. It extends [`InstanceDescriptor`], which cannot gain fields without breaking
+/// its users.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct InstanceSettings {
@@ -57,7 +58,8 @@ pub(crate) struct Hub {
     pub hlsl: HlslSettings,
     log: Option<Logger>,
     timelines: Mutex<Vec<Weak<Timeline>>>,
-    /// Work for the caller's threads, because a device allows no others or the library has none.
+    /// Work that must run on the caller's threads, because a device allows no other threads or the library
+    /// has none.
     jobs: Mutex<Vec<Job>>,
 }
 
@@ -79,7 +81,7 @@ impl Hub {
         timelines.push(Arc::downgrade(timeline));
     }
 
-    /// Has `job` run inside the caller's next `process_events` or `wait_any`.
+    /// Queues `job` to run inside the caller's next `process_events` or `wait_any`.
     pub fn defer(&self, job: Job) {
         self.jobs.lock().push(job);
     }
@@ -103,9 +105,9 @@ impl Hub {
 /// Dropping the last clone cancels the pending futures and joins the library's threads. Contexts that
 /// remain go on working through their blocking calls.
 #[derive(Clone)]
-pub struct Instance(Arc<Inner>);
+pub struct Instance(Arc<InstanceInner>);
 
-struct Inner {
+struct InstanceInner {
     hub: Arc<Hub>,
     /// Found on demand, so that an instance for the caller's devices loads no driver.
     adapters: OnceLock<Adapters>,
@@ -126,7 +128,7 @@ impl Instance {
             timelines: Mutex::default(),
             jobs: Mutex::default(),
         };
-        Self(Arc::new(Inner { hub: Arc::new(hub), adapters: OnceLock::new() }))
+        Self(Arc::new(InstanceInner { hub: Arc::new(hub), adapters: OnceLock::new() }))
     }
 
     pub fn adapters(&self) -> Vec<Adapter> {
@@ -233,7 +235,7 @@ impl Default for Instance {
     }
 }
 
-impl Drop for Inner {
+impl Drop for InstanceInner {
     fn drop(&mut self) {
         self.hub.events.close();
         self.hub.timelines().iter().for_each(|timeline| timeline.stop_progress());

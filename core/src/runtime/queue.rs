@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::ownership::Order;
-use super::timeline::{Point, State};
+use super::timeline::{Point, TimelineState};
 use super::{CallbackMode, Context, Future};
 use crate::Result;
 use crate::command::{CommandBuffer, Replay};
@@ -22,9 +22,9 @@ pub struct Queue {
 /// One submission. Its parts take effect in the order of these fields.
 #[derive(Clone, Copy, Default)]
 pub struct Submit<'a> {
-    /// Each a value that the given queue has already signalled.
+    /// The queues and values to wait for. Each value must have been signalled already.
     pub waits: &'a [(&'a Queue, u64)],
-    /// For a context on a `VkDevice` of the caller's.
+    /// For a context on the caller's `VkDevice`.
     pub wait_semaphores: &'a [Semaphore],
     pub command_buffers: &'a [&'a CommandBuffer],
     pub transfers: &'a [Transfer<'a>],
@@ -90,7 +90,7 @@ impl Queue {
         let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
         let mut replay =
             self.context.settled(Replay::new(store, self.index, submit.command_buffers, upload))?;
-        let work = |state: &mut State, queue| {
+        let work = |state: &mut TimelineState, queue| {
             let points = order.waits.iter().map(|&(other, value)| timeline.fences.point(store, other, value));
             let points = points.collect::<Result<Vec<_>>>()?;
             state.ownership.read().check(&order)?;
@@ -214,7 +214,7 @@ impl Queue {
         &self,
         mode: CallbackMode,
         callback: impl FnOnce(Result<()>) + Send + 'static,
-        find: impl FnOnce(&mut State) -> Result<Option<Point>>,
+        find: impl FnOnce(&mut TimelineState) -> Result<Option<Point>>,
     ) -> Future {
         self.context.start(mode, callback, |promise| {
             self.context.timeline().lock(|state| {

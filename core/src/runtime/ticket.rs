@@ -1,4 +1,5 @@
-//! Recording into the caller's encoders, and what is held until the caller says what became of them.
+//! Recording into the caller's encoders, and the tickets that keep resources alive until the caller says what
+//! became of an encoder.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,8 +16,8 @@ use crate::gpu::{HostEncoder, Synchronization};
 use crate::resource::Resource;
 
 impl Queue {
-    /// Records passes into an encoder of the caller's, as work of this queue. The caller must submit the slices of an
-    /// execution in the order of these calls. A refusal leaves the encoder as it was.
+    /// Records passes into the caller's encoder, as work of this queue. The caller must submit the slices of
+    /// an execution in the order of these calls. A refusal leaves the encoder as it was.
     ///
     /// With a `VkCommandBuffer` it neither submits nor waits. It therefore refuses a resource whose zeros, latest
     /// write or latest submit have yet to be sent by [`crate::Context::flush`].
@@ -24,7 +25,7 @@ impl Queue {
         let (store, timeline) = (self.context.store(), self.context.timeline());
         let upload = &|memory: &_, data: &_| timeline.write(|_| Ok(self.index), memory, 0, data).map(drop);
         let mut replay = self.context.settled(Replay::new(store, self.index, command_buffers, upload))?;
-        let frame = match encoder.is_native() {
+        let recording = match encoder.is_native() {
             true => self.context.settled(self.encode(encoder, &mut replay)),
             false => timeline.lock(|state| {
                 state.retire()?;
@@ -32,10 +33,10 @@ impl Queue {
                 self.encode(encoder, &mut replay)
             }),
         }?;
-        Ok(Ticket { queue: self.clone(), frame: Some(frame) })
+        Ok(Ticket { queue: self.clone(), recording: Some(recording) })
     }
 
-    fn encode(&self, encoder: &HostEncoder, replay: &mut Replay<'_>) -> Result<Frame> {
+    fn encode(&self, encoder: &HostEncoder, replay: &mut Replay<'_>) -> Result<Recording> {
         let order = Order { queue: self.index, ..Order::default() };
         self.context.timeline().ownership.read().check_uses(&order, replay.resources())?;
         replay.check()?;
@@ -61,11 +62,11 @@ impl Queue {
         pins.ops.push(std::mem::take(&mut replay.ops));
         let is_native = encoder.is_native();
         self.context.timeline().recordings.open.fetch_add(is_native.into(), Relaxed);
-        Ok(Frame { is_native, pins, resources, executions: replay.executions().cloned().collect() })
+        Ok(Recording { is_native, pins, resources, executions: replay.executions().cloned().collect() })
     }
 }
 
-/// The recordings into native command buffers, which unlike WebGPU's keep nothing alive themselves.
+/// Tracks recordings into native command buffers. Unlike WebGPU's, those keep no object alive themselves.
 #[derive(Default)]
 pub(super) struct Recordings {
     /// How many tickets are not retired.
@@ -103,14 +104,15 @@ impl Timeline {
 }
 
 impl Context {
-    /// Like [`Self::destroy`], which would have to leak the device's objects where this refuses: if the context has its
-    /// queues only in [`Self::flush`], and a recording is neither known to be done nor followed by a flushed marker.
+    /// Like [`Self::destroy`], but refuses where that would have to leak the device's objects. That is when
+    /// the context has its queues only in [`Self::flush`], and a recording is neither known to be done nor
+    /// followed by a flushed marker.
     pub fn try_destroy(&self) -> Result<()> {
         self.timeline().check_recordings().map(|()| self.destroy())
     }
 }
 
-struct Frame {
+struct Recording {
     is_native: bool,
     pins: Pins,
     resources: SmallVec<[Arc<Resource>; 4]>,
@@ -122,7 +124,7 @@ struct Frame {
 #[must_use]
 pub struct Ticket {
     queue: Queue,
-    frame: Option<Frame>,
+    recording: Option<Recording>,
 }
 
 impl Ticket {
@@ -144,28 +146,29 @@ impl Ticket {
         Ok(())
     }
 
-    fn take(&mut self) -> Option<Frame> {
-        let frame = self.frame.take()?;
-        for resource in &frame.resources {
+    fn take(&mut self) -> Option<Recording> {
+        let recording = self.recording.take()?;
+        for resource in &recording.resources {
             resource.tickets.fetch_sub(1, Relaxed);
         }
-        self.queue.context.timeline().recordings.open.fetch_sub(frame.is_native.into(), Relaxed);
-        Some(frame)
+        self.queue.context.timeline().recordings.open.fetch_sub(recording.is_native.into(), Relaxed);
+        Some(recording)
     }
 
     fn let_go(&mut self, each_execution: impl FnMut(&Execution)) {
-        let Some(frame) = self.take() else { return };
-        frame.executions.iter().for_each(each_execution);
-        self.queue.context.store().gpu.postpone_releases(|| drop(frame));
+        let Some(recording) = self.take() else { return };
+        recording.executions.iter().for_each(each_execution);
+        self.queue.context.store().gpu.postpone_releases(|| drop(recording));
     }
 
     fn follow(&mut self) -> Result<()> {
-        let Some(Frame { pins, .. }) = self.take() else { return Ok(()) };
+        let Some(Recording { pins, .. }) = self.take() else { return Ok(()) };
         let timeline = self.queue.context.timeline();
         timeline.recordings.flush.fetch_max(timeline.store.gpu.next_flush(), Relaxed);
         timeline.lock(|state| {
             state.retire()?;
-            // A submission of ours that follows the caller's is done only when that is.
+            // This empty submission is the marker. It follows the caller's submission, so it is done only
+            // after that.
             state.submit(self.queue.index, Vec::new(), &Synchronization::default(), None, || pins).map(drop)
         })
     }

@@ -27,12 +27,13 @@ use crate::gpu::{Loss, LossReason, Object, Op, Synchronization};
 use crate::resource::{Memory, Store};
 
 /// Writes are submitted on their own once they hold this much staging memory, or are this many.
-const MAX_STAGED: (usize, usize) = (16 << 20, 256);
+const MAX_STAGED_BYTES: usize = 16 << 20;
+const MAX_STAGED_WRITES: usize = 256;
 
 /// How long a wait for a held submission lasts before it is logged.
 pub(crate) const FLUSH_PATIENCE: Duration = Duration::from_secs(5);
 
-/// Is told when a submission is done, or that it never will be.
+/// Called when a submission is done, or with an error if it never will be.
 pub(crate) type Waiter = Box<dyn FnOnce(Result<()>) + Send>;
 
 /// A submission: its lane and its serial number there.
@@ -42,7 +43,7 @@ pub(crate) struct Point {
     pub serial: u64,
 }
 
-struct Submission {
+struct InFlightSubmission {
     serial: u64,
     queue: usize,
     /// The flush that sends it.
@@ -53,17 +54,26 @@ struct Submission {
 }
 
 #[derive(Default)]
-struct Lane {
-    in_flight: VecDeque<Submission>,
+struct LaneWork {
+    in_flight: VecDeque<InFlightSubmission>,
     /// The destinations of the writes that the next submission will carry.
     staged: Vec<Arc<Memory>>,
     staged_bytes: usize,
 }
 
-pub(crate) struct State {
+/// Everyone who has yet to be told that the context is lost.
+struct LossListeners {
+    /// Whether the loss is being announced for the first time.
+    is_first: bool,
+    waiters: Vec<Waiter>,
+    promises: Vec<Promise<Loss>>,
+}
+
+/// What the timeline's lock protects.
+pub(crate) struct TimelineState {
     store: Arc<Store>,
     pub(super) ownership: Arc<RwLock<Ownership>>,
-    lanes: Vec<Lane>,
+    lanes: Vec<LaneWork>,
     fences: Arc<Fences>,
     receipts: Option<Receipts>,
     /// The number of submissions in flight on each queue.
@@ -79,14 +89,15 @@ pub(crate) struct Timeline {
     pub store: Arc<Store>,
     pub hub: Arc<Hub>,
     pub(super) fences: Arc<Fences>,
-    /// It changes only under the lock, and has one of its own so that a recording never waits for a submit.
+    /// It changes only under the timeline's lock. It also has a lock of its own, so that a recording never
+    /// waits for a submit.
     pub(super) ownership: Arc<RwLock<Ownership>>,
     /// Work that waits for the caller to lend its queues.
     pub(super) flush_jobs: Mutex<Vec<Job>>,
     pub(super) recordings: Recordings,
     max_in_flight: usize,
-    /// Reentrant so that a call from a callback of the device's is an error rather than a deadlock.
-    state: ReentrantMutex<RefCell<State>>,
+    /// Reentrant so that a call from one of the device's callbacks is an error rather than a deadlock.
+    state: ReentrantMutex<RefCell<TimelineState>>,
     pub(super) progress: Progress,
 }
 
@@ -96,10 +107,10 @@ impl Timeline {
             store.gpu.capabilities.hides_failures.then(|| Receipts::new(&store.gpu)).transpose()?;
         let fences = Arc::new(Fences::new(store.queue_count));
         let ownership = Arc::new(RwLock::new(Ownership::new(store.queue_count)));
-        let state = State {
+        let state = TimelineState {
             store: store.clone(),
             ownership: ownership.clone(),
-            lanes: std::iter::repeat_with(Lane::default).take(store.gpu.capabilities.lanes).collect(),
+            lanes: std::iter::repeat_with(LaneWork::default).take(store.gpu.capabilities.lanes).collect(),
             fences: fences.clone(),
             receipts,
             loads: vec![0; store.queue_count],
@@ -123,23 +134,23 @@ impl Timeline {
     }
 
     /// Runs `work` under the lock, and afterwards the callbacks that became due.
-    pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+    pub fn lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut TimelineState) -> Result<T>) -> Result<T> {
         self.locked(self.state.lock(), work)
     }
 
     /// Like [`Self::lock`], but gives up if another thread has the lock.
-    fn try_lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut State) -> Result<T>) -> Option<T> {
+    fn try_lock<T>(self: &Arc<Self>, work: impl FnOnce(&mut TimelineState) -> Result<T>) -> Option<T> {
         self.locked(self.state.try_lock()?, work).ok()
     }
 
     fn locked<T>(
         self: &Arc<Self>,
-        guard: ReentrantMutexGuard<'_, RefCell<State>>,
-        work: impl FnOnce(&mut State) -> Result<T>,
+        guard: ReentrantMutexGuard<'_, RefCell<TimelineState>>,
+        work: impl FnOnce(&mut TimelineState) -> Result<T>,
     ) -> Result<T> {
         let gpu = &self.store.gpu;
         let (result, due, demand, lost) = gpu.postpone_releases(|| {
-            // The lock goes with this closure, before the releases.
+            // Move the guard in, so that the lock is released before the postponed releases run.
             let guard = guard;
             let Ok(mut state) = guard.try_borrow_mut() else {
                 refuse!(
@@ -148,13 +159,13 @@ impl Timeline {
                 );
             };
             let result = work(&mut state);
-            let lost = gpu.loss().map(|loss| (loss, state.take_on_loss()));
+            let lost = gpu.loss().map(|loss| (loss, state.take_loss_listeners()));
             Ok((result, std::mem::take(&mut state.due), std::mem::take(&mut state.demand), lost))
         })?;
         self.demand_progress(demand);
         due.into_iter().for_each(|waiter| waiter(Ok(())));
-        if let Some((loss, (is_news, waiters, promises))) = lost {
-            if is_news && loss.reason == LossReason::Failed {
+        if let Some((loss, LossListeners { is_first, waiters, promises })) = lost {
+            if is_first && loss.reason == LossReason::Failed {
                 self.hub.log(LogLevel::Error, loss.error().message());
             }
             waiters.into_iter().for_each(|waiter| waiter(Err(loss.error())));
@@ -167,12 +178,12 @@ impl Timeline {
     pub fn lock_with_room<T>(
         self: &Arc<Self>,
         when_full: Option<WhenFull>,
-        queue: impl Fn(&State) -> Result<usize>,
-        mut work: impl FnMut(&mut State, usize) -> Result<T>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
+        mut work: impl FnMut(&mut TimelineState, usize) -> Result<T>,
     ) -> Result<T> {
-        enum Attempt<T> {
+        enum Admission<T> {
             Done(T),
-            /// With the submission that will make room.
+            /// The queue is full until this submission is done.
             Full(Point),
         }
         let gpu = &self.store.gpu;
@@ -181,13 +192,14 @@ impl Timeline {
                 state.retire()?;
                 let queue = queue(state)?;
                 let full = state.loads[queue] >= self.max_in_flight;
-                // A wait for what is held might be one for a flush that this very thread is to make.
+                // Block only on a submission that has been flushed. A held one may be waiting for a flush by
+                // this very thread.
                 let may_block = when_full != Some(WhenFull::Refuse);
-                let makes_room = |one: &Submission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
+                let makes_room = |one: &InFlightSubmission| one.queue == queue && (!may_block || gpu.has_flushed(one.flush));
                 match (state.first(makes_room).filter(|_| full), when_full) {
-                    (Some(oldest), _) if may_block && gpu.capabilities.can_wait => Ok(Attempt::Full(oldest)),
+                    (Some(oldest), _) if may_block && gpu.capabilities.can_wait => Ok(Admission::Full(oldest)),
                     // Writes, reads and builds have no way to be retried, so they may pass the limit.
-                    (None, _) | (_, None) => work(state, queue).map(Attempt::Done),
+                    (None, _) | (_, None) => work(state, queue).map(Admission::Done),
                     (Some(_), Some(_)) => refuse!(
                         Busy,
                         "queue {queue} has {} submissions in flight, which is its limit: submit again once one is done",
@@ -196,8 +208,8 @@ impl Timeline {
                 }
             })?;
             match attempt {
-                Attempt::Done(value) => return Ok(value),
-                Attempt::Full(oldest) => self.wait(oldest, Duration::MAX)?,
+                Admission::Done(value) => return Ok(value),
+                Admission::Full(oldest) => self.wait(oldest, Duration::MAX)?,
             };
         }
     }
@@ -206,9 +218,9 @@ impl Timeline {
     /// has been given none, it returns `None`. It then runs again with what `allocate` makes for its lane.
     pub fn lock_for_transfer<T>(
         self: &Arc<Self>,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         allocate: impl Fn(usize) -> Result<Object>,
-        mut work: impl FnMut(&mut State, usize, Option<&Object>) -> Result<Option<T>>,
+        mut work: impl FnMut(&mut TimelineState, usize, Option<&Object>) -> Result<Option<T>>,
     ) -> Result<T> {
         let mut allocated: Option<(usize, Object)> = None;
         loop {
@@ -229,7 +241,7 @@ impl Timeline {
     /// submitted.
     pub fn write(
         self: &Arc<Self>,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         memory: &Arc<Memory>,
         offset: u64,
         data: &[u8],
@@ -258,19 +270,19 @@ impl Timeline {
     /// Retires what is done, and lets everyone know if the context is lost.
     pub fn poll(self: &Arc<Self>) {
         // A failure loses the context, which `lock` announces.
-        let _ = self.lock(State::retire);
+        let _ = self.lock(TimelineState::retire);
     }
 
     /// Like [`Self::poll`], for a query. If another thread has the lock, the retiring is left to a later call.
     pub fn try_poll(self: &Arc<Self>) {
-        self.try_lock(State::retire);
+        self.try_lock(TimelineState::retire);
     }
 
-    /// Gives a host that allows it the chance to report progress.
+    /// Lets a device that the progress thread may not wait on report progress, if its host allows that.
     pub fn pump(self: &Arc<Self>) {
         let capabilities = &self.store.gpu.capabilities;
         if capabilities.can_wait
-            && !capabilities.unaided
+            && !capabilities.can_wait_in_background
             && let Some(Some(point)) = self.try_lock(|state| Ok(state.first(|_| true)))
         {
             let _ = self.store.gpu.wait(point.lane, point.serial, Duration::ZERO);
@@ -313,13 +325,13 @@ impl Timeline {
         }
         self.store.gpu.close();
         let _ = self.lock(|state| {
-            state.lanes.fill_with(Lane::default);
+            state.lanes.fill_with(LaneWork::default);
             Ok(())
         });
     }
 }
 
-impl State {
+impl TimelineState {
     /// Makes one submission on `queue`, which carries the staged writes of its lane too.
     pub fn submit(
         &mut self,
@@ -346,7 +358,7 @@ impl State {
         }
         pins.ops.push(ops);
         lane.staged_bytes = 0;
-        lane.in_flight.push_back(Submission {
+        lane.in_flight.push_back(InFlightSubmission {
             serial,
             queue,
             flush,
@@ -367,7 +379,7 @@ impl State {
         let lane = &mut self.lanes[self.store.lane(queue)];
         lane.staged.push(memory.clone());
         lane.staged_bytes += bytes;
-        let full = lane.staged_bytes >= MAX_STAGED.0 || lane.staged.len() >= MAX_STAGED.1;
+        let full = lane.staged_bytes >= MAX_STAGED_BYTES || lane.staged.len() >= MAX_STAGED_WRITES;
         if full {
             self.flush(queue)?;
         }
@@ -418,13 +430,13 @@ impl State {
 
     /// Completes `promise` when the context is lost.
     pub fn notify_of_loss(&mut self, promise: Promise<Loss>) {
-        // Cancelled futures go when the list is full, which costs O(1) for each.
+        // Remove cancelled futures only when the list is full, which costs amortised O(1).
         if self.on_loss.len() == self.on_loss.capacity() {
             self.on_loss.retain(|promise| !promise.is_cancelled());
             self.on_loss.reserve(self.on_loss.len());
         }
         self.on_loss.push(promise);
-        // Only a look at the connection shows that a server has died.
+        // Only polling the connection shows that a server has died.
         if self.store.gpu.capabilities.is_remote {
             self.demand = self.demand.max(Demand::Retire);
         }
@@ -467,8 +479,8 @@ impl State {
         Ok(())
     }
 
-    fn first(&self, wanted: impl Fn(&Submission) -> bool) -> Option<Point> {
-        self.lanes.iter().enumerate().find_map(|(lane, Lane { in_flight, .. })| {
+    fn first(&self, wanted: impl Fn(&InFlightSubmission) -> bool) -> Option<Point> {
+        self.lanes.iter().enumerate().find_map(|(lane, LaneWork { in_flight, .. })| {
             in_flight
                 .iter()
                 .find(|submission| wanted(submission))
@@ -476,10 +488,10 @@ impl State {
         })
     }
 
-    /// Whether this is the first call, and everyone who has yet to hear of the loss.
-    fn take_on_loss(&mut self) -> (bool, Vec<Waiter>, Vec<Promise<Loss>>) {
+    fn take_loss_listeners(&mut self) -> LossListeners {
         let submissions = self.lanes.iter_mut().flat_map(|lane| &mut lane.in_flight);
         let waiters = submissions.flat_map(|submission| std::mem::take(&mut submission.waiters)).collect();
-        (!std::mem::replace(&mut self.loss_is_known, true), waiters, std::mem::take(&mut self.on_loss))
+        let is_first = !std::mem::replace(&mut self.loss_is_known, true);
+        LossListeners { is_first, waiters, promises: std::mem::take(&mut self.on_loss) }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::timeline::{Point, State};
+use super::timeline::{Point, TimelineState};
 use super::{CallbackMode, Context, Future};
 use crate::command::Pins;
 use crate::error::refuse;
@@ -29,6 +29,13 @@ pub(crate) struct Download {
     /// Where the wanted bytes start in it, since a copy covers whole words.
     skip: u64,
     pub point: Point,
+}
+
+/// How far a blocking read has come when it leaves the timeline's lock.
+enum ReadProgress {
+    /// The range was empty, or was read in place.
+    Done,
+    Submitted(Download),
 }
 
 impl Readbacks {
@@ -55,7 +62,7 @@ impl Download {
         })
     }
 
-    /// The `size` bytes that it has fetched. Its submission must be done.
+    /// Returns the `size` bytes that were downloaded. The submission must be done.
     pub fn into_bytes(self, size: u64) -> Result<Vec<u8>> {
         let mut data = zeroed(size)?;
         self.finish(&mut data).map(|()| data)
@@ -112,7 +119,8 @@ impl Context {
         self.write(tensor.buffer(), tensor.offset(), data)
     }
 
-    /// Writes from a multiple of 4 bytes into a tensor, up to another or to the tensor's end.
+    /// Writes part of a tensor. The range starts at a multiple of 4 bytes, and ends at one or at the tensor's
+    /// end.
     pub fn write_tensor_at(&self, tensor: &Tensor, offset: u64, data: &[u8]) -> Result<()> {
         let size = data.len() as u64;
         self.check_tensor(tensor, offset, size, true)?;
@@ -184,34 +192,34 @@ impl Context {
 
     pub(super) fn read(&self, buffer: &Buffer, offset: u64, data: &mut [u8]) -> Result<()> {
         let (store, timeline, size) = (self.store(), self.timeline(), data.len() as u64);
-        let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
+        let owner = |state: &TimelineState| state.ownership.read().owner(&buffer.resource);
         store.gpu.check_can_wait()?;
         // Waiting and then reading in place saves a submission and a copy, unless more work comes first.
         if store.gpu.capabilities.mapped_memory
-            && let Some(last) = timeline.lock_with_room(None, owner, State::flush)?
+            && let Some(last) = timeline.lock_with_room(None, owner, TimelineState::flush)?
         {
             self.settled(store.gpu.wait(last.lane, last.serial, Duration::MAX))?;
         }
         let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
-        let download =
-            timeline.lock_for_transfer(owner, allocate, |state, queue, readback| match readback {
-                Some(readback) => {
-                    Ok(Some(Some(self.download(state, queue, buffer, offset, size, readback)?)))
-                }
-                None if size == 0 => Ok(Some(None)),
-                None if state.can_map(queue) => {
-                    let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
-                    store.gpu.call(|device| device.read_in_place(lane, &memory.object, offset, data))?;
-                    Ok(Some(None))
-                }
-                None => Ok(None),
-            })?;
-        let Some(download) = download else { return Ok(()) };
+        let read = timeline.lock_for_transfer(owner, allocate, |state, queue, readback| match readback {
+            Some(readback) => Ok(Some(ReadProgress::Submitted(
+                self.download(state, queue, buffer, offset, size, readback)?,
+            ))),
+            None if size == 0 => Ok(Some(ReadProgress::Done)),
+            None if state.can_map(queue) => {
+                let (lane, memory) = (store.lane(queue), buffer.resource.pin()?);
+                store.gpu.call(|device| device.read_in_place(lane, &memory.object, offset, data))?;
+                Ok(Some(ReadProgress::Done))
+            }
+            None => Ok(None),
+        })?;
+        let ReadProgress::Submitted(download) = read else { return Ok(()) };
         timeline.wait(download.point, Duration::MAX)?;
         self.settled(download.finish(data))
     }
 
-    /// Reads a buffer, an offset and a size. `alive` says at delivery whether the source still is.
+    /// Reads `range`, which is a buffer, an offset and a size. `alive` checks at delivery that the source has
+    /// not been destroyed.
     pub(super) fn read_async(
         &self,
         range: Result<(&Buffer, u64, u64)>,
@@ -227,7 +235,7 @@ impl Context {
         };
         self.start(mode, callback, |promise| {
             let (buffer, offset, size) = range?;
-            let owner = |state: &State| state.ownership.read().owner(&buffer.resource);
+            let owner = |state: &TimelineState| state.ownership.read().owner(&buffer.resource);
             let allocate = |lane| self.readbacks().take(lane, self.capacity(offset, size));
             self.timeline().lock_for_transfer(owner, allocate, |state, queue, readback| {
                 let download = match readback {
@@ -246,7 +254,7 @@ impl Context {
     /// Submits the copy of a range that is not empty, on the queue that `queue` picks.
     pub(super) fn start_download(
         &self,
-        queue: impl Fn(&State) -> Result<usize>,
+        queue: impl Fn(&TimelineState) -> Result<usize>,
         buffer: &Buffer,
         offset: u64,
         size: u64,
@@ -265,7 +273,7 @@ impl Context {
 
     fn download(
         &self,
-        state: &mut State,
+        state: &mut TimelineState,
         queue: usize,
         buffer: &Buffer,
         offset: u64,

@@ -32,7 +32,8 @@ impl Item {
         }
     }
 
-    /// The client takes two loans for distinct memory, and orders and checks its commands on that assumption.
+    /// Whether two loans share memory. The client assumes that they never do, and orders and checks its
+    /// commands accordingly.
     fn overlaps(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.resource(), other.resource());
         match (self, other) {
@@ -69,10 +70,10 @@ impl Loan {
 }
 
 #[derive(Default)]
-pub(super) struct Loans(Mutex<Table>);
+pub(super) struct Loans(Mutex<LoanTable>);
 
 #[derive(Default)]
-struct Table {
+struct LoanTable {
     by_name: BTreeMap<String, Arc<Loan>>,
     count: u64,
     is_closed: bool,
@@ -185,10 +186,10 @@ impl Loans {
         Ok(())
     }
 
-    /// Lets go of all, for good.
+    /// Drops every loan, and refuses new ones from now on.
     pub fn close(&self) {
-        let closed = Table { is_closed: true, ..Table::default() };
-        // Dropping a loan may call the host, so that comes after the lock.
+        let closed = LoanTable { is_closed: true, ..LoanTable::default() };
+        // Dropping a loan may call the host, so the loans are dropped after the lock is released.
         let _loans = std::mem::replace(&mut *self.0.lock(), closed);
     }
 }

@@ -1,4 +1,4 @@
-//! The server of the wire, which runs a client's commands on a context of the host's.
+//! The server of the wire, which runs a client's commands on the host's context.
 //!
 //! It trusts nothing that it receives. A back end takes its commands unchecked, and on an adopted Vulkan device not even
 //! wgpu-core sees them, so all that a device requires is checked here. The rules that keep a client to its own data:
@@ -33,7 +33,7 @@ use crate::gpu::wire::{Cost, Quota};
 use crate::resource::{Buffer, Named, Texture};
 use crate::runtime::{Context, Queue};
 use crate::{Error, ErrorKind, Result};
-use connection::{Connection, Step};
+use connection::{Connection, StepOutcome};
 use loans::Loans;
 
 /// The longest wait in the transport, and so the longest that a server takes to notice that it is destroyed.
@@ -90,14 +90,14 @@ pub enum LoanAccess {
 /// Serves one client. A context can have any number of servers. Dropping one destroys it.
 pub struct WireServer {
     label: String,
-    shared: Arc<Shared>,
+    shared: Arc<ServerShared>,
     /// The connection, or how it has ended.
-    state: Mutex<State>,
+    state: Mutex<ConnectionState>,
     is_destroyed: AtomicBool,
 }
 
-/// What the host reaches while another thread is serving.
-struct Shared {
+/// The part of a server that the host can use while another thread is serving.
+struct ServerShared {
     queue: Queue,
     quota: Arc<Quota>,
     loans: Loans,
@@ -105,7 +105,7 @@ struct Shared {
     in_flight: AtomicUsize,
 }
 
-enum State {
+enum ConnectionState {
     Open(Box<Connection>),
     Ended(Result<()>),
 }
@@ -121,14 +121,14 @@ impl Context {
         if settings.max_in_flight == 0 {
             refuse!(Type, "the limit of submissions in flight is 0, but must be positive");
         }
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(ServerShared {
             queue: self.queue(settings.queue)?,
             quota: Quota::new(Cost { bytes: settings.max_memory_bytes, objects: settings.max_objects }),
             loans: Loans::default(),
             max_in_flight: settings.max_in_flight,
             in_flight: 0.into(),
         });
-        let state = State::Open(Box::new(Connection::new(shared.clone(), Box::new(transport))));
+        let state = ConnectionState::Open(Box::new(Connection::new(shared.clone(), Box::new(transport))));
         Ok(WireServer {
             label: settings.label.clone(),
             shared,
@@ -143,37 +143,39 @@ impl WireServer {
         &self.label
     }
 
-    /// Runs the client's requests on this thread, which needs a stack of 1 MiB, or of 8 MiB if it has to compile
-    /// shaders because the context has no other. With a timeout of zero it runs those that have arrived.
+    /// Runs the client's requests on this thread, which needs a stack of 1 MiB, or of 8 MiB if it has to
+    /// compile shaders because the context has no other thread. With a timeout of zero it runs those that
+    /// have arrived.
     ///
-    /// Returns `false` after `timeout`, and `true` once the client has destroyed its context. An error says why the client
-    /// was ended. With either of the last two, all that the client held is released, and later calls return the same.
+    /// Returns `false` after `timeout`, and `true` once the client has destroyed its context. An error says
+    /// why the client was ended. After `true` or an error, all that the client held is released, and later
+    /// calls return the same.
     pub fn serve(&self, timeout: Duration) -> Result<bool> {
         let Some(mut state) = self.state.try_lock() else {
             refuse!(InvalidState, "the server of {} is in use on another thread", self.client());
         };
-        if let State::Open(connection) = &mut *state
+        if let ConnectionState::Open(connection) = &mut *state
             && let Some(outcome) = contain_panic(|| self.run(connection, timeout)).flatten().transpose()
         {
             self.end(&mut state, outcome);
         }
         let result = match &*state {
-            State::Open(_) => Ok(false),
-            State::Ended(outcome) => outcome.clone().map(|()| true),
+            ConnectionState::Open(_) => Ok(false),
+            ConnectionState::Ended(outcome) => outcome.clone().map(|()| true),
         };
         drop(state);
         self.end_if_destroyed();
         result
     }
 
-    /// `None` if the time has run out.
+    /// Serves until the client leaves. Returns `None` if the time runs out first.
     fn run(&self, connection: &mut Connection, timeout: Duration) -> Result<Option<()>> {
         let start = Instant::now();
         while !self.is_destroyed.load(Ordering::SeqCst) {
             let deadline = match connection.step(timeout.saturating_sub(start.elapsed()).min(WAIT_SLICE))? {
-                Step::Left => return Ok(Some(())),
-                Step::Busy => timeout.saturating_add(OVERTIME),
-                Step::Idle => timeout,
+                StepOutcome::Left => return Ok(Some(())),
+                StepOutcome::Busy => timeout.saturating_add(OVERTIME),
+                StepOutcome::Idle => timeout,
             };
             if start.elapsed() >= deadline {
                 return Ok(None);
@@ -182,8 +184,8 @@ impl WireServer {
         Err(destroyed())
     }
 
-    /// Lets the client borrow `bytes` of `buffer` by `name`. They start at a multiple of the target's `offset_alignment`,
-    /// are whole words, and overlap no other loan to this client.
+    /// Lets the client borrow `bytes` of `buffer` by `name`. The range must start at a multiple of the
+    /// target's `offset_alignment`, consist of whole words, and overlap no other loan to this client.
     pub fn lend_buffer(
         &self,
         name: &str,
@@ -209,8 +211,8 @@ impl WireServer {
         WireUsage { memory_bytes: bytes, objects, in_flight: self.shared.in_flight.load(Ordering::Relaxed) }
     }
 
-    /// Ends the client, and releases what it holds once its work is done. It waits for nothing: if another thread is
-    /// in [`Self::serve`], that does the ending.
+    /// Ends the client, and releases what it holds once its work is done. It waits for nothing: if another
+    /// thread is in [`Self::serve`], that thread ends the client.
     pub fn destroy(&self) {
         self.is_destroyed.store(true, Ordering::SeqCst);
         self.end_if_destroyed();
@@ -224,13 +226,13 @@ impl WireServer {
         }
     }
 
-    fn end(&self, state: &mut State, outcome: Result<()>) {
-        let State::Open(connection) = state else { return };
+    fn end(&self, state: &mut ConnectionState, outcome: Result<()>) {
+        let ConnectionState::Open(connection) = state else { return };
         connection.close(outcome.as_ref().err());
         self.shared.loans.close();
         let name =
             |cause: Error| Error::new(cause.kind(), format_args!("{} is ended: {cause}", self.client()));
-        *state = State::Ended(outcome.map_err(name));
+        *state = ConnectionState::Ended(outcome.map_err(name));
     }
 
     fn client(&self) -> Named<'_> {

@@ -1,4 +1,4 @@
-//! Finds adapters and opens devices of the library's own.
+//! Finds adapters and opens the library's own devices.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu_types as wgt;
 
 use super::errors::{Errors, from_request};
-use super::interop::Private;
+use super::interop::OwnDeviceInterop;
 use super::{Lane, WgpuDevice, label};
 use crate::Result;
 use crate::gpu::{
@@ -21,7 +21,7 @@ pub struct Adapter {
     raw: Arc<wgpu_core::instance::Adapter>,
     info: AdapterInfo,
     hlsl_compiler: Option<HlslCompiler>,
-    /// Those with which it was found.
+    /// The settings with which the adapter was found.
     hlsl: HlslSettings,
 }
 
@@ -29,7 +29,7 @@ pub struct Adapter {
 #[derive(Default)]
 pub(crate) struct Adapters {
     pub all: Vec<Adapter>,
-    /// Why others are missing, or have a lesser compiler than was asked for.
+    /// Why some adapters are missing, or have a lesser compiler than was asked for.
     pub problems: Vec<String>,
 }
 
@@ -106,7 +106,7 @@ impl Adapter {
             inline_writes: interop.is_some(),
             ..capabilities(device, queue).compiled_by(self.hlsl_compiler)
         };
-        let interop = interop.unwrap_or_else(|| Box::new(Private));
+        let interop = interop.unwrap_or_else(|| Box::new(OwnDeviceInterop));
         Ok(Box::new(WgpuDevice { lanes, capabilities, interop, debug_labels }))
     }
 }
@@ -135,7 +135,8 @@ pub(super) fn device_descriptor(
         label: label(name),
         required_features,
         required_limits,
-        // SAFETY: the only such feature is cooperative matrices. Shaders address them within workgroup arrays.
+        // SAFETY: the only experimental feature in use is cooperative matrices. Shaders address them within
+        // workgroup arrays.
         experimental_features: unsafe { wgt::ExperimentalFeatures::enabled() },
         memory_hints: wgt::MemoryHints::MemoryUsage,
         ..Default::default()
@@ -194,7 +195,7 @@ pub(super) fn capabilities(
         empty_dispatches: true,
         thread_safe: true,
         can_wait: true,
-        unaided: true,
+        can_wait_in_background: true,
         is_remote: false,
         max_objects: None,
     }

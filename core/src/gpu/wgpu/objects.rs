@@ -11,18 +11,19 @@ use wgpu_core::{binding_model as binding, resource};
 use crate::Result;
 use crate::gpu::{Object, Subresource};
 
-pub(super) struct Buffer {
-    /// One for each lane. A buffer that cannot be bound has only that of its own lane.
+pub(super) struct WgpuBuffer {
+    /// The buffer as each lane's device knows it. One that cannot be bound has a single entry, for its own
+    /// lane.
     pub lanes: Vec<Arc<resource::Buffer>>,
     pub handle: vk::Buffer,
     uploads: Unsent,
 }
 
-/// Counts as one upload to a buffer that has yet to reach a queue, until it is dropped.
+/// A token for one upload to a buffer. The upload counts as unsent until the token is dropped.
 #[derive(Clone, Default)]
 pub(super) struct Unsent(Arc<()>);
 
-impl Buffer {
+impl WgpuBuffer {
     pub fn new(lanes: Vec<Arc<resource::Buffer>>, handle: vk::Buffer) -> Self {
         Self { lanes, handle, uploads: Unsent::default() }
     }
@@ -46,18 +47,18 @@ impl Buffer {
 }
 
 pub(super) fn buffer_on(lane: usize, buffer: &Object) -> Result<Arc<resource::Buffer>> {
-    Ok(buffer.get::<Buffer>()?.on(lane))
+    Ok(buffer.get::<WgpuBuffer>()?.on(lane))
 }
 
 /// Pipelines, bind groups, query sets and textures are lane 0's. Only raw commands use them on other lanes.
-pub(super) struct Pipeline {
+pub(super) struct WgpuPipeline {
     pub pipeline: Arc<ComputePipeline>,
     pub group_layout: Arc<binding::BindGroupLayout>,
     pub handle: vk::Pipeline,
     pub layout: vk::PipelineLayout,
 }
 
-pub(super) struct BindGroup {
+pub(super) struct WgpuBindGroup {
     pub group: Arc<binding::BindGroup>,
     pub handle: vk::DescriptorSet,
     /// What a dispatch with it does to buffers and to images.
@@ -66,7 +67,7 @@ pub(super) struct BindGroup {
     /// The storage texture that it writes.
     pub stored: Option<Arc<resource::TextureView>>,
     #[cfg_attr(not(windows), expect(dead_code))]
-    pub textures: Vec<Arc<Texture>>,
+    pub textures: Vec<Arc<WgpuTexture>>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,16 +85,16 @@ pub(super) struct ImageUse {
     pub is_written: bool,
 }
 
-pub(super) struct QuerySet {
+pub(super) struct WgpuQuerySet {
     pub set: Arc<resource::QuerySet>,
     pub handle: vk::QueryPool,
 }
 
-pub(super) struct Texture {
+pub(super) struct WgpuTexture {
     pub planes: Vec<Plane>,
     pub subresource: Subresource,
     #[cfg_attr(not(windows), expect(dead_code))]
-    pub states: Option<super::d3d12::States>,
+    pub states: Option<super::d3d12::TextureStates>,
 }
 
 pub(super) struct Plane {
@@ -109,16 +110,16 @@ pub(super) struct Plane {
 pub(super) struct Image {
     pub handle: vk::Image,
     pub subresource: Subresource,
-    /// The aspect that views and copies name, and those that change their layout together.
+    /// `plane` is the aspect that views and copies name. `aspects` are all that change their layout together.
     pub plane: vk::ImageAspectFlags,
     pub aspects: vk::ImageAspectFlags,
-    /// The caller's layouts.
+    /// The layouts in which the caller provides the image and expects it back.
     pub before: vk::ImageLayout,
     pub after: vk::ImageLayout,
 }
 
 impl Image {
-    /// In the layout that hal writes into a descriptor.
+    /// The use of the image in a bind group, in the layout that hal writes into the descriptor.
     pub fn bound(self, is_written: bool) -> ImageUse {
         let layout = match (is_written, self.aspects) {
             (true, _) => vk::ImageLayout::GENERAL,

@@ -11,8 +11,8 @@ use serde_bytes::Bytes;
 use super::encode::{SentParts, span};
 use super::link::{Link, Readback};
 use super::protocol::{
-    Binding, Declared, Format, Id, MAX_LABEL_BYTES, MAX_SHADER_BYTES, NewObject, PIECE_BYTES, Request,
-    Source, Terms, VERSION, Welcome, shortened,
+    Declared, Format, Id, MAX_LABEL_BYTES, MAX_SHADER_BYTES, NewObject, PIECE_BYTES, Request, Source, Terms,
+    VERSION, Welcome, WireBinding, shortened,
 };
 use super::{Charge, Quota, Transport};
 use crate::error::refuse;
@@ -30,20 +30,22 @@ impl HostDevice {
     /// Creating the context waits for the server's answer. `transport` is dropped when the context is destroyed.
     pub fn wire(transport: impl Transport + 'static) -> Self {
         let transport = Box::new(transport);
-        Self(Box::new(move |_| Ok(Box::new(Client::connect(transport)?))))
+        Self(Box::new(move |_| Ok(Box::new(WireClient::connect(transport)?))))
     }
 }
 
-/// An object of the server's. Its fields are dropped after its release is posted, as the server's count requires.
+/// An object on the server. Its release is posted before its fields are dropped, so the server sees the
+/// release before any request that reuses its quota.
 struct Remote {
     id: Id,
     link: Arc<Link>,
     /// Whether its release frees memory or ends a loan, and so should not wait for the next request.
     is_large: bool,
-    /// Of a texture: whether the server has said that its format can be read as floats.
+    /// For a texture, whether the server has said that its format can be read as floats.
     is_known_readable: AtomicBool,
     _charge: Charge,
-    /// What a bind group names. The server counts those as long as it has the group.
+    /// For a bind group, the objects that it binds. They count against the quota as long as the server has
+    /// the group.
     _named: Vec<Arc<Remote>>,
 }
 
@@ -57,7 +59,7 @@ pub(super) fn id_of(object: &Object) -> Result<Id> {
     Ok(object.get::<Remote>()?.id)
 }
 
-struct Client {
+struct WireClient {
     link: Arc<Link>,
     welcome: Box<Welcome>,
     quota: Arc<Quota>,
@@ -66,7 +68,8 @@ struct Client {
     last_serial: AtomicU64,
 }
 
-/// Whether creating an object takes a round trip. What a submit may have to create never does.
+/// Whether creating an object takes a round trip. Objects that a submit may have to create never do, so that
+/// a submit does not wait.
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
     Awaited,
@@ -74,7 +77,7 @@ enum Answer {
     Unwanted,
 }
 
-impl Client {
+impl WireClient {
     fn connect(transport: Box<dyn Transport>) -> Result<Self> {
         let link = Link::new(transport);
         link.send(&Request::Hello { version: VERSION })?;
@@ -111,7 +114,7 @@ impl Client {
     }
 }
 
-impl Device for Client {
+impl Device for WireClient {
     fn capabilities(&self) -> Capabilities {
         let Welcome { info, traits, timestamp_period, storage_formats, empty_dispatches, .. } =
             &*self.welcome;
@@ -130,7 +133,7 @@ impl Device for Client {
             empty_dispatches: *empty_dispatches,
             thread_safe: true,
             can_wait: true,
-            unaided: true,
+            can_wait_in_background: true,
             hides_failures: false,
             is_remote: true,
             max_objects: Some(self.quota.limit.objects),
@@ -178,11 +181,11 @@ impl Device for Client {
             match *entry {
                 Entry::Buffer { ref range, .. } => {
                     named.push(range.buffer.get()?);
-                    bindings.push(Binding::Buffer(span(range)?));
+                    bindings.push(WireBinding::Buffer(span(range)?));
                 }
                 Entry::Texture { ref texture, plane, is_written } => {
                     let texture = texture.get::<Remote>()?;
-                    bindings.push(Binding::Texture { texture: texture.id, plane: plane as u8 });
+                    bindings.push(WireBinding::Texture { texture: texture.id, plane: plane as u8 });
                     if !is_written && !texture.is_known_readable.load(Relaxed) {
                         doubtful = Some(texture.clone());
                     }
@@ -190,7 +193,8 @@ impl Device for Client {
                 }
             }
         }
-        // A texture is first bound when a conversion is created, which is no submit.
+        // Wait for the server to say whether a new texture can be read. That delays no submit, since a
+        // texture is first bound when a conversion is created.
         let answer = if doubtful.is_some() { Answer::Awaited } else { Answer::Unwanted };
         let (group, _) =
             self.create(NewObject::BindGroup { pipeline: named[0].id, bindings }, answer, named)?;

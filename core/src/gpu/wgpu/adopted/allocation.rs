@@ -18,7 +18,7 @@ thread_local! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Request {
+struct BlockRequest {
     device: vk::Device,
     size: u64,
     memory_type: u32,
@@ -26,14 +26,15 @@ struct Request {
 
 #[derive(Default)]
 struct Blocks {
-    /// The first request of this attempt that has no answer yet.
-    wanted: Option<Request>,
-    /// Each is given once, so that the attempts come to an end.
-    answers: Vec<(Request, Result<vk::DeviceMemory, vk::Result>)>,
+    /// The first block that the allocator asked for in this attempt and did not get.
+    wanted: Option<BlockRequest>,
+    /// The blocks that were allocated between attempts. Each is handed out once, so that the attempts come to
+    /// an end.
+    answers: Vec<(BlockRequest, Result<vk::DeviceMemory, vk::Result>)>,
 }
 
 impl Blocks {
-    fn answer(&mut self, request: Request) -> Result<vk::DeviceMemory, vk::Result> {
+    fn answer(&mut self, request: BlockRequest) -> Result<vk::DeviceMemory, vk::Result> {
         match self.answers.iter_mut().find(|(other, _)| *other == request) {
             Some((_, answer)) => std::mem::replace(answer, Err(NO_MEMORY)),
             None => {
@@ -45,9 +46,9 @@ impl Blocks {
 }
 
 impl Drop for Blocks {
-    /// Another thread may have made room in the meantime.
+    /// Frees the blocks that were not used, because another thread made room in the meantime.
     fn drop(&mut self) {
-        for &(Request { device, .. }, answer) in &self.answers {
+        for &(BlockRequest { device, .. }, answer) in &self.answers {
             if let (Ok(memory), Some(free)) = (answer, real(device, |all| all.free_memory)) {
                 // SAFETY: the memory is of this device, and nobody else has seen it.
                 unsafe { free(device, memory, ptr::null()) };
@@ -56,8 +57,8 @@ impl Drop for Blocks {
     }
 }
 
-/// Runs `create`, which creates a buffer and fails cleanly without memory, until it has had all that it asks
-/// for. On a device that is not intercepted, that is once.
+/// Runs `create` again and again until every block that it asks for has been allocated. It must create a
+/// buffer, and fail cleanly without memory. On a device that is not intercepted, it runs once.
 pub fn allocating_unlocked<R>(create: impl Fn() -> R) -> R {
     let blocks = RefCell::new(Blocks::default());
     loop {
@@ -83,7 +84,7 @@ pub unsafe extern "system" fn allocate_memory(
     // SAFETY: the allocator passes valid arguments.
     unsafe {
         let request =
-            Request { device, size: (*info).allocation_size, memory_type: (*info).memory_type_index };
+            BlockRequest { device, size: (*info).allocation_size, memory_type: (*info).memory_type_index };
         let is_plain = (*info).p_next.is_null() && allocator.is_null();
         match is_plain.then(|| borrowed(&BLOCKS, |blocks| blocks.borrow_mut().answer(request))).flatten() {
             Some(answer) => answer.map(|block| memory.write(block)).err().unwrap_or(vk::Result::SUCCESS),
@@ -92,7 +93,8 @@ pub unsafe extern "system" fn allocate_memory(
     }
 }
 
-/// The allocator survives only one of the ways in which an allocation can fail, so all are reported as that.
+/// Allocates a block. Every lack of memory is reported as `ERROR_OUT_OF_DEVICE_MEMORY`, the only such error
+/// that hal's allocator recovers from.
 ///
 /// # Safety
 /// As for `vkAllocateMemory`.

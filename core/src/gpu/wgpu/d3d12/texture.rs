@@ -1,4 +1,4 @@
-//! Textures of the caller's.
+//! Imports the caller's textures.
 
 use wgpu_types::{self as wgt, TextureFormat as Format};
 use windows::Win32::Graphics::Direct3D12::{
@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::gpu::host::Native;
 use crate::gpu::wgpu::interop::{FORMATS, view};
 use crate::gpu::wgpu::objects::Plane;
-use crate::gpu::wgpu::{Lane, Texture, errors};
+use crate::gpu::wgpu::{Lane, WgpuTexture, errors};
 use crate::gpu::{D3d12Texture, HostTexture, Identity, TextureInfo};
 
 /// The formats that are read as floats, each with its typeless family.
@@ -61,12 +61,14 @@ const READABLE: [(DXGI_FORMAT, DXGI_FORMAT, Format); 36] = {
 
 /// The states of the imported part of a texture. wgpu-core believes that it stays in `rest` between submits, so each
 /// submit takes it there from `before`, and on to `after`.
-pub(in crate::gpu::wgpu) struct States {
+pub(in crate::gpu::wgpu) struct TextureStates {
     pub resource: ID3D12Resource,
     /// One for each plane.
     pub subresources: Vec<u32>,
     pub before: D3D12_RESOURCE_STATES,
-    pub rest: (D3D12_RESOURCE_STATES, wgt::TextureUses),
+    pub rest: D3D12_RESOURCE_STATES,
+    /// wgpu's name for `rest`.
+    pub rest_usage: wgt::TextureUses,
     pub after: D3D12_RESOURCE_STATES,
 }
 
@@ -81,7 +83,7 @@ struct Described {
 pub unsafe fn describe_texture(texture: D3d12Texture) -> Result<HostTexture> {
     // SAFETY: by the contract of this function.
     let resource: ID3D12Resource = unsafe { query(texture.resource, "ID3D12Resource") }?;
-    // SAFETY: the same.
+    // SAFETY: by the contract of this function.
     let (raw, part) = (unsafe { resource.GetDesc() }, texture.subresource);
     if raw.Dimension != d3d::D3D12_RESOURCE_DIMENSION_TEXTURE2D || raw.SampleDesc.Count != 1 {
         refuse!(Type, "a texture must have two dimensions and one sample");
@@ -139,7 +141,7 @@ pub fn import(
     lane: &Lane,
     texture: &HostTexture,
     takes_stores: bool,
-) -> Result<Texture> {
+) -> Result<WgpuTexture> {
     let (Described { resource, descriptor, states }, part) =
         (texture.native.get()?, texture.info.subresource);
     check_owner(device, resource, "texture")?;
@@ -147,7 +149,7 @@ pub fn import(
     descriptor.usage.set(wgt::TextureUsages::TEXTURE_BINDING, texture.info.sampled);
     descriptor.usage.set(wgt::TextureUsages::STORAGE_BINDING, takes_stores);
     let wgt::TextureDescriptor { size, mip_level_count: levels, dimension, format, usage, .. } = descriptor;
-    let rest = match texture.info.sampled {
+    let (rest, rest_usage) = match texture.info.sampled {
         true => (d3d::D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE, wgt::TextureUses::RESOURCE),
         false => (d3d::D3D12_RESOURCE_STATE_COPY_DEST, wgt::TextureUses::COPY_DST),
     };
@@ -162,7 +164,7 @@ pub fn import(
             1,
             None,
         );
-        lane.device.create_texture_from_hal(Box::new(raw), &descriptor, rest.1, true)
+        lane.device.create_texture_from_hal(Box::new(raw), &descriptor, rest_usage, true)
     };
     error.map_or(Ok(()), |error| Err(errors::convert(error)))?;
     let view =
@@ -174,14 +176,15 @@ pub fn import(
     let subresource =
         |plane| part.mip_level + levels * (part.array_layer + size.depth_or_array_layers * plane);
     let [before, after] = states.map(|state| D3D12_RESOURCE_STATES(state.cast_signed()));
-    Ok(Texture {
+    Ok(WgpuTexture {
         planes: vec![Plane { texture: wrapped, sampled, storage, image: Default::default() }],
         subresource: part,
-        states: Some(States {
+        states: Some(TextureStates {
             resource: resource.clone(),
             subresources: planes.map(subresource).collect(),
             before,
             rest,
+            rest_usage,
             after,
         }),
     })
