@@ -1,5 +1,7 @@
 /* The linker puts these in place of the functions of host.h, so that a test of a host runs in a client whose
  * server is on that host's device. Its images reach the client as loans. */
+#include "on_host.h"
+
 #include "host.h"
 #include "pipe.h"
 
@@ -10,11 +12,11 @@ void __real_host_write_image(HostImage *image, const void *texels);
 void __real_host_read_image(HostImage *image, void *texels);
 void __real_host_free_image(HostImage *image);
 
-static WNNContext host, client;
+WNNContext host, client;
 static Pipe *connection;
 
 static struct {
-    HostImage *image;
+    uint64_t image;
     WNNTexture texture;
     char name[16];
 } loans[64];
@@ -49,28 +51,52 @@ bool __wrap_host_hold_queue(void) {
 
 void __wrap_host_resume_queue(void) {}
 
-/* Unlike a local one, a client's submit has not yet reached the host's queue when it returns. */
-static void await_client(void) {
+void await_client(void) {
     if (context == client && wnnContextGetLostReason(client) == WNNLostReason_Undefined)
         await_idle(0), await_idle(1);
 }
 
-WNNTexture __wrap_host_import_image(HostImage *image) {
+static size_t slot_of(uint64_t image) {
     size_t slot = 0;
     while (slot < COUNT(loans) && loans[slot].image != image) slot++;
-    if (slot == COUNT(loans)) {
+    return slot;
+}
+
+void lend_image(uint64_t image, WNNTexture texture) {
+    size_t slot = slot_of(0);
+    CHECK(slot < COUNT(loans));
+    loans[slot].image = image, loans[slot].texture = texture;
+    snprintf(loans[slot].name, sizeof loans[slot].name, "%zu", slot);
+    WNNTextureLoanDescriptor loan = {NULL, WNN_STRING(loans[slot].name), texture, WNNLoanAccess_Writable};
+    OK(wnnWireServerLendTexture(connection->server, &loan));
+}
+
+WNNTexture borrow_image(uint64_t image) {
+    WNNBorrowDescriptor borrowed = {.label = WNN_STRING("picture"),
+                                    .name = WNN_STRING(loans[slot_of(image)].name)};
+    return wnnContextBorrowTexture(client, &borrowed);
+}
+
+void revoke_image(uint64_t image) {
+    await_client();
+    /* Its round trip shows that the server has seen the client's releases. */
+    wnnBufferRelease(buffer("", 4));
+    size_t slot = slot_of(image);
+    if (slot == COUNT(loans)) return;
+    OK(wnnWireServerRevokeLoan(connection->server, WNN_STRING(loans[slot].name)));
+    wnnTextureRelease(loans[slot].texture);
+    loans[slot].image = 0;
+}
+
+WNNTexture __wrap_host_import_image(HostImage *image) {
+    if (slot_of((uintptr_t)image) == COUNT(loans)) {
         context = host;
         WNNTexture texture = __real_host_import_image(image);
         context = client;
         if (!texture) return NULL;
-        for (slot = 0; loans[slot].image; slot++) CHECK(slot + 1 < COUNT(loans));
-        loans[slot].image = image, loans[slot].texture = texture;
-        snprintf(loans[slot].name, sizeof loans[slot].name, "%zu", slot);
-        WNNTextureLoanDescriptor loan = {NULL, WNN_STRING(loans[slot].name), texture, WNNLoanAccess_Writable};
-        OK(wnnWireServerLendTexture(connection->server, &loan));
+        lend_image((uintptr_t)image, texture);
     }
-    WNNBorrowDescriptor borrowed = {.label = WNN_STRING("picture"), .name = WNN_STRING(loans[slot].name)};
-    return wnnContextBorrowTexture(client, &borrowed);
+    return borrow_image((uintptr_t)image);
 }
 
 void __wrap_host_write_image(HostImage *image, const void *texels) {
@@ -84,14 +110,6 @@ void __wrap_host_read_image(HostImage *image, void *texels) {
 }
 
 void __wrap_host_free_image(HostImage *image) {
-    await_client();
-    /* Its round trip shows that the server has seen the client's releases. */
-    wnnBufferRelease(buffer("", 4));
-    for (size_t slot = 0; slot < COUNT(loans); slot++) {
-        if (loans[slot].image != image) continue;
-        OK(wnnWireServerRevokeLoan(connection->server, WNN_STRING(loans[slot].name)));
-        wnnTextureRelease(loans[slot].texture);
-        loans[slot].image = NULL;
-    }
+    revoke_image((uintptr_t)image);
     __real_host_free_image(image);
 }

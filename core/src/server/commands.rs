@@ -231,8 +231,8 @@ impl<'a> Checker<'a> {
         let Some(format) = format.filter(|_| texture.terms.copy_destination) else {
             refuse!(Type, "the texture cannot be the destination of a copy")
         };
-        // Chroma has half the resolution.
-        let plane_size = texture.terms.size.map(|side| side >> plane);
+        // Chroma has half the resolution, rounded up.
+        let plane_size = texture.terms.size.map(|side| side.div_ceil(1 << plane));
         let fits = |axis: usize| {
             size[axis] > 0 && origin[axis].checked_add(size[axis]).is_some_and(|end| end <= plane_size[axis])
         };
