@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -55,6 +56,30 @@ def test_each_end_hears_that_the_other_is_gone(context):
     ours, theirs = socket.socketpair()
     wnn.WireServer(context, ours).destroy()
     with pytest.raises(wnn.InvalidStateError, match="server is gone"):
+        wnn.create_context(server=theirs)
+
+
+@pytest.fixture
+def interrupt_after():
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    yield lambda *seconds: signal.setitimer(signal.ITIMER_REAL, *seconds)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, previous)
+
+
+def test_an_interrupt_stops_serving_and_keeps_the_client(context, interrupt_after):
+    ours, theirs = socket.socketpair()
+    with theirs, wnn.WireServer(context, ours) as server:
+        with pytest.raises(KeyboardInterrupt):
+            interrupt_after(0.05)
+            server.serve()
+        assert not server.serve(0)
+
+
+def test_two_interrupts_end_the_wait_for_a_silent_server(interrupt_after):
+    ours, theirs = socket.socketpair()
+    with ours, pytest.raises(KeyboardInterrupt):
+        interrupt_after(0.5, 0.5)
         wnn.create_context(server=theirs)
 
 

@@ -16,6 +16,7 @@ import numbers
 import operator
 import re
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,10 @@ from ._ffi import ffi as ffi
 _FILE = {"win32": "webnn.dll", "darwin": "libwebnn.dylib"}.get(sys.platform, "libwebnn.so")
 # Handles may be released after this module is gone, so the library must stay loaded.
 _lib = ffi.dlopen(str(Path(__file__).with_name(_FILE)), getattr(ffi, "RTLD_NODELETE", 0))
+
+
+# By thread, the exception that a callback has raised during the current call, such as KeyboardInterrupt.
+_deferred: dict[int, BaseException] = {}
 
 
 class Object:
@@ -59,10 +64,17 @@ def call(name: str, *arguments: Any) -> Any:
             values += encoder.array(following[0], argument, what)
 
     result = _decode(signature.result, function(*values))
+    if _deferred and threading.get_ident() in _deferred:
+        raise _deferred.pop(threading.get_ident())
     is_null = _is_handle(signature.result) and result is None
     if is_null or (signature.result is ffi.typeof("WNNStatus") and result in BY_STATUS):
         check(call("wnnGetLastError"))
     return result
+
+
+def defer(error: BaseException) -> bool:
+    """Has this thread's `call` raise `error` once the library returns. False if one is deferred already."""
+    return _deferred.setdefault(threading.get_ident(), error) is error
 
 
 def query(name: str, *arguments: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ._errors import ArgumentError
-from ._library import ffi
+from ._library import defer, ffi
 
 # WNN_WIRE_CLOSED
 _CLOSED = int(ffi.cast("size_t", -1))
@@ -34,6 +34,11 @@ def _transfer(method: str, data: Any, size: int, timeout_ns: int, userdata: Any,
         return _CLOSED
 
 
+def _interrupted(_: type, error: BaseException, __: object) -> int:
+    """A signal's exception leaves the stream open. A second one closes it, which ends a wait for the peer."""
+    return 0 if defer(error) else _CLOSED
+
+
 def _release(userdata: Any, _: Any) -> None:
     for end in _ends.pop(_key(userdata)).values():
         # A forked process may have the socket too, and would keep it open.
@@ -43,8 +48,9 @@ def _release(userdata: Any, _: Any) -> None:
 
 @functools.cache
 def _callbacks() -> tuple[Any, Any, Any]:
-    send = ffi.callback("WNNWireSendCallback", functools.partial(_transfer, "send"), _CLOSED)
-    receive = ffi.callback("WNNWireReceiveCallback", functools.partial(_transfer, "recv_into"), _CLOSED)
+    callback = functools.partial(ffi.callback, error=_CLOSED, onerror=_interrupted)
+    send = callback("WNNWireSendCallback", functools.partial(_transfer, "send"))
+    receive = callback("WNNWireReceiveCallback", functools.partial(_transfer, "recv_into"))
     return send, receive, ffi.callback("WNNReleaseCallback", _release)
 
 
