@@ -135,6 +135,7 @@ unsafe impl Extension for WNNBuildPrecision {
 pub struct WNNBuildScratchBudget {
     chain: WNNChainedStruct,
     /// In bytes. 0 allows no scratch memory at all.
+    #[cfg_attr(codegen, default(WNN_LIMIT_U64_UNDEFINED))]
     max_size: u64,
 }
 

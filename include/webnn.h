@@ -109,6 +109,9 @@ typedef uint32_t WNNBool;
 /** What a transport's callback returns once the stream is closed. */
 #define WNN_WIRE_CLOSED (SIZE_MAX)
 
+/** The size of a loan that reaches to the end of its buffer. */
+#define WNN_WHOLE_SIZE (UINT64_MAX)
+
 /**
  * The root object, which has the log, the adapters and the futures.
  *
@@ -3421,7 +3424,7 @@ typedef struct WNNBufferLoanDescriptor {
     WNNBuffer buffer;
     /** A multiple of `viewOffsetAlignment` in @ref WNNLimits. */
     uint64_t offset;
-    /** A multiple of 4. With 0, the loan reaches to the end of the buffer. */
+    /** A positive multiple of 4, or @ref WNN_WHOLE_SIZE. Default: `WNN_WHOLE_SIZE`. */
     uint64_t size;
     /** Default: `WNNLoanAccess_ReadOnly`. */
     WNNLoanAccess access;
@@ -3433,7 +3436,7 @@ typedef struct WNNBufferLoanDescriptor {
     /*.name=*/WNN_STRING_VIEW_INIT WNN_COMMA_ \
     /*.buffer=*/NULL WNN_COMMA_ \
     /*.offset=*/0 WNN_COMMA_ \
-    /*.size=*/0 WNN_COMMA_ \
+    /*.size=*/WNN_WHOLE_SIZE WNN_COMMA_ \
     /*.access=*/WNNLoanAccess_ReadOnly WNN_COMMA_ \
 })
 
@@ -3618,14 +3621,14 @@ typedef struct WNNBuildPrecision {
  */
 typedef struct WNNBuildScratchBudget {
     WNNChainedStruct chain;
-    /** In bytes. 0 allows no scratch memory at all. */
+    /** In bytes. 0 allows no scratch memory at all. Default: `WNN_LIMIT_U64_UNDEFINED`. */
     uint64_t maxSize;
 } WNNBuildScratchBudget;
 
 /** The defaults of @ref WNNBuildScratchBudget. */
 #define WNN_BUILD_SCRATCH_BUDGET_INIT WNN_MAKE_STRUCT_(WNNBuildScratchBudget, { \
     /*.chain=*/WNN_MAKE_STRUCT_(WNNChainedStruct, {NULL WNN_COMMA_ WNNSType_BuildScratchBudget}) WNN_COMMA_ \
-    /*.maxSize=*/0 WNN_COMMA_ \
+    /*.maxSize=*/WNN_LIMIT_U64_UNDEFINED WNN_COMMA_ \
 })
 
 /** Extends @ref WNNBuildOptions. Restricts the algorithms that a build may choose. */
@@ -4864,7 +4867,8 @@ WNN_EXPORT WNNContext wnnInstanceCreateWebGPUContext(WNNInstance instance, const
  * It needs no driver. All of this header works on it, except sharing objects with a native API. The options that choose
  * an adapter have no effect.
  *
- * The context is lost when the stream closes, or when the server ends the client.
+ * The context is lost when the stream closes, or when the server ends the client. Creating and destroying it wait until
+ * the host serves it or closes the stream, so one thread cannot be both ends.
  *
  * - Ownership: the caller releases the result. The context uses the transport until it is destroyed or its
  *   last reference is gone.
@@ -7565,9 +7569,9 @@ WNN_EXPORT void wnnTicketRelease(WNNTicket ticket);
 
 /**
  * Runs the client's requests on this thread, until the client ends or the time runs out. Give it a thread and
- * @ref WNN_TIMEOUT_INFINITE, or call it in each frame: with a timeout of 0 it runs the requests that have arrived, for about
- * 5 ms at most. If the context has no threads of its own and no jobs, shaders are compiled here too, which takes longer
- * and needs a stack of 8 MiB.
+ * @ref WNN_TIMEOUT_INFINITE, or call it in each frame: with a timeout of 0 it runs the requests that have arrived, and starts
+ * none after 5 ms. One request, such as a large allocation, can take longer. If the context has no threads of its own and
+ * no jobs, shaders are compiled here too, which needs a stack of 8 MiB.
  *
  * - Ownership: unchanged.
  * - Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client is still connected, and

@@ -1619,7 +1619,7 @@ inline WNNChainedStruct *BuildPrecision::link(detail::Arena &arena) const {
 }
 
 struct BuildScratchBudget final : Extension {
-    uint64_t maxSize = {};
+    uint64_t maxSize = WNN_LIMIT_U64_UNDEFINED;
 
     WNNChainedStruct *link(detail::Arena &arena) const override;
 };
@@ -3583,7 +3583,7 @@ struct BufferLoanDescriptor {
     std::string name = {};
     Buffer buffer = {};
     uint64_t offset = {};
-    uint64_t size = {};
+    uint64_t size = WNN_WHOLE_SIZE;
     LoanAccess access = LoanAccess::ReadOnly;
     const Extension *nextInChain = {};
 };

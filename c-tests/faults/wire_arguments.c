@@ -21,7 +21,8 @@ static void lend(Call *call, WNNWireServer server, bool is_texture) {
         OK(wnnWireServerLendTexture(server, &(WNNTextureLoanDescriptor){NULL, WNN_STRING("x"), texture, 0}));
     } else {
         WNNBuffer lent = make_object(call, &type_WNNBuffer, "", false);
-        OK(wnnWireServerLendBuffer(server, &(WNNBufferLoanDescriptor){NULL, WNN_STRING("x"), lent, 0, 0, 0}));
+        WNNBufferLoanDescriptor loan = {.name = WNN_STRING("x"), .buffer = lent, .size = WNN_WHOLE_SIZE};
+        OK(wnnWireServerLendBuffer(server, &loan));
     }
 }
 

@@ -76,7 +76,7 @@ static void a_client_computes_between_two_ranges_of_one_buffer(void) {
 static void each_write_to_a_read_only_loan_is_refused(void) {
     WNNBuffer lent = buffer("lent", 4);
     connect_with(NULL);
-    OK(lend("camera", lent, 0, 0, WNNLoanAccess_Undefined));
+    OK(lend("camera", lent, 0, WNN_WHOLE_SIZE, WNNLoanAccess_Undefined));
     WNNTensor camera = borrow_floats("camera", 1), own = floats("own", 1);
     WNNGraph graph = linear_graph(context, 1, 2, 1);
     FAILS(wnnContextWriteTensor(context, camera, &(float){1}, 4), TypeError, "camera", "read-only");
@@ -97,11 +97,13 @@ static void wrong_loans_are_refused(void) {
     REFUSED(borrow("a"), TypeError, "not the client of a server");
     connect_with(NULL);
     OK(lend("a", lent, 0, 512, WNNLoanAccess_ReadOnly));
-    FAILS(lend("a", lent, 512, 0, WNNLoanAccess_ReadOnly), InvalidStateError, "\"a\" already");
-    FAILS(lend("b", lent, 256, 0, WNNLoanAccess_ReadOnly), TypeError, "\"b\" would overlap", "\"a\"");
+    FAILS(lend("a", lent, 512, WNN_WHOLE_SIZE, WNNLoanAccess_ReadOnly), InvalidStateError, "\"a\" already");
+    FAILS(lend("b", lent, 256, WNN_WHOLE_SIZE, WNNLoanAccess_ReadOnly), TypeError, "\"b\" would overlap",
+          "\"a\"");
     FAILS(lend("b", lent, 514, 4, WNNLoanAccess_ReadOnly), TypeError, "offset 514", "multiple");
+    FAILS(lend("b", lent, 512, 0, WNNLoanAccess_ReadOnly), TypeError, "0 bytes", "positive");
     FAILS(lend("b", lent, 512, 516, WNNLoanAccess_ReadOnly), TypeError, "do not fit", "lent");
-    FAILS(lend("", lent, 512, 0, WNNLoanAccess_ReadOnly), TypeError, "name");
+    FAILS(lend("", lent, 512, WNN_WHOLE_SIZE, WNNLoanAccess_ReadOnly), TypeError, "name");
     FAILS(wnnWireServerRevokeLoan(connection->server, WNN_STRING("b")), TypeError, "nothing", "\"b\"");
     REFUSED(borrow("b"), TypeError, "nothing", "\"b\"");
     REFUSED(wnnContextBorrowTexture(context, &(WNNBorrowDescriptor){.name = WNN_STRING("a")}), TypeError,
@@ -116,7 +118,7 @@ static void wrong_loans_are_refused(void) {
 static void using_a_revoked_loan_ends_the_client(void) {
     WNNBuffer lent = buffer("lent", 4);
     connect_with(NULL);
-    OK(lend("result", lent, 0, 0, WNNLoanAccess_Writable));
+    OK(lend("result", lent, 0, WNN_WHOLE_SIZE, WNNLoanAccess_Writable));
     WNNTensor x = floats("x", 1), y = borrow_floats("result", 1);
     WNNGraph graph = linear_graph(context, 1, 1, 1);
     WNNCommandBuffer commands = pass(graph, x, y);

@@ -4,6 +4,8 @@
 
 #![deny(unsafe_code)]
 
+// Public only for the other crates of this project.
+#[doc(hidden)]
 pub mod text;
 
 mod error;

@@ -39,7 +39,8 @@ static pid_t spawn(char *const *arguments, int wire_socket, int frame_socket) {
 }
 
 static bool lend(WNNWireServer server, const char *name, WNNBuffer buffer, WNNLoanAccess access) {
-    WNNBufferLoanDescriptor loan = {.name = WNN_STRING(name), .buffer = buffer, .access = access};
+    WNNBufferLoanDescriptor loan = {
+        .name = WNN_STRING(name), .buffer = buffer, .size = WNN_WHOLE_SIZE, .access = access};
     return wnnWireServerLendBuffer(server, &loan) == WNNStatus_Success;
 }
 

@@ -13,7 +13,8 @@ use crate::texture::WNNTexture;
 /// It needs no driver. All of this header works on it, except sharing objects with a native API. The options that choose
 /// an adapter have no effect.
 ///
-/// The context is lost when the stream closes, or when the server ends the client.
+/// The context is lost when the stream closes, or when the server ends the client. Creating and destroying it wait until
+/// the host serves it or closes the stream, so one thread cannot be both ends.
 ///
 /// Ownership: the caller releases the result. The context uses the transport until it is destroyed or its
 /// last reference is gone.

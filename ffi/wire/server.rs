@@ -11,6 +11,9 @@ use crate::context::{Child, Named, WNNContext};
 use crate::error::WNNStatus;
 use crate::texture::WNNTexture;
 
+/// The size of a loan that reaches to the end of its buffer.
+pub const WNN_WHOLE_SIZE: u64 = u64::MAX;
+
 /// Runs the commands of one client on a context, which can have any number of servers. Releasing the last reference
 /// destroys it.
 pub type WNNWireServer = Handle<Child<WireServer>>;
@@ -56,8 +59,8 @@ impl WNNWireServerOptions {
         settings.label = self.label.get("label")?.into();
         settings.queue = self.queue_index as usize;
         settings.max_in_flight = self.max_submits_in_flight as usize;
-        settings.max_memory_bytes = self.max_memory_size;
-        settings.max_objects = self.max_object_count;
+        settings.max_memory_size = self.max_memory_size;
+        settings.max_object_count = self.max_object_count;
         Ok(settings)
     }
 }
@@ -79,9 +82,9 @@ pub extern "C" fn wnnContextCreateWireServer(
 }
 
 /// Runs the client's requests on this thread, until the client ends or the time runs out. Give it a thread and
-/// @ref WNN_TIMEOUT_INFINITE, or call it in each frame: with a timeout of 0 it runs the requests that have arrived, for about
-/// 5 ms at most. If the context has no threads of its own and no jobs, shaders are compiled here too, which takes longer
-/// and needs a stack of 8 MiB.
+/// @ref WNN_TIMEOUT_INFINITE, or call it in each frame: with a timeout of 0 it runs the requests that have arrived, and starts
+/// none after 5 ms. One request, such as a large allocation, can take longer. If the context has no threads of its own and
+/// no jobs, shaders are compiled here too, which needs a stack of 8 MiB.
 ///
 /// Errors: returned as the status. It is @ref WNNStatus_TimedOut while the client is still connected, and
 /// @ref WNNStatus_Success once it has destroyed its context. An error says why the client was ended: it has
@@ -114,7 +117,8 @@ pub struct WNNBufferLoanDescriptor {
     buffer: WNNBuffer,
     /// A multiple of `viewOffsetAlignment` in @ref WNNLimits.
     offset: u64,
-    /// A multiple of 4. With 0, the loan reaches to the end of the buffer.
+    /// A positive multiple of 4, or @ref WNN_WHOLE_SIZE.
+    #[cfg_attr(codegen, default(WNN_WHOLE_SIZE))]
     size: u64,
     #[cfg_attr(codegen, default(ReadOnly))]
     access: Unchecked<WNNLoanAccess>,
@@ -133,7 +137,11 @@ pub extern "C" fn wnnWireServerLendBuffer(
         let descriptor = descriptor.get("descriptor")?;
         descriptor.next_in_chain.expect_empty("WNNBufferLoanDescriptor")?;
         let (buffer, offset) = (descriptor.buffer.get("buffer")?, descriptor.offset);
-        let end = if descriptor.size == 0 { buffer.size() } else { offset.saturating_add(descriptor.size) };
+        let end = if descriptor.size == WNN_WHOLE_SIZE {
+            buffer.size()
+        } else {
+            offset.saturating_add(descriptor.size)
+        };
         server.lend_buffer(
             descriptor.name.get("name")?,
             buffer,
@@ -176,7 +184,7 @@ pub extern "C" fn wnnWireServerLendTexture(
 /// Destroying the buffer or the texture has the same effect on the client.
 #[unsafe(no_mangle)]
 pub extern "C" fn wnnWireServerRevokeLoan(server: WNNWireServer, name: WNNStringView) -> WNNStatus {
-    server.call(|server| server.revoke(name.get("name")?))
+    server.call(|server| server.revoke_loan(name.get("name")?))
 }
 
 /// What a client holds, as @ref WNNWireServerOptions counts it.
@@ -194,8 +202,8 @@ pub extern "C" fn wnnWireServerGetUsage(server: WNNWireServer, usage: Out<WNNWir
     server.call(|server| {
         let (usage, held) = (usage.get("usage")?, server.usage());
         usage.next_in_chain.expect_empty("WNNWireUsage")?;
-        usage.memory_size = held.memory_bytes;
-        usage.object_count = held.objects;
+        usage.memory_size = held.memory_size;
+        usage.object_count = held.object_count;
         usage.submits_in_flight = held.in_flight as u32;
         Ok(())
     })

@@ -78,7 +78,8 @@ impl TransportCallbacks {
 
 fn count(result: usize) -> io::Result<usize> {
     match result {
-        WNN_WIRE_CLOSED => Err(io::Error::new(io::ErrorKind::BrokenPipe, "the transport is closed")),
+        WNN_WIRE_CLOSED => Ok(0),
+        0 => Err(io::ErrorKind::TimedOut.into()),
         count => Ok(count),
     }
 }

@@ -40,7 +40,7 @@ impl Transport for End {
 
     fn receive(&self, bytes: &mut [u8], _: Duration) -> io::Result<usize> {
         match self.incoming.lock().unwrap().read(bytes)? {
-            0 if self.is_finite => Err(io::ErrorKind::UnexpectedEof.into()),
+            0 if !self.is_finite => Err(io::ErrorKind::WouldBlock.into()),
             count => Ok(count),
         }
     }
@@ -53,7 +53,7 @@ fn serve(end: End) -> Result<bool> {
     let (instance, mock) = (Instance::with(settings), Arc::new(Mock::default()));
     let context = instance.create_context_on(mock.device(), &Default::default()).unwrap();
     let mut limits = WireServerSettings::default();
-    (limits.max_memory_bytes, limits.max_objects, limits.max_in_flight) = (1 << 20, 256, 2);
+    (limits.max_memory_size, limits.max_object_count, limits.max_in_flight) = (1 << 20, 256, 2);
     let server = context.create_wire_server(end, &limits).unwrap();
 
     let buffer = context.import_buffer(&mock.host_buffer(), &Default::default(), ()).unwrap();

@@ -14,7 +14,7 @@ fn main() {
 
 #[cfg(unix)]
 mod unix {
-    use std::io::{self, ErrorKind, Read, Write};
+    use std::io::{self, Read, Write};
     use std::os::fd::{AsFd, OwnedFd};
     use std::os::unix::net::UnixStream;
     use std::process::{Command, ExitCode};
@@ -44,11 +44,7 @@ mod unix {
             call: impl FnOnce(&UnixStream) -> io::Result<usize>,
         ) -> io::Result<usize> {
             poll(&mut [PollFd::new(&self.0, event)], Some(&timeout.try_into().unwrap()))?;
-            match call(&self.0) {
-                Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(0),
-                result => result,
-            }
+            call(&self.0)
         }
     }
 

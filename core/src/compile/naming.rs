@@ -55,7 +55,7 @@ impl Plan<'_> {
         Err(Error::new(
             ErrorKind::Operation,
             format_args!(
-                "the scratch budget of {budget} bytes cannot be met: the least that would do is {least} bytes ({} MiB){}",
+                "the scratch budget of {budget} bytes cannot be met: the least that would do is {least} bytes ({} MiB, rounded up){}",
                 least.div_ceil(1 << 20),
                 cause.unwrap_or_default()
             ),

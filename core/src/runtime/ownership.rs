@@ -75,7 +75,7 @@ impl Ownership {
             if resource.tickets.load(Relaxed) > 0 {
                 refuse!(
                     InvalidState,
-                    "{name} is used by an encoder of the caller's: retire its ticket before the transfer"
+                    "{name} is used by the caller's encoder: retire its ticket before the transfer"
                 );
             }
             if receivers.insert(address(resource), to).is_some() {

@@ -8,13 +8,13 @@ use crate::Result;
 use crate::error::refuse;
 use crate::gpu::wire::protocol::MAX_SHADER_BYTES;
 
-/// It bounds the depth of an expression.
+/// This bounds the depth of an expression.
 const MAX_SYMBOLS_IN_STATEMENT: usize = 160;
 const MAX_BLOCK_DEPTH: usize = 32;
 /// naga follows the names in declarations by recursion, so each may add a level.
 const MAX_GLOBALS: usize = 1024;
 
-/// Not among them are `@size` and `@align`, whose padding a compiler may write out word by word.
+/// `@size` and `@align` are left out, since a compiler may write out their padding word by word.
 const ATTRIBUTES: [&str; 5] = ["binding", "builtin", "compute", "group", "workgroup_size"];
 
 /// How often a keyword may occur. Named constants and types can double in size with each line, and each `else` and each

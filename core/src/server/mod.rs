@@ -50,9 +50,9 @@ pub struct WireServerSettings {
     /// The queue of the host's context that runs all of the client's queues. It must own what is lent.
     pub queue: usize,
     /// The bytes of the client's buffers, weights and scratch memory. Loans do not count.
-    pub max_memory_bytes: u64,
+    pub max_memory_size: u64,
     /// Buffers, bind groups, query sets and loans count as one each, and a pipeline as one for each KiB of its shader.
-    pub max_objects: u64,
+    pub max_object_count: u64,
     /// With this many submissions unfinished, the server reads no further request.
     pub max_in_flight: usize,
 }
@@ -62,8 +62,8 @@ impl Default for WireServerSettings {
         Self {
             label: String::new(),
             queue: 0,
-            max_memory_bytes: 2 << 30,
-            max_objects: 32_768,
+            max_memory_size: 2 << 30,
+            max_object_count: 32_768,
             max_in_flight: 16,
         }
     }
@@ -73,8 +73,8 @@ impl Default for WireServerSettings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WireUsage {
-    pub memory_bytes: u64,
-    pub objects: u64,
+    pub memory_size: u64,
+    pub object_count: u64,
     pub in_flight: usize,
 }
 
@@ -123,7 +123,7 @@ impl Context {
         }
         let shared = Arc::new(ServerShared {
             queue: self.queue(settings.queue)?,
-            quota: Quota::new(Cost { bytes: settings.max_memory_bytes, objects: settings.max_objects }),
+            quota: Quota::new(Cost { bytes: settings.max_memory_size, objects: settings.max_object_count }),
             loans: Loans::default(),
             max_in_flight: settings.max_in_flight,
             in_flight: 0.into(),
@@ -202,13 +202,17 @@ impl WireServer {
     }
 
     /// Takes a loan back, and frees its name. A client that uses it in any later request is ended.
-    pub fn revoke(&self, name: &str) -> Result<()> {
+    pub fn revoke_loan(&self, name: &str) -> Result<()> {
         self.shared.loans.revoke(name)
     }
 
     pub fn usage(&self) -> WireUsage {
         let Cost { bytes, objects } = self.shared.quota.used();
-        WireUsage { memory_bytes: bytes, objects, in_flight: self.shared.in_flight.load(Ordering::Relaxed) }
+        WireUsage {
+            memory_size: bytes,
+            object_count: objects,
+            in_flight: self.shared.in_flight.load(Ordering::Relaxed),
+        }
     }
 
     /// Ends the client, and releases what it holds once its work is done. It waits for nothing: if another

@@ -16,7 +16,7 @@ use crate::resource::Store;
 use crate::runtime::{Context, Threading};
 use crate::{Error, ErrorKind, Result};
 
-/// Of one client, at once.
+/// How many of one client's shaders are compiled at once.
 const MAX_COMPILATIONS: usize = 4;
 /// Drivers inline every call. These bound the expressions, and the bytes of local arrays, that come of it.
 const MAX_EXPRESSIONS: u64 = 1 << 20;

@@ -9,13 +9,14 @@ import weakref
 from dataclasses import dataclass
 
 from ._context import Context
-from ._errors import ArgumentError
 from ._library import call, query
 from ._tensor import Buffer, Child
 from ._transport import with_transport
 
 # Between two calls into the library, Python can handle a signal.
 _SLICE_SECONDS = 0.1
+# WNN_WHOLE_SIZE
+_WHOLE_SIZE = 2**64 - 1
 
 _servers: "weakref.WeakSet[WireServer]" = weakref.WeakSet()
 
@@ -75,10 +76,10 @@ class WireServer(Child):
     def usage(self) -> WireUsage:
         return WireUsage(**query("wnnWireServerGetUsage", self))
 
-    def serve(self, timeout: float = math.inf) -> bool:
-        """Runs requests for `timeout` seconds. Returns whether the client has left, or raises why it
-        was ended."""
-        deadline = time.monotonic() + timeout
+    def serve(self, timeout: float | None = None) -> bool:
+        """Runs requests for `timeout` seconds, or without a limit. Returns whether the client has left, or
+        raises why it was ended."""
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
         while True:
             left = max(deadline - time.monotonic(), 0)
             if call("wnnWireServerServe", self, int(min(left, _SLICE_SECONDS) * 1e9)) == "success":
@@ -90,8 +91,7 @@ class WireServer(Child):
         self, name: str, buffer: Buffer, offset: int = 0, size: int | None = None, *, writable: bool = False
     ) -> None:
         """Lets the client borrow `size` bytes of the buffer, or all from `offset` on."""
-        if size == 0:
-            raise ArgumentError("a loan cannot be empty")
+        size = _WHOLE_SIZE if size is None else size
         access = "writable" if writable else "read-only"
         loan = {"name": name, "buffer": buffer, "offset": offset, "size": size, "access": access}
         call("wnnWireServerLendBuffer", self, loan)

@@ -13,8 +13,9 @@ use crate::{Error, ErrorKind, Result};
 
 /// One end of a reliable, ordered stream of bytes in both directions.
 ///
-/// Each method waits at most `timeout`, which is short and may be zero, and returns how many bytes it has moved. That
-/// is 0 if the time ran out, and an error if the stream is closed. A `send` may overlap a `receive`, but never another
+/// Each method waits at most `timeout`, which is short and may be zero. Its result is that of [`io::Write::write`] or
+/// [`io::Read::read`]: the number of bytes moved, 0 if the stream is closed, and an error of the kind `WouldBlock`,
+/// `TimedOut` or `Interrupted` if none could be moved in time. A `send` may overlap a `receive`, but never another
 /// `send`. Neither may call the library.
 pub trait Transport: Send + Sync {
     fn send(&self, bytes: &[u8], timeout: Duration) -> io::Result<usize>;
@@ -26,9 +27,12 @@ const LENGTH_BYTES: usize = 4;
 const RECEIVE_BYTES: usize = 64 << 10;
 
 fn moved(result: io::Result<usize>, most: usize) -> Result<usize> {
+    use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
     match result {
+        Ok(0) => refuse!(InvalidState, "the connection is broken: the transport is closed"),
         Ok(count) if count <= most => Ok(count),
         Ok(count) => refuse!(Type, "the transport claims to have moved {count} of {most} bytes"),
+        Err(cause) if matches!(cause.kind(), WouldBlock | TimedOut | Interrupted) => Ok(0),
         Err(cause) => refuse!(InvalidState, "the connection is broken: {cause}"),
     }
 }

@@ -118,7 +118,7 @@ fn commands_that_a_device_would_refuse_never_reach_it() {
 #[test]
 fn what_is_released_counts_while_it_is_used() {
     let [host, _] = hosts();
-    let settings = WireServerSettings { max_memory_bytes: 1024, ..Default::default() };
+    let settings = WireServerSettings { max_memory_size: 1024, ..Default::default() };
     let more = || NewObject::Buffer { label: "", size: 512 };
 
     let mut client = Hostile::with(&host, &settings);
@@ -211,7 +211,7 @@ fn a_submit_holds_a_bind_group_once_however_often_it_is_dispatched() {
 #[test]
 fn queries_count_as_memory() {
     let [host, _] = hosts();
-    let settings = WireServerSettings { max_memory_bytes: 1024, ..Default::default() };
+    let settings = WireServerSettings { max_memory_size: 1024, ..Default::default() };
     let mut client = Hostile::with(&host, &settings);
     assert_says(client.create(NewObject::QuerySet { count: 4096 }), "allows the client 1024 bytes");
 }

@@ -35,7 +35,10 @@ impl Transport for End {
     }
 
     fn receive(&self, bytes: &mut [u8], _: Duration) -> io::Result<usize> {
-        io::Read::read(&mut *self.incoming.lock(), bytes)
+        match io::Read::read(&mut *self.incoming.lock(), bytes)? {
+            0 => Err(io::ErrorKind::WouldBlock.into()),
+            count => Ok(count),
+        }
     }
 }
 

@@ -85,7 +85,7 @@ fn the_deepest_shaders_of_the_dialect_fit_the_stack() {
             assert!(error.message().contains("limit"), "{error}");
         }
     }
-    assert!(client.server.usage().objects >= 3);
+    assert!(client.server.usage().object_count >= 3);
 }
 
 #[track_caller]

@@ -84,6 +84,6 @@ fn a_read_only_texture_is_read_and_not_written() {
     reader.dispatch(group, [1; 3]).unwrap();
     assert_eq!(reader.read(span(2, 0, 4)), Ok(vec![u32::MAX]));
 
-    reader.server.revoke("picture").unwrap();
+    reader.server.revoke_loan("picture").unwrap();
     assert_says(reader.dispatch(group, [1; 3]), "taken back");
 }
