@@ -18,8 +18,8 @@ const MAX_GLOBALS: usize = 1024;
 const ATTRIBUTES: [&str; 5] = ["binding", "builtin", "compute", "group", "workgroup_size"];
 
 /// How often a keyword may occur. Named constants and types can double in size with each line, and each `else` and each
-/// function may add a level of recursion.
-const KEYWORD_LIMITS: [(&str, usize); 7] = [
+/// function may add a level of recursion. So may each jump, since Mesa nests all that follows one in a branch.
+const KEYWORD_LIMITS: [(&str, usize); 10] = [
     ("alias", 0),
     ("const", 0),
     ("const_assert", 0),
@@ -27,6 +27,9 @@ const KEYWORD_LIMITS: [(&str, usize); 7] = [
     ("struct", 1),
     ("else", 32),
     ("fn", 256),
+    ("return", 512),
+    ("break", 256),
+    ("continue", 256),
 ];
 
 /// The text without its comments, if it is within the dialect.

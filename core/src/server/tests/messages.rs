@@ -155,15 +155,15 @@ fn old_parts_are_forgotten() {
 }
 
 /// The transport of a client that never reads.
-struct Deaf(Stream);
+struct Deaf(End);
 
 impl Transport for Deaf {
     fn send(&self, _: &[u8], _: Duration) -> io::Result<usize> {
-        Ok(0)
+        Err(io::ErrorKind::WouldBlock.into())
     }
 
-    fn receive(&self, bytes: &mut [u8], _: Duration) -> io::Result<usize> {
-        io::Read::read(&mut *self.0.lock(), bytes)
+    fn receive(&self, bytes: &mut [u8], timeout: Duration) -> io::Result<usize> {
+        self.0.receive(bytes, timeout)
     }
 }
 
@@ -171,7 +171,8 @@ impl Transport for Deaf {
 fn a_client_that_does_not_listen_is_not_heard() {
     let [host, _] = hosts();
     let mut client = Hostile::before_hello(&host, &Default::default());
-    client.server = host.create_wire_server(Deaf(client.end.outgoing.clone()), &Default::default()).unwrap();
+    let end = End { outgoing: Stream::default(), incoming: client.end.outgoing.clone() };
+    client.server = host.create_wire_server(Deaf(end), &Default::default()).unwrap();
     client.send(&Request::Hello { version: VERSION });
     client.send(&Request::Create {
         id: 1,

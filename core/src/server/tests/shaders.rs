@@ -7,6 +7,10 @@ fn chain(count: usize, line: impl Fn(usize, usize) -> String) -> String {
     (1..=count).map(|number| line(number - 1, number)).collect()
 }
 
+fn jumps(keyword: &str, count: usize) -> String {
+    format!("if a[0] == 1u {{ {keyword}; }} a[1]++;").repeat(count)
+}
+
 #[test]
 fn a_harmful_shader_is_refused_and_the_client_goes_on() {
     let doubling_calls = chain(40, |last, own| format!("fn f{own}() {{ f{last}(); f{last}(); }}"));
@@ -19,6 +23,9 @@ fn a_harmful_shader_is_refused_and_the_client_goes_on() {
         (kernel("", &format!("a[0] = b[0]{};", " + b[0] /*;*/".repeat(50_000))), "block comment"),
         (kernel("", &format!("{}{}", "{".repeat(100), "}".repeat(100))), "nested too deeply"),
         (kernel("", &format!("{} {{}}", "if a[0] == 1u {} else ".repeat(20_000))), "`else`"),
+        (kernel("", &jumps("return", 20_000)), "`return`"),
+        (kernel("", &format!("loop {{ {} }}", jumps("break", 20_000))), "`break`"),
+        (kernel("", &format!("loop {{ {} }}", jumps("continue", 20_000))), "`continue`"),
         (kernel(&format!("fn f0() {{}} {long_chain}"), "f20000();"), "`fn`"),
         (kernel(&format!("fn f0() {{ a[0]++; }} {doubling_calls}"), "f40();"), "inlined"),
         (kernel(&format!("const c0 = 1u; {doubling_constants}"), ""), "`const`"),
@@ -77,6 +84,8 @@ fn the_deepest_shaders_of_the_dialect_fit_the_stack() {
         nest(format!("{}x{}", "abs(".repeat(75), ")".repeat(75))),
         nest(format!("u32(x==1u{})", "||x>1u".repeat(50))),
         kernel(&format!("fn f0() {{ a[0]++; }} {calls}"), "f250();"),
+        kernel("", &jumps("return", 512)),
+        kernel("", &format!("loop {{ {} {} }}", jumps("break", 256), jumps("continue", 256))),
     ];
     let [host, _] = hosts();
     let mut client = Hostile::new(&host);
