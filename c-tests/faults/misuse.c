@@ -59,7 +59,8 @@ static void spoil_integer(Walk *walk, const Type *type, const char *path, void *
     SPOIL("is 0", is_handle ? REFUSAL : ANSWER, set_number(type, place, 0));
     if (is_handle) return;
     Expectation large = matches(path, unbounded_numbers) ? ANSWER : REFUSAL;
-    SPOIL("is the maximum", large, set_number(type, place, UINT64_MAX));
+    bool is_whole_size = MATCHES(path, "wnnWireServerLendBuffer.descriptor.size");
+    SPOIL("is the maximum", is_whole_size ? ANSWER : large, set_number(type, place, UINT64_MAX));
     SPOIL("is aligned, and wraps", large, set_number(type, place, UINT64_MAX - 255));
     SPOIL("has only its top bit", large, set_number(type, place, UINT64_C(1) << (type->size * 8 - 1)));
     if (type->size == 8) SPOIL("is right in its low half", large, *(uint64_t *)place += UINT64_C(1) << 40);
