@@ -1,9 +1,7 @@
 """Contexts."""
 
-import atexit
 import os
 import socket
-import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
@@ -14,6 +12,7 @@ from ._arrays import Array, data_type_of, decode, encode, memory
 from ._commands import CommandEncoder, Queue, dispatch_arguments
 from ._device import Adapter, AdapterInfo, FastPathInfo, Limits, MemoryUsage, TensorLimits, instance
 from ._errors import ArgumentError
+from ._exit import destroyed_at_exit
 from ._generated.enums import (
     BackendType,
     DeviceClass,
@@ -28,19 +27,8 @@ from ._library import Object, call, check, extension, flag_names, query
 from ._tensor import Buffer, Tensor
 from ._transport import with_transport
 
-_contexts: "weakref.WeakSet[Context]" = weakref.WeakSet()
-
-
-@atexit.register
-def _destroy_contexts() -> None:
-    """A driver may crash if the process exits while the device is still working."""
-    for context in list(_contexts):
-        context.destroy()
-
-
-if hasattr(os, "register_at_fork"):
-    # A forked child has none of the threads that destroying would wait for.
-    os.register_at_fork(after_in_child=_contexts.clear)
+# A driver may crash if the process exits while the device is still working.
+_contexts = destroyed_at_exit()
 
 
 class Context(Object):

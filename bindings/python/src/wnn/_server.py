@@ -1,14 +1,12 @@
 """The server of the wire."""
 
-import atexit
 import math
-import os
 import socket
 import time
-import weakref
 from dataclasses import dataclass
 
 from ._context import Context
+from ._exit import destroyed_at_exit
 from ._library import call, query
 from ._tensor import Buffer, Child
 from ._transport import with_transport
@@ -18,18 +16,8 @@ _SLICE_SECONDS = 0.1
 # WNN_WHOLE_SIZE
 _WHOLE_SIZE = 2**64 - 1
 
-_servers: "weakref.WeakSet[WireServer]" = weakref.WeakSet()
-
-
-@atexit.register
-def _destroy_servers() -> None:
-    """Their transports call into Python, which has to be there for that."""
-    for server in list(_servers):
-        server.destroy()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_servers.clear)
+# Their transports call into Python, which has to be there for that.
+_servers = destroyed_at_exit()
 
 
 @dataclass(frozen=True)
